@@ -1,0 +1,47 @@
+package io.warpline.ops;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.TensorType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Makes plans and keeps them by signature, so that a repeated job parses no parameter and infers no shape. */
+public final class Planner {
+    public static final int MAX_CACHED_PLANS = 4096;
+
+    private record Signature(Operation operation, Map<String, String> params, List<TensorType> inputs) {}
+
+    private final Capabilities capabilities;
+    private final LoadingCache<Signature, Plan> plans;
+
+    public Planner(Capabilities capabilities) {
+        this.capabilities = capabilities;
+        this.plans = Caffeine.newBuilder()
+                .maximumSize(MAX_CACHED_PLANS)
+                .executor(Runnable::run)
+                .build(this::make);
+    }
+
+    /**
+     * Returns the plan that all jobs of this signature share.
+     *
+     * @param arguments parameters and options, with keys in lower case
+     * @param inputs in the operation's order
+     * @throws Problem if the inputs or parameters are not valid
+     */
+    public Plan plan(Operation operation, Map<String, String> arguments, List<TensorType> inputs) {
+        Map<String, String> params = new HashMap<>(arguments);
+        JobOptions.NAMES.forEach(params::remove);
+        return plans.get(new Signature(operation, params, inputs));
+    }
+
+    private Plan make(Signature signature) {
+        PlanBuilder plan = new PlanBuilder(capabilities);
+        List<View> inputs = signature.inputs().stream().map(plan::input).toList();
+        signature.operation().lower(plan, inputs, signature.params());
+        return plan.build();
+    }
+}

@@ -1,0 +1,25 @@
+package io.warpline.ops;
+
+import io.warpline.tensor.DType;
+import java.util.List;
+
+/**
+ * One dense array of a plan. In a launch, the arrays of the merged jobs lie one after another, which is the hidden
+ * leading axis that every primitive takes.
+ *
+ * @param index its place among the plan's values
+ * @param elementCount for one job
+ */
+public record Value(int index, DType dtype, long elementCount) {
+    public static long totalBytes(List<Value> values) {
+        long total = 0;
+        for (Value value : values) {
+            total += value.sizeBytes();
+        }
+        return total;
+    }
+
+    public long sizeBytes() {
+        return elementCount * dtype.sizeBytes();
+    }
+}

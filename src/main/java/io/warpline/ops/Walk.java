@@ -1,0 +1,113 @@
+package io.warpline.ops;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A loop nest that steps through several operands together, with neighbouring axes joined wherever all the operands
+ * allow it. It always has an axis. In a walk {@linkplain #overJobs over jobs}, the first grows with the number of jobs;
+ * finding a position never needs that axis's length, so one walk serves launches of every size.
+ */
+public final class Walk {
+    private final long[] lengths;
+    private final long[][] strides;
+
+    /** Axes of length 1 are dropped, except the first. */
+    private Walk(List<List<Axis>> operands) {
+        int given = operands.getFirst().size();
+        long[] joined = new long[given];
+        strides = new long[operands.size()][given];
+        int rank = 0;
+        for (int axis = 0; axis < given; axis++) {
+            long length = operands.getFirst().get(axis).length();
+            if (length == 1 && axis > 0) {
+                continue;
+            }
+            boolean joins = rank > 0;
+            for (int operand = 0; joins && operand < operands.size(); operand++) {
+                joins = strides[operand][rank - 1]
+                        == operands.get(operand).get(axis).stride() * length;
+            }
+            if (!joins) {
+                joined[rank++] = 1;
+            }
+            joined[rank - 1] *= length;
+            for (int operand = 0; operand < operands.size(); operand++) {
+                strides[operand][rank - 1] = operands.get(operand).get(axis).stride();
+            }
+        }
+        lengths = Arrays.copyOf(joined, rank);
+    }
+
+    /** A walk over one operand, within one job. */
+    public static Walk over(List<Axis> axes) {
+        List<Axis> moving = axes.stream().filter(axis -> axis.length() != 1).toList();
+        return new Walk(List.of(moving.isEmpty() ? List.of(new Axis(1, 0)) : moving));
+    }
+
+    /** A walk over the hidden job axis, then over the views' axes, which must agree in length. */
+    public static Walk overJobs(View... views) {
+        return new Walk(Stream.of(views)
+                .map(view -> Stream.concat(Stream.of(new Axis(1, view.value().elementCount())), view.axes().stream())
+                        .toList())
+                .toList());
+    }
+
+    public int rank() {
+        return lengths.length;
+    }
+
+    public int operandCount() {
+        return strides.length;
+    }
+
+    public long length(int axis, int jobs) {
+        return axis == 0 ? lengths[0] * jobs : lengths[axis];
+    }
+
+    public long stride(int operand, int axis) {
+        return strides[operand][axis];
+    }
+
+    public long count(int jobs) {
+        long count = jobs;
+        for (long length : lengths) {
+            count *= length;
+        }
+        return count;
+    }
+
+    /** Where position number {@code index} lies in an operand, in elements. */
+    public long offset(int operand, long index) {
+        long offset = 0;
+        for (int axis = lengths.length - 1; axis > 0; axis--) {
+            offset += index % lengths[axis] * strides[operand][axis];
+            index /= lengths[axis];
+        }
+        return offset + index * strides[operand][0];
+    }
+
+    /** The longest axis. The positions along it form a run, evenly spaced in every operand. */
+    public int runAxis(int jobs) {
+        int longest = 0;
+        for (int axis = 1; axis < rank(); axis++) {
+            longest = length(axis, jobs) >= length(longest, jobs) ? axis : longest;
+        }
+        return longest;
+    }
+
+    public long runCount(int jobs) {
+        return count(jobs) / length(runAxis(jobs), jobs);
+    }
+
+    /** The position at which a run starts. */
+    public long runStart(long run, int jobs) {
+        int along = runAxis(jobs);
+        long inner = 1;
+        for (int axis = along + 1; axis < rank(); axis++) {
+            inner *= lengths[axis];
+        }
+        return run / inner * length(along, jobs) * inner + run % inner;
+    }
+}

@@ -1,0 +1,100 @@
+package io.warpline.tensor;
+
+import io.warpline.problem.Names;
+import java.util.Comparator;
+import java.util.List;
+
+/** An element type, with NumPy's name and promotion rules. */
+public enum DType {
+    BOOL(Kind.BOOL, 1),
+    INT8(Kind.SIGNED, 1),
+    INT16(Kind.SIGNED, 2),
+    INT32(Kind.SIGNED, 4),
+    INT64(Kind.SIGNED, 8),
+    UINT8(Kind.UNSIGNED, 1),
+    UINT16(Kind.UNSIGNED, 2),
+    UINT32(Kind.UNSIGNED, 4),
+    UINT64(Kind.UNSIGNED, 8),
+    FLOAT16(Kind.FLOAT, 2),
+    FLOAT32(Kind.FLOAT, 4),
+    FLOAT64(Kind.FLOAT, 8),
+    COMPLEX64(Kind.COMPLEX, 8),
+    COMPLEX128(Kind.COMPLEX, 16);
+
+    /** A family of dtypes. */
+    public enum Kind {
+        BOOL,
+        SIGNED,
+        UNSIGNED,
+        FLOAT,
+        COMPLEX
+    }
+
+    public static final List<DType> ALL = List.of(values());
+    public static final List<String> LABELS = ALL.stream().map(DType::label).toList();
+
+    private final Kind kind;
+    private final int sizeBytes;
+
+    DType(Kind kind, int sizeBytes) {
+        this.kind = kind;
+        this.sizeBytes = sizeBytes;
+    }
+
+    public static DType named(String label) {
+        return ALL.get(Names.indexOf("dtype", label, LABELS));
+    }
+
+    public String label() {
+        return Names.lower(name());
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public int sizeBytes() {
+        return sizeBytes;
+    }
+
+    public boolean isComplex() {
+        return kind == Kind.COMPLEX;
+    }
+
+    /** Whether this is a floating-point type, real or complex. */
+    public boolean isInexact() {
+        return kind == Kind.FLOAT || kind == Kind.COMPLEX;
+    }
+
+    /** The type of each part of a complex number; any other type is its own. */
+    public DType realPart() {
+        return switch (this) {
+            case COMPLEX64 -> FLOAT32;
+            case COMPLEX128 -> FLOAT64;
+            default -> this;
+        };
+    }
+
+    /** NumPy's {@code result_type}: the first type, in order of kind and size, that holds both. */
+    public DType promote(DType other) {
+        return ALL.stream()
+                .filter(candidate -> candidate.holds(this) && candidate.holds(other))
+                .min(Comparator.comparing(DType::isComplex)
+                        .thenComparing(DType::isInexact)
+                        .thenComparingInt(DType::sizeBytes))
+                .orElseThrow();
+    }
+
+    /** NumPy's safe casting, under which float64 holds every integer. */
+    private boolean holds(DType other) {
+        return switch (other.kind) {
+            case BOOL -> true;
+            case SIGNED, UNSIGNED ->
+                kind == other.kind
+                        ? sizeBytes >= other.sizeBytes
+                        : realPart() == FLOAT64 || (kind != Kind.UNSIGNED && realPart().sizeBytes > other.sizeBytes);
+            case FLOAT -> isInexact() && realPart().sizeBytes >= other.sizeBytes;
+            case COMPLEX -> isComplex() && sizeBytes >= other.sizeBytes;
+        };
+    }
+}
