@@ -1,0 +1,56 @@
+package io.warpline.cpu;
+
+import io.warpline.device.Backend;
+import io.warpline.device.Device;
+import io.warpline.device.DeviceInfo;
+import io.warpline.device.DeviceMemory;
+import io.warpline.device.MemorySource;
+import io.warpline.device.StartupException;
+import io.warpline.ops.Capabilities;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The CPU, as one device or several. */
+public final class CpuBackend implements Backend {
+    private final MemorySource memory = new SystemMemory();
+    private final List<Device> devices;
+
+    /**
+     * Makes {@code count} devices that share {@code limitBytes} of working memory.
+     *
+     * @throws StartupException if OpenBLAS cannot be loaded
+     */
+    public CpuBackend(int count, long machineBytes, long limitBytes) {
+        OpenBlas blas = OpenBlas.load();
+        Map<String, String> versions =
+                Map.of("openblas", blas.version(), "java", Runtime.version().toString());
+        int cores = Runtime.getRuntime().availableProcessors();
+        this.devices = IntStream.range(0, count)
+                .mapToObj(index -> DeviceInfo.idOf("cpu", index))
+                .map(id -> new DeviceInfo(
+                        id, "cpu", "CPU (OpenBLAS, JTransforms)", id, null, cores, machineBytes, versions))
+                .<Device>map(info -> new CpuDevice(info, new DeviceMemory(memory, limitBytes / count), blas))
+                .toList();
+    }
+
+    @Override
+    public List<Device> devices() {
+        return devices;
+    }
+
+    @Override
+    public MemorySource hostMemory() {
+        return memory;
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return Capabilities.NONE;
+    }
+
+    @Override
+    public void close() {
+        devices.forEach(device -> device.memory().close());
+    }
+}

@@ -1,0 +1,92 @@
+package io.warpline.cpu;
+
+import io.warpline.device.Block;
+import io.warpline.device.Device;
+import io.warpline.device.DeviceInfo;
+import io.warpline.device.DeviceMemory;
+import io.warpline.device.Frame;
+import io.warpline.device.Lane;
+import io.warpline.device.Program;
+import io.warpline.ops.Plan;
+import io.warpline.ops.Primitive;
+import io.warpline.ops.Value;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** Runs a plan's primitives on the lane's own thread. */
+record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements Device {
+    private record CpuProgram(Plan plan, List<Consumer<Frame>> steps, CompletableFuture<?> ready) implements Program {
+        @Override
+        public long workspaceBytes(int jobs) {
+            return 0;
+        }
+    }
+
+    @Override
+    public Program load(Plan plan) {
+        return new CpuProgram(
+                plan, plan.steps().stream().map(this::stepOf).toList(), CompletableFuture.completedFuture(plan));
+    }
+
+    @Override
+    public Lane openLane(Lane.Kind kind) {
+        return new Lane() {
+            @Override
+            public Timings run(Program program, List<Buffers> jobs) {
+                try (Block block = memory.take(program.footprintBytes(jobs.size()))) {
+                    return launch((CpuProgram) program, new Frame(program.plan(), jobs.size(), block.address()), jobs);
+                }
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    /** A value's bytes, for all the jobs of a launch. */
+    static MemorySegment segment(Frame frame, Value value) {
+        return MemorySegment.ofAddress(frame.address(value)).reinterpret(frame.sizeBytes(value));
+    }
+
+    private Consumer<Frame> stepOf(Primitive primitive) {
+        return switch (primitive) {
+            case Primitive.Zero zero -> frame -> segment(frame, zero.target()).fill((byte) 0);
+            case Primitive.Copy copy -> new CpuCopy(copy);
+            case Primitive.Reduce reduce -> new CpuReduce(reduce);
+            case Primitive.Fft fft -> new CpuFft(fft);
+            case Primitive.Gemm gemm -> frame -> blas.multiply(gemm, frame);
+            case Primitive.LuFactor factor -> frame -> blas.factorise(factor, frame);
+            case Primitive.LuSolve solve -> frame -> blas.substitute(solve, frame);
+            case Primitive.DirectSolve _ -> throw new IllegalArgumentException("The CPU offers no direct solve");
+        };
+    }
+
+    private static Lane.Timings launch(CpuProgram program, Frame frame, List<Lane.Buffers> jobs) {
+        Plan plan = program.plan();
+        long started = System.nanoTime();
+        for (int job = 0; job < jobs.size(); job++) {
+            for (int index = 0; index < plan.inputs().size(); index++) {
+                shareOf(frame, plan.inputs().get(index), job)
+                        .copyFrom(jobs.get(job).inputs().get(index));
+            }
+        }
+        long uploaded = System.nanoTime();
+        program.steps().forEach(step -> step.accept(frame));
+        long computed = System.nanoTime();
+        for (int job = 0; job < jobs.size(); job++) {
+            for (int index = 0; index < plan.downloads().size(); index++) {
+                jobs.get(job)
+                        .downloads()
+                        .get(index)
+                        .copyFrom(shareOf(frame, plan.downloads().get(index), job));
+            }
+        }
+        return new Lane.Timings(uploaded - started, computed - uploaded, System.nanoTime() - computed);
+    }
+
+    private static MemorySegment shareOf(Frame frame, Value value, int job) {
+        return segment(frame, value).asSlice(job * value.sizeBytes(), value.sizeBytes());
+    }
+}

@@ -1,0 +1,82 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Block;
+import io.warpline.device.DeviceMemory;
+import io.warpline.device.Lane;
+import io.warpline.device.MemorySource;
+import io.warpline.device.Program;
+import java.util.List;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUevent_flags;
+import jcuda.driver.JCudaDriver;
+
+/** Runs launches on one stream: upload, compute, download, with an event between each. Other lanes overlap with it. */
+final class CudaLane implements Lane {
+    private final DeviceMemory memory;
+    private final CudaStream stream;
+    private final Block arena;
+    private final Transfers transfers;
+    private final CUevent started = event(0);
+    private final CUevent uploaded = event(0);
+    private final CUevent computed = event(0);
+    private final CUevent downloaded;
+
+    CudaLane(Kind kind, Installation libraries, DeviceMemory memory, MemorySource pinned) {
+        this.memory = memory;
+        this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory);
+        this.arena = memory.keep(MERGE_BYTES);
+        this.transfers = new Transfers(stream.handle, pinned);
+        // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
+        this.downloaded = event(kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC);
+    }
+
+    @Override
+    public Timings run(Program program, List<Buffers> jobs) {
+        try (Launch launch = new Launch(stream, program, jobs.size(), arena, memory)) {
+            try {
+                mark(started);
+                transfers.upload(program.plan(), launch.frame, jobs);
+                mark(uploaded);
+                ((CudaProgram) program).enqueue(launch);
+                mark(computed);
+                transfers.download(program.plan(), launch.frame, jobs);
+                mark(downloaded);
+                Driver.check(JCudaDriver.cuEventSynchronize(downloaded));
+            } catch (RuntimeException | Error e) {
+                // What was enqueued still uses the buffers. This also finds a fatal error behind a library's status.
+                stream.synchronize();
+                throw e;
+            }
+        }
+        transfers.deliver(program.plan(), jobs);
+        stream.fftPlans.trim();
+        return new Timings(
+                nanosBetween(started, uploaded), nanosBetween(uploaded, computed), nanosBetween(computed, downloaded));
+    }
+
+    @Override
+    public void close() {
+        for (CUevent event : List.of(started, uploaded, computed, downloaded)) {
+            Driver.check(JCudaDriver.cuEventDestroy(event));
+        }
+        transfers.close();
+        arena.close();
+        stream.close();
+    }
+
+    private void mark(CUevent event) {
+        Driver.check(JCudaDriver.cuEventRecord(event, stream.handle));
+    }
+
+    private static CUevent event(int flags) {
+        CUevent event = new CUevent();
+        Driver.check(JCudaDriver.cuEventCreate(event, flags));
+        return event;
+    }
+
+    private static long nanosBetween(CUevent start, CUevent end) {
+        float[] millis = new float[1];
+        Driver.check(JCudaDriver.cuEventElapsedTime(millis, start, end));
+        return (long) (millis[0] * 1e6);
+    }
+}

@@ -1,0 +1,50 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Block;
+import io.warpline.device.DeviceMemory;
+import jcuda.driver.CUstream;
+import jcuda.driver.CUstream_flags;
+import jcuda.driver.JCudaDriver;
+
+/** A CUDA stream, with the library handles and scratch space that belong to it. One thread owns it. */
+final class CudaStream implements AutoCloseable {
+    /** What NVIDIA recommends for Hopper; earlier cards need less. */
+    private static final long CUBLAS_WORKSPACE_BYTES = 32L << 20;
+
+    final CUstream handle = new CUstream();
+    final Installation libraries;
+    final long cublas;
+    final long cusolver;
+    final FftPlans fftPlans;
+    final KernelCall call = new KernelCall(handle);
+
+    private final Block cublasWorkspace;
+
+    /** The GPU starts the work of an urgent stream ahead of other streams' waiting work. */
+    CudaStream(boolean urgent, Installation libraries, DeviceMemory memory) {
+        int[] least = new int[1];
+        int[] greatest = new int[1];
+        Driver.check(JCudaDriver.cuCtxGetStreamPriorityRange(least, greatest));
+        Driver.check(JCudaDriver.cuStreamCreateWithPriority(
+                handle, CUstream_flags.CU_STREAM_NON_BLOCKING, urgent ? greatest[0] : least[0]));
+        long address = Driver.addressOf(handle);
+        this.libraries = libraries;
+        this.cublasWorkspace = memory.keep(CUBLAS_WORKSPACE_BYTES);
+        this.cublas = libraries.cublas().createHandle(address, cublasWorkspace);
+        this.cusolver = libraries.cusolver().createHandle(address);
+        this.fftPlans = new FftPlans(libraries.cufft(), address);
+    }
+
+    void synchronize() {
+        Driver.check(JCudaDriver.cuStreamSynchronize(handle));
+    }
+
+    @Override
+    public void close() {
+        fftPlans.close();
+        libraries.cusolver().destroyHandle(cusolver);
+        libraries.cublas().destroyHandle(cublas);
+        Driver.check(JCudaDriver.cuStreamDestroy(handle));
+        cublasWorkspace.close();
+    }
+}

@@ -1,0 +1,102 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Futures;
+import io.warpline.device.MemorySource;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
+import jcuda.Pointer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUresult;
+import jcuda.driver.JCudaDriver;
+
+/** A GPU's primary context. A context is current per OS thread, so only threads that have joined it may call CUDA. */
+final class GpuContext implements AutoCloseable {
+    /** Several, so that pinning gigabytes for one job does not queue the allocations of others. */
+    private static final int ALLOCATOR_THREADS = 4;
+
+    private final CUdevice device;
+    private final CUcontext context = new CUcontext();
+    private final ExecutorService allocators;
+
+    GpuContext(CUdevice device) {
+        this.device = device;
+        Driver.check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device));
+        this.allocators = newThreads("allocator", ALLOCATOR_THREADS);
+    }
+
+    /** Makes this context current on the calling platform thread, for good. */
+    void join() {
+        Driver.check(JCudaDriver.cuCtxSetCurrent(context));
+    }
+
+    ExecutorService newThreads(String role, int count) {
+        var factory = Thread.ofPlatform().daemon().name("cuda-" + role + "-", 0).factory();
+        return Executors.newFixedThreadPool(
+                count,
+                work -> factory.newThread(() -> {
+                    // Unchecked, so that the thread lives to run its task, whose first call then reports the error.
+                    JCudaDriver.cuCtxSetCurrent(context);
+                    work.run();
+                }));
+    }
+
+    MemorySource deviceMemory() {
+        return new Source(
+                size -> {
+                    CUdeviceptr pointer = new CUdeviceptr();
+                    return addressOrZero(JCudaDriver.cuMemAlloc(pointer, size), pointer);
+                },
+                address -> Driver.check(JCudaDriver.cuMemFree(Driver.device(address))));
+    }
+
+    /** Page-locked host memory, which every GPU's copy engines can reach. */
+    MemorySource pinnedMemory() {
+        return new Source(
+                size -> {
+                    Pointer pointer = new Pointer();
+                    return addressOrZero(
+                            JCudaDriver.cuMemHostAlloc(pointer, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE), pointer);
+                },
+                address -> Driver.check(JCudaDriver.cuMemFreeHost(Driver.host(address))));
+    }
+
+    @Override
+    public void close() {
+        allocators.close();
+        Driver.check(JCudaDriver.cuDevicePrimaryCtxRelease(device));
+    }
+
+    private static long addressOrZero(int result, Pointer pointer) {
+        if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
+            return 0;
+        }
+        Driver.check(result);
+        return Driver.addressOf(pointer);
+    }
+
+    /** Hands each call to a thread of this context. */
+    private final class Source implements MemorySource {
+        private final LongFunction<Long> allocate;
+        private final LongConsumer free;
+
+        Source(LongFunction<Long> allocate, LongConsumer free) {
+            this.allocate = allocate;
+            this.free = free;
+        }
+
+        @Override
+        public long allocate(long sizeBytes) {
+            return Futures.join(CompletableFuture.supplyAsync(() -> allocate.apply(sizeBytes), allocators));
+        }
+
+        @Override
+        public void free(long address) {
+            Futures.join(CompletableFuture.runAsync(() -> free.accept(address), allocators));
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.warpline.cuda;
+
+import io.warpline.tensor.DType;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One instance of a kernel template.
+ *
+ * @param file its source, in {@code kernels/}
+ * @param expression as C++ names it: {@code solve<float32, 32>}
+ */
+record KernelName(String file, String expression) {
+    /** The template's arguments are dtypes and integers. */
+    static KernelName of(String file, String function, Object... arguments) {
+        return new KernelName(
+                file,
+                arguments.length == 0
+                        ? function
+                        : Stream.of(arguments)
+                                .map(KernelName::spell)
+                                .collect(Collectors.joining(", ", function + "<", ">")));
+    }
+
+    private static String spell(Object argument) {
+        if (argument instanceof DType dtype) {
+            return dtype == DType.BOOL ? "boolean" : dtype.label();
+        }
+        return argument.toString();
+    }
+}

@@ -1,0 +1,69 @@
+package io.warpline.cuda;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jboss.logging.Logger;
+
+/**
+ * Compiled kernels on disk, named by a hash of all that went into them. They are gzipped for its checksum: the driver
+ * would crash on a damaged one.
+ */
+final class KernelStore {
+    private static final Logger LOG = Logger.getLogger(KernelStore.class);
+
+    private final Path folder;
+    private final String toolchain;
+
+    /** {@code toolchain} names the compiler's version and the target. */
+    KernelStore(Path folder, String toolchain) {
+        this.folder = folder;
+        this.toolchain = toolchain;
+    }
+
+    /** The stored binary, or else the compiled one, which is then stored if the folder allows. */
+    Nvrtc.Binary get(KernelName name, Supplier<Nvrtc.Binary> compile) {
+        String sources = Stream.concat(Nvrtc.HEADERS.stream(), Stream.of(name.file()))
+                .map(Nvrtc::source)
+                .collect(Collectors.joining());
+        Path file = folder.resolve(DigestUtils.sha256Hex(toolchain + name.expression() + sources) + ".gz");
+        try (InputStream stored = Files.newInputStream(file);
+                var in = new DataInputStream(new GZIPInputStream(stored))) {
+            return new Nvrtc.Binary(in.readUTF(), ByteBuffer.wrap(in.readAllBytes()));
+        } catch (IOException absentOrDamaged) {
+            Nvrtc.Binary binary = compile.get();
+            save(file, binary);
+            return binary;
+        }
+    }
+
+    private void save(Path file, Nvrtc.Binary binary) {
+        try {
+            Path partial = Files.createTempFile(Files.createDirectories(folder), "kernel", ".partial");
+            try {
+                try (var out = new DataOutputStream(new GZIPOutputStream(Files.newOutputStream(partial)))) {
+                    out.writeUTF(binary.symbol());
+                    out.write(binary.cubin().array());
+                }
+                Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(partial);
+            }
+        } catch (IOException e) {
+            LOG.warnf(
+                    "A kernel cannot be cached and will be compiled again at the next start. Point WARPLINE_KERNEL_CACHE at a writable folder. The cause: %s",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Block;
+import io.warpline.device.DeviceMemory;
+import io.warpline.device.Frame;
+import io.warpline.device.Program;
+import io.warpline.ops.Value;
+import java.util.ArrayList;
+import java.util.List;
+import jcuda.driver.JCudaDriver;
+
+/** One run of a program on a stream: its device memory, and what its steps need. */
+final class Launch implements AutoCloseable {
+    final CudaStream stream;
+    final Frame frame;
+
+    private final DeviceMemory memory;
+    private final List<Block> borrowed = new ArrayList<>();
+    private long workspaceAddress;
+    private long workspaceBytes;
+
+    /** Uses the lane's own {@code arena} if the launch fits it, and otherwise a block of the pool. */
+    Launch(CudaStream stream, Program program, int jobs, Block arena, DeviceMemory memory) {
+        long footprintBytes = program.footprintBytes(jobs);
+        Block block = arena;
+        if (footprintBytes > arena.sizeBytes()) {
+            block = memory.take(footprintBytes);
+            borrowed.add(block);
+        }
+        this.stream = stream;
+        this.memory = memory;
+        this.frame = new Frame(program.plan(), jobs, block.address());
+        this.workspaceAddress = frame.workspaceAddress();
+        this.workspaceBytes = block.address() + block.sizeBytes() - workspaceAddress;
+    }
+
+    /**
+     * Scratch memory, which the next call may hand out again. A library says only now how much it wants; if that is more
+     * than the step expected, it comes from the pool.
+     */
+    long workspace(long sizeBytes) {
+        if (sizeBytes > workspaceBytes) {
+            Block larger = memory.takeNow(sizeBytes);
+            borrowed.add(larger);
+            workspaceAddress = larger.address();
+            workspaceBytes = larger.sizeBytes();
+        }
+        return workspaceAddress;
+    }
+
+    void zero(Value value) {
+        Driver.check(JCudaDriver.cuMemsetD8Async(
+                Driver.device(frame.address(value)), (byte) 0, frame.sizeBytes(value), stream.handle));
+    }
+
+    /** The stream must be idle. */
+    @Override
+    public void close() {
+        borrowed.forEach(Block::close);
+    }
+}

@@ -1,0 +1,64 @@
+package io.warpline.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.warpline.device.NativeFunction;
+import io.warpline.tensor.DType;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One of NVIDIA's libraries. Each of its functions returns a status, of which 0 is success. */
+abstract class Library {
+    private final SymbolLookup symbols;
+    private final int outOfMemoryStatus;
+
+    Library(SymbolLookup symbols, int outOfMemoryStatus) {
+        this.symbols = symbols;
+        this.outOfMemoryStatus = outOfMemoryStatus;
+    }
+
+    final NativeFunction bind(String name, String parameters) {
+        return new NativeFunction(symbols, name, "i:" + parameters);
+    }
+
+    /** Binds the four routines whose names have S, D, C or Z in place of the question mark. */
+    final Function<DType, NativeFunction> bindEach(String name, String parameters) {
+        return NativeFunction.forEachDtype(
+                symbols, letter -> name.replace("?", letter.toUpperCase(Locale.ROOT)), "i:" + parameters);
+    }
+
+    final void call(NativeFunction function, Object... arguments) {
+        long status = function.call(arguments);
+        if (status == outOfMemoryStatus) {
+            throw Driver.outOfMemory(function.name());
+        }
+        if (status != 0) {
+            throw new IllegalStateException(function.name() + " returned status " + status);
+        }
+    }
+
+    /** Calls a function whose last parameter receives an integer or a handle, of 32 or 64 bits, and returns that. */
+    final long query(NativeFunction function, Object... leading) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment result = arena.allocate(JAVA_LONG);
+            Object[] arguments = Arrays.copyOf(leading, leading.length + 1);
+            arguments[leading.length] = result;
+            call(function, arguments);
+            return result.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** Major, minor and patch, from the library's {@code GetProperty} function. */
+    final String versionFrom(String getProperty) {
+        NativeFunction function = bind(getProperty, "ip");
+        return IntStream.range(0, 3)
+                .mapToObj(part -> Long.toString(query(function, part)))
+                .collect(Collectors.joining("."));
+    }
+}

@@ -1,0 +1,110 @@
+package io.warpline.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.warpline.device.NativeFunction;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Compiles the kernels, which needs no GPU. */
+final class Nvrtc extends Library {
+    static final List<String> HEADERS = List.of("numbers.cuh", "walk.cuh");
+
+    private static final int NO_SUCH_STATUS = -1;
+
+    /** Machine code, and the symbol of the kernel in it. */
+    record Binary(String symbol, ByteBuffer cubin) {}
+
+    private final NativeFunction create = bind("nvrtcCreateProgram", "pppipp");
+    private final NativeFunction destroy = bind("nvrtcDestroyProgram", "p");
+    private final NativeFunction addName = bind("nvrtcAddNameExpression", "lp");
+    private final NativeFunction compile = bind("nvrtcCompileProgram", "lip");
+    private final NativeFunction logSize = bind("nvrtcGetProgramLogSize", "lp");
+    private final NativeFunction log = bind("nvrtcGetProgramLog", "lp");
+    private final NativeFunction loweredName = bind("nvrtcGetLoweredName", "lpp");
+    private final NativeFunction cubinSize = bind("nvrtcGetCUBINSize", "lp");
+    private final NativeFunction cubin = bind("nvrtcGetCUBIN", "lp");
+
+    Nvrtc(SymbolLookup symbols) {
+        super(symbols, NO_SUCH_STATUS);
+    }
+
+    static String source(String file) {
+        try (InputStream stream = Nvrtc.class.getResourceAsStream("/kernels/" + file)) {
+            return new String(requireNonNull(stream, file).readAllBytes(), UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    String version() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment major = arena.allocate(JAVA_INT);
+            long minor = query(bind("nvrtcVersion", "pp"), major);
+            return major.get(JAVA_INT, 0) + "." + minor;
+        }
+    }
+
+    /** Whether this release compiles for an architecture, such as 90. */
+    boolean supports(int architecture) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment supported = arena.allocate(JAVA_INT, query(bind("nvrtcGetNumSupportedArchs", "p")));
+            call(bind("nvrtcGetSupportedArchs", "p"), supported);
+            return IntStream.of(supported.toArray(JAVA_INT)).anyMatch(each -> each == architecture);
+        }
+    }
+
+    Binary compile(KernelName name, int architecture) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment handle = arena.allocate(JAVA_LONG);
+            call(
+                    create,
+                    handle,
+                    arena.allocateFrom(source(name.file())),
+                    arena.allocateFrom(name.file()),
+                    HEADERS.size(),
+                    strings(arena, HEADERS.stream().map(Nvrtc::source).toList()),
+                    strings(arena, HEADERS));
+            try {
+                return build(arena, handle.get(JAVA_LONG, 0), name, architecture);
+            } finally {
+                call(destroy, handle);
+            }
+        }
+    }
+
+    private Binary build(Arena arena, long program, KernelName name, int architecture) {
+        MemorySegment expression = arena.allocateFrom(name.expression());
+        call(addName, program, expression);
+        List<String> options = List.of("--gpu-architecture=sm_" + architecture, "--std=c++17");
+        if (compile.call(program, options.size(), strings(arena, options)) != 0) {
+            MemorySegment text = arena.allocate(query(logSize, program));
+            call(log, program, text);
+            throw new IllegalStateException("Cannot compile " + name.expression() + ": " + text.getString(0));
+        }
+        MemorySegment code = arena.allocate(query(cubinSize, program));
+        call(cubin, program, code);
+        return new Binary(
+                NativeFunction.textAt(query(loweredName, program, expression)),
+                ByteBuffer.wrap(code.toArray(JAVA_BYTE)));
+    }
+
+    private static MemorySegment strings(Arena arena, List<String> texts) {
+        return arena.allocateFrom(
+                JAVA_LONG,
+                texts.stream()
+                        .mapToLong(text -> arena.allocateFrom(text).address())
+                        .toArray());
+    }
+}

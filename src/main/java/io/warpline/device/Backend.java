@@ -1,0 +1,18 @@
+package io.warpline.device;
+
+import io.warpline.ops.Capabilities;
+import java.util.List;
+
+/** The devices of one kind that this process uses. */
+public interface Backend extends AutoCloseable {
+    List<Device> devices();
+
+    /** Host memory that these devices can copy to and from at full speed. */
+    MemorySource hostMemory();
+
+    Capabilities capabilities();
+
+    /** Call it after every lane has been closed and all host memory returned. */
+    @Override
+    void close();
+}

@@ -1,0 +1,20 @@
+package io.warpline.device;
+
+import io.warpline.ops.Plan;
+
+/** A GPU or the CPU. Every method is safe to call from any thread. */
+public interface Device {
+    DeviceInfo info();
+
+    DeviceMemory memory();
+
+    /**
+     * Prepares a plan for this device, without blocking.
+     *
+     * @throws io.warpline.problem.Problem if this device could never run it
+     */
+    Program load(Plan plan);
+
+    /** Opens a lane that belongs to the calling platform thread. */
+    Lane openLane(Lane.Kind kind);
+}

@@ -1,0 +1,20 @@
+package io.warpline.device;
+
+import io.warpline.ops.Plan;
+import java.util.concurrent.CompletableFuture;
+
+/** A plan that one device has prepared to run. */
+public interface Program {
+    Plan plan();
+
+    /** Completes once the kernels are compiled. A lane must not be given the program before. */
+    CompletableFuture<?> ready();
+
+    /** Scratch memory that a launch of {@code jobs} is expected to need, beside the plan's values. */
+    long workspaceBytes(int jobs);
+
+    /** The device memory of a launch. It is at most {@code jobs} times that of one job. */
+    default long footprintBytes(int jobs) {
+        return Frame.valueBytes(plan(), jobs) + Frame.align(workspaceBytes(jobs));
+    }
+}
