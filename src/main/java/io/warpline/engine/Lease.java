@@ -1,0 +1,95 @@
+package io.warpline.engine;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Allocator;
+import io.warpline.tensor.ByteSizes;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One job's place in the service, and all its host memory. The front door holds it, and so does the engine while the job
+ * is queued or running; whichever lets go last frees everything. That is why a client can vanish in mid-launch.
+ */
+public final class Lease implements Allocator, AutoCloseable {
+    private final HostMemory memory;
+
+    @GuardedBy("this")
+    private final List<HostBuffer> buffers = new ArrayList<>(4);
+
+    @GuardedBy("this")
+    private int holders = 1;
+
+    Lease(HostMemory memory) {
+        this.memory = memory;
+    }
+
+    /**
+     * Reserves a buffer, without allocating it yet. It never blocks.
+     *
+     * @throws Problem if the service is full, or could never hold this job
+     */
+    public synchronized HostBuffer reserve(long sizeBytes) {
+        if (holders == 0) {
+            throw new IllegalStateException("The lease has ended");
+        }
+        HostBuffer buffer = new HostBuffer(memory, sizeBytes);
+        long needed = buffer.costBytes;
+        for (HostBuffer held : buffers) {
+            needed += held.isSmall() == buffer.isSmall() ? held.costBytes : 0;
+        }
+        if (needed > buffer.budget.limit()) {
+            throw Problem.tooLarge(
+                    "The job needs %s of host memory, and one job can have %s. Send a smaller batch, or raise WARPLINE_HOST_MEMORY.",
+                    ByteSizes.describe(needed), ByteSizes.describe(buffer.budget.limit()));
+        }
+        if (!buffer.budget.tryTake(buffer.costBytes)) {
+            throw Problem.of(
+                    Code.OVERLOADED,
+                    "Other jobs hold the host memory (WARPLINE_HOST_MEMORY), and this one needs %s more. Try again shortly.",
+                    ByteSizes.describe(buffer.costBytes));
+        }
+        buffers.add(buffer);
+        return buffer;
+    }
+
+    @Override
+    public MemorySegment allocate(long sizeBytes) {
+        return reserve(sizeBytes).segment();
+    }
+
+    /** Frees one buffer early. Nothing may use its memory afterwards. */
+    public synchronized void free(HostBuffer buffer) {
+        if (buffers.remove(buffer)) {
+            buffer.free();
+        }
+    }
+
+    /** Frees every buffer but these. */
+    synchronized void keepOnly(List<HostBuffer> kept) {
+        for (HostBuffer buffer : List.copyOf(buffers)) {
+            if (!kept.contains(buffer)) {
+                free(buffer);
+            }
+        }
+    }
+
+    /** Adds a holder, who must close the lease too. */
+    synchronized void retain() {
+        holders++;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (holders == 0) {
+            throw new IllegalStateException("A lease was closed too often");
+        }
+        if (--holders == 0) {
+            buffers.forEach(HostBuffer::free);
+            buffers.clear();
+            memory.jobs.giveBack(1);
+        }
+    }
+}
