@@ -1,0 +1,53 @@
+package io.warpline.wire;
+
+import io.warpline.ops.Operation;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** All that a front door knows of a job before its body. Making one checks whatever can be checked that early. */
+public final class Envelope {
+    /** Past this a .npy body may take a while to read, if its bytes need swapping. */
+    private static final long MAX_QUICK_NPY_BYTES = 1 << 20;
+
+    /** Its tensors are then small enough for the heap, so no pool has to grow for them. */
+    private static final long MAX_QUICK_JSON_BYTES = 8 << 10;
+
+    final @Nullable Operation operation;
+    final Map<String, String> arguments;
+    final String contentType;
+    private final @Nullable Format declared;
+    private final Accepted accepted;
+
+    /**
+     * Checks the formats.
+     *
+     * @param operation null if the body is a job document
+     * @param arguments parameters and options, with keys in lower case
+     * @param contentType empty if there is none, as is {@code accept}
+     */
+    public Envelope(@Nullable Operation operation, Map<String, String> arguments, String contentType, String accept) {
+        this.operation = operation;
+        this.arguments = arguments;
+        this.contentType = contentType;
+        this.declared = Format.declaredBy(contentType);
+        this.accepted = Accepted.parse(accept);
+    }
+
+    public Format replyFormat(MemorySegment body) {
+        return accepted.replyTo(formatOf(body));
+    }
+
+    /** Whether reading this body takes microseconds and never blocks. */
+    public boolean isQuickToRead(MemorySegment body) {
+        return switch (formatOf(body)) {
+            case NPY -> body.byteSize() <= MAX_QUICK_NPY_BYTES;
+            case JSON -> body.byteSize() <= MAX_QUICK_JSON_BYTES;
+            case NPZ, MULTIPART -> false;
+        };
+    }
+
+    Format formatOf(MemorySegment body) {
+        return declared != null ? declared : Format.sniff(body);
+    }
+}

@@ -1,0 +1,121 @@
+package io.warpline.wire;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.LongStream;
+
+/** Outputs as JSON, with their data nested. */
+final class JsonBody extends EncodedBody {
+    /** An empty tensor takes no memory, yet nested it could be terabytes of brackets. Past this many it is written flat. */
+    private static final long MAX_EMPTY_ARRAYS = 1 << 20;
+
+    private final JobResult result;
+    private final JsonGenerator json;
+    private int output;
+
+    /** The lengths of the current output's axes, up to the first empty one. */
+    private long[] nesting = {};
+
+    /** A leaf is an element, or in an empty tensor an empty array. */
+    private long leaves;
+
+    private long leaf;
+
+    JsonBody(JobResult result) {
+        this.result = result;
+        try {
+            json = JsonSource.FACTORY.createGenerator(encoded);
+            json.writeStartObject();
+            json.writeStringField("id", result.id());
+            json.writeStringField("device", result.deviceId());
+            json.writeObjectFieldStart("outputs");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    boolean step() throws IOException {
+        if (output == result.outputs().size()) {
+            json.writeEndObject();
+            json.writeEndObject();
+            json.writeRaw('\n');
+            json.close();
+            return false;
+        }
+        Tensor tensor = result.outputs().get(output);
+        if (leaf == 0) {
+            startTensor(result.names().get(output), tensor.type());
+        }
+        for (int opened = arraysMeetingAt(leaf); opened > 0; opened--) {
+            json.writeStartArray();
+        }
+        writeLeaf(tensor, leaf++);
+        for (int closed = arraysMeetingAt(leaf); closed > 0; closed--) {
+            json.writeEndArray();
+        }
+        if (leaf == leaves) {
+            json.writeEndObject();
+            output++;
+            leaf = 0;
+        }
+        return true;
+    }
+
+    private void startTensor(String name, TensorType type) throws IOException {
+        long[] lengths = type.shape().lengths();
+        json.writeObjectFieldStart(name);
+        json.writeStringField("dtype", type.dtype().label());
+        json.writeFieldName("shape");
+        json.writeArray(lengths, 0, lengths.length);
+        json.writeFieldName("data");
+        nesting = LongStream.of(lengths).takeWhile(length -> length > 0).toArray();
+        leaves = Shape.of(nesting).elementCount();
+        if (type.sizeBytes() == 0 && leaves > MAX_EMPTY_ARRAYS) {
+            nesting = new long[0];
+            leaves = 1;
+        }
+    }
+
+    /** How many arrays end before a leaf, which is also how many begin there. */
+    private int arraysMeetingAt(long index) {
+        int count = 0;
+        for (int axis = nesting.length - 1; axis >= 0 && index % nesting[axis] == 0; axis--) {
+            index /= nesting[axis];
+            count++;
+        }
+        return count;
+    }
+
+    private void writeLeaf(Tensor tensor, long index) throws IOException {
+        DType dtype = tensor.type().dtype();
+        if (tensor.data().byteSize() == 0) {
+            json.writeStartArray();
+            json.writeEndArray();
+        } else if (dtype.isComplex()) {
+            json.writeStartArray();
+            writeReal(tensor.data(), dtype.realPart(), 2 * index);
+            writeReal(tensor.data(), dtype.realPart(), 2 * index + 1);
+            json.writeEndArray();
+        } else {
+            writeReal(tensor.data(), dtype, index);
+        }
+    }
+
+    private void writeReal(MemorySegment data, DType dtype, long index) throws IOException {
+        switch (dtype) {
+            case BOOL -> json.writeBoolean(Elements.integer(data, dtype, index) != 0);
+            case UINT64 -> json.writeNumber(Long.toUnsignedString(Elements.integer(data, dtype, index)));
+            case FLOAT16, FLOAT32 -> json.writeNumber((float) Elements.real(data, dtype, index));
+            case FLOAT64 -> json.writeNumber(Elements.real(data, dtype, index));
+            default -> json.writeNumber(Elements.integer(data, dtype, index));
+        }
+    }
+}

@@ -1,0 +1,164 @@
+package io.warpline.wire;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Shape;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A pass over a JSON text. A tensor is read twice, for its shape and then for its numbers, so that it never becomes
+ * objects. Places are counts of tokens, which unlike byte offsets are known in every encoding.
+ */
+final class JsonSource {
+    /** The largest rank, a complex pair, and the document around them, with some to spare. */
+    static final int MAX_DEPTH = Shape.MAX_RANK + 16;
+
+    private static final int MAX_TEXT_LENGTH = 4096;
+
+    static final JsonFactory FACTORY = new JsonFactoryBuilder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
+            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxStringLength(MAX_TEXT_LENGTH)
+                    .maxNameLength(MAX_TEXT_LENGTH)
+                    .build())
+            .build();
+
+    /** Reads one value. It begins on the value's first token and ends on its last. */
+    interface Reading<T> {
+        T from(JsonSource json) throws IOException;
+    }
+
+    /** Reads the value of one field, as a {@link Reading} does. */
+    interface FieldReading {
+        void from(String name) throws IOException;
+    }
+
+    /** A value that can be read again. */
+    record Place(MemorySegment text, long tokens) {
+        <T> T read(Reading<T> reading) {
+            return pass(text, json -> {
+                while (json.tokens < tokens) {
+                    json.next();
+                }
+                return reading.from(json);
+            });
+        }
+    }
+
+    final JsonParser parser;
+    private final MemorySegment text;
+    private long tokens;
+
+    private JsonSource(MemorySegment text, JsonParser parser) {
+        this.text = text;
+        this.parser = parser;
+    }
+
+    /** Reads a text that must be one value. */
+    static <T> T read(MemorySegment text, Reading<T> reading) {
+        return pass(text, json -> {
+            T value = reading.from(json);
+            if (json.parser.nextToken() != null) {
+                throw Problem.malformed(
+                        "More follows the JSON value, at line %d. Send one job in a request.",
+                        json.parser.currentTokenLocation().getLineNr());
+            }
+            return value;
+        });
+    }
+
+    JsonToken token() {
+        return parser.currentToken();
+    }
+
+    JsonToken next() throws IOException {
+        JsonToken token = parser.nextToken();
+        if (token == null) {
+            throw Problem.malformed("The JSON text is empty.");
+        }
+        tokens++;
+        return token;
+    }
+
+    Place place() {
+        return new Place(text, tokens);
+    }
+
+    /** The current token, fit to repeat in a problem. */
+    String quoted() throws IOException {
+        return Problem.quote(parser.getText());
+    }
+
+    /** Reads an object. {@code what} starts the sentence that says it is not one. */
+    void forEachField(String what, FieldReading reading) throws IOException {
+        if (token() != JsonToken.START_OBJECT) {
+            throw Problem.invalid("%s must be a JSON object, but begins with %s.", what, quoted());
+        }
+        while (next() == JsonToken.FIELD_NAME) {
+            String name = parser.currentName();
+            next();
+            reading.from(name);
+        }
+    }
+
+    /** The text of a string, a number or a keyword. */
+    String scalar(String field) throws IOException {
+        if (!token().isScalarValue()) {
+            throw Problem.invalid(
+                    "The field %s must be a single value, but begins with %s.", Problem.quote(field), quoted());
+        }
+        return parser.getText();
+    }
+
+    /** The texts of an array's elements, which stand for axes. A lone value counts as an array of one. */
+    List<String> scalars(String field) throws IOException {
+        if (token() != JsonToken.START_ARRAY) {
+            return List.of(scalar(field));
+        }
+        List<String> texts = new ArrayList<>();
+        while (next() != JsonToken.END_ARRAY) {
+            if (texts.size() == Shape.MAX_RANK) {
+                throw Problem.invalid("The field %s may have up to %d entries.", Problem.quote(field), Shape.MAX_RANK);
+            }
+            texts.add(scalar(field));
+        }
+        return texts;
+    }
+
+    private static <T> T pass(MemorySegment text, Reading<T> reading) {
+        try (JsonParser parser = FACTORY.createParser(Segments.stream(text))) {
+            JsonSource json = new JsonSource(text, parser);
+            json.next();
+            return reading.from(json);
+        } catch (StreamConstraintsException e) {
+            throw Problem.malformed(
+                    "The JSON is past a limit: %s.", e.getOriginalMessage().replaceAll(", from `.*`", ""));
+        } catch (JsonProcessingException e) {
+            JsonLocation at = e.getLocation();
+            throw Problem.malformed(
+                    "The JSON is not valid%s: %s.",
+                    at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr(),
+                    Problem.quote(String.valueOf(e.getOriginalMessage())));
+        } catch (IOException e) {
+            throw Problem.malformed("The body is not JSON text: %s.", Problem.quote(String.valueOf(e.getMessage())));
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.warpline.wire;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.warpline.problem.Code;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the dtype and shape of a tensor in JSON, and checks that its nesting fits them. */
+final class JsonTensorReader {
+    private static final List<String> FIELDS = List.of("dtype", "shape", "data", "tensor");
+    private static final int UNKNOWN = -1;
+
+    private final JsonSource json;
+    private DType dtype = DType.FLOAT64;
+    private @Nullable Shape declared;
+    private JsonSource.@Nullable Place data;
+
+    /** The length of the arrays at each depth of the data. */
+    private final long[] nesting = new long[JsonSource.MAX_DEPTH];
+
+    /** How many arrays surround a number. */
+    private int depth = UNKNOWN;
+
+    private JsonTensorReader(JsonSource json) {
+        this.json = json;
+        Arrays.fill(nesting, UNKNOWN);
+    }
+
+    static WireTensor describe(JsonSource json) throws IOException {
+        JsonTensorReader reader = new JsonTensorReader(json);
+        boolean typed = json.token() == JsonToken.START_OBJECT;
+        if (typed) {
+            json.forEachField("A tensor", reader::readField);
+        } else {
+            reader.measureData();
+        }
+        return reader.finish(typed);
+    }
+
+    private void readField(String name) throws IOException {
+        switch (Names.match("field of a tensor", name, FIELDS)) {
+            case "dtype" -> dtype = DType.named(json.scalar(name));
+            case "shape" ->
+                declared = Shape.of(json.scalars(name).stream()
+                        .mapToLong(JsonTensorReader::length)
+                        .toArray());
+            case "data" -> measureData();
+            default ->
+                throw Problem.of(
+                        Code.NOT_FOUND,
+                        "There is no stored tensor %s. Send its data.",
+                        Problem.quote(json.scalar(name)));
+        }
+    }
+
+    private static long length(String text) {
+        try {
+            return new BigDecimal(text).longValueExact();
+        } catch (NumberFormatException | ArithmeticException e) {
+            throw Problem.invalid("Its shape must list whole numbers, but has %s.", Problem.quote(text));
+        }
+    }
+
+    private void measureData() throws IOException {
+        if (data != null) {
+            throw Problem.invalid("It has the field 'data' twice.");
+        }
+        data = json.place();
+        measure(0);
+    }
+
+    private void measure(int level) throws IOException {
+        if (json.token() == JsonToken.START_OBJECT) {
+            throw Problem.invalid(
+                    "Its data must be numbers in nested arrays, but holds an object. A complex number is [re, im].");
+        }
+        if (json.token() != JsonToken.START_ARRAY) {
+            bottomAt(level);
+            return;
+        }
+        long length = 0;
+        for (; json.next() != JsonToken.END_ARRAY; length++) {
+            measure(level + 1);
+        }
+        if (length == 0) {
+            bottomAt(level + 1);
+        }
+        if (nesting[level] != UNKNOWN && nesting[level] != length) {
+            throw Problem.invalid(
+                    "Its data is ragged: along axis %d, one array has length %d and another %d.",
+                    level, nesting[level], length);
+        }
+        nesting[level] = length;
+    }
+
+    private void bottomAt(int level) {
+        if (depth != UNKNOWN && depth != level) {
+            throw Problem.invalid(
+                    "Its data is ragged: it is nested %d deep in one place and %d in another.", depth, level);
+        }
+        depth = level;
+    }
+
+    private WireTensor finish(boolean typed) {
+        JsonSource.Place place = data;
+        if (place == null) {
+            throw Problem.invalid("It has no field 'data'.");
+        }
+        boolean pairs = dtype.isComplex() && (depth == 0 || nesting[depth - 1] != 0);
+        if (pairs && (depth == 0 || nesting[depth - 1] != 2)) {
+            throw Problem.invalid("Its dtype is %s, so each element must be a pair, [re, im].", dtype.label());
+        }
+        Shape nested = Shape.of(Arrays.copyOf(nesting, pairs ? depth - 1 : depth));
+        Shape shape = declared == null ? nested : declared;
+        if (!shape.equals(nested)
+                && (shape.elementCount() != nested.elementCount()
+                        || (nested.rank() > 1 && nested.elementCount() > 0))) {
+            throw Problem.invalid(
+                    "Its shape is %s, but its data has shape %s. Nest the data to match, or send it flat.",
+                    shape, nested);
+        }
+        return new WireTensor(new TensorType(dtype, shape), typed, (settled, allocator) -> {
+            MemorySegment target = allocator.allocate(new TensorType(settled, shape).sizeBytes());
+            return place.read(source -> JsonNumbers.read(source, settled.realPart(), target));
+        });
+    }
+}

@@ -1,0 +1,93 @@
+package io.warpline.wire;
+
+import io.warpline.problem.Problem;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import org.apache.james.mime4j.MimeException;
+import org.apache.james.mime4j.stream.EntityState;
+import org.apache.james.mime4j.stream.Field;
+import org.apache.james.mime4j.stream.MimeConfig;
+import org.apache.james.mime4j.stream.MimeTokenStream;
+import org.apache.james.mime4j.stream.NameValuePair;
+import org.apache.james.mime4j.stream.RawField;
+import org.apache.james.mime4j.stream.RawFieldParser;
+import org.apache.james.mime4j.stream.RecursionMode;
+
+/** Reads a form. Each part's content is moved towards the start of the body, behind the parser, so it takes no more memory. */
+final class MultipartReader {
+    private static final String DOCUMENT_PART = "job";
+    private static final int MAX_HEADERS_OF_PART = 32;
+    private static final int MAX_HEADER_BYTES = 8 << 10;
+
+    private static final MimeConfig CONFIG = MimeConfig.custom()
+            .setStrictParsing(true)
+            .setMaxContentLen(-1)
+            .setMaxHeaderCount(MAX_HEADERS_OF_PART)
+            .setMaxHeaderLen(MAX_HEADER_BYTES)
+            .setMaxLineLen(MAX_HEADER_BYTES)
+            .build();
+
+    private MultipartReader() {}
+
+    static void read(MemorySegment body, Envelope envelope, JobDraft draft) {
+        MimeTokenStream form = new MimeTokenStream(CONFIG);
+        form.setRecursionMode(RecursionMode.M_NO_RECURSE);
+        try {
+            form.parseHeadless(Segments.stream(body), envelope.contentType);
+            if (form.getState() != EntityState.T_START_MULTIPART) {
+                throw Problem.malformed(
+                        "The content type of a form must give its boundary. Let the HTTP client set that header.");
+            }
+            MemorySegment free = body;
+            String name = "";
+            for (EntityState state = form.next(); state != EntityState.T_END_OF_STREAM; state = form.next()) {
+                switch (state) {
+                    case T_START_BODYPART -> name = "";
+                    case T_FIELD -> name = nameIn(form.getField()).orElse(name);
+                    case T_START_MULTIPART ->
+                        throw Problem.malformed("A form cannot hold another. Send one part for each input.");
+                    case T_BODY -> {
+                        MemorySegment content = free.asSlice(0, Segments.fill(free, form.getDecodedInputStream()));
+                        free = free.asSlice(content.byteSize());
+                        readPart(name, content, envelope, draft);
+                    }
+                    default -> {}
+                }
+            }
+        } catch (IOException | MimeException | IllegalArgumentException e) {
+            throw Problem.malformed(
+                    "The form is cut short or does not match its boundary: %s.",
+                    Problem.quote(String.valueOf(e.getMessage())));
+        }
+    }
+
+    private static void readPart(String name, MemorySegment content, Envelope envelope, JobDraft draft) {
+        if (name.isEmpty()) {
+            throw Problem.malformed("A part of the form has no name. Name each after its input.");
+        }
+        if (envelope.operation == null && name.equalsIgnoreCase(DOCUMENT_PART)) {
+            JsonJobReader.readDocument(content, draft);
+            return;
+        }
+        draft.input(name, () -> switch (Format.sniff(content)) {
+            case NPY -> NpyReader.readOne(content);
+            case JSON -> JsonSource.read(content, JsonTensorReader::describe);
+            case NPZ, MULTIPART ->
+                throw Problem.malformed("A part must be .npy or JSON. Send an archive as the whole body.");
+        });
+    }
+
+    private static Optional<String> nameIn(Field header) {
+        if (!header.getName().equalsIgnoreCase("Content-Disposition")) {
+            return Optional.empty();
+        }
+        return RawFieldParser.DEFAULT
+                .parseRawBody(new RawField(header.getName(), header.getBody()))
+                .getParams()
+                .stream()
+                .filter(parameter -> parameter.getName().equalsIgnoreCase("name"))
+                .findFirst()
+                .map(NameValuePair::getValue);
+    }
+}

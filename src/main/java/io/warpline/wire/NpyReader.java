@@ -1,0 +1,45 @@
+package io.warpline.wire;
+
+import io.warpline.problem.Problem;
+import java.lang.foreign.MemorySegment;
+
+/** Reads .npy files that lie in memory. Their elements stay where they are. */
+final class NpyReader {
+    private MemorySegment rest;
+
+    private NpyReader(MemorySegment files) {
+        this.rest = files;
+    }
+
+    /** Reads one file for each input, back to back. */
+    static void readInputs(MemorySegment body, JobDraft draft) {
+        NpyReader reader = new NpyReader(body);
+        for (int position = 0; reader.rest.byteSize() > 0; position++) {
+            if (position > 0 && !Segments.startsWith(reader.rest, NpyHeader.MAGIC)) {
+                throw Problem.malformed(
+                        "After .npy file %d of the body come %d bytes that are not a .npy file.",
+                        position, reader.rest.byteSize());
+            }
+            draft.input(draft.inputAt(position), reader::next);
+        }
+    }
+
+    /** Reads a file that must fill {@code bytes}. */
+    static WireTensor readOne(MemorySegment bytes) {
+        NpyReader reader = new NpyReader(bytes);
+        WireTensor tensor = reader.next();
+        if (reader.rest.byteSize() > 0) {
+            throw Problem.malformed("%d bytes follow its last element.", reader.rest.byteSize());
+        }
+        return tensor;
+    }
+
+    private WireTensor next() {
+        int offset = NpyHeader.dataOffset(rest);
+        NpyHeader header = NpyHeader.parse(rest, offset);
+        header.requireData(rest.byteSize() - offset);
+        MemorySegment data = rest.asSlice(offset, header.type().sizeBytes());
+        rest = rest.asSlice(offset + data.byteSize());
+        return new WireTensor(header.type(), true, (_, _) -> header.toLittleEndian(data));
+    }
+}

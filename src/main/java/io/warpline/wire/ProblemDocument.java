@@ -1,0 +1,30 @@
+package io.warpline.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+
+/** A problem as RFC 9457 writes it. */
+public final class ProblemDocument {
+    public static final String MEDIA_TYPE = "application/problem+json";
+
+    private ProblemDocument() {}
+
+    public static byte[] of(Problem problem) {
+        Code code = problem.code();
+        ObjectNode document = JsonNodeFactory.instance
+                .objectNode()
+                .put("type", "urn:warpline:problem:" + code.label())
+                .put("title", code.title())
+                .put("status", code.status())
+                .put("detail", problem.detail())
+                .put("code", code.label());
+        if (!problem.items().isEmpty()) {
+            problem.items().forEach(document.putArray("items")::add);
+        }
+        return (document + "\n").getBytes(UTF_8);
+    }
+}

@@ -1,0 +1,39 @@
+package io.warpline.wire;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.Channels;
+
+/** Memory segments as the streams that parsers read. */
+final class Segments {
+    static final int COPY_BYTES = 64 << 10;
+
+    private Segments() {}
+
+    static boolean startsWith(MemorySegment bytes, MemorySegment prefix) {
+        return bytes.byteSize() >= prefix.byteSize()
+                && bytes.asSlice(0, prefix.byteSize()).mismatch(prefix) < 0;
+    }
+
+    static InputStream stream(MemorySegment bytes) {
+        return Channels.newInputStream(new SegmentChannel(bytes));
+    }
+
+    /** Copies until the stream ends or {@code target} is full, and returns how many bytes that was. */
+    static long fill(MemorySegment target, InputStream source) throws IOException {
+        byte[] chunk = new byte[(int) Math.min(COPY_BYTES, target.byteSize())];
+        long filled = 0;
+        while (filled < target.byteSize()) {
+            int count = source.read(chunk, 0, (int) Math.min(chunk.length, target.byteSize() - filled));
+            if (count < 0) {
+                break;
+            }
+            MemorySegment.copy(chunk, 0, target, JAVA_BYTE, filled, count);
+            filled += count;
+        }
+        return filled;
+    }
+}
