@@ -77,7 +77,7 @@ public final class Lease implements Allocator, AutoCloseable {
     }
 
     /** Adds a holder, who must close the lease too. */
-    synchronized void retain() {
+    public synchronized void retain() {
         holders++;
     }
 

@@ -1,0 +1,108 @@
+package io.warpline.http;
+
+import io.netty.buffer.Unpooled;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.warpline.service.Submission;
+import io.warpline.wire.Format;
+import io.warpline.wire.ResultBody;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/**
+ * Sends a result. A large one goes a piece at a time, straight from the job's memory, and the next piece waits until the
+ * socket has taken the last. So a slow reader holds its own result and nothing else.
+ */
+final class Download {
+    private static final long MAX_COPIED_BYTES = 64 << 10;
+
+    /** No more than a reader must take in each timeout, since progress is seen only between writes. */
+    private static final long MAX_WRITE_BYTES = Peer.MIN_PROGRESS_BYTES;
+
+    private final Peer peer;
+    private final Submission submission;
+    private final ResultBody body;
+    private MemorySegment piece = MemorySegment.NULL;
+    private long sentBytes;
+
+    private Download(Peer peer, Submission submission, ResultBody body) {
+        this.peer = peer;
+        this.submission = submission;
+        this.body = body;
+    }
+
+    /** Takes over {@code submission}, and closes it once the socket is done with its memory. */
+    static void send(Peer peer, Submission submission, Submission.Answer answer, Format format) {
+        ResultBody body = ResultBody.of(format, answer.result());
+        ResultHeaders.put(peer.response, answer, format);
+        new Download(peer, submission, body).begin();
+    }
+
+    private void begin() {
+        long length = body.lengthBytes();
+        // Copies for a client that sends requests and reads no answers would pile up outside every limit.
+        if (length != ResultBody.UNKNOWN_LENGTH && length <= MAX_COPIED_BYTES && !peer.response.writeQueueFull()) {
+            sendCopy((int) length);
+            return;
+        }
+        piece = body.next();
+        if (length == ResultBody.UNKNOWN_LENGTH && !body.hasNext()) {
+            length = piece.byteSize();
+        }
+        if (length == ResultBody.UNKNOWN_LENGTH) {
+            peer.response.setChunked(true);
+        } else {
+            peer.response.putHeader(HttpHeaders.CONTENT_LENGTH, Long.toString(length));
+        }
+        peer.watch(() -> sentBytes, peer::hangUp);
+        write();
+    }
+
+    private void sendCopy(int length) {
+        ByteBuffer copy = ByteBuffer.allocate(length);
+        while (body.hasNext()) {
+            copy.put(body.next().asByteBuffer());
+        }
+        finish();
+        var _ = peer.response.end(wrap(copy.flip()));
+    }
+
+    private void write() {
+        try {
+            if (piece.byteSize() == 0 && body.hasNext()) {
+                piece = body.next();
+            }
+            MemorySegment part = piece.asSlice(0, Math.min(piece.byteSize(), MAX_WRITE_BYTES));
+            piece = piece.asSlice(part.byteSize());
+            boolean isLast = piece.byteSize() == 0 && !body.hasNext();
+            Buffer bytes = wrap(part.asByteBuffer());
+            var _ = (isLast ? peer.response.end(bytes) : peer.response.write(bytes)).onComplete(written -> {
+                sentBytes += part.byteSize();
+                if (isLast || written.failed()) {
+                    finish();
+                } else {
+                    // Unlike a plain task, a scheduled one lets the loop serve its other connections first.
+                    var _ = peer.eventLoop().schedule(this::write, 0, TimeUnit.NANOSECONDS);
+                }
+            });
+        } catch (RuntimeException | OutOfMemoryError e) {
+            Logger.getLogger(Download.class).error("A result broke off", e);
+            peer.hangUp();
+            finish();
+        }
+    }
+
+    private void finish() {
+        peer.stopWatching();
+        body.close();
+        submission.close();
+    }
+
+    /** The only way to make a Vert.x buffer without copying. */
+    @SuppressWarnings("deprecation")
+    private static Buffer wrap(ByteBuffer bytes) {
+        return Buffer.buffer(Unpooled.wrappedBuffer(bytes));
+    }
+}

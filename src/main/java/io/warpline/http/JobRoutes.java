@@ -1,0 +1,55 @@
+package io.warpline.http;
+
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.service.JobService;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.Objects;
+
+/** The two routes that run jobs. They read their bodies on the event loop, which Quarkus REST would not. */
+@Singleton
+final class JobRoutes {
+    static final String JOBS = "/v1/jobs";
+    static final String OPERATIONS = "/v1/ops";
+
+    private static final String OPERATION_PREFIX = OPERATIONS + "/";
+
+    /** After Quarkus's filters, which have negative orders, and before every route that matches by pattern. */
+    private static final int ORDER = 0;
+
+    private final JobService service;
+    private final HttpLimits limits;
+
+    JobRoutes(JobService service, HttpLimits limits) {
+        this.service = service;
+        this.limits = limits;
+    }
+
+    void install(@Observes Router router) {
+        router.route().order(ORDER).handler(this::route);
+    }
+
+    /** Compares the path as text, since the router's patterns cost more than the rest of a small job's routing. */
+    private void route(RoutingContext routing) {
+        String path = Objects.requireNonNullElse(routing.request().path(), "");
+        path = path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
+        boolean isPost = routing.request().method().equals(HttpMethod.POST);
+        if (isPost && path.startsWith(OPERATION_PREFIX)) {
+            new JobExchange(new Peer(routing, limits), service).begin(path.substring(OPERATION_PREFIX.length()));
+        } else if (isPost && path.equals(JOBS)) {
+            new JobExchange(new Peer(routing, limits), service).begin(null);
+        } else if (path.equals(JOBS)) {
+            routing.response().putHeader(HttpHeaders.ALLOW, "POST");
+            Refusal.send(
+                    new Peer(routing, limits),
+                    Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only POST, with a job document.", JOBS));
+        } else {
+            routing.next();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.warpline.http;
+
+import io.quarkus.smallrye.openapi.OpenApiFilter;
+import io.warpline.ops.Catalogue;
+import io.warpline.ops.JobOptions;
+import io.warpline.ops.Operation;
+import io.warpline.ops.Param;
+import io.warpline.tensor.DType;
+import io.warpline.wire.Format;
+import java.util.List;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.openapi.OASFactory;
+import org.eclipse.microprofile.openapi.OASFilter;
+import org.eclipse.microprofile.openapi.models.OpenAPI;
+import org.eclipse.microprofile.openapi.models.PathItem;
+import org.eclipse.microprofile.openapi.models.media.Content;
+import org.eclipse.microprofile.openapi.models.media.Schema;
+import org.eclipse.microprofile.openapi.models.media.Schema.SchemaType;
+import org.eclipse.microprofile.openapi.models.parameters.Parameter;
+
+/** Adds a path for each operation of the catalogue. The schemas and responses it refers to are in {@code openapi.yaml}. */
+@OpenApiFilter(stages = OpenApiFilter.RunStage.BUILD)
+public final class JobRoutesOpenApi implements OASFilter {
+    @Override
+    public void filterOpenAPI(OpenAPI api) {
+        for (Operation operation : Catalogue.OPERATIONS) {
+            api.getPaths().addPathItem(JobRoutes.OPERATIONS + "/" + operation.name(), pathOf(operation));
+        }
+        api.getComponents()
+                .getSchemas()
+                .getOrDefault("Dtype", OASFactory.createSchema())
+                .setEnumeration(List.copyOf(DType.LABELS));
+    }
+
+    private static PathItem pathOf(Operation operation) {
+        Content content = OASFactory.createContent();
+        for (Format format : Format.REQUESTS) {
+            Schema schema = switch (format) {
+                case NPY, NPZ -> reference("Binary");
+                case JSON -> inputsOf(operation, "Tensor");
+                case MULTIPART -> inputsOf(operation, "Binary");
+            };
+            content.addMediaType(
+                    format.mediaType(), OASFactory.createMediaType().schema(schema));
+        }
+        return OASFactory.createPathItem()
+                .POST(OASFactory.createOperation()
+                        .operationId(operation.name())
+                        .summary(operation.summary())
+                        .parameters(Stream.concat(operation.params().stream(), JobOptions.PARAMS.stream())
+                                .map(JobRoutesOpenApi::parameterOf)
+                                .toList())
+                        .requestBody(OASFactory.createRequestBody()
+                                .required(true)
+                                .description("The inputs, in order: " + String.join(", ", operation.inputs()))
+                                .content(content))
+                        .responses(OASFactory.createAPIResponses()
+                                .addAPIResponse(
+                                        "200", OASFactory.createAPIResponse().ref("Result"))
+                                .addAPIResponse(
+                                        "default",
+                                        OASFactory.createAPIResponse().ref("Problem"))));
+    }
+
+    private static Schema inputsOf(Operation operation, String kind) {
+        Schema schema = OASFactory.createSchema().addType(SchemaType.OBJECT).required(operation.inputs());
+        operation.inputs().forEach(name -> schema.addProperty(name, reference(kind)));
+        return schema;
+    }
+
+    private static Parameter parameterOf(Param<?> param) {
+        Schema schema = OASFactory.createSchema()
+                .addType(
+                        switch (param.type()) {
+                            case "boolean" -> SchemaType.BOOLEAN;
+                            case "integer" -> SchemaType.INTEGER;
+                            default -> SchemaType.STRING;
+                        });
+        param.choices().forEach(schema::addEnumeration);
+        return OASFactory.createParameter()
+                .name(param.name())
+                .in(Parameter.In.QUERY)
+                .description(param.description() + " Type: " + param.type() + ". Default: " + param.defaultText() + ".")
+                .schema(schema);
+    }
+
+    private static Schema reference(String name) {
+        return OASFactory.createSchema().ref(name);
+    }
+}

@@ -1,0 +1,121 @@
+package io.warpline.http;
+
+import io.vertx.core.http.HttpHeaders;
+import io.warpline.engine.HostBuffer;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.ByteSizes;
+import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Receives a body into one buffer of the job, which is pinned memory if it is large. A body of unknown length doubles
+ * its buffer as it grows.
+ */
+final class Upload implements BodyTap.Sink {
+    private static final long FIRST_CAPACITY_BYTES = 16 << 10;
+
+    /** Up to this, copying a body is quicker than handing it to a worker or tapping its connection. */
+    private static final long MAX_SMALL_BYTES = 64 << 10;
+
+    private final JobExchange exchange;
+    private final Peer peer;
+    private final Consumer<MemorySegment> onBody;
+
+    private @Nullable HostBuffer buffer;
+    private MemorySegment room = MemorySegment.NULL;
+    private long receivedBytes;
+    private boolean growing;
+    private @Nullable BodyTap tap;
+
+    Upload(JobExchange exchange, Consumer<MemorySegment> onBody) {
+        this.exchange = exchange;
+        this.peer = exchange.peer;
+        this.onBody = onBody;
+    }
+
+    void begin() {
+        String length = peer.header(HttpHeaders.CONTENT_LENGTH);
+        peer.request.handler(chunk -> exchange.attempt(() -> receive(MemorySegment.ofArray(chunk.getBytes()))));
+        peer.request.endHandler(_ -> exchange.attempt(this::end));
+        grow(
+                length.isEmpty() ? Math.min(FIRST_CAPACITY_BYTES, exchange.maxRequestBytes) : Long.parseLong(length),
+                () -> {
+                    if (peer.expectsContinue()) {
+                        peer.response.writeContinue();
+                    }
+                });
+    }
+
+    @Override
+    public long receivedBytes() {
+        return receivedBytes;
+    }
+
+    @Override
+    public boolean tryAppend(MemorySegment bytes) {
+        if (growing || exchange.submission.isClosed() || bytes.byteSize() > room.byteSize() - receivedBytes) {
+            return false;
+        }
+        MemorySegment.copy(bytes, 0, room, receivedBytes, bytes.byteSize());
+        receivedBytes += bytes.byteSize();
+        return true;
+    }
+
+    private void receive(MemorySegment bytes) {
+        if (!tryAppend(bytes)) {
+            long doubled = Math.min(2 * room.byteSize(), exchange.maxRequestBytes);
+            grow(Math.max(doubled, receivedBytes + bytes.byteSize()), () -> tryAppend(bytes));
+        }
+    }
+
+    private void end() {
+        peer.stopWatching();
+        if (tap != null) {
+            tap.remove();
+        }
+        onBody.accept(room.asSlice(0, receivedBytes));
+    }
+
+    private void grow(long capacityBytes, Runnable then) {
+        HostBuffer larger = exchange.submission.reserveBody(capacityBytes);
+        if (receivedBytes <= MAX_SMALL_BYTES && larger.tryAllocate()) {
+            adopt(moveTo(larger), then);
+            return;
+        }
+        growing = true;
+        peer.request.pause();
+        peer.stopWatching();
+        exchange.offload(() -> moveTo(larger), moved -> exchange.attempt(() -> adopt(moved, then)));
+    }
+
+    private HostBuffer moveTo(HostBuffer larger) {
+        larger.segment().copyFrom(room.asSlice(0, receivedBytes));
+        return larger;
+    }
+
+    private void adopt(HostBuffer larger, Runnable then) {
+        if (buffer != null) {
+            exchange.submission.free(buffer);
+        }
+        buffer = larger;
+        room = larger.segment();
+        growing = false;
+        if (tap == null && room.byteSize() > MAX_SMALL_BYTES) {
+            tap = new BodyTap(peer.channel, this);
+        }
+        then.run();
+        peer.watch(this::receivedBytes, this::stalled);
+        peer.request.resume();
+    }
+
+    private void stalled() {
+        exchange.fail(Problem.of(
+                Code.REQUEST_TIMEOUT,
+                "The body stalled after %d bytes. It must bring %s, or end, every %d seconds (WARPLINE_TRANSFER_TIMEOUT).",
+                receivedBytes,
+                ByteSizes.describe(Peer.MIN_PROGRESS_BYTES),
+                peer.transferTimeout.toSeconds()));
+    }
+}

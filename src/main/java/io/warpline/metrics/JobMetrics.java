@@ -1,0 +1,115 @@
+package io.warpline.metrics;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.warpline.engine.Completion;
+import io.warpline.ops.Catalogue;
+import io.warpline.ops.Operation;
+import io.warpline.problem.Names;
+import io.warpline.service.JobListener;
+import io.warpline.service.JobService;
+import io.warpline.service.JobSource;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Counts and times jobs. Meters are looked up once, since the registry's lookup would cost more than recording. */
+public final class JobMetrics implements JobListener {
+    private static final Duration[] BUCKETS = LongStream.of(
+                    25,
+                    100,
+                    250,
+                    1_000,
+                    2_500,
+                    10_000,
+                    25_000,
+                    100_000,
+                    250_000,
+                    1_000_000,
+                    2_500_000,
+                    10_000_000,
+                    60_000_000)
+            .mapToObj(micros -> Duration.ofNanos(1000 * micros))
+            .toArray(Duration[]::new);
+
+    private record Meters(Counter jobs, Timer duration) {}
+
+    private final MeterRegistry registry;
+
+    /** Bounded, since every label comes from the catalogue or the settings. */
+    private final Map<Ending, Meters> byEnding = new ConcurrentHashMap<>();
+
+    private final Timer queue;
+    private final Timer upload;
+    private final Timer compute;
+    private final Timer download;
+
+    public JobMetrics(MeterRegistry registry) {
+        this.registry = registry;
+        this.queue = phase("queue");
+        this.upload = phase("upload");
+        this.compute = phase("compute");
+        this.download = phase("download");
+        // A series that appears at 1 has no rate, so the first failure would go unseen.
+        for (Operation operation : Catalogue.OPERATIONS) {
+            for (Outcome outcome : Outcome.values()) {
+                byEnding.computeIfAbsent(
+                        new Ending(operation, JobSource.HTTP, JobService.DEFAULT_TENANT, outcome), this::register);
+            }
+        }
+    }
+
+    @Override
+    public void jobEnded(Ending ending, long durationNanos, @Nullable Completion completion) {
+        Meters meters = byEnding.computeIfAbsent(ending, this::register);
+        meters.jobs().increment();
+        if (ending.outcome() == Outcome.SUCCEEDED || ending.outcome() == Outcome.FAILED) {
+            meters.duration().record(durationNanos, TimeUnit.NANOSECONDS);
+        }
+        if (completion != null) {
+            queue.record(completion.queueNanos(), TimeUnit.NANOSECONDS);
+            upload.record(completion.timings().uploadNanos(), TimeUnit.NANOSECONDS);
+            compute.record(completion.timings().computeNanos(), TimeUnit.NANOSECONDS);
+            download.record(completion.timings().downloadNanos(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private Meters register(Ending ending) {
+        Operation operation = ending.operation();
+        String op = operation == null ? "other" : operation.name();
+        return new Meters(
+                Counter.builder("warpline.jobs")
+                        .description("Jobs that have ended")
+                        .tags(
+                                "op",
+                                op,
+                                "source",
+                                Names.lower(ending.source().name()),
+                                "outcome",
+                                Names.lower(ending.outcome().name()),
+                                "tenant",
+                                ending.tenant())
+                        .register(registry),
+                histogram(
+                        "warpline.job.duration",
+                        "From an accepted job's first byte until its answer is ready",
+                        "op",
+                        op));
+    }
+
+    private Timer phase(String name) {
+        return histogram("warpline.job.phase", "The time that successful jobs spend in each phase", "phase", name);
+    }
+
+    private Timer histogram(String name, String description, String label, String value) {
+        return Timer.builder(name)
+                .description(description)
+                .tag(label, value)
+                .serviceLevelObjectives(BUCKETS)
+                .register(registry);
+    }
+}

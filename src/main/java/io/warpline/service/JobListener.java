@@ -1,0 +1,33 @@
+package io.warpline.service;
+
+import io.warpline.engine.Completion;
+import io.warpline.ops.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** Hears how each job ends: once, and before its client does. */
+public interface JobListener {
+    enum Outcome {
+        SUCCEEDED,
+        /** It was accepted, and has no result. */
+        FAILED,
+        /** Its client went away. */
+        CANCELLED,
+        /** It was never accepted. */
+        REJECTED
+    }
+
+    /**
+     * What jobs are counted by.
+     *
+     * @param operation null if the job named none that exists
+     */
+    record Ending(@Nullable Operation operation, JobSource source, String tenant, Outcome outcome) {}
+
+    /**
+     * Called on the front door's thread.
+     *
+     * @param durationNanos since the job's first byte
+     * @param completion null unless the job succeeded
+     */
+    void jobEnded(Ending ending, long durationNanos, @Nullable Completion completion);
+}
