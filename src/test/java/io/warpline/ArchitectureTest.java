@@ -1,0 +1,80 @@
+package io.warpline;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses SOURCE = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("io.warpline");
+
+    private static final String ADAPTER = "problem tensor service engine wire device ops";
+
+    /** What each package may import. Only {@code app} may import everything. */
+    private static final Map<String, String> ALLOWED = Map.ofEntries(
+            Map.entry("problem", ""),
+            Map.entry("tensor", "problem"),
+            Map.entry("ops", "problem tensor"),
+            Map.entry("wire", "problem tensor ops"),
+            Map.entry("device", "problem tensor ops"),
+            Map.entry("cuda", "problem tensor device ops"),
+            Map.entry("cpu", "problem tensor device ops"),
+            Map.entry("engine", "problem tensor device ops"),
+            Map.entry("service", "problem tensor engine wire device ops"),
+            Map.entry("http", ADAPTER),
+            Map.entry("metrics", ADAPTER));
+
+    @Test
+    void packagesImportOnlyWhatTheyMay() {
+        ALLOWED.forEach((name, allowed) -> noClasses()
+                .that()
+                .resideInAPackage("io.warpline." + name)
+                .should()
+                .dependOnClassesThat(
+                        resideInAPackage("io.warpline..").and(resideOutsideOfPackages(packages(name + " " + allowed))))
+                .check(SOURCE));
+    }
+
+    @Test
+    void everyPackageHasARule() {
+        classes()
+                .should()
+                .resideInAnyPackage(packages("app " + String.join(" ", ALLOWED.keySet())))
+                .check(SOURCE);
+    }
+
+    @Test
+    void onlyCudaTouchesJCuda() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.warpline.cuda")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("jcuda..")
+                .check(SOURCE);
+    }
+
+    @Test
+    void onlyTheShellTouchesTheFramework() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(packages("app http metrics"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.quarkus..", "io.vertx..", "io.netty..", "io.micrometer..", "jakarta..")
+                .check(SOURCE);
+    }
+
+    private static String[] packages(String names) {
+        return Stream.of(names.split(" ")).map(name -> "io.warpline." + name).toArray(String[]::new);
+    }
+}

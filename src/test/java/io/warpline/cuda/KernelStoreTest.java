@@ -1,0 +1,58 @@
+package io.warpline.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.tensor.DType;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KernelStoreTest {
+    private static final KernelName NAME = KernelName.of("copy.cu", "copy", DType.INT8, DType.FLOAT32);
+    private static final Nvrtc.Binary BINARY = new Nvrtc.Binary("symbol", ByteBuffer.wrap(new byte[] {1, 2, 3}));
+
+    @TempDir
+    Path folder;
+
+    private int compiles;
+
+    @Test
+    void compilesOnceForEachToolchain() {
+        get(folder, "13.0 sm_90");
+        get(folder, "13.0 sm_90");
+        assertThat(compiles).isEqualTo(1);
+        get(folder, "13.0 sm_80");
+        assertThat(compiles).isEqualTo(2);
+    }
+
+    @Test
+    void replacesADamagedFile() throws IOException {
+        get(folder, "");
+        try (Stream<Path> files = Files.list(folder)) {
+            Path file = files.findFirst().orElseThrow();
+            Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) - 5));
+        }
+        get(folder, "");
+        get(folder, "");
+        assertThat(compiles).isEqualTo(2);
+    }
+
+    @Test
+    void worksWithoutAFolder() throws IOException {
+        get(Files.createFile(folder.resolve("file")), "");
+        assertThat(compiles).isEqualTo(1);
+    }
+
+    private void get(Path cache, String toolchain) {
+        Nvrtc.Binary binary = new KernelStore(cache, toolchain).get(NAME, () -> {
+            compiles++;
+            return BINARY;
+        });
+        assertThat(binary).isEqualTo(BINARY);
+    }
+}

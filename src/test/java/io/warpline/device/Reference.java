@@ -1,0 +1,105 @@
+package io.warpline.device;
+
+import static io.warpline.testing.Tensors.at;
+import static io.warpline.testing.Tensors.epsilon;
+import static io.warpline.testing.Tensors.forEachIndex;
+import static io.warpline.testing.Tensors.with;
+
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.testing.Tensors.Z;
+import java.util.Arrays;
+
+/** Checks results against the definitions, in double precision. Each bound is a few roundings of the terms' size. */
+final class Reference {
+    private Reference() {}
+
+    /** The normwise backward error of every equation is small. */
+    static void assertSolves(Tensor a, Tensor x, Tensor b) {
+        long order = a.type().shape().length(-1);
+        forEachIndex(x.type().shape(), index -> {
+            Z sum = Z.ZERO;
+            double rowNorm = 0;
+            double largest = 0;
+            for (long k = 0; k < order; k++) {
+                Z coefficient = at(a, with(index, -1, k));
+                Z unknown = at(x, with(index, -2, k));
+                sum = sum.plus(coefficient.times(unknown));
+                rowNorm += coefficient.abs();
+                largest = Math.max(largest, unknown.abs());
+            }
+            assertNear(sum, at(b, index), 30 * epsilon(x.type().dtype()) * rowNorm * largest, index);
+        });
+    }
+
+    static void assertProduct(Tensor a, Tensor b, Tensor product) {
+        DType dtype = product.type().dtype();
+        forEachIndex(product.type().shape(), index -> {
+            Z sum = Z.ZERO;
+            double size = 0;
+            for (long k = 0; k < a.type().shape().length(-1); k++) {
+                Z term = at(a, with(index, -1, k)).times(at(b, with(index, -2, k)));
+                sum = sum.plus(term);
+                size += term.abs();
+            }
+            Z wanted = dtype == DType.BOOL ? new Z(Math.signum(sum.re()), 0) : sum;
+            assertNear(
+                    at(product, index),
+                    wanted,
+                    (dtype == DType.FLOAT16 ? 1 : 8) * epsilon(dtype) * size + (dtype == DType.FLOAT16 ? 0x1p-24 : 0),
+                    index);
+        });
+    }
+
+    static void assertTransform(Tensor x, int axis, double scale, Tensor bins) {
+        long length = bins.type().shape().length(axis);
+        forEachIndex(bins.type().shape(), index -> {
+            Z sum = Z.ZERO;
+            double size = 0;
+            for (long k = 0; k < Math.min(length, x.type().shape().length(axis)); k++) {
+                double angle = -2 * Math.PI * (double) (k * index[axis] % length) / (double) length;
+                Z term = at(x, with(index, axis, k)).times(new Z(scale * Math.cos(angle), scale * Math.sin(angle)));
+                sum = sum.plus(term);
+                size += term.abs();
+            }
+            assertNear(at(bins, index), sum, 16 * epsilon(bins.type().dtype()) * size, index);
+        });
+    }
+
+    /** {@code sums} has kept its reduced axes, with length 1. */
+    static void assertSums(Tensor x, Tensor sums) {
+        Shape shape = sums.type().shape();
+        Z[] totals = new Z[(int) shape.elementCount()];
+        double[] sizes = new double[totals.length];
+        Arrays.fill(totals, Z.ZERO);
+        forEachIndex(x.type().shape(), index -> {
+            Z term = at(x, index);
+            totals[flat(shape, index)] = totals[flat(shape, index)].plus(term);
+            sizes[flat(shape, index)] += term.abs();
+        });
+        forEachIndex(
+                shape,
+                index -> assertNear(
+                        at(sums, index),
+                        totals[flat(shape, index)],
+                        4 * epsilon(sums.type().dtype()) * sizes[flat(shape, index)],
+                        index));
+    }
+
+    private static int flat(Shape shape, long[] index) {
+        long flat = 0;
+        for (int axis = 0; axis < index.length; axis++) {
+            flat = flat * shape.length(axis) + index[axis] % shape.length(axis);
+        }
+        return (int) flat;
+    }
+
+    private static void assertNear(Z actual, Z wanted, double allowed, long[] index) {
+        double error = actual.distance(wanted);
+        if (!Double.isFinite(error) || error > allowed) {
+            throw new AssertionError(
+                    "At %s: %s is not within %s of %s".formatted(Arrays.toString(index), actual, allowed, wanted));
+        }
+    }
+}

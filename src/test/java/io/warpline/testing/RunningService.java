@@ -1,0 +1,133 @@
+package io.warpline.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.problem.Names;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.awaitility.Awaitility;
+
+/** The packaged service, as a process of its own on a free loopback port. It runs on a GPU if there is one. */
+public final class RunningService implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Pattern LISTENING = Pattern.compile("Listening on: http://127.0.0.1:(\\d+)");
+
+    private final HttpClient client = HttpClient.newHttpClient();
+    private final Process process;
+    private final Path log;
+
+    /** Starts the process, and does not wait for it. Settings are written {@code NAME=value}. */
+    public RunningService(ProcessBuilder command, String settings) throws IOException {
+        log = Files.createTempFile("warpline", ".log");
+        command.environment().put("QUARKUS_HTTP_PORT", "0");
+        command.environment().putAll(Tensors.arguments(settings));
+        process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    }
+
+    public static RunningService start(String heap, String settings) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        String jar = Path.of(System.getProperty("warpline.app", "target/quarkus-app"), "quarkus-run.jar")
+                .toString();
+        return new RunningService(new ProcessBuilder(java, "-Xmx" + heap, "-jar", jar), settings);
+    }
+
+    /** Waits until the service listens. */
+    public int port() {
+        Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .atMost(PATIENCE)
+                .until(() -> !process.isAlive() || LISTENING.matcher(log()).find());
+        Matcher listening = LISTENING.matcher(log());
+        assertThat(listening.find()).as(log()).isTrue();
+        return Integer.parseInt(listening.group(1));
+    }
+
+    public String log() {
+        try {
+            return Files.readString(log);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public int exitCode() throws InterruptedException {
+        assertThat(process.waitFor(PATIENCE)).as(log()).isTrue();
+        return process.exitValue();
+    }
+
+    /** Asks the process to stop, as an orchestrator does. */
+    public void terminate() {
+        process.destroy();
+    }
+
+    public Reply get(String path) {
+        return send(request(path));
+    }
+
+    /** Headers are names and values in turn. */
+    public Reply post(String path, byte[] body, String... headers) {
+        HttpRequest.Builder request = request(path).POST(HttpRequest.BodyPublishers.ofByteArray(body));
+        return send(headers.length == 0 ? request : request.headers(headers));
+    }
+
+    public HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
+                .timeout(PATIENCE);
+    }
+
+    public Reply send(HttpRequest.Builder request) {
+        HttpResponse<byte[]> response = client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray())
+                .join();
+        Map<String, String> headers = new HashMap<>();
+        response.headers().map().forEach((name, values) -> headers.put(Names.lower(name), values.getFirst()));
+        return new Reply(response.statusCode(), headers, response.body());
+    }
+
+    /** The sum of a metric's series that have all these labels. */
+    public double metric(String name, String... labels) {
+        List<String> series = get("/q/metrics")
+                .text()
+                .lines()
+                .filter(line -> (line.startsWith(name + "{") || line.startsWith(name + " "))
+                        && Stream.of(labels).allMatch(line::contains))
+                .toList();
+        assertThat(series).as(name).isNotEmpty();
+        return series.stream()
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
+                .sum();
+    }
+
+    public void awaitJobsInFlight(int jobs) {
+        Awaitility.await().atMost(PATIENCE).until(() -> metric("warpline_jobs_in_flight") == jobs);
+    }
+
+    /** Nothing is held, and nothing went wrong. */
+    public void assertIdle() {
+        awaitJobsInFlight(0);
+        for (String name : List.of(
+                "warpline_host_memory_used_bytes", "warpline_device_memory_used_bytes", "warpline_jobs_queued")) {
+            assertThat(metric(name)).as(name).isZero();
+        }
+        assertThat(log()).doesNotContain("ERROR", "Exception");
+    }
+
+    @Override
+    public void close() throws IOException {
+        client.shutdownNow();
+        process.destroyForcibly().onExit().join();
+        Files.delete(log);
+    }
+}
