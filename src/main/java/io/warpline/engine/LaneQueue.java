@@ -2,80 +2,95 @@ package io.warpline.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.List;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A {@link MergeQueue} that lanes can wait on. */
+/**
+ * A {@link MergeQueue} that lanes can wait on.
+ *
+ * <p>Jobs arrive from every event loop at once. Behind a lock those would put each other to sleep, and waking takes
+ * longer than all else that a small job needs. So arrivals go into a lock-free inbox, and lanes sort them.
+ */
 final class LaneQueue {
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition changed = lock.newCondition();
+    /** Admission bounds its size. */
+    private final Queue<Job> inbox = new ConcurrentLinkedQueue<>();
 
-    @GuardedBy("lock")
+    @GuardedBy("this")
     private final MergeQueue<Job> waiting = new MergeQueue<>();
 
-    @GuardedBy("lock")
-    private boolean closed;
+    private final Semaphore wakeUps = new Semaphore(0);
 
-    /** Returns false if the queue has closed. */
+    /** Set while a wake-up is on its way. One lane is woken for a burst, and wakes the next if it leaves work behind. */
+    private final AtomicBoolean waking = new AtomicBoolean();
+
+    private volatile boolean closed;
+
+    /** Returns false if the queue has closed. It never blocks. */
     boolean offer(Job job) {
-        lock.lock();
-        try {
-            if (closed) {
-                return false;
+        inbox.add(job);
+        // A lane looks once more after it has seen the queue closed, so the job is either found there or refused here.
+        if (closed && inbox.remove(job)) {
+            return false;
+        }
+        wakeOne();
+        return true;
+    }
+
+    /** Returns whether the job was still waiting. */
+    synchronized boolean remove(Job job) {
+        return waiting.remove(job, job.loaded.program().plan()) || inbox.remove(job);
+    }
+
+    /** Waits for the next launch's jobs. It returns none only when the queue has closed and is empty. */
+    List<Job> take() {
+        while (true) {
+            boolean wasClosed = closed;
+            List<Job> jobs = poll();
+            if (wasClosed) {
+                wakeOne();
             }
-            // One lane is woken for a burst, and wakes the next if it leaves work behind.
-            if (waiting.isEmpty()) {
-                changed.signal();
+            if (wasClosed || !jobs.isEmpty()) {
+                return jobs;
             }
+            wakeUps.acquireUninterruptibly();
+            waking.set(false);
+        }
+    }
+
+    void close() {
+        closed = true;
+        wakeOne();
+    }
+
+    private synchronized List<Job> poll() {
+        sortInbox();
+        if (waiting.isEmpty()) {
+            return List.of();
+        }
+        List<Job> jobs = waiting.take();
+        if (!waiting.isEmpty()) {
+            wakeOne();
+        }
+        return jobs;
+    }
+
+    @GuardedBy("this")
+    private void sortInbox() {
+        for (Job job = inbox.poll(); job != null; job = inbox.poll()) {
             waiting.add(
                     job,
                     job.loaded.program().plan(),
                     job.loaded.maxMergedJobs(),
                     job.options.priority(),
                     job.queuedAtNanos);
-            return true;
-        } finally {
-            lock.unlock();
         }
     }
 
-    /** Returns whether the job was still waiting. */
-    boolean remove(Job job) {
-        lock.lock();
-        try {
-            return waiting.remove(job, job.loaded.program().plan());
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Waits for the next launch's jobs. It returns none only when the queue has closed and is empty. */
-    List<Job> take() {
-        lock.lock();
-        try {
-            while (waiting.isEmpty()) {
-                if (closed) {
-                    return List.of();
-                }
-                changed.awaitUninterruptibly();
-            }
-            List<Job> jobs = waiting.take();
-            if (!waiting.isEmpty()) {
-                changed.signal();
-            }
-            return jobs;
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    void close() {
-        lock.lock();
-        try {
-            closed = true;
-            changed.signalAll();
-        } finally {
-            lock.unlock();
+    private void wakeOne() {
+        if (!waking.get() && !waking.getAndSet(true)) {
+            wakeUps.release();
         }
     }
 }

@@ -1,5 +1,6 @@
 package io.warpline.http;
 
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.warpline.engine.HostBuffer;
 import io.warpline.problem.Code;
@@ -22,6 +23,7 @@ final class Upload implements BodyTap.Sink {
     private final JobExchange exchange;
     private final Peer peer;
     private final Consumer<MemorySegment> onBody;
+    private final boolean hasLength;
 
     private @Nullable HostBuffer buffer;
     private MemorySegment room = MemorySegment.NULL;
@@ -33,19 +35,21 @@ final class Upload implements BodyTap.Sink {
         this.exchange = exchange;
         this.peer = exchange.peer;
         this.onBody = onBody;
+        this.hasLength = !peer.header(HttpHeaders.CONTENT_LENGTH).isEmpty()
+                && peer.header(HttpHeaders.TRANSFER_ENCODING).isEmpty();
     }
 
     void begin() {
-        String length = peer.header(HttpHeaders.CONTENT_LENGTH);
-        peer.request.handler(chunk -> exchange.attempt(() -> receive(MemorySegment.ofArray(chunk.getBytes()))));
+        long capacityBytes = hasLength
+                ? Long.parseLong(peer.header(HttpHeaders.CONTENT_LENGTH))
+                : Math.min(FIRST_CAPACITY_BYTES, exchange.maxRequestBytes);
+        peer.request.handler(chunk -> exchange.attempt(() -> receive(viewOf(chunk))));
         peer.request.endHandler(_ -> exchange.attempt(this::end));
-        grow(
-                length.isEmpty() ? Math.min(FIRST_CAPACITY_BYTES, exchange.maxRequestBytes) : Long.parseLong(length),
-                () -> {
-                    if (peer.expectsContinue()) {
-                        peer.response.writeContinue();
-                    }
-                });
+        grow(capacityBytes, () -> {
+            if (peer.expectsContinue()) {
+                peer.response.writeContinue();
+            }
+        });
     }
 
     @Override
@@ -58,9 +62,23 @@ final class Upload implements BodyTap.Sink {
         if (growing || exchange.submission.isClosed() || bytes.byteSize() > room.byteSize() - receivedBytes) {
             return false;
         }
-        MemorySegment.copy(bytes, 0, room, receivedBytes, bytes.byteSize());
+        boolean isInPlace = bytes.isNative() && room.isNative() && bytes.address() == room.address() + receivedBytes;
+        if (!isInPlace) {
+            MemorySegment.copy(bytes, 0, room, receivedBytes, bytes.byteSize());
+        }
         receivedBytes += bytes.byteSize();
         return true;
+    }
+
+    @Override
+    public MemorySegment rest() {
+        return hasLength && !exchange.submission.isClosed() ? room.asSlice(receivedBytes) : MemorySegment.NULL;
+    }
+
+    /** The only way to read a Vert.x buffer without copying. */
+    @SuppressWarnings("deprecation")
+    private static MemorySegment viewOf(Buffer chunk) {
+        return MemorySegment.ofBuffer(chunk.getByteBuf().nioBuffer());
     }
 
     private void receive(MemorySegment bytes) {
