@@ -6,6 +6,7 @@
   <groupId>io.warpline</groupId>
   <artifactId>warpline</artifactId>
   <version>0.1.0</version>
+  <packaging>quarkus</packaging>
   <name>Warpline</name>
   <description>Batched linear algebra, FFTs and reductions on GPUs, as a service.</description>
 
@@ -20,7 +21,7 @@
     <surefire.version>3.5.4</surefire.version>
     <!-- The platform of the OpenBLAS build; the profiles below change it. -->
     <native.platform>linux-x86_64</native.platform>
-    <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+    <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -Djava.util.logging.manager=org.jboss.logmanager.LogManager</argLine>
   </properties>
 
   <dependencyManagement>
@@ -182,13 +183,6 @@
         <artifactId>quarkus-maven-plugin</artifactId>
         <version>${quarkus.version}</version>
         <extensions>true</extensions>
-        <executions>
-          <execution>
-            <goals>
-              <goal>build</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>

@@ -33,7 +33,7 @@ public interface Settings {
     int maxJobs();
 
     /** Each device's lanes for small jobs. */
-    @WithDefault("3")
+    @WithDefault("2")
     int smallLanes();
 
     /** Each device's lanes for large jobs. */

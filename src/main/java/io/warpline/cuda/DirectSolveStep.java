@@ -22,7 +22,7 @@ final class DirectSolveStep implements Step {
 
     DirectSolveStep(Primitive.DirectSolve solve, KernelSource kernels) {
         this.solve = solve;
-        this.threadsPerSystem = (int) ReduceStep.ceilPowerOfTwo(solve.a().length(-1));
+        this.threadsPerSystem = (int) KernelCall.ceilPowerOfTwo(solve.a().length(-1));
         this.kernel = kernels.get(KernelName.of("solve.cu", "solve", solve.a().dtype(), threadsPerSystem));
         this.batchWalk =
                 KernelCall.encode(Walk.overJobs(solve.a().batch(), solve.b().batch()));

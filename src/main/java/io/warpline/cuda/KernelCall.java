@@ -82,4 +82,9 @@ final class KernelCall {
                 Driver.host(addresses.address()),
                 null));
     }
+
+    /** The size of the smallest group of threads that covers {@code count} and divides a block. */
+    static long ceilPowerOfTwo(long count) {
+        return Long.highestOneBit(2 * count - 1);
+    }
 }

@@ -26,10 +26,10 @@ final class ReduceStep implements Step {
     /** How one pass cuts sums of {@code length} elements; see the kernel. */
     private record Cut(long length, int group, boolean across) {
         static Cut of(long length, long outputs, boolean across) {
-            long widest = across ? THREADS / ceilPowerOfTwo(Math.min(outputs, WARP)) : THREADS;
+            long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, WARP)) : THREADS;
             return new Cut(
                     length,
-                    (int) Math.min(widest, ceilPowerOfTwo(Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD))),
+                    (int) Math.min(widest, KernelCall.ceilPowerOfTwo(Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD))),
                     across);
         }
 
@@ -119,9 +119,5 @@ final class ReduceStep implements Step {
                 * reduce.target().elementCount()
                 * jobs
                 * reduce.totalDtype().sizeBytes();
-    }
-
-    static long ceilPowerOfTwo(long number) {
-        return Long.highestOneBit(2 * number - 1);
     }
 }

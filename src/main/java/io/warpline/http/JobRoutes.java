@@ -10,6 +10,7 @@ import io.warpline.service.JobService;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Objects;
+import java.util.regex.Pattern;
 
 /** The two routes that run jobs. They read their bodies on the event loop, which Quarkus REST would not. */
 @Singleton
@@ -18,6 +19,7 @@ final class JobRoutes {
     static final String OPERATIONS = "/v1/ops";
 
     private static final String OPERATION_PREFIX = OPERATIONS + "/";
+    private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
     /** After Quarkus's filters, which have negative orders, and before every route that matches by pattern. */
     private static final int ORDER = 0;
@@ -48,6 +50,12 @@ final class JobRoutes {
             Refusal.send(
                     new Peer(routing, limits),
                     Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only POST, with a job document.", JOBS));
+        } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
+            Refusal.send(
+                    new Peer(routing, limits),
+                    Problem.malformed(
+                            "The address %s has a broken percent escape.",
+                            Problem.quote(routing.request().uri())));
         } else {
             routing.next();
         }

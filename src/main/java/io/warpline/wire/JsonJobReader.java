@@ -1,6 +1,5 @@
 package io.warpline.wire;
 
-import com.fasterxml.jackson.core.JsonToken;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.JobOptions;
 import io.warpline.problem.Names;
@@ -33,8 +32,7 @@ final class JsonJobReader {
     }
 
     private static void field(JsonSource json, String field, JobDraft draft) throws IOException {
-        // Generated clients write null for a field that was not set.
-        if (json.token() == JsonToken.VALUE_NULL) {
+        if (json.isUnset()) {
             return;
         }
         switch (field) {

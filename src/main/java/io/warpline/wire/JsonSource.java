@@ -98,6 +98,11 @@ final class JsonSource {
         return token;
     }
 
+    /** Generated clients write null for a field that was not set. */
+    boolean isUnset() {
+        return token() == JsonToken.VALUE_NULL;
+    }
+
     Place place() {
         return new Place(text, tokens);
     }

@@ -47,7 +47,11 @@ final class JsonTensorReader {
     }
 
     private void readField(String name) throws IOException {
-        switch (Names.match("field of a tensor", name, FIELDS)) {
+        String field = Names.match("field of a tensor", name, FIELDS);
+        if (json.isUnset()) {
+            return;
+        }
+        switch (field) {
             case "dtype" -> dtype = DType.named(json.scalar(name));
             case "shape" ->
                 declared = Shape.of(json.scalars(name).stream()

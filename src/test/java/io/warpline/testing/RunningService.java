@@ -70,7 +70,7 @@ public final class RunningService implements AutoCloseable {
 
     /** Asks the process to stop, as an orchestrator does. */
     public void terminate() {
-        process.destroy();
+        process.toHandle().destroy();
     }
 
     public Reply get(String path) {

@@ -1,0 +1,62 @@
+package io.warpline.ops;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.problem.Code;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.TensorType;
+import io.warpline.testing.Problems;
+import io.warpline.testing.Tensors;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PlannerTest {
+    private final Planner planner = new Planner(Capabilities.NONE);
+
+    @Test
+    void jobsThatDifferOnlyInOptionsShareAPlan() {
+        assertThat(plan("sum", "axis=0 priority=9 timeout=1", "2 3"))
+                .isSameAs(plan("sum", "axis=0", "2 3"))
+                .isNotSameAs(plan("sum", "axis=1", "2 3"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            solve  |                 | 2 3 3, 4 3 1 | broadcast
+            solve  |                 | 3 3, 4       | 3 rows
+            solve  |                 | 3, 3         | 'a'
+            solve  |                 | 5 3 3, 5 3   | rhs=vector
+            solve  | on_error=ignore | 3 3, 3       | raise, nan
+            matmul |                 | 2 3, 4 5     | 3 columns
+            fft    | n=1.5           | 4            | 'n'
+            fft    | n=1e999999999   | 4            | 'n'
+            fft    | nrom=ortho      | 4            | Did you mean 'norm'
+            sum    | axis=0,-2       | 2 3          | twice
+            sum    | axis=4294967296 | 2 3          | 4294967296
+            """)
+    void namesWhatIsWrong(String op, String arguments, String shapes, String cause) {
+        Problems.assertProblem(() -> plan(op, Objects.toString(arguments, ""), shapes), Code.INVALID_ARGUMENT, cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"priority=10", "priority=high", "timeout=0", "timeout=NaN", "timeout=1e99"})
+    void refusesOptions(String option) {
+        Problems.assertProblem(
+                () -> JobOptions.from(Tensors.arguments(option)),
+                Code.INVALID_ARGUMENT,
+                option.substring(0, option.indexOf('=')));
+    }
+
+    private Plan plan(String op, String arguments, String shapes) {
+        return planner.plan(
+                Catalogue.find(op),
+                Tensors.arguments(arguments),
+                Stream.of(shapes.split(","))
+                        .map(shape -> new TensorType(DType.FLOAT32, Tensors.shape(shape)))
+                        .toList());
+    }
+}
