@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Finds the tools that bin/serve and bin/test need, or installs them from conda-forge into the user's cache.
+
+TOOL_CACHE="${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/warpline/tools"
+
+die() {
+  echo "$1" >&2
+  exit 1
+}
+
+# Prints the folder of an environment that has these packages. Fails if there is none and nothing to make it with.
+conda_env() {
+  local folder installer
+  folder="$TOOL_CACHE/$(echo "$*" | cksum | cut -d' ' -f1)"
+  if [ ! -e "$folder/.complete" ]; then
+    installer=$(command -v micromamba || command -v mamba || command -v conda) || return 1
+    echo "Installing $* from conda-forge into $folder" >&2
+    rm -rf "$folder"
+    "$installer" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 || return 1
+    touch "$folder/.complete"
+  fi
+  echo "$folder"
+}
+
+# Whether the folder $1 is Java 25 or newer and has the program $2.
+has_java() {
+  [ -x "$1/bin/$2" ] && grep -qsE '^JAVA_VERSION="(2[5-9]|[3-9][0-9])' "$1/release"
+}
+
+# Exports JAVA_HOME. $1 is the program that it must have: javac to build, java to run.
+find_java() {
+  local home on_path
+  on_path=$(readlink -f "$(command -v "$1")" 2>/dev/null) || true
+  for home in "${JAVA_HOME:-}" "${on_path%/bin/*}" /usr/lib/jvm/* /usr/java/* /opt/java/* /opt/*jdk* \
+    "${HOME:-}"/.sdkman/candidates/java/* "${HOME:-}"/.jdks/* /Library/Java/JavaVirtualMachines/*/Contents/Home \
+    /opt/homebrew/opt/openjdk*/libexec/openjdk.jdk/Contents/Home; do
+    if has_java "$home" "$1"; then
+      export JAVA_HOME="$home"
+      return
+    fi
+  done
+  home=$(conda_env openjdk=25) || die "Warpline needs JDK 25: install it from https://adoptium.net and set JAVA_HOME to its folder."
+  export JAVA_HOME="$home/lib/jvm"
+}
+
+# Runs Maven on that JDK.
+maven() {
+  local program
+  find_java javac
+  program=$(command -v mvn) || program="$(conda_env maven)/bin/mvn" ||
+    die "Warpline builds with Maven 3.8 or newer: install it with your package manager, or from https://maven.apache.org."
+  "$program" --batch-mode --no-transfer-progress "$@"
+}
