@@ -75,8 +75,7 @@ class WirePropertiesTest {
         assertThat((npy.length - tensor.data().byteSize()) % 64).isZero();
         assertSame(input(npy), tensor);
         assertSame(input(Requests.write(Format.NPZ, "x", tensor)), tensor);
-        String json = new String(Requests.write(Format.JSON, "x", tensor), UTF_8);
-        assertSame(input(Bodies.text(json.substring(json.indexOf("{\"x\""), json.lastIndexOf('}')))), tensor);
+        assertSame(input(writtenAsJson(tensor)), tensor);
     }
 
     @Property(seed = SEED, tries = 200)
@@ -132,12 +131,17 @@ class WirePropertiesTest {
     }
 
     private static byte[] bodyOf(Format format, Tensor tensor) {
-        String json = new String(Requests.write(Format.JSON, "x", tensor), UTF_8);
         return switch (format) {
             case NPY -> Bodies.npy(tensor);
             case NPZ -> Bodies.zip(Map.of("x.npy", Bodies.npy(tensor)));
             case MULTIPART -> Bodies.form(Map.of("x", Bodies.npy(tensor)));
-            case JSON -> Bodies.text(json.substring(json.indexOf("{\"x\""), json.lastIndexOf('}')));
+            case JSON -> writtenAsJson(tensor);
         };
+    }
+
+    /** A result's outputs, which are also a request's inputs. */
+    private static byte[] writtenAsJson(Tensor tensor) {
+        String json = new String(Requests.write(Format.JSON, "x", tensor), UTF_8);
+        return Bodies.text(json.substring(json.indexOf("{\"x\""), json.lastIndexOf('}')));
     }
 }
