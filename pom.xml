@@ -17,6 +17,7 @@
     <jcuda.version>12.6.0</jcuda.version>
     <javacpp.version>1.5.13</javacpp.version>
     <openblas.version>0.3.31-${javacpp.version}</openblas.version>
+    <commons-numbers.version>1.2</commons-numbers.version>
     <errorprone.version>2.50.0</errorprone.version>
     <surefire.version>3.5.4</surefire.version>
     <!-- The platform of the OpenBLAS build; the profiles below change it. -->
@@ -115,6 +116,16 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-numbers-complex</artifactId>
+      <version>${commons-numbers.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-numbers-core</artifactId>
+      <version>${commons-numbers.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -45,9 +45,33 @@ __device__ Complex<Real> operator*(Complex<Real> a, Complex<Real> b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
 }
 
+template <class Real>
+__device__ Complex<Real> operator*(Complex<Real> a, Real b) {
+    return {a.re * b, a.im * b};
+}
+
+template <class Real>
+__device__ Complex<Real> operator-(Complex<Real> a) {
+    return {-a.re, -a.im};
+}
+
+template <class Real>
+__device__ bool operator==(Complex<Real> a, Complex<Real> b) {
+    return a.re == b.re && a.im == b.im;
+}
+
+// NumPy's order: by real part, then by imaginary part, and false with a NaN anywhere.
+template <class Real>
+__device__ bool operator<(Complex<Real> a, Complex<Real> b) {
+    return a.re == b.re ? a.im < b.im : a.re < b.re && !isnan(a.im) && !isnan(b.im);
+}
+
 // Smith's method, which never squares the divisor and so does not overflow on the way.
 template <class Real>
 __device__ Complex<Real> operator/(Complex<Real> a, Complex<Real> b) {
+    if (b.re == 0 && b.im == 0) {
+        return {a.re / fabs(b.re), a.im / fabs(b.im)};
+    }
     if (fabs(b.re) < fabs(b.im)) {
         a = {a.im, -a.re};
         b = {b.im, -b.re};
@@ -61,6 +85,8 @@ template <class T>
 __device__ T real_part(T x) {
     return x;
 }
+
+__device__ inline int real_part(bool x) { return x; }
 
 __device__ inline int real_part(boolean x) { return x.byte != 0; }
 
@@ -85,9 +111,25 @@ __device__ Real imaginary_part(Complex<Real> x) {
     return x.im;
 }
 
-template <class T, class Re, class Im>
-__device__ void assign(T& target, Re re, Im) {
-    target = static_cast<T>(re);
+// Through 64 bits, so that a number past a narrow integer's range wraps around as it does on a CPU.
+template <class Integer, class Re, class Im>
+__device__ void assign(Integer& target, Re re, Im) {
+    target = static_cast<Integer>(static_cast<int64>(re));
+}
+
+template <class Re, class Im>
+__device__ void assign(uint64& target, Re re, Im) {
+    target = re > 0 ? static_cast<uint64>(re) : static_cast<uint64>(static_cast<int64>(re));
+}
+
+template <class Re, class Im>
+__device__ void assign(float& target, Re re, Im) {
+    target = static_cast<float>(re);
+}
+
+template <class Re, class Im>
+__device__ void assign(double& target, Re re, Im) {
+    target = static_cast<double>(re);
 }
 
 template <class Re, class Im>
@@ -111,6 +153,54 @@ __device__ Target convert(Source x) {
     Target target;
     assign(target, real_part(x), imaginary_part(x));
     return target;
+}
+
+__device__ inline double widen(double x) { return x; }
+
+template <class Real>
+__device__ complex128 widen(Complex<Real> x) {
+    return {x.re, x.im};
+}
+
+// The double-precision type of the same kind as T, and the type of T's parts.
+template <class T>
+using Wide = decltype(widen(T{}));
+
+template <class T>
+using RealOf = decltype(real_part(T{}));
+
+template <class T>
+__device__ T conjugate(T x) {
+    return x;
+}
+
+template <class Real>
+__device__ Complex<Real> conjugate(Complex<Real> x) {
+    return {x.re, -x.im};
+}
+
+__device__ inline double absolute(double x) { return fabs(x); }
+
+__device__ inline double absolute(complex128 x) { return hypot(x.re, x.im); }
+
+__device__ inline double squared_magnitude(double x) { return x * x; }
+
+__device__ inline double squared_magnitude(complex128 x) { return x.re * x.re + x.im * x.im; }
+
+template <class T>
+__device__ void exchange(T& a, T& b) {
+    T held = a;
+    a = b;
+    b = held;
+}
+
+constexpr int64 INT64_LARGEST = 0x7fffffffffffffff;
+
+__device__ inline double infinity() { return __longlong_as_double(0x7ff0000000000000); }
+
+template <class T>
+__device__ bool is_nan(T x) {
+    return !(x == x);
 }
 
 template <class T>

@@ -6,10 +6,11 @@
 // A shape has at most 2^48 elements, so at most 48 axes longer than 1; the job axis is one more.
 constexpr int MAX_WALK_RANK = 49;
 
-// A loop nest over one or two operands. The length of the outermost axis is never read.
+// A loop nest over several operands. The length of the outermost axis is never read.
 template <int OPERANDS>
 struct Walk {
     int64 rank;
+    int64 origin[OPERANDS];
     struct {
         int64 length;
         int64 stride[OPERANDS];
@@ -21,14 +22,21 @@ struct Walk {
 
     // Where position number `index` lies in each operand, in elements.
     __device__ Offsets locate(int64 index) const {
-        Offsets offsets = {};
+        Offsets offsets;
+        for (int operand = 0; operand < OPERANDS; operand++) {
+            offsets.of[operand] = origin[operand];
+        }
+        move(offsets, index);
+        return offsets;
+    }
+
+    __device__ void move(Offsets& offsets, int64 index) const {
         for (int axis = static_cast<int>(rank) - 1; axis > 0; axis--) {
             int64 outer = index / axes[axis].length;
             advance(offsets, axis, index - outer * axes[axis].length);
             index = outer;
         }
         advance(offsets, 0, index);
-        return offsets;
     }
 
     __device__ void advance(Offsets& offsets, int axis, int64 steps) const {

@@ -53,13 +53,25 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
     private Consumer<Frame> stepOf(Primitive primitive) {
         return switch (primitive) {
             case Primitive.Zero zero -> frame -> segment(frame, zero.target()).fill((byte) 0);
-            case Primitive.Copy copy -> new CpuCopy(copy);
-            case Primitive.Reduce reduce -> new CpuReduce(reduce);
+            case Primitive.Map map -> frame -> CpuFormulas.map(map, frame);
+            case Primitive.Reduce reduce -> frame -> CpuFormulas.reduce(reduce, frame);
+            case Primitive.Scan scan -> frame -> CpuTallies.scan(scan, frame);
+            case Primitive.SegmentSum sum -> frame -> CpuTallies.segmentSum(sum, frame);
+            case Primitive.Histogram histogram -> frame -> CpuTallies.histogram(histogram, frame);
+            case Primitive.TopK topK -> frame -> CpuRanks.topK(topK, frame);
+            case Primitive.Median median -> frame -> CpuRanks.median(median, frame);
             case Primitive.Fft fft -> new CpuFft(fft);
             case Primitive.Gemm gemm -> frame -> blas.multiply(gemm, frame);
-            case Primitive.LuFactor factor -> frame -> blas.factorise(factor, frame);
-            case Primitive.LuSolve solve -> frame -> blas.substitute(solve, frame);
-            case Primitive.DirectSolve _ -> throw new IllegalArgumentException("The CPU offers no direct solve");
+            case Primitive.LuFactor factor -> frame -> blas.lapack().lu(factor, frame);
+            case Primitive.LuSolve solve -> frame -> blas.lapack().luSolve(solve, frame);
+            case Primitive.TriangularSolve solve -> frame -> blas.lapack().triangularSolve(solve, frame);
+            case Primitive.Cholesky cholesky -> frame -> blas.lapack().cholesky(cholesky, frame);
+            case Primitive.Qr qr -> frame -> blas.lapack().qr(qr, frame);
+            case Primitive.Eigh eigh -> frame -> blas.lapack().eigh(eigh, frame);
+            case Primitive.Eig eig -> frame -> blas.lapack().eig(eig, frame);
+            case Primitive.Svd svd -> frame -> blas.lapack().svd(svd, frame);
+            case Primitive.DirectSolve _, Primitive.BlockDct _ ->
+                throw new IllegalArgumentException("The CPU does not offer " + primitive);
         };
     }
 

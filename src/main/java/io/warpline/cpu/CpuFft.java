@@ -61,25 +61,34 @@ final class CpuFft implements Consumer<Frame> {
             transformRows(
                     CpuDevice.segment(frame, fft.source()),
                     CpuDevice.segment(frame, fft.target()),
-                    frame.elementCount(fft.source()));
+                    frame.elementCount(fft.source()) / fft.rowLength(fft.source()));
         } finally {
             HEAP_KIB.release(permits);
         }
     }
 
-    private void transformRows(MemorySegment source, MemorySegment target, long elementCount) {
+    /** Every transform is done as a complex one. The bins that a real inverse lacks mirror those that it has. */
+    private void transformRows(MemorySegment source, MemorySegment target, long rows) {
         DType dtype = fft.source().dtype();
         int length = (int) fft.length();
+        long given = fft.rowLength(fft.source());
+        long wanted = fft.rowLength(fft.target());
         DoubleFFT_1D tables = TABLES.get(fft.length());
-        double[] row = new double[2 * length];
-        for (long start = 0; start < elementCount; start += length) {
+        double[] points = new double[2 * length];
+        for (long row = 0; row < rows; row++) {
             for (int index = 0; index < length; index++) {
-                row[2 * index] = Elements.real(source, dtype, start + index);
-                row[2 * index + 1] = Elements.imaginary(source, dtype, start + index);
+                long element = row * given + (index < given ? index : length - index);
+                points[2 * index] = Elements.real(source, dtype, element);
+                points[2 * index + 1] = (index < given ? 1 : -1) * Elements.imaginary(source, dtype, element);
             }
-            tables.complexForward(row);
-            for (int index = 0; index < length; index++) {
-                Elements.put(target, dtype, start + index, row[2 * index], row[2 * index + 1]);
+            if (fft.inverse()) {
+                tables.complexInverse(points, false);
+            } else {
+                tables.complexForward(points);
+            }
+            for (int index = 0; index < wanted; index++) {
+                Elements.put(
+                        target, fft.target().dtype(), row * wanted + index, points[2 * index], points[2 * index + 1]);
             }
         }
     }

@@ -12,6 +12,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.function.Function;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The cuBLAS routines in use. Handles, streams and device memory are plain addresses. */
 final class Cublas extends Library {
@@ -20,6 +21,10 @@ final class Cublas extends Library {
 
     private static final int STATUS_ALLOC_FAILED = 3;
     private static final int NO_TRANSPOSE = 0;
+    private static final int LEFT_SIDE = 0;
+    private static final int LOWER = 0;
+    private static final int UPPER = 1;
+    private static final int STORED_DIAGONAL = 0;
     private static final int DEFAULT_ALGORITHM = -1;
     private static final int MATH_FULL_PRECISION_REDUCTION = 16;
     private static final int COMPUTE_32F = 68;
@@ -40,6 +45,8 @@ final class Cublas extends Library {
     private final NativeFunction gemm = bind("cublasGemmStridedBatchedEx", "liiiii" + "pliilliil" + "pliil" + "iii");
     private final Function<DType, NativeFunction> getrf = bindEach("cublas?getrfBatched", "lililli");
     private final Function<DType, NativeFunction> getrs = bindEach("cublas?getrsBatched", "liiilillipi");
+    private final Function<DType, NativeFunction> trsm = bindEach("cublas?trsm_v2", "liiiiiiplili");
+    private final Function<DType, NativeFunction> trsmBatched = bindEach("cublas?trsmBatched", "liiiiiiplilii");
 
     Cublas(SymbolLookup symbols) {
         super(symbols, STATUS_ALLOC_FAILED);
@@ -121,14 +128,37 @@ final class Cublas extends Library {
         }
     }
 
-    private static int dataType(DType dtype) {
-        return switch (dtype) {
-            case FLOAT32 -> 0;
-            case FLOAT64 -> 1;
-            case FLOAT16 -> 2;
-            case COMPLEX64 -> 4;
-            case COMPLEX128 -> 5;
-            default -> throw new IllegalArgumentException("cuBLAS does not multiply " + dtype);
+    void solveTriangular(long handle, Primitive.TriangularSolve solve, long triangle, long sides, int columns) {
+        call(trsm.apply(solve.sides().dtype()), triangularArguments(handle, solve, triangle, sides, columns));
+    }
+
+    /** {@code triangles} and {@code sides} are arrays of addresses on the device. */
+    void solveTriangularBatch(long handle, Primitive.TriangularSolve solve, long triangles, long sides, int count) {
+        call(
+                trsmBatched.apply(solve.sides().dtype()),
+                ArrayUtils.add(
+                        triangularArguments(
+                                handle, solve, triangles, sides, solve.sides().columns()),
+                        count));
+    }
+
+    private static Object[] triangularArguments(
+            long handle, Primitive.TriangularSolve solve, long triangles, long sides, int columns) {
+        int order = solve.triangles().rows();
+        MemorySegment one = solve.sides().dtype().realPart() == DType.FLOAT64 ? DOUBLE_ONE : SINGLE_ONE;
+        return new Object[] {
+            handle,
+            LEFT_SIDE,
+            solve.lower() ? LOWER : UPPER,
+            NO_TRANSPOSE,
+            STORED_DIAGONAL,
+            order,
+            columns,
+            one,
+            triangles,
+            order,
+            sides,
+            order
         };
     }
 }

@@ -29,6 +29,7 @@ final class CudaDevice implements Device, AutoCloseable {
     private final GpuContext context;
     private final DeviceMemory memory;
     private final Kernels kernels;
+    private final FftPlans fftPlans;
 
     CudaDevice(String id, int ordinal, Installation installation, MemoryCeiling ceiling, Path kernelCache) {
         CUdevice device = new CUdevice();
@@ -59,6 +60,7 @@ final class CudaDevice implements Device, AutoCloseable {
         this.context = new GpuContext(device);
         this.memory = new DeviceMemory(context.deviceMemory(), ceiling.bytesOf(totalBytes[0]));
         this.kernels = new Kernels(context, installation.nvrtc(), architecture, kernelCache);
+        this.fftPlans = new FftPlans(context, installation.cufft());
     }
 
     @Override
@@ -73,13 +75,13 @@ final class CudaDevice implements Device, AutoCloseable {
 
     @Override
     public Program load(Plan plan) {
-        return new CudaProgram(plan, kernels);
+        return new CudaProgram(plan, kernels, fftPlans);
     }
 
     @Override
     public Lane openLane(Lane.Kind kind) {
         context.join();
-        return new CudaLane(kind, installation, memory, context.pinnedMemory());
+        return new CudaLane(kind, installation, memory, context.pinnedMemory(), fftPlans);
     }
 
     GpuContext context() {
@@ -89,6 +91,7 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public void close() {
         kernels.close();
+        fftPlans.close();
         memory.close();
         context.close();
     }

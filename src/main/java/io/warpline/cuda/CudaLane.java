@@ -21,9 +21,9 @@ final class CudaLane implements Lane {
     private final CUevent computed = event(0);
     private final CUevent downloaded;
 
-    CudaLane(Kind kind, Installation libraries, DeviceMemory memory, MemorySource pinned) {
+    CudaLane(Kind kind, Installation libraries, DeviceMemory memory, MemorySource pinned, FftPlans fftPlans) {
         this.memory = memory;
-        this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory);
+        this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory, fftPlans);
         this.arena = memory.keep(MERGE_BYTES);
         this.transfers = new Transfers(stream.handle, pinned);
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
@@ -49,7 +49,7 @@ final class CudaLane implements Lane {
             }
         }
         transfers.deliver(program.plan(), jobs);
-        stream.fftPlans.trim();
+
         return new Timings(
                 nanosBetween(started, uploaded), nanosBetween(uploaded, computed), nanosBetween(computed, downloaded));
     }

@@ -15,13 +15,14 @@ final class CudaStream implements AutoCloseable {
     final Installation libraries;
     final long cublas;
     final long cusolver;
+    final long eigensolverOptions;
     final FftPlans fftPlans;
     final KernelCall call = new KernelCall(handle);
 
     private final Block cublasWorkspace;
 
     /** The GPU starts the work of an urgent stream ahead of other streams' waiting work. */
-    CudaStream(boolean urgent, Installation libraries, DeviceMemory memory) {
+    CudaStream(boolean urgent, Installation libraries, DeviceMemory memory, FftPlans fftPlans) {
         int[] least = new int[1];
         int[] greatest = new int[1];
         Driver.check(JCudaDriver.cuCtxGetStreamPriorityRange(least, greatest));
@@ -32,7 +33,8 @@ final class CudaStream implements AutoCloseable {
         this.cublasWorkspace = memory.keep(CUBLAS_WORKSPACE_BYTES);
         this.cublas = libraries.cublas().createHandle(address, cublasWorkspace);
         this.cusolver = libraries.cusolver().createHandle(address);
-        this.fftPlans = new FftPlans(libraries.cufft(), address);
+        this.eigensolverOptions = libraries.eigensolver().createOptions();
+        this.fftPlans = fftPlans;
     }
 
     void synchronize() {
@@ -41,7 +43,7 @@ final class CudaStream implements AutoCloseable {
 
     @Override
     public void close() {
-        fftPlans.close();
+        libraries.eigensolver().destroyOptions(eigensolverOptions);
         libraries.cusolver().destroyHandle(cusolver);
         libraries.cublas().destroyHandle(cublas);
         Driver.check(JCudaDriver.cuStreamDestroy(handle));

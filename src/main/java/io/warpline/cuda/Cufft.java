@@ -6,18 +6,25 @@ import io.warpline.device.NativeFunction;
 import io.warpline.tensor.DType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
 
 /** The cuFFT routines in use. */
 final class Cufft extends Library {
     private static final int STATUS_ALLOC_FAILED = 2;
-    private static final int SINGLE_COMPLEX = 0x29;
-    private static final int DOUBLE_COMPLEX = 0x69;
     private static final int FORWARD = -1;
+    private static final int INVERSE = 1;
 
-    /** What a plan is for: {@code rows} dense rows of {@code length} complex elements. */
-    record Batch(DType dtype, long length, long rows) {}
+    /** What a plan is for: {@code rows} dense rows of {@code length} points. */
+    record Batch(DType source, DType target, long length, long rows) {
+        /** Its {@code cufftType}. */
+        int type() {
+            int single = !source.isComplex() ? 0x2a : target.isComplex() ? 0x29 : 0x2c;
+            return source.realPart() == DType.FLOAT64 ? single + 0x40 : single;
+        }
+    }
 
-    /** A plan, which only one stream may use. Its work area is ours to provide. */
+    /** A plan, which only one stream may use at a time. Its work area is ours to provide. */
     record Transform(Batch batch, int handle, long workspaceBytes) {}
 
     private final NativeFunction create = bind("cufftCreate", "p");
@@ -36,12 +43,12 @@ final class Cufft extends Library {
         return versionFrom("cufftGetProperty");
     }
 
-    Transform plan(Batch batch, long stream) {
+    Transform plan(Batch batch) {
         int handle = (int) query(create);
         try (Arena arena = Arena.ofConfined()) {
             call(setAutoAllocation, handle, 0);
             long length = batch.length();
-            int type = batch.dtype() == DType.COMPLEX64 ? SINGLE_COMPLEX : DOUBLE_COMPLEX;
+
             long workspaceBytes = query(
                     makePlan,
                     handle,
@@ -53,9 +60,10 @@ final class Cufft extends Library {
                     0L,
                     1L,
                     length,
-                    type,
+                    batch.type(),
                     batch.rows());
-            call(setStream, handle, stream);
+            // Its tables may still be filling on the default stream, for which the lanes' streams do not wait.
+            Driver.check(JCudaDriver.cuStreamSynchronize(new CUstream()));
             return new Transform(batch, handle, workspaceBytes);
         } catch (RuntimeException e) {
             destroy.call(handle);
@@ -63,11 +71,12 @@ final class Cufft extends Library {
         }
     }
 
-    void forward(Transform transform, long source, long target, long workspace) {
+    void execute(Transform transform, long stream, boolean inverse, long source, long target, long workspace) {
+        call(setStream, transform.handle(), stream);
         if (transform.workspaceBytes() > 0) {
             call(setWorkArea, transform.handle(), workspace);
         }
-        call(execute, transform.handle(), source, target, FORWARD);
+        call(execute, transform.handle(), source, target, inverse ? INVERSE : FORWARD);
     }
 
     void destroy(Transform transform) {

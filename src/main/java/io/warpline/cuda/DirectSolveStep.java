@@ -36,9 +36,7 @@ final class DirectSolveStep implements Step {
         long systems = frame.elementCount(solve.status());
         long columns = b.length(-1);
         long slices = Math.max(1, Math.ceilDiv(columns, MAX_SLICE_COLUMNS));
-        launch.stream
-                .call
-                .with(
+        launch.kernelWith(
                         frame.address(a.value()),
                         frame.address(b.value()),
                         frame.address(solve.solution()),

@@ -1,52 +1,114 @@
 package io.warpline.cuda;
 
-import java.util.LinkedHashMap;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicBoolean;
 
-/** One stream's cuFFT plans. They hold tables on the device, so both their number and their lengths are bounded. */
+/**
+ * One GPU's cuFFT plans. They hold tables on the device, so both their number and their lengths are bounded.
+ *
+ * <p>A plan for a new length can take a long time to make, and destroying one waits for the device. Both therefore happen
+ * on threads of this cache, where they hold up no lane. A launch takes a plan out while it uses it, so no two streams
+ * share one.
+ */
 final class FftPlans implements AutoCloseable {
-    private static final int MAX_PLANS = 128;
-    private static final long MAX_TOTAL_LENGTH = 1 << 23;
+    static final int MAX_PLANS = 256;
+
+    private static final long MAX_TOTAL_LENGTH = 1 << 24;
+
+    /** When destroying falls so far behind that this many times the limits are idle, those who add plans destroy them too. */
+    private static final int MAX_BACKLOG_FACTOR = 2;
+
+    private static final int PLANNER_THREADS = 2;
 
     private final Cufft cufft;
-    private final long stream;
+    private final ExecutorService planners;
+    private final ExecutorService destroyer;
+    private final AtomicBoolean trimming = new AtomicBoolean();
 
-    /** The least recently used is first. */
-    private final LinkedHashMap<Cufft.Batch, Cufft.Transform> plans = new LinkedHashMap<>(16, 0.75f, true);
+    /** The most recently used is first. */
+    @GuardedBy("this")
+    private final Deque<Cufft.Transform> idle = new ArrayDeque<>();
 
+    @GuardedBy("this")
     private long totalLength;
 
-    FftPlans(Cufft cufft, long stream) {
+    FftPlans(GpuContext context, Cufft cufft) {
         this.cufft = cufft;
-        this.stream = stream;
+        this.planners = context.newThreads("fft-planner", PLANNER_THREADS);
+        this.destroyer = context.newThreads("fft-destroyer", 1);
     }
 
-    Cufft.Transform get(Cufft.Batch batch) {
-        Cufft.Transform transform = plans.get(batch);
-        if (transform == null) {
-            transform = cufft.plan(batch, stream);
-            plans.put(batch, transform);
-            totalLength += batch.length();
+    /** Has a plan ready soon. Admission bounds how many can be waiting. */
+    CompletableFuture<?> prepare(Cufft.Batch batch) {
+        return has(batch)
+                ? CompletableFuture.completedFuture(batch)
+                : CompletableFuture.runAsync(() -> release(take(batch)), planners);
+    }
+
+    /** A plan that is the caller's alone until it is released. */
+    Cufft.Transform take(Cufft.Batch batch) {
+        return takeIdle(batch).orElseGet(() -> cufft.plan(batch));
+    }
+
+    /** The device must have finished with it. */
+    void release(Cufft.Transform transform) {
+        synchronized (this) {
+            idle.addFirst(transform);
+            totalLength += transform.batch().length();
         }
-        return transform;
-    }
-
-    /** Destroys the plans past the limits. The stream must be idle. */
-    void trim() {
-        while (plans.size() > MAX_PLANS || totalLength > MAX_TOTAL_LENGTH) {
-            destroyOldest();
+        trimTo(MAX_BACKLOG_FACTOR);
+        if (isPast(1) && trimming.compareAndSet(false, true)) {
+            destroyer.execute(() -> {
+                trimming.set(false);
+                trimTo(1);
+            });
         }
     }
 
     @Override
     public void close() {
-        while (!plans.isEmpty()) {
-            destroyOldest();
-        }
+        planners.close();
+        destroyer.execute(() -> trimTo(0));
+        destroyer.close();
     }
 
-    private void destroyOldest() {
-        Cufft.Transform oldest = plans.pollFirstEntry().getValue();
-        totalLength -= oldest.batch().length();
-        cufft.destroy(oldest);
+    private synchronized boolean has(Cufft.Batch batch) {
+        return idle.stream().anyMatch(transform -> transform.batch().equals(batch));
+    }
+
+    private synchronized Optional<Cufft.Transform> takeIdle(Cufft.Batch batch) {
+        for (Iterator<Cufft.Transform> transforms = idle.iterator(); transforms.hasNext(); ) {
+            Cufft.Transform transform = transforms.next();
+            if (transform.batch().equals(batch)) {
+                transforms.remove();
+                totalLength -= batch.length();
+                return Optional.of(transform);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private synchronized boolean isPast(int factor) {
+        return idle.size() > factor * MAX_PLANS || totalLength > factor * MAX_TOTAL_LENGTH;
+    }
+
+    private synchronized Optional<Cufft.Transform> takeSurplus(int factor) {
+        if (!isPast(factor)) {
+            return Optional.empty();
+        }
+        totalLength -= idle.getLast().batch().length();
+        return Optional.of(idle.removeLast());
+    }
+
+    private void trimTo(int factor) {
+        for (Optional<Cufft.Transform> oldest = takeSurplus(factor); oldest.isPresent(); oldest = takeSurplus(factor)) {
+            cufft.destroy(oldest.get());
+        }
     }
 }

@@ -2,6 +2,9 @@ package io.warpline.cuda;
 
 import io.warpline.device.Frame;
 import io.warpline.ops.Primitive;
+import io.warpline.tensor.DType;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Transforms with cuFFT. A plan fixes its number of rows, so the rows go in batches whose sizes are powers of two: a few
@@ -17,14 +20,20 @@ final class FftStep implements Step {
     /** Bluestein's method, for a length with a large factor, works on two copies padded up to fourfold. */
     private static final int AWKWARD_WORK_AREA_FACTOR = 8;
 
+    /** A longer transform is a large job, and its plan would crowd many others out of the cache. */
+    private static final long MAX_PREPARED_LENGTH = 1 << 20;
+
     private final Primitive.Fft fft;
+    private final long rowsPerJob;
     private final long rowBytes;
     private final long maxRows;
     private final int workAreaFactor;
 
     FftStep(Primitive.Fft fft) {
         this.fft = fft;
-        this.rowBytes = fft.length() * fft.source().dtype().sizeBytes();
+        this.rowsPerJob = fft.source().elementCount() / fft.rowLength(fft.source());
+        this.rowBytes =
+                fft.length() * fft.source().dtype().promote(DType.COMPLEX64).sizeBytes();
         this.maxRows = Math.max(1, MAX_BATCH_BYTES / rowBytes);
         if (!hasOnlySmallFactors(fft.length())) {
             this.workAreaFactor = AWKWARD_WORK_AREA_FACTOR;
@@ -35,28 +44,46 @@ final class FftStep implements Step {
 
     @Override
     public long workspaceBytes(int jobs) {
-        return Math.min(fft.source().sizeBytes() * jobs, maxRows * rowBytes) * workAreaFactor;
+        return Math.min(rowsPerJob * jobs, maxRows) * rowBytes * workAreaFactor;
+    }
+
+    @Override
+    public List<Cufft.Batch> transforms() {
+        return fft.length() > MAX_PREPARED_LENGTH
+                ? List.of()
+                : batchesOf(rowsPerJob).stream().distinct().toList();
     }
 
     @Override
     public void enqueue(Launch launch) {
         Frame frame = launch.frame;
-        long rows = frame.elementCount(fft.source()) / fft.length();
         long done = 0;
-        while (done < rows) {
-            long count = Long.highestOneBit(Math.min(rows - done, maxRows));
-            Cufft.Transform transform =
-                    launch.stream.fftPlans.get(new Cufft.Batch(fft.source().dtype(), fft.length(), count));
+        for (Cufft.Batch batch : batchesOf(rowsPerJob * frame.jobs())) {
+            Cufft.Transform transform = launch.transform(batch);
             launch.stream
                     .libraries
                     .cufft()
-                    .forward(
+                    .execute(
                             transform,
-                            frame.address(fft.source(), done * fft.length()),
-                            frame.address(fft.target(), done * fft.length()),
+                            Driver.addressOf(launch.stream.handle),
+                            fft.inverse(),
+                            frame.address(fft.source(), done * fft.rowLength(fft.source())),
+                            frame.address(fft.target(), done * fft.rowLength(fft.target())),
                             launch.workspace(transform.workspaceBytes()));
-            done += count;
+            done += batch.rows();
         }
+    }
+
+    private List<Cufft.Batch> batchesOf(long rows) {
+        List<Cufft.Batch> batches = new ArrayList<>();
+        for (long left = rows; left > 0; left -= batches.getLast().rows()) {
+            batches.add(new Cufft.Batch(
+                    fft.source().dtype(),
+                    fft.target().dtype(),
+                    fft.length(),
+                    Long.highestOneBit(Math.min(left, maxRows))));
+        }
+        return batches;
     }
 
     private static boolean hasOnlySmallFactors(long length) {

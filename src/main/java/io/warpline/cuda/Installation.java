@@ -20,7 +20,8 @@ import org.apache.commons.io.FileUtils;
 import org.jboss.logging.Logger;
 
 /** The driver and the libraries that this machine has, loaded. */
-record Installation(int driverVersion, Cublas cublas, Cufft cufft, Cusolver cusolver, Nvrtc nvrtc) {
+record Installation(
+        int driverVersion, Cublas cublas, Cufft cufft, Cusolver cusolver, Eigensolver eigensolver, Nvrtc nvrtc) {
     private static final String TEMPORARY_FOLDER = "java.io.tmpdir";
 
     /** Loads everything, or throws a {@link StartupException} that says what is wrong. */
@@ -35,6 +36,7 @@ record Installation(int driverVersion, Cublas cublas, Cufft cufft, Cusolver cuso
                 new Cublas(open(release.cublas()).orElseThrow()),
                 new Cufft(open(release.cufft()).orElseThrow()),
                 new Cusolver(open(release.cusolver()).orElseThrow()),
+                new Eigensolver(open(release.cusolver()).orElseThrow()),
                 new Nvrtc(open(release.nvrtc()).orElseThrow()));
     }
 

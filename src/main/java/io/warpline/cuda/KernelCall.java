@@ -13,15 +13,17 @@ import jcuda.driver.JCudaDriver;
  * them at the launch, so one buffer serves all of a stream's calls.
  */
 final class KernelCall {
+    static final int WARP = 32;
+
     private static final int MAX_PARAMETERS = 32;
     private static final int MAX_PARAMETER_BYTES = 4096;
     private static final int THREADS_PER_ELEMENT_BLOCK = 256;
 
-    /** As in {@code walk.cuh}. */
-    private static final int MAX_WALK_RANK = 49;
-
     private final CUstream stream;
-    private final MemorySegment values = Arena.ofAuto().allocate(MAX_PARAMETER_BYTES, Long.BYTES);
+
+    /** Twice the limit: the driver reads the whole of a struct, also if only its first fields are given. */
+    private final MemorySegment values = Arena.ofAuto().allocate(2L * MAX_PARAMETER_BYTES, Long.BYTES);
+
     private final MemorySegment addresses = Arena.ofAuto().allocate(JAVA_LONG, MAX_PARAMETERS);
     private int count;
     private long usedBytes;
@@ -30,13 +32,16 @@ final class KernelCall {
         this.stream = stream;
     }
 
-    /** The fields of {@code walk.cuh}'s struct. */
+    /** The fields of {@code walk.cuh}'s struct, up to its last axis in use. */
     static long[] encode(Walk walk) {
         int fieldsPerAxis = 1 + walk.operandCount();
-        long[] fields = new long[1 + MAX_WALK_RANK * fieldsPerAxis];
+        long[] fields = new long[(1 + walk.rank()) * fieldsPerAxis];
         fields[0] = walk.rank();
+        for (int operand = 0; operand < walk.operandCount(); operand++) {
+            fields[1 + operand] = walk.offset(operand, 0);
+        }
         for (int axis = 0; axis < walk.rank(); axis++) {
-            int first = 1 + axis * fieldsPerAxis;
+            int first = (1 + axis) * fieldsPerAxis;
             fields[first] = walk.length(axis, 1);
             for (int operand = 0; operand < walk.operandCount(); operand++) {
                 fields[first + 1 + operand] = walk.stride(operand, axis);

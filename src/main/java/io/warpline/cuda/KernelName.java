@@ -11,15 +11,15 @@ import java.util.stream.Stream;
  * @param expression as C++ names it: {@code solve<float32, 32>}
  */
 record KernelName(String file, String expression) {
-    /** The template's arguments are dtypes and integers. */
+    /** The template's arguments are dtypes, integers and the names of types. */
     static KernelName of(String file, String function, Object... arguments) {
-        return new KernelName(
-                file,
-                arguments.length == 0
-                        ? function
-                        : Stream.of(arguments)
-                                .map(KernelName::spell)
-                                .collect(Collectors.joining(", ", function + "<", ">")));
+        return new KernelName(file, instance(function, arguments));
+    }
+
+    static String instance(String template, Object... arguments) {
+        return arguments.length == 0
+                ? template
+                : Stream.of(arguments).map(KernelName::spell).collect(Collectors.joining(", ", template + "<", ">"));
     }
 
     private static String spell(Object argument) {

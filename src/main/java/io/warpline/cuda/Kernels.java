@@ -11,10 +11,10 @@ import jcuda.driver.JCudaDriver;
 
 /**
  * The kernels loaded on one GPU. They are compiled on demand, away from the lanes. Nothing is evicted: a kernel depends
- * only on dtypes and a size class, so there are a few hundred at most.
+ * only on an operation, dtypes and a size class, never on a shape, so there are a few thousand at most.
  */
 final class Kernels implements AutoCloseable {
-    private static final int COMPILER_THREADS = 4;
+    private static final int COMPILER_THREADS = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 2, 8);
 
     private final Nvrtc nvrtc;
     private final int architecture;

@@ -5,8 +5,12 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Program;
 import io.warpline.ops.Value;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import jcuda.driver.JCudaDriver;
 
 /** One run of a program on a stream: its device memory, and what its steps need. */
@@ -16,6 +20,9 @@ final class Launch implements AutoCloseable {
 
     private final DeviceMemory memory;
     private final List<Block> borrowed = new ArrayList<>();
+    private final Map<Cufft.Batch, Cufft.Transform> transforms = new HashMap<>();
+    private final Arena hostMemory = Arena.ofConfined();
+    private MemorySegment hostWorkspace = MemorySegment.NULL;
     private long workspaceAddress;
     private long workspaceBytes;
 
@@ -48,6 +55,29 @@ final class Launch implements AutoCloseable {
         return workspaceAddress;
     }
 
+    /** The same, on the host. */
+    MemorySegment hostWorkspace(long sizeBytes) {
+        if (sizeBytes > hostWorkspace.byteSize()) {
+            hostWorkspace = hostMemory.allocate(sizeBytes, Frame.ALIGNMENT);
+        }
+        return hostWorkspace;
+    }
+
+    /** A plan that is this launch's until it closes. */
+    Cufft.Transform transform(Cufft.Batch batch) {
+        return transforms.computeIfAbsent(batch, stream.fftPlans::take);
+    }
+
+    /** Starts a kernel's call with these addresses and integers. */
+    KernelCall kernelWith(long... parameters) {
+        return stream.call.with(parameters);
+    }
+
+    void copy(long source, long target, long sizeBytes) {
+        Driver.check(
+                JCudaDriver.cuMemcpyDtoDAsync(Driver.device(target), Driver.device(source), sizeBytes, stream.handle));
+    }
+
     void zero(Value value) {
         Driver.check(JCudaDriver.cuMemsetD8Async(
                 Driver.device(frame.address(value)), (byte) 0, frame.sizeBytes(value), stream.handle));
@@ -57,5 +87,7 @@ final class Launch implements AutoCloseable {
     @Override
     public void close() {
         borrowed.forEach(Block::close);
+        hostMemory.close();
+        transforms.values().forEach(stream.fftPlans::release);
     }
 }

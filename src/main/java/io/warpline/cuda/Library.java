@@ -3,18 +3,30 @@ package io.warpline.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.device.NativeFunction;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.Arrays;
-import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** One of NVIDIA's libraries. Each of its functions returns a status, of which 0 is success. */
 abstract class Library {
+    /** A function returned a status other than success or lack of memory. */
+    static final class Refusal extends IllegalStateException {
+        private static final long serialVersionUID = 1;
+
+        Refusal(NativeFunction function, long status) {
+            super(function.name() + " returned status " + status);
+        }
+    }
+
     private final SymbolLookup symbols;
     private final int outOfMemoryStatus;
 
@@ -29,8 +41,26 @@ abstract class Library {
 
     /** Binds the four routines whose names have S, D, C or Z in place of the question mark. */
     final Function<DType, NativeFunction> bindEach(String name, String parameters) {
-        return NativeFunction.forEachDtype(
-                symbols, letter -> name.replace("?", letter.toUpperCase(Locale.ROOT)), "i:" + parameters);
+        return NativeFunction.forEachDtype(dtype -> bind(NativeFunction.nameFor(dtype, name, true), parameters));
+    }
+
+    /** For a function that older releases lack. Without it, only the jobs that need it fail. */
+    final Supplier<NativeFunction> bindIfPresent(String name, String parameters) {
+        Optional<NativeFunction> function = symbols.find(name).map(_ -> bind(name, parameters));
+        return () -> function.orElseThrow(() -> Problem.of(
+                Code.INTERNAL, "This job needs %s, which the service's CUDA libraries lack. Upgrade them.", name));
+    }
+
+    /** Its {@code cudaDataType}. */
+    static int dataType(DType dtype) {
+        return switch (dtype) {
+            case FLOAT32 -> 0;
+            case FLOAT64 -> 1;
+            case FLOAT16 -> 2;
+            case COMPLEX64 -> 4;
+            case COMPLEX128 -> 5;
+            default -> throw new IllegalArgumentException("The libraries do not take " + dtype);
+        };
     }
 
     final void call(NativeFunction function, Object... arguments) {
@@ -39,7 +69,7 @@ abstract class Library {
             throw Driver.outOfMemory(function.name());
         }
         if (status != 0) {
-            throw new IllegalStateException(function.name() + " returned status " + status);
+            throw new Refusal(function, status);
         }
     }
 

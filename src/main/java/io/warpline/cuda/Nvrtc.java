@@ -19,7 +19,15 @@ import java.util.stream.IntStream;
 
 /** Compiles the kernels, which needs no GPU. */
 final class Nvrtc extends Library {
-    static final List<String> HEADERS = List.of("numbers.cuh", "walk.cuh");
+    static final List<String> HEADERS = List.of(
+            "numbers.cuh",
+            "walk.cuh",
+            "operators.cuh",
+            "expression.cuh",
+            "reducers.cuh",
+            "team.cuh",
+            "householder.cuh",
+            "jacobi.cuh");
 
     private static final int NO_SUCH_STATUS = -1;
 

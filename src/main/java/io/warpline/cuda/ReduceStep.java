@@ -1,32 +1,35 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Axis;
+import io.warpline.ops.Formula;
 import io.warpline.ops.Primitive;
 import io.warpline.ops.Walk;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
- * Launches {@code reduce.cu}: one pass, or for a long sum a pass that leaves a total for each part and further passes
- * over those. How the work is cut depends on one job's shape alone, so a job gets the same bits whatever it is merged
- * with.
+ * Launches {@code reduce.cu}: one pass, or for a long reduction a pass that leaves a state for each part and further
+ * passes over those. How the work is cut depends on one job's shape alone, so a job gets the same bits whatever it is
+ * merged with.
  */
 final class ReduceStep implements Step {
+    /** The largest state in {@code reducers.cuh}. */
+    static final int STATE_BYTES = 32;
+
     private static final int THREADS = 256;
-    private static final int WARP = 32;
 
     /** Enough to be worth a thread. */
     private static final int MIN_ELEMENTS_PER_THREAD = 8;
 
-    /** Bounds the rounding error of a thread's running totals, and gives a long sum enough blocks. */
+    /** Bounds the rounding error of a thread's running totals, and gives a long reduction enough blocks. */
     private static final int MAX_ELEMENTS_PER_THREAD = 128;
 
-    /** How one pass cuts sums of {@code length} elements; see the kernel. */
+    /** How one pass cuts reductions of {@code length} elements; see the kernel. */
     private record Cut(long length, int group, boolean across) {
         static Cut of(long length, long outputs, boolean across) {
-            long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, WARP)) : THREADS;
+            long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, KernelCall.WARP)) : THREADS;
             return new Cut(
                     length,
                     (int) Math.min(widest, KernelCall.ceilPowerOfTwo(Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD))),
@@ -40,6 +43,10 @@ final class ReduceStep implements Step {
         long parts() {
             return Math.ceilDiv(length, span());
         }
+
+        long statesBytes(long outputs) {
+            return parts() == 1 ? 0 : parts() * outputs * STATE_BYTES;
+        }
     }
 
     private record Pass(Cut cut, Kernel kernel) {}
@@ -50,31 +57,38 @@ final class ReduceStep implements Step {
     private final List<Pass> passes = new ArrayList<>();
 
     ReduceStep(Primitive.Reduce reduce, KernelSource kernels) {
-        Walk reduced = Walk.over(reduce.reduced());
+        Walk reduced = reduce.reduced();
         this.reduce = reduce;
-        this.keptWalk = KernelCall.encode(Walk.overJobs(reduce.kept()));
+        this.keptWalk = KernelCall.encode(reduce.kept());
         this.reducedWalk = KernelCall.encode(reduced);
 
         long outputs = reduce.target().elementCount();
-        DType total = reduce.totalDtype();
-        DType source = reduce.source().dtype();
-        Cut cut = Cut.of(reduced.count(1), outputs, reduced.stride(0, reduced.rank() - 1) != 1);
-        while (cut.parts() > 1) {
-            passes.add(new Pass(cut, kernels.get(KernelName.of("reduce.cu", "reduce", source, total, total))));
-            cut = Cut.of(cut.parts(), outputs, true);
-            source = total;
-        }
+        Formula formula = reduce.formula();
+        String reducer = Formulas.spell(reduce.reducer(), formula.root().dtype());
+        DType target = reduce.target().dtype();
+        boolean alongRows = IntStream.range(0, reduced.operandCount())
+                .anyMatch(operand -> Math.abs(reduced.stride(operand, reduced.rank() - 1)) == 1);
+        Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
         passes.add(new Pass(
                 cut,
                 kernels.get(KernelName.of(
-                        "reduce.cu", "reduce", source, total, reduce.target().dtype()))));
+                        "reduce.cu",
+                        "reduce",
+                        reducer,
+                        target,
+                        formula.operands().size(),
+                        Formulas.spell(formula)))));
+        while (cut.parts() > 1) {
+            cut = Cut.of(cut.parts(), outputs, true);
+            passes.add(new Pass(cut, kernels.get(KernelName.of("reduce.cu", "reduce_parts", reducer, target))));
+        }
     }
 
     @Override
     public long workspaceBytes(int jobs) {
         long sizeBytes = 0;
-        for (int pass = 0; pass < passes.size() - 1; pass++) {
-            sizeBytes += totalsBytes(passes.get(pass).cut(), jobs);
+        for (Pass pass : passes) {
+            sizeBytes += pass.cut().statesBytes(reduce.target().elementCount() * jobs);
         }
         return sizeBytes;
     }
@@ -83,41 +97,23 @@ final class ReduceStep implements Step {
     public void enqueue(Launch launch) {
         Frame frame = launch.frame;
         long outputs = frame.elementCount(reduce.target());
-        long source = frame.address(reduce.source());
-        long totals = launch.workspace(workspaceBytes(frame.jobs()));
-        long[] kept = keptWalk;
-        long[] reduced = reducedWalk;
-        for (Pass pass : passes) {
-            Cut cut = pass.cut();
-            boolean last = cut.parts() == 1;
+        long states = launch.workspace(workspaceBytes(frame.jobs()));
+        long earlierStates = 0;
+        for (int pass = 0; pass < passes.size(); pass++) {
+            Cut cut = passes.get(pass).cut();
             long tasks = outputs * cut.parts();
-            launch.stream
-                    .call
-                    .with(
-                            source,
-                            last ? frame.address(reduce.target()) : totals,
-                            outputs,
-                            tasks,
-                            cut.length(),
-                            cut.span(),
-                            cut.group(),
-                            cut.across() ? 1 : 0)
-                    .struct(kept)
-                    .struct(reduced)
-                    .launch(pass.kernel(), tasks * cut.group(), THREADS);
-            if (!last) {
-                source = totals;
-                totals += totalsBytes(cut, frame.jobs());
-                kept = KernelCall.encode(Walk.over(List.of(new Axis(outputs, 1))));
-                reduced = KernelCall.encode(Walk.over(List.of(new Axis(cut.parts(), outputs))));
+            KernelCall call = launch.kernelWith(states, frame.address(reduce.target()))
+                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0);
+            if (pass == 0) {
+                call.struct(Formulas.bind(reduce.formula(), frame))
+                        .struct(keptWalk)
+                        .struct(reducedWalk);
+            } else {
+                call.struct(earlierStates);
             }
+            call.launch(passes.get(pass).kernel(), tasks * cut.group(), THREADS);
+            earlierStates = states;
+            states += cut.statesBytes(outputs);
         }
-    }
-
-    private long totalsBytes(Cut cut, int jobs) {
-        return cut.parts()
-                * reduce.target().elementCount()
-                * jobs
-                * reduce.totalDtype().sizeBytes();
     }
 }

@@ -1,6 +1,7 @@
 package io.warpline.cuda;
 
 import io.warpline.ops.Primitive;
+import java.util.List;
 import jcuda.driver.CUfunction;
 
 /** How one primitive runs on a GPU. A step is immutable, and lanes share it. */
@@ -18,21 +19,43 @@ interface Step {
     static Step of(Primitive primitive, KernelSource kernels) {
         return switch (primitive) {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
-            case Primitive.Copy copy -> new CopyStep(copy, kernels);
+            case Primitive.Map map -> TransposeStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
             case Primitive.Reduce reduce -> new ReduceStep(reduce, kernels);
+            case Primitive.Scan scan -> new ScanStep(scan, kernels);
+            case Primitive.SegmentSum sum -> new SegmentSumStep(sum, kernels);
+            case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
+            case Primitive.TopK topK -> new TopKStep(topK, kernels);
+            case Primitive.Median median -> new MedianStep(median, kernels);
             case Primitive.Gemm gemm -> new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);
-            case Primitive.LuFactor factor -> new LuFactorStep(factor, kernels);
-            case Primitive.LuSolve solve -> new LuSolveStep(solve, kernels);
+            case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.DirectSolve solve -> new DirectSolveStep(solve, kernels);
+            case Primitive.LuFactor factor -> LuSteps.factor(factor, kernels);
+            case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
+            case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);
+            case Primitive.Cholesky cholesky -> TriangularSteps.cholesky(cholesky, kernels);
+            case Primitive.Qr qr -> QrSteps.of(qr, kernels);
+            case Primitive.Svd svd -> SvdSteps.of(svd, kernels);
+            case Primitive.Eigh eigh -> EigenSteps.hermitian(eigh, kernels);
+            case Primitive.Eig eig -> EigenSteps.general(eig);
         };
     }
 
-    /** Puts the work on the launch's stream, without waiting for it. */
+    /** Puts the work on the launch's stream. Only some of cuSOLVER's routines wait for it. */
     void enqueue(Launch launch);
 
     /** What it expects to ask of {@link Launch#workspace}. */
     default long workspaceBytes(int jobs) {
         return 0;
+    }
+
+    /** Whether it takes milliseconds even on little data. */
+    default boolean isSlow() {
+        return false;
+    }
+
+    /** The cuFFT plans that are worth making before one job runs. */
+    default List<Cufft.Batch> transforms() {
+        return List.of();
     }
 }

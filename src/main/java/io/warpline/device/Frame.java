@@ -1,5 +1,6 @@
 package io.warpline.device;
 
+import io.warpline.ops.Matrices;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Value;
 
@@ -39,6 +40,16 @@ public final class Frame {
     /** The address of one element, counted across all the jobs. */
     public long address(Value value, long element) {
         return address(value) + element * value.dtype().sizeBytes();
+    }
+
+    /** The address of one matrix, counted across all the jobs. */
+    public long address(Matrices matrices, long item) {
+        return address(matrices.value(), item * matrices.elementsEach());
+    }
+
+    /** The matrices of all the jobs together. */
+    public long count(Matrices matrices) {
+        return matrices.count() * jobs;
     }
 
     /** The elements of all the jobs together. */

@@ -14,12 +14,15 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.util.EnumMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 
 /** A C function, called through {@code java.lang.foreign}. */
 public final class NativeFunction {
+    private static final Map<DType, String> LETTERS =
+            Map.of(DType.FLOAT32, "s", DType.FLOAT64, "d", DType.COMPLEX64, "c", DType.COMPLEX128, "z");
+
     private final String name;
     private final MethodHandle handle;
 
@@ -41,14 +44,21 @@ public final class NativeFunction {
                 .asType(MethodType.methodType(long.class, Object[].class));
     }
 
-    /** Binds a BLAS or LAPACK routine for each of the four dtypes; {@code name} gets the routine's lower-case letter. */
-    public static Function<DType, NativeFunction> forEachDtype(
-            SymbolLookup library, UnaryOperator<String> name, String prototype) {
+    /** Binds a BLAS or LAPACK routine for each of the four dtypes. */
+    public static Function<DType, NativeFunction> forEachDtype(Function<DType, NativeFunction> bind) {
         Map<DType, NativeFunction> functions = new EnumMap<>(DType.class);
-        Map.of(DType.FLOAT32, "s", DType.FLOAT64, "d", DType.COMPLEX64, "c", DType.COMPLEX128, "z")
-                .forEach((dtype, letter) ->
-                        functions.put(dtype, new NativeFunction(library, name.apply(letter), prototype)));
+        LETTERS.keySet().forEach(dtype -> functions.put(dtype, bind.apply(dtype)));
         return dtype -> requireNonNull(functions.get(dtype));
+    }
+
+    /**
+     * A real routine's name for a dtype, whose letter replaces the question mark. In a complex one, unitary takes the place of
+     * orthogonal, and Hermitian that of symmetric.
+     */
+    public static String nameFor(DType dtype, String pattern, boolean upperCase) {
+        String letter = requireNonNull(LETTERS.get(dtype));
+        String name = dtype.isComplex() ? pattern.replace("?or", "?un").replace("?sy", "?he") : pattern;
+        return name.replace("?", upperCase ? letter.toUpperCase(Locale.ROOT) : letter);
     }
 
     /** The text that a function returned a pointer to. */

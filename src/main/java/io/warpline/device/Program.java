@@ -7,11 +7,16 @@ import java.util.concurrent.CompletableFuture;
 public interface Program {
     Plan plan();
 
-    /** Completes once the kernels are compiled. A lane must not be given the program before. */
+    /** Completes once the kernels are compiled, and whatever else is slow to prepare. A lane must not be given the program before. */
     CompletableFuture<?> ready();
 
     /** Scratch memory that a launch of {@code jobs} is expected to need, beside the plan's values. */
     long workspaceBytes(int jobs);
+
+    /** Whether a launch takes long however little memory it needs. */
+    default boolean isSlow() {
+        return false;
+    }
 
     /** The device memory of a launch. It is at most {@code jobs} times that of one job. */
     default long footprintBytes(int jobs) {

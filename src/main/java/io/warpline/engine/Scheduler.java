@@ -48,7 +48,8 @@ final class Scheduler implements AutoCloseable {
         this.listener = listener;
         this.load = new DeviceLoad(device);
         this.programs = Caffeine.newBuilder()
-                .maximumSize(Planner.MAX_CACHED_PLANS)
+                .maximumWeight(Planner.MAX_CACHED_WEIGHT)
+                .<Plan, Loaded>weigher((plan, _) -> plan.weight())
                 .executor(Runnable::run)
                 .build(plan -> new Loaded(device.load(plan)));
     }

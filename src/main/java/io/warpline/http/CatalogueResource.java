@@ -9,6 +9,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Lists the operations. */
 @Path(JobRoutes.OPERATIONS)
@@ -31,11 +32,20 @@ public final class CatalogueResource {
             String name,
             String type,
             @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> choices,
-            @JsonProperty("default") String defaultText,
+            boolean required,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @JsonProperty("default") @Nullable
+            String defaultText,
+
             String description) {
         static ParamEntry of(Param<?> param) {
             return new ParamEntry(
-                    param.name(), param.type(), param.choices(), param.defaultText(), param.description());
+                    param.name(),
+                    param.type(),
+                    param.choices(),
+                    param.defaultText() == null,
+                    param.defaultText(),
+                    param.description());
         }
     }
 

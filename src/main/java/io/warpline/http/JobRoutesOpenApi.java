@@ -74,13 +74,16 @@ public final class JobRoutesOpenApi implements OASFilter {
                         switch (param.type()) {
                             case "boolean" -> SchemaType.BOOLEAN;
                             case "integer" -> SchemaType.INTEGER;
+                            case "number" -> SchemaType.NUMBER;
                             default -> SchemaType.STRING;
                         });
         param.choices().forEach(schema::addEnumeration);
         return OASFactory.createParameter()
                 .name(param.name())
                 .in(Parameter.In.QUERY)
-                .description(param.description() + " Type: " + param.type() + ". Default: " + param.defaultText() + ".")
+                .description(param.description() + " Type: " + param.type()
+                        + (param.defaultText() == null ? "." : ". Default: " + param.defaultText() + "."))
+                .required(param.defaultText() == null)
                 .schema(schema);
     }
 

@@ -8,8 +8,27 @@ import java.util.stream.Collectors;
 
 /** Every built-in operation. */
 public final class Catalogue {
+    /** Operations that the reference lists together. */
+    public record Family(String title, List<Operation> operations) {}
+
+    public static final List<Family> FAMILIES = List.of(
+            new Family("Products", Products.OPERATIONS),
+            new Family("Solvers", Solvers.OPERATIONS),
+            new Family("LU, Cholesky and QR", Factorisations.OPERATIONS),
+            new Family("Eigenvalues", Eigenvalues.OPERATIONS),
+            new Family("Singular values", SingularValues.OPERATIONS),
+            new Family("Norms", Norms.OPERATIONS),
+            new Family("Fourier transforms", Fourier.OPERATIONS),
+            new Family("Cosine transforms", Cosine.OPERATIONS),
+            new Family("Filters", Filters.OPERATIONS),
+            new Family("Reductions", Reductions.OPERATIONS),
+            new Family("Running sums, ragged sums and counts", Tallies.OPERATIONS),
+            new Family("Selection", Selection.OPERATIONS),
+            new Family("Element-wise", Elementwise.OPERATIONS),
+            new Family("Shapes", Shapes.OPERATIONS));
+
     public static final List<Operation> OPERATIONS =
-            List.of(Solve.OPERATION, Matmul.OPERATION, Fourier.FFT, Reductions.SUM);
+            FAMILIES.stream().flatMap(family -> family.operations().stream()).toList();
 
     private static final Map<String, Operation> BY_NAME =
             OPERATIONS.stream().collect(Collectors.toUnmodifiableMap(Operation::name, operation -> operation));

@@ -7,36 +7,34 @@ import io.warpline.tensor.Shape;
 final class Checks {
     private Checks() {}
 
-    /** An axis of the input {@code x}, counted from the front. */
-    static int axis(long axis, View x) {
-        if (axis < -x.rank() || axis >= x.rank()) {
-            throw Problem.invalid("The axis %d is out of range for the input 'x', of shape %s.", axis, x.shape());
+    /** An axis of an input, counted from the front. */
+    static int axis(long axis, String input, Shape shape) {
+        if (axis < -shape.rank() || axis >= shape.rank()) {
+            throw Problem.invalid("The axis %d is out of range for the input '%s', of shape %s.", axis, input, shape);
         }
-        return Math.floorMod(axis, x.rank());
+        return Math.floorMod(axis, shape.rank());
     }
 
-    static void minRank(String input, View view, int rank) {
-        if (view.rank() < rank) {
-            throw Problem.invalid(
-                    "The input '%s' needs a rank of %d or more, but has shape %s.", input, rank, view.shape());
-        }
-    }
-
-    /** The batch shape that the matrices {@code a} and {@code b} broadcast to. */
-    static Shape batchOf(View a, View b) {
-        Shape left = a.batch().shape();
-        Shape right = b.batch().shape();
+    /** The shape that the batch axes of two inputs broadcast to. */
+    static Shape batchOf(String first, Shape left, String second, Shape right) {
         return left.broadcast(right)
                 .orElseThrow(() -> Problem.invalid(
-                        "The batch axes of 'a', %s, and of 'b', %s, do not broadcast. Each pair of lengths must be equal, or one of them 1.",
-                        left, right));
+                        "The batch axes of '%s', %s, and of '%s', %s, do not broadcast. Each pair of lengths must be equal, or one of them 1.",
+                        first, left, second, right));
+    }
+
+    static long within(String param, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw Problem.invalid("The parameter '%s' must be from %d to %d, but is %d.", param, least, most, value);
+        }
+        return value;
     }
 
     /** BLAS and LAPACK count in 32 bits. */
-    static int side(String what, long length, int limit) {
-        if (length > limit) {
-            throw Problem.tooLarge("%s is %d, and the limit is %d.", what, length, limit);
+    static int fitsInt(String what, long count) {
+        if (count > Integer.MAX_VALUE) {
+            throw Problem.tooLarge("%s is %d, and the limit is %d.", what, count, Integer.MAX_VALUE);
         }
-        return (int) length;
+        return (int) count;
     }
 }

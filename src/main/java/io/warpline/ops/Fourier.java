@@ -1,74 +1,125 @@
 package io.warpline.ops;
 
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The transforms of {@code numpy.fft}. */
 final class Fourier {
-    private enum Norm {
-        BACKWARD,
-        ORTHO,
-        FORWARD
+    private static final Param<Optional<List<Long>>> LAST_TWO = Span.AXES.byDefault("-2,-1");
+
+    /** The four transforms that exist for one axis, for two and for any number. */
+    private enum Kind {
+        FFT("The discrete Fourier transform"),
+        IFFT("The inverse discrete Fourier transform"),
+        RFFT("The transform of real samples, up to the middle bin,"),
+        IRFFT("The real samples that have the given bins, up to the middle one,");
+
+        private final String summary;
+
+        Kind(String summary) {
+            this.summary = summary;
+        }
+
+        Operation.Declaration named(String suffix, String where) {
+            return Operation.named(Names.lower(name()) + suffix, summary + " " + where + ".");
+        }
     }
 
-    private static final Param<Optional<Long>> N = Param.optionalInteger(
-            "n",
-            "The length of the transform. The input is cut or padded with zeros to fit. With none, its own length.");
-    private static final Param<Long> AXIS = Param.integer("axis", -1, "The axis to transform.");
-    private static final Param<Norm> NORM = Param.choice(
-            "norm", Norm.BACKWARD, "Scales the result: backward by 1, ortho by 1/sqrt(n), forward by 1/n.");
-
-    static final Operation FFT = new Operation(
-            "fft",
-            "The discrete Fourier transform along one axis.",
-            List.of("x"),
-            List.of(N, AXIS, NORM),
-            Operation.RESULT,
-            Fourier::lower);
+    static final List<Operation> OPERATIONS = Stream.concat(
+                    Stream.of(Kind.values()).flatMap(Fourier::operationsOf),
+                    Stream.of(
+                            Operation.named("hfft", "The real spectrum of a Hermitian signal, given up to its middle.")
+                                    .params(Span.N, Span.AXIS, Span.NORM)
+                                    .result(Fourier::hermitian),
+                            Operation.named("ihfft", "The inverse of hfft.")
+                                    .params(Span.N, Span.AXIS, Span.NORM)
+                                    .result(Fourier::inverseHermitian)))
+            .toList();
 
     private Fourier() {}
 
-    private static List<View> lower(PlanBuilder plan, List<View> inputs, Map<String, String> arguments) {
-        View x = inputs.getFirst();
-        int axis = Checks.axis(AXIS.from(arguments), x);
-        long length = N.from(arguments).orElse(x.length(axis));
-        if (length < 1) {
-            throw Problem.invalid(
-                    "A transform needs 1 point or more, but this one has %d. Check 'n' and the input 'x', of shape %s.",
-                    length, x.shape());
-        }
-        double scale = switch (NORM.from(arguments)) {
-            case BACKWARD -> 1;
-            case ORTHO -> 1 / Math.sqrt((double) length);
-            case FORWARD -> 1 / (double) length;
-        };
-        DType dtype = x.dtype().isInexact() ? x.dtype().promote(DType.COMPLEX64) : DType.COMPLEX128;
-
-        View rows = fitted(plan, x.moveAxis(axis, -1), length, dtype);
-        if (length == 1) {
-            return List.of(rows.moveAxis(-1, axis));
-        }
-        View bins = plan.allocate(dtype, rows.shape());
-        plan.add(new Primitive.Fft(rows.value(), bins.value(), length), bins);
-        View result = bins.moveAxis(-1, axis);
-        if (scale == 1) {
-            return List.of(result);
-        }
-        View scaled = result.isDense() ? result : plan.allocate(dtype, result.shape());
-        plan.add(new Primitive.Copy(result, scaled, scale), scaled);
-        return List.of(scaled);
+    /** Of real samples: the last span keeps the bins up to the middle. */
+    static View fromReal(Dft dft, View x, List<Span> spans) {
+        Span last = spans.getLast();
+        return complex(
+                dft,
+                dft.fromReal(x, last.axis(), last.length()),
+                spans.subList(0, spans.size() - 1).reversed(),
+                false);
     }
 
-    /** Dense rows of exactly {@code length} elements. */
-    private static View fitted(PlanBuilder plan, View rows, long length, DType dtype) {
-        if (length <= rows.length(-1)) {
-            return plan.dense(rows.truncate(length), dtype);
+    /** The unscaled inverse of {@link #fromReal}. */
+    static View toReal(Dft dft, View bins, List<Span> spans) {
+        Span last = spans.getLast();
+        return dft.toReal(complex(dft, bins, spans.subList(0, spans.size() - 1), true), last.axis(), last.length());
+    }
+
+    /** Unscaled, and in the order of the spans. */
+    static View complex(Dft dft, View x, List<Span> spans, boolean inverse) {
+        for (Span span : spans) {
+            x = dft.complex(x, span.axis(), span.length(), inverse);
         }
-        View padded = plan.zeros(dtype, rows.shape().dropLast(1).append(length));
-        plan.copy(rows, padded.truncate(rows.length(-1)));
-        return padded;
+        return x;
+    }
+
+    private static Stream<Operation> operationsOf(Kind kind) {
+        boolean halved = kind == Kind.IRFFT;
+        return Stream.of(
+                kind.named("", "along one axis")
+                        .params(Span.N, Span.AXIS, Span.NORM)
+                        .result(call -> lower(call, kind, Span.one(call, halved))),
+                kind.named("2", "along two axes")
+                        .params(Span.S, LAST_TWO, Span.NORM)
+                        .result(call -> lower(call, kind, Span.several(call, call.get(LAST_TWO), halved))),
+                kind.named("n", "along any axes")
+                        .params(Span.S, Span.AXES, Span.NORM)
+                        .result(call -> lower(call, kind, Span.several(call, call.get(Span.AXES), halved))));
+    }
+
+    private static Expression lower(Call call, Kind kind, List<Span> spans) {
+        if (spans.isEmpty() && (kind == Kind.RFFT || kind == Kind.IRFFT)) {
+            throw Problem.invalid(
+                    "A real transform needs an axis, and the input 'x', of shape %s, was given none.",
+                    call.input("x").shape());
+        }
+        View x = call.input("x");
+        Dft dft = dftOf(call);
+        return switch (kind) {
+            case FFT -> scaled(call, complex(dft, x, spans.reversed(), false), spans, false);
+            case IFFT -> scaled(call, complex(dft, x, spans.reversed(), true), spans, true);
+            case RFFT -> scaled(call, fromReal(dft, call.real("x", 0), spans), spans, false);
+            case IRFFT -> scaled(call, toReal(dft, x, spans), spans, true).as(realDtype(x, spans));
+        };
+    }
+
+    private static Expression hermitian(Call call) {
+        View x = call.input("x");
+        List<Span> spans = Span.one(call, true);
+        return scaled(call, toReal(dftOf(call), call.plan().view(x.conjugate()), spans), spans, false)
+                .as(realDtype(x, spans));
+    }
+
+    private static Expression inverseHermitian(Call call) {
+        List<Span> spans = Span.one(call, false);
+        return scaled(call, fromReal(dftOf(call), call.real("x", 0), spans), spans, true)
+                .conjugate();
+    }
+
+    private static Dft dftOf(Call call) {
+        return new Dft(call.plan(), ResultTypes.complex(call.input("x").dtype()));
+    }
+
+    /** NumPy keeps float16 only when no complex transform comes first. */
+    private static DType realDtype(View x, List<Span> spans) {
+        return (spans.size() == 1 ? ResultTypes.inexact(x.dtype()) : ResultTypes.working(x.dtype())).realPart();
+    }
+
+    private static Expression scaled(Call call, View result, List<Span> spans, boolean inverse) {
+        double points = spans.stream().mapToDouble(Span::length).reduce(1, (product, length) -> product * length);
+        return result.scaled(call.get(Span.NORM).scale(points, inverse));
     }
 }

@@ -34,7 +34,7 @@ public enum ItemStatus {
     }
 
     /** Throws the problem that names the failed items among these int32 statuses, if there are any. */
-    static void requireNoFailure(MemorySegment statuses) {
+    static void requireNoFailure(MemorySegment statuses, String input) {
         long itemCount = statuses.byteSize() / Integer.BYTES;
         List<Long> failed = new ArrayList<>();
         for (long item = 0; item < itemCount && failed.size() < MAX_LISTED_ITEMS; item++) {
@@ -50,7 +50,7 @@ public enum ItemStatus {
                 .filter(status -> status.number == number)
                 .findAny()
                 .orElseThrow();
-        String detail = "The matrix in 'a' at flat batch index " + failed.getFirst() + " " + first.phrase
+        String detail = "The matrix in '" + input + "' at flat batch index " + failed.getFirst() + " " + first.phrase
                 + ". Mend it, or pass on_error=nan to get the other items and a status for each.";
         throw new Problem(first.code, detail, failed);
     }

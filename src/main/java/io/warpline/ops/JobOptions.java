@@ -17,10 +17,14 @@ public record JobOptions(int priority, Optional<Duration> timeout) {
     public static final JobOptions DEFAULT = new JobOptions(5, Optional.empty());
 
     private static final Duration MAX_TIMEOUT = Duration.ofDays(365);
-    private static final Param<Long> PRIORITY =
-            Param.integer("priority", DEFAULT.priority, "From 0 to 9. Higher priorities run first.");
-    private static final Param<Optional<Duration>> TIMEOUT = Param.optional(
-            "timeout", "number", "Seconds from the job's acceptance until it fails with a 504.", JobOptions::seconds);
+    private static final Param<Long> PRIORITY = Param.integer("priority", "From 0 to 9. Higher priorities run first.")
+            .byDefault(Integer.toString(DEFAULT.priority));
+    private static final Param<Optional<Duration>> TIMEOUT = Param.of(
+                    "timeout",
+                    "number",
+                    "Seconds from the job's acceptance until it fails with a 504.",
+                    JobOptions::seconds)
+            .optional();
 
     public static final List<Param<?>> PARAMS = List.of(PRIORITY, TIMEOUT);
     public static final List<String> NAMES = PARAMS.stream().map(Param::name).toList();

@@ -2,51 +2,58 @@ package io.warpline.ops;
 
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.Shape;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A parameter of an operation. Its value arrives as text, from a query or a job document alike.
  *
  * @param type a name for the values it takes, for clients to read
  * @param choices the keywords it takes, if it takes keywords
+ * @param defaultText null if a job must give it
  * @param parser throws {@link NumberFormatException} or a {@link Problem} for text that it does not take
  */
 public record Param<T>(
         String name,
         String type,
         List<String> choices,
-        String defaultText,
+        @Nullable String defaultText,
         String description,
         Function<String, T> parser) {
     private static final String NONE = "none";
 
-    static Param<Boolean> flag(String name, String description) {
+    static Param<Boolean> flag(String name, boolean defaultValue, String description) {
         List<String> words = List.of("false", "true", "0", "1");
         return new Param<>(
                 name,
                 "boolean",
                 List.of(),
-                "false",
+                Boolean.toString(defaultValue),
                 description,
                 text -> Names.indexOf("value of " + name, text, words) % 2 == 1);
     }
 
-    static Param<Long> integer(String name, long defaultValue, String description) {
-        return new Param<>(name, "integer", List.of(), Long.toString(defaultValue), description, Param::whole);
-    }
-
-    static Param<Optional<Long>> optionalInteger(String name, String description) {
-        return optional(name, "integer", description, Param::whole);
+    static Param<Long> integer(String name, String description) {
+        return of(name, "integer", description, Param::whole);
     }
 
     /** Integers with commas between them, in brackets or not. */
-    static Param<Optional<List<Long>>> optionalIntegers(String name, String description) {
-        return optional(name, "list of integers", description, Param::wholes);
+    static Param<List<Long>> integers(String name, String description) {
+        return of(name, "list of integers", description, Param::wholes);
+    }
+
+    static Param<Double> number(String name, String description) {
+        return of(name, "number", description, Param::real);
+    }
+
+    static Param<List<Double>> numbers(String name, String description) {
+        return of(name, "list of numbers", description, text -> listOf(text, Param::real));
     }
 
     /** A keyword. {@code none} means the default, as {@code None} does in NumPy. */
@@ -63,11 +70,20 @@ public record Param<T>(
                 text -> isNone(text) ? defaultValue : constants.get(Names.indexOf("value of " + name, text, words)));
     }
 
-    static <T> Param<Optional<T>> optional(String name, String type, String description, Function<String, T> parser) {
+    static <T> Param<T> of(String name, String type, String description, Function<String, T> parser) {
+        return new Param<>(name, type, List.of(), null, description, parser);
+    }
+
+    Param<T> byDefault(String text) {
+        return new Param<>(name, type, choices, text, description, parser);
+    }
+
+    /** This parameter, or {@code none}, which is the default. */
+    Param<Optional<T>> optional() {
         return new Param<>(
                 name,
                 type + " or none",
-                List.of(),
+                choices,
                 NONE,
                 description,
                 text -> isNone(text) ? Optional.empty() : Optional.of(parser.apply(text)));
@@ -75,27 +91,46 @@ public record Param<T>(
 
     /** This parameter's value among {@code arguments}, whose keys are in lower case. */
     T from(Map<String, String> arguments) {
-        String text = arguments.getOrDefault(Names.lower(name), defaultText).strip();
+        String text = arguments.getOrDefault(Names.lower(name), defaultText);
+        if (text == null) {
+            throw Problem.invalid("The parameter '%s' is missing. %s", name, description);
+        }
         try {
-            return parser.apply(text);
+            return parser.apply(text.strip());
         } catch (NumberFormatException | ArithmeticException e) {
             throw Problem.invalid("The parameter '%s' cannot be %s. Its type is: %s.", name, Problem.quote(text), type);
         }
+    }
+
+    /** Takes 8.0 too, as some JSON writers print every number that way. */
+    static long whole(String text) {
+        return new BigDecimal(text.strip()).longValueExact();
+    }
+
+    static List<Long> wholes(String text) {
+        return listOf(text, Param::whole);
+    }
+
+    static double real(String text) {
+        return switch (Names.lower(text.strip())) {
+            case "inf", "+inf", "infinity" -> Double.POSITIVE_INFINITY;
+            case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
+            default -> new BigDecimal(text.strip()).doubleValue();
+        };
     }
 
     private static boolean isNone(String text) {
         return text.equalsIgnoreCase(NONE) || text.equalsIgnoreCase("null");
     }
 
-    /** Takes 8.0 too, as some JSON writers print every number that way. */
-    private static long whole(String text) {
-        return new BigDecimal(text.strip()).longValueExact();
-    }
-
-    private static List<Long> wholes(String text) {
-        return Stream.of(text.replaceAll("^[(\\[]|[)\\]]$", "").split(",", -1))
+    private static <T> List<T> listOf(String text, Function<String, T> parser) {
+        List<String> parts = Stream.of(text.replaceAll("^[(\\[]|[)\\]]$", "").split(",", -1))
                 .filter(part -> !part.isBlank())
-                .map(Param::whole)
                 .toList();
+        if (parts.size() > Shape.MAX_RANK) {
+            throw Problem.invalid(
+                    "A parameter may list up to %d numbers, but one has %d.", Shape.MAX_RANK, parts.size());
+        }
+        return parts.stream().map(parser).toList();
     }
 }

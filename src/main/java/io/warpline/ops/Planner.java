@@ -10,9 +10,17 @@ import java.util.Map;
 
 /** Makes plans and keeps them by signature, so that a repeated job parses no parameter and infers no shape. */
 public final class Planner {
-    public static final int MAX_CACHED_PLANS = 4096;
+    /** By {@link Plan#weight}: 4,096 short plans, or fewer long ones. */
+    public static final int MAX_CACHED_WEIGHT = 32_768;
 
-    private record Signature(Operation operation, Map<String, String> params, List<TensorType> inputs) {}
+    /** Parameters are kept as they came, and this much of their text takes about the memory of a step. */
+    private static final int TEXT_PER_WEIGHT = 1024;
+
+    private record Signature(Operation operation, Map<String, String> params, List<TensorType> inputs) {
+        int textLength() {
+            return params.values().stream().mapToInt(String::length).sum();
+        }
+    }
 
     private final Capabilities capabilities;
     private final LoadingCache<Signature, Plan> plans;
@@ -20,7 +28,8 @@ public final class Planner {
     public Planner(Capabilities capabilities) {
         this.capabilities = capabilities;
         this.plans = Caffeine.newBuilder()
-                .maximumSize(MAX_CACHED_PLANS)
+                .maximumWeight(MAX_CACHED_WEIGHT)
+                .<Signature, Plan>weigher((signature, plan) -> plan.weight() + signature.textLength() / TEXT_PER_WEIGHT)
                 .executor(Runnable::run)
                 .build(this::make);
     }

@@ -1,33 +1,56 @@
 package io.warpline.ops;
 
-import io.warpline.tensor.DType;
 import java.util.List;
 
 /**
  * What a back end implements. Each record describes the work of one job; a launch repeats it for every merged job, and
  * no job's elements may affect another's. A plan holds no primitive whose result is empty.
+ *
+ * <p>A factorisation gets finite matrices, and overwrites them. Its {@code info} has an int32 for each, which is 0 if all
+ * went well.
  */
 public sealed interface Primitive {
     /** Sets every element to zero. */
     record Zero(Value target) implements Primitive {}
 
-    /** Copies between views of one shape, converts the dtype, and multiplies floating-point results by {@code scale}. */
-    record Copy(View source, View target, double scale) implements Primitive {}
+    /** Evaluates a formula at each position of a walk over its operands and, last, the target. */
+    record Map(Formula formula, Walk walk, Value target) implements Primitive {}
 
     /**
-     * Sums over the {@code reduced} axes, which are not empty, for each position of the {@code kept} ones. The order of
-     * the additions depends on these axes alone.
+     * For each {@code kept} position, folds a formula over the {@code reduced} ones, of which there is at least one. The
+     * formula has the reducer's {@linkplain Reducer#totalDtype total dtype}. The order depends on one job's shape alone.
      */
-    record Reduce(View kept, List<Axis> reduced, Value target) implements Primitive {
-        public Value source() {
-            return kept.value();
-        }
+    record Reduce(Reducer reducer, Formula formula, Walk kept, Walk reduced, Value target) implements Primitive {}
 
-        /** The dtype of running totals: 64 bits for each part, with integers wrapping around. */
-        public DType totalDtype() {
-            return kept.dtype().isInexact() ? kept.dtype().promote(DType.FLOAT64) : DType.UINT64;
+    /** Running sums or products along the last axis of two views of one shape. */
+    record Scan(Reducer reducer, View source, View target) implements Primitive {
+        public Walk lines() {
+            return Walk.overJobs(source.dropLast(1), target.dropLast(1));
         }
     }
+
+    /**
+     * Sums a dense source of rank 3 along its middle axis, between each two neighbouring int64 offsets. It is safe with any
+     * offsets.
+     */
+    record SegmentSum(View source, Value offsets, Value target) implements Primitive {
+        public long segments() {
+            return offsets.elementCount() - 1;
+        }
+    }
+
+    /** Adds one to an int64 count for each element within the edges. The last bin includes its right edge. */
+    record Histogram(Value source, Value edges, Value counts) implements Primitive {}
+
+    /** The int64 positions of the best {@code k} along the last axis: ties go to the first, and NaN is the largest. */
+    record TopK(View source, int k, boolean largest, Value positions) implements Primitive {
+        public Walk lines() {
+            return Walk.overJobs(source.dropLast(1));
+        }
+    }
+
+    /** The median of each square window of dense images, whose edges reflect. NaN is the largest. */
+    record Median(View images, int size, Value target) implements Primitive {}
 
     /**
      * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major, and no
@@ -52,30 +75,66 @@ public sealed interface Primitive {
         }
     }
 
-    /** The unscaled forward transform of each row of {@code length} complex elements. */
-    record Fft(Value source, Value target, long length) implements Primitive {}
-
     /**
-     * Factorises column-major matrices in place, with partial pivoting, as LAPACK's getrf does, and sets each one's
-     * {@link ItemStatus}.
+     * The unscaled transform of each dense row. If one side is real, the length is even and the complex side has the bins
+     * up to the middle. A real inverse needs its first and last bins real, and may destroy its source.
      */
-    record LuFactor(Value matrices, int order, Value pivots, Value status) implements Primitive {
-        public long matrixElements() {
-            return (long) order * order;
+    record Fft(Value source, Value target, long length, boolean inverse) implements Primitive {
+        public boolean isReal() {
+            return source.dtype() != target.dtype();
+        }
+
+        public long rowLength(Value side) {
+            return isReal() && side.dtype().isComplex() ? length / 2 + 1 : length;
         }
     }
 
-    /** Replaces column-major right-hand sides by their solutions, or by NaN where the factorisation failed. */
-    record LuSolve(LuFactor factors, Value sides, int columns) implements Primitive {
-        /** Of one system. */
-        public long sideElements() {
-            return (long) factors.order() * columns;
+    /** LU with partial pivoting, as LAPACK's getrf, with int32 pivots that count from 1. It fails on a zero pivot. */
+    record LuFactor(Matrices matrices, Value pivots, Value info) implements Primitive {}
+
+    /** Replaces right-hand sides by their solutions. The pivots count from 1, and are in range. */
+    record LuSolve(Matrices factors, Value pivots, Matrices sides) implements Primitive {}
+
+    /** Replaces right-hand sides by their solutions. */
+    record TriangularSolve(Matrices triangles, boolean lower, Matrices sides) implements Primitive {}
+
+    /** Replaces each lower triangle by its Cholesky factor. */
+    record Cholesky(Matrices matrices, Value info) implements Primitive {}
+
+    /** Leaves R in each upper triangle, and the first columns of Q, no fewer than R has rows, in {@code q}. */
+    record Qr(Matrices matrices, Matrices q) implements Primitive {}
+
+    /** The eigenvalues, least first, of Hermitian matrices given in full. Any eigenvectors replace the matrices. */
+    record Eigh(Matrices matrices, Value values, boolean withVectors, Value info) implements Primitive {}
+
+    /**
+     * Complex eigenvalues, and right eigenvectors unless {@code vectors} has no columns. As in LAPACK's geev, a real
+     * matrix's conjugate pair has two real columns: the real and the imaginary part of its first vector.
+     */
+    record Eig(Matrices matrices, Value values, Matrices vectors, Value info) implements Primitive {
+        public boolean withVectors() {
+            return vectors.columns() > 0;
+        }
+    }
+
+    /** The singular values, greatest first, of matrices that are not wide, and the vectors unless {@code u} has no columns. */
+    record Svd(Matrices matrices, Value values, Matrices u, Matrices vh, Value info) implements Primitive {
+        public boolean withVectors() {
+            return u.columns() > 0;
         }
     }
 
     /**
-     * {@link LuFactor} and {@link LuSolve} in one step, on views of one batch shape, with a dense, row-major solution.
-     * Only a back end that offers it in its {@link Capabilities} gets it.
+     * A whole {@code solve} in one step, on views of one batch shape, with a dense, row-major solution and an {@link
+     * ItemStatus} for each system. Only a back end that offers it in its {@link Capabilities} gets it.
      */
     record DirectSolve(View a, View b, Value solution, Value status) implements Primitive {}
+
+    /**
+     * C X C' for each dense, real block X, where {@code basis} is C in row-major order. Only a back end that offers it in its
+     * {@link Capabilities} gets it.
+     */
+    record BlockDct(Value source, List<Double> basis, Value target) implements Primitive {
+        public static final int SIDE = 8;
+    }
 }

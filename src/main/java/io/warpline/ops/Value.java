@@ -11,6 +11,9 @@ import java.util.List;
  * @param elementCount for one job
  */
 public record Value(int index, DType dtype, long elementCount) {
+    /** Stands in for the memory of an {@link Expression.Position}. */
+    public static final Value NONE = new Value(-1, DType.INT64, 0);
+
     public static long totalBytes(List<Value> values) {
         long total = 0;
         for (Value value : values) {

@@ -5,11 +5,17 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** A strided look at a value. Making a view moves no data. */
-public record View(Value value, List<Axis> axes) {
+/**
+ * A strided look at a value. Making a view moves no data. A negative axis number counts from the end.
+ *
+ * @param origin where the first element lies, in elements
+ */
+public record View(Value value, long origin, List<Axis> axes) implements Expression {
     public View {
         axes = List.copyOf(axes);
     }
@@ -22,7 +28,7 @@ public record View(Value value, List<Axis> axes) {
             axes.addFirst(new Axis(shape.length(axis), stride));
             stride *= shape.length(axis);
         }
-        return new View(value, List.copyOf(axes));
+        return new View(value, 0, List.copyOf(axes));
     }
 
     static View of(Value value, TensorType type) {
@@ -30,25 +36,26 @@ public record View(Value value, List<Axis> axes) {
         return type.columnMajor() ? dense(value, rowMajor.reversed().shape()).reversed() : rowMajor;
     }
 
+    @Override
     public DType dtype() {
         return value.dtype();
+    }
+
+    @Override
+    public Shape shape() {
+        return Shape.of(axes.stream().mapToLong(Axis::length).toArray());
     }
 
     public int rank() {
         return axes.size();
     }
 
-    /** An axis; a negative number counts from the end. */
     public Axis axis(int axis) {
         return axes.get(Math.floorMod(axis, rank()));
     }
 
     public long length(int axis) {
         return axis(axis).length();
-    }
-
-    public Shape shape() {
-        return Shape.of(axes.stream().mapToLong(Axis::length).toArray());
     }
 
     /** Where each matrix starts: this view without its last two axes. */
@@ -65,36 +72,84 @@ public record View(Value value, List<Axis> axes) {
             }
             stride *= axis.length();
         }
-        return stride == value.elementCount();
+        return origin == 0 && stride == value.elementCount();
+    }
+
+    boolean isEmpty() {
+        return shape().elementCount() == 0;
     }
 
     /** The listed axes, in that order. One that is left out stays at its first position. */
     View select(List<Integer> order) {
-        return new View(value, order.stream().map(axes::get).toList());
+        return withAxes(order.stream().map(axes::get).toList());
+    }
+
+    /** The other axes, with these at their first position. */
+    View without(Collection<Integer> dropped) {
+        return select(IntStream.range(0, rank())
+                .boxed()
+                .filter(axis -> !dropped.contains(axis))
+                .toList());
     }
 
     View dropLast(int count) {
-        return new View(value, axes.subList(0, rank() - count));
+        return withAxes(axes.subList(0, rank() - count));
     }
 
     View moveAxis(int from, int to) {
         List<Axis> moved = new ArrayList<>(axes);
         moved.add(Math.floorMod(to, rank()), moved.remove(Math.floorMod(from, rank())));
-        return new View(value, moved);
+        return withAxes(moved);
+    }
+
+    View transposed() {
+        return moveAxis(-1, -2);
+    }
+
+    View reversed() {
+        return withAxes(axes.reversed());
     }
 
     /** Adds an axis of length 1, which becomes number {@code position}. */
     View expand(int position) {
         List<Axis> expanded = new ArrayList<>(axes);
-        expanded.add(position, new Axis(1, 0));
-        return new View(value, expanded);
+        expanded.add(Math.floorMod(position, rank() + 1), new Axis(1, 0));
+        return withAxes(expanded);
     }
 
-    /** The first {@code length} positions of the last axis. */
-    View truncate(long length) {
-        List<Axis> truncated = new ArrayList<>(axes);
-        truncated.set(rank() - 1, new Axis(length, axis(-1).stride()));
-        return new View(value, truncated);
+    /** Puts other axes in the place of one. */
+    View replace(int axis, List<Axis> replacements) {
+        List<Axis> replaced = new ArrayList<>(axes);
+        replaced.remove(Math.floorMod(axis, rank()));
+        replaced.addAll(Math.floorMod(axis, rank()), replacements);
+        return withAxes(replaced);
+    }
+
+    View slice(int axis, long start, long count) {
+        return slice(axis, start, count, 1);
+    }
+
+    /** {@code count} positions of an axis, from {@code start} and {@code step} apart, which may be backwards. */
+    View slice(int axis, long start, long count, long step) {
+        long stride = axis(axis).stride();
+        return new View(value, count == 0 ? origin : origin + start * stride, axes)
+                .replace(axis, List.of(new Axis(count, count > 1 ? stride * step : stride)));
+    }
+
+    /** One diagonal of each matrix, as the last axis. Positive offsets lie above the main one. */
+    View diagonal(long offset) {
+        long top = -Math.clamp(offset, -length(-2), 0);
+        long left = Math.clamp(offset, 0, length(-1));
+        long count = Math.min(length(-2) - top, length(-1) - left);
+        return slice(-2, top, count)
+                .slice(-1, left, count)
+                .dropLast(1)
+                .replace(-1, List.of(new Axis(count, axis(-2).stride() + axis(-1).stride())));
+    }
+
+    /** The elements at int64 indices along an axis. The indices broadcast against the other axes. */
+    Expression lookUp(int axis, Expression index) {
+        return new Lookup(slice(axis, 0, 1), axis(axis), index);
     }
 
     View broadcastTo(Shape shape) {
@@ -104,7 +159,7 @@ public record View(Value value, List<Axis> axes) {
             stretched.addFirst(
                     new Axis(shape.length(-back), repeats ? 0 : axis(-back).stride()));
         }
-        return new View(value, List.copyOf(stretched));
+        return withAxes(List.copyOf(stretched));
     }
 
     /** This batch of matrices, repeated to fill {@code batch}. */
@@ -112,7 +167,7 @@ public record View(Value value, List<Axis> axes) {
         return broadcastTo(batch.append(length(-2), length(-1)));
     }
 
-    private View reversed() {
-        return new View(value, axes.reversed());
+    private View withAxes(List<Axis> others) {
+        return new View(value, origin, others);
     }
 }

@@ -2,6 +2,8 @@ package io.warpline.ops;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -11,10 +13,12 @@ import java.util.stream.Stream;
  */
 public final class Walk {
     private final long[] lengths;
+    private final long[] origins;
     private final long[][] strides;
 
     /** Axes of length 1 are dropped, except the first. */
-    private Walk(List<List<Axis>> operands) {
+    private Walk(List<List<Axis>> operands, long[] origins) {
+        this.origins = origins;
         int given = operands.getFirst().size();
         long[] joined = new long[given];
         strides = new long[operands.size()][given];
@@ -40,18 +44,38 @@ public final class Walk {
         lengths = Arrays.copyOf(joined, rank);
     }
 
-    /** A walk over one operand, within one job. */
-    public static Walk over(List<Axis> axes) {
-        List<Axis> moving = axes.stream().filter(axis -> axis.length() != 1).toList();
-        return new Walk(List.of(moving.isEmpty() ? List.of(new Axis(1, 0)) : moving));
+    /** A walk within one job, whose offsets count from wherever it starts. The operands' axes must agree in length. */
+    public static Walk within(List<List<Axis>> operands) {
+        return new Walk(
+                operands.stream()
+                        .map(axes ->
+                                axes.stream().filter(axis -> axis.length() != 1).toList())
+                        .map(moving -> moving.isEmpty() ? List.of(new Axis(1, 0)) : moving)
+                        .toList(),
+                new long[operands.size()]);
     }
 
     /** A walk over the hidden job axis, then over the views' axes, which must agree in length. */
     public static Walk overJobs(View... views) {
-        return new Walk(Stream.of(views)
-                .map(view -> Stream.concat(Stream.of(new Axis(1, view.value().elementCount())), view.axes().stream())
-                        .toList())
-                .toList());
+        return new Walk(
+                Stream.of(views)
+                        .map(view -> Stream.concat(
+                                        Stream.of(new Axis(1, view.value().elementCount())), view.axes().stream())
+                                .toList())
+                        .toList(),
+                Stream.of(views).mapToLong(View::origin).toArray());
+    }
+
+    /** This walk with some axes, but not the first, held at their start. */
+    public Walk without(Set<Integer> held) {
+        return new Walk(
+                Stream.of(strides)
+                        .map(steps -> IntStream.range(0, rank())
+                                .filter(axis -> !held.contains(axis))
+                                .mapToObj(axis -> new Axis(lengths[axis], steps[axis]))
+                                .toList())
+                        .toList(),
+                origins);
     }
 
     public int rank() {
@@ -80,7 +104,7 @@ public final class Walk {
 
     /** Where position number {@code index} lies in an operand, in elements. */
     public long offset(int operand, long index) {
-        long offset = 0;
+        long offset = origins[operand];
         for (int axis = lengths.length - 1; axis > 0; axis--) {
             offset += index % lengths[axis] * strides[operand][axis];
             index /= lengths[axis];

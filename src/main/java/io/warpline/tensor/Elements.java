@@ -77,16 +77,21 @@ public final class Elements {
                 data.setAtIndex(JAVA_DOUBLE_UNALIGNED, 2 * index + 1, imaginary);
             }
             case BOOL -> putInteger(data, dtype, index, real != 0 || imaginary != 0 ? 1 : 0);
-            default -> putInteger(data, dtype, index, (long) real);
+            default -> putInteger(data, dtype, index, truncate(real, dtype));
         }
     }
 
-    private static double unsignedToDouble(long bits) {
+    /** The whole part, as 64 bits that an integer dtype takes its own from. */
+    public static long truncate(double value, DType dtype) {
+        return dtype == DType.UINT64 && value >= 0x1p63 ? (long) (value - 0x1p63) | Long.MIN_VALUE : (long) value;
+    }
+
+    public static double unsignedToDouble(long bits) {
         return bits >= 0 ? (double) bits : 2.0 * (double) ((bits >>> 1) | (bits & 1));
     }
 
     /** Goes through an odd float when it is inexact, because rounding to nearest twice can miss the nearest. */
-    private static short toFloat16(double value) {
+    public static short toFloat16(double value) {
         float near = (float) value;
         if (Float.isFinite(near) && (double) near != value && (Float.floatToRawIntBits(near) & 1) == 0) {
             near = Math.nextAfter(near, value);

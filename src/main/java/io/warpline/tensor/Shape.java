@@ -57,6 +57,13 @@ public final class Shape {
         return elementCount;
     }
 
+    /** This shape with another length for one axis; a negative one counts from the end. */
+    public Shape with(int axis, long length) {
+        long[] changed = lengths.clone();
+        changed[Math.floorMod(axis, rank())] = length;
+        return new Shape(changed);
+    }
+
     public Shape dropLast(int count) {
         return new Shape(Arrays.copyOf(lengths, lengths.length - count));
     }

@@ -87,7 +87,7 @@ final class JobDraft {
                         "The input '%s' is missing. The inputs of %s are: %s.",
                         name, known.name(), String.join(", ", known.inputs()));
             }
-            ordered.add(input.typed() ? input : input.withDtype(bareDtype()));
+            ordered.add(input.typed() ? input : input.withDtype(known.holdsIndices(name) ? DType.INT64 : bareDtype()));
         }
         return new JobRequest(known, arguments, ordered);
     }

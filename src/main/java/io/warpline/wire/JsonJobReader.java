@@ -38,8 +38,7 @@ final class JsonJobReader {
         switch (field) {
             case "op" -> draft.operation(Catalogue.find(json.scalar(field)));
             case "params" ->
-                json.forEachField(
-                        "The field 'params'", name -> draft.argument(name, String.join(",", json.scalars(name))));
+                json.forEachField("The field 'params'", name -> draft.argument(name, json.parameter(name)));
             case "inputs" -> inputs(json, "The field 'inputs'", draft);
             default -> draft.argument(field, json.scalar(field));
         }

@@ -135,6 +135,15 @@ final class JsonSource {
 
     /** The texts of an array's elements, which stand for axes. A lone value counts as an array of one. */
     List<String> scalars(String field) throws IOException {
+        return entries(field, false);
+    }
+
+    /** A parameter as a query would spell it. An array's elements may be arrays, which keep their brackets. */
+    String parameter(String field) throws IOException {
+        return String.join(",", entries(field, true));
+    }
+
+    private List<String> entries(String field, boolean mayNest) throws IOException {
         if (token() != JsonToken.START_ARRAY) {
             return List.of(scalar(field));
         }
@@ -143,7 +152,10 @@ final class JsonSource {
             if (texts.size() == Shape.MAX_RANK) {
                 throw Problem.invalid("The field %s may have up to %d entries.", Problem.quote(field), Shape.MAX_RANK);
             }
-            texts.add(scalar(field));
+            texts.add(
+                    mayNest && token() == JsonToken.START_ARRAY
+                            ? "[" + String.join(",", scalars(field)) + "]"
+                            : scalar(field));
         }
         return texts;
     }

@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.warpline.ops.Capabilities;
-import io.warpline.ops.Catalogue;
 import io.warpline.ops.Planner;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.TensorType;
-import io.warpline.testing.Tensors;
+import io.warpline.testing.Example;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,46 +17,60 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compiles the kernels without a GPU, with whichever of CUDA's two compilers this machine has. */
 class KernelCompileTest {
     private static final int ARCHITECTURE = 80;
 
-    /** Every instance that some operation asks for, on some dtype. */
-    private static Set<KernelName> everyKernel() {
+    /** One of each kind, as the kernels treat the dtypes of a kind alike. */
+    private static final List<DType> DTYPES =
+            List.of(DType.BOOL, DType.INT32, DType.UINT64, DType.FLOAT16, DType.FLOAT32, DType.COMPLEX128);
+
+    private static final Planner PLANNER = new Planner(new Capabilities(DirectSolveStep.MAX_ORDER, true, true));
+
+    private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
         Set<KernelName> names = new TreeSet<>(Comparator.comparing(KernelName::expression));
-        Planner planner = new Planner(new Capabilities(DirectSolveStep.MAX_ORDER, true));
-        for (DType dtype : DType.ALL) {
-            BiConsumer<String, List<String>> collect = (call, shapes) -> planner.plan(
-                            Catalogue.find(StringUtils.substringBefore(call, " ")),
-                            Tensors.arguments(call),
-                            shapes.stream()
-                                    .map(lengths -> new TensorType(dtype, Tensors.shape(lengths), true))
-                                    .toList())
-                    .steps()
+        for (Example example : examples) {
+            dtypes.stream()
+                    .flatMap(dtype -> example.plan(PLANNER, dtype).stream())
+                    .flatMap(plan -> plan.steps().stream())
                     .forEach(step -> Step.of(step, name -> {
                         names.add(name);
                         return () -> null;
                     }));
-            for (int order = 1; order <= 2 * DirectSolveStep.MAX_ORDER; order *= 2) {
-                collect.accept("solve", List.of(order + " " + order, order + " 2"));
-            }
-            collect.accept("matmul", List.of("2 3", "3 4"));
-            collect.accept("fft norm=ortho", List.of("2 3"));
-            collect.accept("sum", List.of("3"));
-            collect.accept("sum", List.of("2000000000"));
         }
         return names;
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "dct | n=# | 2 9",
+                "std | ddof=# | # 3",
+                "svd | | 2 # 5",
+                "topk | k=# | 2000",
+                "histogram | bins=# | #",
+                "take | | #, #"
+            })
+    void newShapesAndParametersNeedNoNewKernels(String pattern) {
+        List<Example> examples = IntStream.rangeClosed(1, 1000)
+                .mapToObj(number -> Example.parse(pattern.replace("#", Integer.toString(number))))
+                .toList();
+
+        assertThat(kernelsOf(examples.subList(0, 40), List.of(DType.FLOAT64)))
+                .isNotEmpty()
+                .containsAll(kernelsOf(examples, List.of(DType.FLOAT64)));
+    }
+
     private static Map<String, List<KernelName>> byFile() {
-        return everyKernel().stream().collect(Collectors.groupingBy(KernelName::file));
+        return kernelsOf(Example.all(), DTYPES).stream().collect(Collectors.groupingBy(KernelName::file));
     }
 
     @Test
@@ -109,7 +121,8 @@ class KernelCompileTest {
                 .map(Nvrtc::new)
                 .findFirst();
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
-        everyKernel().parallelStream()
+        // It takes one instance at a time, which is too slow for all the dtypes.
+        kernelsOf(Example.all(), List.of(DType.FLOAT32)).parallelStream()
                 .forEach(name -> assertThat(
                                 nvrtc.get().compile(name, ARCHITECTURE).cubin().remaining())
                         .isPositive());

@@ -13,60 +13,16 @@ import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.Random;
-import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestInstance;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What every back end must do. */
-@TestInstance(TestInstance.Lifecycle.PER_CLASS)
-public abstract class BackendContract {
+/** Solves, products, transforms and sums against their definitions, on every back end. */
+public abstract class BackendContract extends OnBackend {
     private static final List<DType> FLOATS = List.of(DType.FLOAT32, DType.FLOAT64, DType.COMPLEX64, DType.COMPLEX128);
-
-    private Backend backend;
-    private LaneRig rig;
-    private Random random;
-
-    protected abstract Backend open(Path scratch);
-
-    @BeforeAll
-    void openBackend(@TempDir Path scratch) {
-        backend = open(scratch);
-        rig = new LaneRig(backend);
-    }
-
-    @BeforeEach
-    void seed() {
-        random = new Random(1);
-    }
-
-    @AfterEach
-    void noLaunchKeepsMemory() {
-        assertThat(rig.device.memory().busyBytes()).isZero();
-    }
-
-    @AfterAll
-    void noMemoryIsStillHeld() {
-        if (rig != null) {
-            rig.close();
-            backend.close();
-            assertThat(rig.hostPool.heldBytes()).isZero();
-            assertThat(rig.device.memory().heldBytes()).isZero();
-        }
-    }
 
     @ParameterizedTest
     @CsvSource({
@@ -247,40 +203,6 @@ public abstract class BackendContract {
 
         Tensor flags = new Tensor(new TensorType(DType.BOOL, shape("3")), MemorySegment.ofArray(new byte[] {0, 1, 7}));
         assertThat(reals(one("sum", "", flags))).containsExactly(2);
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "solve, on_error=nan, 3 5 5, 3 5 2",
-        "solve, on_error=nan, 20 32 32, 32 1",
-        "solve, on_error=nan, 40 40, 40 1",
-        "solve, on_error=nan, 130 130, 130 1",
-        "matmul, '', 2 1 3 4, 3 4 5",
-        "matmul, '', 2 3 4, 4 5",
-        "fft, norm=ortho axis=0, 12 3,",
-        "sum, '', 40001,",
-        "sum, axis=0, 300 7,"
-    })
-    void mergedJobsGetTheirOwnAnswers(String op, String arguments, String first, String second) {
-        List<List<Tensor>> jobs = Stream.generate(() -> Stream.of(first, second)
-                        .filter(Objects::nonNull)
-                        .map(lengths -> random(DType.FLOAT64, lengths))
-                        .toList())
-                .limit(7)
-                .toList();
-        jobs.get(2).getFirst().data().fill((byte) 0xff);
-        jobs.get(4).getFirst().data().fill((byte) 0);
-
-        List<List<Tensor>> merged = rig.runMerged(op, arguments, jobs);
-        for (int job : new int[] {0, 1, 3, 5, 6}) {
-            List<Tensor> alone = rig.run(op, arguments, jobs.get(job).toArray(Tensor[]::new));
-            for (int output = 0; output < alone.size(); output++) {
-                // A vendor's library may choose another algorithm for another batch. A sum must not.
-                assertThat(reals(merged.get(job).get(output)))
-                        .containsExactly(reals(alone.get(output)), within(op.equals("sum") ? 0 : 1e-9));
-            }
-        }
-        assertThat(DoubleStream.of(reals(merged.get(2).getFirst()))).allMatch(value -> value.isNaN());
     }
 
     private Tensor random(DType dtype, String lengths) {

@@ -13,13 +13,14 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 
 /** Runs launches on one lane of a back end, so that a test chooses exactly which jobs merge. */
 final class LaneRig implements AutoCloseable {
     final Device device;
     final BlockPool hostPool;
 
-    private final Planner planner;
+    final Planner planner;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().stackSize(32 << 20).factory());
     private final Lane lane;
@@ -32,11 +33,11 @@ final class LaneRig implements AutoCloseable {
     }
 
     List<Tensor> run(String op, String arguments, Tensor... inputs) {
-        return runMerged(op, arguments, List.of(List.of(inputs))).getFirst();
+        return runMerged(op, arguments, List.of(List.of(inputs))).getFirst().get();
     }
 
-    /** Returns each job's outputs. */
-    List<List<Tensor>> runMerged(String op, String arguments, List<List<Tensor>> jobs) {
+    /** For each job, what returns its outputs or throws its problem. */
+    List<Supplier<List<Tensor>>> runMerged(String op, String arguments, List<List<Tensor>> jobs) {
         Plan plan = planner.plan(
                 Catalogue.find(op),
                 Tensors.arguments(arguments),
@@ -58,9 +59,10 @@ final class LaneRig implements AutoCloseable {
                     .toList();
             Futures.join(CompletableFuture.supplyAsync(() -> lane.run(program, buffers), thread));
             return buffers.stream()
-                    .map(job -> plan.outputsOf(job.downloads().stream()
+                    .map(job -> job.downloads().stream()
                             .map(data -> MemorySegment.ofArray(data.toArray(JAVA_BYTE)))
-                            .toList()))
+                            .toList())
+                    .<Supplier<List<Tensor>>>map(downloads -> () -> plan.outputsOf(downloads))
                     .toList();
         } finally {
             blocks.forEach(Block::close);

@@ -4,12 +4,18 @@ import static io.warpline.testing.Tensors.at;
 import static io.warpline.testing.Tensors.epsilon;
 import static io.warpline.testing.Tensors.forEachIndex;
 import static io.warpline.testing.Tensors.with;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors.Z;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /** Checks results against the definitions, in double precision. Each bound is a few roundings of the terms' size. */
 final class Reference {
@@ -85,6 +91,41 @@ final class Reference {
                         totals[flat(shape, index)],
                         4 * epsilon(sums.type().dtype()) * sizes[flat(shape, index)],
                         index));
+    }
+
+    /**
+     * The same types and non-finite parts, and a difference within so many roundings of each output's largest element. Unless
+     * {@code signed}, only the sorted magnitudes count.
+     */
+    static void assertAlike(List<Tensor> actual, List<Tensor> wanted, int roundings, boolean signed) {
+        assertThat(actual.stream().map(Tensor::type))
+                .containsExactlyElementsOf(wanted.stream().map(Tensor::type).toList());
+        for (int output = 0; output < wanted.size(); output++) {
+            double[] found = numbersOf(actual.get(output), signed);
+            double[] expected = numbersOf(wanted.get(output), signed);
+            double largest = DoubleStream.of(expected)
+                    .filter(Double::isFinite)
+                    .map(Math::abs)
+                    .max()
+                    .orElse(0);
+            double allowed = roundings * epsilon(wanted.get(output).type().dtype()) * largest;
+            for (int index = 0; index < expected.length; index++) {
+                if (Double.compare(found[index], expected[index]) != 0) {
+                    assertNear(new Z(found[index], 0), new Z(expected[index], 0), allowed, new long[] {output, index});
+                }
+            }
+        }
+    }
+
+    private static double[] numbersOf(Tensor tensor, boolean signed) {
+        DType dtype = tensor.type().dtype();
+        Stream<Z> elements = LongStream.range(0, tensor.type().shape().elementCount())
+                .mapToObj(index -> new Z(
+                        Elements.real(tensor.data(), dtype, index), Elements.imaginary(tensor.data(), dtype, index)));
+        return (signed
+                        ? elements.flatMapToDouble(z -> DoubleStream.of(z.re(), z.im()))
+                        : elements.mapToDouble(Z::abs).sorted())
+                .toArray();
     }
 
     private static int flat(Shape shape, long[] index) {

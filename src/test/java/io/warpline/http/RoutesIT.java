@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.warpline.ops.Catalogue;
+import io.warpline.ops.Operation;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.RawClient;
@@ -92,7 +94,7 @@ class RoutesIT {
 
     @Test
     void theCatalogueAndOpenApiListEveryOperation() {
-        List<String> names = List.of("solve", "matmul", "fft", "sum");
+        List<String> names = Catalogue.OPERATIONS.stream().map(Operation::name).toList();
         assertThat(service.get("/v1/ops")
                         .ok()
                         .json()

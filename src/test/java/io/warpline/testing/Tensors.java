@@ -2,6 +2,7 @@ package io.warpline.testing;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.warpline.problem.Names;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
@@ -136,6 +137,6 @@ public final class Tensors {
         return Pattern.compile("(\\w+)=(\\S*)")
                 .matcher(text)
                 .results()
-                .collect(Collectors.toMap(pair -> pair.group(1), pair -> pair.group(2)));
+                .collect(Collectors.toMap(pair -> Names.lower(pair.group(1)), pair -> pair.group(2)));
     }
 }

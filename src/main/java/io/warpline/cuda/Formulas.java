@@ -1,0 +1,69 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Frame;
+import io.warpline.ops.Expression;
+import io.warpline.ops.Formula;
+import io.warpline.ops.Reducer;
+import io.warpline.ops.Value;
+import io.warpline.ops.View;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.commons.text.CaseUtils;
+
+/** Passes formulas to {@code expression.cuh}. */
+final class Formulas {
+    private Formulas() {}
+
+    /** The formula as a C++ type. */
+    static String spell(Formula formula) {
+        return spell(formula, formula.root());
+    }
+
+    /** The fields of {@code Bindings}. */
+    static long[] bind(Formula formula, Frame frame) {
+        long[] fields = new long[Formula.MAX_OPERANDS + Formula.MAX_CONSTANTS];
+        for (int index = 0; index < formula.operands().size(); index++) {
+            Value value = formula.operands().get(index).value();
+            fields[index] = value.equals(Value.NONE) ? 0 : frame.address(value);
+        }
+        for (int index = 0; index < formula.constants().size(); index++) {
+            fields[Formula.MAX_OPERANDS + index] =
+                    Double.doubleToRawLongBits(formula.constants().get(index));
+        }
+        return fields;
+    }
+
+    static String spell(Reducer reducer, DType total) {
+        return KernelName.instance("reducer::" + typeName(reducer), total);
+    }
+
+    private static String spell(Formula formula, Expression node) {
+        List<View> operands = formula.operands();
+        return switch (node) {
+            case View view -> KernelName.instance("Load", view.dtype(), operands.indexOf(view));
+            case Expression.Position position -> KernelName.instance("Position", operands.indexOf(position.offsets()));
+            case Expression.Constant constant ->
+                KernelName.instance("Constant", constant.dtype(), formula.constantOf(node));
+            case Expression.Lookup lookup ->
+                KernelName.instance(
+                        "Lookup",
+                        lookup.dtype(),
+                        operands.indexOf(lookup.start()),
+                        formula.constantOf(node),
+                        spell(formula, lookup.index()));
+            case Expression.Apply apply ->
+                KernelName.instance(
+                        "Apply",
+                        apply.dtype(),
+                        "op::" + typeName(apply.operator()),
+                        apply.arguments().stream()
+                                .map(argument -> spell(formula, argument))
+                                .collect(Collectors.joining(", ")));
+        };
+    }
+
+    private static String typeName(Enum<?> constant) {
+        return CaseUtils.toCamelCase(constant.name(), true, '_');
+    }
+}

@@ -1,0 +1,51 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Frame;
+import io.warpline.ops.Matrices;
+
+/** Cuts a solve for right-hand sides into calls that stay within the libraries' grid limits. */
+final class Substitutions {
+    /** Below the grid limit that some routines put columns on. */
+    private static final int MAX_COLUMNS_PER_CALL = 32_768;
+
+    /** With more columns, one system keeps the card busy. */
+    private static final int MAX_BATCHED_COLUMNS = 4096;
+
+    /** One call of a library's routine, for some items and some of their columns. */
+    interface Routine {
+        /** The two are addresses of one matrix each, or for a batched routine those of lists of addresses. */
+        void call(Launch launch, long factors, long sides, int columns, AddressLists.Chunk items);
+    }
+
+    private Substitutions() {}
+
+    static Step of(Matrices factors, Matrices sides, Routine single, Routine batched, Step.KernelSource kernels) {
+        if (Looping.beatsBatchedRoutine(factors) || sides.columns() > MAX_BATCHED_COLUMNS) {
+            return new ScratchStep(Integer.BYTES, false, launch -> oneByOne(launch, factors, sides, single));
+        }
+        AddressLists lists = new AddressLists(kernels);
+        long listBytes = 2 * AddressLists.sizeBytes(factors);
+        return new ScratchStep(listBytes, false, launch -> {
+            long factorList = launch.workspace(listBytes * launch.frame.jobs());
+            long sideList = lists.write(launch, factorList, factors);
+            lists.write(launch, sideList, sides);
+            for (AddressLists.Chunk items : AddressLists.chunks(launch.frame.count(factors), Cublas.MAX_BATCH)) {
+                batched.call(launch, items.of(factorList), items.of(sideList), sides.columns(), items);
+            }
+        });
+    }
+
+    private static void oneByOne(Launch launch, Matrices factors, Matrices sides, Routine single) {
+        Frame frame = launch.frame;
+        for (long item = 0; item < frame.count(factors); item++) {
+            for (AddressLists.Chunk columns : AddressLists.chunks(sides.columns(), MAX_COLUMNS_PER_CALL)) {
+                single.call(
+                        launch,
+                        frame.address(factors, item),
+                        frame.address(sides.value(), item * sides.elementsEach() + columns.first() * sides.rows()),
+                        columns.count(),
+                        new AddressLists.Chunk(item, 1));
+            }
+        }
+    }
+}

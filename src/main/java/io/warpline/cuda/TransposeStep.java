@@ -1,0 +1,70 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Frame;
+import io.warpline.ops.Primitive;
+import io.warpline.ops.Value;
+import io.warpline.ops.View;
+import io.warpline.ops.Walk;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Launches {@code transpose.cu}, for a plain copy whose source is dense along another axis than its target. */
+final class TransposeStep implements Step {
+    private static final int TILE = 32;
+    private static final int THREADS = 256;
+
+    /** A tile of shorter sides is mostly idle, and the cache serves them well enough. */
+    private static final int MIN_SIDE = 16;
+
+    private final Primitive.Map copy;
+    private final Value source;
+    private final int rowAxis;
+    private final Walk batch;
+    private final long[] encodedBatch;
+    private final Kernel kernel;
+
+    private TransposeStep(Primitive.Map copy, Value source, int rowAxis, KernelSource kernels) {
+        this.copy = copy;
+        this.source = source;
+        this.rowAxis = rowAxis;
+        this.batch = copy.walk().without(Set.of(rowAxis, copy.walk().rank() - 1));
+        this.encodedBatch = KernelCall.encode(batch);
+        this.kernel = kernels.get(KernelName.of("transpose.cu", "transpose", source.dtype()));
+    }
+
+    static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
+        Walk walk = map.walk();
+        int last = walk.rank() - 1;
+        if (!(map.formula().root() instanceof View source)
+                || walk.stride(1, last) != 1
+                || Math.abs(walk.stride(0, last)) <= 1
+                || walk.length(last, 1) < MIN_SIDE) {
+            return Optional.empty();
+        }
+        return IntStream.range(1, last)
+                .filter(axis -> walk.stride(0, axis) == 1 && walk.length(axis, 1) >= MIN_SIDE)
+                .boxed()
+                .findFirst()
+                .map(axis -> new TransposeStep(map, source.value(), axis, kernels));
+    }
+
+    @Override
+    public void enqueue(Launch launch) {
+        Frame frame = launch.frame;
+        Walk walk = copy.walk();
+        int columnAxis = walk.rank() - 1;
+        long rows = walk.length(rowAxis, 1);
+        long columns = walk.length(columnAxis, 1);
+        long tiles = batch.count(frame.jobs()) * Math.ceilDiv(rows, TILE) * Math.ceilDiv(columns, TILE);
+        launch.kernelWith(
+                        frame.address(source),
+                        frame.address(copy.target()),
+                        rows,
+                        columns,
+                        walk.stride(0, columnAxis),
+                        walk.stride(1, rowAxis))
+                .struct(encodedBatch)
+                .launch(kernel, tiles * THREADS, THREADS);
+    }
+}

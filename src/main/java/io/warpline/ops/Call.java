@@ -1,0 +1,101 @@
+package io.warpline.ops;
+
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
+
+/** One use of an operation, as its lowering sees it. */
+record Call(Operation operation, PlanBuilder plan, List<View> inputs, Map<String, String> arguments) {
+    View input(String name) {
+        return inputs.get(operation.inputs().indexOf(name));
+    }
+
+    /** An input that must have {@code minRank} axes or more. */
+    View input(String name, int minRank) {
+        View input = input(name);
+        if (input.rank() < minRank) {
+            throw Problem.invalid(
+                    "The input '%s' needs a rank of %d or more, but has shape %s.", name, minRank, input.shape());
+        }
+        return input;
+    }
+
+    /** An input that must be a batch of square matrices. */
+    View square(String name) {
+        View input = input(name, 2);
+        if (input.length(-1) != input.length(-2)) {
+            throw Problem.invalid(
+                    "The input '%s' must be square in its last two axes, but has shape %s.", name, input.shape());
+        }
+        return input;
+    }
+
+    /** An input that must not be complex. */
+    View real(String name, int minRank) {
+        View input = input(name, minRank);
+        if (input.dtype().isComplex()) {
+            throw Problem.invalid(
+                    "The input '%s' of %s must be real, but is %s. Take its real or its abs first.",
+                    name, operation.name(), input.dtype().label());
+        }
+        return input;
+    }
+
+    /** An input of any integer dtype, as int64. A uint64 too large for that stays too large to be an index. */
+    Expression indices(String name) {
+        View input = input(name);
+        if (input.dtype().isInexact() || input.dtype() == DType.BOOL) {
+            throw Problem.invalid(
+                    "The input '%s' must hold integers, but is %s.",
+                    name, input.dtype().label());
+        }
+        return (input.dtype() == DType.UINT64 ? Operator.MINIMUM.of(input, input.number(0x1p62)) : input)
+                .as(DType.INT64);
+    }
+
+    /** An axis of an input, counted from the front. */
+    int axis(long axis, String input) {
+        return Checks.axis(axis, input, input(input).shape());
+    }
+
+    /** Different axes of an input, counted from the front. */
+    List<Integer> distinctAxes(List<Long> given, String input) {
+        List<Integer> axes = new ArrayList<>();
+        for (long axis : given) {
+            if (axes.contains(axis(axis, input))) {
+                throw Problem.invalid("Axis %d of the input '%s' is named twice.", axis(axis, input), input);
+            }
+            axes.add(axis(axis, input));
+        }
+        return axes;
+    }
+
+    /** The given axes of an input, or all of them. */
+    List<Integer> axesOrAll(Optional<List<Long>> given, String input) {
+        return distinctAxes(
+                given.orElseGet(
+                        () -> LongStream.range(0, input(input).rank()).boxed().toList()),
+                input);
+    }
+
+    /** The shape that all the inputs broadcast to. */
+    Shape jointShape() {
+        Shape joint = Shape.of();
+        for (View input : inputs) {
+            joint = joint.broadcast(input.shape())
+                    .orElseThrow(() -> Problem.invalid(
+                            "The inputs %s, of shapes %s, do not broadcast. Counting from the last axis, each pair of lengths must be equal, or one of them 1.",
+                            operation.inputs(), inputs.stream().map(View::shape).toList()));
+        }
+        return joint;
+    }
+
+    <T> T get(Param<T> param) {
+        return param.from(arguments);
+    }
+}

@@ -1,0 +1,86 @@
+package io.warpline.ops;
+
+import java.util.List;
+
+/** Eigenvalues and eigenvectors. */
+final class Eigenvalues {
+    private enum Triangle {
+        L,
+        U
+    }
+
+    private static final Param<Triangle> UPLO =
+            Param.choice("UPLO", Triangle.L, "The triangle to read: lower or upper.");
+
+    static final List<Operation> OPERATIONS = List.of(
+            Operation.named(
+                            "eigh",
+                            "The eigenvalues of a Hermitian matrix, least first, and its eigenvectors as columns.")
+                    .inputs("a")
+                    .params(UPLO, Operation.ON_ERROR)
+                    .outputs("eigenvalues", "eigenvectors")
+                    .lowering(call -> hermitian(call, true)),
+            Operation.named("eigvalsh", "The eigenvalues of a Hermitian matrix, least first.")
+                    .inputs("a")
+                    .params(UPLO, Operation.ON_ERROR)
+                    .lowering(call -> hermitian(call, false)),
+            Operation.named(
+                            "eig",
+                            "The eigenvalues of a square matrix, in no set order, and its eigenvectors as columns. Both are complex.")
+                    .inputs("a")
+                    .params(Operation.ON_ERROR)
+                    .outputs("eigenvalues", "eigenvectors")
+                    .lowering(call -> general(call, true)),
+            Operation.named("eigvals", "The complex eigenvalues of a square matrix, in no set order.")
+                    .inputs("a")
+                    .params(Operation.ON_ERROR)
+                    .lowering(call -> general(call, false)));
+
+    private Eigenvalues() {}
+
+    private static List<Expression> hermitian(Call call, boolean withVectors) {
+        PlanBuilder plan = call.plan();
+        View a = plan.view(Triangles.hermitian(call.square("a"), call.get(UPLO) == Triangle.U));
+        Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()));
+        Matrices work = scaled.matrices();
+        View values = plan.allocate(work.dtype().realPart(), a.shape().dropLast(1));
+        Statuses statuses = scaled.statuses()
+                .after(
+                        work,
+                        info -> new Primitive.Eigh(work, values.value(), withVectors, info),
+                        ItemStatus.NO_CONVERGENCE);
+        Expression eigenvalues = statuses.blank(scaled.restoreVectors(values), 1);
+        return withVectors
+                ? List.of(eigenvalues, statuses.blank(work.view(), 2), statuses.numbers())
+                : List.of(eigenvalues, statuses.numbers());
+    }
+
+    private static List<Expression> general(Call call, boolean withVectors) {
+        PlanBuilder plan = call.plan();
+        View a = call.square("a");
+        Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()));
+        Matrices work = scaled.matrices();
+        View values = plan.allocate(ResultTypes.complex(work.dtype()), a.shape().dropLast(1));
+        Matrices vectors = scaled.statuses().allocate(work.dtype(), work.rows(), withVectors ? work.rows() : 0);
+        Statuses statuses = scaled.statuses()
+                .after(work, info -> new Primitive.Eig(work, values.value(), vectors, info), ItemStatus.NO_CONVERGENCE);
+        Expression eigenvalues = statuses.blank(scaled.restoreVectors(values), 1);
+        return withVectors
+                ? List.of(eigenvalues, statuses.blank(unpacked(vectors.view(), values), 2), statuses.numbers())
+                : List.of(eigenvalues, statuses.numbers());
+    }
+
+    /** Complex vectors from the form that {@link Primitive.Eig} gives. A pair's first eigenvalue lies above the real axis. */
+    private static Expression unpacked(View vectors, View values) {
+        if (vectors.dtype().isComplex()) {
+            return vectors;
+        }
+        Expression side = values.expand(-2).imaginary();
+        Expression column = Expression.position(vectors.length(-1), 0);
+        Expression first = Operator.FROM_PARTS.of(vectors, vectors.lookUp(-1, column.plus(1)));
+        Expression second = Operator.FROM_PARTS
+                .of(vectors.lookUp(-1, column.plus(-1)), vectors)
+                .conjugate();
+        return side.above(0).choose(first, side.below(0).choose(second, vectors));
+    }
+}

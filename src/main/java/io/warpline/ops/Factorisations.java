@@ -1,0 +1,113 @@
+package io.warpline.ops;
+
+import io.warpline.tensor.DType;
+import java.util.List;
+
+/** The factorisations that end after a fixed number of steps, and the determinant. */
+final class Factorisations {
+    private enum Mode {
+        REDUCED,
+        COMPLETE
+    }
+
+    private static final Param<Boolean> UPPER = Param.flag(
+            "upper", false, "Whether to read the upper triangle and return the upper factor, in place of the lower.");
+    private static final Param<Mode> MODE = Param.choice(
+            "mode",
+            Mode.REDUCED,
+            "With reduced, Q has as many columns as the shorter side of a. With complete, it is square.");
+
+    static final List<Operation> OPERATIONS = List.of(
+            Operation.named(
+                            "lu_factor",
+                            "LU with partial pivoting, packed for lu_solve: row i was swapped with row piv[i]. A singular matrix does not fail.")
+                    .inputs("a")
+                    .params(Operation.ON_ERROR)
+                    .outputs("lu", "piv")
+                    .lowering(Factorisations::luFactor),
+            Operation.named("det", "The determinant.").inputs("a").result(Factorisations::determinant),
+            Operation.named("slogdet", "The determinant's sign, and the logarithm of its absolute value.")
+                    .inputs("a")
+                    .outputs("sign", "logabsdet")
+                    .lowering(Factorisations::logDeterminant),
+            Operation.named("cholesky", "The Cholesky factor of a Hermitian, positive definite matrix.")
+                    .inputs("a")
+                    .params(UPPER, Operation.ON_ERROR)
+                    .lowering(Factorisations::cholesky),
+            Operation.named("qr", "a = Q R, where Q has orthonormal columns and R is upper triangular.")
+                    .inputs("a")
+                    .params(MODE, Operation.ON_ERROR)
+                    .outputs("Q", "R")
+                    .lowering(Factorisations::qr));
+
+    private Factorisations() {}
+
+    private static Lu luOf(Call call, View a) {
+        return Lu.of(call.plan(), a, ResultTypes.working(a.dtype()));
+    }
+
+    private static List<Expression> luFactor(Call call) {
+        Lu lu = luOf(call, call.input("a", 2));
+        Statuses statuses = lu.screened();
+        return List.of(
+                statuses.blank(lu.factors().view(), 2),
+                statuses.blank(lu.pivots().plus(-1), 1),
+                statuses.numbers());
+    }
+
+    private static Expression determinant(Call call) {
+        Lu lu = luOf(call, call.square("a"));
+        View product = call.plan()
+                .reduceLast(
+                        Reducer.PRODUCT, lu.signedDiagonal(), 1, lu.factors().dtype())
+                .dropLast(1);
+        return lu.screened().blank(product.where(lu.isSingular().not(), 0), 0);
+    }
+
+    private static List<Expression> logDeterminant(Call call) {
+        PlanBuilder plan = call.plan();
+        Lu lu = luOf(call, call.square("a"));
+        DType dtype = lu.factors().dtype();
+        Expression diagonal = lu.signedDiagonal().wide();
+        View sign = plan.reduceLast(Reducer.PRODUCT, diagonal.partwise(part -> part.over(diagonal.abs())), 1, dtype)
+                .dropLast(1);
+        View size = plan.reduceLast(Reducer.SUM, Operator.LOG.of(diagonal.abs()), 1, dtype.realPart())
+                .dropLast(1);
+        Expression regular = lu.isSingular().not();
+        return List.of(
+                lu.screened().blank(sign.where(regular, 0), 0),
+                lu.screened().blank(size.where(regular, Double.NEGATIVE_INFINITY), 0));
+    }
+
+    /** The upper factor of a is the transpose of the lower factor of its transpose. */
+    private static List<Expression> cholesky(Call call) {
+        boolean upper = call.get(UPPER);
+        View a = upper ? call.square("a").transposed() : call.square("a");
+        Expression read = Triangles.lower(a.dtype().isComplex() ? Triangles.hermitian(a, false) : a);
+        Statuses screened = Statuses.screen(call.plan(), read);
+        Matrices factors = screened.admit(read.as(ResultTypes.working(a.dtype())));
+        Statuses statuses = screened.after(
+                factors, info -> new Primitive.Cholesky(factors, info), ItemStatus.NOT_POSITIVE_DEFINITE);
+        // Only an indefinite matrix can overflow, and not every routine notices the NaN that follows.
+        View overflowed = call.plan()
+                .reduceLast(Reducer.MAX, factors.view().diagonal(0).isFinite().not(), 1, DType.BOOL);
+        statuses = statuses.failing(overflowed.dropLast(1), ItemStatus.NOT_POSITIVE_DEFINITE);
+        Expression factor = upper ? Triangles.upper(factors.view().transposed()) : Triangles.lower(factors.view());
+        return List.of(statuses.blank(factor, 2), statuses.numbers());
+    }
+
+    private static List<Expression> qr(Call call) {
+        View a = call.input("a", 2);
+        Scaled scaled = Scaled.of(call.plan(), a, ResultTypes.working(a.dtype()));
+        Statuses statuses = scaled.statuses();
+        Matrices work = scaled.matrices();
+        int inner = call.get(MODE) == Mode.COMPLETE ? work.rows() : work.shorterSide();
+        Matrices q = statuses.allocate(work.dtype(), work.rows(), inner);
+        if (a.isEmpty()) {
+            call.plan().assign(q.view(), Expression.identity(q.dtype(), q.rows(), inner));
+        }
+        call.plan().add(new Primitive.Qr(work, q), a);
+        Expression r = Triangles.upper(scaled.restore(work.view().slice(-2, 0, inner)));
+        return List.of(statuses.blank(q.view(), 2), statuses.blank(r, 2), statuses.numbers());
+    }
+}

@@ -1,0 +1,79 @@
+package io.warpline.ops;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.stream.DoubleStream;
+
+/**
+ * An expression with its views and its constants numbered, as a kernel takes them. The numbering follows the tree and
+ * not the constants' values, so new shapes and parameters need no new kernel.
+ */
+public final class Formula {
+    /** What fits in a kernel's parameters. */
+    public static final int MAX_OPERANDS = 7;
+
+    public static final int MAX_CONSTANTS = 16;
+
+    private final Expression root;
+    private final List<View> operands = new ArrayList<>();
+    private final List<Double> constants = new ArrayList<>();
+    private final List<View> operandsView = Collections.unmodifiableList(operands);
+    private final List<Double> constantsView = Collections.unmodifiableList(constants);
+    private final IdentityHashMap<Expression, Integer> firstConstants = new IdentityHashMap<>();
+
+    Formula(Expression root) {
+        this.root = root;
+        visit(root);
+        if (operands.size() > MAX_OPERANDS || constants.size() > MAX_CONSTANTS) {
+            throw new IllegalArgumentException("Too large for one step: " + root);
+        }
+    }
+
+    public Expression root() {
+        return root;
+    }
+
+    public List<View> operands() {
+        return operandsView;
+    }
+
+    public List<Double> constants() {
+        return constantsView;
+    }
+
+    /** Where a constant's value lies among the constants, or a lookup's length, which its stride follows. */
+    public int constantOf(Expression node) {
+        return requireNonNull(firstConstants.get(node));
+    }
+
+    private void visit(Expression node) {
+        switch (node) {
+            case View view -> addOperand(view);
+            case Expression.Position position -> addOperand(position.offsets());
+            case Expression.Constant constant -> addConstants(node, constant.value());
+            case Expression.Apply apply -> apply.arguments().forEach(this::visit);
+            case Expression.Lookup lookup -> {
+                addOperand(lookup.start());
+                addConstants(node, (double) lookup.along().length(), (double)
+                        lookup.along().stride());
+                visit(lookup.index());
+            }
+        }
+    }
+
+    private void addOperand(View view) {
+        if (!operands.contains(view)) {
+            operands.add(view);
+        }
+    }
+
+    private void addConstants(Expression node, double... values) {
+        if (firstConstants.putIfAbsent(node, constants.size()) == null) {
+            DoubleStream.of(values).forEach(constants::add);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+package io.warpline.device;
+
+import static io.warpline.testing.Problems.assertProblem;
+
+import io.warpline.ops.Primitive;
+import io.warpline.problem.Code;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Tensor;
+import io.warpline.testing.Example;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What every operation must do on every back end. Its answers are compared with NumPy's in {@code src/test/python}. */
+public abstract class CatalogueContract extends OnBackend {
+    private static final int JOBS = 5;
+    private static final int SPOILT_JOB = 1;
+    private static final int ZERO_JOB = 3;
+
+    @ParameterizedTest
+    @MethodSource("io.warpline.testing.Example#all")
+    void mergedJobsGetTheirOwnAnswers(Example example) {
+        List<List<Tensor>> jobs = Stream.generate(() -> example.inputs(random, DType.FLOAT64))
+                .limit(JOBS)
+                .toList();
+        jobs.get(SPOILT_JOB).getFirst().data().fill((byte) 0xff);
+        jobs.get(ZERO_JOB).getFirst().data().fill((byte) 0);
+        String op = example.operation().name();
+
+        List<Supplier<List<Tensor>>> merged = rig.runMerged(op, example.arguments(), jobs);
+
+        // A vendor's library may choose another algorithm for another batch. Our kernels must not.
+        boolean exact = example.plan(rig.planner, DType.FLOAT64).orElseThrow().steps().stream()
+                .noneMatch(CatalogueContract::mayUseALibrary);
+        for (int job = 0; job < JOBS; job += 2) {
+            List<Tensor> alone = rig.run(op, example.arguments(), jobs.get(job).toArray(Tensor[]::new));
+            Reference.assertAlike(merged.get(job).get(), alone, exact ? 0 : 1000, true);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "take | axis=1 | 2 5 3, 4",
+                "take_along_axis | | 3 5, 3 2",
+                "segment_sum | | 3000, 5",
+                "lu_solve | | 2 40 40, 2 40, 40"
+            })
+    void aWildIndexFailsOnlyItsOwnJob(String line) {
+        Example example = Example.parse(line);
+        List<Long> wild = List.of(Long.MIN_VALUE, Long.MAX_VALUE, 1L << 32, -3001L, 3001L);
+        List<List<Tensor>> jobs = Stream.generate(() -> example.inputs(random, DType.FLOAT32))
+                .limit(wild.size() + 1L)
+                .toList();
+        for (int job = 0; job < wild.size(); job++) {
+            Elements.putInteger(jobs.get(job).get(1).data(), DType.INT64, 1, wild.get(job));
+        }
+        String op = example.operation().name();
+
+        List<Supplier<List<Tensor>>> merged = rig.runMerged(op, example.arguments(), jobs);
+
+        for (int job = 0; job < wild.size(); job++) {
+            assertProblem(
+                    merged.get(job)::get,
+                    Code.INVALID_ARGUMENT,
+                    example.operation().inputs().get(1));
+        }
+        Reference.assertAlike(
+                merged.getLast().get(),
+                rig.run(op, example.arguments(), jobs.getLast().toArray(Tensor[]::new)),
+                1000,
+                true);
+    }
+
+    /** Checks this back end against another, for a subclass that has one to trust. */
+    protected final void assertAgrees(Example example, Backend trusted) {
+        try (LaneRig other = new LaneRig(trusted)) {
+            for (DType dtype : List.of(DType.FLOAT32, DType.COMPLEX128)) {
+                if (example.plan(rig.planner, dtype).isPresent()) {
+                    Tensor[] inputs = example.inputs(random, dtype).toArray(Tensor[]::new);
+                    String op = example.operation().name();
+                    // Eigenvectors and singular vectors are fixed only up to a phase, and eig has no set order.
+                    boolean signed = !List.of("eig", "eigvals", "eigh", "svd").contains(op);
+                    Reference.assertAlike(
+                            rig.run(op, example.arguments(), inputs),
+                            other.run(op, example.arguments(), inputs),
+                            1000,
+                            signed);
+                }
+            }
+        }
+    }
+
+    private static boolean mayUseALibrary(Primitive step) {
+        return switch (step) {
+            case Primitive.Gemm _,
+                    Primitive.Fft _,
+                    Primitive.LuFactor _,
+                    Primitive.LuSolve _,
+                    Primitive.TriangularSolve _,
+                    Primitive.Cholesky _,
+                    Primitive.Qr _,
+                    Primitive.Eigh _,
+                    Primitive.Eig _,
+                    Primitive.Svd _ -> true;
+            default -> false;
+        };
+    }
+}

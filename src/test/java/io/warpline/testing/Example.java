@@ -1,0 +1,109 @@
+package io.warpline.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.warpline.ops.Catalogue;
+import io.warpline.ops.Operation;
+import io.warpline.ops.Plan;
+import io.warpline.ops.Planner;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+
+/** A line of {@code examples.txt}. */
+public record Example(Operation operation, String params, List<Shape> shapes) {
+    public static List<Example> all() {
+        try {
+            return IOUtils.resourceToString("/examples.txt", UTF_8)
+                    .lines()
+                    .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                    .map(Example::parse)
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static Example parse(String line) {
+        String[] fields = line.split("\\|", -1);
+        return new Example(
+                Catalogue.find(fields[0].strip()),
+                fields[1].strip(),
+                Stream.of(fields[2].split(",", -1)).map(Tensors::shape).toList());
+    }
+
+    /** With {@code on_error=nan} where it applies, so that a failed item shows in the outputs. */
+    public String arguments() {
+        return operation.params().stream().anyMatch(param -> param.name().equals("on_error"))
+                ? params + " on_error=nan"
+                : params;
+    }
+
+    /** Empty if the operation refuses this dtype. */
+    public Optional<Plan> plan(Planner planner, DType dtype) {
+        List<TensorType> types = IntStream.range(0, shapes.size())
+                .mapToObj(index -> new TensorType(
+                        operation.holdsIndices(operation.inputs().get(index)) ? DType.INT64 : dtype, shapes.get(index)))
+                .toList();
+        try {
+            return Optional.of(planner.plan(operation, Tensors.arguments(arguments()), types));
+        } catch (Problem refused) {
+            return Optional.empty();
+        }
+    }
+
+    public List<Tensor> inputs(Random random, DType dtype) {
+        return IntStream.range(0, shapes.size())
+                .mapToObj(index -> input(random, dtype, operation.inputs().get(index), shapes.get(index)))
+                .toList();
+    }
+
+    @Override
+    public String toString() {
+        return operation.name() + " " + params + " " + shapes;
+    }
+
+    private Tensor input(Random random, DType dtype, String name, Shape shape) {
+        if (operation.holdsIndices(name)) {
+            Shape indexed = shapes.getFirst();
+            long bound =
+                    indexed.length(Integer.parseInt(Tensors.arguments(params).getOrDefault("axis", "-1")));
+            DoubleStream indices = random.longs(shape.elementCount(), 0, bound).asDoubleStream();
+            return Tensors.of(
+                    DType.INT64, shape.toString(), (name.equals("offsets") ? indices.sorted() : indices).toArray());
+        }
+        Tensor tensor = Tensors.random(random, dtype, shape);
+        if (List.of("a", "lu").contains(name) && shape.rank() >= 2) {
+            spreadDiagonal(tensor);
+        }
+        return tensor;
+    }
+
+    /** Makes each matrix definite, with eigenvalues and singular values far enough apart to fix their vectors. */
+    private static void spreadDiagonal(Tensor matrices) {
+        long rows = matrices.type().shape().length(-2);
+        long columns = matrices.type().shape().length(-1);
+        for (long first = 0; first < matrices.type().shape().elementCount(); first += rows * columns) {
+            for (long step = 0; step < Math.min(rows, columns); step++) {
+                Elements.put(
+                        matrices.data(),
+                        matrices.type().dtype(),
+                        first + step * (columns + 1),
+                        10.0 * (double) (step + 1),
+                        0);
+            }
+        }
+    }
+}
