@@ -51,3 +51,25 @@ maven() {
     die "Warpline builds with Maven 3.8 or newer: install it with your package manager, or from https://maven.apache.org."
   "$program" --batch-mode --no-transfer-progress "$@"
 }
+
+# Prints a Python that has the libraries whose answers the service must match.
+reference_python() {
+  local folder
+  folder=$(conda_env 'numpy>=2.3' 'scipy>=1.15' pytest) && echo "$folder/bin/python"
+}
+
+# Starts the built service on a free port, and runs pytest with the Python $1 and the other arguments against it.
+pytest_with_service() (
+  log=target/pytest-service.log
+  : >"$log"
+  QUARKUS_HTTP_PORT=0 bin/serve >>"$log" 2>&1 &
+  service=$!
+  trap 'kill "$service"; wait "$service" || true' EXIT
+  for _ in $(seq 120); do
+    port=$(sed -n 's/.*Listening on: http:[^ ]*:\([0-9]*\).*/\1/p' "$log")
+    [ -z "$port" ] || break
+    sleep 1
+  done
+  [ -n "$port" ] || die "The service did not start: $(cat "$log")"
+  WARPLINE_PORT=$port PYTHONDONTWRITEBYTECODE=1 "$1" -m pytest -q -p no:cacheprovider "${@:2}"
+)

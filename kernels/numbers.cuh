@@ -205,7 +205,8 @@ __device__ bool is_nan(T x) {
 
 template <class T>
 __device__ bool is_finite(T x) {
-    return isfinite(real_part(x)) && isfinite(imaginary_part(x));
+    // Adding a float makes an integer one, and leaves a double as it is.
+    return isfinite(real_part(x) + 0.0f) && isfinite(imaginary_part(x));
 }
 
 template <class T>

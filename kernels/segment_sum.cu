@@ -36,6 +36,22 @@ __global__ void sum_tiles(const Source* __restrict__ below, Total* __restrict__ 
     }
 }
 
+// What is left of a segment, in the units of a level of `length` entries.
+struct Remainder {
+    int64 start, end, length;
+
+    // Adds up the ragged ends, and moves on to the next level.
+    template <class Total, class T>
+    __device__ Total climb(Squad squad, const T* line, Layout layout) {
+        int64 first_tile = (start + layout.fan - 1) / layout.fan;
+        int64 end_tile = max(first_tile, end / layout.fan);
+        Total ends = add_range<Total>(squad, line, layout.inner, start, min(first_tile * layout.fan, end)) +
+                     add_range<Total>(squad, line, layout.inner, end_tile * layout.fan, end);
+        *this = {first_tile, end_tile, length / layout.fan};
+        return ends;
+    }
+};
+
 template <class Source, class Total, class Target>
 __global__ void segment_sum(const Source* __restrict__ source, const Total* __restrict__ levels,
                             const int64* __restrict__ offsets, Target* __restrict__ target, int64 segments,
@@ -49,25 +65,14 @@ __global__ void segment_sum(const Source* __restrict__ source, const Total* __re
     // Bad offsets fail their job elsewhere. Here they must only do no harm.
     const int64* bounds = offsets + outer / outer_per_job * (segments + 1) + task / layout.inner % segments;
     int64 start = max(0LL, min(bounds[0], layout.length));
-    int64 end = max(start, min(bounds[1], layout.length));
+    Remainder rest = {start, max(start, min(bounds[1], layout.length)), layout.length};
 
-    Total total = {};
-    int64 length = layout.length;
-    auto climb = [&](const auto* level) {
-        const auto* line = level + outer * length * layout.inner + task % layout.inner;
-        int64 first_tile = (start + layout.fan - 1) / layout.fan;
-        int64 end_tile = max(first_tile, end / layout.fan);
-        total = total + add_range<Total>(squad, line, layout.inner, start, min(first_tile * layout.fan, end)) +
-                add_range<Total>(squad, line, layout.inner, end_tile * layout.fan, end);
-        start = first_tile;
-        end = end_tile;
-        length /= layout.fan;
-    };
-    climb(source);
-    while (start < end) {
-        const Total* level = levels;
-        levels += layout.outer * length * layout.inner;
-        climb(level);
+    int64 inner = task % layout.inner;
+    Total total = rest.climb<Total>(squad, source + outer * rest.length * layout.inner + inner, layout);
+    while (rest.start < rest.end) {
+        const Total* line = levels + outer * rest.length * layout.inner + inner;
+        levels += layout.outer * rest.length * layout.inner;
+        total = total + rest.climb<Total>(squad, line, layout);
     }
     total = squad.sum(total);
     if (squad.member == 0) {

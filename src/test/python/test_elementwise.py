@@ -2,10 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
+
 from client import DTYPES, agrees, close, dtypes, floats, random, refused, run
 
-UNARY = "abs square sqrt exp log log10 isfinite negative conj real imag angle".split()
-BINARY = "add subtract multiply divide pow maximum minimum greater less".split()
+UNARY = ["abs", "square", "sqrt", "exp", "log", "log10", "isfinite", "negative", "conj", "real", "imag", "angle"]
+BINARY = ["add", "subtract", "multiply", "divide", "pow", "maximum", "minimum", "greater", "less"]
 NEVER_NARROW = {"add", "subtract", "multiply", "pow", "square", "abs", "negative"}
 MIXED = [("int8", "uint8"), ("uint64", "int8"), ("bool", "float16"), ("int32", "float32"), ("float64", "complex64")]
 SPECIAL = np.array([0.0, -0.0, 1, -1, 0.5, -3, np.inf, -np.inf, np.nan])

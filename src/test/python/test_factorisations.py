@@ -2,14 +2,27 @@ import itertools
 
 import numpy as np
 import pytest
-import scipy.linalg
+
 from client import agrees, close, floats, random, refused, run, wide
 
 # On both sides of each size at which the GPU changes its method.
 SQUARE = [(5, 1), (70, 2), (9, 5), (3, 17), (3, 32), (3, 33), (1, 130), (9, 130), (2, 512)]
 RECTANGULAR = [*((count, n, n) for count, n in SQUARE), (3, 9, 2), (3, 2, 9), (2, 33, 70), (1, 200, 140), (1, 140, 200)]
 squares = pytest.mark.parametrize(("count", "n"), SQUARE)
-FALLIBLE = "inv cholesky qr eigh eigvalsh eig eigvals svd svdvals pinv matrix_rank lu_factor".split()
+FALLIBLE = [
+    "inv",
+    "cholesky",
+    "qr",
+    "eigh",
+    "eigvalsh",
+    "eig",
+    "eigvals",
+    "svd",
+    "svdvals",
+    "pinv",
+    "matrix_rank",
+    "lu_factor",
+]
 
 
 def adjoint(x):
@@ -170,7 +183,9 @@ def test_tolerances():
         close(run("pinv", a, **params), np.linalg.pinv(a, **params))
         close(run("matrix_rank", a, **params), np.linalg.matrix_rank(a, **params))
     for rcond in None, -1, 0.01:
-        close(run("lstsq", a, np.float32([1, 1, 1]), rcond=rcond)[0], np.linalg.lstsq(a, np.float32([1, 1, 1]), rcond)[0])
+        close(
+            run("lstsq", a, np.float32([1, 1, 1]), rcond=rcond)[0], np.linalg.lstsq(a, np.float32([1, 1, 1]), rcond)[0]
+        )
     assert [run("matrix_rank", np.float64(x)) for x in ([0, 0], [0, 2], 3)] == [0, 1, 1]
 
 

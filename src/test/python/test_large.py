@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+
 from client import close, random, run
 
 pytestmark = pytest.mark.skipif(not os.environ.get("LARGE"), reason="LARGE is not set")

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+
 from client import agrees, close, floats, random, run
 
 PAIRS = [("float16", "float16"), ("float32", "float32"), ("complex64", "float64"), ("float32", "complex64")]

@@ -3,9 +3,10 @@ import itertools
 import numpy as np
 import pytest
 import scipy.special
+
 from client import agrees, close, dtypes, floats, random, refused, run, wide
 
-REDUCTIONS = "sum prod mean min max argmin argmax any all nansum nanmean var std".split()
+REDUCTIONS = ["sum", "prod", "mean", "min", "max", "argmin", "argmax", "any", "all", "nansum", "nanmean", "var", "std"]
 # Many short rows, one long row, columns, and few long columns.
 LAYOUTS = [((70_000, 3), 1), ((300_001,), 0), ((1100, 70), 0), ((40_001, 3), 0), ((3, 5, 2100), 2)]
 

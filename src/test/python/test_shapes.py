@@ -3,6 +3,7 @@ import json
 
 import numpy as np
 import pytest
+
 from client import agrees, close, dtypes, random, refused, run, send
 
 CUBE = (4, 5, 6)
@@ -20,7 +21,11 @@ CASES = [
     *(("expand_dims", np.expand_dims, {"axis": axis}) for axis in [0, -1, (0, -2), (1, 1), 4]),
     *(("diagonal", np.linalg.diagonal, {"offset": offset}) for offset in [0, 2, -1, 9, -9]),
     *(("trace", np.linalg.trace, {"offset": offset}) for offset in [0, -2, 9]),
-    *((f.__name__, f, {"axes": axes}) for f in [np.fft.fftshift, np.fft.ifftshift] for axes in [(0,), (1, -1, 1), (3,)]),
+    *(
+        (f.__name__, f, {"axes": axes})
+        for f in [np.fft.fftshift, np.fft.ifftshift]
+        for axes in [(0,), (1, -1, 1), (3,)]
+    ),
     ("matrix_transpose", np.linalg.matrix_transpose, {}),
 ]
 

@@ -5,6 +5,7 @@ import pytest
 import scipy.fft
 import scipy.ndimage
 import scipy.signal
+
 from client import agrees, close, dtypes, floats, random, refused, run
 
 ALONG_ONE = [getattr(np.fft, name) for name in ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]]
@@ -31,7 +32,14 @@ def test_one_axis(reference, dtype):
 def test_several_axes(reference, dtype):
     x = np.asfortranarray(random((2, 3, 4, 5, 6), dtype))
     agree(reference, x, norm="ortho")
-    for s, axes in (None, (1, -1, 0)), (None, (2, 2)), ((3, 8), (4, 0)), ((-1, 4), (1, 2)), ((3,), (0, 1)), ((2, 7), None):
+    for s, axes in (
+        (None, (1, -1, 0)),
+        (None, (2, 2)),
+        ((3, 8), (4, 0)),
+        ((-1, 4), (1, 2)),
+        ((3,), (0, 1)),
+        ((2, 7), None),
+    ):
         agree(reference, x, s=s, axes=axes, norm="forward")
 
 
@@ -50,7 +58,9 @@ def test_rows_do_not_affect_each_other(op, length):
         x = random((7, length), dtype)
         x[1::3] = np.nan
         kept = [0, 2, 3, 5, 6]
-        close(run(op, x, n=length)[kept], getattr(np.fft, op)(np.float64(x[kept]), n=length), getattr(np.fft, op)(x).dtype)
+        close(
+            run(op, x, n=length)[kept], getattr(np.fft, op)(np.float64(x[kept]), n=length), getattr(np.fft, op)(x).dtype
+        )
 
 
 def test_more_rows_than_a_grid_axis():

@@ -3,12 +3,15 @@ package io.warpline.problem;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.text.similarity.LevenshteinDistance;
+import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /** Matches the names that clients send, in any letter case, and suggests the nearest for a misspelt one. */
 public final class Names {
     private static final int MAX_LISTED = 16;
     private static final int MAX_COMPARED_LENGTH = 64;
+
+    /** Two swapped letters count as one slip. */
+    private static final DamerauLevenshteinDistance DISTANCE = new DamerauLevenshteinDistance();
 
     private Names() {}
 
@@ -34,8 +37,7 @@ public final class Names {
     public static Problem unknown(Code code, String kind, String given, List<String> known) {
         String compared = lower(given.substring(0, Math.min(given.length(), MAX_COMPARED_LENGTH)));
         String nearest = known.stream()
-                .min(Comparator.comparing(
-                        name -> LevenshteinDistance.getDefaultInstance().apply(compared, lower(name))))
+                .min(Comparator.comparing(name -> DISTANCE.apply(compared, lower(name))))
                 .map(name -> " Did you mean '" + name + "'?")
                 .orElse("");
         String choices =

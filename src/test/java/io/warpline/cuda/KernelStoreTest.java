@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KernelStoreTest {
-    private static final KernelName NAME = KernelName.of("copy.cu", "copy", DType.INT8, DType.FLOAT32);
+    private static final KernelName NAME = KernelName.of("transpose.cu", "transpose", DType.INT8);
     private static final Nvrtc.Binary BINARY = new Nvrtc.Binary("symbol", ByteBuffer.wrap(new byte[] {1, 2, 3}));
 
     @TempDir

@@ -67,6 +67,31 @@ class EngineTest {
     }
 
     @Test
+    void aSmallJobDoesNotWaitForASlowOne() {
+        device.nextIsSlow = true;
+        var slow = running(4);
+        device.nextIsSlow = false;
+        var small = running(3);
+
+        assertThat(slow).isNotDone();
+        assertThat(small).isNotDone();
+    }
+
+    @Test
+    void aJobThatWaitsForItsKernelsOrPlansHoldsNoLane() {
+        var preparing = new CompletableFuture<Integer>();
+        device.nextReady = preparing;
+        var novel = submit(4, "");
+        device.nextReady = CompletableFuture.completedFuture(0);
+        device.mayEnd.release(2);
+
+        assertThat(submit(3, "").join().outputs()).hasSize(1);
+        assertThat(novel).isNotDone();
+        preparing.complete(0);
+        assertThat(novel.join().outputs()).hasSize(1);
+    }
+
+    @Test
     void cancellingFreesAWaitingJobAtOnceAndARunningOneWhenItEnds() {
         running(3).cancel(false);
         submit(3, "").cancel(false);

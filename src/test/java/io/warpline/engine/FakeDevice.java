@@ -17,6 +17,8 @@ final class FakeDevice implements Device {
     final Semaphore started = new Semaphore(0);
     final Semaphore mayEnd = new Semaphore(0);
     volatile RuntimeException failure;
+    volatile CompletableFuture<?> nextReady = CompletableFuture.completedFuture(0);
+    volatile boolean nextIsSlow;
 
     private final DeviceMemory memory = new DeviceMemory(new FakeMemory(Long.MAX_VALUE), 64 << 20);
 
@@ -32,7 +34,7 @@ final class FakeDevice implements Device {
 
     @Override
     public Program load(Plan plan) {
-        return new Ready(plan, CompletableFuture.completedFuture(plan));
+        return new Loaded(plan, nextReady, nextIsSlow);
     }
 
     @Override
@@ -53,7 +55,7 @@ final class FakeDevice implements Device {
         };
     }
 
-    private record Ready(Plan plan, CompletableFuture<?> ready) implements Program {
+    private record Loaded(Plan plan, CompletableFuture<?> ready, boolean isSlow) implements Program {
         @Override
         public long workspaceBytes(int jobs) {
             return 0;

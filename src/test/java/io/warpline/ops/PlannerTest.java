@@ -7,7 +7,9 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.Problems;
 import io.warpline.testing.Tensors;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -35,6 +37,10 @@ class PlannerTest {
             fft    | n=1.5           | 4            | 'n'
             fft    | n=1e999999999   | 4            | 'n'
             fft    | nrom=ortho      | 4            | Did you mean 'norm'
+            topk   |                 | 4            | 'k' is missing
+            add    |                 | 2, 3         | do not broadcast
+            std    | ddof=NaN        | 4            | 'ddof'
+            tensordot | axes=[0,[1]]] | 2, 2        | 'axes'
             sum    | axis=0,-2       | 2 3          | twice
             sum    | axis=4294967296 | 2 3          | 4294967296
             """)
@@ -49,6 +55,25 @@ class PlannerTest {
                 () -> JobOptions.from(Tensors.arguments(option)),
                 Code.INVALID_ARGUMENT,
                 option.substring(0, option.indexOf('=')));
+    }
+
+    @Test
+    void everNewShapesPushOldPlansOut() {
+        List<Plan> first = IntStream.rangeClosed(1, 10_000)
+                .mapToObj(length -> plan("fft", "", Integer.toString(length)))
+                .toList();
+
+        assertThat(IntStream.rangeClosed(1, first.size())
+                        .filter(length ->
+                                plan("fft", "", Integer.toString(length)).equals(first.get(length - 1)))
+                        .count())
+                .isBetween(1L, 4096L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"inv, 46341 46341", "svdvals, 20001 20001", "svd, 50000 1"})
+    void refusesMatricesThatLapackCannotCount(String op, String shape) {
+        Problems.assertProblem(() -> plan(op, "", shape), Code.TOO_LARGE);
     }
 
     private Plan plan(String op, String arguments, String shapes) {
