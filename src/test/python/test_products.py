@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from client import agrees, close, floats, random, run
+from client import agrees, close, floats, random, refused, run
 
 PAIRS = [("float16", "float16"), ("float32", "float32"), ("complex64", "float64"), ("float32", "complex64")]
 CASES = [
@@ -44,6 +44,8 @@ def test_matrix_power(n, dtype):
 
 def test_matrix_power_at_the_edges():
     swap = np.int8([[0, 1], [1, 0]])
-    close(run("matrix_power", swap, n=2**63 - 1), np.float64(swap))
+    close(run("matrix_power", swap, n=2**100 + 1), np.float64(swap))
     close(run("matrix_power", swap, n=-(2**63)), np.eye(2))
+    for n in 1.5, 10**64, "1e999999999", "1e-999999999":
+        refused("matrix_power", swap, n=n)
     agrees("matrix_power", np.linalg.matrix_power, random((6, 6), "bool"), n=1000)

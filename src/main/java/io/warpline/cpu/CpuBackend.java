@@ -46,7 +46,7 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Capabilities capabilities() {
-        return Capabilities.NONE;
+        return new Capabilities(0, false, false, true);
     }
 
     @Override

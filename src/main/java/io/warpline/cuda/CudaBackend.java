@@ -70,7 +70,7 @@ public final class CudaBackend implements Backend {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(DirectSolveStep.MAX_ORDER, true, true);
+        return new Capabilities(DirectSolveStep.MAX_ORDER, true, true, false);
     }
 
     @Override

@@ -51,7 +51,7 @@ final class Eigenvalues {
                         ItemStatus.NO_CONVERGENCE);
         Expression eigenvalues = statuses.blank(scaled.restoreVectors(values), 1);
         return withVectors
-                ? List.of(eigenvalues, statuses.blank(work.view(), 2), statuses.numbers())
+                ? List.of(eigenvalues, statuses.blank(scaled.rounded(work.view()), 2), statuses.numbers())
                 : List.of(eigenvalues, statuses.numbers());
     }
 
@@ -66,7 +66,10 @@ final class Eigenvalues {
                 .after(work, info -> new Primitive.Eig(work, values.value(), vectors, info), ItemStatus.NO_CONVERGENCE);
         Expression eigenvalues = statuses.blank(scaled.restoreVectors(values), 1);
         return withVectors
-                ? List.of(eigenvalues, statuses.blank(unpacked(vectors.view(), values), 2), statuses.numbers())
+                ? List.of(
+                        eigenvalues,
+                        statuses.blank(scaled.rounded(unpacked(vectors.view(), values)), 2),
+                        statuses.numbers())
                 : List.of(eigenvalues, statuses.numbers());
     }
 

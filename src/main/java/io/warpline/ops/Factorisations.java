@@ -108,6 +108,6 @@ final class Factorisations {
         }
         call.plan().add(new Primitive.Qr(work, q), a);
         Expression r = Triangles.upper(scaled.restore(work.view().slice(-2, 0, inner)));
-        return List.of(statuses.blank(q.view(), 2), statuses.blank(r, 2), statuses.numbers());
+        return List.of(statuses.blank(scaled.rounded(q.view()), 2), statuses.blank(r, 2), statuses.numbers());
     }
 }

@@ -3,6 +3,8 @@ package io.warpline.ops;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 
 /** Products of matrices, vectors and tensors. */
@@ -11,6 +13,9 @@ final class Products {
         HIGHEST,
         TF32
     }
+
+    /** Each digit costs up to seven products. */
+    private static final int MAX_EXPONENT_DIGITS = 64;
 
     private static final Param<Precision> PRECISION = Param.choice(
             "precision",
@@ -24,8 +29,12 @@ final class Products {
                     "How many of a's last axes meet b's first ones, or the axes of each, as in [[0, 2], [1, 0]].",
                     Contraction::parse)
             .byDefault("2");
-    private static final Param<Long> N =
-            Param.integer("n", "The power. A negative one inverts the matrix first, which can fail.");
+    private static final Param<BigInteger> N = Param.of(
+            "n",
+            "integer",
+            "The power, of up to " + MAX_EXPONENT_DIGITS
+                    + " digits. A negative one inverts the matrix first, which can fail.",
+            Products::exponent);
 
     static final List<Operation> OPERATIONS = List.of(
             Operation.named("matmul", "Multiplies matrices. An input of rank 1 is a vector.")
@@ -152,32 +161,42 @@ final class Products {
         return first.expand(-1).replace(-1, second.axes());
     }
 
+    private static BigInteger exponent(String text) {
+        BigDecimal exponent = new BigDecimal(text).stripTrailingZeros();
+        if (exponent.scale() > 0 || (long) exponent.precision() - exponent.scale() > MAX_EXPONENT_DIGITS) {
+            throw Problem.invalid(
+                    "The parameter 'n' must be a whole number of up to %d digits, but is %s.",
+                    MAX_EXPONENT_DIGITS, Problem.quote(text));
+        }
+        return exponent.toBigIntegerExact();
+    }
+
     private static List<Expression> power(Call call) {
         PlanBuilder plan = call.plan();
         View a = call.square("a");
-        long n = call.get(N);
-        List<Expression> start = n < 0
+        BigInteger n = call.get(N);
+        List<Expression> start = n.signum() < 0
                 ? Solvers.invert(plan, a)
                 : List.of(a, Statuses.allFine(plan, a.batch().shape()).numbers());
         Expression base = start.getFirst();
         DType dtype = ResultTypes.product(base, base);
-        if (n == 0 || a.isEmpty()) {
+        if (n.signum() == 0 || a.isEmpty()) {
             View identity = plan.allocate(dtype, a.shape());
             plan.assign(identity, Expression.identity(dtype, a.length(-1), a.length(-1)));
             return List.of(identity, start.getLast());
         }
-        return List.of(bySquaring(plan, base.as(dtype), Math.abs(n)).as(dtype), start.getLast());
+        return List.of(bySquaring(plan, base.as(dtype), n.abs()).as(dtype), start.getLast());
     }
 
-    /** Two buffers take turns, so any exponent needs the same memory. {@code exponent} is unsigned. */
-    private static View bySquaring(PlanBuilder plan, Expression matrices, long exponent) {
+    /** Two buffers take turns, so any exponent needs the same memory.  */
+    private static View bySquaring(PlanBuilder plan, Expression matrices, BigInteger exponent) {
         View base = plan.dense(matrices.as(matrices.dtype().promote(DType.FLOAT32)));
         List<View> buffers =
                 List.of(plan.allocate(base.dtype(), base.shape()), plan.allocate(base.dtype(), base.shape()));
         View power = base;
         int turn = 0;
-        for (long bit = Long.highestOneBit(exponent) >>> 1; bit != 0; bit >>>= 1) {
-            for (View factor : (exponent & bit) == 0 ? List.of(power) : List.of(power, base)) {
+        for (int bit = exponent.bitLength() - 2; bit >= 0; bit--) {
+            for (View factor : exponent.testBit(bit) ? List.of(power, base) : List.of(power)) {
                 View product = buffers.get(turn++ % 2);
                 Matmul.multiplyInto(plan, power, factor, product, false);
                 if (matrices.dtype() == DType.BOOL) {

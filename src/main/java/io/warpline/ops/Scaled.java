@@ -8,8 +8,9 @@ import java.util.List;
  * Matrices that are ready for an orthogonal factorisation: screened, and scaled so that their squares fit.
  *
  * @param scale what each was multiplied by, with two last axes of length 1
+ * @param dtype of the results, which may be narrower than the matrices
  */
-record Scaled(Matrices matrices, Statuses statuses, Expression scale) {
+record Scaled(Matrices matrices, Statuses statuses, Expression scale, DType dtype) {
     /** LAPACK wants scratch of up to five times this squared, and counts it in 32 bits. */
     private static final int MAX_SHORTER_SIDE = 20_000;
 
@@ -20,13 +21,19 @@ record Scaled(Matrices matrices, Statuses statuses, Expression scale) {
                     a.length(-2), a.length(-1), MAX_SHORTER_SIDE);
         }
         Statuses statuses = Statuses.screen(plan, a);
-        Expression scale = new Reduction(plan, a, List.of(a.rank() - 2, a.rank() - 1)).safeScale(dtype);
-        return new Scaled(statuses.admit(a.wide().scaled(scale).as(dtype)), statuses, scale);
+        DType working = plan.capabilities().factorisesInDouble() ? dtype.promote(DType.FLOAT64) : dtype;
+        Expression scale = new Reduction(plan, a, List.of(a.rank() - 2, a.rank() - 1)).safeScale(working);
+        return new Scaled(statuses.admit(a.wide().scaled(scale).as(working)), statuses, scale, dtype);
+    }
+
+    /** In the precision of the results. */
+    Expression rounded(Expression results) {
+        return results.as(results.dtype().isComplex() ? ResultTypes.complex(dtype) : dtype.realPart());
     }
 
     /** Matrices that grow with the input, at the input's size. */
     Expression restore(Expression results) {
-        return results.wide().partwise(part -> part.over(scale)).as(results.dtype());
+        return rounded(results.wide().partwise(part -> part.over(scale)));
     }
 
     /** The same for a vector of each item. */

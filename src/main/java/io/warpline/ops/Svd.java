@@ -17,7 +17,7 @@ record Svd(Expression u, Expression values, Expression vh, Statuses statuses) {
         Matrices work = scaled.matrices();
         Matrices left = scaled.statuses()
                 .allocate(
-                        dtype,
+                        work.dtype(),
                         work.rows(),
                         switch (vectors) {
                             case NONE -> 0;
@@ -25,8 +25,8 @@ record Svd(Expression u, Expression values, Expression vh, Statuses statuses) {
                             case FULL -> work.rows();
                         });
         Matrices right =
-                scaled.statuses().allocate(dtype, work.columns(), vectors == Vectors.NONE ? 0 : work.columns());
-        View values = plan.allocate(dtype.realPart(), work.batch().append(work.columns()));
+                scaled.statuses().allocate(work.dtype(), work.columns(), vectors == Vectors.NONE ? 0 : work.columns());
+        View values = plan.allocate(work.dtype().realPart(), work.batch().append(work.columns()));
         if (a.isEmpty()) {
             plan.assign(left.view(), Expression.identity(dtype, left.rows(), left.columns()));
         }
@@ -36,9 +36,9 @@ record Svd(Expression u, Expression values, Expression vh, Statuses statuses) {
                         info -> new Primitive.Svd(work, values.value(), left, right, info),
                         ItemStatus.NO_CONVERGENCE);
         return new Svd(
-                statuses.blank(wide ? right.view().transposed() : left.view(), 2),
+                statuses.blank(scaled.rounded(wide ? right.view().transposed() : left.view()), 2),
                 statuses.blank(scaled.restoreVectors(values), 1),
-                statuses.blank(wide ? left.view().transposed() : right.view(), 2),
+                statuses.blank(scaled.rounded(wide ? left.view().transposed() : right.view()), 2),
                 statuses);
     }
 }

@@ -33,7 +33,7 @@ class KernelCompileTest {
     private static final List<DType> DTYPES =
             List.of(DType.BOOL, DType.INT32, DType.UINT64, DType.FLOAT16, DType.FLOAT32, DType.COMPLEX128);
 
-    private static final Planner PLANNER = new Planner(new Capabilities(DirectSolveStep.MAX_ORDER, true, true));
+    private static final Planner PLANNER = new Planner(new Capabilities(DirectSolveStep.MAX_ORDER, true, true, false));
 
     private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
         Set<KernelName> names = new TreeSet<>(Comparator.comparing(KernelName::expression));
