@@ -69,9 +69,6 @@ __device__ bool operator<(Complex<Real> a, Complex<Real> b) {
 // Smith's method, which never squares the divisor and so does not overflow on the way.
 template <class Real>
 __device__ Complex<Real> operator/(Complex<Real> a, Complex<Real> b) {
-    if (b.re == 0 && b.im == 0) {
-        return {a.re / fabs(b.re), a.im / fabs(b.im)};
-    }
     if (fabs(b.re) < fabs(b.im)) {
         a = {a.im, -a.re};
         b = {b.im, -b.re};

@@ -109,7 +109,7 @@ UNARY(IsFinite, is_finite(x))
 UNARY(LogOnePlus, log1p(x))
 BINARY(Add, a + b)
 BINARY(Subtract, a - b)
-BINARY(Divide, a / b)
+
 BINARY(Equal, a == b)
 BINARY(Greater, b < a)
 BINARY(Maximum, is_nan(a) || b < a ? a : b)
@@ -127,6 +127,17 @@ struct Multiply {
     template <class T>
     static __device__ auto of(T a, T b) {
         return a * b;
+    }
+};
+
+struct Divide {
+    template <class Real>
+    static __device__ Real of(Real a, Real b) {
+        return a / b;
+    }
+    template <class Real>
+    static __device__ Complex<Real> of(Complex<Real> a, Complex<Real> b) {
+        return b == Complex<Real>{} ? Complex<Real>{a.re / fabs(b.re), a.im / fabs(b.im)} : a / b;
     }
 };
 

@@ -144,12 +144,15 @@ def test_solvers(count, n, dtype):
 
 
 @floats
-@pytest.mark.parametrize("n", [2, 6, 32, 40])
+@pytest.mark.parametrize("n", [2, 6, 32, 33, 40, 130])
 def test_awkward_matrices(n, dtype):
     x, limits = random((n, n), dtype), np.finfo(dtype)
     grades = np.logspace(0, np.log10(float(limits.tiny)) / 2, n)
     awkward = [0 * x, np.ones((n, n)), np.eye(n), np.eye(n)[::-1], np.eye(n, k=1), x[:, :1] @ x[:1], np.tri(n)]
     awkward += [x * grades, x * grades * grades[:, None], x * (limits.max / 50 / n), x * (limits.tiny * 1e6)]
+    first = np.arange(n) == 0
+    awkward += [np.indices((n, n)).sum(0) % 2, np.kron(np.eye(2), np.ones((n, n)))[n // 2 :, n // 2 :][:n, :n]]
+    awkward += [np.where(first | first[:, None], x * float(limits.tiny) ** 0.52, x)]
     a = np.stack(awkward).astype(dtype)
     check_qr(a, "reduced")
     check_svd(a, full=True)

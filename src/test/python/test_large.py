@@ -1,5 +1,6 @@
 """Needs a GPU, 16 GiB of memory, and a service with WARPLINE_MAX_REQUEST_SIZE=4G. LARGE=1 turns it on."""
 
+import itertools
 import os
 import subprocess
 
@@ -27,14 +28,17 @@ def used_mib():
     return sum(map(int, subprocess.check_output(query).split()))
 
 
-def test_device_memory_levels_off_over_ever_new_lengths():
-    """The first 2,000 lengths fill the plan cache and load most of cuFFT's code. The next must add next to nothing."""
-    lengths = np.random.default_rng(1).permutation(np.arange(2, 4002))
+SMOOTH = {2**a * 3**b * 5**c * 7**d for a, b, c, d in itertools.product(range(18), range(12), range(8), range(7))}
+
+
+@pytest.mark.parametrize("lengths", [range(2, 4002), sorted(SMOOTH)[1:721]], ids=["any", "planned"])
+def test_device_memory_levels_off_over_ever_new_lengths(lengths):
+    """The first half of the lengths fills the caches and loads most of cuFFT's code. The rest adds next to nothing."""
     readings = [used_mib()]
-    for group in np.split(lengths, 8):
+    for group in np.split(np.random.default_rng(1).permutation(lengths), 8):
         for length in group:
             x = random((length,), "complex64")
             close(run("fft", x), np.fft.fft(np.complex128(x)), "complex64", roundings=64)
         readings.append(used_mib())
-    print("MiB in use after each 500 lengths:", readings)
+    print("MiB in use after each eighth:", readings)
     assert readings[-1] - readings[4] <= 32, readings

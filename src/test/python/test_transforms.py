@@ -63,6 +63,18 @@ def test_rows_do_not_affect_each_other(op, length):
         )
 
 
+@pytest.mark.parametrize("reference", [*ALONG_ONE, scipy.fft.dct])
+def test_lengths_with_a_large_factor(reference):
+    for n, dtype in itertools.product([37, 74, 101], ["int16", "complex64"]):
+        agree(reference, random((50, 3), dtype), n=n, axis=0)
+    agree(reference, random((0, 2)), n=37)
+    agree(reference, random((200_003,)), n=200_003)
+
+
+def test_a_large_job_of_an_awkward_length():
+    agree(np.fft.rfft, random((4200, 2018), "float32"))
+
+
 def test_more_rows_than_a_grid_axis():
     for reference in np.fft.rfft, np.fft.irfft, scipy.fft.dct:
         agree(reference, random((70_001, 4), "float32"))

@@ -9,6 +9,7 @@ import io.warpline.device.StartupException;
 import io.warpline.ops.Capabilities;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The CPU, as one device or several. */
@@ -46,7 +47,7 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(0, false, false, true);
+        return new Capabilities(0, Integer.MAX_VALUE, Set.of(Capabilities.Trait.FACTORISES_IN_DOUBLE));
     }
 
     @Override

@@ -11,11 +11,20 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import jcuda.driver.JCudaDriver;
 
 /** The GPUs that this process uses. */
 public final class CudaBackend implements Backend {
+    static final Capabilities CAPABILITIES = new Capabilities(
+            DirectSolveStep.MAX_ORDER,
+            EigenSteps.MAX_JACOBI_ORDER,
+            Set.of(
+                    Capabilities.Trait.MULTIPLIES_FLOAT16,
+                    Capabilities.Trait.BLOCK_DCT,
+                    Capabilities.Trait.COSTLY_FFT_PLANS));
+
     private final List<CudaDevice> devices;
 
     private CudaBackend(List<CudaDevice> devices) {
@@ -70,7 +79,7 @@ public final class CudaBackend implements Backend {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(DirectSolveStep.MAX_ORDER, true, true, false);
+        return CAPABILITIES;
     }
 
     @Override

@@ -35,7 +35,7 @@ final class FftStep implements Step {
         this.rowBytes =
                 fft.length() * fft.source().dtype().promote(DType.COMPLEX64).sizeBytes();
         this.maxRows = Math.max(1, MAX_BATCH_BYTES / rowBytes);
-        if (!hasOnlySmallFactors(fft.length())) {
+        if (!Primitive.Fft.hasOnlySmallFactors(fft.length())) {
             this.workAreaFactor = AWKWARD_WORK_AREA_FACTOR;
         } else {
             this.workAreaFactor = fft.length() > MAX_LENGTH_WITHOUT_WORK_AREA ? 1 : 0;
@@ -84,14 +84,5 @@ final class FftStep implements Step {
                     Long.highestOneBit(Math.min(left, maxRows))));
         }
         return batches;
-    }
-
-    private static boolean hasOnlySmallFactors(long length) {
-        for (int prime : new int[] {2, 3, 5, 7}) {
-            while (length % prime == 0) {
-                length /= prime;
-            }
-        }
-        return length == 1;
     }
 }

@@ -1,13 +1,17 @@
 package io.warpline.cuda;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import io.warpline.device.Futures;
 import io.warpline.device.MemorySource;
+import io.warpline.device.NativeFunction;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
-import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
@@ -49,18 +53,23 @@ final class GpuContext implements AutoCloseable {
         return new Source(
                 size -> {
                     CUdeviceptr pointer = new CUdeviceptr();
-                    return addressOrZero(JCudaDriver.cuMemAlloc(pointer, size), pointer);
+                    return addressOrZero(JCudaDriver.cuMemAlloc(pointer, size), Driver.addressOf(pointer));
                 },
                 address -> Driver.check(JCudaDriver.cuMemFree(Driver.device(address))));
     }
 
     /** Page-locked host memory, which every GPU's copy engines can reach. */
     MemorySource pinnedMemory() {
+        // JCuda's own call wraps the memory in a ByteBuffer, and so fails from 2 GiB up.
+        NativeFunction hostAlloc =
+                new NativeFunction(Installation.open(Installation.DRIVER).orElseThrow(), "cuMemHostAlloc", "i:pli");
         return new Source(
                 size -> {
-                    Pointer pointer = new Pointer();
-                    return addressOrZero(
-                            JCudaDriver.cuMemHostAlloc(pointer, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE), pointer);
+                    try (Arena arena = Arena.ofConfined()) {
+                        MemorySegment address = arena.allocate(JAVA_LONG);
+                        int result = (int) hostAlloc.call(address, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE);
+                        return addressOrZero(result, address.get(JAVA_LONG, 0));
+                    }
                 },
                 address -> Driver.check(JCudaDriver.cuMemFreeHost(Driver.host(address))));
     }
@@ -71,12 +80,12 @@ final class GpuContext implements AutoCloseable {
         Driver.check(JCudaDriver.cuDevicePrimaryCtxRelease(device));
     }
 
-    private static long addressOrZero(int result, Pointer pointer) {
+    private static long addressOrZero(int result, long address) {
         if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
             return 0;
         }
         Driver.check(result);
-        return Driver.addressOf(pointer);
+        return address;
     }
 
     /** Hands each call to a thread of this context. */

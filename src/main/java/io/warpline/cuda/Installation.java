@@ -22,12 +22,13 @@ import org.jboss.logging.Logger;
 /** The driver and the libraries that this machine has, loaded. */
 record Installation(
         int driverVersion, Cublas cublas, Cufft cufft, Cusolver cusolver, Eigensolver eigensolver, Nvrtc nvrtc) {
+    static final String DRIVER = "libcuda.so.1";
+
     private static final String TEMPORARY_FOLDER = "java.io.tmpdir";
 
     /** Loads everything, or throws a {@link StartupException} that says what is wrong. */
     static Installation load() {
-        Diagnosis.DriverReport driver =
-                open("libcuda.so.1").map(Installation::report).orElse(null);
+        Diagnosis.DriverReport driver = open(DRIVER).map(Installation::report).orElse(null);
         Diagnosis.Release release =
                 Diagnosis.choose(driver, inContainer(), name -> open(name).isPresent());
         loadJCuda();

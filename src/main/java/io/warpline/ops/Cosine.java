@@ -83,7 +83,7 @@ final class Cosine {
     private static View ofReal(Call call, View x, List<Span> spans, boolean inverse) {
         PlanBuilder plan = call.plan();
         DType dtype = ResultTypes.working(x.dtype());
-        if (plan.capabilities().hasBlockDct() && isOfBlocks(x, spans)) {
+        if (plan.capabilities().has(Capabilities.Trait.BLOCK_DCT) && isOfBlocks(x, spans)) {
             View blocks = plan.dense(x.as(dtype));
             View result = plan.allocate(dtype, x.shape());
             plan.add(

@@ -12,7 +12,16 @@ import io.warpline.tensor.Shape;
  * @param dtype complex, and the precision of the work
  */
 record Dft(PlanBuilder plan, DType dtype) {
+    /** Up to here every length has a plan of its own. */
+    private static final long MAX_SHORT_LENGTH = 32;
+
+    /** A transform of this much takes about as long to send as to plan, and padding it would take much memory. */
+    private static final long MIN_BYTES_FOR_ANY_LENGTH = 64L << 20;
+
     View complex(View x, int axis, long length, boolean inverse) {
+        if (!deservesPlan(x, axis, length)) {
+            return byChirps(x.moveAxis(axis, -1), length, inverse).moveAxis(-1, axis);
+        }
         View rows = fitted(x.moveAxis(axis, -1), length, dtype);
         return (length == 1 ? rows : transform(rows, length, dtype, length, inverse)).moveAxis(-1, axis);
     }
@@ -20,7 +29,7 @@ record Dft(PlanBuilder plan, DType dtype) {
     /** The bins of real samples, up to the middle one. */
     View fromReal(View x, int axis, long length) {
         long bins = length / 2 + 1;
-        if (length % 2 == 1) {
+        if (!hasRealPlan(x, axis, length)) {
             return complex(x, axis, length, false).slice(axis, 0, bins);
         }
         return transform(fitted(x.moveAxis(axis, -1), length, dtype.realPart()), length, dtype, bins, false)
@@ -32,19 +41,20 @@ record Dft(PlanBuilder plan, DType dtype) {
         long bins = length / 2 + 1;
         long given = Math.min(bins, x.length(axis));
         View source = x.moveAxis(axis, -1).slice(-1, 0, given);
-        Shape shape = source.shape().with(-1, length % 2 == 0 ? bins : length);
+        boolean direct = hasRealPlan(x, axis, length);
+        Shape shape = source.shape().with(-1, direct ? bins : length);
         // Always a copy, which the transform may destroy.
         View rows = given < bins ? plan.zeros(dtype, shape) : plan.allocate(dtype, shape);
         Expression bin = Expression.position(given, 0);
         plan.assign(
                 rows.slice(-1, 0, given),
                 bin.equalTo(0).or(bin.plus(bin).equalTo((double) length)).choose(source.real(), source));
-        if (length % 2 == 0) {
+        if (direct) {
             return transform(rows, length, dtype.realPart(), length, true).moveAxis(-1, axis);
         }
         plan.assign(
-                rows.slice(-1, bins, bins - 1),
-                rows.slice(-1, bins - 1, bins - 1, -1).conjugate());
+                rows.slice(-1, bins, length - bins),
+                rows.slice(-1, length - bins, length - bins, -1).conjugate());
         return plan.view(complex(rows, -1, length, true).moveAxis(-1, axis).real());
     }
 
@@ -56,6 +66,49 @@ record Dft(PlanBuilder plan, DType dtype) {
         View padded = plan.zeros(rowDtype, rows.shape().with(-1, length));
         plan.assign(padded.slice(-1, 0, rows.length(-1)), rows);
         return padded;
+    }
+
+    private boolean hasRealPlan(View x, int axis, long length) {
+        return length % 2 == 0 && deservesPlan(x, axis, length);
+    }
+
+    /** Where plans are costly, only common lengths and large jobs get one, so that ever new lengths hold nobody up. */
+    private boolean deservesPlan(View x, int axis, long length) {
+        return !plan.capabilities().has(Capabilities.Trait.COSTLY_FFT_PLANS)
+                || length <= MAX_SHORT_LENGTH
+                || Primitive.Fft.hasOnlySmallFactors(length)
+                || x.shape().with(axis, length).elementCount() * dtype.sizeBytes() >= MIN_BYTES_FOR_ANY_LENGTH;
+    }
+
+    /**
+     * Bluestein's method. As 2 j k = j^2 + k^2 - (k - j)^2, the transform is a convolution with a chirp, between two
+     * multiplications by it, and the convolution can be padded to a power of two.
+     */
+    private View byChirps(View rows, long length, boolean inverse) {
+        long padded = Long.highestOneBit(2 * length - 1) * 2;
+        Expression index = Expression.position(length, 0);
+        Expression square = index.times(index);
+        // Whole turns are taken off exactly, so the angle keeps its digits.
+        Expression turns =
+                square.as(DType.FLOAT64).scaled(0.5 / (double) length).as(DType.INT64);
+        Expression angle = square.minus(turns.times(turns.number(2.0 * (double) length)))
+                .as(DType.FLOAT64)
+                .scaled((inverse ? Math.PI : -Math.PI) / (double) length);
+        View chirp = plan.view(
+                Operator.EXP.of(Operator.FROM_PARTS.of(angle.number(0), angle)).as(dtype));
+
+        // Lookups past the end are the padding.
+        Expression place = Expression.position(padded, 0);
+        Expression distance =
+                Operator.MINIMUM.of(place, place.number((double) padded).minus(place));
+        View kernel =
+                complex(plan.view(chirp.lookUp(0, distance).conjugate().scaled(1 / (double) padded)), 0, padded, false);
+        View given = rows.slice(-1, 0, Math.min(length, rows.length(-1)));
+        View work = plan.view(given.lookUp(-1, place).as(dtype).times(chirp.lookUp(0, place)));
+        View spectrum = complex(work, -1, padded, false);
+        plan.assign(spectrum, spectrum.times(kernel));
+        plan.add(new Primitive.Fft(spectrum.value(), work.value(), padded, true), work);
+        return plan.view(work.slice(-1, 0, length).times(chirp));
     }
 
     private View transform(View rows, long length, DType targetDtype, long targetLength, boolean inverse) {

@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.tensor.DType;
 import java.util.List;
 
 /** Eigenvalues and eigenvectors. */
@@ -8,6 +9,9 @@ final class Eigenvalues {
         L,
         U
     }
+
+    /** An odd number with irregular bits, whose powers wrap around many times. */
+    private static final double SCRAMBLER = 2_654_435_761.0;
 
     private static final Param<Triangle> UPLO =
             Param.choice("UPLO", Triangle.L, "The triangle to read: lower or upper.");
@@ -41,8 +45,12 @@ final class Eigenvalues {
     private static List<Expression> hermitian(Call call, boolean withVectors) {
         PlanBuilder plan = call.plan();
         View a = plan.view(Triangles.hermitian(call.square("a"), call.get(UPLO) == Triangle.U));
-        Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()));
+        boolean fragile = a.length(-1) > plan.capabilities().maxRobustEighOrder();
+        Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()), fragile);
         Matrices work = scaled.matrices();
+        if (fragile) {
+            roughen(plan, work.view());
+        }
         View values = plan.allocate(work.dtype().realPart(), a.shape().dropLast(1));
         Statuses statuses = scaled.statuses()
                 .after(
@@ -53,6 +61,28 @@ final class Eigenvalues {
         return withVectors
                 ? List.of(eigenvalues, statuses.blank(scaled.rounded(work.view()), 2), statuses.numbers())
                 : List.of(eigenvalues, statuses.numbers());
+    }
+
+    /**
+     * cuSOLVER's reduction to tridiagonal form goes wrong, often silently, when the squares of a column underflow. That happens
+     * with tiny entries, and with repeated ones, such as all ones, whose equal rounding errors cancel again at each step. So
+     * off the diagonal, tiny entries become zero and the others move by up to two roundings, in a fixed, irregular pattern.
+     */
+    private static void roughen(PlanBuilder plan, View matrices) {
+        double epsilon = Math.ulp(1.0);
+        Expression row = Expression.position(matrices.length(-2), 1);
+        Expression column = Expression.position(matrices.length(-1), 0);
+        Expression seed = row.times(column).plus(row).plus(column).as(DType.UINT64);
+        Expression mixed = seed.times(seed.number(SCRAMBLER));
+        Expression noise = mixed.times(mixed)
+                .times(mixed)
+                .as(DType.INT64)
+                .as(DType.FLOAT64)
+                .scaled(0x1p-63 * 2 * epsilon);
+        View largest = plan.reduceLast(Reducer.MAX, matrices.abs(), 2, DType.FLOAT64);
+        Expression moved =
+                matrices.scaled(noise.plus(1)).where(matrices.abs().above(largest.scaled(epsilon * epsilon)), 0);
+        plan.assign(matrices, row.equalTo(column).choose(matrices, moved));
     }
 
     private static List<Expression> general(Call call, boolean withVectors) {

@@ -16,7 +16,7 @@ final class Matmul {
     /** The dtype in which this back end multiplies matrices whose product has {@code dtype}. */
     static DType workingDtype(PlanBuilder plan, DType dtype) {
         boolean widen = dtype == DType.BOOL
-                || (dtype == DType.FLOAT16 && !plan.capabilities().multipliesFloat16());
+                || (dtype == DType.FLOAT16 && !plan.capabilities().has(Capabilities.Trait.MULTIPLIES_FLOAT16));
         return widen ? DType.FLOAT32 : dtype;
     }
 

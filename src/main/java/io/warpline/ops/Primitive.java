@@ -80,6 +80,15 @@ public sealed interface Primitive {
      * up to the middle. A real inverse needs its first and last bins real, and may destroy its source.
      */
     record Fft(Value source, Value target, long length, boolean inverse) implements Primitive {
+        public static boolean hasOnlySmallFactors(long length) {
+            for (int prime : new int[] {2, 3, 5, 7}) {
+                while (length % prime == 0) {
+                    length /= prime;
+                }
+            }
+            return length == 1;
+        }
+
         public boolean isReal() {
             return source.dtype() != target.dtype();
         }

@@ -48,8 +48,8 @@ record Reduction(PlanBuilder plan, View x, List<Integer> axes) {
         if (!single && x.dtype().realPart() != DType.FLOAT64) {
             return one;
         }
-        double bound = single ? 0x1p40 : 0x1p400;
-        double factor = single ? 0x1p80 : 0x1p600;
+        double bound = single ? 0x1p40 : 0x1p340;
+        double factor = single ? 0x1p80 : 0x1p680;
         View largest = fold(Reducer.MAX, x.wide().abs());
         return plan.view(largest.above(bound)
                 .choose(one.number(1 / factor), one.number(factor).where(largest.below(1 / bound), 1)));

@@ -15,13 +15,19 @@ record Scaled(Matrices matrices, Statuses statuses, Expression scale, DType dtyp
     private static final int MAX_SHORTER_SIDE = 20_000;
 
     static Scaled of(PlanBuilder plan, View a, DType dtype) {
+        return of(plan, a, dtype, false);
+    }
+
+    static Scaled of(PlanBuilder plan, View a, DType dtype, boolean inDouble) {
         if (Math.min(a.length(-2), a.length(-1)) > MAX_SHORTER_SIDE) {
             throw Problem.tooLarge(
                     "A matrix is %d by %d, and this factorisation takes a shorter side of up to %d.",
                     a.length(-2), a.length(-1), MAX_SHORTER_SIDE);
         }
         Statuses statuses = Statuses.screen(plan, a);
-        DType working = plan.capabilities().factorisesInDouble() ? dtype.promote(DType.FLOAT64) : dtype;
+        DType working = inDouble || plan.capabilities().has(Capabilities.Trait.FACTORISES_IN_DOUBLE)
+                ? dtype.promote(DType.FLOAT64)
+                : dtype;
         Expression scale = new Reduction(plan, a, List.of(a.rank() - 2, a.rank() - 1)).safeScale(working);
         return new Scaled(statuses.admit(a.wide().scaled(scale).as(working)), statuses, scale, dtype);
     }

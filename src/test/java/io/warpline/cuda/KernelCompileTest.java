@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.warpline.ops.Capabilities;
 import io.warpline.ops.Planner;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
@@ -33,7 +32,7 @@ class KernelCompileTest {
     private static final List<DType> DTYPES =
             List.of(DType.BOOL, DType.INT32, DType.UINT64, DType.FLOAT16, DType.FLOAT32, DType.COMPLEX128);
 
-    private static final Planner PLANNER = new Planner(new Capabilities(DirectSolveStep.MAX_ORDER, true, true, false));
+    private static final Planner PLANNER = new Planner(CudaBackend.CAPABILITIES);
 
     private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
         Set<KernelName> names = new TreeSet<>(Comparator.comparing(KernelName::expression));

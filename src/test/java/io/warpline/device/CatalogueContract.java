@@ -83,12 +83,13 @@ public abstract class CatalogueContract extends OnBackend {
                 if (example.plan(rig.planner, dtype).isPresent()) {
                     Tensor[] inputs = example.inputs(random, dtype).toArray(Tensor[]::new);
                     String op = example.operation().name();
-                    // Eigenvectors and singular vectors are fixed only up to a phase, and eig has no set order.
+                    // These vectors have no set phase or order, and their error is that of the matrix over the gaps
+                    // between its values.
                     boolean signed = !List.of("eig", "eigvals", "eigh", "svd").contains(op);
                     Reference.assertAlike(
                             rig.run(op, example.arguments(), inputs),
                             other.run(op, example.arguments(), inputs),
-                            1000,
+                            signed ? 1000 : 10_000,
                             signed);
                 }
             }
