@@ -28,17 +28,25 @@ def used_mib():
     return sum(map(int, subprocess.check_output(query).split()))
 
 
-SMOOTH = {2**a * 3**b * 5**c * 7**d for a, b, c, d in itertools.product(range(18), range(12), range(8), range(7))}
-
-
-@pytest.mark.parametrize("lengths", [range(2, 4002), sorted(SMOOTH)[1:721]], ids=["any", "planned"])
-def test_device_memory_levels_off_over_ever_new_lengths(lengths):
-    """The first half of the lengths fills the caches and loads most of cuFFT's code. The rest adds next to nothing."""
+def readings_over(shapes):
     readings = [used_mib()]
-    for group in np.split(np.random.default_rng(1).permutation(lengths), 8):
-        for length in group:
-            x = random((length,), "complex64")
-            close(run("fft", x), np.fft.fft(np.complex128(x)), "complex64", roundings=64)
+    for group in np.split(np.random.default_rng(1).permutation(shapes), 8):
+        for shape, dtype in itertools.product(group.tolist(), ["complex64", "complex128"]):
+            x = random(shape, dtype)
+            close(run("fft", x), np.fft.fft(np.complex128(x)), dtype, roundings=64)
         readings.append(used_mib())
     print("MiB in use after each eighth:", readings)
-    assert readings[-1] - readings[4] <= 32, readings
+    return readings
+
+
+def test_device_memory_is_level_over_ever_new_lengths():
+    """The first eighth loads the kernels."""
+    readings = readings_over([(length,) for length in range(2, 2002)])
+    assert readings[-1] - readings[1] <= 32, readings
+
+
+def test_device_memory_is_level_while_plans_are_evicted():
+    """These need more plans than the cache holds. The first round fills it, and the memory pool."""
+    shapes = [(2**rows, length) for rows in range(8) for length in [*range(2, 33), 256, 4096]]
+    filled = readings_over(shapes)[-1]
+    assert max(readings_over(shapes)) - filled <= 32

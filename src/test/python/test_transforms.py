@@ -75,6 +75,10 @@ def test_a_large_job_of_an_awkward_length():
     agree(np.fft.rfft, random((4200, 2018), "float32"))
 
 
+def test_a_large_convolution():
+    agree(scipy.signal.fftconvolve, random((4200, 2000), "float32"), random((1, 30), "float32"), axes=(1,))
+
+
 def test_more_rows_than_a_grid_axis():
     for reference in np.fft.rfft, np.fft.irfft, scipy.fft.dct:
         agree(reference, random((70_001, 4), "float32"))

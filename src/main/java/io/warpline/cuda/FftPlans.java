@@ -1,12 +1,17 @@
 package io.warpline.cuda;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.ops.Primitive;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -15,6 +20,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * <p>A plan for a new length can take a long time to make, and destroying one waits for the device. Both therefore happen
  * on threads of this cache, where they hold up no lane. A launch takes a plan out while it uses it, so no two streams
  * share one.
+ *
+ * <p>While cuFFT compiles and loads the code for a length, the driver lets no stream launch. Lengths that are not common
+ * are endless, so planning them is rationed.
  */
 final class FftPlans implements AutoCloseable {
     static final int MAX_PLANS = 256;
@@ -24,10 +32,16 @@ final class FftPlans implements AutoCloseable {
     /** When destroying falls so far behind that this many times the limits are idle, those who add plans destroy them too. */
     private static final int MAX_BACKLOG_FACTOR = 2;
 
-    private static final int PLANNER_THREADS = 2;
+    private static final int MAX_RARE_WAITING = 256;
+    private static final int TIME_PER_RARE_PLANNING = 20;
+    private static final Duration RARE_PLANNING_ALLOWANCE = Duration.ofSeconds(2);
 
+    private final GpuContext context;
     private final Cufft cufft;
-    private final ExecutorService planners;
+    private final ExecutorService commonPlanner;
+    private final ExecutorService rarePlanner;
+    private final Ration ration = new Ration(TIME_PER_RARE_PLANNING, RARE_PLANNING_ALLOWANCE, System::nanoTime);
+    private final Semaphore rarePlaces = new Semaphore(MAX_RARE_WAITING);
     private final ExecutorService destroyer;
     private final AtomicBoolean trimming = new AtomicBoolean();
 
@@ -39,21 +53,34 @@ final class FftPlans implements AutoCloseable {
     private long totalLength;
 
     FftPlans(GpuContext context, Cufft cufft) {
+        this.context = context;
         this.cufft = cufft;
-        this.planners = context.newThreads("fft-planner", PLANNER_THREADS);
+        this.commonPlanner = context.newThreads("fft-planner", 1);
+        this.rarePlanner = context.newThreads("fft-rare-planner", 1);
         this.destroyer = context.newThreads("fft-destroyer", 1);
     }
 
-    /** Has a plan ready soon. Admission bounds how many can be waiting. */
+    /** Has a plan made, unless one is idle. */
     CompletableFuture<?> prepare(Cufft.Batch batch) {
-        return has(batch)
-                ? CompletableFuture.completedFuture(batch)
-                : CompletableFuture.runAsync(() -> release(take(batch)), planners);
+        if (has(batch)) {
+            return CompletableFuture.completedFuture(batch);
+        }
+        Runnable planning = () -> release(take(batch));
+        if (Primitive.Fft.isCommon(batch.length())) {
+            return CompletableFuture.runAsync(planning, commonPlanner);
+        }
+        if (!rarePlaces.tryAcquire()) {
+            return CompletableFuture.failedFuture(Problem.of(
+                    Code.OVERLOADED,
+                    "%d transforms of new lengths are waiting to be planned. Try again later, or pad to a power of two.",
+                    MAX_RARE_WAITING));
+        }
+        return CompletableFuture.runAsync(() -> runRationed(planning), rarePlanner);
     }
 
     /** A plan that is the caller's alone until it is released. */
     Cufft.Transform take(Cufft.Batch batch) {
-        return takeIdle(batch).orElseGet(() -> cufft.plan(batch));
+        return takeIdle(batch).orElseGet(() -> context.loading(() -> cufft.plan(batch)));
     }
 
     /** The device must have finished with it. */
@@ -73,9 +100,22 @@ final class FftPlans implements AutoCloseable {
 
     @Override
     public void close() {
-        planners.close();
+        commonPlanner.close();
+        rarePlanner.shutdownNow();
+        rarePlanner.close();
         destroyer.execute(() -> trimTo(0));
         destroyer.close();
+    }
+
+    private void runRationed(Runnable planning) {
+        try {
+            Thread.sleep(ration.delay());
+            ration.run(planning);
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        } finally {
+            rarePlaces.release();
+        }
     }
 
     private synchronized boolean has(Cufft.Batch batch) {

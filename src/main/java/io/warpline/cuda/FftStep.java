@@ -20,9 +20,6 @@ final class FftStep implements Step {
     /** Bluestein's method, for a length with a large factor, works on two copies padded up to fourfold. */
     private static final int AWKWARD_WORK_AREA_FACTOR = 8;
 
-    /** A longer transform is a large job, and its plan would crowd many others out of the cache. */
-    private static final long MAX_PREPARED_LENGTH = 1 << 20;
-
     private final Primitive.Fft fft;
     private final long rowsPerJob;
     private final long rowBytes;
@@ -49,9 +46,7 @@ final class FftStep implements Step {
 
     @Override
     public List<Cufft.Batch> transforms() {
-        return fft.length() > MAX_PREPARED_LENGTH
-                ? List.of()
-                : batchesOf(rowsPerJob).stream().distinct().toList();
+        return batchesOf(rowsPerJob).stream().distinct().toList();
     }
 
     @Override

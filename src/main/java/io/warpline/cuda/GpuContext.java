@@ -12,6 +12,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
@@ -47,6 +48,11 @@ final class GpuContext implements AutoCloseable {
                     JCudaDriver.cuCtxSetCurrent(context);
                     work.run();
                 }));
+    }
+
+    /** Runs one call that loads code at a time. The driver queues them anyway, and compute-sanitizer hangs if they overlap. */
+    synchronized <T> T loading(Supplier<T> call) {
+        return call.get();
     }
 
     MemorySource deviceMemory() {

@@ -16,6 +16,7 @@ import jcuda.driver.JCudaDriver;
 final class Kernels implements AutoCloseable {
     private static final int COMPILER_THREADS = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 2, 8);
 
+    private final GpuContext context;
     private final Nvrtc nvrtc;
     private final int architecture;
     private final KernelStore store;
@@ -23,6 +24,7 @@ final class Kernels implements AutoCloseable {
     private final AsyncLoadingCache<KernelName, CUfunction> functions;
 
     Kernels(GpuContext context, Nvrtc nvrtc, int architecture, Path cacheFolder) {
+        this.context = context;
         this.nvrtc = nvrtc;
         this.architecture = architecture;
         this.store = new KernelStore(cacheFolder, nvrtc.version() + " sm_" + architecture);
@@ -42,6 +44,10 @@ final class Kernels implements AutoCloseable {
 
     private CUfunction load(KernelName name) {
         Nvrtc.Binary binary = store.get(name, () -> nvrtc.compile(name, architecture));
+        return context.loading(() -> functionOf(binary));
+    }
+
+    private static CUfunction functionOf(Nvrtc.Binary binary) {
         CUmodule module = new CUmodule();
         Driver.check(JCudaDriver.cuModuleLoadData(module, binary.cubin().array()));
         CUfunction function = new CUfunction();

@@ -12,10 +12,7 @@ import io.warpline.tensor.Shape;
  * @param dtype complex, and the precision of the work
  */
 record Dft(PlanBuilder plan, DType dtype) {
-    /** Up to here every length has a plan of its own. */
-    private static final long MAX_SHORT_LENGTH = 32;
-
-    /** A transform of this much takes about as long to send as to plan, and padding it would take much memory. */
+    /** Padding a transform of this much would take too much memory. */
     private static final long MIN_BYTES_FOR_ANY_LENGTH = 64L << 20;
 
     View complex(View x, int axis, long length, boolean inverse) {
@@ -68,16 +65,18 @@ record Dft(PlanBuilder plan, DType dtype) {
         return padded;
     }
 
+    /** Where plans are costly, small jobs get one only for common lengths, so that ever new lengths hold nobody up. */
+    boolean plansAnyLength(Shape shape) {
+        return !plan.capabilities().has(Capabilities.Trait.COSTLY_FFT_PLANS)
+                || shape.elementCount() * dtype.sizeBytes() >= MIN_BYTES_FOR_ANY_LENGTH;
+    }
+
     private boolean hasRealPlan(View x, int axis, long length) {
         return length % 2 == 0 && deservesPlan(x, axis, length);
     }
 
-    /** Where plans are costly, only common lengths and large jobs get one, so that ever new lengths hold nobody up. */
     private boolean deservesPlan(View x, int axis, long length) {
-        return !plan.capabilities().has(Capabilities.Trait.COSTLY_FFT_PLANS)
-                || length <= MAX_SHORT_LENGTH
-                || Primitive.Fft.hasOnlySmallFactors(length)
-                || x.shape().with(axis, length).elementCount() * dtype.sizeBytes() >= MIN_BYTES_FOR_ANY_LENGTH;
+        return Primitive.Fft.isCommon(length) || plansAnyLength(x.shape().with(axis, length));
     }
 
     /**

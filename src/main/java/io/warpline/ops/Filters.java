@@ -5,6 +5,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /** Operations that slide a window over signals or images. */
@@ -102,8 +103,11 @@ final class Filters {
     /** The full convolution, with some padding after it. */
     private static View throughSpectra(PlanBuilder plan, View a, View b, List<Integer> axes, DType dtype) {
         Dft dft = new Dft(plan, ResultTypes.complex(dtype));
+        LongUnaryOperator padded = dft.plansAnyLength(a.shape()) || dft.plansAnyLength(b.shape())
+                ? Filters::quickLength
+                : least -> Long.highestOneBit(2 * least - 1);
         List<Span> spans = axes.stream()
-                .map(axis -> new Span(axis, quickLength(a.length(axis) + b.length(axis) - 1)))
+                .map(axis -> new Span(axis, padded.applyAsLong(a.length(axis) + b.length(axis) - 1)))
                 .toList();
         double scale = spans.stream().mapToDouble(Span::length).reduce(1, (quotient, length) -> quotient / length);
         UnaryOperator<View> spectrum =

@@ -80,6 +80,14 @@ public sealed interface Primitive {
      * up to the middle. A real inverse needs its first and last bins real, and may destroy its source.
      */
     record Fft(Value source, Value target, long length, boolean inverse) implements Primitive {
+        /** Up to here every length counts as common. */
+        private static final long MAX_SHORT_LENGTH = 32;
+
+        /** Whether it is one of a few dozen lengths, which a back end can afford to plan whenever they are asked for. */
+        public static boolean isCommon(long length) {
+            return length <= MAX_SHORT_LENGTH || Long.bitCount(length) == 1;
+        }
+
         public static boolean hasOnlySmallFactors(long length) {
             for (int prime : new int[] {2, 3, 5, 7}) {
                 while (length % prime == 0) {

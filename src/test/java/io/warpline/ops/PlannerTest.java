@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
+import io.warpline.testing.Example;
 import io.warpline.testing.Problems;
 import io.warpline.testing.Tensors;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,20 @@ class PlannerTest {
                                 plan("fft", "", Integer.toString(length)).equals(first.get(length - 1)))
                         .count())
                 .isBetween(1L, 4096L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fft | | #", "irfft | n=# | 3 9", "dct | | 2 #", "fftconvolve | | #, 7"})
+    void smallJobsShareAFewLengthsWherePlansAreCostly(String pattern) {
+        Planner frugal = new Planner(new Capabilities(0, 0, Set.of(Capabilities.Trait.COSTLY_FFT_PLANS)));
+
+        assertThat(IntStream.rangeClosed(33, 1000)
+                        .mapToObj(length -> Example.parse(pattern.replace("#", Integer.toString(length))))
+                        .flatMap(example -> example.plan(frugal, DType.FLOAT32).orElseThrow().steps().stream())
+                        .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty())
+                        .distinct())
+                .isNotEmpty()
+                .isSubsetOf(64L, 128L, 256L, 512L, 1024L, 2048L);
     }
 
     @ParameterizedTest
