@@ -182,24 +182,8 @@ final class Lapack {
     void eig(Primitive.Eig eig, Frame frame) {
         Matrices a = eig.matrices();
         int order = a.rows();
-        int vectors = eig.withVectors() ? VECTORS : NO;
         if (a.dtype().isComplex()) {
-            withInfo(
-                    frame,
-                    eig.info(),
-                    item -> call(
-                            geev,
-                            a,
-                            NO,
-                            vectors,
-                            order,
-                            frame.address(a, item),
-                            order,
-                            frame.address(eig.values(), item * order),
-                            0L,
-                            1,
-                            frame.address(eig.vectors(), item),
-                            order));
+            withInfo(frame, eig.info(), item -> eigOf(eig, frame, item, frame.address(eig.values(), item * order)));
             return;
         }
         MemorySegment values = CpuDevice.segment(frame, eig.values());
@@ -207,20 +191,7 @@ final class Lapack {
             MemorySegment real = arena.allocate(JAVA_DOUBLE, order);
             MemorySegment imaginary = arena.allocate(JAVA_DOUBLE, order);
             withInfo(frame, eig.info(), item -> {
-                int info = call(
-                        geev,
-                        a,
-                        NO,
-                        vectors,
-                        order,
-                        frame.address(a, item),
-                        order,
-                        real,
-                        imaginary,
-                        0L,
-                        1,
-                        frame.address(eig.vectors(), item),
-                        order);
+                int info = eigOf(eig, frame, item, real, imaginary);
                 for (int index = 0; index < order; index++) {
                     Elements.put(
                             values,
@@ -232,6 +203,14 @@ final class Lapack {
                 return info;
             });
         }
+    }
+
+    /** {@code values} takes the eigenvalues: one complex array, or two real ones. */
+    private int eigOf(Primitive.Eig eig, Frame frame, long item, Object... values) {
+        Matrices a = eig.matrices();
+        Object[] problem = {NO, eig.withVectors() ? VECTORS : NO, a.rows(), frame.address(a, item), a.rows()};
+        Object[] vectors = {0L, 1, frame.address(eig.vectors(), item), a.rows()};
+        return call(geev, a, ArrayUtils.addAll(ArrayUtils.addAll(problem, values), vectors));
     }
 
     private Function<DType, NativeFunction> bind(String routine, String parameters) {

@@ -21,9 +21,6 @@ final class Reductions {
             .byDefault("0");
     private static final Param<Optional<Double>> CORRECTION =
             Param.number("correction", "Another name for ddof.").optional();
-    private static final Param<Long> OFFSET = Param.integer(
-                    "offset", "Which diagonal: positive above the main one, negative below.")
-            .byDefault("0");
 
     static final List<Operation> OPERATIONS = List.of(
             reduction("sum", "Adds up the elements.", over -> total(over, Reducer.SUM, over.x())),
@@ -62,9 +59,9 @@ final class Reductions {
             spread("var", "The variance.", false),
             spread("std", "The standard deviation.", true),
             Operation.named("trace", "The sum of a diagonal of each matrix.")
-                    .params(OFFSET)
+                    .params(Shapes.OFFSET)
                     .result(call -> {
-                        View diagonal = call.input("x", 2).diagonal(call.get(OFFSET));
+                        View diagonal = call.input("x", 2).diagonal(call.get(Shapes.OFFSET));
                         return call.plan()
                                 .reduceLast(Reducer.SUM, diagonal, 1, ResultTypes.sum(diagonal.dtype()))
                                 .dropLast(1);

@@ -18,7 +18,7 @@ final class Shapes {
             .optional();
     private static final Param<List<Long>> NEW_AXES =
             Param.integers("axis", "Where the new axes lie in the result.").byDefault("0");
-    private static final Param<Long> OFFSET = Param.integer(
+    static final Param<Long> OFFSET = Param.integer(
                     "offset", "Which diagonal: positive above the main one, negative below.")
             .byDefault("0");
     private static final Param<Optional<Long>> JOINED_AXIS = Param.integer(
