@@ -68,8 +68,20 @@ class KernelCompileTest {
                 .containsAll(kernelsOf(examples, List.of(DType.FLOAT64)));
     }
 
+    /** Those of every example in these dtypes, and those of the commonest operations in every dtype and size class. */
+    private static Set<KernelName> kernelsToCompile(List<DType> dtypes) {
+        Stream<String> solves = IntStream.iterate(
+                        1, order -> order <= 2 * DirectSolveStep.MAX_ORDER, order -> 2 * order)
+                .mapToObj(order -> "solve | | # #, # 2".replace("#", Integer.toString(order)));
+        Stream<String> others =
+                Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
+        Set<KernelName> names = kernelsOf(Example.all(), dtypes);
+        names.addAll(kernelsOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL));
+        return names;
+    }
+
     private static Map<String, List<KernelName>> byFile() {
-        return kernelsOf(Example.all(), DTYPES).stream().collect(Collectors.groupingBy(KernelName::file));
+        return kernelsToCompile(DTYPES).stream().collect(Collectors.groupingBy(KernelName::file));
     }
 
     @Test
@@ -120,8 +132,8 @@ class KernelCompileTest {
                 .map(Nvrtc::new)
                 .findFirst();
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
-        // It takes one instance at a time, which is too slow for all the dtypes.
-        kernelsOf(Example.all(), List.of(DType.FLOAT32)).parallelStream()
+        // It takes one instance at a time, which is too slow for every example in every dtype.
+        kernelsToCompile(List.of(DType.FLOAT32)).parallelStream()
                 .forEach(name -> assertThat(
                                 nvrtc.get().compile(name, ARCHITECTURE).cubin().remaining())
                         .isPositive());

@@ -1,6 +1,8 @@
 package io.warpline.device;
 
 import static io.warpline.testing.Problems.assertProblem;
+import static io.warpline.testing.Tensors.reals;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.ops.Primitive;
 import io.warpline.problem.Code;
@@ -10,6 +12,7 @@ import io.warpline.tensor.Tensor;
 import io.warpline.testing.Example;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -20,6 +23,9 @@ public abstract class CatalogueContract extends OnBackend {
     private static final int JOBS = 5;
     private static final int SPOILT_JOB = 1;
     private static final int ZERO_JOB = 3;
+
+    /** With a first input of NaN, all their result is NaN. */
+    private static final List<String> SPREADING_NAN = List.of("solve", "matmul", "fft", "sum");
 
     @ParameterizedTest
     @MethodSource("io.warpline.testing.Example#all")
@@ -39,6 +45,10 @@ public abstract class CatalogueContract extends OnBackend {
         for (int job = 0; job < JOBS; job += 2) {
             List<Tensor> alone = rig.run(op, example.arguments(), jobs.get(job).toArray(Tensor[]::new));
             Reference.assertAlike(merged.get(job).get(), alone, exact ? 0 : 1000, true);
+        }
+        if (SPREADING_NAN.contains(op)) {
+            assertThat(DoubleStream.of(reals(merged.get(SPOILT_JOB).get().getFirst())))
+                    .allMatch(value -> value.isNaN());
         }
     }
 
