@@ -62,7 +62,8 @@ reference_python() {
 pytest_with_service() (
   log=target/pytest-service.log
   : >"$log"
-  QUARKUS_HTTP_PORT=0 bin/serve >>"$log" 2>&1 &
+  rm -rf target/pytest-data
+  WARPLINE_DATA_DIR=target/pytest-data QUARKUS_HTTP_PORT=0 bin/serve >>"$log" 2>&1 &
   service=$!
   trap 'kill "$service"; wait "$service" || true' EXIT
   for _ in $(seq 120); do

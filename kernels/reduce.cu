@@ -16,6 +16,10 @@ constexpr int REDUCE_THREADS = 256;
 // States kept apart by each thread, so that as many loads are in flight.
 constexpr int CHAINS = 4;
 
+// Two of them must fit the 4 KiB of a kernel's parameters. PlanBuilder.java keeps to these ranks.
+template <int OPERANDS>
+using ReduceWalk = Walk<OPERANDS, (OPERANDS <= 3 ? MAX_WALK_RANK : 24)>;
+
 struct Cut {
     int64 outputs, tasks, length, span, group, across;
 };
@@ -85,8 +89,8 @@ struct Share {
 template <class Reducer, class Target, int OPERANDS, class Expression>
 __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
-           const __grid_constant__ Bindings bound, const __grid_constant__ Walk<OPERANDS> kept,
-           const __grid_constant__ Walk<OPERANDS> reduced) {
+           const __grid_constant__ Bindings bound, const __grid_constant__ ReduceWalk<OPERANDS> kept,
+           const __grid_constant__ ReduceWalk<OPERANDS> reduced) {
     Share<Reducer> share(cut);
     auto state = Reducer::identity();
     if (share.task < cut.tasks) {

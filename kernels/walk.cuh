@@ -7,14 +7,14 @@
 constexpr int MAX_WALK_RANK = 49;
 
 // A loop nest over several operands. The length of the outermost axis is never read.
-template <int OPERANDS>
+template <int OPERANDS, int MAX_RANK = MAX_WALK_RANK>
 struct Walk {
     int64 rank;
     int64 origin[OPERANDS];
     struct {
         int64 length;
         int64 stride[OPERANDS];
-    } axes[MAX_WALK_RANK];
+    } axes[MAX_RANK];
 
     struct Offsets {
         int64 of[OPERANDS];

@@ -24,24 +24,50 @@ class RefusedError(Exception):
         self.problem = problem
 
 
-def send(path, body):
+def request(method, path, body=None, **headers):
+    """The response and its content. A dict is sent as JSON."""
     connection = http.client.HTTPConnection("127.0.0.1", int(os.environ.get("WARPLINE_PORT", "8080")), timeout=300)
     try:
-        connection.request("POST", path, body)
+        connection.request(method, path, json.dumps(body) if isinstance(body, dict) else body, headers)
         response = connection.getresponse()
         content = response.read()
     finally:
         connection.close()
-    if response.status != 200:
+    if response.status >= 300:
         raise RefusedError(json.loads(content))
-    return content
+    return response, content
 
 
-def run(op, *arrays, **params):
+def send(path, body):
+    return request("POST", path, body)[1]
+
+
+def npy(*arrays):
     body = io.BytesIO()
     for array in arrays:
         np.save(body, array)
-    content = send(f"/v1/ops/{op}?{urlencode({name: str(value) for name, value in params.items()})}", body.getvalue())
+    return body.getvalue()
+
+
+def step(name, op, params=None, **inputs):
+    return {"id": name, "op": op, "inputs": inputs, "params": params or {}}
+
+
+def save(name, inputs, *steps, **fields):
+    return request("PUT", f"/v1/pipelines/{name}", {"inputs": inputs, "steps": steps, **fields})[0]
+
+
+def put(name, array):
+    request("PUT", f"/v1/tensors/{name}", npy(array))
+    return {"tensor": name}
+
+
+def get(name):
+    return np.load(io.BytesIO(request("GET", f"/v1/tensors/{name}")[1]))
+
+
+def run(op, *arrays, **params):
+    content = send(f"/v1/ops/{op}?{urlencode({name: str(value) for name, value in params.items()})}", npy(*arrays))
     stream, outputs = io.BytesIO(content), []
     while stream.tell() < len(content):
         outputs.append(np.load(stream))

@@ -24,13 +24,62 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Problem"}
+  /v1/tensors/{name}:
+    put:
+      operationId: saveTensor
+      summary: Saves a new, durable version of a tensor.
+      parameters: [{$ref: "#/components/parameters/Name"}]
+      requestBody:
+        required: true
+        content: &tensor
+          application/x-npy:
+            schema: {$ref: "#/components/schemas/Binary"}
+          application/x-npz:
+            schema: {$ref: "#/components/schemas/Binary"}
+          application/json:
+            schema: {$ref: "#/components/schemas/Tensor"}
+      responses:
+        "200": {$ref: "#/components/responses/Saved"}
+        "201": {$ref: "#/components/responses/Saved"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: readTensor
+      summary: Reads a stored tensor.
+      parameters: [{$ref: "#/components/parameters/Name"}]
+      responses:
+        "200": {description: The tensor., content: *tensor}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/pipelines/{name}:
+    put:
+      operationId: savePipeline
+      summary: Saves a new, durable version of a pipeline, which then runs at /v1/ops/{name}.
+      parameters: [{$ref: "#/components/parameters/Name"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pipeline"}
+      responses:
+        "200": {$ref: "#/components/responses/Saved"}
+        "201": {$ref: "#/components/responses/Saved"}
+        default: {$ref: "#/components/responses/Problem"}
 components:
+  parameters:
+    Name: {name: name, in: path, required: true, schema: {type: string, pattern: '^\w[\w.-]{0,199}$'}}
   responses:
+    Saved:
+      description: Its entry, as in the list. 201 if the name is new.
+      headers:
+        ETag: {description: The version., schema: {type: string}}
+      content:
+        application/json:
+          schema: {type: object}
     Result:
       description: The outputs, in the request's format unless Accept names another.
       headers:
         Warpline-Job-Id: {schema: {type: string}}
         Warpline-Device: {schema: {type: string}}
+        Warpline-Revision: {description: The version of the saved pipeline that ran., schema: {type: string}}
         Warpline-Batch: {description: How many jobs shared the launch., schema: {type: integer}}
         Warpline-Outputs: {description: The names of the outputs in order., schema: {type: string}}
         Server-Timing: {description: Milliseconds in each phase., schema: {type: string}}
@@ -63,26 +112,84 @@ components:
         dtype: {$ref: "#/components/schemas/Dtype"}
         shape: {type: array, items: {type: integer, format: int64, minimum: 0}}
         data: {$ref: "#/components/schemas/Data"}
+    TensorReference:
+      type: object
+      required: [tensor]
+      properties:
+        tensor: {type: string, description: The name of a stored tensor.}
+        dtype: {$ref: "#/components/schemas/Dtype"}
+        shape: {type: array, items: {type: integer, format: int64, minimum: 0}}
     Tensor:
       oneOf:
+        - {$ref: "#/components/schemas/TensorReference"}
         - {$ref: "#/components/schemas/TypedTensor"}
         - {$ref: "#/components/schemas/Data"}
+    Steps:
+      type: array
+      minItems: 1
+      maxItems: 100
+      items:
+        type: object
+        required: [id, op]
+        properties:
+          id: {type: string}
+          op: {type: string}
+          params: {type: object}
+          inputs:
+            type: object
+            additionalProperties:
+              anyOf:
+                - {type: string, description: "An input, an earlier step, STEP.OUTPUT or $PARAMETER."}
+                - {$ref: "#/components/schemas/Tensor"}
+    Outputs:
+      oneOf:
+        - {type: object, additionalProperties: {type: string}}
+        - type: array
+          items: {type: object, required: [name, from], properties: {name: {type: string}, from: {type: string}}}
+    Pipeline:
+      type: object
+      required: [steps]
+      properties:
+        summary: {type: string}
+        inputs:
+          type: array
+          items:
+            oneOf:
+              - {type: string}
+              - type: object
+                required: [name]
+                properties:
+                  name: {type: string}
+                  dtype: {$ref: "#/components/schemas/Dtype"}
+                  shape: {type: array, items: {type: integer, format: int64, minimum: -1}}
+        params: {type: object, description: The parameters with their defaults.}
+        steps: {$ref: "#/components/schemas/Steps"}
+        outputs: {$ref: "#/components/schemas/Outputs"}
     JobDocument:
       type: object
-      required: [op]
+      description: It has either op or steps.
       properties:
         op: {type: string}
+        steps: {$ref: "#/components/schemas/Steps"}
+        outputs: {$ref: "#/components/schemas/Outputs"}
         params: {type: object}
         inputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
         priority: {type: integer, minimum: 0, maximum: 9}
         timeout: {type: number, description: Seconds.}
+        store: {type: string, description: Keeps the outputs as stored tensors under this name.}
+        ttl: {type: number, description: Seconds that they are kept after their last use.}
     Result:
       type: object
       required: [id, device, outputs]
       properties:
         id: {type: string}
         device: {type: string}
-        outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/TypedTensor"}}
+        outputs:
+          type: object
+          additionalProperties:
+            oneOf:
+              - {$ref: "#/components/schemas/TypedTensor"}
+              - {$ref: "#/components/schemas/TensorReference"}
     Problem:
       type: object
       required: [type, title, status, detail, code]
@@ -92,4 +199,5 @@ components:
         status: {type: integer}
         detail: {type: string}
         code: {type: string}
+        step: {type: string, description: The step of a pipeline that it is about.}
         items: {type: array, description: Flat batch indices of the first 100 failed items., items: {type: integer, format: int64}}

@@ -29,7 +29,8 @@ class ArchitectureTest {
             Map.entry("cuda", "problem tensor device ops"),
             Map.entry("cpu", "problem tensor device ops"),
             Map.entry("engine", "problem tensor device ops"),
-            Map.entry("service", "problem tensor engine wire device ops"),
+            Map.entry("store", "problem tensor wire ops"),
+            Map.entry("service", "problem tensor engine store wire device ops"),
             Map.entry("http", ADAPTER),
             Map.entry("metrics", ADAPTER));
 

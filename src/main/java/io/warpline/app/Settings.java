@@ -46,4 +46,19 @@ public interface Settings {
 
     /** Where compiled kernels are kept. By default, in the user's cache folder. */
     Optional<Path> kernelCache();
+
+    /** Where saved pipelines and tensors live. */
+    @WithDefault("data")
+    Path dataDir();
+
+    /** What each tenant's stored tensors may take. */
+    @WithDefault("32G")
+    MemorySize maxStoredSize();
+
+    /** A folder of pipelines and tensors that are saved at start-up. */
+    Optional<Path> preloadDir();
+
+    /** How long accepted jobs have to finish, once the service is told to stop. */
+    @WithDefault("25s")
+    Duration shutdownGrace();
 }

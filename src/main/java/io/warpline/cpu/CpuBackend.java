@@ -6,6 +6,7 @@ import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.MemorySource;
 import io.warpline.device.StartupException;
+import io.warpline.device.SystemMemory;
 import io.warpline.ops.Capabilities;
 import java.util.List;
 import java.util.Map;

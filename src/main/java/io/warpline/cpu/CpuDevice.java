@@ -6,6 +6,7 @@ import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
+import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Primitive;
@@ -17,7 +18,12 @@ import java.util.function.Consumer;
 
 /** Runs a plan's primitives on the lane's own thread. */
 record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements Device {
-    private record CpuProgram(Plan plan, List<Consumer<Frame>> steps, CompletableFuture<?> ready) implements Program {
+    private record CpuProgram(Plan plan, Layout layout, List<Consumer<Frame>> steps) implements Program {
+        @Override
+        public CompletableFuture<?> prepare() {
+            return CompletableFuture.completedFuture(plan);
+        }
+
         @Override
         public long workspaceBytes(int jobs) {
             return 0;
@@ -27,21 +33,37 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
     @Override
     public Program load(Plan plan) {
         return new CpuProgram(
-                plan, plan.steps().stream().map(this::stepOf).toList(), CompletableFuture.completedFuture(plan));
+                plan, new Layout(plan), plan.steps().stream().map(this::stepOf).toList());
+    }
+
+    @Override
+    public void write(MemorySegment source, long address) {
+        MemorySegment.ofAddress(address).reinterpret(source.byteSize()).copyFrom(source);
+    }
+
+    @Override
+    public void read(long address, MemorySegment target) {
+        target.copyFrom(MemorySegment.ofAddress(address).reinterpret(target.byteSize()));
     }
 
     @Override
     public Lane openLane(Lane.Kind kind) {
+        Block arena = memory.keep(memory.arenaBytes());
         return new Lane() {
             @Override
-            public Timings run(Program program, List<Buffers> jobs) {
-                try (Block block = memory.take(program.footprintBytes(jobs.size()))) {
-                    return launch((CpuProgram) program, new Frame(program.plan(), jobs.size(), block.address()), jobs);
+            public Timings run(Program program, long[] external, List<Buffers> jobs) {
+                long footprintBytes = program.footprintBytes(jobs.size());
+                try (Block own = footprintBytes > arena.sizeBytes() ? memory.take(footprintBytes) : null) {
+                    long address = (own == null ? arena : own).address();
+                    return launch(
+                            (CpuProgram) program, new Frame(program.layout(), jobs.size(), address, external), jobs);
                 }
             }
 
             @Override
-            public void close() {}
+            public void close() {
+                arena.close();
+            }
         };
     }
 
@@ -79,9 +101,11 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
         Plan plan = program.plan();
         long started = System.nanoTime();
         for (int job = 0; job < jobs.size(); job++) {
-            for (int index = 0; index < plan.inputs().size(); index++) {
-                shareOf(frame, plan.inputs().get(index), job)
-                        .copyFrom(jobs.get(job).inputs().get(index));
+            for (int index = 0; index < plan.uploads().size(); index++) {
+                jobs.get(job)
+                        .uploads()
+                        .get(index)
+                        .copyTo(shareOf(frame, plan.uploads().get(index), job));
             }
         }
         long uploaded = System.nanoTime();

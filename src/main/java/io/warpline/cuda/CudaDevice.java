@@ -79,6 +79,16 @@ final class CudaDevice implements Device, AutoCloseable {
     }
 
     @Override
+    public void write(MemorySegment source, long address) {
+        context.copy(source, address, (host, device, size) -> JCudaDriver.cuMemcpyHtoD(device, host, size));
+    }
+
+    @Override
+    public void read(long address, MemorySegment target) {
+        context.copy(target, address, JCudaDriver::cuMemcpyDtoH);
+    }
+
+    @Override
     public Lane openLane(Lane.Kind kind) {
         context.join();
         return new CudaLane(kind, installation, memory, context.pinnedMemory(), fftPlans);

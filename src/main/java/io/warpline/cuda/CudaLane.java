@@ -24,15 +24,15 @@ final class CudaLane implements Lane {
     CudaLane(Kind kind, Installation libraries, DeviceMemory memory, MemorySource pinned, FftPlans fftPlans) {
         this.memory = memory;
         this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory, fftPlans);
-        this.arena = memory.keep(MERGE_BYTES);
+        this.arena = memory.keep(memory.arenaBytes());
         this.transfers = new Transfers(stream.handle, pinned);
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
         this.downloaded = event(kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC);
     }
 
     @Override
-    public Timings run(Program program, List<Buffers> jobs) {
-        try (Launch launch = new Launch(stream, program, jobs.size(), arena, memory)) {
+    public Timings run(Program program, long[] external, List<Buffers> jobs) {
+        try (Launch launch = new Launch(stream, program, external, jobs.size(), arena, memory)) {
             try {
                 mark(started);
                 transfers.upload(program.plan(), launch.frame, jobs);

@@ -1,35 +1,38 @@
 package io.warpline.cuda;
 
+import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.ops.Plan;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import jcuda.driver.CUfunction;
-import org.jspecify.annotations.Nullable;
 
 /** A plan as steps on a stream. */
 final class CudaProgram implements Program {
     private final Plan plan;
+    private final Layout layout;
     private final List<Step> steps;
-    private final CompletableFuture<?> compiled;
+    private final Kernels kernels;
     private final FftPlans fftPlans;
-    private volatile @Nullable CompletableFuture<?> ready;
+
+    /** Completed by {@link #prepare}. Holding them keeps them loaded. */
+    private final Map<KernelName, CompletableFuture<Step.Kernel>> loaded = new HashMap<>();
 
     CudaProgram(Plan plan, Kernels kernels, FftPlans fftPlans) {
-        List<CompletableFuture<?>> compiling = new ArrayList<>();
         Step.KernelSource source = name -> {
-            CompletableFuture<CUfunction> function = kernels.get(name);
-            compiling.add(function);
-            return function::resultNow;
+            CompletableFuture<Step.Kernel> kernel = loaded.computeIfAbsent(name, _ -> new CompletableFuture<>());
+            return () -> kernel.resultNow().function();
         };
         this.plan = plan;
-        this.steps = plan.steps().stream()
-                .map(primitive -> Step.of(primitive, source))
+        this.layout = new Layout(plan);
+        this.steps = IntStream.range(0, plan.steps().size())
+                .mapToObj(step -> Step.of(plan.steps().get(step), plan.modelOf(step), source))
                 .toList();
+        this.kernels = kernels;
         this.fftPlans = fftPlans;
-        this.compiled = CompletableFuture.allOf(compiling.toArray(CompletableFuture<?>[]::new));
     }
 
     @Override
@@ -37,21 +40,22 @@ final class CudaProgram implements Program {
         return plan;
     }
 
-    /** Plans are made only now, so a job that is refused leaves no work behind. Two threads that race here do no harm. */
     @Override
-    public CompletableFuture<?> ready() {
-        CompletableFuture<?> known = ready;
-        if (known == null) {
-            known = CompletableFuture.allOf(Stream.concat(
-                            Stream.of(compiled),
-                            steps.stream()
-                                    .flatMap(step -> step.transforms().stream())
-                                    .distinct()
-                                    .map(fftPlans::prepare))
-                    .toArray(CompletableFuture<?>[]::new));
-            ready = known;
-        }
-        return known;
+    public Layout layout() {
+        return layout;
+    }
+
+    /** Kernels and plans are made only now, so a program that never runs leaves no work behind. */
+    @Override
+    public CompletableFuture<?> prepare() {
+        return CompletableFuture.allOf(Stream.concat(
+                        loaded.entrySet().stream()
+                                .map(entry -> kernels.get(entry.getKey()).thenAccept(entry.getValue()::complete)),
+                        steps.stream()
+                                .flatMap(step -> step.transforms().stream())
+                                .distinct()
+                                .map(fftPlans::prepare))
+                .toArray(CompletableFuture<?>[]::new));
     }
 
     @Override

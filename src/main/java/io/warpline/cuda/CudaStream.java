@@ -8,8 +8,8 @@ import jcuda.driver.JCudaDriver;
 
 /** A CUDA stream, with the library handles and scratch space that belong to it. One thread owns it. */
 final class CudaStream implements AutoCloseable {
-    /** What NVIDIA recommends for Hopper; earlier cards need less. */
-    private static final long CUBLAS_WORKSPACE_BYTES = 32L << 20;
+    /** With a full arena, the 32 MiB that NVIDIA recommends for Hopper. Earlier cards need less. */
+    private static final int CUBLAS_WORKSPACE_ARENAS = 2;
 
     final CUstream handle = new CUstream();
     final Installation libraries;
@@ -30,7 +30,7 @@ final class CudaStream implements AutoCloseable {
                 handle, CUstream_flags.CU_STREAM_NON_BLOCKING, urgent ? greatest[0] : least[0]));
         long address = Driver.addressOf(handle);
         this.libraries = libraries;
-        this.cublasWorkspace = memory.keep(CUBLAS_WORKSPACE_BYTES);
+        this.cublasWorkspace = memory.keep(CUBLAS_WORKSPACE_ARENAS * memory.arenaBytes());
         this.cublas = libraries.cublas().createHandle(address, cublasWorkspace);
         this.cusolver = libraries.cusolver().createHandle(address);
         this.eigensolverOptions = libraries.eigensolver().createOptions();

@@ -3,6 +3,7 @@ package io.warpline.cuda;
 import io.warpline.device.DeviceLostException;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.lang.foreign.MemorySegment;
 import java.util.Set;
 import jcuda.NativePointerObject;
 import jcuda.Pointer;
@@ -44,6 +45,13 @@ final class Driver {
 
     static Pointer host(long address) {
         return new HostAddress(address);
+    }
+
+    static Pointer host(MemorySegment memory) {
+        if (!memory.isNative()) {
+            throw new IllegalArgumentException("A tensor of " + memory.byteSize() + " bytes is on the heap");
+        }
+        return host(memory.address());
     }
 
     static CUdeviceptr device(long address) {

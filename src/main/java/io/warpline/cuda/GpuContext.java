@@ -17,6 +17,7 @@ import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
+import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
 /** A GPU's primary context. A context is current per OS thread, so only threads that have joined it may call CUDA. */
@@ -24,14 +25,18 @@ final class GpuContext implements AutoCloseable {
     /** Several, so that pinning gigabytes for one job does not queue the allocations of others. */
     private static final int ALLOCATOR_THREADS = 4;
 
+    private static final int COPIER_THREADS = 2;
+
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
     private final ExecutorService allocators;
+    private final ExecutorService copiers;
 
     GpuContext(CUdevice device) {
         this.device = device;
         Driver.check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device));
         this.allocators = newThreads("allocator", ALLOCATOR_THREADS);
+        this.copiers = newThreads("copier", COPIER_THREADS);
     }
 
     /** Makes this context current on the calling platform thread, for good. */
@@ -52,7 +57,30 @@ final class GpuContext implements AutoCloseable {
 
     /** Runs one call that loads code at a time. The driver queues them anyway, and compute-sanitizer hangs if they overlap. */
     synchronized <T> T loading(Supplier<T> call) {
-        return call.get();
+        try {
+            return call.get();
+        } catch (Library.Refusal refusal) {
+            // A library has no status of its own for a context that has failed.
+            int result = JCudaDriver.cuStreamQuery(new CUstream());
+            Driver.check(result == CUresult.CUDA_ERROR_NOT_READY ? CUresult.CUDA_SUCCESS : result);
+            throw refusal;
+        }
+    }
+
+    /**
+     * Copies for any thread, and waits. Each chunk queues by itself, so a small tensor never waits for the whole of a large one.
+     * The default stream is free for this, since no lane's stream waits for it.
+     */
+    void copy(MemorySegment host, long deviceAddress, Transfers.Copy copy) {
+        Transfers.forEachChunk(
+                host,
+                deviceAddress,
+                (chunk, device, size) -> Futures.join(CompletableFuture.supplyAsync(
+                        () -> {
+                            Driver.check(copy.of(chunk, device, size));
+                            return JCudaDriver.cuStreamSynchronize(new CUstream());
+                        },
+                        copiers)));
     }
 
     MemorySource deviceMemory() {
@@ -83,6 +111,7 @@ final class GpuContext implements AutoCloseable {
     @Override
     public void close() {
         allocators.close();
+        copiers.close();
         Driver.check(JCudaDriver.cuDevicePrimaryCtxRelease(device));
     }
 

@@ -1,19 +1,25 @@
 package io.warpline.cuda;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.FileUtils;
 import org.jboss.logging.Logger;
 
 /**
@@ -22,6 +28,12 @@ import org.jboss.logging.Logger;
  */
 final class KernelStore {
     private static final Logger LOG = Logger.getLogger(KernelStore.class);
+
+    static final int MAX_FILES = 16_384;
+
+    /** So that several GPUs of one kind compile a kernel once between them. */
+    private static final LoadingCache<Path, Object> LOCKS =
+            Caffeine.newBuilder().weakValues().build(_ -> new Object());
 
     private final Path folder;
     private final String toolchain;
@@ -38,6 +50,12 @@ final class KernelStore {
                 .map(Nvrtc::source)
                 .collect(Collectors.joining());
         Path file = folder.resolve(DigestUtils.sha256Hex(toolchain + name.expression() + sources) + ".gz");
+        synchronized (LOCKS.get(file)) {
+            return get(file, compile);
+        }
+    }
+
+    private Nvrtc.Binary get(Path file, Supplier<Nvrtc.Binary> compile) {
         try (InputStream stored = Files.newInputStream(file);
                 var in = new DataInputStream(new GZIPInputStream(stored))) {
             return new Nvrtc.Binary(in.readUTF(), ByteBuffer.wrap(in.readAllBytes()));
@@ -57,6 +75,7 @@ final class KernelStore {
                     out.write(binary.cubin().array());
                 }
                 Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+                removeOldest();
             } finally {
                 Files.deleteIfExists(partial);
             }
@@ -64,6 +83,21 @@ final class KernelStore {
             LOG.warnf(
                     "A kernel cannot be cached and will be compiled again at the next start. Point WARPLINE_KERNEL_CACHE at a writable folder. The cause: %s",
                     e);
+        }
+    }
+
+    private void removeOldest() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            List<File> kernels = files.map(Path::toFile)
+                    .filter(file -> file.getName().matches("\\p{XDigit}{64}\\.gz"))
+                    .toList();
+            if (kernels.size() > MAX_FILES) {
+                kernels.stream()
+                        .map(file -> Map.entry(file, file.lastModified()))
+                        .sorted(Map.Entry.comparingByValue())
+                        .limit(kernels.size() - (long) MAX_FILES)
+                        .forEach(oldest -> FileUtils.deleteQuietly(oldest.getKey()));
+            }
         }
     }
 }

@@ -1,19 +1,27 @@
 package io.warpline.cuda;
 
-import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
+import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.lang.ref.Cleaner;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Semaphore;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
 /**
- * The kernels loaded on one GPU. They are compiled on demand, away from the lanes. Nothing is evicted: a kernel depends
- * only on an operation, dtypes and a size class, never on a shape, so there are a few thousand at most.
+ * The kernels loaded on one GPU. They are compiled on demand, away from the lanes. A kernel depends on no shape,
+ * but pipelines fuse ever new expressions. So the cache is bounded, and a kernel that has left it is unloaded once no program
+ * holds it either.
  */
 final class Kernels implements AutoCloseable {
+    private static final int MAX_KERNELS = 4096;
+    private static final int MAX_WAITING = 1024;
+    private static final Cleaner UNLOADER = Cleaner.create();
     private static final int COMPILER_THREADS = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 2, 8);
 
     private final GpuContext context;
@@ -21,7 +29,9 @@ final class Kernels implements AutoCloseable {
     private final int architecture;
     private final KernelStore store;
     private final ExecutorService compilers;
-    private final AsyncLoadingCache<KernelName, CUfunction> functions;
+    private final AsyncCache<KernelName, Step.Kernel> loaded =
+            Caffeine.newBuilder().maximumSize(MAX_KERNELS).buildAsync();
+    private final Semaphore places = new Semaphore(MAX_WAITING);
 
     Kernels(GpuContext context, Nvrtc nvrtc, int architecture, Path cacheFolder) {
         this.context = context;
@@ -29,11 +39,18 @@ final class Kernels implements AutoCloseable {
         this.architecture = architecture;
         this.store = new KernelStore(cacheFolder, nvrtc.version() + " sm_" + architecture);
         this.compilers = context.newThreads("compiler", COMPILER_THREADS);
-        this.functions = Caffeine.newBuilder().executor(compilers).buildAsync(this::load);
     }
 
-    CompletableFuture<CUfunction> get(KernelName name) {
-        return functions.get(name);
+    CompletableFuture<Step.Kernel> get(KernelName name) {
+        return loaded.get(
+                name,
+                (_, _) -> places.tryAcquire()
+                        ? CompletableFuture.supplyAsync(() -> load(name), compilers)
+                                .whenComplete((_, _) -> places.release())
+                        : CompletableFuture.failedFuture(Problem.of(
+                                Code.OVERLOADED,
+                                "%d new kernels are waiting to be compiled. Try again later.",
+                                MAX_WAITING)));
     }
 
     /** The modules go with the context. */
@@ -42,16 +59,23 @@ final class Kernels implements AutoCloseable {
         compilers.close();
     }
 
-    private CUfunction load(KernelName name) {
+    private Step.Kernel load(KernelName name) {
         Nvrtc.Binary binary = store.get(name, () -> nvrtc.compile(name, architecture));
-        return context.loading(() -> functionOf(binary));
+        return context.loading(() -> kernelOf(binary));
     }
 
-    private static CUfunction functionOf(Nvrtc.Binary binary) {
+    private Step.Kernel kernelOf(Nvrtc.Binary binary) {
         CUmodule module = new CUmodule();
         Driver.check(JCudaDriver.cuModuleLoadData(module, binary.cubin().array()));
         CUfunction function = new CUfunction();
         Driver.check(JCudaDriver.cuModuleGetFunction(function, module, binary.symbol()));
-        return function;
+        Step.Kernel kernel = () -> function;
+        UNLOADER.register(kernel, () -> unload(module));
+        return kernel;
+    }
+
+    /** After closing this throws, which the cleaner ignores. */
+    private void unload(CUmodule module) {
+        compilers.execute(() -> context.loading(() -> JCudaDriver.cuModuleUnload(module)));
     }
 }

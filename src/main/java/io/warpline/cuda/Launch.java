@@ -27,7 +27,7 @@ final class Launch implements AutoCloseable {
     private long workspaceBytes;
 
     /** Uses the lane's own {@code arena} if the launch fits it, and otherwise a block of the pool. */
-    Launch(CudaStream stream, Program program, int jobs, Block arena, DeviceMemory memory) {
+    Launch(CudaStream stream, Program program, long[] external, int jobs, Block arena, DeviceMemory memory) {
         long footprintBytes = program.footprintBytes(jobs);
         Block block = arena;
         if (footprintBytes > arena.sizeBytes()) {
@@ -36,7 +36,7 @@ final class Launch implements AutoCloseable {
         }
         this.stream = stream;
         this.memory = memory;
-        this.frame = new Frame(program.plan(), jobs, block.address());
+        this.frame = new Frame(program.layout(), jobs, block.address(), external);
         this.workspaceAddress = frame.workspaceAddress();
         this.workspaceBytes = block.address() + block.sizeBytes() - workspaceAddress;
     }
@@ -47,7 +47,7 @@ final class Launch implements AutoCloseable {
      */
     long workspace(long sizeBytes) {
         if (sizeBytes > workspaceBytes) {
-            Block larger = memory.takeNow(sizeBytes);
+            Block larger = memory.take(sizeBytes);
             borrowed.add(larger);
             workspaceAddress = larger.address();
             workspaceBytes = larger.sizeBytes();

@@ -8,10 +8,10 @@ import io.warpline.ops.Primitive;
 final class LuSteps {
     private LuSteps() {}
 
-    static Step factor(Primitive.LuFactor lu, Step.KernelSource kernels) {
+    static Step factor(Primitive.LuFactor lu, Primitive.LuFactor model, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
         boolean square = a.rows() == a.columns();
-        if (square ? Looping.beatsBatchedRoutine(a) : Looping.beatsTeam(a, 0)) {
+        if (square ? Looping.beatsBatchedRoutine(a) : Looping.beatsTeam(model.matrices(), 0)) {
             return ScratchStep.looped(a, launch -> {
                 for (long item = 0; item < launch.frame.count(a); item++) {
                     launch.stream.libraries.cusolver().lu(launch, lu, item);

@@ -9,9 +9,9 @@ import io.warpline.tensor.DType;
 final class QrSteps {
     private QrSteps() {}
 
-    static Step of(Primitive.Qr qr, Step.KernelSource kernels) {
+    static Step of(Primitive.Qr qr, Primitive.Qr model, Step.KernelSource kernels) {
         Matrices a = qr.matrices();
-        if (Looping.beatsTeam(a, qr.q().columns())) {
+        if (Looping.beatsTeam(model.matrices(), qr.q().columns())) {
             return ScratchStep.looped(a, launch -> {
                 launch.zero(qr.q().value());
                 for (long item = 0; item < launch.frame.count(a); item++) {

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 
 /**
  * Launches {@code reduce.cu}: one pass, or for a long reduction a pass that leaves a state for each part and further
- * passes over those. How the work is cut depends on one job's shape alone, so a job gets the same bits whatever it is
- * merged with.
+ * passes over those. How the work is cut depends on the whole job's shape alone, so a job gets the same bits alone,
+ * merged or split.
  */
 final class ReduceStep implements Step {
     /** The largest state in {@code reducers.cuh}. */
@@ -56,18 +56,19 @@ final class ReduceStep implements Step {
     private final long[] reducedWalk;
     private final List<Pass> passes = new ArrayList<>();
 
-    ReduceStep(Primitive.Reduce reduce, KernelSource kernels) {
+    ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
         Walk reduced = reduce.reduced();
         this.reduce = reduce;
         this.keptWalk = KernelCall.encode(reduce.kept());
         this.reducedWalk = KernelCall.encode(reduced);
 
-        long outputs = reduce.target().elementCount();
+        long outputs = model.target().elementCount();
         Formula formula = reduce.formula();
         String reducer = Formulas.spell(reduce.reducer(), formula.root().dtype());
         DType target = reduce.target().dtype();
-        boolean alongRows = IntStream.range(0, reduced.operandCount())
-                .anyMatch(operand -> Math.abs(reduced.stride(operand, reduced.rank() - 1)) == 1);
+        Walk modelled = model.reduced();
+        boolean alongRows = IntStream.range(0, modelled.operandCount())
+                .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
         Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
         passes.add(new Pass(
                 cut,

@@ -21,7 +21,7 @@ final class ScanStep implements Step {
     private final long span;
     private final long parts;
 
-    ScanStep(Primitive.Scan scan, KernelSource kernels) {
+    ScanStep(Primitive.Scan scan, Primitive.Scan model, KernelSource kernels) {
         DType source = scan.source().dtype();
         DType total = scan.reducer().totalDtype(source);
         this.scan = scan;
@@ -35,11 +35,12 @@ final class ScanStep implements Step {
         this.lines = scan.lines().count(1);
         this.lineWalk = KernelCall.encode(scan.lines());
         this.length = scan.source().length(-1);
-        boolean columns = scan.source().axis(-1).stride() != 1 && lines >= KernelCall.WARP;
+        long allLines = model.lines().count(1);
+        boolean columns = model.source().axis(-1).stride() != 1 && allLines >= KernelCall.WARP;
         this.squad = columns ? 1 : Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(length));
         long shortest = Math.max(squad * MIN_ELEMENTS_PER_THREAD, (long) Math.sqrt((double) length));
-        this.span =
-                Math.ceilDiv(Math.max(shortest, length / Math.ceilDiv(ENOUGH_THREADS, lines * squad)), squad) * squad;
+        this.span = Math.ceilDiv(Math.max(shortest, length / Math.ceilDiv(ENOUGH_THREADS, allLines * squad)), squad)
+                * squad;
         this.parts = Math.ceilDiv(length, span);
     }
 

@@ -23,14 +23,14 @@ final class SegmentSumStep implements Step {
     private final Kernel higherLevel;
     private final Kernel segments;
 
-    SegmentSumStep(Primitive.SegmentSum sum, KernelSource kernels) {
+    SegmentSumStep(Primitive.SegmentSum sum, Primitive.SegmentSum model, KernelSource kernels) {
         DType source = sum.source().dtype();
         DType total = Reducer.SUM.totalDtype(source);
         this.sum = sum;
         this.outer = sum.source().length(0);
         this.length = sum.source().length(1);
         this.inner = sum.source().length(2);
-        boolean warps = inner == 1 && length >= sum.segments() * MIN_MEAN_LENGTH_FOR_WARPS;
+        boolean warps = model.source().length(2) == 1 && length >= sum.segments() * MIN_MEAN_LENGTH_FOR_WARPS;
         this.squad = warps ? KernelCall.WARP : 1;
         this.fan = warps ? WARP_FAN : THREAD_FAN;
         this.totalBytes = total.sizeBytes();

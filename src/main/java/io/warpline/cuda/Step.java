@@ -1,5 +1,6 @@
 package io.warpline.cuda;
 
+import io.warpline.ops.Plan;
 import io.warpline.ops.Primitive;
 import java.util.List;
 import jcuda.driver.CUfunction;
@@ -16,13 +17,14 @@ interface Step {
         Kernel get(KernelName name);
     }
 
-    static Step of(Primitive primitive, KernelSource kernels) {
+    /** {@code model} is the primitive of the same kind whose shape chooses the method; see {@link Plan#modelOf}. */
+    static Step of(Primitive primitive, Primitive model, KernelSource kernels) {
         return switch (primitive) {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
             case Primitive.Map map -> TransposeStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
-            case Primitive.Reduce reduce -> new ReduceStep(reduce, kernels);
-            case Primitive.Scan scan -> new ScanStep(scan, kernels);
-            case Primitive.SegmentSum sum -> new SegmentSumStep(sum, kernels);
+            case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
+            case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);
+            case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);
             case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
             case Primitive.TopK topK -> new TopKStep(topK, kernels);
             case Primitive.Median median -> new MedianStep(median, kernels);
@@ -30,12 +32,12 @@ interface Step {
             case Primitive.Fft fft -> new FftStep(fft);
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.DirectSolve solve -> new DirectSolveStep(solve, kernels);
-            case Primitive.LuFactor factor -> LuSteps.factor(factor, kernels);
+            case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
             case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
             case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);
             case Primitive.Cholesky cholesky -> TriangularSteps.cholesky(cholesky, kernels);
-            case Primitive.Qr qr -> QrSteps.of(qr, kernels);
-            case Primitive.Svd svd -> SvdSteps.of(svd, kernels);
+            case Primitive.Qr qr -> QrSteps.of(qr, (Primitive.Qr) model, kernels);
+            case Primitive.Svd svd -> SvdSteps.of(svd, (Primitive.Svd) model, kernels);
             case Primitive.Eigh eigh -> EigenSteps.hermitian(eigh, kernels);
             case Primitive.Eig eig -> EigenSteps.general(eig);
         };

@@ -8,9 +8,9 @@ import io.warpline.ops.Primitive;
 final class SvdSteps {
     private SvdSteps() {}
 
-    static Step of(Primitive.Svd svd, Step.KernelSource kernels) {
+    static Step of(Primitive.Svd svd, Primitive.Svd model, Step.KernelSource kernels) {
         Matrices a = svd.matrices();
-        if (Looping.beatsTeam(a, svd.u().columns())) {
+        if (Looping.beatsTeam(model.matrices(), svd.u().columns())) {
             return ScratchStep.looped(a, launch -> {
                 for (long item = 0; item < launch.frame.count(a); item++) {
                     launch.stream.libraries.cusolver().svd(launch, svd, item);

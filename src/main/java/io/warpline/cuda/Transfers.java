@@ -1,8 +1,10 @@
 package io.warpline.cuda;
 
+import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.MemorySource;
+import io.warpline.device.Region;
 import io.warpline.device.StartupException;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Value;
@@ -10,6 +12,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import jcuda.Pointer;
+import jcuda.driver.CUDA_MEMCPY2D;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
@@ -23,50 +29,56 @@ import jcuda.driver.JCudaDriver;
 final class Transfers implements AutoCloseable {
     private static final long CHUNK_BYTES = 4L << 20;
 
+    /** The driver's limit for a copy of many runs. */
+    private static final long MAX_PITCH_BYTES = Integer.MAX_VALUE;
+
     private final CUstream stream;
     private final MemorySource pinned;
     private final MemorySegment staging;
 
-    private interface Direction {
-        void copy(long hostAddress, long deviceAddress, long sizeBytes);
+    private enum Direction {
+        UP,
+        DOWN
     }
 
     Transfers(CUstream stream, MemorySource pinned) {
-        long address = pinned.allocate(Lane.MERGE_BYTES);
+        long address = pinned.allocate(DeviceMemory.MAX_ARENA_BYTES);
         if (address == 0) {
             throw new StartupException(
                     "Host memory cannot be pinned for the GPU. Free some, or raise the memory limit.");
         }
         this.stream = stream;
         this.pinned = pinned;
-        this.staging = MemorySegment.ofAddress(address).reinterpret(Lane.MERGE_BYTES);
+        this.staging = MemorySegment.ofAddress(address).reinterpret(DeviceMemory.MAX_ARENA_BYTES);
     }
 
     void upload(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        forEachStaged(plan.inputs(), jobs, Lane.Buffers::inputs, (own, staged) -> staged.copyFrom(own));
-        enqueue(
-                plan.inputs(),
-                frame,
-                jobs,
-                Lane.Buffers::inputs,
-                (host, device, size) -> Driver.check(
-                        JCudaDriver.cuMemcpyHtoDAsync(Driver.device(device), Driver.host(host), size, stream)));
+        forEachStaged(plan.uploads(), jobs, Lane.Buffers::uploads, Region::copyTo);
+        enqueue(plan.uploads(), frame, jobs, Lane.Buffers::uploads, Direction.UP);
     }
 
     /** Reuses the staging buffer, which is safe because the stream is past the upload by then. */
     void download(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        enqueue(
-                plan.downloads(),
-                frame,
-                jobs,
-                Lane.Buffers::downloads,
-                (host, device, size) -> Driver.check(
-                        JCudaDriver.cuMemcpyDtoHAsync(Driver.host(host), Driver.device(device), size, stream)));
+        enqueue(plan.downloads(), frame, jobs, Lane.Buffers::downloads, Direction.DOWN);
     }
 
     /** Hands out the staged results, once the stream is past the download. */
     void deliver(Plan plan, List<Lane.Buffers> jobs) {
-        forEachStaged(plan.downloads(), jobs, Lane.Buffers::downloads, MemorySegment::copyFrom);
+        forEachStaged(plan.downloads(), jobs, Lane.Buffers::downloads, Region::copyFrom);
+    }
+
+    /** Copies a chunk, and returns the driver's result. */
+    interface Copy {
+        int of(Pointer host, CUdeviceptr device, long sizeBytes);
+    }
+
+    static void forEachChunk(MemorySegment host, long deviceAddress, Copy copy) {
+        for (long done = 0; done < host.byteSize(); done += CHUNK_BYTES) {
+            Driver.check(copy.of(
+                    Driver.host(host.asSlice(done)),
+                    Driver.device(deviceAddress + done),
+                    Math.min(CHUNK_BYTES, host.byteSize() - done)));
+        }
     }
 
     @Override
@@ -74,20 +86,16 @@ final class Transfers implements AutoCloseable {
         pinned.free(staging.address());
     }
 
-    private static boolean isStaged(Value value) {
-        return value.sizeBytes() <= Lane.Buffers.MAX_HEAP_BYTES;
-    }
-
-    /** Pairs each job's own segment with its place in the staging buffer. */
+    /** Pairs each job's own region with its place in the staging buffer. */
     private void forEachStaged(
             List<Value> values,
             List<Lane.Buffers> jobs,
-            Function<Lane.Buffers, List<MemorySegment>> side,
-            BiConsumer<MemorySegment, MemorySegment> action) {
+            Function<Lane.Buffers, List<Region>> side,
+            BiConsumer<Region, MemorySegment> action) {
         long offset = 0;
         for (int index = 0; index < values.size(); index++) {
             long size = values.get(index).sizeBytes();
-            if (isStaged(values.get(index))) {
+            if (Lane.Buffers.isSmall(values.get(index))) {
                 for (Lane.Buffers job : jobs) {
                     action.accept(side.apply(job).get(index), staging.asSlice(offset, size));
                     offset += size;
@@ -101,7 +109,7 @@ final class Transfers implements AutoCloseable {
             List<Value> values,
             Frame frame,
             List<Lane.Buffers> jobs,
-            Function<Lane.Buffers, List<MemorySegment>> side,
+            Function<Lane.Buffers, List<Region>> side,
             Direction direction) {
         long runOffset = 0;
         long runAddress = 0;
@@ -109,12 +117,9 @@ final class Transfers implements AutoCloseable {
         for (int index = 0; index < values.size(); index++) {
             Value value = values.get(index);
             long size = value.sizeBytes();
-            if (!isStaged(value)) {
+            if (!Lane.Buffers.isSmall(value)) {
                 for (int job = 0; job < jobs.size(); job++) {
-                    copy(
-                            side.apply(jobs.get(job)).get(index).asSlice(0, size),
-                            frame.address(value) + job * size,
-                            direction);
+                    copy(side.apply(jobs.get(job)).get(index), frame.address(value) + job * size, direction);
                 }
                 continue;
             }
@@ -129,12 +134,52 @@ final class Transfers implements AutoCloseable {
         copy(staging.asSlice(runOffset, runBytes), runAddress, direction);
     }
 
-    private static void copy(MemorySegment host, long deviceAddress, Direction direction) {
-        if (!host.isNative()) {
-            throw new IllegalArgumentException("A tensor of " + host.byteSize() + " bytes is on the heap");
+    /** Short runs go many to a call. */
+    private void copy(Region host, long deviceAddress, Direction direction) {
+        long perCall = host.runs() > 1 && host.pitchBytes() <= MAX_PITCH_BYTES
+                ? Math.max(1, CHUNK_BYTES / host.runBytes())
+                : 1;
+        for (long first = 0; first < host.runs(); first += perCall) {
+            long runs = Math.min(perCall, host.runs() - first);
+            long address = deviceAddress + first * host.runBytes();
+            if (runs == 1) {
+                copy(host.run(first), address, direction);
+            } else {
+                copyRuns(host, first, runs, address, direction);
+            }
         }
-        for (long done = 0; done < host.byteSize(); done += CHUNK_BYTES) {
-            direction.copy(host.address() + done, deviceAddress + done, Math.min(CHUNK_BYTES, host.byteSize() - done));
+    }
+
+    private void copyRuns(Region host, long first, long runs, long deviceAddress, Direction direction) {
+        Pointer start = Driver.host(
+                host.memory().asSlice(first * host.pitchBytes(), (runs - 1) * host.pitchBytes() + host.runBytes()));
+        CUDA_MEMCPY2D copy = new CUDA_MEMCPY2D();
+        copy.WidthInBytes = host.runBytes();
+        copy.Height = runs;
+        if (direction == Direction.UP) {
+            copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_HOST;
+            copy.srcHost = start;
+            copy.srcPitch = host.pitchBytes();
+            copy.dstMemoryType = CUmemorytype.CU_MEMORYTYPE_DEVICE;
+            copy.dstDevice = Driver.device(deviceAddress);
+            copy.dstPitch = host.runBytes();
+        } else {
+            copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_DEVICE;
+            copy.srcDevice = Driver.device(deviceAddress);
+            copy.srcPitch = host.runBytes();
+            copy.dstMemoryType = CUmemorytype.CU_MEMORYTYPE_HOST;
+            copy.dstHost = start;
+            copy.dstPitch = host.pitchBytes();
         }
+        Driver.check(JCudaDriver.cuMemcpy2DAsync(copy, stream));
+    }
+
+    private void copy(MemorySegment host, long deviceAddress, Direction direction) {
+        forEachChunk(
+                host,
+                deviceAddress,
+                (chunk, device, size) -> direction == Direction.UP
+                        ? JCudaDriver.cuMemcpyHtoDAsync(device, chunk, size, stream)
+                        : JCudaDriver.cuMemcpyDtoHAsync(chunk, device, size, stream));
     }
 }

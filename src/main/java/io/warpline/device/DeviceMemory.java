@@ -3,51 +3,44 @@ package io.warpline.device;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** A device's memory ceiling, and the pool under it. Lanes that want more than is left wait their turn. */
+/** A device's memory ceiling, and the pool under it. Nothing waits here: the engine starts a launch only when it has room. */
 public final class DeviceMemory implements AutoCloseable {
-    /** Every block size is a multiple of this, and terabytes of them fit a semaphore's {@code int}. */
-    private static final long BYTES_PER_PERMIT = 8 << 10;
+    public static final long MAX_ARENA_BYTES = 16L << 20;
+
+    /** Leaves most of a low ceiling to the pool. */
+    private static final int ARENAS_PER_CEILING = 64;
 
     private final BlockPool pool;
-    private final long limitBytes;
-    private final Semaphore room;
+    private final Budget budget;
     private final AtomicLong keptBytes = new AtomicLong();
 
     public DeviceMemory(MemorySource source, long limitBytes) {
         this.pool = new BlockPool(source, limitBytes);
-        this.limitBytes = limitBytes;
-        this.room = new Semaphore(permits(limitBytes), true);
+        this.budget = new Budget(limitBytes);
     }
 
     public long limitBytes() {
-        return limitBytes;
+        return budget.limit();
     }
 
-    /** Whether a launch of this size could run once all others had ended. */
-    public boolean couldFit(long sizeBytes) {
-        return BlockPool.blockSize(sizeBytes) <= capacityBytes();
+    /** What each lane keeps at hand for its launches. Jobs merge until they fill it, and a larger launch takes a block. */
+    public long arenaBytes() {
+        return BlockPool.blockSize(Math.min(MAX_ARENA_BYTES, limitBytes() / ARENAS_PER_CEILING));
     }
 
     /** The ceiling, less what lanes keep. */
     public long capacityBytes() {
-        return limitBytes - keptBytes.get();
+        return limitBytes() - keptBytes.get();
     }
 
-    /** Memory for a launch that {@link #couldFit}. It waits, at most, for the launches that are ahead of it. */
+    /** Throws a {@link Problem} if there is no room under the ceiling, or on the device. */
     public Block take(long sizeBytes) {
-        room.acquireUninterruptibly(permits(BlockPool.blockSize(sizeBytes)));
-        return allocateReserved(sizeBytes, 0);
-    }
-
-    /** More memory for a launch that holds some already, and so must not wait. */
-    public Block takeNow(long sizeBytes) {
-        if (!room.tryAcquire(permits(BlockPool.blockSize(sizeBytes)))) {
+        if (!budget.tryTake(BlockPool.blockSize(sizeBytes))) {
             throw Problem.of(
                     Code.OVERLOADED,
-                    "The device has no room for %s of scratch memory now. Try again.",
+                    "The device has no room for %s more. Try again, send a smaller job, or raise WARPLINE_DEVICE_MEMORY.",
                     ByteSizes.describe(sizeBytes));
         }
         return allocateReserved(sizeBytes, 0);
@@ -56,20 +49,19 @@ public final class DeviceMemory implements AutoCloseable {
     /** Memory that a lane keeps while it is open. */
     public Block keep(long sizeBytes) {
         long size = BlockPool.blockSize(sizeBytes);
-        if (!room.tryAcquire(permits(size))) {
-            throw new StartupException("A device memory ceiling of " + ByteSizes.describe(limitBytes)
-                    + " cannot hold the lanes, which keep " + ByteSizes.describe(size)
-                    + " each. Raise WARPLINE_DEVICE_MEMORY.");
+        if (!budget.tryTake(size)) {
+            throw new StartupException("A device memory ceiling of " + ByteSizes.describe(limitBytes())
+                    + " cannot hold the lanes. Raise WARPLINE_DEVICE_MEMORY.");
         }
         return allocateReserved(size, size);
     }
 
-    /** What launches are using now, beyond what lanes keep. */
+    /** What launches and stored tensors are using now, beyond what lanes keep. */
     public long busyBytes() {
         return Math.max(0, pool.busyBytes() - keptBytes.get());
     }
 
-    /** Everything taken from the device: by launches, by lanes, and idle in the pool. */
+    /** Everything taken from the device: in use, kept by lanes, and idle in the pool. */
     public long heldBytes() {
         return pool.heldBytes();
     }
@@ -84,23 +76,18 @@ public final class DeviceMemory implements AutoCloseable {
     }
 
     private Block allocateReserved(long sizeBytes, long kept) {
-        int permits = permits(BlockPool.blockSize(sizeBytes));
         Block block;
         try {
             block = pool.acquire(sizeBytes);
         } catch (RuntimeException e) {
-            room.release(permits);
+            budget.giveBack(BlockPool.blockSize(sizeBytes));
             throw e;
         }
         keptBytes.addAndGet(kept);
         return new Block(block.address(), block.sizeBytes(), () -> {
             keptBytes.addAndGet(-kept);
             block.close();
-            room.release(permits);
+            budget.giveBack(block.sizeBytes());
         });
-    }
-
-    private static int permits(long sizeBytes) {
-        return Math.clamp(sizeBytes / BYTES_PER_PERMIT, 0, Integer.MAX_VALUE);
     }
 }

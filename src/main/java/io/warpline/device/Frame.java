@@ -4,29 +4,27 @@ import io.warpline.ops.Matrices;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Value;
 
-/** Where a launch's values lie in its one block of device memory: each for all the jobs in turn, then the workspace. */
+/** Where a launch's values lie on the device, each for all the jobs in turn. Its block has their slots, then the workspace. */
 public final class Frame {
     /** What cuBLAS asks of a workspace, and more than any element needs. */
     public static final long ALIGNMENT = 256;
 
     private final int jobs;
     private final long[] addresses;
+    private final long workspaceAddress;
 
-    public Frame(Plan plan, int jobs, long baseAddress) {
+    /** {@code external} has the address of each of the plan's {@linkplain Plan#external external} values. */
+    public Frame(Layout layout, int jobs, long baseAddress, long[] external) {
         this.jobs = jobs;
-        this.addresses = new long[plan.values().size() + 1];
-        addresses[0] = baseAddress;
-        for (Value value : plan.values()) {
-            addresses[value.index() + 1] = addresses[value.index()] + align(value.sizeBytes() * jobs);
+        this.addresses = layout.addresses(jobs, baseAddress);
+        this.workspaceAddress = baseAddress + layout.sizeBytes(jobs);
+        for (int index = 0; index < external.length; index++) {
+            addresses[layout.plan.external().get(index).index()] = external[index];
         }
     }
 
     public static long align(long sizeBytes) {
         return Math.ceilDiv(sizeBytes, ALIGNMENT) * ALIGNMENT;
-    }
-
-    static long valueBytes(Plan plan, int jobs) {
-        return new Frame(plan, jobs, 0).workspaceAddress();
     }
 
     public int jobs() {
@@ -54,14 +52,14 @@ public final class Frame {
 
     /** The elements of all the jobs together. */
     public long elementCount(Value value) {
-        return value.elementCount() * jobs;
+        return value.shared() ? value.elementCount() : value.elementCount() * jobs;
     }
 
     public long sizeBytes(Value value) {
-        return value.sizeBytes() * jobs;
+        return elementCount(value) * value.dtype().sizeBytes();
     }
 
     public long workspaceAddress() {
-        return addresses[addresses.length - 1];
+        return workspaceAddress;
     }
 }

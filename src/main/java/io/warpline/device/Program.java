@@ -7,8 +7,10 @@ import java.util.concurrent.CompletableFuture;
 public interface Program {
     Plan plan();
 
-    /** Completes once the kernels are compiled, and whatever else is slow to prepare. A lane must not be given the program before. */
-    CompletableFuture<?> ready();
+    Layout layout();
+
+    /** Starts to compile the kernels, and whatever else is slow to prepare. A lane must not be given the program before that ends. */
+    CompletableFuture<?> prepare();
 
     /** Scratch memory that a launch of {@code jobs} is expected to need, beside the plan's values. */
     long workspaceBytes(int jobs);
@@ -20,6 +22,6 @@ public interface Program {
 
     /** The device memory of a launch. It is at most {@code jobs} times that of one job. */
     default long footprintBytes(int jobs) {
-        return Frame.valueBytes(plan(), jobs) + Frame.align(workspaceBytes(jobs));
+        return layout().sizeBytes(jobs) + Frame.align(workspaceBytes(jobs));
     }
 }

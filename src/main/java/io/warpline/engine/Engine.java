@@ -1,15 +1,13 @@
 package io.warpline.engine;
 
-import io.warpline.device.BlockPool;
 import io.warpline.device.Device;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
+import io.warpline.device.StartupException;
 import io.warpline.ops.JobOptions;
 import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.ByteSizes;
+import io.warpline.tensor.TensorType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +16,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Places jobs on devices, and admits what their plans need. */
+/** Admits what plans need, and runs them on the devices. */
 public final class Engine implements AutoCloseable {
     /** A pooled block goes back to the system after one to two of these without use. */
     private static final Duration TRIM_PERIOD = Duration.ofMinutes(1);
@@ -27,25 +25,34 @@ public final class Engine implements AutoCloseable {
     public record Lanes(int small, int large) {}
 
     private final HostMemory hostMemory;
-    private final List<Scheduler> schedulers;
+    private final List<Device> devices;
+    private final Routes routes;
+    private final Scheduler scheduler;
     private final ScheduledExecutorService trimmer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("pool-trimmer").factory());
 
     /** Returns once every lane is open. The engine owns {@code hostMemory}, but not the devices. */
     public Engine(List<Device> devices, HostMemory hostMemory, Lanes lanes, EngineListener listener) {
         this.hostMemory = hostMemory;
-        this.schedulers =
-                devices.stream().map(device -> new Scheduler(device, listener)).toList();
+        List<Room> rooms = Room.of(devices, lanes);
+        Dispatcher dispatcher = new Dispatcher(devices, rooms, lanes.large(), listener);
+        this.devices = devices;
+        this.routes = new Routes(devices, rooms, lanes.large());
+        this.scheduler = new Scheduler(dispatcher, listener);
         List<CompletableFuture<?>> opening = new ArrayList<>();
-        for (Scheduler scheduler : schedulers) {
+        for (Station station : dispatcher.stations) {
             for (int lane = 0; lane < lanes.small() + lanes.large(); lane++) {
-                opening.add(scheduler.startLane(lane < lanes.small() ? Lane.Kind.SMALL : Lane.Kind.LARGE));
+                opening.add(scheduler.startLane(station, lane < lanes.small() ? Lane.Kind.SMALL : Lane.Kind.LARGE));
             }
         }
         try {
             opening.forEach(Futures::join);
+            if (rooms.stream().anyMatch(room -> room.largeCapacityBytes() < room.smallBytes())) {
+                throw new StartupException(
+                        "The device memory ceiling leaves no room beside the lanes. Raise WARPLINE_DEVICE_MEMORY.");
+            }
         } catch (RuntimeException e) {
-            schedulers.forEach(Scheduler::close);
+            scheduler.close();
             throw e;
         }
         var _ = trimmer.scheduleWithFixedDelay(
@@ -57,61 +64,66 @@ public final class Engine implements AutoCloseable {
     }
 
     public List<DeviceLoad> loads() {
-        return schedulers.stream().map(scheduler -> scheduler.load).toList();
+        return scheduler.loads();
+    }
+
+    /** The jobs, and the parts, that wait for a lane or for their kernels. */
+    public long queuedJobs() {
+        return scheduler.preparingJobs()
+                + loads().stream().mapToLong(DeviceLoad::queuedJobs).sum();
+    }
+
+    /** Completes with the reason when a device has failed for good. Every job then gets a 503. */
+    public CompletableFuture<String> lost() {
+        return scheduler.lost.copy();
     }
 
     /**
-     * The second stage of admission: picks the working device with the least to do that can hold the job, and reserves
-     * the results' memory in {@code lease}. It never blocks.
+     * The second stage of admission: decides how the plan runs, and reserves the results' memory in {@code lease}. It never
+     * waits.
      *
      * @throws Problem if the job cannot run now, or ever
      */
     public Job admit(Plan plan, Lease lease, String tenant, JobOptions options) {
-        Scheduler chosen = place(plan);
-        List<HostBuffer> downloads = new ArrayList<>(plan.downloads().size());
-        for (Value download : plan.downloads()) {
-            downloads.add(lease.reserve(download.sizeBytes()));
+        if (scheduler.lost.isDone()) {
+            throw Failures.DEVICE_LOST;
         }
-        return new Job(chosen, chosen.load(plan), lease, tenant, options, downloads);
+        Routes.Route route = routes.of(plan, options.keeping().isPresent());
+        List<SharedTensor> kept = options.keeping().isEmpty()
+                ? List.of()
+                : plan.outputs().stream()
+                        .map(output -> lease.attach(share(
+                                output.type(),
+                                hostMemory.reserveScratch(output.type().sizeBytes()))))
+                        .toList();
+        return new Job(route, lease, kept, tenant, options, scheduler::submit);
+    }
+
+    /** Makes a tensor that jobs can share, which the caller holds. It takes over {@code backing}. */
+    public SharedTensor share(TensorType type, SharedTensor.Backing backing) {
+        return new SharedTensor(type, backing, scheduler::forget);
+    }
+
+    /** Turns whatever stopped a request into its answer, and takes note of a device's fatal error. */
+    public Problem problemOf(Throwable failure) {
+        return scheduler.problemOf(failure);
+    }
+
+    /** Gives up on the jobs that are under way, and refuses later ones. */
+    public void abandonJobs() {
+        scheduler.halt(Failures.SHUTTING_DOWN);
     }
 
     /** Runs the jobs that are queued, refuses later ones, and frees the idle pools. */
     @Override
     public void close() {
         trimmer.shutdownNow();
-        schedulers.forEach(Scheduler::close);
+        scheduler.close();
         hostMemory.close();
-    }
-
-    private Scheduler place(Plan plan) {
-        Scheduler best = null;
-        Scheduler tooSmall = null;
-        for (Scheduler candidate : schedulers) {
-            if (candidate.load.failure() != null) {
-                continue;
-            }
-            if (!candidate.load.device().memory().couldFit(candidate.load(plan).footprintBytes())) {
-                tooSmall = candidate;
-            } else if (best == null || candidate.load.backlogBytes() < best.load.backlogBytes()) {
-                best = candidate;
-            }
-        }
-        if (best != null) {
-            return best;
-        }
-        if (tooSmall == null) {
-            throw Problem.of(
-                    Code.UNAVAILABLE, "No device is working, and the service needs a restart. Send the job again.");
-        }
-        throw Problem.tooLarge(
-                "The job needs %s of device memory, and %s has %s for jobs. Send a smaller batch, or raise WARPLINE_DEVICE_MEMORY.",
-                ByteSizes.describe(BlockPool.blockSize(tooSmall.load(plan).footprintBytes())),
-                tooSmall.load.device().info().id(),
-                ByteSizes.describe(tooSmall.load.device().memory().capacityBytes()));
     }
 
     private void trim() {
         hostMemory.pool.trim();
-        schedulers.forEach(scheduler -> scheduler.load.device().memory().trim());
+        devices.forEach(device -> device.memory().trim());
     }
 }

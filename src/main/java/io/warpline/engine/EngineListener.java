@@ -2,7 +2,9 @@ package io.warpline.engine;
 
 import io.warpline.device.DeviceInfo;
 
-/** Hears what devices do. It is called on lanes, with no lock held, and must be quick. */
+/** Hears what devices do. It is called with no lock of the scheduler held, and must be quick. */
 public interface EngineListener {
-    void launchEnded(DeviceInfo device, int jobs, long uploadedBytes, long downloadedBytes);
+    void launchEnded(DeviceInfo device, int jobs);
+
+    void transferred(DeviceInfo device, long uploadedBytes, long downloadedBytes);
 }

@@ -2,6 +2,7 @@ package io.warpline.engine;
 
 import io.warpline.device.Block;
 import io.warpline.device.BlockPool;
+import io.warpline.device.Budget;
 import io.warpline.device.Lane;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;

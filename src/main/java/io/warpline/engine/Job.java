@@ -4,60 +4,81 @@ import io.warpline.device.Lane;
 import io.warpline.ops.JobOptions;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** A job that has a device and memory for its results. */
+/** A job that can run, and has memory for its results. */
 public final class Job {
-    final Scheduler scheduler;
-    final Loaded loaded;
-    final Lease lease;
+    final Routes.Route route;
+    final JobMemory memory;
     final String tenant;
     final JobOptions options;
-    final List<HostBuffer> downloads;
+    final Progress progress = new Progress();
 
-    /** The first to complete it decides: the lane, the deadline, or a cancellation. */
+    /** The first to complete it decides: the job's end, the deadline, or a cancellation. */
     final CompletableFuture<Completion> outcome = new CompletableFuture<>();
 
-    /** Set once, before the job is queued. */
-    List<MemorySegment> inputs = List.of();
-
-    long queuedAtNanos;
+    private final Lease lease;
+    private final Consumer<Job> queue;
+    private volatile boolean concluded;
 
     Job(
-            Scheduler scheduler,
-            Loaded loaded,
+            Routes.Route route,
             Lease lease,
+            List<SharedTensor> kept,
             String tenant,
             JobOptions options,
-            List<HostBuffer> downloads) {
-        this.scheduler = scheduler;
-        this.loaded = loaded;
+            Consumer<Job> queue) {
+        this.route = route;
+        this.memory = new JobMemory(route, lease, kept);
         this.lease = lease;
         this.tenant = tenant;
         this.options = options;
-        this.downloads = downloads;
+        this.queue = queue;
     }
 
     /**
-     * Queues the job. The result fails with a {@link Problem}, and cancelling it drops the job if it is still waiting.
+     * Queues the job. The result fails with a {@link Problem}, and cancelling it drops whatever has not started.
      *
-     * @param inputs in the memory of the job's lease
+     * @param uploads the plan's, which live as long as the job's lease
+     * @param stored its other inputs, which the lease holds
      */
-    public CompletableFuture<Completion> submit(List<MemorySegment> inputs) {
-        this.inputs = inputs;
-        this.queuedAtNanos = System.nanoTime();
-        scheduler.submit(this);
+    public CompletableFuture<Completion> submit(List<MemorySegment> uploads, List<SharedTensor> stored) {
+        memory.setInputs(uploads, stored);
+        lease.retain();
+        queue.accept(this);
         return outcome;
     }
 
-    /** It may block while the pool grows. */
-    Lane.Buffers allocateBuffers() {
-        List<MemorySegment> segments = new ArrayList<>(downloads.size());
-        for (HostBuffer download : downloads) {
-            segments.add(download.segment());
+    long taskCount() {
+        Division division = route.division();
+        return division == null ? 1 : division.taskCount();
+    }
+
+    Lane.Kind firstKind() {
+        Division division = route.division();
+        return (division == null ? route.whole() : division.full().loaded()).kind();
+    }
+
+    boolean isConcluded() {
+        return concluded;
+    }
+
+    /** Lets go of the lease and answers. It is called once, when no lane uses the job's memory any more. */
+    void conclude(@Nullable Problem failure) {
+        concluded = true;
+        Completion completion;
+        try (lease) {
+            if (failure != null) {
+                throw failure;
+            }
+            completion = progress.completion(memory.finish(), memory.kept);
+        } catch (RuntimeException e) {
+            outcome.completeExceptionally(Failures.problemOf(e));
+            return;
         }
-        return new Lane.Buffers(inputs, segments);
+        outcome.complete(completion);
     }
 }

@@ -1,7 +1,6 @@
 package io.warpline.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.ByteSizes;
@@ -18,6 +17,9 @@ public final class Lease implements Allocator, AutoCloseable {
 
     @GuardedBy("this")
     private final List<HostBuffer> buffers = new ArrayList<>(4);
+
+    @GuardedBy("this")
+    private final List<SharedTensor> tensors = new ArrayList<>();
 
     @GuardedBy("this")
     private int holders = 1;
@@ -46,10 +48,7 @@ public final class Lease implements Allocator, AutoCloseable {
                     ByteSizes.describe(needed), ByteSizes.describe(buffer.budget.limit()));
         }
         if (!buffer.budget.tryTake(buffer.costBytes)) {
-            throw Problem.of(
-                    Code.OVERLOADED,
-                    "Other jobs hold the host memory (WARPLINE_HOST_MEMORY), and this one needs %s more. Try again shortly.",
-                    ByteSizes.describe(buffer.costBytes));
+            throw HostMemory.overloaded(buffer.costBytes);
         }
         buffers.add(buffer);
         return buffer;
@@ -76,6 +75,12 @@ public final class Lease implements Allocator, AutoCloseable {
         }
     }
 
+    /** Takes over the caller's hold on a stored tensor, and returns the tensor. */
+    public synchronized SharedTensor attach(SharedTensor tensor) {
+        tensors.add(tensor);
+        return tensor;
+    }
+
     /** Adds a holder, who must close the lease too. */
     public synchronized void retain() {
         holders++;
@@ -89,6 +94,8 @@ public final class Lease implements Allocator, AutoCloseable {
         if (--holders == 0) {
             buffers.forEach(HostBuffer::free);
             buffers.clear();
+            tensors.forEach(SharedTensor::close);
+            tensors.clear();
             memory.jobs.giveBack(1);
         }
     }

@@ -1,32 +1,41 @@
 package io.warpline.engine;
 
-import com.github.benmanes.caffeine.cache.Caffeine;
-import com.github.benmanes.caffeine.cache.LoadingCache;
-import io.warpline.device.Device;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
-import io.warpline.device.Program;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Planner;
-import io.warpline.ops.Value;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.Tensor;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.ObjLongConsumer;
+import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One device's queues and the lanes that pull from them.
+ * Puts a lock, a clock and the lanes' threads around the {@link Dispatcher}.
  *
- * <p>A submitted job waits for its kernels, then in the queue of its size, then runs. From submission the scheduler
- * holds the job's lease, and whoever takes the job out of the queue (a lane, or its cancellation) lets go of it.
+ * <p>Jobs arrive from every event loop at once. Behind the lock those would put each other to sleep, and waking takes longer
+ * than all else that a small job needs. So arrivals go into a lock-free inbox, which whoever takes the lock empties first. One
+ * idle lane of each kind is the sentry: the first arrival of a burst wakes it, and it wakes the lanes that then have work.
  */
 final class Scheduler implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Scheduler.class);
@@ -34,81 +43,126 @@ final class Scheduler implements AutoCloseable {
     /** OpenBLAS's threaded LU keeps megabytes on the caller's stack. */
     private static final long LANE_STACK_BYTES = 32L << 20;
 
-    final DeviceLoad load;
+    private record Worker(Station station, Lane.Kind kind, Semaphore bell) {}
 
-    private final Device device;
+    /** Where the jobs for one kind of lane arrive. Admission bounds its size. */
+    private static final class Door {
+        final Queue<Job> inbox = new ConcurrentLinkedQueue<>();
+        final AtomicReference<@Nullable Worker> sentry = new AtomicReference<>();
+
+        /** Under the lock: the idle lanes, the latest first, and the stations of which one is waking. */
+        final Deque<Worker> idle = new ArrayDeque<>();
+
+        final BitSet waking = new BitSet();
+
+        void ring() {
+            Worker woken = sentry.get() == null ? null : sentry.getAndSet(null);
+            if (woken != null) {
+                woken.bell().release();
+            }
+        }
+    }
+
+    /** Completes with the reason when a device has failed for good. */
+    final CompletableFuture<String> lost = new CompletableFuture<>();
+
+    @GuardedBy("this")
+    private final Dispatcher dispatcher;
+
     private final EngineListener listener;
-    private final LoadingCache<Plan, Loaded> programs;
-    private final LaneQueue smallJobs = new LaneQueue();
-    private final LaneQueue largeJobs = new LaneQueue();
-    private final List<Thread> lanes = new ArrayList<>();
+    private final List<Door> doors =
+            Stream.of(Lane.Kind.values()).map(_ -> new Door()).toList();
 
-    Scheduler(Device device, EngineListener listener) {
-        this.device = device;
+    /** The jobs that wait for their kernels. Whoever removes one decides what becomes of it. */
+    private final Set<Job> preparing = ConcurrentHashMap.newKeySet();
+
+    private final List<Thread> lanes = new ArrayList<>();
+    private volatile boolean refusing;
+    private volatile boolean closed;
+
+    Scheduler(Dispatcher dispatcher, EngineListener listener) {
+        this.dispatcher = dispatcher;
         this.listener = listener;
-        this.load = new DeviceLoad(device);
-        this.programs = Caffeine.newBuilder()
-                .maximumWeight(Planner.MAX_CACHED_WEIGHT)
-                .<Plan, Loaded>weigher((plan, _) -> plan.weight())
-                .executor(Runnable::run)
-                .build(plan -> new Loaded(device.load(plan)));
     }
 
     /** Starts a lane's thread. The result says when the lane is open, or why it is not. */
-    CompletableFuture<?> startLane(Lane.Kind kind) {
+    CompletableFuture<?> startLane(Station station, Lane.Kind kind) {
         CompletableFuture<Lane.Kind> opened = new CompletableFuture<>();
-        String name = device.info().id() + "-" + Names.lower(kind.name()) + "-" + lanes.size();
+        Worker worker = new Worker(station, kind, new Semaphore(0));
+        String name = station.device.info().id() + "-" + Names.lower(kind.name()) + "-" + lanes.size();
         lanes.add(Thread.ofPlatform()
                 .daemon()
                 .stackSize(LANE_STACK_BYTES)
                 .name(name)
                 .start(() -> {
-                    try (Lane lane = device.openLane(kind)) {
+                    try (Lane lane = station.device.openLane(kind)) {
                         opened.complete(kind);
-                        for (List<Job> jobs = queueOf(kind).take();
-                                !jobs.isEmpty();
-                                jobs = queueOf(kind).take()) {
-                            serve(lane, jobs);
+                        for (Launch launch = await(worker); launch != null; launch = await(worker)) {
+                            serve(lane, launch);
                         }
                     } catch (RuntimeException | Error e) {
                         if (!opened.completeExceptionally(e)) {
-                            lose("A lane stopped: " + e);
+                            lose("The lane " + name + " stopped: " + e);
                         }
                     }
                 }));
         return opened;
     }
 
-    Loaded load(Plan plan) {
-        return programs.get(plan);
+    /** Takes over a holder's share of the job's lease. It never blocks. */
+    void submit(Job job) {
+        job.progress.queuedAtNanos = System.nanoTime();
+        job.options.timeout().ifPresent(timeout -> setDeadline(job, timeout));
+        CompletableFuture<?> prepared = job.route.prepared();
+        if (prepared.state() == Future.State.SUCCESS) {
+            enter(job);
+            return;
+        }
+        preparing.add(job);
+        var _ = job.outcome.whenComplete((_, _) -> endPreparing(job, Failures.WITHDRAWN));
+        var _ = prepared.whenComplete((_, failure) -> endPreparing(job, failure));
     }
 
-    void submit(Job job) {
-        job.lease.retain();
-        load.queued(job);
-        var _ = job.outcome.whenComplete((_, failure) -> {
-            if (failure != null) {
-                withdraw(job);
-            }
-        });
-        job.options.timeout().ifPresent(timeout -> setDeadline(job, timeout));
-        var _ = job.loaded.program().ready().whenComplete((_, failure) -> {
-            if (failure != null) {
-                programs.invalidate(job.loaded.program().plan());
-                drop(job, problemOf(failure));
-            } else if (!queueOf(job.loaded.kind()).offer(job)) {
-                drop(job, Problem.of(Code.UNAVAILABLE, "The service is shutting down. Send the job again."));
-            } else if (job.outcome.isCompletedExceptionally()) {
-                withdraw(job);
-            }
-        });
+    void forget(SharedTensor tensor) {
+        change((state, _) -> state.forget(tensor));
+    }
+
+    /** Whatever stopped a job as its answer. A fatal error of a device stops them all. */
+    Problem problemOf(Throwable failure) {
+        if (Futures.unwrap(failure) instanceof DeviceLostException fatal) {
+            lose(String.valueOf(fatal.getMessage()));
+        }
+        return Failures.problemOf(failure);
+    }
+
+    /** Answers every job with this problem, now and from now on. */
+    void halt(Problem problem) {
+        refusing = true;
+        List<Job> jobs = new ArrayList<>();
+        change((state, _) -> jobs.addAll(state.halt(problem)));
+        jobs.forEach(job -> job.outcome.completeExceptionally(problem));
+        preparing.forEach(job -> endPreparing(job, problem));
+    }
+
+    List<DeviceLoad> loads() {
+        List<DeviceLoad> loads = new ArrayList<>();
+        change((state, now) ->
+                state.stations.forEach(station -> loads.add(station.load(lost.isDone() ? lost.join() : null, now))));
+        return loads;
+    }
+
+    int preparingJobs() {
+        return preparing.size();
     }
 
     /** Runs what is queued, then closes the lanes. */
     @Override
     public void close() {
-        smallJobs.close();
-        largeJobs.close();
+        refusing = true;
+        change((state, _) -> {
+            state.refuse(Failures.SHUTTING_DOWN);
+            closed = true;
+        });
         for (Thread lane : lanes) {
             try {
                 lane.join();
@@ -118,8 +172,30 @@ final class Scheduler implements AutoCloseable {
         }
     }
 
-    private LaneQueue queueOf(Lane.Kind kind) {
-        return kind == Lane.Kind.SMALL ? smallJobs : largeJobs;
+    private void endPreparing(Job job, @Nullable Throwable failure) {
+        if (!preparing.remove(job)) {
+            return;
+        }
+        if (failure == null) {
+            enter(job);
+        } else {
+            job.conclude(problemOf(failure));
+        }
+    }
+
+    private void enter(Job job) {
+        Door door = doorOf(job.firstKind());
+        door.inbox.add(job);
+        door.ring();
+        if (refusing) {
+            // No lane may be left to look into the inbox.
+            change((_, _) -> {});
+        }
+        var _ = job.outcome.whenComplete((_, failure) -> {
+            if (failure != null && !job.isConcluded()) {
+                change((state, _) -> state.stop(job, Failures.WITHDRAWN));
+            }
+        });
     }
 
     private static void setDeadline(Job job, Duration timeout) {
@@ -137,103 +213,91 @@ final class Scheduler implements AutoCloseable {
                 });
     }
 
-    private void withdraw(Job job) {
-        if (queueOf(job.loaded.kind()).remove(job)) {
-            load.dequeued(1);
-            release(job);
-        }
-    }
-
-    private void drop(Job job, Problem problem) {
-        load.dequeued(1);
-        fail(job, problem);
-    }
-
-    private void fail(Job job, Problem problem) {
-        release(job);
-        job.outcome.completeExceptionally(problem);
-    }
-
-    private void release(Job job) {
-        load.ended(job);
-        job.lease.close();
-    }
-
-    private void serve(Lane lane, List<Job> taken) {
-        load.dequeued(taken.size());
-        List<Job> jobs = new ArrayList<>(taken.size());
-        List<Lane.Buffers> buffers = new ArrayList<>(taken.size());
-        for (Job job : taken) {
-            try {
-                buffers.add(job.allocateBuffers());
-                jobs.add(job);
-            } catch (RuntimeException | OutOfMemoryError e) {
-                fail(job, problemOf(e));
+    /** Waits for the lane's next launch. It returns null once the scheduler has closed and every job has ended. */
+    private @Nullable Launch await(Worker worker) {
+        Door door = doorOf(worker.kind());
+        List<Launch> started = new ArrayList<>(1);
+        AtomicBoolean isOver = new AtomicBoolean();
+        while (true) {
+            worker.bell().drainPermits();
+            change((state, now) -> {
+                door.idle.remove(worker);
+                door.waking.clear(worker.station().index);
+                Launch launch = state.start(worker.station(), worker.kind(), now);
+                if (launch != null) {
+                    started.add(launch);
+                } else if (closed && state.isIdle()) {
+                    isOver.set(true);
+                } else {
+                    door.idle.addFirst(worker);
+                }
+            });
+            if (!started.isEmpty() || isOver.get()) {
+                return isOver.get() ? null : started.getFirst();
             }
+            worker.bell().acquireUninterruptibly();
         }
-        if (jobs.isEmpty()) {
-            return;
-        }
-        long startedNanos = System.nanoTime();
-        Lane.Timings timings;
+    }
+
+    private void serve(Lane lane, Launch launch) {
+        ObjLongConsumer<Dispatcher> ending;
         try {
-            timings = launch(lane, jobs.getFirst().loaded.program(), buffers);
+            Lane.Timings timings = launch.run(lane, listener);
+            ending = (state, now) -> state.succeed(launch, timings, now);
         } catch (RuntimeException | Error e) {
             Problem problem = problemOf(e);
-            jobs.forEach(job -> fail(job, problem));
-            return;
+            ending = (state, now) -> state.fail(launch, problem, now);
         }
-        for (int index = 0; index < jobs.size(); index++) {
-            Job job = jobs.get(index);
-            // The inputs go now, so that a slow reader holds only its results.
-            job.lease.keepOnly(job.downloads);
-            try {
-                List<Tensor> outputs =
-                        job.loaded.program().plan().outputsOf(buffers.get(index).downloads());
-                release(job);
-                job.outcome.complete(new Completion(
-                        outputs, device.info().id(), jobs.size(), startedNanos - job.queuedAtNanos, timings));
-            } catch (RuntimeException e) {
-                fail(job, problemOf(e));
+        change(ending);
+        launch.release();
+    }
+
+    /** Changes the dispatcher, at the present time. Jobs are concluded once the lock is released. */
+    private void change(ObjLongConsumer<Dispatcher> action) {
+        List<Job> ended;
+        synchronized (this) {
+            long now = System.nanoTime();
+            for (Door door : doors) {
+                for (Job job = door.inbox.poll(); job != null; job = door.inbox.poll()) {
+                    dispatcher.submit(job, now);
+                }
+            }
+            action.accept(dispatcher, System.nanoTime());
+            boolean isOver = closed && dispatcher.isIdle();
+            doors.forEach(door -> wake(door, isOver));
+            ended = dispatcher.takeEnded();
+        }
+        ended.forEach(job -> job.conclude(job.progress.failure));
+    }
+
+    /** Wakes one lane of each station that has work, which will wake the next if it leaves some. */
+    private static void wake(Door door, boolean all) {
+        for (Iterator<Worker> workers = door.idle.iterator(); workers.hasNext(); ) {
+            Worker worker = workers.next();
+            if (all
+                    || (!door.waking.get(worker.station().index)
+                            && worker.station().canStart(worker.kind()))) {
+                workers.remove();
+                door.waking.set(worker.station().index);
+                worker.bell().release();
             }
         }
-    }
-
-    private Lane.Timings launch(Lane lane, Program program, List<Lane.Buffers> buffers) {
-        String failure = load.failure();
-        if (failure != null) {
-            throw new DeviceLostException(failure);
-        }
-        int jobs = buffers.size();
-        load.launchStarted(jobs);
-        try {
-            Lane.Timings timings = lane.run(program, buffers);
-            Plan plan = program.plan();
-            listener.launchEnded(
-                    device.info(),
-                    jobs,
-                    jobs * Value.totalBytes(plan.inputs()),
-                    jobs * Value.totalBytes(plan.downloads()));
-            return timings;
-        } finally {
-            load.launchEnded(jobs);
+        door.sentry.set(door.idle.peekFirst());
+        // A job that came after the inbox was emptied may have found no sentry.
+        if (!door.inbox.isEmpty()) {
+            door.ring();
         }
     }
 
-    private Problem problemOf(Throwable failure) {
-        Throwable cause = Futures.unwrap(failure);
-        if (cause instanceof DeviceLostException) {
-            lose(String.valueOf(cause.getMessage()));
-        }
-        return Failures.problemOf(cause);
+    private Door doorOf(Lane.Kind kind) {
+        return kind == Lane.Kind.SMALL ? doors.getFirst() : doors.getLast();
     }
 
+    /** A fatal error spoils every GPU's context in the process. */
     private void lose(String reason) {
-        if (load.failure() == null) {
-            LOG.errorf(
-                    "%s is unusable until the process restarts. %s",
-                    device.info().id(), reason);
-            load.lost(reason);
+        if (lost.complete(reason)) {
+            LOG.errorf("The devices are unusable until the process restarts. %s", reason);
         }
+        halt(Failures.DEVICE_LOST);
     }
 }

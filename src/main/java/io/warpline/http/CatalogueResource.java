@@ -5,26 +5,50 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
+import io.warpline.ops.PipelineDefinition;
+import io.warpline.service.JobService;
+import io.warpline.service.PipelineShelf;
+import io.warpline.service.SavedPipeline;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the operations. */
+/** Lists the operations, and the saved pipelines with them. */
 @Path(JobRoutes.OPERATIONS)
 public final class CatalogueResource {
     public record Listing(List<OperationEntry> ops) {}
 
     public record OperationEntry(
-            String name, String summary, List<String> inputs, List<ParamEntry> params, List<String> outputs) {
+            String name,
+            String summary,
+            List<String> inputs,
+            List<ParamEntry> params,
+            List<String> outputs,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String revision) {
         static OperationEntry of(Operation operation) {
             return new OperationEntry(
                     operation.name(),
                     operation.summary(),
                     operation.inputs(),
                     operation.params().stream().map(ParamEntry::of).toList(),
-                    operation.outputs());
+                    operation.outputs(),
+                    null);
+        }
+
+        static OperationEntry of(SavedPipeline pipeline) {
+            PipelineDefinition definition = pipeline.definition();
+            return new OperationEntry(
+                    definition.name(),
+                    definition.summary(),
+                    definition.inputNames(),
+                    definition.params().stream().map(ParamEntry::of).toList(),
+                    definition.outputNames(),
+                    pipeline.version());
         }
     }
 
@@ -49,14 +73,30 @@ public final class CatalogueResource {
         }
     }
 
+    private final PipelineShelf pipelines;
+
+    CatalogueResource(JobService service) {
+        this.pipelines = service.shelves().pipelinesOf(JobService.DEFAULT_TENANT);
+    }
+
     @GET
     public Listing listOperations() {
-        return new Listing(Catalogue.OPERATIONS.stream().map(OperationEntry::of).toList());
+        return new Listing(Stream.concat(
+                        Catalogue.OPERATIONS.stream()
+                                .filter(operation ->
+                                        pipelines.lookUp(operation.name()).isEmpty())
+                                .map(OperationEntry::of),
+                        pipelines.list().stream().map(OperationEntry::of))
+                .toList());
     }
 
     @GET
     @Path("{op}")
     public OperationEntry describeOperation(@PathParam("op") String name) {
-        return OperationEntry.of(Catalogue.find(name));
+        return pipelines
+                .lookUp(name)
+                .map(OperationEntry::of)
+                .orElseGet(() -> OperationEntry.of(
+                        Catalogue.find(pipelines.find(name).routine().name())));
     }
 }

@@ -35,7 +35,7 @@ public final class DeviceResource {
             Load load) {}
 
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-    public record Memory(long totalBytes, long limitBytes, long heldBytes, long usedBytes) {}
+    public record Memory(long totalBytes, long limitBytes, long heldBytes, long usedBytes, long storedBytes) {}
 
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
     public record Load(long queuedJobs, int runningJobs) {}
@@ -63,7 +63,12 @@ public final class DeviceResource {
                 info.uuid(),
                 info.computeCapability(),
                 info.multiprocessors(),
-                new Memory(info.memoryBytes(), memory.limitBytes(), memory.heldBytes(), memory.busyBytes()),
+                new Memory(
+                        info.memoryBytes(),
+                        memory.limitBytes(),
+                        memory.heldBytes(),
+                        memory.busyBytes(),
+                        load.storedBytes()),
                 new TreeMap<>(info.versions()),
                 failure == null,
                 failure,

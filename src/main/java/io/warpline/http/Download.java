@@ -3,7 +3,7 @@ package io.warpline.http;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
-import io.warpline.service.Submission;
+import io.warpline.service.Ticket;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
 import java.lang.foreign.MemorySegment;
@@ -22,22 +22,21 @@ final class Download {
     private static final long MAX_WRITE_BYTES = Peer.MIN_PROGRESS_BYTES;
 
     private final Peer peer;
-    private final Submission submission;
+    private final Ticket ticket;
     private final ResultBody body;
     private MemorySegment piece = MemorySegment.NULL;
     private long sentBytes;
 
-    private Download(Peer peer, Submission submission, ResultBody body) {
+    private Download(Peer peer, Ticket ticket, ResultBody body) {
         this.peer = peer;
-        this.submission = submission;
+        this.ticket = ticket;
         this.body = body;
     }
 
-    /** Takes over {@code submission}, and closes it once the socket is done with its memory. */
-    static void send(Peer peer, Submission submission, Submission.Answer answer, Format format) {
-        ResultBody body = ResultBody.of(format, answer.result());
-        ResultHeaders.put(peer.response, answer, format);
-        new Download(peer, submission, body).begin();
+    /** Takes over {@code ticket}, and closes it once the socket is done with its memory. */
+    static void send(Peer peer, Ticket ticket, Format format, ResultBody body) {
+        peer.response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType());
+        new Download(peer, ticket, body).begin();
     }
 
     private void begin() {
@@ -97,7 +96,7 @@ final class Download {
     private void finish() {
         peer.stopWatching();
         body.close();
-        submission.close();
+        ticket.close();
     }
 
     /** The only way to make a Vert.x buffer without copying. */

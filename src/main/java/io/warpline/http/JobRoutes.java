@@ -12,13 +12,18 @@ import jakarta.inject.Singleton;
 import java.util.Objects;
 import java.util.regex.Pattern;
 
-/** The two routes that run jobs. They read their bodies on the event loop, which Quarkus REST would not. */
+/** The routes that carry tensors. They read their bodies on the event loop, which Quarkus REST would not. */
 @Singleton
 final class JobRoutes {
     static final String JOBS = "/v1/jobs";
     static final String OPERATIONS = "/v1/ops";
 
+    static final String TENSORS = "/v1/tensors";
+    static final String PIPELINES = "/v1/pipelines";
+
     private static final String OPERATION_PREFIX = OPERATIONS + "/";
+    private static final String TENSOR_PREFIX = TENSORS + "/";
+    private static final String PIPELINE_PREFIX = PIPELINES + "/";
     private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
     /** After Quarkus's filters, which have negative orders, and before every route that matches by pattern. */
@@ -40,11 +45,18 @@ final class JobRoutes {
     private void route(RoutingContext routing) {
         String path = Objects.requireNonNullElse(routing.request().path(), "");
         path = path.endsWith("/") ? path.substring(0, path.length() - 1) : path;
-        boolean isPost = routing.request().method().equals(HttpMethod.POST);
+        HttpMethod method = routing.request().method();
+        boolean isPost = method.equals(HttpMethod.POST);
         if (isPost && path.startsWith(OPERATION_PREFIX)) {
             new JobExchange(new Peer(routing, limits), service).begin(path.substring(OPERATION_PREFIX.length()));
         } else if (isPost && path.equals(JOBS)) {
             new JobExchange(new Peer(routing, limits), service).begin(null);
+        } else if (method.equals(HttpMethod.PUT) && path.startsWith(TENSOR_PREFIX)) {
+            new ShelfExchange(new Peer(routing, limits), service).putTensor(path.substring(TENSOR_PREFIX.length()));
+        } else if (method.equals(HttpMethod.GET) && path.startsWith(TENSOR_PREFIX)) {
+            new ShelfExchange(new Peer(routing, limits), service).getTensor(path.substring(TENSOR_PREFIX.length()));
+        } else if (method.equals(HttpMethod.PUT) && path.startsWith(PIPELINE_PREFIX)) {
+            new ShelfExchange(new Peer(routing, limits), service).putPipeline(path.substring(PIPELINE_PREFIX.length()));
         } else if (path.equals(JOBS)) {
             routing.response().putHeader(HttpHeaders.ALLOW, "POST");
             Refusal.send(

@@ -4,7 +4,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.warpline.engine.Completion;
 import io.warpline.service.Submission;
-import io.warpline.wire.Format;
 
 /** The headers that say what a result is, where it ran and how long that took. */
 final class ResultHeaders {
@@ -12,20 +11,22 @@ final class ResultHeaders {
     static final CharSequence DEVICE = HttpHeaders.createOptimized("Warpline-Device");
     static final CharSequence BATCH = HttpHeaders.createOptimized("Warpline-Batch");
     static final CharSequence OUTPUTS = HttpHeaders.createOptimized("Warpline-Outputs");
+    static final CharSequence REVISION = HttpHeaders.createOptimized("Warpline-Revision");
     static final CharSequence TIMING = HttpHeaders.createOptimized("Server-Timing");
 
     private ResultHeaders() {}
 
-    static void put(HttpServerResponse response, Submission.Answer answer, Format format) {
+    static void put(HttpServerResponse response, Submission.Answer answer) {
         Completion completion = answer.completion();
         StringBuilder timing = new StringBuilder(96);
         appendMillis(timing.append("queue;dur="), completion.queueNanos());
         appendMillis(timing.append(", upload;dur="), completion.timings().uploadNanos());
         appendMillis(timing.append(", compute;dur="), completion.timings().computeNanos());
         appendMillis(timing.append(", download;dur="), completion.timings().downloadNanos());
-        response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType())
-                .putHeader(JOB_ID, answer.result().id())
-                .putHeader(DEVICE, completion.deviceId())
+        if (answer.revision() != null) {
+            response.putHeader(REVISION, answer.revision());
+        }
+        response.putHeader(DEVICE, completion.deviceId())
                 .putHeader(BATCH, Integer.toString(completion.batchJobs()))
                 .putHeader(OUTPUTS, String.join(",", answer.result().names()))
                 .putHeader(TIMING, timing.toString());

@@ -20,7 +20,7 @@ final class Upload implements BodyTap.Sink {
     /** Up to this, copying a body is quicker than handing it to a worker or tapping its connection. */
     private static final long MAX_SMALL_BYTES = 64 << 10;
 
-    private final JobExchange exchange;
+    private final Exchange exchange;
     private final Peer peer;
     private final Consumer<MemorySegment> onBody;
     private final boolean hasLength;
@@ -31,7 +31,7 @@ final class Upload implements BodyTap.Sink {
     private boolean growing;
     private @Nullable BodyTap tap;
 
-    Upload(JobExchange exchange, Consumer<MemorySegment> onBody) {
+    Upload(Exchange exchange, Consumer<MemorySegment> onBody) {
         this.exchange = exchange;
         this.peer = exchange.peer;
         this.onBody = onBody;
@@ -42,7 +42,7 @@ final class Upload implements BodyTap.Sink {
     void begin() {
         long capacityBytes = hasLength
                 ? Long.parseLong(peer.header(HttpHeaders.CONTENT_LENGTH))
-                : Math.min(FIRST_CAPACITY_BYTES, exchange.maxRequestBytes);
+                : Math.min(FIRST_CAPACITY_BYTES, exchange.ticket.maxBodyBytes());
         peer.request.handler(chunk -> exchange.attempt(() -> receive(viewOf(chunk))));
         peer.request.endHandler(_ -> exchange.attempt(this::end));
         grow(capacityBytes, () -> {
@@ -59,7 +59,7 @@ final class Upload implements BodyTap.Sink {
 
     @Override
     public boolean tryAppend(MemorySegment bytes) {
-        if (growing || exchange.submission.isClosed() || bytes.byteSize() > room.byteSize() - receivedBytes) {
+        if (growing || exchange.ticket.isClosed() || bytes.byteSize() > room.byteSize() - receivedBytes) {
             return false;
         }
         boolean isInPlace = bytes.isNative() && room.isNative() && bytes.address() == room.address() + receivedBytes;
@@ -72,7 +72,7 @@ final class Upload implements BodyTap.Sink {
 
     @Override
     public MemorySegment rest() {
-        return hasLength && !exchange.submission.isClosed() ? room.asSlice(receivedBytes) : MemorySegment.NULL;
+        return hasLength && !exchange.ticket.isClosed() ? room.asSlice(receivedBytes) : MemorySegment.NULL;
     }
 
     /** The only way to read a Vert.x buffer without copying. */
@@ -83,7 +83,7 @@ final class Upload implements BodyTap.Sink {
 
     private void receive(MemorySegment bytes) {
         if (!tryAppend(bytes)) {
-            long doubled = Math.min(2 * room.byteSize(), exchange.maxRequestBytes);
+            long doubled = Math.min(2 * room.byteSize(), exchange.ticket.maxBodyBytes());
             grow(Math.max(doubled, receivedBytes + bytes.byteSize()), () -> tryAppend(bytes));
         }
     }
@@ -97,7 +97,7 @@ final class Upload implements BodyTap.Sink {
     }
 
     private void grow(long capacityBytes, Runnable then) {
-        HostBuffer larger = exchange.submission.reserveBody(capacityBytes);
+        HostBuffer larger = exchange.ticket.reserveBody(capacityBytes);
         if (receivedBytes <= MAX_SMALL_BYTES && larger.tryAllocate()) {
             adopt(moveTo(larger), then);
             return;
@@ -115,7 +115,7 @@ final class Upload implements BodyTap.Sink {
 
     private void adopt(HostBuffer larger, Runnable then) {
         if (buffer != null) {
-            exchange.submission.free(buffer);
+            exchange.ticket.free(buffer);
         }
         buffer = larger;
         room = larger.segment();

@@ -43,11 +43,7 @@ public final class EngineMetrics implements EngineListener {
 
     /** Registers the meters that are read at each scrape. */
     public void observe(Engine engine) {
-        gauge(
-                "warpline.jobs.queued",
-                "Jobs waiting for a lane",
-                Tags.empty(),
-                () -> engine.loads().stream().mapToLong(DeviceLoad::queuedJobs).sum());
+        gauge("warpline.jobs.queued", "Jobs waiting for a lane", Tags.empty(), engine::queuedJobs);
         gauge(
                 "warpline.jobs.in.flight",
                 "Jobs between admission and the last byte of their answer",
@@ -58,7 +54,9 @@ public final class EngineMetrics implements EngineListener {
                 "Host memory that jobs in flight have reserved",
                 Tags.empty(),
                 engine.hostMemory()::reservedBytes);
-        for (DeviceLoad load : engine.loads()) {
+        for (int number = 0; number < byDevice.size(); number++) {
+            int index = number;
+            DeviceLoad load = engine.loads().get(index);
             DeviceInfo info = load.device().info();
             DeviceMemory memory = load.device().memory();
             Tags device = Tags.of("device", info.id());
@@ -69,7 +67,7 @@ public final class EngineMetrics implements EngineListener {
                     () -> 1);
             gauge(
                     "warpline.device.memory.used.bytes",
-                    "Device memory that running launches have taken from the pool",
+                    "Device memory that running launches and stored tensors have taken from the pool",
                     device,
                     memory::busyBytes);
             gauge(
@@ -77,7 +75,15 @@ public final class EngineMetrics implements EngineListener {
                     "Device memory held by launches, lanes and the pool",
                     device,
                     memory::heldBytes);
-            FunctionCounter.builder("warpline.device.busy.seconds", load, busy -> busy.busyNanos() / 1e9)
+            gauge(
+                    "warpline.device.memory.stored.bytes",
+                    "Device memory that stored tensors take",
+                    device,
+                    () -> engine.loads().get(index).storedBytes());
+            FunctionCounter.builder(
+                            "warpline.device.busy.seconds",
+                            engine,
+                            observed -> observed.loads().get(index).busyNanos() / 1e9)
                     .description("Time during which the device had a launch")
                     .tags(device)
                     .register(registry);
@@ -85,11 +91,15 @@ public final class EngineMetrics implements EngineListener {
     }
 
     @Override
-    public void launchEnded(DeviceInfo device, int jobs, long uploadedBytes, long downloadedBytes) {
+    public void launchEnded(DeviceInfo device, int jobs) {
+        batchJobs.record(jobs);
+    }
+
+    @Override
+    public void transferred(DeviceInfo device, long uploadedBytes, long downloadedBytes) {
         Transferred transferred = requireNonNull(byDevice.get(device.id()));
         transferred.up().increment((double) uploadedBytes);
         transferred.down().increment((double) downloadedBytes);
-        batchJobs.record(jobs);
     }
 
     private Counter transfers(String device, String direction) {

@@ -5,7 +5,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.warpline.engine.Completion;
 import io.warpline.ops.Catalogue;
-import io.warpline.ops.Operation;
 import io.warpline.problem.Names;
 import io.warpline.service.JobListener;
 import io.warpline.service.JobService;
@@ -40,7 +39,7 @@ public final class JobMetrics implements JobListener {
 
     private final MeterRegistry registry;
 
-    /** Bounded, since every label comes from the catalogue or the settings. */
+    /** Bounded, since every label comes from the catalogue, the first pipelines or the settings. */
     private final Map<Ending, Meters> byEnding = new ConcurrentHashMap<>();
 
     private final Timer queue;
@@ -55,7 +54,7 @@ public final class JobMetrics implements JobListener {
         this.compute = phase("compute");
         this.download = phase("download");
         // A series that appears at 1 has no rate, so the first failure would go unseen.
-        for (Operation operation : Catalogue.OPERATIONS) {
+        for (String operation : Catalogue.NAMES) {
             for (Outcome outcome : Outcome.values()) {
                 byEnding.computeIfAbsent(
                         new Ending(operation, JobSource.HTTP, JobService.DEFAULT_TENANT, outcome), this::register);
@@ -79,8 +78,7 @@ public final class JobMetrics implements JobListener {
     }
 
     private Meters register(Ending ending) {
-        Operation operation = ending.operation();
-        String op = operation == null ? "other" : operation.name();
+        String op = ending.operation();
         return new Meters(
                 Counter.builder("warpline.jobs")
                         .description("Jobs that have ended")

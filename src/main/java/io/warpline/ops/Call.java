@@ -9,10 +9,25 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.LongStream;
 
-/** One use of an operation, as its lowering sees it. */
-record Call(Operation operation, PlanBuilder plan, List<View> inputs, Map<String, String> arguments) {
+/**
+ * One use of an operation, as its lowering sees it.
+ *
+ * @param isPart whether the inputs are a part of those that an earlier lowering has checked
+ */
+record Call(
+        Operation operation,
+        PlanBuilder plan,
+        List<Operand> inputs,
+        Map<String, String> arguments,
+        Batches batches,
+        boolean isPart) {
     View input(String name) {
-        return inputs.get(operation.inputs().indexOf(name));
+        return inputs.get(operation.inputs().indexOf(name)).view(plan);
+    }
+
+    /** An input that need not be in memory: the element-wise steps that make it fuse into this one. */
+    Expression elements(String name) {
+        return inputs.get(operation.inputs().indexOf(name)).elements();
     }
 
     /** An input that must have {@code minRank} axes or more. */
@@ -60,7 +75,7 @@ record Call(Operation operation, PlanBuilder plan, List<View> inputs, Map<String
 
     /** An axis of an input, counted from the front. */
     int axis(long axis, String input) {
-        return Checks.axis(axis, input, input(input).shape());
+        return Checks.axis(axis, input, elements(input).shape());
     }
 
     /** Different axes of an input, counted from the front. */
@@ -79,20 +94,22 @@ record Call(Operation operation, PlanBuilder plan, List<View> inputs, Map<String
     List<Integer> axesOrAll(Optional<List<Long>> given, String input) {
         return distinctAxes(
                 given.orElseGet(
-                        () -> LongStream.range(0, input(input).rank()).boxed().toList()),
+                        () -> LongStream.range(0, elements(input).shape().rank())
+                                .boxed()
+                                .toList()),
                 input);
     }
 
-    /** The shape that all the inputs broadcast to. */
-    Shape jointShape() {
+    /** Checks that the inputs broadcast, and says that every element is independent. */
+    void elementwise() {
         Shape joint = Shape.of();
-        for (View input : inputs) {
-            joint = joint.broadcast(input.shape())
+        for (Shape input : batches.inputs()) {
+            joint = joint.broadcast(input)
                     .orElseThrow(() -> Problem.invalid(
                             "The inputs %s, of shapes %s, do not broadcast. Counting from the last axis, each pair of lengths must be equal, or one of them 1.",
-                            operation.inputs(), inputs.stream().map(View::shape).toList()));
+                            operation.inputs(), batches.inputs()));
         }
-        return joint;
+        batches.leading(new int[inputs.size()]);
     }
 
     <T> T get(Param<T> param) {

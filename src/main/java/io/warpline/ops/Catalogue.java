@@ -4,6 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Every built-in operation. */
@@ -30,21 +31,21 @@ public final class Catalogue {
     public static final List<Operation> OPERATIONS =
             FAMILIES.stream().flatMap(family -> family.operations().stream()).toList();
 
+    public static final List<String> NAMES =
+            OPERATIONS.stream().map(Operation::name).toList();
+
     private static final Map<String, Operation> BY_NAME =
             OPERATIONS.stream().collect(Collectors.toUnmodifiableMap(Operation::name, operation -> operation));
 
     private Catalogue() {}
 
     /** The operation of that name, in any letter case. */
+    public static Optional<Operation> lookUp(String name) {
+        return Optional.ofNullable(BY_NAME.get(Names.lower(name)));
+    }
+
+    /** The same, for a name that must be known. */
     public static Operation find(String name) {
-        Operation operation = BY_NAME.get(Names.lower(name));
-        if (operation == null) {
-            throw Names.unknown(
-                    Code.NOT_FOUND,
-                    "operation",
-                    name,
-                    OPERATIONS.stream().map(Operation::name).toList());
-        }
-        return operation;
+        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, "operation", name, NAMES));
     }
 }

@@ -21,22 +21,26 @@ final class Eigenvalues {
                             "eigh",
                             "The eigenvalues of a Hermitian matrix, least first, and its eigenvectors as columns.")
                     .inputs("a")
+                    .batched(2)
                     .params(UPLO, Operation.ON_ERROR)
                     .outputs("eigenvalues", "eigenvectors")
                     .lowering(call -> hermitian(call, true)),
             Operation.named("eigvalsh", "The eigenvalues of a Hermitian matrix, least first.")
                     .inputs("a")
+                    .batched(2)
                     .params(UPLO, Operation.ON_ERROR)
                     .lowering(call -> hermitian(call, false)),
             Operation.named(
                             "eig",
                             "The eigenvalues of a square matrix, in no set order, and its eigenvectors as columns. Both are complex.")
                     .inputs("a")
+                    .batched(2)
                     .params(Operation.ON_ERROR)
                     .outputs("eigenvalues", "eigenvectors")
                     .lowering(call -> general(call, true)),
             Operation.named("eigvals", "The complex eigenvalues of a square matrix, in no set order.")
                     .inputs("a")
+                    .batched(2)
                     .params(Operation.ON_ERROR)
                     .lowering(call -> general(call, false)));
 

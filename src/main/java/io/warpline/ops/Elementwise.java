@@ -24,8 +24,8 @@ final class Elementwise {
             Operation.named("where", "a where the condition is true, and b elsewhere.")
                     .inputs("condition", "a", "b")
                     .result(call -> {
-                        call.jointShape();
-                        return call.input("condition").choose(call.input("a"), call.input("b"));
+                        call.elementwise();
+                        return call.elements("condition").choose(call.elements("a"), call.elements("b"));
                     }),
             unary("abs", "The absolute value.", x -> notNarrow(x).abs()),
             unary("square", "x times x.", x -> notNarrow(boolAsInt8(x)).times(x)),
@@ -45,12 +45,13 @@ final class Elementwise {
                             x.as(x.dtype().promote(x.dtype() == DType.BOOL ? DType.FLOAT64 : DType.FLOAT16)))),
             Operation.named("astype", "Converts to another dtype.")
                     .params(DTYPE)
-                    .result(call -> call.input("x").as(call.get(DTYPE))));
+                    .batched(0)
+                    .result(call -> call.elements("x").as(call.get(DTYPE))));
 
     private Elementwise() {}
 
     private static Operation unary(String name, String summary, UnaryOperator<Expression> function) {
-        return Operation.named(name, summary).result(call -> function.apply(call.input("x")));
+        return Operation.named(name, summary).batched(0).result(call -> function.apply(call.elements("x")));
     }
 
     /** An integer becomes the narrowest floating-point dtype that holds it. */
@@ -60,8 +61,8 @@ final class Elementwise {
 
     private static Operation binary(String name, String summary, BinaryOperator<Expression> function) {
         return Operation.named(name, summary).inputs("a", "b").result(call -> {
-            call.jointShape();
-            return function.apply(call.input("a"), call.input("b"));
+            call.elementwise();
+            return function.apply(call.elements("a"), call.elements("b"));
         });
     }
 
@@ -74,9 +75,9 @@ final class Elementwise {
     }
 
     private static Expression power(Call call) {
-        call.jointShape();
-        View exponents = call.input("b");
-        Expression power = notNarrow(boolAsInt8(Operator.POWER.of(call.input("a"), exponents)));
+        call.elementwise();
+        Expression exponents = call.elements("b");
+        Expression power = notNarrow(boolAsInt8(Operator.POWER.of(call.elements("a"), exponents)));
         if (!power.dtype().isInexact()
                 && exponents.dtype().kind() == DType.Kind.SIGNED
                 && power.shape().elementCount() > 0) {

@@ -22,20 +22,24 @@ final class Factorisations {
                             "lu_factor",
                             "LU with partial pivoting, packed for lu_solve: row i was swapped with row piv[i]. A singular matrix does not fail.")
                     .inputs("a")
+                    .batched(2)
                     .params(Operation.ON_ERROR)
                     .outputs("lu", "piv")
                     .lowering(Factorisations::luFactor),
-            Operation.named("det", "The determinant.").inputs("a").result(Factorisations::determinant),
+            Operation.named("det", "The determinant.").inputs("a").batched(2).result(Factorisations::determinant),
             Operation.named("slogdet", "The determinant's sign, and the logarithm of its absolute value.")
                     .inputs("a")
+                    .batched(2)
                     .outputs("sign", "logabsdet")
                     .lowering(Factorisations::logDeterminant),
             Operation.named("cholesky", "The Cholesky factor of a Hermitian, positive definite matrix.")
                     .inputs("a")
+                    .batched(2)
                     .params(UPPER, Operation.ON_ERROR)
                     .lowering(Factorisations::cholesky),
             Operation.named("qr", "a = Q R, where Q has orthonormal columns and R is upper triangular.")
                     .inputs("a")
+                    .batched(2)
                     .params(MODE, Operation.ON_ERROR)
                     .outputs("Q", "R")
                     .lowering(Factorisations::qr));

@@ -37,6 +37,7 @@ final class Filters {
                             "median_filter",
                             "The median of a square window around each pixel, over the last two axes. The edges reflect.")
                     .params(SIZE)
+                    .batched(2)
                     .result(Filters::median));
 
     private Filters() {}
@@ -65,6 +66,7 @@ final class Filters {
             return call.plan().allocate(dtype, Shape.of(0));
         }
         List<Integer> axes = convolvedAxes(call, a, b);
+        call.batches().allBut(call.axesOrAll(call.get(AXES), "a"));
         View result = call.plan()
                 .view(axes.isEmpty() ? a.as(dtype).times(b) : throughSpectra(call.plan(), a, b, axes, dtype));
         for (int axis = 0; axis < a.rank(); axis++) {

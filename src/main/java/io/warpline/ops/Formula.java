@@ -18,6 +18,8 @@ public final class Formula {
 
     public static final int MAX_CONSTANTS = 16;
 
+    record Size(int operands, int constants, int nodes) {}
+
     private final Expression root;
     private final List<View> operands = new ArrayList<>();
     private final List<Double> constants = new ArrayList<>();
@@ -25,12 +27,24 @@ public final class Formula {
     private final List<Double> constantsView = Collections.unmodifiableList(constants);
     private final IdentityHashMap<Expression, Integer> firstConstants = new IdentityHashMap<>();
 
+    private int nodeCount;
+
     Formula(Expression root) {
-        this.root = root;
-        visit(root);
+        this(List.of(root));
         if (operands.size() > MAX_OPERANDS || constants.size() > MAX_CONSTANTS) {
             throw new IllegalArgumentException("Too large for one step: " + root);
         }
+    }
+
+    private Formula(List<Expression> roots) {
+        this.root = roots.getFirst();
+        roots.forEach(this::visit);
+    }
+
+    /** What a formula that has all these expressions would need at least. */
+    static Size sizeOf(List<Expression> expressions) {
+        Formula all = new Formula(expressions);
+        return new Size(all.operands.size(), all.constants.size(), all.nodeCount);
     }
 
     public Expression root() {
@@ -51,6 +65,7 @@ public final class Formula {
     }
 
     private void visit(Expression node) {
+        nodeCount++;
         switch (node) {
             case View view -> addOperand(view);
             case Expression.Position position -> addOperand(position.offsets());

@@ -32,7 +32,7 @@ final class Matmul {
             return plan.zeros(a.dtype(), shape);
         }
         View product = plan.allocate(a.dtype(), shape);
-        multiplyInto(plan, plan.dense(a), plan.dense(b), product, allowTf32);
+        multiplyInto(plan, plan.rowMajor(a), plan.rowMajor(b), product, allowTf32);
         return product;
     }
 

@@ -4,6 +4,7 @@ import io.warpline.problem.Names;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The norms of {@code numpy.linalg}. All are worked in double precision. */
 final class Norms {
@@ -26,15 +27,20 @@ final class Norms {
                     .params(Reductions.AXES, Reductions.KEEPDIMS, VECTOR_ORDER)
                     .result(call -> {
                         Reduction over = Reductions.over(call, call.get(Reductions.AXES));
-                        return finish(
-                                call,
-                                over,
-                                vectorNorm(over, call.get(VECTOR_ORDER).orElse(2.0)));
+                        double order = call.get(VECTOR_ORDER).orElse(2.0);
+                        Function<Reduction, Expression> norm = part -> vectorNorm(part, order);
+                        over.axes()
+                                .forEach(axis -> call.batches()
+                                        .folded(
+                                                Mergers.twice(over, norm, order == 0 ? Reductions::total : norm),
+                                                axis));
+                        return finish(call, over, norm.apply(over));
                     }),
             Operation.named(
                             "matrix_norm",
                             "The norm of each matrix. Only the orders nuc, 2 and -2 factorise it, and can fail.")
                     .params(MATRIX_ORDER, Reductions.KEEPDIMS, Operation.ON_ERROR)
+                    .batched(2)
                     .lowering(Norms::matrixNorm));
 
     private Norms() {}
@@ -48,7 +54,7 @@ final class Norms {
         return over.finish(norm.as(ResultTypes.inexact(over.x().dtype()).realPart()), call.get(Reductions.KEEPDIMS));
     }
 
-    private static Expression vectorNorm(Reduction over, double order) {
+    static Expression vectorNorm(Reduction over, double order) {
         Expression x = over.x().wide();
         if (order == 0) {
             return over.sum(x.as(DType.BOOL));

@@ -1,13 +1,16 @@
 package io.warpline.ops;
 
 import io.warpline.problem.Names;
+import io.warpline.tensor.DType;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An operation's one declaration, which feeds validation, planning, {@code /v1/ops}, OpenAPI and the reference. */
-public final class Operation {
+public final class Operation extends Routine {
     /** Checks an operation's inputs and writes it in terms of primitives. */
     interface Lowering {
         /** Returns the outputs in their declared order, then, if the operation takes {@code on_error}, the statuses. */
@@ -27,6 +30,7 @@ public final class Operation {
         private List<String> indexInputs = List.of();
         private List<Param<?>> params = List.of();
         private List<String> outputs = List.of("result");
+        private int @Nullable [] itemRanks;
 
         private Declaration(String name, String summary) {
             this.name = name;
@@ -56,6 +60,12 @@ public final class Operation {
             return this;
         }
 
+        /** Says that each input is a batch of items of this rank, and that the outputs begin with the batch's axes. */
+        Declaration batched(int... ranks) {
+            itemRanks = ranks;
+            return this;
+        }
+
         Operation lowering(Lowering lowering) {
             return new Operation(this, lowering);
         }
@@ -71,6 +81,8 @@ public final class Operation {
             OnError.RAISE,
             "With raise, a failed item fails the job. With nan, it is NaN, and a last output, status, says why.");
 
+    private static final String STATUS = "status";
+
     private final Declaration declared;
     private final Lowering lowering;
 
@@ -83,6 +95,7 @@ public final class Operation {
         return new Declaration(name, summary);
     }
 
+    @Override
     public String name() {
         return declared.name;
     }
@@ -91,6 +104,7 @@ public final class Operation {
         return declared.summary;
     }
 
+    @Override
     public List<String> inputs() {
         return declared.inputs;
     }
@@ -100,32 +114,60 @@ public final class Operation {
         return declared.indexInputs.contains(input);
     }
 
+    @Override
     public List<Param<?>> params() {
         return declared.params;
     }
 
+    @Override
     public List<String> outputs() {
         return declared.outputs;
     }
 
-    /** Adds this operation and its outputs to {@code plan}. */
-    void lower(PlanBuilder plan, List<View> inputViews, Map<String, String> arguments) {
-        List<String> known = Stream.concat(params().stream().map(Param::name), JobOptions.NAMES.stream())
-                .toList();
-        for (String given : arguments.keySet()) {
-            Names.match("parameter of " + name(), given, known);
+    @Override
+    public String inputNamed(String given) {
+        return inputs().contains(given) ? given : Names.match("input of " + name(), given, inputs());
+    }
+
+    @Override
+    public Optional<DType> bareDtype(String input) {
+        return holdsIndices(input) ? Optional.of(DType.INT64) : Optional.empty();
+    }
+
+    @Override
+    int attachmentCount() {
+        return 0;
+    }
+
+    @Override
+    int stepCount() {
+        return 1;
+    }
+
+    @Override
+    Map<String, Graph.Source> addTo(
+            Graph graph, @Nullable String step, Map<String, String> arguments, List<Graph.Source> sources) {
+        checkArguments(arguments, step == null);
+        int node = graph.add(step, this, arguments, sources);
+        Map<String, Graph.Source> made = new LinkedHashMap<>();
+        outputs().forEach(name -> made.put(name, new Graph.Output(node, made.size())));
+        if (params().contains(ON_ERROR) && ON_ERROR.from(arguments) == OnError.NAN) {
+            Graph.Source status = new Graph.Output(node, made.size());
+            made.put(STATUS, status);
+            graph.report(step == null ? STATUS : step + "." + STATUS, status);
         }
-        // A lowering may not need every parameter, but a bad value is refused all the same.
-        params().forEach(param -> param.from(arguments));
-        List<Expression> results = lowering.lower(new Call(this, plan, inputViews, arguments));
-        for (int index = 0; index < outputs().size(); index++) {
-            plan.output(outputs().get(index), results.get(index));
+        return made;
+    }
+
+    /** Returns the outputs in their order, and then any statuses. */
+    List<Expression> lower(Call call) {
+        List<Expression> results = lowering.lower(call);
+        if (declared.itemRanks != null) {
+            call.batches().leading(declared.itemRanks);
         }
-        if (params().contains(ON_ERROR)) {
-            switch (ON_ERROR.from(arguments)) {
-                case RAISE -> plan.check(results.getLast(), inputs().getFirst());
-                case NAN -> plan.output("status", results.getLast());
-            }
+        if (params().contains(ON_ERROR) && call.get(ON_ERROR) == OnError.RAISE) {
+            call.plan().check(results.getLast(), inputs().getFirst());
         }
+        return results;
     }
 }

@@ -7,23 +7,34 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Collects the values and steps that operations lower to. */
 final class PlanBuilder {
-    /** A reduction passes two walks to its kernel, and these fill the room for its parameters. */
-    private static final int MAX_REDUCED_OPERANDS = 3;
+    /** A reduction passes two walks to its kernel. With more operands than this, those have room for fewer axes. */
+    private static final int MAX_OPERANDS_AT_ANY_RANK = 3;
+
+    /** As in {@code reduce.cu}, less the job axis. */
+    private static final int MAX_RANK_WITH_ANY_OPERANDS = 23;
 
     private final Capabilities capabilities;
     private final List<Value> values = new ArrayList<>();
-    private final List<Value> inputs = new ArrayList<>();
+    private final SortedMap<Integer, Value> inputs = new TreeMap<>();
     private final List<Primitive> steps = new ArrayList<>();
     private final List<Plan.Output> outputs = new ArrayList<>();
     private final List<Plan.Check> checks = new ArrayList<>();
+    private int node;
+    private @Nullable String step;
 
     PlanBuilder(Capabilities capabilities) {
         this.capabilities = capabilities;
@@ -33,17 +44,26 @@ final class PlanBuilder {
         return capabilities;
     }
 
-    View input(TensorType type) {
-        Value value = allocate(type.dtype(), type.shape()).value();
-        inputs.add(value);
-        return View.of(value, type);
+    /** The inputs are in the order of their positions. */
+    View input(int position, InputType input) {
+        Value value = newValue(input.type().dtype(), input.type().shape(), input.origin() == InputType.Origin.STORED);
+        inputs.put(position, value);
+        return View.of(value, input.type());
+    }
+
+    List<Integer> inputPositions() {
+        return List.copyOf(inputs.keySet());
+    }
+
+    /** The checks that follow belong to this node of the graph. */
+    void beginNode(int index, @Nullable String id) {
+        node = index;
+        step = id;
     }
 
     /** A new dense tensor, which some step must fill. */
     View allocate(DType dtype, Shape shape) {
-        Value value = new Value(values.size(), dtype, shape.elementCount());
-        values.add(value);
-        return View.dense(value, shape);
+        return View.dense(newValue(dtype, shape, false), shape);
     }
 
     View zeros(DType dtype, Shape shape) {
@@ -84,14 +104,19 @@ final class PlanBuilder {
         return source instanceof View view ? view : copyOf(source);
     }
 
-    /** {@code source} itself if it is a dense view, and otherwise a copy that is. */
-    View dense(Expression source) {
+    /** {@code source} itself if it is a dense view, and otherwise a copy that is. It may be a stored tensor. */
+    View rowMajor(Expression source) {
         return source instanceof View view && view.isDense() ? view : copyOf(source);
+    }
+
+    /** The same for a step that takes a whole value, and so needs each job to have its own. */
+    View dense(Expression source) {
+        return source instanceof View view && view.value().shared() ? copyOf(source) : rowMajor(source);
     }
 
     /** The same elements in row-major order, in another shape. */
     View reshape(Expression source, Shape shape) {
-        return View.dense(dense(source).value(), shape);
+        return View.dense(rowMajor(source).value(), shape);
     }
 
     View flatten(Expression source) {
@@ -113,13 +138,20 @@ final class PlanBuilder {
         }
         DType total = reducer.totalDtype(source.dtype());
         Formula formula = new Formula(source.as(total));
-        if (formula.operands().size() > MAX_REDUCED_OPERANDS) {
+        if (formula.operands().isEmpty()
+                || (formula.operands().size() > MAX_OPERANDS_AT_ANY_RANK
+                        && shape.rank() > MAX_RANK_WITH_ANY_OPERANDS)) {
             formula = new Formula(copyOf(source).as(total));
         }
         List<View> operands = formula.operands().stream()
                 .map(operand -> operand.broadcastTo(shape))
                 .toList();
-        List<Integer> order = reducer.findsPosition() ? axes : inMemoryOrder(operands.getFirst(), axes);
+        View leading = Collections.max(
+                operands,
+                Comparator.comparingLong(operand -> axes.stream()
+                        .filter(axis -> operand.axis(axis).stride() != 0)
+                        .count()));
+        List<Integer> order = reducer.findsPosition() ? axes : inMemoryOrder(leading, axes);
         Walk kept = Walk.overJobs(
                 operands.stream().map(operand -> operand.without(axes)).toArray(View[]::new));
         Walk reduced = Walk.within(
@@ -135,31 +167,66 @@ final class PlanBuilder {
                 reducer, source, IntStream.range(rank - count, rank).boxed().toList(), dtype);
     }
 
-    void output(String name, Expression output) {
+    void output(String name, Expression output, boolean isStatus) {
+        View dense = dense(output);
+        boolean isTaken = inputs.containsValue(dense.value())
+                || outputs.stream().anyMatch(earlier -> earlier.value().equals(dense.value()));
         outputs.add(new Plan.Output(
                 name,
                 new TensorType(output.dtype(), output.shape()),
-                dense(output).value()));
+                (isTaken ? copyOf(dense) : dense).value(),
+                isStatus));
     }
 
     /** Fails the job if any of these {@link ItemStatus} numbers, about the matrices of an input, is a failure. */
     void check(Expression status, String input) {
-        checks.add(new Plan.Check(dense(status).value(), numbers -> ItemStatus.requireNoFailure(numbers, input)));
+        addCheck(dense(status).value(), status.shape(), numbers -> ItemStatus.requireNoFailure(numbers, input));
     }
 
     /** Refuses the job if {@code violation} is true anywhere, which only its data can tell. */
     @FormatMethod
     void refuseIf(Expression violation, String format, Object... arguments) {
         View found = reduceLast(Reducer.MAX, violation, violation.shape().rank(), DType.BOOL);
-        checks.add(new Plan.Check(found.value(), flag -> {
-            if (flag.get(JAVA_BYTE, 0) != 0) {
-                throw Problem.invalid(format, arguments);
+        addCheck(found.value(), null, flags -> {
+            // A job that was split has a flag for each part.
+            for (byte flag : flags.toArray(JAVA_BYTE)) {
+                if (flag != 0) {
+                    throw Problem.invalid(format, arguments);
+                }
             }
-        }));
+        });
     }
 
-    Plan build() {
-        return new Plan(values, inputs, steps, outputs, checks);
+    /** The arguments are those of {@link Plan}. */
+    Plan build(@Nullable Outline outline, @Nullable Plan whole) {
+        return new Plan(
+                new Plan.Contents(
+                        List.copyOf(values),
+                        List.copyOf(inputs.values()),
+                        List.copyOf(steps),
+                        List.copyOf(outputs),
+                        List.copyOf(checks)),
+                outline,
+                whole,
+                false);
+    }
+
+    private Value newValue(DType dtype, Shape shape, boolean shared) {
+        values.add(new Value(values.size(), dtype, shape.elementCount(), shared));
+        return values.getLast();
+    }
+
+    private void addCheck(Value value, @Nullable Shape batch, Consumer<MemorySegment> test) {
+        String id = step;
+        int number = (int)
+                checks.stream().filter(check -> check.key().node() == node).count();
+        checks.add(new Plan.Check(new Plan.Check.Key(node, number), value, batch, data -> {
+            try {
+                test.accept(data);
+            } catch (Problem problem) {
+                throw problem.inStep(id);
+            }
+        }));
     }
 
     private static List<Integer> inMemoryOrder(View view, List<Integer> axes) {

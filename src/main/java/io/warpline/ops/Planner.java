@@ -3,7 +3,6 @@ package io.warpline.ops;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.TensorType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,9 +15,10 @@ public final class Planner {
     /** Parameters are kept as they came, and this much of their text takes about the memory of a step. */
     private static final int TEXT_PER_WEIGHT = 1024;
 
-    private record Signature(Operation operation, Map<String, String> params, List<TensorType> inputs) {
+    private record Signature(Routine routine, Map<String, String> params, List<InputType> inputs) {
         int textLength() {
-            return params.values().stream().mapToInt(String::length).sum();
+            return params.values().stream().mapToInt(String::length).sum()
+                    + (routine instanceof Pipeline pipeline ? pipeline.textLength() : 0);
         }
     }
 
@@ -38,19 +38,17 @@ public final class Planner {
      * Returns the plan that all jobs of this signature share.
      *
      * @param arguments parameters and options, with keys in lower case
-     * @param inputs in the operation's order
+     * @param inputs in the routine's order, then its attachments
      * @throws Problem if the inputs or parameters are not valid
      */
-    public Plan plan(Operation operation, Map<String, String> arguments, List<TensorType> inputs) {
+    public Plan plan(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
         Map<String, String> params = new HashMap<>(arguments);
         JobOptions.NAMES.forEach(params::remove);
-        return plans.get(new Signature(operation, params, inputs));
+        return plans.get(new Signature(routine, params, inputs));
     }
 
     private Plan make(Signature signature) {
-        PlanBuilder plan = new PlanBuilder(capabilities);
-        List<View> inputs = signature.inputs().stream().map(plan::input).toList();
-        signature.operation().lower(plan, inputs, signature.params());
-        return plan.build();
+        return GraphLowering.whole(
+                new Graph(signature.routine(), signature.params()), capabilities, signature.inputs());
     }
 }

@@ -58,6 +58,7 @@ final class Products {
                     .result(Products::tensordot),
             Operation.named("matrix_power", "Each square matrix to a whole power.")
                     .inputs("a")
+                    .batched(2)
                     .params(N, Operation.ON_ERROR)
                     .lowering(Products::power));
 
@@ -77,8 +78,28 @@ final class Products {
         DType working = Matmul.workingDtype(call.plan(), dtype);
         View product = Matmul.multiply(
                 call.plan(), left.as(working), right.as(working), call.get(PRECISION) == Precision.TF32);
+        declareMatmulBatches(call, a.rank(), b.rank(), dtype);
         product = a.rank() == 1 ? product.transposed().dropLast(1) : product;
         return product.dropLast(b.rank() == 1 ? 1 : 0).as(dtype);
+    }
+
+    /** The rows of a and the columns of b are independent too. */
+    private static void declareMatmulBatches(Call call, int rankOfA, int rankOfB, DType dtype) {
+        int axis = call.batches().leading(Math.min(rankOfA, 2), Math.min(rankOfB, 2));
+        if (rankOfA > 1) {
+            call.batches().independent(axis++, rankOfA - 2, Batches.NONE);
+        }
+        if (rankOfB > 1) {
+            call.batches().independent(axis, Batches.NONE, rankOfB - 1);
+        }
+        declareSummed(call, dtype, rankOfA - 1, Math.max(0, rankOfB - 2));
+    }
+
+    /** A part's sum could overflow float16 where the whole does not. */
+    private static void declareSummed(Call call, DType dtype, int ofA, int ofB) {
+        if (dtype != DType.FLOAT16) {
+            call.batches().folded(Mergers.OF_PRODUCTS, ofA, ofB);
+        }
     }
 
     /** The two inputs, with their vectors along the last axis. */
@@ -98,9 +119,25 @@ final class Products {
         List<View> vectors = vectorsOf(call);
         View a = vectors.getFirst();
         View b = vectors.getLast();
+        int ofA = call.axis(call.get(AXIS), "a");
+        int ofB = call.axis(call.get(AXIS), "b");
+        int rank = Math.max(a.rank(), b.rank()) - 1;
+        for (int axis = 0; axis < rank; axis++) {
+            call.batches()
+                    .independent(
+                            axis,
+                            besideVectors(axis - rank + a.rank() - 1, ofA),
+                            besideVectors(axis - rank + b.rank() - 1, ofB));
+        }
+        declareSummed(call, ResultTypes.product(a, b), ofA, ofB);
         return call.plan()
                 .reduceLast(Reducer.SUM, a.wide().conjugate().times(b.wide()), 1, ResultTypes.product(a, b))
                 .dropLast(1);
+    }
+
+    /** Where a batch axis lies in an input whose vectors lie along another. */
+    private static int besideVectors(int batchAxis, int vectorAxis) {
+        return batchAxis < 0 ? Batches.NONE : batchAxis < vectorAxis ? batchAxis : batchAxis + 1;
     }
 
     private static Expression cross(Call call) {
@@ -109,6 +146,11 @@ final class Products {
         View b = vectors.getLast();
         if (a.length(-1) != 3) {
             throw Problem.invalid("The vectors in 'a' and 'b' must have length 3, but have %d.", a.length(-1));
+        }
+        if (a.rank() == b.rank()) {
+            call.batches().allBut(List.of(call.axis(call.get(AXIS), "a")));
+        } else if (call.get(AXIS) == -1) {
+            call.batches().leading(1, 1);
         }
         Expression own = Expression.position(3, 0);
         Expression next = own.plus(1).where(own.below(2), 0);
@@ -128,6 +170,8 @@ final class Products {
             throw Problem.invalid(
                     "The inputs 'a' and 'b' must have rank 1, but have shapes %s and %s.", a.shape(), b.shape());
         }
+        call.batches().ofInput(0, _ -> 0);
+        call.batches().ofInput(1, _ -> 1);
         return a.expand(1).as(ResultTypes.product(a, b)).times(b);
     }
 
@@ -145,6 +189,16 @@ final class Products {
         }
         Shape rows = a.without(ofA).shape();
         Shape columns = b.without(ofB).shape();
+        call.batches().ofInput(0, Batches.closingUp(ofA));
+        call.batches()
+                .ofInput(
+                        1,
+                        axis -> ofB.contains(axis)
+                                ? Batches.NONE
+                                : rows.rank() + Batches.closingUp(ofB).applyAsInt(axis));
+        for (int pair = 0; pair < ofA.size(); pair++) {
+            declareSummed(call, ResultTypes.product(a, b), ofA.get(pair), ofB.get(pair));
+        }
         DType dtype = ResultTypes.product(a, b);
         DType working = Matmul.workingDtype(plan, dtype);
         View left = plan.reshape(

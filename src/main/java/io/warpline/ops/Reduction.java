@@ -5,10 +5,10 @@ import io.warpline.tensor.DType;
 import java.util.List;
 
 /** Some axes of a tensor that are to be folded. What it computes keeps those axes, so that it broadcasts against the tensor. */
-record Reduction(PlanBuilder plan, View x, List<Integer> axes) {
+record Reduction(PlanBuilder plan, Expression x, List<Integer> axes) {
     /** The number of elements that fold into one. */
     long length() {
-        return x.select(axes).shape().elementCount();
+        return axes.stream().mapToLong(x.shape()::length).reduce(1, Math::multiplyExact);
     }
 
     /** For the reducers that have no result without elements. */

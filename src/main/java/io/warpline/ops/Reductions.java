@@ -22,13 +22,17 @@ final class Reductions {
     private static final Param<Optional<Double>> CORRECTION =
             Param.number("correction", "Another name for ddof.").optional();
 
+    /** A reduction of several passes reads up to this many earlier results beside its input. */
+    private static final int MAX_OWN_OPERANDS = 2;
+
     static final List<Operation> OPERATIONS = List.of(
-            reduction("sum", "Adds up the elements.", over -> total(over, Reducer.SUM, over.x())),
+            reduction("sum", "Adds up the elements.", Reductions::total),
             reduction("prod", "Multiplies the elements.", over -> total(over, Reducer.PRODUCT, over.x())),
             reduction(
                     "mean",
                     "The arithmetic mean.",
-                    over -> over.mean(over.x()).as(ResultTypes.inexact(over.x().dtype()))),
+                    over -> over.mean(over.x()).as(ResultTypes.inexact(over.x().dtype())),
+                    whole -> Mergers.ofMeans(whole, x -> x, Mergers::count)),
             reduction(
                     "min",
                     "The least element, or NaN if there is one.",
@@ -50,8 +54,13 @@ final class Reductions {
             reduction(
                     "nansum",
                     "Adds up the elements that are not NaN.",
-                    over -> total(over, Reducer.SUM, nanAsZero(over.x()))),
-            reduction("nanmean", "The mean of the elements that are not NaN.", Reductions::nanMean),
+                    Reductions::nanSum,
+                    whole -> Mergers.twice(whole, Reductions::nanSum, Reductions::total)),
+            reduction(
+                    "nanmean",
+                    "The mean of the elements that are not NaN.",
+                    Reductions::nanMean,
+                    whole -> Mergers.ofMeans(whole, Reductions::nanAsZero, Reductions::countNumbers)),
             reduction(
                     "logsumexp",
                     "The logarithm of the sum of the exponentials, without overflow.",
@@ -60,6 +69,7 @@ final class Reductions {
             spread("std", "The standard deviation.", true),
             Operation.named("trace", "The sum of a diagonal of each matrix.")
                     .params(Shapes.OFFSET)
+                    .batched(2)
                     .result(call -> {
                         View diagonal = call.input("x", 2).diagonal(call.get(Shapes.OFFSET));
                         return call.plan()
@@ -69,19 +79,54 @@ final class Reductions {
 
     private Reductions() {}
 
-    /** The input {@code x}, over the given axes or all of them. */
+    /** The input {@code x}, over the given axes or all of them. It says that the other axes are independent. */
     static Reduction over(Call call, Optional<List<Long>> given) {
-        View x = call.input("x");
+        Expression x = elementsOf(call);
         // NumPy lets a scalar be reduced over axis 0 or -1.
-        boolean ofScalar = x.rank() == 0
+        boolean ofScalar = x.shape().rank() == 0
                 && given.filter(axes -> axes.equals(List.of(0L)) || axes.equals(List.of(-1L)))
                         .isPresent();
-        return new Reduction(call.plan(), x, ofScalar ? List.of() : call.axesOrAll(given, "x"));
+        List<Integer> axes = ofScalar ? List.of() : call.axesOrAll(given, "x");
+        if (call.get(KEEPDIMS)) {
+            call.batches().allBut(axes);
+        } else {
+            call.batches().ofInput(0, Batches.closingUp(axes));
+        }
+        return new Reduction(call.plan(), x, axes);
     }
 
+    /** The input {@code x}, with the steps that make it fused in if there is room. */
+    static Expression elementsOf(Call call) {
+        Expression x = call.elements("x");
+        return Formula.sizeOf(List.of(x)).operands() + MAX_OWN_OPERANDS <= Formula.MAX_OPERANDS ? x : call.input("x");
+    }
+
+    static Expression total(Reduction over) {
+        return total(over, Reducer.SUM, over.x());
+    }
+
+    /** In double precision. Two passes, as one loses the digits of a small spread around a large mean. */
+    static Expression spread(Reduction over, double freedom, boolean root) {
+        Expression scale = root ? over.safeScale(DType.FLOAT64) : new Expression.Constant(DType.FLOAT64, 1);
+        Expression x = over.x().wide().scaled(scale);
+        Expression squares = over.sum(x.minus(over.plan().view(over.mean(x))).squaredMagnitude());
+        Expression variance = squares.over(squares.number(freedom));
+        return root ? Operator.SQRT.of(variance).over(scale) : variance;
+    }
+
+    /** One that gives the same when it is applied to the results of parts. */
     private static Operation reduction(String name, String summary, Function<Reduction, Expression> lowering) {
+        return reduction(name, summary, lowering, whole -> Mergers.twice(whole, lowering, lowering));
+    }
+
+    private static Operation reduction(
+            String name,
+            String summary,
+            Function<Reduction, Expression> lowering,
+            Function<Reduction, Batches.Merger> merger) {
         return Operation.named(name, summary).params(AXES, KEEPDIMS).result(call -> {
             Reduction over = over(call, call.get(AXES));
+            over.axes().forEach(axis -> call.batches().folded(merger.apply(over), axis));
             return over.finish(lowering.apply(over), call.get(KEEPDIMS));
         });
     }
@@ -89,11 +134,15 @@ final class Reductions {
     private static Operation search(String name, String summary, Reducer reducer) {
         return Operation.named(name, summary).params(AXIS, KEEPDIMS).result(call -> {
             Reduction over = over(call, call.get(AXIS).map(List::of)).nonEmpty();
+            // Only along the outermost axis do the parts follow each other in the order of the flat index.
+            over.axes().stream()
+                    .filter(axis -> over.x().shape().length(axis) > 1)
+                    .findFirst()
+                    .ifPresent(axis -> call.batches().folded(Mergers.ofPositions(over, reducer), axis));
             return over.finish(over.fold(reducer, over.x(), DType.INT64), call.get(KEEPDIMS));
         });
     }
 
-    /** Two passes, as one loses the digits of a small spread around a large mean. */
     private static Operation spread(String name, String summary, boolean root) {
         return Operation.named(name, summary)
                 .params(AXES, KEEPDIMS, DDOF, CORRECTION)
@@ -104,28 +153,33 @@ final class Reductions {
                     Reduction over = over(call, call.get(AXES));
                     double freedom = Math.max(
                             0, (double) over.length() - call.get(CORRECTION).orElse(call.get(DDOF)));
-                    Expression scale = root ? over.safeScale(DType.FLOAT64) : new Expression.Constant(DType.FLOAT64, 1);
-                    Expression x = over.x().wide().scaled(scale);
-                    Expression squares =
-                            over.sum(x.minus(call.plan().view(over.mean(x))).squaredMagnitude());
-                    Expression variance = squares.over(squares.number(freedom));
-                    Expression result = root ? Operator.SQRT.of(variance).over(scale) : variance;
+                    over.axes().forEach(axis -> call.batches().folded(Mergers.ofSpreads(over, freedom, root), axis));
                     return over.finish(
-                            result.as(ResultTypes.inexact(over.x().dtype()).realPart()), call.get(KEEPDIMS));
+                            spread(over, freedom, root)
+                                    .as(ResultTypes.inexact(over.x().dtype()).realPart()),
+                            call.get(KEEPDIMS));
                 });
+    }
+
+    private static Expression nanSum(Reduction over) {
+        return total(over, Reducer.SUM, nanAsZero(over.x()));
+    }
+
+    private static View countNumbers(Reduction over) {
+        return over.sum(over.x().equalTo(over.x()));
     }
 
     private static Expression total(Reduction over, Reducer reducer, Expression elements) {
         return over.fold(reducer, elements, ResultTypes.sum(elements.dtype()));
     }
 
-    private static Expression nanAsZero(View x) {
+    private static Expression nanAsZero(Expression x) {
         return x.dtype().isInexact() ? x.where(x.equalTo(x), 0) : x;
     }
 
     private static Expression nanMean(Reduction over) {
-        View x = over.x();
-        View count = over.sum(x.equalTo(x));
+        Expression x = over.x();
+        View count = countNumbers(over);
         return over.sum(nanAsZero(x)).partwise(part -> part.over(count)).as(ResultTypes.inexact(x.dtype()));
     }
 

@@ -49,6 +49,14 @@ final class Selection {
         View x = given.isEmpty() || call.input("x").rank() == 0 ? plan.flatten(call.input("x")) : call.input("x");
         int axis = Checks.axis(given.orElse(0L), "x", x.shape());
         View indices = plan.view(call.indices("indices"));
+        int indexRank = indices.rank();
+        call.batches()
+                .ofInput(
+                        0,
+                        other -> given.isEmpty() || other == axis
+                                ? Batches.NONE
+                                : other < axis ? other : other + indexRank - 1);
+        call.batches().ofInput(1, own -> axis + own);
         View start = x.replace(axis, Collections.nCopies(indices.rank(), new Axis(1, 0)));
         for (int later = axis + 1; later < x.rank(); later++) {
             indices = indices.expand(-1);
@@ -68,6 +76,10 @@ final class Selection {
                     "The input 'indices', of shape %s, must have the rank of 'x', of shape %s, and broadcast with it along every axis but %d.",
                     indices.shape(), x.shape(), axis);
         }
+        if (given.isPresent()) {
+            call.batches().allBut(List.of(axis));
+        }
+        call.batches().independent(axis, Batches.NONE, axis);
         return x.lookUp(axis, checked(plan, indices, x.length(axis)));
     }
 
@@ -84,6 +96,7 @@ final class Selection {
         View x = call.real("x", 1);
         int axis = call.axis(call.get(RANKED_AXIS), "x");
         int k = (int) Checks.within("k", call.get(K), 0, Math.min(MAX_K, x.length(axis)));
+        call.batches().allBut(List.of(axis));
         View lines = x.moveAxis(axis, -1);
         View positions = call.plan().allocate(DType.INT64, lines.shape().with(-1, k));
         call.plan().add(new Primitive.TopK(lines, k, call.get(LARGEST), positions.value()), positions);

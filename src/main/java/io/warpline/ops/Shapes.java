@@ -2,12 +2,14 @@ package io.warpline.ops;
 
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Operations that rearrange elements. */
 final class Shapes {
@@ -51,10 +53,10 @@ final class Shapes {
             Operation.named("expand_dims", "Adds axes of length 1.")
                     .params(NEW_AXES)
                     .result(Shapes::expand),
-            Operation.named("matrix_transpose", "Swaps the last two axes.")
-                    .result(call -> call.input("x", 2).transposed()),
+            Operation.named("matrix_transpose", "Swaps the last two axes.").result(Shapes::transpose),
             Operation.named("diagonal", "A diagonal of each matrix.")
                     .params(OFFSET)
+                    .batched(2)
                     .result(call -> call.input("x", 2).diagonal(call.get(OFFSET))),
             Operation.named("concat", "Joins b to the end of a.")
                     .inputs("a", "b")
@@ -64,6 +66,7 @@ final class Shapes {
                             "frame",
                             "Turns the last axis into two: whole, possibly overlapping windows, and their samples.")
                     .params(SIZE, HOP)
+                    .batched(1)
                     .result(Shapes::frame),
             Operation.named("slice", "Python's start:stop:step along one axis.")
                     .params(SLICED_AXIS, START, STOP, STEP)
@@ -79,7 +82,10 @@ final class Shapes {
 
     private static Expression reshape(Call call) {
         View x = call.input("x");
-        List<Long> given = call.get(SHAPE);
+        List<Long> given = new ArrayList<>(call.get(SHAPE));
+        if (call.isPart()) {
+            given.set(0, x.length(0));
+        }
         long count = x.shape().elementCount();
         long known = Shape.of(given.stream()
                         .mapToLong(length -> length == -1 ? 1 : length)
@@ -91,12 +97,19 @@ final class Shapes {
                     "The input 'x', of shape %s, cannot take the shape %s. The numbers of elements must be equal, and at most one length -1.",
                     x.shape(), given);
         }
-        return call.plan()
-                .reshape(
-                        x,
-                        Shape.of(given.stream()
-                                .mapToLong(length -> length == -1 ? count / known : length)
-                                .toArray()));
+        Shape shape = Shape.of(given.stream()
+                .mapToLong(length -> length == -1 ? count / known : length)
+                .toArray());
+        if (count > 1 && shape.length(0) == x.length(0)) {
+            call.batches().independent(0, 0);
+        }
+        return call.plan().reshape(x, shape);
+    }
+
+    private static Expression transpose(Call call) {
+        View x = call.input("x", 2);
+        call.batches().ofInput(0, axis -> axis < x.rank() - 2 ? axis : 2 * x.rank() - 3 - axis);
+        return x.transposed();
     }
 
     private static Expression permute(Call call) {
@@ -107,7 +120,9 @@ final class Shapes {
                     "The parameter 'axes' must list every axis of the input 'x', of shape %s, but has %d.",
                     x.shape(), order.size());
         }
-        return call.get(ORDER).isEmpty() ? x.reversed() : x.select(order);
+        List<Integer> taken = call.get(ORDER).isEmpty() ? order.reversed() : order;
+        call.batches().ofInput(0, taken::indexOf);
+        return x.select(taken);
     }
 
     private static Expression expand(Call call) {
@@ -119,6 +134,10 @@ final class Shapes {
                 throw Problem.invalid("The parameter 'axis' names axis %d twice.", Math.floorMod(axis, rank));
             }
         }
+        int[] places = IntStream.range(0, rank)
+                .filter(axis -> !positions.contains(axis))
+                .toArray();
+        call.batches().ofInput(0, axis -> places[axis]);
         for (int position : positions) {
             x = x.expand(position);
         }
@@ -135,6 +154,9 @@ final class Shapes {
             throw Problem.invalid(
                     "The inputs 'a', of shape %s, and 'b', of shape %s, must differ only along axis %d.",
                     a.shape(), b.shape(), axis);
+        }
+        if (given.isPresent()) {
+            call.batches().allBut(List.of(axis));
         }
         return joined(plan, a, b, axis);
     }
@@ -161,6 +183,7 @@ final class Shapes {
     private static Expression slice(Call call) {
         View x = call.input("x");
         int axis = call.axis(call.get(SLICED_AXIS), "x");
+        call.batches().allBut(List.of(axis));
         long length = x.length(axis);
         long step = Math.clamp(call.get(STEP).orElse(1L), -Shape.MAX_ELEMENTS, Shape.MAX_ELEMENTS);
         if (step == 0) {
@@ -179,6 +202,7 @@ final class Shapes {
         View x = call.input("x");
         Optional<List<Integer>> named = call.get(SHIFTED_AXES)
                 .map(axes -> axes.stream().map(axis -> call.axis(axis, "x")).toList());
+        named.ifPresent(call.batches()::allBut);
         for (int axis = 0; axis < x.rank() && !x.isEmpty(); axis++) {
             long length = x.length(axis);
             long times = named.isEmpty() ? 1 : Collections.frequency(named.get(), axis);

@@ -22,6 +22,7 @@ final class SingularValues {
     static final List<Operation> OPERATIONS = List.of(
             Operation.named("svd", "a = U diag(S) Vh, with the greatest singular value first.")
                     .inputs("a")
+                    .batched(2)
                     .params(FULL_MATRICES, Operation.ON_ERROR)
                     .outputs("U", "S", "Vh")
                     .lowering(call -> {
@@ -31,6 +32,7 @@ final class SingularValues {
                     }),
             Operation.named("svdvals", "The singular values, greatest first.")
                     .inputs("a")
+                    .batched(2)
                     .params(Operation.ON_ERROR)
                     .lowering(call -> {
                         Svd svd = decompose(call, Svd.Vectors.NONE);
@@ -38,10 +40,12 @@ final class SingularValues {
                     }),
             Operation.named("pinv", "The Moore-Penrose pseudo-inverse.")
                     .inputs("a")
+                    .batched(2)
                     .params(PINV_RTOL, Operation.ON_ERROR)
                     .lowering(SingularValues::pseudoInverse),
             Operation.named("matrix_rank", "The number of singular values that do not count as zero.")
                     .inputs("a")
+                    .batched(2)
                     .params(RTOL, Operation.ON_ERROR)
                     .lowering(SingularValues::rank),
             Operation.named("lstsq", "The shortest x that brings a x nearest to b, at any shape and rank of a.")

@@ -27,6 +27,7 @@ final class Solvers {
                     .lowering(Solvers::fromFactors),
             Operation.named("inv", "The inverse of each square matrix.")
                     .inputs("a")
+                    .batched(2)
                     .params(Operation.ON_ERROR)
                     .lowering(call -> invert(call.plan(), call.square("a"))));
 

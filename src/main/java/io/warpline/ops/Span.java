@@ -48,6 +48,7 @@ record Span(int axis, long length) {
     /** From {@link #N} and {@link #AXIS}. With {@code halved}, the input has only the bins up to the middle. */
     static List<Span> one(Call call, boolean halved) {
         int axis = call.axis(call.get(AXIS), "x");
+        call.batches().allBut(List.of(axis));
         return List.of(new Span(axis, call.get(N).orElse(pointsOf(call, axis, halved))));
     }
 
@@ -72,6 +73,7 @@ record Span(int axis, long length) {
                     : pointsOf(call, axis, halved && index == axes.size() - 1);
             spans.add(new Span(axis, lengths.isPresent() && length == -1 ? x.length(axis) : length));
         }
+        call.batches().allBut(spans.stream().map(Span::axis).toList());
         return spans;
     }
 

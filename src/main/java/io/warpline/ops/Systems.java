@@ -30,7 +30,10 @@ record Systems(PlanBuilder plan, View sides, boolean vectors, Shape batch, DType
         View a = call.input(matrices, 2);
         View b = call.input("b", 1);
         Rhs rhs = call.get(RHS);
-        if (rhs == Rhs.AUTO && b.rank() > 1 && b.shape().equals(a.shape().dropLast(1))) {
+        if (rhs == Rhs.AUTO
+                && !call.isPart()
+                && b.rank() > 1
+                && b.shape().equals(a.shape().dropLast(1))) {
             throw Problem.invalid(
                     "The input 'b', of shape %s, could be one vector for each matrix in '%s', or matrices. Pass rhs=vector or rhs=matrix.",
                     b.shape(), matrices);
@@ -44,6 +47,9 @@ record Systems(PlanBuilder plan, View sides, boolean vectors, Shape batch, DType
         }
         Shape batch =
                 Checks.batchOf(matrices, a.batch().shape(), "b", sides.batch().shape());
+        int sideRank = vectors ? 1 : 2;
+        // Any input between the two holds pivots.
+        call.batches().leading(call.inputs().size() == 2 ? new int[] {2, sideRank} : new int[] {2, 1, sideRank});
         return new Systems(call.plan(), sides, vectors, batch, ResultTypes.working(a, b));
     }
 

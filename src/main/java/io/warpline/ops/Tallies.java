@@ -5,6 +5,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** Sums and counts that keep an axis: running ones, ragged ones and those by value. */
 final class Tallies {
@@ -49,6 +50,7 @@ final class Tallies {
             PlanBuilder plan = call.plan();
             View x = call.input("x").rank() == 0 ? call.input("x").expand(0) : call.input("x");
             int axis = axisOf(call, x);
+            call.batches().allBut(List.of(axis));
             long initial = call.get(INCLUDE_INITIAL) ? 1 : 0;
             View result = plan.allocate(ResultTypes.sum(x.dtype()), x.shape().with(axis, initial + x.length(axis)));
             plan.assign(result.slice(axis, 0, initial), result.number(reducer == Reducer.PRODUCT ? 1 : 0));
@@ -62,6 +64,7 @@ final class Tallies {
         PlanBuilder plan = call.plan();
         View x = call.input("x", 1);
         int axis = axisOf(call, x);
+        call.batches().ofInput(0, other -> other == axis ? Batches.NONE : other);
         View offsets = plan.dense(call.indices("offsets"));
         if (offsets.rank() != 1 || offsets.isEmpty()) {
             throw Problem.invalid(
@@ -82,7 +85,7 @@ final class Tallies {
             long inner = x.shape().with(axis, 1).elementCount() / outer;
             plan.add(
                     new Primitive.SegmentSum(
-                            plan.reshape(x, Shape.of(outer, length, inner)), offsets.value(), sums.value()),
+                            plan.reshape(plan.dense(x), Shape.of(outer, length, inner)), offsets.value(), sums.value()),
                     sums);
         }
         return sums;
@@ -90,7 +93,11 @@ final class Tallies {
 
     private static List<Expression> histogram(Call call) {
         PlanBuilder plan = call.plan();
-        View x = plan.flatten(call.real("x", 0));
+        View x = plan.flatten(plan.dense(call.real("x", 0)));
+        if (call.get(RANGE).isPresent()) {
+            IntStream.range(0, call.input("x").rank())
+                    .forEach(axis -> call.batches().folded(Mergers.OF_HISTOGRAMS, axis));
+        }
         long bins = Checks.within("bins", call.get(BINS), 1, Shape.MAX_ELEMENTS - 1);
         DType dtype = ResultTypes.inexact(x.dtype());
         Optional<List<Double>> range =

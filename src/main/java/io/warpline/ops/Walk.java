@@ -60,7 +60,7 @@ public final class Walk {
         return new Walk(
                 Stream.of(views)
                         .map(view -> Stream.concat(
-                                        Stream.of(new Axis(1, view.value().elementCount())), view.axes().stream())
+                                        Stream.of(new Axis(1, view.value().jobStride())), view.axes().stream())
                                 .toList())
                         .toList(),
                 Stream.of(views).mapToLong(View::origin).toArray());

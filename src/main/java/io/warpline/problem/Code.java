@@ -8,6 +8,7 @@ public enum Code {
     METHOD_NOT_ALLOWED(405, "The route does not take this method"),
     NOT_ACCEPTABLE(406, "No acceptable format"),
     REQUEST_TIMEOUT(408, "The body stopped arriving"),
+    CONFLICT(409, "The name is taken"),
     TOO_LARGE(413, "The job is past a limit"),
     UNSUPPORTED_FORMAT(415, "The format is not supported"),
     SINGULAR(422, "A matrix is singular"),
@@ -17,7 +18,8 @@ public enum Code {
     OVERLOADED(429, "The service is full"),
     INTERNAL(500, "The service failed"),
     UNAVAILABLE(503, "The service cannot run jobs"),
-    DEADLINE_EXCEEDED(504, "The job ran out of time");
+    DEADLINE_EXCEEDED(504, "The job ran out of time"),
+    INSUFFICIENT_STORAGE(507, "The store cannot be written");
 
     private final int status;
     private final String title;

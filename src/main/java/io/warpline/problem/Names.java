@@ -1,5 +1,6 @@
 package io.warpline.problem;
 
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -8,6 +9,7 @@ import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 /** Matches the names that clients send, in any letter case, and suggests the nearest for a misspelt one. */
 public final class Names {
     private static final int MAX_LISTED = 16;
+    private static final int MAX_COMPARED_NAMES = 500;
     private static final int MAX_COMPARED_LENGTH = 64;
 
     /** Two swapped letters count as one slip. */
@@ -34,9 +36,18 @@ public final class Names {
         return known.get(indexOf(kind, given, known));
     }
 
-    public static Problem unknown(Code code, String kind, String given, List<String> known) {
+    /** The same for names that users choose, whose letter case counts. */
+    public static String matchExactly(String kind, String given, List<String> known) {
+        if (!known.contains(given)) {
+            throw unknown(Code.INVALID_ARGUMENT, kind, given, known);
+        }
+        return given;
+    }
+
+    public static Problem unknown(Code code, String kind, String given, Collection<String> known) {
         String compared = lower(given.substring(0, Math.min(given.length(), MAX_COMPARED_LENGTH)));
         String nearest = known.stream()
+                .limit(MAX_COMPARED_NAMES)
                 .min(Comparator.comparing(name -> DISTANCE.apply(compared, lower(name))))
                 .map(name -> " Did you mean '" + name + "'?")
                 .orElse("");

@@ -3,6 +3,7 @@ package io.warpline.problem;
 import com.google.errorprone.annotations.FormatMethod;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** An expected reason for a job to have no result. It is an answer, not a bug, so it has no stack trace. */
 public final class Problem extends RuntimeException {
@@ -12,6 +13,7 @@ public final class Problem extends RuntimeException {
     private final Code code;
     private final String detail;
     private final transient List<Long> items;
+    private final @Nullable String step;
 
     /**
      * Makes a problem about some items of a batch.
@@ -20,10 +22,15 @@ public final class Problem extends RuntimeException {
      * @param items flat batch indices
      */
     public Problem(Code code, String detail, List<Long> items) {
+        this(code, detail, items, null);
+    }
+
+    private Problem(Code code, String detail, List<Long> items, @Nullable String step) {
         super(detail, null, false, false);
         this.code = code;
         this.detail = detail;
         this.items = List.copyOf(items);
+        this.step = step;
     }
 
     @FormatMethod
@@ -62,5 +69,15 @@ public final class Problem extends RuntimeException {
 
     public List<Long> items() {
         return items;
+    }
+
+    /** The pipeline's step that it is about. */
+    public @Nullable String step() {
+        return step;
+    }
+
+    /** This problem as one of a step, unless there is none or it names one already. */
+    public Problem inStep(@Nullable String id) {
+        return id == null || step != null ? this : new Problem(code, "In step " + quote(id) + ": " + detail, items, id);
     }
 }

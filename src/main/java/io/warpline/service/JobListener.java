@@ -1,7 +1,7 @@
 package io.warpline.service;
 
 import io.warpline.engine.Completion;
-import io.warpline.ops.Operation;
+import io.warpline.wire.Target;
 import org.jspecify.annotations.Nullable;
 
 /** Hears how each job ends: once, and before its client does. */
@@ -19,9 +19,9 @@ public interface JobListener {
     /**
      * What jobs are counted by.
      *
-     * @param operation null if the job named none that exists
+     * @param operation the {@linkplain Target#label label} of what it ran
      */
-    record Ending(@Nullable Operation operation, JobSource source, String tenant, Outcome outcome) {}
+    record Ending(String operation, JobSource source, String tenant, Outcome outcome) {}
 
     /**
      * Called on the front door's thread.

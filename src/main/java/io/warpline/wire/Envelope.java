@@ -1,6 +1,5 @@
 package io.warpline.wire;
 
-import io.warpline.ops.Operation;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +12,7 @@ public final class Envelope {
     /** Its tensors are then small enough for the heap, so no pool has to grow for them. */
     private static final long MAX_QUICK_JSON_BYTES = 8 << 10;
 
-    final @Nullable Operation operation;
+    final @Nullable Target target;
     final Map<String, String> arguments;
     final String contentType;
     private final @Nullable Format declared;
@@ -22,12 +21,12 @@ public final class Envelope {
     /**
      * Checks the formats.
      *
-     * @param operation null if the body is a job document
+     * @param target null if the body is a job document
      * @param arguments parameters and options, with keys in lower case
      * @param contentType empty if there is none, as is {@code accept}
      */
-    public Envelope(@Nullable Operation operation, Map<String, String> arguments, String contentType, String accept) {
-        this.operation = operation;
+    public Envelope(@Nullable Target target, Map<String, String> arguments, String contentType, String accept) {
+        this.target = target;
         this.arguments = arguments;
         this.contentType = contentType;
         this.declared = Format.declaredBy(contentType);
@@ -36,6 +35,11 @@ public final class Envelope {
 
     public Format replyFormat(MemorySegment body) {
         return accepted.replyTo(formatOf(body));
+    }
+
+    /** The format of an answer to a request without a body. */
+    public static Format replyFormat(String accept) {
+        return Accepted.parse(accept).replyTo(Format.NPY);
     }
 
     /** Whether reading this body takes microseconds and never blocks. */

@@ -1,45 +1,54 @@
 package io.warpline.wire;
 
-import io.warpline.ops.Operation;
+import io.warpline.ops.PipelineDefinition;
+import io.warpline.ops.Routine;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the pieces of a job, in whatever order its body has them. */
-final class JobDraft {
-    private static final int MAX_INPUTS = 64;
+final class JobDraft implements InputSink {
+    static final int MAX_INPUTS = 64;
     private static final int MAX_ARGUMENTS = 64;
 
-    /** Reads a tensor's type. Its problems speak of the tensor as "it". */
-    interface Description<E extends Exception> {
-        WireTensor read() throws E;
-    }
-
-    private @Nullable Operation operation;
+    private final Target.Library library;
     private final Map<String, String> arguments;
+    private final Map<String, WireInput> inputs = new LinkedHashMap<>();
+    private @Nullable Target target;
+    private @Nullable StepsReader steps;
 
-    /** By name, in lower case. */
-    private final Map<String, WireTensor> inputs = new LinkedHashMap<>();
-
-    JobDraft(Envelope envelope) {
-        this.operation = envelope.operation;
+    JobDraft(Envelope envelope, Target.Library library) {
+        this.library = library;
+        this.target = envelope.target;
         this.arguments = new HashMap<>(envelope.arguments);
     }
 
-    void operation(Operation named) {
-        if (operation != null) {
+    void operation(String name) {
+        if (target != null) {
             throw Problem.invalid("The job names its operation twice.");
         }
-        operation = named;
+        target = library.find(name);
+    }
+
+    StepsReader steps() {
+        if (steps == null) {
+            steps = new StepsReader(UnaryOperator.identity());
+        }
+        return steps;
     }
 
     void argument(String name, String text) {
+        putArgument(arguments, name, text);
+    }
+
+    static void putArgument(Map<String, String> arguments, String name, String text) {
         if (arguments.put(Names.lower(name), text) != null) {
             throw Problem.invalid("The parameter %s is given twice.", Problem.quote(name));
         }
@@ -48,9 +57,9 @@ final class JobDraft {
         }
     }
 
-    /** The name of the input at a position, for formats that have no names. */
-    String inputAt(int position) {
-        Operation known = requireOperation();
+    @Override
+    public String inputAt(int position) {
+        Routine known = requireTarget().routine;
         if (position >= known.inputs().size()) {
             throw Problem.invalid(
                     "The body has a tensor too many. The inputs of %s are: %s.",
@@ -59,58 +68,54 @@ final class JobDraft {
         return known.inputs().get(position);
     }
 
-    <E extends Exception> void input(String name, Description<E> description) throws E {
-        if (operation != null) {
-            requireInput(operation, name);
-        }
-        if (inputs.containsKey(Names.lower(name))) {
+    @Override
+    public <E extends Exception> void input(String name, Description<E> description) throws E {
+        if (inputs.containsKey(target == null ? name : target.routine.inputNamed(name))) {
             throw Problem.invalid("The input %s is given twice.", Problem.quote(name));
         }
         if (inputs.size() == MAX_INPUTS) {
             throw Problem.invalid("A job may have up to %d inputs.", MAX_INPUTS);
         }
         try {
-            inputs.put(Names.lower(name), description.read());
+            inputs.put(name, description.read());
         } catch (Problem problem) {
-            throw JobRequest.aboutInput(name, problem);
+            throw Given.unreadable(name, problem);
         }
     }
 
     JobRequest finish() {
-        Operation known = requireOperation();
-        inputs.keySet().forEach(name -> requireInput(known, name));
-        List<WireTensor> ordered = new ArrayList<>(inputs.size());
-        for (String name : known.inputs()) {
-            WireTensor input = inputs.get(Names.lower(name));
-            if (input == null) {
-                throw Problem.invalid(
-                        "The input '%s' is missing. The inputs of %s are: %s.",
-                        name, known.name(), String.join(", ", known.inputs()));
-            }
-            ordered.add(input.typed() ? input : input.withDtype(known.holdsIndices(name) ? DType.INT64 : bareDtype()));
+        Target known = steps == null ? requireTarget() : pipelineOf(steps);
+        List<Given> given = new ArrayList<>(inputs.size() + known.attachments.size());
+        for (WireInput input : known.routine.inOrder(inputs)) {
+            given.add(new Given(known.routine.inputs().get(given.size()), null, input));
         }
-        return new JobRequest(known, arguments, ordered);
+        given.addAll(known.attachments);
+        return new JobRequest(known, arguments, given);
     }
 
-    /** Bare numbers take the precision of the typed floating-point inputs, so that they never widen a job. */
-    private DType bareDtype() {
-        return inputs.values().stream()
-                .filter(input -> input.typed() && input.type().dtype().isInexact())
-                .map(input -> input.type().dtype().realPart())
-                .reduce(DType::promote)
-                .orElse(DType.FLOAT64);
+    /** Its inputs are sorted, so that jobs merge however their documents are ordered. */
+    private Target pipelineOf(StepsReader read) {
+        if (target != null) {
+            throw Problem.invalid("A job has either 'op', or 'steps' and 'outputs', but this one has both.");
+        }
+        Map<String, String> used = new TreeMap<>(arguments);
+        used.keySet().retainAll(read.usedParameters());
+        return read.finish(
+                        "this job",
+                        "",
+                        inputs.keySet().stream()
+                                .sorted()
+                                .map(name -> new PipelineDefinition.Input(name, null, null))
+                                .toList(),
+                        used)
+                .link(library, Target.UNLABELLED, null);
     }
 
-    private Operation requireOperation() {
-        if (operation == null) {
-            throw Problem.invalid("The job has no 'op'. Name one in the document, which in a form is the part 'job'.");
+    private Target requireTarget() {
+        if (target == null) {
+            throw Problem.invalid(
+                    "The job has no 'op' and no 'steps'. Give one in the document, which in a form is the part 'job'.");
         }
-        return operation;
-    }
-
-    private static void requireInput(Operation operation, String name) {
-        if (!operation.inputs().contains(name)) {
-            Names.match("input of " + operation.name(), name, operation.inputs());
-        }
+        return target;
     }
 }

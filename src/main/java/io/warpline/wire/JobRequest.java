@@ -1,23 +1,28 @@
 package io.warpline.wire;
 
+import io.warpline.ops.InputType;
 import io.warpline.ops.Operation;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 
 /** A job as its body describes it. The elements of its inputs are not decoded until {@link #load}. */
 public final class JobRequest {
-    private final Operation operation;
+    private final Target target;
     private final Map<String, String> arguments;
-    private final List<WireTensor> inputs;
+    private final List<Given> inputs;
 
-    JobRequest(Operation operation, Map<String, String> arguments, List<WireTensor> inputs) {
-        this.operation = operation;
+    JobRequest(Target target, Map<String, String> arguments, List<Given> inputs) {
+        this.target = target;
         this.arguments = arguments;
         this.inputs = inputs;
     }
@@ -27,12 +32,12 @@ public final class JobRequest {
      *
      * @throws Problem if the body is not a job
      */
-    public static JobRequest read(Envelope envelope, MemorySegment body) {
+    public static JobRequest read(Envelope envelope, MemorySegment body, Target.Library library) {
         if (body.byteSize() == 0) {
             throw Problem.malformed("The body is empty. Send the inputs as one of: %s.", Format.list(Format.REQUESTS));
         }
         Format format = envelope.formatOf(body);
-        boolean isDocument = envelope.operation == null;
+        boolean isDocument = envelope.target == null;
         if (isDocument && (format == Format.NPY || format == Format.NPZ)) {
             throw Problem.of(
                     Code.UNSUPPORTED_FORMAT,
@@ -40,7 +45,7 @@ public final class JobRequest {
                     Format.list(List.of(Format.JSON, Format.MULTIPART)),
                     format.mediaType());
         }
-        JobDraft draft = new JobDraft(envelope);
+        JobDraft draft = new JobDraft(envelope, library);
         switch (format) {
             case NPY -> NpyReader.readInputs(body, draft);
             case NPZ -> NpzReader.readInputs(body, draft);
@@ -56,8 +61,8 @@ public final class JobRequest {
         return draft.finish();
     }
 
-    public Operation operation() {
-        return operation;
+    public Target target() {
+        return target;
     }
 
     /** Parameters and options, with keys in lower case. */
@@ -65,29 +70,54 @@ public final class JobRequest {
         return arguments;
     }
 
-    /** In the operation's order. */
-    public List<TensorType> inputTypes() {
-        List<TensorType> types = new ArrayList<>(inputs.size());
-        for (WireTensor input : inputs) {
-            types.add(input.type());
+    /** The routine's inputs, then its attachments. {@code stored} is asked once for each that names a stored tensor, in order. */
+    public List<InputType> inputTypes(Function<String, TensorType> stored) {
+        List<InputType> types = new ArrayList<>(inputs.size());
+        for (Given given : inputs) {
+            try {
+                types.add(
+                        switch (given.input()) {
+                            case TensorReference reference ->
+                                new InputType(reference.typeIn(stored), InputType.Origin.STORED);
+                            case WireTensor tensor ->
+                                new InputType(
+                                        tensor.type(), tensor.typed() ? InputType.Origin.SENT : InputType.Origin.BARE);
+                        });
+            } catch (Problem problem) {
+                throw problem.inStep(given.step());
+            }
+        }
+        for (int position = 0; position < target.routine.inputs().size(); position++) {
+            if (types.get(position).origin() == InputType.Origin.BARE) {
+                types.set(position, settle(position, types));
+            }
         }
         return types;
     }
 
-    /** Decodes the inputs. Call it once. */
-    public List<MemorySegment> load(Allocator allocator) {
+    /** Decodes those that are not stored, each as the dtype that was planned for its position. Call it once. */
+    public List<MemorySegment> load(IntFunction<DType> dtypes, Allocator allocator) {
         List<MemorySegment> loaded = new ArrayList<>(inputs.size());
-        for (WireTensor input : inputs) {
-            try {
-                loaded.add(input.loader().load(input.type().dtype(), allocator));
-            } catch (Problem problem) {
-                throw aboutInput(operation.inputs().get(loaded.size()), problem);
+        for (int position = 0; position < inputs.size(); position++) {
+            Given given = inputs.get(position);
+            if (given.input() instanceof WireTensor tensor) {
+                loaded.add(given.load(tensor, dtypes.apply(position), allocator));
             }
         }
         return loaded;
     }
 
-    static Problem aboutInput(String name, Problem problem) {
-        return Problem.of(problem.code(), "The input %s cannot be read. %s", Problem.quote(name), problem.detail());
+    /** Gives bare numbers their dtype, unless a pipeline leaves that to the step that reads them. */
+    private InputType settle(int position, List<InputType> types) {
+        InputType bare = types.get(position);
+        Optional<DType> dtype = target.routine.bareDtype(inputs.get(position).name());
+        if (dtype.isEmpty() && target.routine instanceof Operation) {
+            dtype = Optional.of(InputType.bareBeside(types.stream()
+                    .filter(type -> type.origin() != InputType.Origin.BARE)
+                    .map(type -> type.type().dtype())));
+        }
+        return dtype.map(settled ->
+                        InputType.sent(new TensorType(settled, bare.type().shape())))
+                .orElse(bare);
     }
 }

@@ -9,6 +9,7 @@ import io.warpline.tensor.TensorType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.stream.LongStream;
 
 /** Outputs as JSON, with their data nested. */
@@ -16,7 +17,11 @@ final class JsonBody extends EncodedBody {
     /** An empty tensor takes no memory, yet nested it could be terabytes of brackets. Past this many it is written flat. */
     private static final long MAX_EMPTY_ARRAYS = 1 << 20;
 
-    private final JobResult result;
+    private final List<Tensor> tensors;
+
+    /** None for a tensor that is the whole text. */
+    private final List<String> names;
+
     private final JsonGenerator json;
     private int output;
 
@@ -28,10 +33,13 @@ final class JsonBody extends EncodedBody {
 
     private long leaf;
 
+    JsonBody(Tensor tensor) {
+        this(List.of(tensor), List.of());
+    }
+
     JsonBody(JobResult result) {
-        this.result = result;
+        this(result.outputs(), result.names());
         try {
-            json = JsonSource.FACTORY.createGenerator(encoded);
             json.writeStartObject();
             json.writeStringField("id", result.id());
             json.writeStringField("device", result.deviceId());
@@ -41,23 +49,38 @@ final class JsonBody extends EncodedBody {
         }
     }
 
+    private JsonBody(List<Tensor> tensors, List<String> names) {
+        this.tensors = tensors;
+        this.names = names;
+        try {
+            json = JsonSource.FACTORY.createGenerator(encoded);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     @Override
     boolean step() throws IOException {
-        if (output == result.outputs().size()) {
-            json.writeEndObject();
-            json.writeEndObject();
+        if (output == tensors.size()) {
+            while (!json.getOutputContext().inRoot()) {
+                json.writeEndObject();
+            }
             json.writeRaw('\n');
             json.close();
             return false;
         }
-        Tensor tensor = result.outputs().get(output);
+        Tensor tensor = tensors.get(output);
         if (leaf == 0) {
-            startTensor(result.names().get(output), tensor.type());
+            if (!names.isEmpty()) {
+                json.writeFieldName(names.get(output));
+            }
+            startTensor(tensor.type());
         }
         for (int opened = arraysMeetingAt(leaf); opened > 0; opened--) {
             json.writeStartArray();
         }
-        writeLeaf(tensor, leaf++);
+        writeLeaf(tensor, tensor.type().columnMajor() ? columnMajorPlace(leaf) : leaf);
+        leaf++;
         for (int closed = arraysMeetingAt(leaf); closed > 0; closed--) {
             json.writeEndArray();
         }
@@ -69,9 +92,9 @@ final class JsonBody extends EncodedBody {
         return true;
     }
 
-    private void startTensor(String name, TensorType type) throws IOException {
+    private void startTensor(TensorType type) throws IOException {
         long[] lengths = type.shape().lengths();
-        json.writeObjectFieldStart(name);
+        json.writeStartObject();
         json.writeStringField("dtype", type.dtype().label());
         json.writeFieldName("shape");
         json.writeArray(lengths, 0, lengths.length);
@@ -92,6 +115,15 @@ final class JsonBody extends EncodedBody {
             count++;
         }
         return count;
+    }
+
+    private long columnMajorPlace(long index) {
+        long place = 0;
+        for (int axis = nesting.length - 1; axis >= 0; axis--) {
+            place = place * nesting[axis] + index % nesting[axis];
+            index /= nesting[axis];
+        }
+        return place;
     }
 
     private void writeLeaf(Tensor tensor, long index) throws IOException {

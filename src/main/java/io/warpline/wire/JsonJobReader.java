@@ -1,8 +1,6 @@
 package io.warpline.wire;
 
-import io.warpline.ops.Catalogue;
 import io.warpline.ops.JobOptions;
-import io.warpline.problem.Names;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -11,7 +9,7 @@ import java.util.stream.Stream;
 /** Reads the two kinds of JSON body: an operation's inputs, and a job document. */
 final class JsonJobReader {
     private static final List<String> FIELDS = Stream.concat(
-                    Stream.of("op", "params", "inputs"), JobOptions.NAMES.stream())
+                    Stream.of("op", "params", "inputs", "steps", "outputs"), JobOptions.NAMES.stream())
             .toList();
 
     private JsonJobReader() {}
@@ -25,18 +23,17 @@ final class JsonJobReader {
 
     static void readDocument(MemorySegment text, JobDraft draft) {
         JsonSource.read(text, json -> {
-            json.forEachField(
-                    "A job document", name -> field(json, Names.match("field of a job document", name, FIELDS), draft));
+            json.forEachKnownField("A job document", FIELDS, field -> field(json, field, draft));
             return draft;
         });
     }
 
     private static void field(JsonSource json, String field, JobDraft draft) throws IOException {
-        if (json.isUnset()) {
-            return;
-        }
+
         switch (field) {
-            case "op" -> draft.operation(Catalogue.find(json.scalar(field)));
+            case "op" -> draft.operation(json.scalar(field));
+            case "steps" -> draft.steps().readSteps(json);
+            case "outputs" -> draft.steps().readOutputs(json);
             case "params" ->
                 json.forEachField("The field 'params'", name -> draft.argument(name, json.parameter(name)));
             case "inputs" -> inputs(json, "The field 'inputs'", draft);

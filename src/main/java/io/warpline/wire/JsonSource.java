@@ -11,11 +11,13 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -49,6 +51,11 @@ final class JsonSource {
     /** Reads the value of one field, as a {@link Reading} does. */
     interface FieldReading {
         void from(String name) throws IOException;
+    }
+
+    /** Reads one element of an array, as a {@link Reading} does. */
+    interface ElementReading {
+        void read() throws IOException;
     }
 
     /** A value that can be read again. */
@@ -99,7 +106,7 @@ final class JsonSource {
     }
 
     /** Generated clients write null for a field that was not set. */
-    boolean isUnset() {
+    private boolean isUnset() {
         return token() == JsonToken.VALUE_NULL;
     }
 
@@ -121,6 +128,39 @@ final class JsonSource {
             String name = parser.currentName();
             next();
             reading.from(name);
+        }
+    }
+
+    /** Reads an object whose fields are among {@code known}, by which names {@code reading} gets them. It skips those that are unset. */
+    void forEachKnownField(String what, List<String> known, FieldReading reading) throws IOException {
+        String kind = "field of " + Names.lower(what);
+        BitSet seen = new BitSet();
+        forEachField(what, name -> {
+            int index = Names.indexOf(kind, name, known);
+            if (seen.get(index)) {
+                throw Problem.invalid("%s has the field '%s' twice.", what, known.get(index));
+            }
+            seen.set(index);
+            if (!isUnset()) {
+                reading.from(known.get(index));
+            }
+        });
+    }
+
+    /** Reads an array. {@code what} starts the sentence that says it is not one. */
+    void forEachElement(String what, ElementReading reading) throws IOException {
+        if (token() != JsonToken.START_ARRAY) {
+            throw Problem.invalid("%s must be a JSON array, but begins with %s.", what, quoted());
+        }
+        while (next() != JsonToken.END_ARRAY) {
+            reading.read();
+        }
+    }
+
+    /** Refuses one more of something that is at its limit. */
+    static void requireRoom(int count, int limit, String things) {
+        if (count >= limit) {
+            throw Problem.tooLarge("A pipeline may have up to %d %s.", limit, things);
         }
     }
 

@@ -1,8 +1,7 @@
 package io.warpline.wire;
 
 import com.fasterxml.jackson.core.JsonToken;
-import io.warpline.problem.Code;
-import io.warpline.problem.Names;
+import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -12,6 +11,7 @@ import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the dtype and shape of a tensor in JSON, and checks that its nesting fits them. */
@@ -20,7 +20,8 @@ final class JsonTensorReader {
     private static final int UNKNOWN = -1;
 
     private final JsonSource json;
-    private DType dtype = DType.FLOAT64;
+    private @Nullable DType declaredDtype;
+    private @Nullable String storedName;
     private @Nullable Shape declared;
     private JsonSource.@Nullable Place data;
 
@@ -35,38 +36,30 @@ final class JsonTensorReader {
         Arrays.fill(nesting, UNKNOWN);
     }
 
-    static WireTensor describe(JsonSource json) throws IOException {
+    static WireInput describe(JsonSource json) throws IOException {
         JsonTensorReader reader = new JsonTensorReader(json);
         boolean typed = json.token() == JsonToken.START_OBJECT;
         if (typed) {
-            json.forEachField("A tensor", reader::readField);
+            json.forEachKnownField("A tensor", FIELDS, reader::readField);
         } else {
             reader.measureData();
         }
-        return reader.finish(typed);
+        return reader.storedName == null ? reader.finish(typed) : reader.reference(reader.storedName);
     }
 
     private void readField(String name) throws IOException {
-        String field = Names.match("field of a tensor", name, FIELDS);
-        if (json.isUnset()) {
-            return;
-        }
-        switch (field) {
-            case "dtype" -> dtype = DType.named(json.scalar(name));
+        switch (name) {
+            case "dtype" -> declaredDtype = DType.named(json.scalar(name));
             case "shape" ->
                 declared = Shape.of(json.scalars(name).stream()
                         .mapToLong(JsonTensorReader::length)
                         .toArray());
             case "data" -> measureData();
-            default ->
-                throw Problem.of(
-                        Code.NOT_FOUND,
-                        "There is no stored tensor %s. Send its data.",
-                        Problem.quote(json.scalar(name)));
+            default -> storedName = json.scalar(name);
         }
     }
 
-    private static long length(String text) {
+    static long length(String text) {
         try {
             return new BigDecimal(text).longValueExact();
         } catch (NumberFormatException | ArithmeticException e) {
@@ -75,9 +68,7 @@ final class JsonTensorReader {
     }
 
     private void measureData() throws IOException {
-        if (data != null) {
-            throw Problem.invalid("It has the field 'data' twice.");
-        }
+
         data = json.place();
         measure(0);
     }
@@ -114,7 +105,15 @@ final class JsonTensorReader {
         depth = level;
     }
 
+    private TensorReference reference(String name) {
+        if (data != null) {
+            throw Problem.invalid("It has both 'data' and 'tensor'. Send the data, or name a stored tensor.");
+        }
+        return new TensorReference(NameRule.STORED.check("tensor", name), declaredDtype, declared);
+    }
+
     private WireTensor finish(boolean typed) {
+        DType dtype = Objects.requireNonNullElse(declaredDtype, DType.FLOAT64);
         JsonSource.Place place = data;
         if (place == null) {
             throw Problem.invalid("It has no field 'data'.");

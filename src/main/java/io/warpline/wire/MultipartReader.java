@@ -66,7 +66,7 @@ final class MultipartReader {
         if (name.isEmpty()) {
             throw Problem.malformed("A part of the form has no name. Name each after its input.");
         }
-        if (envelope.operation == null && name.equalsIgnoreCase(DOCUMENT_PART)) {
+        if (envelope.target == null && name.equalsIgnoreCase(DOCUMENT_PART)) {
             JsonJobReader.readDocument(content, draft);
             return;
         }

@@ -12,7 +12,7 @@ final class NpyReader {
     }
 
     /** Reads one file for each input, back to back. */
-    static void readInputs(MemorySegment body, JobDraft draft) {
+    static void readInputs(MemorySegment body, InputSink draft) {
         NpyReader reader = new NpyReader(body);
         for (int position = 0; reader.rest.byteSize() > 0; position++) {
             if (position > 0 && !Segments.startsWith(reader.rest, NpyHeader.MAGIC)) {
@@ -40,6 +40,12 @@ final class NpyReader {
         header.requireData(rest.byteSize() - offset);
         MemorySegment data = rest.asSlice(offset, header.type().sizeBytes());
         rest = rest.asSlice(offset + data.byteSize());
-        return new WireTensor(header.type(), true, (_, _) -> header.toLittleEndian(data));
+        return new WireTensor(
+                header.type(),
+                true,
+                (_, allocator) -> header.toLittleEndian(
+                        header.bigEndian() && data.isReadOnly()
+                                ? allocator.allocate(data.byteSize()).copyFrom(data)
+                                : data));
     }
 }

@@ -13,7 +13,7 @@ import org.apache.commons.io.IOUtils;
 final class NpzBody extends EncodedBody {
     private final JobResult result;
     private final ZipOutputStream archive = new ZipOutputStream(encoded);
-    private NpyBody entry = new NpyBody(List.of());
+    private PiecesBody entry = PiecesBody.ofNpy(List.of());
     private int entries;
 
     NpzBody(JobResult result) {
@@ -27,7 +27,7 @@ final class NpzBody extends EncodedBody {
             archive.write(entry.next(Segments.COPY_BYTES).toArray(JAVA_BYTE));
         } else if (entries < result.outputs().size()) {
             archive.putNextEntry(new ZipEntry(result.names().get(entries) + ".npy"));
-            entry = new NpyBody(List.of(result.outputs().get(entries++)));
+            entry = PiecesBody.ofNpy(List.of(result.outputs().get(entries++)));
         } else {
             archive.finish();
             return false;

@@ -24,7 +24,7 @@ final class NpzReader {
 
     private NpzReader() {}
 
-    static void readInputs(MemorySegment body, JobDraft draft) {
+    static void readInputs(MemorySegment body, InputSink draft) {
         ZipFile archive = open(body);
         for (ZipArchiveEntry entry : Collections.list(archive.getEntries())) {
             String file = entry.getName().substring(entry.getName().lastIndexOf('/') + 1);

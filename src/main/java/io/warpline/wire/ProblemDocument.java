@@ -22,6 +22,9 @@ public final class ProblemDocument {
                 .put("status", code.status())
                 .put("detail", problem.detail())
                 .put("code", code.label());
+        if (problem.step() != null) {
+            document.put("step", problem.step());
+        }
         if (!problem.items().isEmpty()) {
             problem.items().forEach(document.putArray("items")::add);
         }

@@ -3,7 +3,10 @@ package io.warpline.wire;
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A tensor in a body, of which only the type has been read. That is enough to plan the job, and to refuse it before
@@ -11,13 +14,18 @@ import java.lang.foreign.MemorySegment;
  *
  * @param typed false for bare JSON numbers, which take their precision from the other inputs
  */
-record WireTensor(TensorType type, boolean typed, Loader loader) {
+record WireTensor(TensorType type, boolean typed, Loader loader) implements WireInput {
     interface Loader {
         /** Decodes the elements. It is called once at most, and may return a part of the body. */
         MemorySegment load(DType dtype, Allocator allocator);
     }
 
-    WireTensor withDtype(DType dtype) {
-        return new WireTensor(new TensorType(dtype, type.shape()), true, loader);
+    /** The same tensor for many jobs. It is decoded once for each dtype, into memory of its own. */
+    WireTensor shared() {
+        Map<DType, MemorySegment> decoded = new ConcurrentHashMap<>();
+        return new WireTensor(
+                type,
+                typed,
+                (dtype, _) -> decoded.computeIfAbsent(dtype, _ -> loader.load(dtype, Arena.ofAuto()::allocate)));
     }
 }

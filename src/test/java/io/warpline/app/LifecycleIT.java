@@ -45,18 +45,31 @@ class LifecycleIT {
     }
 
     @Test
-    void stoppingFinishesTheJobsInFlight() throws Exception {
+    void stoppingRefusesNewJobsAndFinishesThoseInFlight() throws Exception {
         try (RunningService service = RunningService.start("256m", "");
                 RawClient client = new RawClient(service)) {
             client.write(RawClient.head("/v1/ops/sum", JOB.length));
             service.awaitJobsInFlight(1);
             service.terminate();
-            Awaitility.await()
-                    .atMost(Duration.ofSeconds(20))
-                    .until(() -> service.log().contains("Waiting for HTTP requests"));
+            Awaitility.await().atMost(Duration.ofSeconds(20)).until(() -> service.get("/q/health/ready").status == 503);
+            service.get("/q/health/live").ok();
+            service.post("/v1/ops/sum", JOB).assertProblem(503, "unavailable", "shutting down");
+            service.put("/v1/tensors/late", Bodies.json("[1]")).assertProblem(503, "unavailable", "shutting down");
             assertThat(client.write(JOB).read().data()).isEqualTo("3.0");
-            assertThat(service.exitCode()).isEqualTo(143);
+            assertThat(service.exitCode()).isZero();
             assertThat(service.log()).contains("stopped").doesNotContain("ERROR");
+        }
+    }
+
+    @Test
+    void stoppingWaitsNoLongerThanTheGracePeriod() throws Exception {
+        try (RunningService service = RunningService.start("256m", "WARPLINE_SHUTDOWN_GRACE=1s");
+                RawClient client = new RawClient(service)) {
+            client.write(RawClient.head("/v1/ops/sum", JOB.length));
+            service.awaitJobsInFlight(1);
+            service.terminate();
+            assertThat(service.exitCode()).isZero();
+            assertThat(service.log()).contains("1 jobs did not finish");
         }
     }
 }

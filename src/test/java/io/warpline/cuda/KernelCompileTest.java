@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
+import io.warpline.ops.Split;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import java.io.IOException;
@@ -39,13 +41,24 @@ class KernelCompileTest {
         for (Example example : examples) {
             dtypes.stream()
                     .flatMap(dtype -> example.plan(PLANNER, dtype).stream())
+                    .flatMap(KernelCompileTest::withStages)
                     .flatMap(plan -> plan.steps().stream())
-                    .forEach(step -> Step.of(step, name -> {
+                    .forEach(step -> Step.of(step, step, name -> {
                         names.add(name);
                         return () -> null;
                     }));
         }
         return names;
+    }
+
+    /** A plan, and the stages that fold its parts together. */
+    private static Stream<Plan> withStages(Plan plan) {
+        return Stream.concat(
+                Stream.of(plan),
+                plan.splits().stream()
+                        .filter(Split::isFolded)
+                        .flatMap(split ->
+                                Stream.of(split.part(1).plan(), split.merge(2).plan())));
     }
 
     @ParameterizedTest

@@ -4,12 +4,12 @@ import static io.warpline.testing.Problems.assertProblem;
 import static io.warpline.testing.Tensors.reals;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.Primitive;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Example;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
@@ -39,9 +39,8 @@ public abstract class CatalogueContract extends OnBackend {
 
         List<Supplier<List<Tensor>>> merged = rig.runMerged(op, example.arguments(), jobs);
 
-        // A vendor's library may choose another algorithm for another batch. Our kernels must not.
-        boolean exact = example.plan(rig.planner, DType.FLOAT64).orElseThrow().steps().stream()
-                .noneMatch(CatalogueContract::mayUseALibrary);
+        boolean exact =
+                Reference.isRepeatable(example.plan(rig.planner, DType.FLOAT64).orElseThrow());
         for (int job = 0; job < JOBS; job += 2) {
             List<Tensor> alone = rig.run(op, example.arguments(), jobs.get(job).toArray(Tensor[]::new));
             Reference.assertAlike(merged.get(job).get(), alone, exact ? 0 : 1000, true);
@@ -49,6 +48,28 @@ public abstract class CatalogueContract extends OnBackend {
         if (SPREADING_NAN.contains(op)) {
             assertThat(DoubleStream.of(reals(merged.get(SPOILT_JOB).get().getFirst())))
                     .allMatch(value -> value.isNaN());
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("io.warpline.testing.Example#all")
+    void mergedJobsShareAStoredInputAndLeaveItWhole(Example example) {
+        String op = example.operation().name();
+        boolean exact =
+                Reference.isRepeatable(example.plan(rig.planner, DType.FLOAT64).orElseThrow());
+        for (int stored = 0; stored < example.shapes().size(); stored++) {
+            List<List<Tensor>> jobs = Stream.<List<Tensor>>generate(
+                            () -> new ArrayList<>(example.inputs(random, DType.FLOAT64)))
+                    .limit(3)
+                    .toList();
+            jobs.getLast().set(stored, jobs.getFirst().get(stored));
+            Reference.assertAlike(
+                    rig.runMerged(op, example.arguments(), jobs, stored)
+                            .getLast()
+                            .get(),
+                    rig.run(op, example.arguments(), jobs.getLast().toArray(Tensor[]::new)),
+                    exact ? 0 : 1000,
+                    true);
         }
     }
 
@@ -104,21 +125,5 @@ public abstract class CatalogueContract extends OnBackend {
                 }
             }
         }
-    }
-
-    private static boolean mayUseALibrary(Primitive step) {
-        return switch (step) {
-            case Primitive.Gemm _,
-                    Primitive.Fft _,
-                    Primitive.LuFactor _,
-                    Primitive.LuSolve _,
-                    Primitive.TriangularSolve _,
-                    Primitive.Cholesky _,
-                    Primitive.Qr _,
-                    Primitive.Eigh _,
-                    Primitive.Eig _,
-                    Primitive.Svd _ -> true;
-            default -> false;
-        };
     }
 }

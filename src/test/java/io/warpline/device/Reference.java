@@ -6,6 +6,8 @@ import static io.warpline.testing.Tensors.forEachIndex;
 import static io.warpline.testing.Tensors.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.ops.Plan;
+import io.warpline.ops.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
@@ -18,7 +20,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Checks results against the definitions, in double precision. Each bound is a few roundings of the terms' size. */
-final class Reference {
+public final class Reference {
     private Reference() {}
 
     /** The normwise backward error of every equation is small. */
@@ -97,7 +99,7 @@ final class Reference {
      * The same types and non-finite parts, and a difference within so many roundings of each output's largest element. Unless
      * {@code signed}, only the sorted magnitudes count.
      */
-    static void assertAlike(List<Tensor> actual, List<Tensor> wanted, int roundings, boolean signed) {
+    public static void assertAlike(List<Tensor> actual, List<Tensor> wanted, int roundings, boolean signed) {
         assertThat(actual.stream().map(Tensor::type))
                 .containsExactlyElementsOf(wanted.stream().map(Tensor::type).toList());
         for (int output = 0; output < wanted.size(); output++) {
@@ -142,5 +144,26 @@ final class Reference {
             throw new AssertionError(
                     "At %s: %s is not within %s of %s".formatted(Arrays.toString(index), actual, allowed, wanted));
         }
+    }
+
+    /** A vendor's library may choose another algorithm for another batch. Our kernels must not. */
+    public static boolean isRepeatable(Plan plan) {
+        return plan.steps().stream().noneMatch(Reference::mayUseALibrary);
+    }
+
+    private static boolean mayUseALibrary(Primitive step) {
+        return switch (step) {
+            case Primitive.Gemm _,
+                    Primitive.Fft _,
+                    Primitive.LuFactor _,
+                    Primitive.LuSolve _,
+                    Primitive.TriangularSolve _,
+                    Primitive.Cholesky _,
+                    Primitive.Qr _,
+                    Primitive.Eigh _,
+                    Primitive.Eig _,
+                    Primitive.Svd _ -> true;
+            default -> false;
+        };
     }
 }

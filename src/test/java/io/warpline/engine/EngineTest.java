@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.device.DeviceLostException;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.Catalogue;
+import io.warpline.ops.InputType;
 import io.warpline.ops.JobOptions;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
@@ -35,9 +36,9 @@ class EngineTest {
     private static final long LARGE_LENGTH = 4 << 20;
 
     private final Planner planner = new Planner(Capabilities.NONE);
-    private final FakeDevice device = new FakeDevice();
+    private final FakeDevice device = new FakeDevice("fake", 128 << 20);
     private final HostMemory memory = new HostMemory(new FakeMemory(Long.MAX_VALUE), 1L << 30, 1000);
-    private final Engine engine = new Engine(List.of(device), memory, new Engine.Lanes(1, 1), (_, _, _, _) -> {});
+    private final Engine engine = new Engine(List.of(device), memory, new Engine.Lanes(1, 1), FakeDevice.DEAF);
 
     @AfterEach
     void nothingIsHeldOrQueued() {
@@ -46,7 +47,7 @@ class EngineTest {
         assertThat(memory.jobsInFlight()).isZero();
         assertThat(memory.reservedBytes()).isZero();
         assertThat(engine.loads().getFirst().queuedJobs()).isZero();
-        assertThat(engine.loads().getFirst().backlogBytes()).isZero();
+        assertThat(engine.loads().getFirst().runningJobs()).isZero();
     }
 
     @Test
@@ -106,13 +107,13 @@ class EngineTest {
 
     @Test
     void aJobThatNoDeviceCouldHoldIsTooLarge() {
-        assertProblem(() -> submit(1L << 30, "").join(), Code.TOO_LARGE, "WARPLINE_DEVICE_MEMORY");
+        assertProblem(() -> submit("cumulative_sum", 1L << 25, "").join(), Code.TOO_LARGE, "WARPLINE_DEVICE_MEMORY");
     }
 
     @Test
     void aFailedLaunchLeavesTheLaneWorking() {
         device.failure = Problem.of(Code.OVERLOADED, "No room.");
-        device.mayEnd.release(2);
+        device.mayEnd.release(Dispatcher.MAX_ATTEMPTS + 1);
         assertProblem(submit(3, "")::join, Code.OVERLOADED);
         device.failure = null;
         assertThat(submit(3, "").join().outputs()).hasSize(1);
@@ -164,13 +165,17 @@ class EngineTest {
         return job;
     }
 
-    /** Lets go of the lease at once, so that only the engine holds it. */
     private CompletableFuture<Completion> submit(long length, String options) {
-        Plan plan =
-                planner.plan(Catalogue.find("sum"), Map.of(), List.of(new TensorType(DType.FLOAT32, Shape.of(length))));
+        return submit("sum", length, options);
+    }
+
+    /** Lets go of the lease at once, so that only the engine holds it. */
+    private CompletableFuture<Completion> submit(String op, long length, String options) {
+        Plan plan = planner.plan(
+                Catalogue.find(op), Map.of(), List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))));
         try (Lease lease = memory.admit()) {
             return engine.admit(plan, lease, "tenant", JobOptions.from(Tensors.arguments(options)))
-                    .submit(List.of(MemorySegment.NULL));
+                    .submit(List.of(MemorySegment.NULL), List.of());
         }
     }
 }

@@ -4,27 +4,47 @@ import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
+import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.ops.Plan;
 import io.warpline.testing.FakeMemory;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A device whose launches compute nothing, and end when a test lets them. */
-final class FakeDevice implements Device {
+public class FakeDevice implements Device {
+    public static final EngineListener DEAF = new EngineListener() {
+        @Override
+        public void launchEnded(DeviceInfo device, int jobs) {}
+
+        @Override
+        public void transferred(DeviceInfo device, long uploadedBytes, long downloadedBytes) {}
+    };
+
     final Semaphore started = new Semaphore(0);
     final Semaphore mayEnd = new Semaphore(0);
     volatile RuntimeException failure;
     volatile CompletableFuture<?> nextReady = CompletableFuture.completedFuture(0);
     volatile boolean nextIsSlow;
 
-    private final DeviceMemory memory = new DeviceMemory(new FakeMemory(Long.MAX_VALUE), 64 << 20);
+    final FakeMemory source = new FakeMemory(Long.MAX_VALUE);
+    final AtomicInteger writes = new AtomicInteger();
+    final AtomicInteger reads = new AtomicInteger();
+    private final String id;
+    private final DeviceMemory memory;
+
+    FakeDevice(String id, long limitBytes) {
+        this.id = id;
+        this.memory = new DeviceMemory(source, limitBytes);
+    }
 
     @Override
     public DeviceInfo info() {
-        return new DeviceInfo("fake", "cpu", "Fake", "fake", null, 1, 0, Map.of());
+        return new DeviceInfo(id, "cpu", "Fake", "fake", null, 1, 0, Map.of());
     }
 
     @Override
@@ -34,14 +54,24 @@ final class FakeDevice implements Device {
 
     @Override
     public Program load(Plan plan) {
-        return new Loaded(plan, nextReady, nextIsSlow);
+        return new FakeProgram(plan, new Layout(plan), nextReady, nextIsSlow);
+    }
+
+    @Override
+    public void write(MemorySegment from, long address) {
+        writes.incrementAndGet();
+    }
+
+    @Override
+    public void read(long address, MemorySegment target) {
+        reads.incrementAndGet();
     }
 
     @Override
     public Lane openLane(Lane.Kind kind) {
         return new Lane() {
             @Override
-            public Timings run(Program program, List<Buffers> jobs) {
+            public Timings run(Program program, long[] external, List<Buffers> jobs) {
                 started.release();
                 mayEnd.acquireUninterruptibly();
                 if (failure != null) {
@@ -55,7 +85,8 @@ final class FakeDevice implements Device {
         };
     }
 
-    private record Loaded(Plan plan, CompletableFuture<?> ready, boolean isSlow) implements Program {
+    private record FakeProgram(Plan plan, Layout layout, CompletableFuture<?> prepare, boolean isSlow)
+            implements Program {
         @Override
         public long workspaceBytes(int jobs) {
             return 0;

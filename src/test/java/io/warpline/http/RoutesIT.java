@@ -37,12 +37,16 @@ class RoutesIT {
 
     @BeforeAll
     static void start() throws IOException {
-        service = RunningService.start("256m", "");
+        service = RunningService.start("256m", "WARPLINE_PRELOAD_DIR=seeds/preload");
     }
 
     @AfterAll
     static void stop() throws IOException {
         try {
+            service.get("/v1/tensors")
+                    .json()
+                    .findValuesAsText("tensor")
+                    .forEach(name -> service.delete("/v1/tensors/" + name).has(204));
             service.assertIdle();
         } finally {
             service.close();
@@ -51,13 +55,19 @@ class RoutesIT {
 
     static List<Path> seeds() throws IOException {
         try (Stream<Path> folders = Files.list(Path.of("seeds"))) {
-            return folders.filter(Files::isDirectory).sorted().toList();
+            return folders.filter(folder -> Files.exists(folder.resolve("job.json")))
+                    .sorted()
+                    .toList();
         }
     }
 
     @ParameterizedTest
     @MethodSource("seeds")
     void aSeedGivesNumPysAnswer(Path seed) throws IOException {
+        if (Files.exists(seed.resolve("first.json"))) {
+            service.post("/v1/jobs", Files.readAllBytes(seed.resolve("first.json")))
+                    .ok();
+        }
         byte[] document = Files.readAllBytes(seed.resolve("job.json"));
         Map<String, byte[]> parts = new HashMap<>(Map.of("job", document));
         try (DirectoryStream<Path> files = Files.newDirectoryStream(seed, "*.npy")) {
@@ -101,7 +111,8 @@ class RoutesIT {
                         .get("ops")
                         .valueStream()
                         .map(op -> op.get("name").asText()))
-                .containsExactlyElementsOf(names);
+                .containsExactlyElementsOf(Stream.concat(names.stream(), Stream.of("matched-filter", "welch-alarms"))
+                        .toList());
         assertThat(service.get("/v1/ops/FFT")
                         .ok()
                         .json()
@@ -116,6 +127,10 @@ class RoutesIT {
                         .asText())
                 .isEqualTo(name));
         assertThat(api.get("paths").fieldNames()).toIterable().contains("/v1/jobs", "/v1/devices", "/v1/ops");
+        Stream.of("/v1/tensors/{name}", "/v1/pipelines/{name}")
+                .forEach(path -> assertThat(api.get("paths").get(path).fieldNames())
+                        .toIterable()
+                        .contains("get", "put", "delete"));
         assertThat(api.at("/components/schemas/Dtype/enum")).hasSize(DType.ALL.size());
         api.findValuesAsText("$ref")
                 .forEach(reference -> assertThat(api.at(reference.substring(1)).isObject())

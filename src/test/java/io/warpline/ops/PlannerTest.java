@@ -97,7 +97,7 @@ class PlannerTest {
                 Catalogue.find(op),
                 Tensors.arguments(arguments),
                 Stream.of(shapes.split(","))
-                        .map(shape -> new TensorType(DType.FLOAT32, Tensors.shape(shape)))
+                        .map(shape -> InputType.sent(new TensorType(DType.FLOAT32, Tensors.shape(shape))))
                         .toList());
     }
 }

@@ -3,6 +3,7 @@ package io.warpline.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.ops.Catalogue;
+import io.warpline.ops.InputType;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
@@ -58,7 +59,10 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
                         operation.holdsIndices(operation.inputs().get(index)) ? DType.INT64 : dtype, shapes.get(index)))
                 .toList();
         try {
-            return Optional.of(planner.plan(operation, Tensors.arguments(arguments()), types));
+            return Optional.of(planner.plan(
+                    operation,
+                    Tensors.arguments(arguments()),
+                    types.stream().map(InputType::sent).toList()));
         } catch (Problem refused) {
             return Optional.empty();
         }

@@ -9,7 +9,7 @@ import java.util.Map;
 /** Hands out addresses that nothing may touch, and keeps count. */
 public final class FakeMemory implements MemorySource {
     private final Map<Long, Long> sizes = new HashMap<>();
-    private final long capacityBytes;
+    private long capacityBytes;
     private long allocations;
 
     public FakeMemory(long capacityBytes) {
@@ -29,6 +29,11 @@ public final class FakeMemory implements MemorySource {
     @Override
     public synchronized void free(long address) {
         assertThat(sizes.remove(address)).as("a block that is held").isNotNull();
+    }
+
+    /** As when another process takes memory, or gives it back. */
+    public synchronized void resize(long bytes) {
+        capacityBytes = bytes;
     }
 
     public synchronized long heldBytes() {

@@ -26,7 +26,11 @@ public final class RawClient implements AutoCloseable {
     }
 
     public static byte[] head(String path, long length, String... headers) {
-        return Bodies.text("POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: " + length + "\r\n"
+        return head("POST", path, length, headers);
+    }
+
+    public static byte[] head(String method, String path, long length, String... headers) {
+        return Bodies.text(method + " " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Length: " + length + "\r\n"
                 + Stream.of(headers).map(header -> header + "\r\n").collect(Collectors.joining()) + "\r\n");
     }
 

@@ -23,7 +23,11 @@ public final class Reply {
     }
 
     public Reply ok() {
-        assertThat(status).as(this::text).isEqualTo(200);
+        return has(200);
+    }
+
+    public Reply has(int expectedStatus) {
+        assertThat(status).as(this::text).isEqualTo(expectedStatus);
         return this;
     }
 

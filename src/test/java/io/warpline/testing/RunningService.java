@@ -14,34 +14,47 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.awaitility.Awaitility;
 
 /** The packaged service, as a process of its own on a free loopback port. It runs on a GPU if there is one. */
 public final class RunningService implements AutoCloseable {
+    public static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    public static final String JAR = Path.of(
+                    System.getProperty("warpline.app", "target/quarkus-app"), "quarkus-run.jar")
+            .toString();
+
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final Pattern LISTENING = Pattern.compile("Listening on: http://127.0.0.1:(\\d+)");
 
     private final HttpClient client = HttpClient.newHttpClient();
     private final Process process;
     private final Path log;
+    private final Path data;
 
     /** Starts the process, and does not wait for it. Settings are written {@code NAME=value}. */
     public RunningService(ProcessBuilder command, String settings) throws IOException {
         log = Files.createTempFile("warpline", ".log");
         command.environment().put("QUARKUS_HTTP_PORT", "0");
-        command.environment().putAll(Tensors.arguments(settings));
+        data = Files.createTempDirectory("warpline");
+        command.environment().put("WARPLINE_DATA_DIR", data.toString());
+        Tensors.arguments(settings)
+                .forEach((name, value) -> command.environment().put(name.toUpperCase(Locale.ROOT), value));
         process = command.redirectErrorStream(true).redirectOutput(log.toFile()).start();
     }
 
     public static RunningService start(String heap, String settings) throws IOException {
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        String jar = Path.of(System.getProperty("warpline.app", "target/quarkus-app"), "quarkus-run.jar")
-                .toString();
-        return new RunningService(new ProcessBuilder(java, "-Xmx" + heap, "-jar", jar), settings);
+        return new RunningService(new ProcessBuilder(JAVA, "-Xmx" + heap, "-jar", JAR), settings);
+    }
+
+    public Process process() {
+        return process;
     }
 
     /** Waits until the service listens. */
@@ -83,6 +96,14 @@ public final class RunningService implements AutoCloseable {
         return send(headers.length == 0 ? request : request.headers(headers));
     }
 
+    public Reply put(String path, byte[] body) {
+        return send(request(path).PUT(HttpRequest.BodyPublishers.ofByteArray(body)));
+    }
+
+    public Reply delete(String path) {
+        return send(request(path).DELETE());
+    }
+
     public HttpRequest.Builder request(String path) {
         return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port() + path))
                 .timeout(PATIENCE);
@@ -114,20 +135,23 @@ public final class RunningService implements AutoCloseable {
         Awaitility.await().atMost(PATIENCE).until(() -> metric("warpline_jobs_in_flight") == jobs);
     }
 
-    /** Nothing is held, and nothing went wrong. */
+    /** Nothing but stored tensors is held, and nothing went wrong. */
     public void assertIdle() {
         awaitJobsInFlight(0);
-        for (String name : List.of(
-                "warpline_host_memory_used_bytes", "warpline_device_memory_used_bytes", "warpline_jobs_queued")) {
+        for (String name : List.of("warpline_host_memory_used_bytes", "warpline_jobs_queued")) {
             assertThat(metric(name)).as(name).isZero();
         }
+        assertThat(metric("warpline_device_memory_used_bytes"))
+                .isEqualTo(metric("warpline_device_memory_stored_bytes"));
         assertThat(log()).doesNotContain("ERROR", "Exception");
     }
 
+    /** Kills the process, as {@code kill -9} does. */
     @Override
     public void close() throws IOException {
         client.shutdownNow();
         process.destroyForcibly().onExit().join();
         Files.delete(log);
+        PathUtils.deleteDirectory(data);
     }
 }

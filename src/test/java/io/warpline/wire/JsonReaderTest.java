@@ -98,7 +98,7 @@ class JsonReaderTest {
                 "",
                 json(
                         "{'inputs': {'x': 1}, 'priority': 7, 'timeout': null, 'params': {'Axis': [0, 2], 'keepdims': true}, 'OP': 'Sum'}"));
-        assertThat(request.operation().name()).isEqualTo("sum");
+        assertThat(request.target().routine().name()).isEqualTo("sum");
         assertThat(request.arguments()).isEqualTo(Map.of("axis", "0,2", "keepdims", "true", "priority", "7"));
     }
 
@@ -116,7 +116,7 @@ class JsonReaderTest {
             {'op': 'sum', 'inputs': {'x': {'tensor': 'w'}}} | NOT_FOUND       | stored tensor
             """)
     void refusesDocuments(String document, Code code, String cause) {
-        assertProblem(() -> Requests.read(null, "", json(document)), code, cause);
+        assertProblem(() -> Requests.inputs(null, "", json(document)), code, cause);
     }
 
     @Test

@@ -4,6 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.ops.Catalogue;
+import io.warpline.ops.InputType;
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
@@ -15,26 +17,32 @@ import java.util.stream.IntStream;
 
 /** Reads bodies as a front door would. */
 final class Requests {
+    static final Target.Library BUILT_INS = name -> Target.of(Catalogue.find(name));
+
     private Requests() {}
 
     /** The inputs of {@code op}, or with null those of a job document. */
     static List<Tensor> inputs(String op, String contentType, byte[] body) {
         JobRequest request = read(op, contentType, body);
-        List<MemorySegment> data = request.load(size -> {
+        List<InputType> types = request.inputTypes(name -> {
+            throw Problem.of(Code.NOT_FOUND, "No stored tensor %s.", name);
+        });
+        List<MemorySegment> data = request.load(index -> types.get(index).type().dtype(), size -> {
             if (size > 1 << 24) {
                 throw Problem.tooLarge("No room.");
             }
             return MemorySegment.ofArray(new byte[(int) size]);
         });
         return IntStream.range(0, data.size())
-                .mapToObj(index -> new Tensor(request.inputTypes().get(index), data.get(index)))
+                .mapToObj(index -> new Tensor(types.get(index).type(), data.get(index)))
                 .toList();
     }
 
     static JobRequest read(String op, String contentType, byte[] body) {
         return JobRequest.read(
-                new Envelope(op == null ? null : Catalogue.find(op), Map.of(), contentType, ""),
-                MemorySegment.ofArray(body.clone()));
+                new Envelope(op == null ? null : BUILT_INS.find(op), Map.of(), contentType, ""),
+                MemorySegment.ofArray(body.clone()),
+                BUILT_INS);
     }
 
     static Tensor input(byte[] body) {

@@ -3,24 +3,32 @@ package io.warpline.wire;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
-/** Tensors as .npy files, back to back. The pieces are headers and slices of the tensors' own memory. */
-final class NpyBody implements ResultBody {
-
-    private final Deque<MemorySegment> rest = new ArrayDeque<>(4);
+/** A body that lies in memory already. */
+final class PiecesBody implements ResultBody {
+    private final Deque<MemorySegment> rest;
     private final long lengthBytes;
 
-    NpyBody(List<Tensor> tensors) {
+    PiecesBody(List<MemorySegment> pieces) {
         long length = 0;
-        for (Tensor tensor : tensors) {
-            MemorySegment header = NpyHeader.of(tensor.type());
-            rest.add(header);
-            rest.add(tensor.data());
-            length += header.byteSize() + tensor.data().byteSize();
+        for (MemorySegment piece : pieces) {
+            length += piece.byteSize();
         }
+        this.rest = new ArrayDeque<>(pieces);
         this.lengthBytes = length;
+    }
+
+    /** Tensors as .npy files, back to back. The pieces are headers and the tensors' own memory. */
+    static PiecesBody ofNpy(List<Tensor> tensors) {
+        List<MemorySegment> pieces = new ArrayList<>(2 * tensors.size());
+        for (Tensor tensor : tensors) {
+            pieces.add(NpyHeader.of(tensor.type()));
+            pieces.add(tensor.data());
+        }
+        return new PiecesBody(pieces);
     }
 
     @Override

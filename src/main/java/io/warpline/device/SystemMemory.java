@@ -1,12 +1,9 @@
-package io.warpline.cpu;
+package io.warpline.device;
 
-import io.warpline.device.Frame;
-import io.warpline.device.MemorySource;
-import io.warpline.device.NativeFunction;
 import java.lang.foreign.Linker;
 
 /** Memory from the C library. Unlike an arena's, it is not zeroed first and not capped by the heap's size. */
-final class SystemMemory implements MemorySource {
+public final class SystemMemory implements MemorySource {
     private final NativeFunction allocate =
             new NativeFunction(Linker.nativeLinker().defaultLookup(), "aligned_alloc", "l:ll");
     private final NativeFunction free = new NativeFunction(Linker.nativeLinker().defaultLookup(), "free", "v:l");

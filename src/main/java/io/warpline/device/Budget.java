@@ -1,17 +1,17 @@
-package io.warpline.engine;
+package io.warpline.device;
 
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A limit on something that jobs in flight share. It refuses at once; nothing waits for it. */
-final class Budget {
+public final class Budget {
     private final long limit;
     private final AtomicLong used = new AtomicLong();
 
-    Budget(long limit) {
+    public Budget(long limit) {
         this.limit = limit;
     }
 
-    boolean tryTake(long amount) {
+    public boolean tryTake(long amount) {
         long before;
         do {
             before = used.get();
@@ -22,15 +22,15 @@ final class Budget {
         return true;
     }
 
-    void giveBack(long amount) {
+    public void giveBack(long amount) {
         used.addAndGet(-amount);
     }
 
-    long limit() {
+    public long limit() {
         return limit;
     }
 
-    long used() {
+    public long used() {
         return used.get();
     }
 }

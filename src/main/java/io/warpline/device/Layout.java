@@ -1,0 +1,95 @@
+package io.warpline.device;
+
+import io.warpline.ops.Plan;
+import io.warpline.ops.Usage;
+import io.warpline.ops.Value;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Puts a plan's values in slots of a launch's memory. After its last use a value gives up its slot, which a later one takes
+ * over, and widens if need be. So a long pipeline needs about as much memory as its hungriest step.
+ *
+ * <p>Small uploads and downloads have the first slots, in order and to themselves, so that each side crosses in one copy.
+ */
+public final class Layout {
+    private static final int NO_SLOT = -1;
+    private static final int MAX_SLACK = 8;
+
+    final Plan plan;
+    private final int[] slotOf;
+    private final List<Long> widths = new ArrayList<>();
+
+    public Layout(Plan plan) {
+        this.plan = plan;
+        this.slotOf = new int[plan.values().size()];
+        Arrays.fill(slotOf, NO_SLOT);
+        Set<Value> placed = new HashSet<>(plan.external());
+        Stream.concat(plan.uploads().stream(), plan.downloads().stream())
+                .filter(value -> Lane.Buffers.isSmall(value) && placed.add(value))
+                .forEach(value -> place(value, new ArrayList<>()));
+
+        List<List<Value>> uses = new ArrayList<>(List.of(plan.uploads()));
+        plan.steps().forEach(step -> uses.add(Usage.valuesOf(step)));
+        uses.add(plan.downloads());
+        Map<Value, Integer> lastUse = new LinkedHashMap<>();
+        for (int time = 0; time < uses.size(); time++) {
+            for (Value value : uses.get(time)) {
+                lastUse.put(value, time);
+            }
+        }
+        lastUse.keySet().removeAll(placed);
+        List<Integer> free = new ArrayList<>();
+        for (int time = 0; time < uses.size(); time++) {
+            uses.get(time).stream().filter(placed::add).forEach(value -> place(value, free));
+            for (Value value : uses.get(time)) {
+                if (lastUse.remove(value, time)) {
+                    free.add(slotOf[value.index()]);
+                }
+            }
+        }
+    }
+
+    /** What the slots of so many jobs take. */
+    public long sizeBytes(int jobs) {
+        long total = 0;
+        for (long width : widths) {
+            total += Frame.align(width * jobs);
+        }
+        return total;
+    }
+
+    /** The address of each value that has a slot. */
+    long[] addresses(int jobs, long baseAddress) {
+        long[] starts = new long[widths.size() + 1];
+        starts[0] = baseAddress;
+        for (int slot = 0; slot < widths.size(); slot++) {
+            starts[slot + 1] = starts[slot] + Frame.align(widths.get(slot) * jobs);
+        }
+        long[] addresses = new long[slotOf.length];
+        Arrays.setAll(addresses, value -> slotOf[value] == NO_SLOT ? 0 : starts[slotOf[value]]);
+        return addresses;
+    }
+
+    /** Takes the free slot whose width is nearest. One that is far wider is left for a value that needs it. */
+    private void place(Value value, List<Integer> free) {
+        long size = value.sizeBytes();
+        Integer slot = free.stream()
+                .filter(candidate -> widths.get(candidate) / MAX_SLACK <= size)
+                .min(Comparator.comparingLong(candidate -> Math.abs(widths.get(candidate) - size)))
+                .orElse(widths.size());
+        if (free.removeIf(slot::equals)) {
+            widths.set(slot, Math.max(widths.get(slot), size));
+        } else {
+            widths.add(size);
+        }
+        slotOf[value.index()] = slot;
+    }
+}

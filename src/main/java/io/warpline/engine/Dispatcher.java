@@ -1,0 +1,183 @@
+package io.warpline.engine;
+
+import io.warpline.device.Device;
+import io.warpline.device.Lane;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every scheduling decision, as a state machine with no lock, thread or clock. The {@link Scheduler} drives it with real lanes,
+ * and the tests' simulation with fake ones.
+ *
+ * <pre>
+ *   submit ──► task ──place──► a station's queue ──start──► launch ──finish──► ended
+ *               ▲                                                     │
+ *               └────────── the next part, the merge, or a retry ─────┘
+ * </pre>
+ *
+ * <p>A task goes to the device that would finish it soonest. A split job has only as many parts under way as there are large
+ * lanes, and each further part is placed when one ends. So faster devices take more of them, and other jobs get in between.
+ *
+ * <p>Each submitted job comes out of {@link #takeEnded} exactly once, and only when none of its tasks is running.
+ */
+final class Dispatcher {
+    /** A task that has run out of memory this often is refused. */
+    static final int MAX_ATTEMPTS = 3;
+
+    final List<Station> stations;
+
+    private final int window;
+    private List<Job> ended = new ArrayList<>();
+    private long openJobs;
+    private long sequence;
+    private @Nullable Problem refusal;
+
+    Dispatcher(List<Device> devices, List<Room> rooms, int largeLanes, EngineListener listener) {
+        this.stations = IntStream.range(0, devices.size())
+                .mapToObj(index -> new Station(index, devices.get(index), rooms.get(index), listener))
+                .toList();
+        this.window = largeLanes * devices.size();
+    }
+
+    /** Takes a job whose route is prepared. */
+    void submit(Job job, long nowNanos) {
+        openJobs++;
+        if (refusal == null) {
+            release(job, job.progress.queuedAtNanos, nowNanos);
+        } else {
+            stop(job, refusal);
+        }
+    }
+
+    /** Drops what a submitted job has queued. It ends with this problem, or an earlier one, once the rest has run. */
+    void stop(Job job, Problem problem) {
+        Progress progress = job.progress;
+        if (progress.hasEnded) {
+            return;
+        }
+        if (progress.failure == null) {
+            progress.failure = problem;
+        }
+        for (Task task : List.copyOf(progress.open)) {
+            if (task.waitingAt != null) {
+                task.waitingAt.remove(task);
+                progress.open.remove(task);
+            }
+        }
+        endIfSettled(job);
+    }
+
+    /** The next launch for a free lane, or null if it must wait. */
+    @Nullable
+    Launch start(Station station, Lane.Kind kind, long nowNanos) {
+        return station.canStart(kind) ? station.start(kind, nowNanos) : null;
+    }
+
+    void succeed(Launch launch, Lane.Timings timings, long nowNanos) {
+        launch.station().finish(launch, true, nowNanos);
+        for (Task task : launch.tasks()) {
+            task.job.progress.open.remove(task);
+            task.job.progress.add(launch, timings);
+            release(task.job, nowNanos, nowNanos);
+            endIfSettled(task.job);
+        }
+    }
+
+    /** Tasks that have run out of memory are placed again, and the others fail their jobs. */
+    void fail(Launch launch, Problem problem, long nowNanos) {
+        Station station = launch.station();
+        station.finish(launch, false, nowNanos);
+        if (launch.tasks().isEmpty()) {
+            station.leaderOf(launch.kind()).ifPresent(leader -> stop(leader.job, problem));
+        }
+        for (Task task : launch.tasks()) {
+            if (problem.code() == Code.OVERLOADED
+                    && task.job.progress.failure == null
+                    && ++task.failures < MAX_ATTEMPTS) {
+                task.hasSaved = false;
+                station.ranOutOfMemory(task, nowNanos);
+                place(task, nowNanos);
+            } else {
+                task.job.progress.open.remove(task);
+                stop(task.job, problem);
+            }
+        }
+    }
+
+    /** Ends every later job with this problem, or an earlier one. */
+    void refuse(Problem problem) {
+        if (refusal == null) {
+            refusal = problem;
+        }
+    }
+
+    /** Also stops the jobs that are under way, and returns them, since their lanes may never come back. */
+    List<Job> halt(Problem problem) {
+        refuse(problem);
+        List<Job> jobs = stations.stream()
+                .flatMap(Station::tasks)
+                .map(task -> task.job)
+                .distinct()
+                .toList();
+        jobs.forEach(job -> stop(job, problem));
+        return jobs;
+    }
+
+    /** Frees the copies of a tensor that nothing holds any more. */
+    void forget(SharedTensor tensor) {
+        stations.forEach(station -> station.residency.drop(tensor));
+    }
+
+    /** The jobs that have ended since the last call. The caller concludes them. */
+    List<Job> takeEnded() {
+        if (ended.isEmpty()) {
+            return List.of();
+        }
+        List<Job> taken = ended;
+        ended = new ArrayList<>();
+        return taken;
+    }
+
+    boolean isIdle() {
+        return openJobs == 0;
+    }
+
+    /** Places the job's next tasks. A merge waits for all the parts. */
+    private void release(Job job, long arrivalNanos, long nowNanos) {
+        Progress progress = job.progress;
+        Division division = job.route.division();
+        long ready =
+                division == null || progress.finishedTasks >= division.parts() ? job.taskCount() : division.parts();
+        while (progress.failure == null && progress.releasedTasks < ready && progress.open.size() < window) {
+            Task task = new Task(job, progress.releasedTasks++, arrivalNanos, sequence++);
+            progress.open.add(task);
+            place(task, nowNanos);
+        }
+    }
+
+    private void place(Task task, long nowNanos) {
+        Station best = stations.getFirst();
+        double soonest = Double.POSITIVE_INFINITY;
+        for (int index = 0; stations.size() > 1 && index < stations.size(); index++) {
+            Station station = stations.get(index);
+            double finish = station.room.couldHold(task.loaded) ? station.finishNanos(task, nowNanos) : soonest;
+            if (finish < soonest) {
+                best = station;
+                soonest = finish;
+            }
+        }
+        best.enqueue(task);
+    }
+
+    private void endIfSettled(Job job) {
+        if (job.progress.open.isEmpty()) {
+            job.progress.hasEnded = true;
+            ended.add(job);
+            openJobs--;
+        }
+    }
+}

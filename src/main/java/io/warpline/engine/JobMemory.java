@@ -1,0 +1,131 @@
+package io.warpline.engine;
+
+import io.warpline.device.Lane;
+import io.warpline.device.Region;
+import io.warpline.ops.Plan;
+import io.warpline.ops.Split;
+import io.warpline.ops.Value;
+import io.warpline.tensor.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A job's tensors on the host, by the numbers that a {@link Split} gives them: inputs, downloads, then states. */
+final class JobMemory {
+    /** The outputs, if they are to be stored. The lease holds them. */
+    final List<SharedTensor> kept;
+
+    private final Plan plan;
+    private final Lease lease;
+    private final List<HostBuffer> reserved = new ArrayList<>();
+    private final List<Supplier<MemorySegment>> results = new ArrayList<>();
+    private List<MemorySegment> uploads = List.of();
+    private List<SharedTensor> stored = List.of();
+
+    /** Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors. */
+    JobMemory(Routes.Route route, Lease lease, List<SharedTensor> kept) {
+        Division division = route.division();
+        this.plan = route.whole().plan();
+        this.lease = lease;
+        this.kept = kept;
+        Map<Integer, Long> entries = division == null ? Map.of() : division.entryBuffers();
+        int first = plan.inputs().size();
+        for (Value download : plan.downloads()) {
+            if (!plan.keepsOutputs() && results.size() < kept.size()) {
+                results.add(kept.get(results.size())::data);
+            } else {
+                reserve(entries.getOrDefault(first + results.size(), download.sizeBytes()));
+            }
+        }
+        entries.forEach((buffer, sizeBytes) -> {
+            if (buffer >= first + plan.downloads().size()) {
+                reserve(sizeBytes);
+            }
+        });
+    }
+
+    void setInputs(List<MemorySegment> sent, List<SharedTensor> shared) {
+        uploads = sent;
+        stored = shared;
+    }
+
+    /** The tensors of the whole plan's external values. */
+    List<SharedTensor> external() {
+        return plan.keepsOutputs()
+                ? Stream.concat(stored.stream(), kept.stream()).toList()
+                : stored;
+    }
+
+    /** Those of a stage's. */
+    List<SharedTensor> external(Split.Stage stage) {
+        return IntStream.range(0, stage.inputs().size())
+                .filter(index -> stage.plan().inputs().get(index).shared())
+                .mapToObj(index -> storedAt(stage.inputs().get(index).buffer()))
+                .toList();
+    }
+
+    /** For the job as a whole. It may block while a pool grows. */
+    synchronized Lane.Buffers buffers() {
+        List<Region> up = new ArrayList<>(uploads.size());
+        uploads.forEach(upload -> up.add(Region.of(upload)));
+        List<Region> down = new ArrayList<>(results.size());
+        results.forEach(result -> down.add(Region.of(result.get())));
+        return new Lane.Buffers(up, down);
+    }
+
+    /** For one task of a division. What every part computes alike, only the first delivers. */
+    synchronized Lane.Buffers buffers(Division division, long task) {
+        Split.Stage stage = division.stageOf(task).pieces();
+        boolean isLaterPart = task > 0 && task < division.parts();
+        Function<Split.Piece, Region> region = piece -> division.regionOf(piece, buffer(piece.buffer()), task);
+        return new Lane.Buffers(
+                IntStream.range(0, stage.inputs().size())
+                        .filter(index -> !stage.plan().inputs().get(index).shared())
+                        .mapToObj(stage.inputs()::get)
+                        .map(region)
+                        .toList(),
+                stage.downloads().stream()
+                        .map(piece -> isLaterPart && piece.share() == Split.Share.WHOLE
+                                ? Region.NOWHERE
+                                : region.apply(piece))
+                        .toList());
+    }
+
+    /**
+     * Frees the inputs, so that a slow reader holds only its results, and returns the outputs that are not stored.
+     *
+     * @throws Problem if the job's checks have failed
+     */
+    synchronized List<Tensor> finish() {
+        lease.keepOnly(reserved);
+        List<MemorySegment> downloaded = new ArrayList<>(results.size());
+        results.forEach(result -> downloaded.add(result.get()));
+        List<Tensor> outputs = plan.outputsOf(downloaded);
+        return kept.isEmpty() ? outputs : List.of();
+    }
+
+    private MemorySegment buffer(int number) {
+        if (number >= plan.inputs().size()) {
+            return results.get(number - plan.inputs().size()).get();
+        }
+        Value input = plan.inputs().get(number);
+        return input.shared()
+                ? storedAt(number).data()
+                : uploads.get(plan.uploads().indexOf(input));
+    }
+
+    private SharedTensor storedAt(int position) {
+        return stored.get(plan.external().indexOf(plan.inputs().get(position)));
+    }
+
+    private void reserve(long sizeBytes) {
+        HostBuffer buffer = lease.reserve(sizeBytes);
+        reserved.add(buffer);
+        results.add(buffer::segment);
+    }
+}

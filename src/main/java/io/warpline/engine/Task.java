@@ -1,0 +1,77 @@
+package io.warpline.engine;
+
+import io.warpline.device.Lane;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What is placed, queued and launched: a whole job, one of its parts, or their merge. */
+final class Task {
+    /** Each step of priority counts as having arrived this much earlier, so any job that has waited long enough comes first. */
+    static final Duration PRIORITY_STEP = Duration.ofSeconds(10);
+
+    static final Comparator<Task> BY_URGENCY = (first, second) -> first.dueNanos == second.dueNanos
+            ? Long.compare(first.sequence, second.sequence)
+            : Long.signum(first.dueNanos - second.dueNanos);
+
+    final Job job;
+    final Loaded loaded;
+
+    /** One for each of the plan's external values. */
+    final List<SharedTensor> tensors;
+
+    final Set<SharedTensor> distinctTensors;
+
+    /** How often it has run out of memory. */
+    int failures;
+
+    /** Whether tensors have been saved for it since then. */
+    boolean hasSaved;
+
+    /** Where it is queued, and null while it runs. */
+    @Nullable
+    Station waitingAt;
+
+    private final long index;
+    private final long dueNanos;
+    private final long sequence;
+    private final Object signature;
+
+    Task(Job job, long index, long arrivalNanos, long sequence) {
+        Division division = job.route.division();
+        this.job = job;
+        this.index = index;
+        this.loaded =
+                division == null ? job.route.whole() : division.stageOf(index).loaded();
+        this.tensors = division == null
+                ? job.memory.external()
+                : job.memory.external(division.stageOf(index).pieces());
+        this.distinctTensors = tensors.isEmpty() ? Set.of() : Set.copyOf(tensors);
+        this.dueNanos = arrivalNanos - job.options.priority() * PRIORITY_STEP.toNanos();
+        this.sequence = sequence;
+        this.signature = tensors.isEmpty() ? loaded.plan() : List.of(loaded.plan(), tensors);
+    }
+
+    /** A task that has run out of memory is tried again by itself, where waiting holds up no small job. */
+    Lane.Kind kind() {
+        return failures > 0 ? Lane.Kind.LARGE : loaded.kind();
+    }
+
+    /** Tasks merge when their signatures are equal. */
+    Object signature() {
+        return failures > 0 ? this : signature;
+    }
+
+    /** The tensors that it makes. */
+    List<SharedTensor> outputs() {
+        return loaded.plan().keepsOutputs() ? job.memory.kept : List.of();
+    }
+
+    /** It may block. */
+    Lane.Buffers buffers() {
+        Division division = job.route.division();
+        return division == null ? job.memory.buffers() : job.memory.buffers(division, index);
+    }
+}

@@ -1,0 +1,83 @@
+package io.warpline.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.json.Json;
+import io.warpline.engine.Lease;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.service.Ticket;
+import io.warpline.wire.Format;
+import io.warpline.wire.ResultBody;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+
+/** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload}. */
+final class Exchange {
+    final Peer peer;
+    final Ticket ticket;
+
+    /** Takes over {@code ticket}. */
+    Exchange(Peer peer, Ticket ticket) {
+        this.peer = peer;
+        this.ticket = ticket;
+        peer.response.closeHandler(_ -> {
+            peer.stopWatching();
+            // Once the head is out, the download lets go of the memory, when the socket has.
+            if (!peer.response.headWritten()) {
+                ticket.close();
+            }
+        });
+    }
+
+    /** Passes the body on when all of it has come. */
+    void receive(Consumer<MemorySegment> onBody) {
+        String encoding = peer.header(HttpHeaders.CONTENT_ENCODING);
+        if (!encoding.isEmpty() && !encoding.equalsIgnoreCase("identity")) {
+            throw Problem.of(
+                    Code.UNSUPPORTED_FORMAT,
+                    "The content encoding %s is not supported. To compress, use numpy.savez_compressed.",
+                    Problem.quote(encoding));
+        }
+        new Upload(this, onBody).begin();
+    }
+
+    /** Runs a step, unless the request is over. Whatever it throws becomes the answer. */
+    void attempt(Runnable step) {
+        if (ticket.isClosed()) {
+            return;
+        }
+        try {
+            step.run();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        }
+    }
+
+    /** Does slow work on a worker, with the request's memory held, then goes on here, even if the request is over by then. */
+    <T> void offload(Callable<T> work, Consumer<T> then) {
+        Lease held = ticket.hold();
+        var _ = peer.routing.vertx().executeBlocking(work, false).onComplete(done -> {
+            try (held) {
+                if (done.failed()) {
+                    fail(done.cause());
+                } else {
+                    then.accept(done.result());
+                }
+            }
+        });
+    }
+
+    void fail(Throwable failure) {
+        if (!ticket.isClosed()) {
+            Refusal.send(peer, ticket.fail(failure));
+        }
+    }
+
+    /** Answers with a short document. */
+    void answer(Object document) {
+        Download.send(peer, ticket, Format.JSON, ResultBody.ofBytes((Json.encode(document) + "\n").getBytes(UTF_8)));
+    }
+}

@@ -1,0 +1,45 @@
+package io.warpline.http;
+
+import io.warpline.service.JobService;
+import io.warpline.service.PipelineShelf;
+import io.warpline.service.SavedPipeline;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.MediaType;
+import jakarta.ws.rs.core.Response;
+import java.util.List;
+
+/** Lists, reads and deletes saved pipelines. {@link JobRoutes} saves them. */
+@Path(JobRoutes.PIPELINES)
+public final class PipelineResource {
+    public record PipelineListing(List<CatalogueResource.OperationEntry> pipelines) {}
+
+    private final PipelineShelf shelf;
+
+    PipelineResource(JobService service) {
+        this.shelf = service.shelves().pipelinesOf(JobService.DEFAULT_TENANT);
+    }
+
+    @GET
+    public PipelineListing listPipelines() {
+        return new PipelineListing(
+                shelf.list().stream().map(CatalogueResource.OperationEntry::of).toList());
+    }
+
+    @GET
+    @Path("{name}")
+    @Produces(MediaType.APPLICATION_JSON)
+    public Response readPipeline(@PathParam("name") String name) {
+        SavedPipeline pipeline = shelf.get(name);
+        return Response.ok(pipeline.json()).tag(pipeline.version()).build();
+    }
+
+    @DELETE
+    @Path("{name}")
+    public void deletePipeline(@PathParam("name") String name) {
+        shelf.delete(name);
+    }
+}

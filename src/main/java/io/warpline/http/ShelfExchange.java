@@ -1,0 +1,93 @@
+package io.warpline.http;
+
+import io.vertx.core.http.HttpHeaders;
+import io.warpline.problem.NameRule;
+import io.warpline.problem.Problem;
+import io.warpline.service.JobService;
+import io.warpline.service.Saved;
+import io.warpline.service.ShelfVisit;
+import io.warpline.wire.Envelope;
+import io.warpline.wire.Format;
+import io.warpline.wire.ResultBody;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One request that saves a tensor or a pipeline, or reads a tensor. */
+final class ShelfExchange {
+    private static final int CREATED = 201;
+
+    private final Peer peer;
+    private final ShelfVisit visit;
+    private final Exchange exchange;
+
+    ShelfExchange(Peer peer, JobService service) {
+        this.peer = peer;
+        this.visit = service.visit(JobService.DEFAULT_TENANT);
+        this.exchange = new Exchange(peer, visit);
+    }
+
+    void putTensor(String name) {
+        put(
+                "tensor",
+                name,
+                (envelope, body) -> offload(
+                        () -> visit.saveTensor(name, envelope, body),
+                        saved -> answer(saved, saved.entry().version(), TensorResource.TensorEntry.of(saved.entry()))));
+    }
+
+    void putPipeline(String name) {
+        put(
+                "pipeline",
+                name,
+                (_, body) -> offload(
+                        () -> visit.savePipeline(name, body),
+                        saved -> answer(
+                                saved, saved.entry().version(), CatalogueResource.OperationEntry.of(saved.entry()))));
+    }
+
+    void getTensor(String name) {
+        peer.request.resume();
+        exchange.attempt(() -> {
+            Format format = Envelope.replyFormat(peer.header(HttpHeaders.ACCEPT));
+            offload(() -> visit.readTensor(name), reading -> {
+                putVersion(reading.entry().version());
+                Download.send(peer, visit, format, ResultBody.ofTensor(format, name, reading.tensor()));
+            });
+        });
+    }
+
+    private void put(String kind, String name, BiConsumer<Envelope, MemorySegment> save) {
+        exchange.attempt(() -> {
+            NameRule.STORED.check(kind, name);
+            String query = Objects.requireNonNullElse(peer.request.query(), "");
+            if (!query.isEmpty()) {
+                throw Problem.invalid("A PUT takes no query, but this one has %s.", Problem.quote(query));
+            }
+            Envelope envelope = new Envelope(null, Map.of(), peer.header(HttpHeaders.CONTENT_TYPE), "");
+            exchange.receive(body -> save.accept(envelope, body));
+        });
+    }
+
+    private <T> void offload(Callable<T> work, Consumer<T> then) {
+        exchange.offload(work, done -> exchange.attempt(() -> then.accept(done)));
+    }
+
+    private void answer(Saved<?> saved, @Nullable String version, Object document) {
+        if (!saved.replaced()) {
+            peer.response.setStatusCode(CREATED);
+        }
+        putVersion(version);
+        exchange.answer(document);
+    }
+
+    private void putVersion(@Nullable String version) {
+        if (version != null) {
+            peer.response.putHeader(HttpHeaders.ETAG, '"' + version + '"');
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package io.warpline.http;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.warpline.service.JobService;
+import io.warpline.service.StoredTensor;
+import io.warpline.service.TensorShelf;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and deletes stored tensors. {@link JobRoutes} saves and reads them. */
+@Path(JobRoutes.TENSORS)
+public final class TensorResource {
+    public record TensorListing(List<TensorEntry> tensors) {}
+
+    /** A saved tensor has a version, and a job's output a ttl in seconds. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record TensorEntry(
+            String tensor,
+            String dtype,
+            List<Long> shape,
+            @Nullable String version,
+            @Nullable Double ttl) {
+        static TensorEntry of(StoredTensor stored) {
+            Duration ttl = stored.ttl();
+            TensorEntry reference = referenceTo(stored);
+            return new TensorEntry(
+                    reference.tensor,
+                    reference.dtype,
+                    reference.shape,
+                    stored.version(),
+                    ttl == null ? null : ttl.toNanos() / 1e9);
+        }
+
+        /** Only the fields that a job takes for an input. */
+        static TensorEntry referenceTo(StoredTensor stored) {
+            return new TensorEntry(
+                    stored.name(),
+                    stored.type().dtype().label(),
+                    LongStream.of(stored.type().shape().lengths()).boxed().toList(),
+                    null,
+                    null);
+        }
+    }
+
+    private final TensorShelf shelf;
+
+    TensorResource(JobService service) {
+        this.shelf = service.shelves().tensorsOf(JobService.DEFAULT_TENANT);
+    }
+
+    @GET
+    public TensorListing listTensors() {
+        return new TensorListing(shelf.list().stream().map(TensorEntry::of).toList());
+    }
+
+    @DELETE
+    @Path("{name}")
+    public void deleteTensor(@PathParam("name") String name) {
+        shelf.delete(name);
+    }
+}

@@ -1,0 +1,35 @@
+package io.warpline.service;
+
+import io.warpline.tensor.Tensor;
+import io.warpline.wire.Envelope;
+import io.warpline.wire.LoneTensor;
+import io.warpline.wire.SavedPipelineReader;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** A request that saves a tensor or a pipeline, or reads a tensor. All three block. */
+public final class ShelfVisit extends Ticket {
+    /** A stored tensor and its elements, which live until the visit is closed. */
+    public record Reading(StoredTensor entry, Tensor tensor) {}
+
+    ShelfVisit(JobService service, String tenant) {
+        super(service, tenant);
+    }
+
+    public Saved<StoredTensor> saveTensor(String name, Envelope envelope, MemorySegment body) {
+        LoneTensor tensor = LoneTensor.read(envelope, body);
+        TensorShelf shelf = service.shelves.tensorsOf(tenant);
+        requireBodyWithin("Decoded, the tensor has", tensor.type().sizeBytes());
+        shelf.requireRoom(List.of(name), List.of(tensor.type()));
+        return shelf.save(name, tensor.load(lease()));
+    }
+
+    public Saved<SavedPipeline> savePipeline(String name, MemorySegment body) {
+        return service.shelves.pipelinesOf(tenant).save(name, SavedPipelineReader.compact(body));
+    }
+
+    public Reading readTensor(String name) {
+        StoredTensor entry = service.shelves.tensorsOf(tenant).use(name, lease());
+        return new Reading(entry, new Tensor(entry.type(), entry.tensor.data()));
+    }
+}

@@ -1,0 +1,51 @@
+package io.warpline.service;
+
+import io.warpline.engine.SharedTensor;
+import io.warpline.tensor.TensorType;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What a name on a {@link TensorShelf} stands for. */
+public final class StoredTensor {
+    final SharedTensor tensor;
+    private final String name;
+    private final @Nullable String version;
+    private final @Nullable Duration ttl;
+    private volatile long usedAtNanos;
+
+    StoredTensor(String name, SharedTensor tensor, @Nullable String version, @Nullable Duration ttl, long nowNanos) {
+        this.name = name;
+        this.tensor = tensor;
+        this.version = version;
+        this.ttl = ttl;
+        this.usedAtNanos = nowNanos;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public TensorType type() {
+        return tensor.type();
+    }
+
+    /** Null for a job's output, which is not durable. */
+    public @Nullable String version() {
+        return version;
+    }
+
+    /** How long a job's output lives after its last use. */
+    public @Nullable Duration ttl() {
+        return ttl;
+    }
+
+    void touch(long nowNanos) {
+        if (ttl != null) {
+            usedAtNanos = nowNanos;
+        }
+    }
+
+    boolean hasExpired(long nowNanos) {
+        return ttl != null && nowNanos - usedAtNanos > ttl.toNanos();
+    }
+}

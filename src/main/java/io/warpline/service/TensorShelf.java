@@ -1,0 +1,254 @@
+package io.warpline.service;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.engine.Engine;
+import io.warpline.engine.Lease;
+import io.warpline.engine.SharedTensor;
+import io.warpline.problem.Code;
+import io.warpline.problem.NameRule;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import io.warpline.store.MappedFile;
+import io.warpline.store.Store;
+import io.warpline.tensor.ByteSizes;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One tenant's stored tensors: those that were saved, and the outputs that jobs have kept.
+ *
+ * <p>Jobs look names up without a lock. The shelf's own lock guards the books and is never held across the disk, so event loops
+ * may take it. {@link #commits} makes the store and the shelf see changes in the same order.
+ */
+public final class TensorShelf {
+    static final int MAX_TENSORS = 10_000;
+
+    private final String tenant;
+    private final Store store;
+    private final Engine engine;
+    private final long quotaBytes;
+    private final LongSupplier clock;
+    private final Map<String, StoredTensor> entries = new ConcurrentHashMap<>();
+    private final Object commits = new Object();
+
+    /** Of the entries, and of the files that are being written. */
+    @GuardedBy("this")
+    private long usedBytes;
+
+    @GuardedBy("this")
+    private int writes;
+
+    TensorShelf(String tenant, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
+        this.tenant = tenant;
+        this.store = store;
+        this.engine = engine;
+        this.quotaBytes = quotaBytes;
+        this.clock = clock;
+    }
+
+    /** By name. */
+    public List<StoredTensor> list() {
+        long now = clock.getAsLong();
+        return entries.values().stream()
+                .filter(entry -> !entry.hasExpired(now))
+                .sorted(Comparator.comparing(StoredTensor::name))
+                .toList();
+    }
+
+    /** It blocks on the disk. Jobs that hold the tensor keep it. */
+    public void delete(String name) {
+        StoredTensor entry;
+        synchronized (commits) {
+            if (find(name).version() != null) {
+                store.deleteTensor(tenant, name);
+            }
+            entry = replace(name, null);
+        }
+        release(entry);
+    }
+
+    /** Makes a new, durable version. It blocks on the disk, and is done with {@code tensor} when it returns. */
+    Saved<StoredTensor> save(String name, Tensor tensor) {
+        Store.Key key = Store.Key.ofNewVersion(tenant, NameRule.STORED.check("tensor", name));
+        beginWrite(name, tensor.type());
+        try {
+            StoredTensor entry = entryOf(key, store.writeTensor(key, tensor));
+            // What is released is the new version if the commit fails, and the old one if it does not.
+            StoredTensor unused = entry;
+            try {
+                synchronized (commits) {
+                    store.commitTensor(key);
+                    unused = replace(name, entry);
+                }
+            } finally {
+                release(unused);
+            }
+            return new Saved<>(entry, unused != null);
+        } finally {
+            endWrite(tensor.type());
+        }
+    }
+
+    /** Puts back what the store has, whatever the quota is now. */
+    void restore(Store.Key key) throws IOException {
+        replace(key.name(), entryOf(key, store.openTensor(key)));
+    }
+
+    /** Whether this very tensor has been saved under the name. */
+    boolean holds(String name, Tensor tensor) {
+        StoredTensor entry = entries.get(name);
+        return entry != null
+                && entry.type().equals(tensor.type())
+                && entry.tensor.data().mismatch(tensor.data()) < 0;
+    }
+
+    /** The present version, which {@code lease} holds from now on. */
+    StoredTensor use(String name, Lease lease) {
+        while (true) {
+            StoredTensor entry = find(name);
+            if (entry.tensor.tryRetain()) {
+                lease.attach(entry.tensor);
+                entry.touch(clock.getAsLong());
+                return entry;
+            }
+        }
+    }
+
+    /** Throws a {@link Problem} if a job could not keep outputs of these names and types now. */
+    synchronized void requireRoomToKeep(List<String> names, List<TensorType> types) {
+        for (String name : names) {
+            StoredTensor present = entries.get(NameRule.STORED.check("tensor", name));
+            if (present != null && present.version() != null) {
+                throw Problem.of(
+                        Code.CONFLICT,
+                        "The tensor '%s' was saved with PUT, and a job's output cannot replace it. Store under another name, or delete it.",
+                        name);
+            }
+        }
+        requireRoom(names, types);
+    }
+
+    /** Keeps all of a job's outputs, which the caller holds too, or none. It never blocks. */
+    List<StoredTensor> keep(List<String> names, List<SharedTensor> outputs, Duration ttl) {
+        List<StoredTensor> kept = new ArrayList<>();
+        List<@Nullable StoredTensor> replaced = new ArrayList<>();
+        synchronized (this) {
+            requireRoomToKeep(names, outputs.stream().map(SharedTensor::type).toList());
+            for (SharedTensor output : outputs) {
+                if (!output.tryRetain()) {
+                    throw new IllegalStateException("A job's output is gone");
+                }
+                kept.add(new StoredTensor(names.get(kept.size()), output, null, ttl, clock.getAsLong()));
+                replaced.add(replace(kept.getLast().name(), kept.getLast()));
+            }
+        }
+        replaced.forEach(this::release);
+        return kept;
+    }
+
+    /** Throws a {@link Problem} if tensors of these names and types would pass the quota. */
+    synchronized void requireRoom(List<String> names, List<TensorType> types) {
+        List<TensorType> replaced = names.stream()
+                .map(entries::get)
+                .filter(Objects::nonNull)
+                .map(StoredTensor::type)
+                .toList();
+        long needed = types.stream().mapToLong(TensorType::sizeBytes).sum();
+        long others =
+                usedBytes - replaced.stream().mapToLong(TensorType::sizeBytes).sum();
+        if (needed > quotaBytes - others) {
+            throw Problem.tooLarge(
+                    "Stored tensors may take %s (WARPLINE_MAX_STORED_SIZE). The others take %s, and this needs %s. Delete some, or raise the limit.",
+                    ByteSizes.describe(quotaBytes), ByteSizes.describe(others), ByteSizes.describe(needed));
+        }
+        if (names.size() > replaced.size() && entries.size() + writes + names.size() - replaced.size() > MAX_TENSORS) {
+            throw Problem.tooLarge("Up to %d tensors may be stored. Delete some.", MAX_TENSORS);
+        }
+    }
+
+    void dropExpired() {
+        long now = clock.getAsLong();
+        entries.values().stream()
+                .filter(entry -> entry.hasExpired(now) && remove(entry))
+                .forEach(this::release);
+    }
+
+    /** Lets go of every tensor, and leaves the store as it is. */
+    void close() {
+        entries.values().stream().filter(this::remove).forEach(entry -> entry.tensor.close());
+    }
+
+    private StoredTensor find(String name) {
+        StoredTensor entry = entries.get(name);
+        if (entry == null || entry.hasExpired(clock.getAsLong())) {
+            throw Names.unknown(Code.NOT_FOUND, "stored tensor", name, entry == null ? entries.keySet() : List.of());
+        }
+        return entry;
+    }
+
+    private synchronized void beginWrite(String name, TensorType type) {
+        requireRoom(List.of(name), List.of(type));
+        usedBytes += type.sizeBytes();
+        writes++;
+    }
+
+    private synchronized void endWrite(TensorType type) {
+        usedBytes -= type.sizeBytes();
+        writes--;
+    }
+
+    private synchronized boolean remove(StoredTensor entry) {
+        return entry.equals(entries.get(entry.name())) && replace(entry.name(), null) != null;
+    }
+
+    /** Returns the old entry, which the caller must release. */
+    private synchronized @Nullable StoredTensor replace(String name, @Nullable StoredTensor entry) {
+        StoredTensor old = entry == null ? entries.remove(name) : entries.put(name, entry);
+        usedBytes += (entry == null ? 0 : entry.type().sizeBytes())
+                - (old == null ? 0 : old.type().sizeBytes());
+        return old;
+    }
+
+    private void release(@Nullable StoredTensor entry) {
+        if (entry == null) {
+            return;
+        }
+        String version = entry.version();
+        if (version != null) {
+            store.discardTensor(version);
+        }
+        entry.tensor.close();
+    }
+
+    /** Takes over the file. */
+    private StoredTensor entryOf(Store.Key key, MappedFile file) {
+        Tensor tensor;
+        try {
+            tensor = file.tensor();
+        } catch (Problem damaged) {
+            file.close();
+            throw damaged;
+        }
+        return new StoredTensor(
+                key.name(), engine.share(tensor.type(), new FileBacking(tensor.data(), file)), key.version(), null, 0);
+    }
+
+    private record FileBacking(MemorySegment segment, MappedFile file) implements SharedTensor.Backing {
+        /** Unmapping takes milliseconds. */
+        @Override
+        public void release() {
+            Thread.startVirtualThread(file::close);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.warpline.service;
+
+import io.warpline.engine.HostBuffer;
+import io.warpline.engine.Lease;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.ByteSizes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The place of a request that carries tensors, from its first byte until its answer has left. It owns the request's memory.
+ *
+ * <p>It belongs to its front door's thread. Only what may block runs elsewhere, under a {@link #hold}.
+ */
+public abstract sealed class Ticket implements AutoCloseable permits Submission, ShelfVisit {
+    final JobService service;
+    final String tenant;
+    private @Nullable Lease lease;
+    private boolean closed;
+
+    Ticket(JobService service, String tenant) {
+        this.service = service;
+        this.tenant = tenant;
+    }
+
+    public final long maxBodyBytes() {
+        return service.limits.maxRequestBytes();
+    }
+
+    /**
+     * The first stage of admission: a place among the jobs in flight, and room for the body. It never blocks.
+     *
+     * @throws Problem if the body is too large, or the service is full or stopping
+     */
+    public final HostBuffer reserveBody(long sizeBytes) {
+        requireBodyWithin("The body has", sizeBytes);
+        return lease().reserve(sizeBytes);
+    }
+
+    /** Frees a buffer that the body has outgrown. */
+    public final void free(HostBuffer buffer) {
+        lease().free(buffer);
+    }
+
+    /** Keeps the memory for another thread, even past {@link #close}, until the returned lease is closed. */
+    public final Lease hold() {
+        Lease held = lease();
+        held.retain();
+        return held;
+    }
+
+    /** Ends the request without a result, closes the ticket, and returns what to tell the client. */
+    public Problem fail(Throwable failure) {
+        close();
+        return service.engine.problemOf(failure);
+    }
+
+    public final boolean isClosed() {
+        return closed;
+    }
+
+    /** Lets go of the memory. Closing again does nothing. */
+    @Override
+    public void close() {
+        boolean wasOpen = !closed;
+        closed = true;
+        if (wasOpen && lease != null) {
+            lease.close();
+        }
+    }
+
+    /** The first call takes the place. */
+    final Lease lease() {
+        if (lease == null) {
+            lease = service.admit();
+        }
+        return lease;
+    }
+
+    final void requireBodyWithin(String subject, long sizeBytes) {
+        requireWithin(subject, sizeBytes, service.limits.maxRequestBytes(), "WARPLINE_MAX_REQUEST_SIZE");
+    }
+
+    static void requireWithin(String subject, long sizeBytes, long limitBytes, String setting) {
+        if (sizeBytes > limitBytes) {
+            throw Problem.tooLarge(
+                    "%s %d bytes or more, and the limit is %d (%s). Send a smaller batch, or raise %s.",
+                    subject, sizeBytes, limitBytes, ByteSizes.describe(limitBytes), setting);
+        }
+    }
+}

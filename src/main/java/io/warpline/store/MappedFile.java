@@ -1,0 +1,31 @@
+package io.warpline.store;
+
+import io.warpline.tensor.Tensor;
+import io.warpline.wire.LoneTensor;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/** A file as read-only memory, which the system pages in and out. It stays valid until closed, even if the file is deleted. */
+public final class MappedFile implements AutoCloseable {
+    private final Arena arena = Arena.ofShared();
+    private final MemorySegment bytes;
+
+    public MappedFile(Path file) throws IOException {
+        try (FileChannel channel = FileChannel.open(file)) {
+            bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
+        }
+    }
+
+    /** Reads it as .npy. The tensor lies in the file, unless it is big-endian. */
+    public Tensor tensor() {
+        return LoneTensor.ofNpy(bytes).load(arena::allocate);
+    }
+
+    @Override
+    public void close() {
+        arena.close();
+    }
+}

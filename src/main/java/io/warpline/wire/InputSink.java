@@ -1,0 +1,14 @@
+package io.warpline.wire;
+
+/** Takes the tensors that a reader finds in a body. */
+interface InputSink {
+    /** Reads a tensor's type. Its problems speak of the tensor as "it". */
+    interface Description<E extends Exception> {
+        WireInput read() throws E;
+    }
+
+    /** The name of the input at a position, for formats that have no names. */
+    String inputAt(int position);
+
+    <E extends Exception> void input(String name, Description<E> description) throws E;
+}

@@ -1,0 +1,48 @@
+package io.warpline.wire;
+
+import io.warpline.ops.Operation;
+import io.warpline.ops.Routine;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a job runs: a routine, with the tensors that its steps bring along. */
+public final class Target {
+    /** What stands in the metrics for a routine without a label of its own. */
+    public static final String UNLABELLED = "other";
+
+    /** Finds what a name in a request stands for. */
+    public interface Library {
+        /** Throws a {@link Problem} if there is none. */
+        Target find(String name);
+    }
+
+    final Routine routine;
+    final List<Given> attachments;
+    private final String label;
+    private final @Nullable String revision;
+
+    Target(Routine routine, List<Given> attachments, String label, @Nullable String revision) {
+        this.routine = routine;
+        this.attachments = attachments;
+        this.label = label;
+        this.revision = revision;
+    }
+
+    public static Target of(Operation operation) {
+        return new Target(operation, List.of(), operation.name(), null);
+    }
+
+    public Routine routine() {
+        return routine;
+    }
+
+    /** What its jobs are counted by. */
+    public String label() {
+        return label;
+    }
+
+    /** The version of a saved pipeline. */
+    public @Nullable String revision() {
+        return revision;
+    }
+}

@@ -1,0 +1,12 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Backend;
+import io.warpline.engine.SplitContract;
+import java.nio.file.Path;
+
+class CudaSplitTest extends SplitContract {
+    @Override
+    protected Backend open(Path scratch) {
+        return CudaBackendTest.openGpu(scratch);
+    }
+}
