@@ -5,6 +5,7 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.MemorySource;
 import io.warpline.device.Program;
+import io.warpline.ops.Value;
 import java.util.List;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
@@ -18,7 +19,7 @@ final class CudaLane implements Lane {
     private final Transfers transfers;
     private final CUevent started = event(0);
     private final CUevent uploaded = event(0);
-    private final CUevent computed = event(0);
+    private final CUevent computed;
     private final CUevent downloaded;
 
     CudaLane(Kind kind, Installation libraries, DeviceMemory memory, MemorySource pinned, FftPlans fftPlans) {
@@ -27,7 +28,9 @@ final class CudaLane implements Lane {
         this.arena = memory.keep(memory.arenaBytes());
         this.transfers = new Transfers(stream.handle, pinned);
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
-        this.downloaded = event(kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC);
+        int waiting = kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC;
+        this.computed = event(waiting);
+        this.downloaded = event(waiting);
     }
 
     @Override
@@ -39,6 +42,10 @@ final class CudaLane implements Lane {
                 mark(uploaded);
                 ((CudaProgram) program).enqueue(launch);
                 mark(computed);
+                if (jobs.size() * Value.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
+                    // Or the wait for the first chunk would spin through the whole computation.
+                    Driver.check(JCudaDriver.cuEventSynchronize(computed));
+                }
                 transfers.download(program.plan(), launch.frame, jobs);
                 mark(downloaded);
                 Driver.check(JCudaDriver.cuEventSynchronize(downloaded));

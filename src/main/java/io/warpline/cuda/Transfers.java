@@ -24,10 +24,11 @@ import jcuda.driver.JCudaDriver;
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
  * on the device, and neighbouring values cross in one copy, however many jobs there are. Large tensors are pinned
- * already and cross from where they lie, in chunks, so that other streams' copies can get between them.
+ * already and cross from where they lie, in chunks. A copy engine serves one stream until that has nothing queued, so only
+ * one chunk is queued at a time, and other streams' copies get between them.
  */
 final class Transfers implements AutoCloseable {
-    private static final long CHUNK_BYTES = 4L << 20;
+    static final long CHUNK_BYTES = 4L << 20;
 
     /** The driver's limit for a copy of many runs. */
     private static final long MAX_PITCH_BYTES = Integer.MAX_VALUE;
@@ -35,6 +36,7 @@ final class Transfers implements AutoCloseable {
     private final CUstream stream;
     private final MemorySource pinned;
     private final MemorySegment staging;
+    private long queuedBytes;
 
     private enum Direction {
         UP,
@@ -111,6 +113,7 @@ final class Transfers implements AutoCloseable {
             List<Lane.Buffers> jobs,
             Function<Lane.Buffers, List<Region>> side,
             Direction direction) {
+        queuedBytes = 0;
         long runOffset = 0;
         long runAddress = 0;
         long runBytes = 0;
@@ -171,15 +174,25 @@ final class Transfers implements AutoCloseable {
             copy.dstHost = start;
             copy.dstPitch = host.pitchBytes();
         }
+        awaitRoom(runs * host.runBytes());
         Driver.check(JCudaDriver.cuMemcpy2DAsync(copy, stream));
     }
 
     private void copy(MemorySegment host, long deviceAddress, Direction direction) {
-        forEachChunk(
-                host,
-                deviceAddress,
-                (chunk, device, size) -> direction == Direction.UP
-                        ? JCudaDriver.cuMemcpyHtoDAsync(device, chunk, size, stream)
-                        : JCudaDriver.cuMemcpyDtoHAsync(chunk, device, size, stream));
+        forEachChunk(host, deviceAddress, (chunk, device, size) -> {
+            awaitRoom(size);
+            return direction == Direction.UP
+                    ? JCudaDriver.cuMemcpyHtoDAsync(device, chunk, size, stream)
+                    : JCudaDriver.cuMemcpyDtoHAsync(chunk, device, size, stream);
+        });
+    }
+
+    /** It spins, since a chunk crosses in less time than a thread takes to wake. */
+    private void awaitRoom(long sizeBytes) {
+        queuedBytes += sizeBytes;
+        if (queuedBytes > CHUNK_BYTES) {
+            Driver.check(JCudaDriver.cuStreamSynchronize(stream));
+            queuedBytes = sizeBytes;
+        }
     }
 }

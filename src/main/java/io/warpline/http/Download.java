@@ -18,8 +18,11 @@ import org.jboss.logging.Logger;
 final class Download {
     private static final long MAX_COPIED_BYTES = 64 << 10;
 
-    /** No more than a reader must take in each timeout, since progress is seen only between writes. */
-    private static final long MAX_WRITE_BYTES = Peer.MIN_PROGRESS_BYTES;
+    /**
+     * Bounds how long one result keeps the event loop from its other connections. It is less than a reader must take in each
+     * timeout, since progress is seen only between writes.
+     */
+    private static final long MAX_WRITE_BYTES = Peer.MIN_PROGRESS_BYTES / 4;
 
     private final Peer peer;
     private final Ticket ticket;
