@@ -60,6 +60,16 @@ def test_a_fused_step_rounds_and_converts_as_it_would_alone():
     np.testing.assert_array_equal(rest, 0)
 
 
+@pytest.mark.parametrize("count", [4, 5, 7, 20])
+@pytest.mark.parametrize("shape", [(300, 7), (2,) * 6 + (1,) * 24])
+def test_a_reduction_of_many_inputs(count, shape):
+    arrays = [random(shape, salt=salt) for salt in range(count)]
+    steps = [step(f"s{index}", "add", a=f"s{index - 1}", b=f"x{index}") for index in range(1, count)]
+    names = ["s0", *(f"x{index}" for index in range(1, count))]
+    save("test-many", names, *steps, step("total", "sum", {"axis": 0}, x=steps[-1]["id"]))
+    close(run("test-many", *arrays), sum(arrays).sum(0))
+
+
 def test_parameters_have_defaults_and_declared_inputs_are_enforced():
     declared = {"name": "x", "dtype": "float32", "shape": [-1, 6]}
     steps = [step("f", "rfft", {"n": "$size"}, x="x"), step("g", "multiply", a="f", b="$gain")]

@@ -1,4 +1,4 @@
-"""Batches of four times a device's memory ceiling. They need a low one, such as WARPLINE_DEVICE_MEMORY=64M."""
+"""Batches of four times a device's memory ceiling. They need a low one, such as WARPLINE_DEVICE_MEMORY=16M."""
 
 import json
 import math

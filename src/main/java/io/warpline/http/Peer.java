@@ -44,6 +44,12 @@ final class Peer {
         return Objects.requireNonNullElse(request.getHeader(name), "");
     }
 
+    /** The body's length, or -1 if it comes in chunks or not at all. */
+    long declaredLength() {
+        String length = header(HttpHeaders.CONTENT_LENGTH);
+        return length.isEmpty() || !header(HttpHeaders.TRANSFER_ENCODING).isEmpty() ? -1 : Long.parseLong(length);
+    }
+
     boolean expectsContinue() {
         return header(HttpHeaders.EXPECT).equalsIgnoreCase("100-continue");
     }

@@ -9,6 +9,7 @@ import io.warpline.service.ShelfVisit;
 import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
+import io.warpline.wire.SavedPipelineReader;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +42,7 @@ final class ShelfExchange {
     }
 
     void putPipeline(String name) {
+        exchange.attempt(() -> SavedPipelineReader.requireSize(peer.declaredLength()));
         put(
                 "pipeline",
                 name,

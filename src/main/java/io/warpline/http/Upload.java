@@ -1,7 +1,6 @@
 package io.warpline.http;
 
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
 import io.warpline.engine.HostBuffer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -35,14 +34,12 @@ final class Upload implements BodyTap.Sink {
         this.exchange = exchange;
         this.peer = exchange.peer;
         this.onBody = onBody;
-        this.hasLength = !peer.header(HttpHeaders.CONTENT_LENGTH).isEmpty()
-                && peer.header(HttpHeaders.TRANSFER_ENCODING).isEmpty();
+        this.hasLength = peer.declaredLength() >= 0;
     }
 
     void begin() {
-        long capacityBytes = hasLength
-                ? Long.parseLong(peer.header(HttpHeaders.CONTENT_LENGTH))
-                : Math.min(FIRST_CAPACITY_BYTES, exchange.ticket.maxBodyBytes());
+        long capacityBytes =
+                hasLength ? peer.declaredLength() : Math.min(FIRST_CAPACITY_BYTES, exchange.ticket.maxBodyBytes());
         peer.request.handler(chunk -> exchange.attempt(() -> receive(viewOf(chunk))));
         peer.request.endHandler(_ -> exchange.attempt(this::end));
         grow(capacityBytes, () -> {

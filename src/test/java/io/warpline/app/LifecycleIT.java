@@ -2,9 +2,12 @@ package io.warpline.app;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.RawClient;
 import io.warpline.testing.RunningService;
+import io.warpline.testing.Tensors;
 import java.io.IOException;
 import java.time.Duration;
 import org.awaitility.Awaitility;
@@ -38,9 +41,12 @@ class LifecycleIT {
     }
 
     @Test
-    void aDeviceNamedTwiceIsTwoDevices() throws IOException {
+    void aDeviceNamedTwiceIsTwoDevicesThatShareALargeBatch() throws IOException {
         try (RunningService service = RunningService.start("256m", "WARPLINE_DEVICES=cpu,CPU")) {
             assertThat(service.get("/v1/devices").json().findValuesAsText("id")).containsExactly("cpu", "cpu#2");
+            byte[] batch = Bodies.npy(Tensors.zeros(DType.FLOAT64, Shape.of(4096, 1024)));
+            assertThat(service.post("/v1/ops/sum?axis=1", batch).ok().headers)
+                    .containsEntry("warpline-device", "cpu,cpu#2");
         }
     }
 

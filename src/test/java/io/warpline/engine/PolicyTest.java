@@ -73,6 +73,19 @@ class PolicyTest {
     }
 
     @Test
+    void jobsMergeOnlyIfTheyUseTheSameVersion() {
+        try (Cluster cluster = machine(1);
+                SharedTensor old = cluster.store(Shape.of(8));
+                SharedTensor current = cluster.store(Shape.of(8))) {
+            List<Cluster.Run> runs = Stream.of(old, current, old)
+                    .map(tensor -> cluster.submit("add | | 8, 8", tensor))
+                    .toList();
+            cluster.run();
+            assertThat(runs.stream().map(run -> run.completion.batchJobs())).containsExactly(2, 1, 2);
+        }
+    }
+
+    @Test
     void theLeastRecentlyUsedTensorLeavesAndReturnsOnDemand() {
         try (Cluster cluster = machine(1)) {
             List<SharedTensor> tables =

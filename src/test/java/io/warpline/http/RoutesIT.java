@@ -194,4 +194,13 @@ class RoutesIT {
         assertThat(service.metric("warpline_device_busy_seconds_total")).isPositive();
         assertThat(service.get("/q/metrics").text()).contains("op=\"other\"").doesNotContain("unheard");
     }
+
+    @Test
+    void aPipelineThatIsTooLargeIsRefusedByItsLength() throws IOException {
+        try (RawClient client = new RawClient(service)) {
+            client.write(RawClient.head("PUT", "/v1/pipelines/large", 1 << 20))
+                    .read()
+                    .assertProblem(413, "too-large", "256.0 KiB");
+        }
+    }
 }
