@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+
 from client import DTYPES, SEED, RefusedError, close, get, npy, put, random, refused, request, run, save, send, step
 
 UNARY = {"abs": np.abs, "negative": np.negative, "square": np.square, "matrix_transpose": np.matrix_transpose}

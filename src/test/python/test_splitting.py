@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+
 from client import close, get, npy, put, random, refused, request, run, save, send, step
 
 MAX_CEILING = 512 << 20
