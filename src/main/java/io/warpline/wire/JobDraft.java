@@ -4,6 +4,7 @@ import io.warpline.ops.PipelineDefinition;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,11 +45,20 @@ final class JobDraft implements InputSink {
         return steps;
     }
 
+    void readParams(JsonSource json) throws IOException {
+        readParams(json, arguments);
+    }
+
     void argument(String name, String text) {
         putArgument(arguments, name, text);
     }
 
-    static void putArgument(Map<String, String> arguments, String name, String text) {
+    /** Reads the field {@code params} of a job, a step or a saved pipeline. */
+    static void readParams(JsonSource json, Map<String, String> arguments) throws IOException {
+        json.forEachField("The field 'params'", name -> putArgument(arguments, name, json.parameter(name)));
+    }
+
+    private static void putArgument(Map<String, String> arguments, String name, String text) {
         if (arguments.put(Names.lower(name), text) != null) {
             throw Problem.invalid("The parameter %s is given twice.", Problem.quote(name));
         }
@@ -70,7 +80,11 @@ final class JobDraft implements InputSink {
 
     @Override
     public <E extends Exception> void input(String name, Description<E> description) throws E {
-        if (inputs.containsKey(target == null ? name : target.routine.inputNamed(name))) {
+        if (target != null) {
+            // An unknown name is refused before its tensor is read. Two spellings of one name are found at the end.
+            var _ = target.routine.inputNamed(name);
+        }
+        if (inputs.containsKey(name)) {
             throw Problem.invalid("The input %s is given twice.", Problem.quote(name));
         }
         if (inputs.size() == MAX_INPUTS) {

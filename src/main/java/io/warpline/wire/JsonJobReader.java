@@ -34,8 +34,7 @@ final class JsonJobReader {
             case "op" -> draft.operation(json.scalar(field));
             case "steps" -> draft.steps().readSteps(json);
             case "outputs" -> draft.steps().readOutputs(json);
-            case "params" ->
-                json.forEachField("The field 'params'", name -> draft.argument(name, json.parameter(name)));
+            case "params" -> draft.readParams(json);
             case "inputs" -> inputs(json, "The field 'inputs'", draft);
             default -> draft.argument(field, json.scalar(field));
         }

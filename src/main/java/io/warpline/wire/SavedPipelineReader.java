@@ -73,9 +73,7 @@ public final class SavedPipelineReader {
             case "summary" -> summary = json.scalar(field);
             case "steps" -> steps.readSteps(json);
             case "outputs" -> steps.readOutputs(json);
-            case "params" ->
-                json.forEachField(
-                        "The field 'params'", name -> JobDraft.putArgument(defaults, name, json.parameter(name)));
+            case "params" -> JobDraft.readParams(json, defaults);
             default ->
                 json.forEachElement("A saved pipeline's field 'inputs'", () -> {
                     JsonSource.requireRoom(inputs.size(), JobDraft.MAX_INPUTS, "inputs");

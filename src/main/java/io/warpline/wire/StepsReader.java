@@ -121,9 +121,7 @@ final class StepsReader {
             switch (field) {
                 case "id" -> id = json.scalar(field);
                 case "op" -> op = json.scalar(field);
-                case "params" ->
-                    json.forEachField(
-                            "The field 'params'", name -> JobDraft.putArgument(params, name, json.parameter(name)));
+                case "params" -> JobDraft.readParams(json, params);
                 default ->
                     json.forEachField("The field 'inputs'", name -> {
                         JsonSource.requireRoom(inputs.size(), JobDraft.MAX_INPUTS, "inputs");

@@ -103,4 +103,12 @@ class BinaryReaderTest {
     private static byte[] withHeader(String dict) {
         return Bodies.join(Bodies.npyHeader(1, dict), Tensors.bytes(PAIR));
     }
+
+    @ParameterizedTest
+    @CsvSource({"x, x", "X, X", "x, X", "X, x"})
+    void anInputIsNotGivenTwiceInAnyLetterCase(String first, String second) {
+        byte[] file = Bodies.npy(Tensors.of(DType.FLOAT64, "1", 1));
+        byte[] archive = Bodies.zip(Map.of("a/" + first + ".npy", file, "b/" + second + ".npy", file));
+        assertProblem(() -> Requests.input(archive), Code.INVALID_ARGUMENT, "given twice");
+    }
 }
