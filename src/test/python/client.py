@@ -39,7 +39,9 @@ def request(method, path, body=None, **headers):
 
 
 def send(path, body):
-    return request("POST", path, body)[1]
+    response, content = request("POST", path, body)
+    assert response.status == 200
+    return content
 
 
 def npy(*arrays):

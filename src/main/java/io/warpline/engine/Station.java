@@ -157,6 +157,11 @@ final class Station {
         return queue.size() == 0 ? Optional.empty() : Optional.of(queue.leader());
     }
 
+    /** Of all that is queued or running. */
+    long backlogCost() {
+        return small.backlogCost + large.backlogCost;
+    }
+
     /** Those that are queued or running. */
     Stream<Task> tasks() {
         return Stream.of(small, large)

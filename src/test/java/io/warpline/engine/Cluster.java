@@ -149,6 +149,7 @@ final class Cluster implements AutoCloseable {
                 .as("host memory and places")
                 .isZero();
         for (Station station : dispatcher.stations) {
+            assertThat(station.backlogCost()).isZero();
             assertThat(station.residency.freeBytes()).isEqualTo(station.room.capacityBytes());
             devices.get(station.index).close();
             assertThat(devices.get(station.index).source.heldBytes()).isZero();
