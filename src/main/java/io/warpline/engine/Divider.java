@@ -79,6 +79,7 @@ final class Divider {
         Room smallest = Collections.min(rooms, bySize);
         List<Candidate> candidates = new ArrayList<>();
         for (Split split : splits) {
+            Loaded single = stage(split.part(1)).loaded();
             for (Room room : Stream.of(smallest, Collections.max(rooms, bySize))
                     .distinct()
                     .toList()) {
@@ -86,7 +87,7 @@ final class Divider {
                     double handicap = (room.equals(smallest) ? 1 : HANDICAP)
                             * (sharers == largeLanes ? 1 : HANDICAP)
                             * (split.isFolded() ? FOLDING_HANDICAP : 1);
-                    sized(split, leastParts, room, sharers)
+                    sized(split, single, leastParts, room, sharers)
                             .ifPresent(division -> candidates.add(new Candidate(division, handicap * division.cost())));
                 }
             }
@@ -96,9 +97,8 @@ final class Divider {
                 .map(Candidate::division);
     }
 
-    /** The fewest parts of which {@code sharers} fit the room together. */
-    private Optional<Division> sized(Split split, long leastParts, Room room, int sharers) {
-        Loaded single = stage(split.part(1)).loaded();
+    /** The fewest parts of which {@code sharers} fit the room together. {@code single} is a part of one item. */
+    private Optional<Division> sized(Split split, Loaded single, long leastParts, Room room, int sharers) {
         long limit =
                 Math.max(room.memory().arenaBytes(), (room.largeCapacityBytes() - single.externalBytes()) / sharers);
         if (!room.couldHold(single) || BlockPool.blockSize(single.footprintBytes()) > limit) {

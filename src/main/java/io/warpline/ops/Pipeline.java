@@ -203,8 +203,7 @@ public final class Pipeline extends Routine {
                     .filter(name -> name.startsWith(reference + "."))
                     .toList();
             throw outputs.isEmpty()
-                    ? Names.unknown(
-                            Code.INVALID_ARGUMENT, "input or earlier step", reference, List.copyOf(known.keySet()))
+                    ? Names.unknown(Code.INVALID_ARGUMENT, "input or earlier step", reference, known.keySet())
                     : Problem.invalid(
                             "The step '%s' has several outputs. Name one of: %s.",
                             reference, String.join(", ", outputs));

@@ -82,13 +82,8 @@ public final class Store implements AutoCloseable {
     }
 
     public byte[] readPipeline(Key key) throws IOException {
-        try {
-            return database.query(
-                            "SELECT document FROM pipelines WHERE version = ?", row -> row.getBytes(1), key.version())
-                    .getFirst();
-        } catch (SQLException e) {
-            throw new IOException(e.getMessage(), e);
-        }
+        return query("SELECT document FROM pipelines WHERE version = ?", row -> row.getBytes(1), key.version())
+                .getFirst();
     }
 
     /** Writes a version's file, which the caller owns. It must then be committed or discarded. */
@@ -156,10 +151,14 @@ public final class Store implements AutoCloseable {
     }
 
     private List<Key> keysIn(String table) throws IOException {
+        return query(
+                "SELECT tenant, name, version FROM " + table + " ORDER BY rowid",
+                row -> new Key(row.getString(1), row.getString(2), row.getString(3)));
+    }
+
+    private <T> List<T> query(String sql, Database.Row<T> reader, Object... values) throws IOException {
         try {
-            return database.query(
-                    "SELECT tenant, name, version FROM " + table + " ORDER BY rowid",
-                    row -> new Key(row.getString(1), row.getString(2), row.getString(3)));
+            return database.query(sql, reader, values);
         } catch (SQLException e) {
             throw new IOException(e.getMessage(), e);
         }
