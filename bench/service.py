@@ -134,17 +134,21 @@ class Connection:
 
 
 def check(port: int, load: Workload) -> None:
-    got = np.load(io.BytesIO(Connection(port, load).call()))
+    require_right(np.load(io.BytesIO(Connection(port, load).call())), load)
+
+
+def require_right(got: np.ndarray, load: Workload) -> None:
     error = np.linalg.norm(got - load.expected) / np.linalg.norm(load.expected)
     if got.shape != load.expected.shape or not error < 2e-5:
         raise RuntimeError(f"wrong answer: shape {got.shape}, relative error {error:.1e}")
 
 
-def time_with_wrk(ports: list[int], load: Workload, seconds: int) -> dict[str, float]:
+def time_with_wrk(ports: list[int], load: Workload, seconds: int, prefer: str = "") -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "body").write_bytes(load.body)
         Path(folder, "post.lua").write_text(WRK_SCRIPT % f"{folder}/body")
         shape = [f"-t{min(4, load.connections)}", f"-c{load.connections}", f"-d{seconds}", "--timeout=20"]
+        shape += ["-H", f"Prefer: {prefer}"] if prefer else []
         url = f"http://127.0.0.1:{ports[0]}{load.path}"
         result: dict[str, float] = json.loads(
             subprocess.check_output(["wrk", *shape, "-s", f"{folder}/post.lua", url]).splitlines()[-1]

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds the tools that bin/serve and bin/test need, or installs them from conda-forge into the user's cache.
+# Finds the tools that the scripts here need, or installs them from conda-forge into the user's cache.
 
 TOOL_CACHE="${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/warpline/tools"
 
@@ -56,6 +56,14 @@ maven() {
 reference_python() {
   local folder
   folder=$(conda_env 'numpy>=2.3' 'scipy>=1.15' pytest) && echo "$folder/bin/python"
+}
+
+postgres_env() {
+  conda_env postgresql=18
+}
+
+s3_env() {
+  conda_env minio-server
 }
 
 # Starts the built service on a free port, and runs pytest with the Python $1 and the other arguments against it.

@@ -32,6 +32,7 @@ class ArchitectureTest {
             Map.entry("store", "problem tensor wire ops"),
             Map.entry("service", "problem tensor engine store wire device ops"),
             Map.entry("http", ADAPTER),
+            Map.entry("kafka", ADAPTER),
             Map.entry("metrics", ADAPTER));
 
     @Test
@@ -68,7 +69,7 @@ class ArchitectureTest {
     void onlyTheShellTouchesTheFramework() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages("app http metrics"))
+                .resideOutsideOfPackages(packages("app http kafka metrics"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.vertx..", "io.netty..", "io.micrometer..", "jakarta..")

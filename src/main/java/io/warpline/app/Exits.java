@@ -52,19 +52,20 @@ final class Exits {
 
     private static void drain(JobService service, Engine engine, Duration grace) {
         LOG.infof("Stopping. Jobs in flight have %d seconds to finish.", grace.toSeconds());
-        try {
-            if (service.drain(grace) && !engine.lost().isDone()) {
-                Quarkus.asyncExit(0);
-                return;
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        boolean isDrained = service.drain(grace);
+        if (engine.lost().isDone()) {
+            return;
         }
-        if (!engine.lost().isDone()) {
+        if (!isDrained) {
             LOG.warnf(
                     "%d jobs did not finish in time (WARPLINE_SHUTDOWN_GRACE).",
                     engine.hostMemory().jobsInFlight());
             engine.abandonJobs();
+        }
+        service.handOver();
+        if (isDrained) {
+            Quarkus.asyncExit(0);
+        } else {
             halt(0);
         }
     }

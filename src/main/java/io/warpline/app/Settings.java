@@ -3,6 +3,7 @@ package io.warpline.app;
 import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
 import io.smallrye.config.WithDefault;
+import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -47,7 +48,7 @@ public interface Settings {
     /** Where compiled kernels are kept. By default, in the user's cache folder. */
     Optional<Path> kernelCache();
 
-    /** Where saved pipelines and tensors live. */
+    /** Where the embedded store lives. With a database, this replica keeps its copies of tensors there. */
     @WithDefault("data")
     Path dataDir();
 
@@ -61,4 +62,62 @@ public interface Settings {
     /** How long accepted jobs have to finish, once the service is told to stop. */
     @WithDefault("25s")
     Duration shutdownGrace();
+
+    /** What each tenant's asynchronous jobs may take in the store until they end. */
+    @WithDefault("32G")
+    MemorySize maxQueuedSize();
+
+    /** How long an ended job, its result and its idempotency key are kept. */
+    @WithDefault("24h")
+    Duration retention();
+
+    /** What each tenant's ended jobs may take. Past it, the oldest are forgotten early. */
+    @WithDefault("32G")
+    MemorySize maxRetainedSize();
+
+    /** The JDBC URL of a PostgreSQL database, for replicas that share jobs, pipelines and tensors. */
+    Optional<String> databaseUrl();
+
+    /** In place of one in the URL. */
+    Optional<String> databaseUser();
+
+    /** In place of one in the URL. */
+    Optional<String> databasePassword();
+
+    /** Where those replicas share large payloads: {@code s3://BUCKET/PREFIX}, or a folder. By default, the data folder. */
+    Optional<String> payloads();
+
+    /** The address of an S3-compatible server that is not Amazon's. */
+    Optional<URI> s3Endpoint();
+
+    /** The bucket's region. */
+    @WithDefault("${aws.region:us-east-1}")
+    String s3Region();
+
+    /** How long a replica may be silent before the others take over its jobs. */
+    @WithDefault("15s")
+    Duration lease();
+
+    /** The topic that jobs are consumed from. */
+    @WithDefault("warpline.jobs")
+    String kafkaJobsTopic();
+
+    /** The topic that results go to. */
+    @WithDefault("warpline.results")
+    String kafkaResultsTopic();
+
+    /** The topic that the records of failed jobs are copied to. */
+    @WithDefault("warpline.dead-letters")
+    String kafkaDeadLettersTopic();
+
+    /** A regular expression for the topics that a record may ask to be answered on. By default there are none. */
+    Optional<String> kafkaReplyTopics();
+
+    /** Larger outputs are kept as an asynchronous job's. The default fits a broker's and a client's own defaults. */
+    @WithDefault("1000000")
+    MemorySize kafkaMaxResultSize();
+
+    /** The bytes of unanswered records at which the consumer pauses. Their jobs' tensors may take as much again. */
+    @WithDefault("64M")
+    MemorySize kafkaBufferSize();
 }

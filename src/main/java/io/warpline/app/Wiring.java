@@ -1,5 +1,7 @@
 package io.warpline.app;
 
+import static io.warpline.app.Checks.positive;
+
 import com.sun.management.OperatingSystemMXBean;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.quarkus.runtime.Startup;
@@ -10,21 +12,32 @@ import io.warpline.device.StartupException;
 import io.warpline.engine.Engine;
 import io.warpline.engine.HostMemory;
 import io.warpline.http.HttpLimits;
+import io.warpline.kafka.KafkaClients;
+import io.warpline.kafka.KafkaDoor;
+import io.warpline.kafka.KafkaOptions;
 import io.warpline.metrics.EngineMetrics;
 import io.warpline.metrics.JobMetrics;
+import io.warpline.metrics.StoreMetrics;
 import io.warpline.ops.Planner;
+import io.warpline.problem.Outage;
+import io.warpline.problem.Problem;
+import io.warpline.service.Dependencies;
+import io.warpline.service.JobLimits;
 import io.warpline.service.JobService;
+import io.warpline.service.JobSource;
 import io.warpline.service.Preload;
 import io.warpline.service.Shelves;
-import io.warpline.store.Store;
 import io.warpline.tensor.ByteSizes;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Singleton;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.jboss.logging.Logger;
 
 /** Builds the service before the port opens, and takes it down after the port has closed. */
@@ -36,17 +49,18 @@ final class Wiring {
     private final Settings settings;
     private final Backend backend;
     private final Engine engine;
-    private final Shelves shelves;
+    private final Dependencies dependencies;
     private final JobService service;
 
-    Wiring(Settings settings, MeterRegistry registry) {
+    Wiring(Settings settings, MeterRegistry registry, KafkaClients kafka) {
         this.settings = settings;
         long machineBytes =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         try {
-            var limits = new JobService.Limits(
+            var limits = new JobLimits(
                     positive("MAX_REQUEST_SIZE", settings.maxRequestSize().asLongValue()),
-                    positive("MAX_RESULT_SIZE", settings.maxResultSize().asLongValue()));
+                    positive("MAX_RESULT_SIZE", settings.maxResultSize().asLongValue()),
+                    positive("MAX_STORED_SIZE", settings.maxStoredSize().asLongValue()));
             long hostBytes = positive(
                     "HOST_MEMORY",
                     settings.hostMemory().map(size -> size.asLongValue()).orElse(machineBytes / 2));
@@ -55,7 +69,7 @@ final class Wiring {
             positive("LARGE_LANES", settings.largeLanes());
             positive("TRANSFER_TIMEOUT", settings.transferTimeout().toSeconds());
 
-            positive("MAX_STORED_SIZE", settings.maxStoredSize().asLongValue());
+            KafkaOptions kafkaOptions = kafkaOptions(settings);
             backend = Backends.open(settings, machineBytes);
             EngineMetrics metrics = new EngineMetrics(registry, backend.devices());
             engine = new Engine(
@@ -64,9 +78,24 @@ final class Wiring {
                     new Engine.Lanes(settings.smallLanes(), settings.largeLanes()),
                     metrics);
             metrics.observe(engine);
-            shelves = openShelves(settings, engine);
+            List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
             service = new JobService(
-                    engine, new Planner(backend.capabilities()), shelves, limits, new JobMetrics(registry));
+                    engine,
+                    new Planner(backend.capabilities()),
+                    Stores.open(settings),
+                    limits,
+                    settings.lease(),
+                    new JobMetrics(registry, sources));
+            settings.preloadDir().ifPresent(this::preload);
+            service.start();
+            List<Outage> outages = new ArrayList<>(service.outages());
+            if (kafka.isConfigured()) {
+                outages.addAll(KafkaDoor.open(kafka, kafkaOptions, service, registry));
+            }
+            dependencies = new Dependencies(outages);
+            StoreMetrics.observe(registry, service, dependencies);
+        } catch (Problem storeIsDown) {
+            throw new ConfigurationException("Warpline cannot start. " + storeIsDown.detail());
         } catch (StartupException e) {
             // Quarkus prints this kind alone, with no stack trace, and exits with 1.
             throw new ConfigurationException("Warpline cannot start. " + e.reason());
@@ -93,46 +122,51 @@ final class Wiring {
         return new HttpLimits(settings.transferTimeout());
     }
 
+    @Produces
+    @Singleton
+    Dependencies dependencies() {
+        return dependencies;
+    }
+
     @PreDestroy
     void stop() {
         engine.close();
-        shelves.close();
+        service.close();
         backend.close();
     }
 
-    private static Shelves openShelves(Settings settings, Engine engine) {
-        Shelves opened;
+    private void preload(Path folder) {
+        Shelves shelves = service.shelves();
         try {
-            opened = new Shelves(
-                    new Store(settings.dataDir()),
-                    engine,
-                    settings.maxStoredSize().asLongValue());
+            Preload.run(
+                    folder,
+                    shelves.tensorsOf(JobService.DEFAULT_TENANT),
+                    shelves.pipelinesOf(JobService.DEFAULT_TENANT));
         } catch (IOException e) {
-            throw unusable("WARPLINE_DATA_DIR", settings.dataDir(), e);
+            throw Checks.unusable("WARPLINE_PRELOAD_DIR", folder, e);
         }
-        settings.preloadDir().ifPresent(folder -> {
-            try {
-                Preload.run(
-                        folder,
-                        opened.tensorsOf(JobService.DEFAULT_TENANT),
-                        opened.pipelinesOf(JobService.DEFAULT_TENANT));
-            } catch (IOException e) {
-                throw unusable("WARPLINE_PRELOAD_DIR", folder, e);
-            }
-        });
-        return opened;
     }
 
-    /** For a file that is missing or refused, only the exception's class gives the cause. */
-    private static StartupException unusable(String setting, Path folder, IOException cause) {
-        return new StartupException("The folder " + folder.toAbsolutePath() + " (" + setting + ") cannot be used. "
-                + (cause instanceof FileSystemException ? cause.toString() : cause.getMessage()));
-    }
-
-    private static long positive(String setting, long value) {
-        if (value < 1) {
-            throw new StartupException("WARPLINE_" + setting + " must be 1 or more.");
+    private static KafkaOptions kafkaOptions(Settings settings) {
+        List<String> topics =
+                List.of(settings.kafkaJobsTopic(), settings.kafkaResultsTopic(), settings.kafkaDeadLettersTopic());
+        if (topics.stream().distinct().filter(KafkaOptions::isTopicName).count() < topics.size()) {
+            throw new StartupException(
+                    "WARPLINE_KAFKA_JOBS_TOPIC, WARPLINE_KAFKA_RESULTS_TOPIC and WARPLINE_KAFKA_DEAD_LETTERS_TOPIC must be three different names of topics.");
         }
-        return value;
+        try {
+            return new KafkaOptions(
+                    settings.kafkaJobsTopic(),
+                    settings.kafkaResultsTopic(),
+                    settings.kafkaDeadLettersTopic(),
+                    settings.kafkaReplyTopics().map(Pattern::compile).orElse(null),
+                    positive(
+                            "KAFKA_MAX_RESULT_SIZE",
+                            settings.kafkaMaxResultSize().asLongValue()),
+                    positive("KAFKA_BUFFER_SIZE", settings.kafkaBufferSize().asLongValue()));
+        } catch (PatternSyntaxException e) {
+            throw new StartupException(
+                    "WARPLINE_KAFKA_REPLY_TOPICS is not a regular expression: " + e.getDescription() + ".");
+        }
     }
 }

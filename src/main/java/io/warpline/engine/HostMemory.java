@@ -79,6 +79,14 @@ public final class HostMemory implements AutoCloseable {
                 ByteSizes.describe(neededBytes));
     }
 
+    public long maxJobs() {
+        return jobs.limit();
+    }
+
+    public long limitBytes() {
+        return small.limit() + pooled.limit();
+    }
+
     public long jobsInFlight() {
         return jobs.used();
     }

@@ -12,9 +12,11 @@ import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 
-/** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload}. */
+/** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload} and {@link #await}. */
 final class Exchange {
     final Peer peer;
     final Ticket ticket;
@@ -58,16 +60,34 @@ final class Exchange {
 
     /** Does slow work on a worker, with the request's memory held, then goes on here, even if the request is over by then. */
     <T> void offload(Callable<T> work, Consumer<T> then) {
+        runOn(
+                task -> {
+                    var _ = peer.routing.vertx().executeBlocking(Executors.callable(task), false);
+                },
+                work,
+                then);
+    }
+
+    /** The same for work that mostly waits. It gets a virtual thread, so that thousands can share a commit. */
+    <T> void await(Callable<T> work, Consumer<T> then) {
+        runOn(Thread::startVirtualThread, work, then);
+    }
+
+    private <T> void runOn(Executor executor, Callable<T> work, Consumer<T> then) {
         Lease held = ticket.hold();
-        var _ = peer.routing.vertx().executeBlocking(work, false).onComplete(done -> {
-            try (held) {
-                if (done.failed()) {
-                    fail(done.cause());
-                } else {
-                    then.accept(done.result());
-                }
-            }
-        });
+        peer.call(
+                executor,
+                work,
+                result -> {
+                    try (held) {
+                        then.accept(result);
+                    }
+                },
+                failure -> {
+                    try (held) {
+                        fail(failure);
+                    }
+                });
     }
 
     void fail(Throwable failure) {

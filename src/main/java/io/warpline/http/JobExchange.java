@@ -1,19 +1,18 @@
 package io.warpline.http;
 
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.vertx.core.http.HttpHeaders;
-import io.warpline.problem.Names;
-import io.warpline.problem.Problem;
+import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.JobSource;
 import io.warpline.service.Submission;
 import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
+import io.warpline.wire.Heading;
 import io.warpline.wire.JobResult;
+import io.warpline.wire.Query;
 import io.warpline.wire.ResultBody;
-import io.warpline.wire.Target;
 import java.lang.foreign.MemorySegment;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -25,11 +24,13 @@ final class JobExchange {
     record Receipt(String id, String device, Map<String, TensorResource.TensorEntry> outputs) {}
 
     private final Peer peer;
+    private final JobService service;
     private final Submission submission;
     private final Exchange exchange;
 
     JobExchange(Peer peer, JobService service) {
         this.peer = peer;
+        this.service = service;
         this.submission = service.open(JobSource.HTTP, JobService.DEFAULT_TENANT);
         this.exchange = new Exchange(peer, submission);
     }
@@ -38,10 +39,18 @@ final class JobExchange {
     void begin(@Nullable String operationName) {
         peer.response.putHeader(ResultHeaders.JOB_ID, submission.id());
         exchange.attempt(() -> {
-            Target target = operationName == null ? null : submission.name(operationName);
-            Envelope envelope = new Envelope(
-                    target, arguments(), peer.header(HttpHeaders.CONTENT_TYPE), peer.header(HttpHeaders.ACCEPT));
-            exchange.receive(body -> run(envelope, body));
+            Heading heading = new Heading(
+                    operationName,
+                    Query.parse(peer.request.query()),
+                    peer.header(HttpHeaders.CONTENT_TYPE),
+                    peer.header(HttpHeaders.ACCEPT));
+            Preference preference = Preference.of(peer.request.headers().getAll(Preference.HEADER));
+            if (preference.isAsync()) {
+                defer(heading, preference.patience());
+            } else {
+                Envelope envelope = heading.envelopeIn(submission::name);
+                exchange.receive(body -> run(envelope, body));
+            }
         });
     }
 
@@ -56,7 +65,7 @@ final class JobExchange {
         }
     }
 
-    private void send(Submission.Answer answer, Format format) {
+    private void send(Answer answer, Format format) {
         JobResult result = answer.result();
         ResultHeaders.put(peer.response, answer);
         if (answer.kept().isEmpty()) {
@@ -70,21 +79,17 @@ final class JobExchange {
         exchange.answer(new Receipt(result.id(), result.deviceId(), outputs));
     }
 
-    /** A repeated name is a list, as HTTP libraries write one: {@code axis=0&axis=2}. */
-    private Map<String, String> arguments() {
-        String query = peer.request.query();
-        if (query == null) {
-            return Map.of();
+    private void defer(Heading heading, Duration patience) {
+        String key = peer.header("Idempotency-Key");
+        // A job that is sent again is known by its key, even if its pipeline is gone.
+        if (key.isEmpty()) {
+            var _ = heading.envelopeIn(submission::name);
         }
-        Map<String, String> arguments = new HashMap<>();
-        try {
-            new QueryStringDecoder(query, false)
-                    .parameters()
-                    .forEach((name, values) -> arguments.merge(
-                            Names.lower(name), String.join(",", values), (first, second) -> first + "," + second));
-        } catch (IllegalArgumentException e) {
-            throw Problem.malformed("The query %s has a broken percent escape.", Problem.quote(query));
-        }
-        return arguments;
+        exchange.receive(body -> exchange.await(
+                submission.defer(heading, body, key),
+                status -> exchange.attempt(() -> {
+                    submission.close();
+                    new ResultExchange(peer, service).acknowledge(status, patience);
+                })));
     }
 }

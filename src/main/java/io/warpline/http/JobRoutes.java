@@ -21,6 +21,8 @@ final class JobRoutes {
     static final String TENSORS = "/v1/tensors";
     static final String PIPELINES = "/v1/pipelines";
 
+    private static final String JOB_PREFIX = JOBS + "/";
+    private static final String RESULT = "/result";
     private static final String OPERATION_PREFIX = OPERATIONS + "/";
     private static final String TENSOR_PREFIX = TENSORS + "/";
     private static final String PIPELINE_PREFIX = PIPELINES + "/";
@@ -57,11 +59,17 @@ final class JobRoutes {
             new ShelfExchange(new Peer(routing, limits), service).getTensor(path.substring(TENSOR_PREFIX.length()));
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(PIPELINE_PREFIX)) {
             new ShelfExchange(new Peer(routing, limits), service).putPipeline(path.substring(PIPELINE_PREFIX.length()));
-        } else if (path.equals(JOBS)) {
-            routing.response().putHeader(HttpHeaders.ALLOW, "POST");
+        } else if (method.equals(HttpMethod.GET)
+                && path.startsWith(JOB_PREFIX)
+                && path.endsWith(RESULT)
+                && path.length() >= JOB_PREFIX.length() + RESULT.length()) {
+            new ResultExchange(new Peer(routing, limits), service)
+                    .get(path.substring(JOB_PREFIX.length(), path.length() - RESULT.length()));
+        } else if (path.equals(JOBS) && !method.equals(HttpMethod.GET)) {
+            routing.response().putHeader(HttpHeaders.ALLOW, "GET, POST");
             Refusal.send(
                     new Peer(routing, limits),
-                    Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only POST, with a job document.", JOBS));
+                    Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only GET, or POST with a job document.", JOBS));
         } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
             Refusal.send(
                     new Peer(routing, limits),

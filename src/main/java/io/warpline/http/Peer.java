@@ -10,7 +10,10 @@ import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,20 @@ final class Peer {
 
     EventExecutor eventLoop() {
         return channel.executor();
+    }
+
+    /** Does work elsewhere, then calls one of the two on the event loop. */
+    <T> void call(Executor executor, Callable<T> work, Consumer<T> onResult, Consumer<Throwable> onFailure) {
+        executor.execute(() -> {
+            Runnable then;
+            try {
+                T result = work.call();
+                then = () -> onResult.accept(result);
+            } catch (Throwable e) {
+                then = () -> onFailure.accept(e);
+            }
+            eventLoop().execute(then);
+        });
     }
 
     /** A request header, or empty. */

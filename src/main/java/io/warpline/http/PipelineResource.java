@@ -3,6 +3,7 @@ package io.warpline.http;
 import io.warpline.service.JobService;
 import io.warpline.service.PipelineShelf;
 import io.warpline.service.SavedPipeline;
+import io.warpline.service.Shelves;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -17,9 +18,11 @@ import java.util.List;
 public final class PipelineResource {
     public record PipelineListing(List<CatalogueResource.OperationEntry> pipelines) {}
 
+    private final Shelves shelves;
     private final PipelineShelf shelf;
 
     PipelineResource(JobService service) {
+        this.shelves = service.shelves();
         this.shelf = service.shelves().pipelinesOf(JobService.DEFAULT_TENANT);
     }
 
@@ -40,6 +43,6 @@ public final class PipelineResource {
     @DELETE
     @Path("{name}")
     public void deletePipeline(@PathParam("name") String name) {
-        shelf.delete(name);
+        shelves.deletePipeline(JobService.DEFAULT_TENANT, name);
     }
 }

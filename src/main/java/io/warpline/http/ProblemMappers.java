@@ -14,6 +14,7 @@ public final class ProblemMappers {
     @ServerExceptionMapper
     public Response problem(Problem problem) {
         return Response.status(problem.code().status())
+                .header("Retry-After", problem.code().isPassing() ? Refusal.RETRY_AFTER_SECONDS : null)
                 .type(ProblemDocument.MEDIA_TYPE)
                 .entity(ProblemDocument.of(problem))
                 .build();

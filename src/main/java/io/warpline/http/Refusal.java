@@ -13,7 +13,7 @@ import io.warpline.wire.ProblemDocument;
  */
 final class Refusal {
     private static final long MAX_DRAINED_BYTES = 16L << 30;
-    private static final String RETRY_AFTER_SECONDS = "1";
+    static final String RETRY_AFTER_SECONDS = "1";
 
     private final Peer peer;
     private long drainedBytes;

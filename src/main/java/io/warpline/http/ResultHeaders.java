@@ -3,7 +3,7 @@ package io.warpline.http;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.warpline.engine.Completion;
-import io.warpline.service.Submission;
+import io.warpline.service.Answer;
 
 /** The headers that say what a result is, where it ran and how long that took. */
 final class ResultHeaders {
@@ -16,7 +16,7 @@ final class ResultHeaders {
 
     private ResultHeaders() {}
 
-    static void put(HttpServerResponse response, Submission.Answer answer) {
+    static void put(HttpServerResponse response, Answer answer) {
         Completion completion = answer.completion();
         StringBuilder timing = new StringBuilder(96);
         appendMillis(timing.append("queue;dur="), completion.queueNanos());

@@ -2,6 +2,7 @@ package io.warpline.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.warpline.service.JobService;
+import io.warpline.service.Shelves;
 import io.warpline.service.StoredTensor;
 import io.warpline.service.TensorShelf;
 import jakarta.ws.rs.DELETE;
@@ -48,9 +49,11 @@ public final class TensorResource {
         }
     }
 
+    private final Shelves shelves;
     private final TensorShelf shelf;
 
     TensorResource(JobService service) {
+        this.shelves = service.shelves();
         this.shelf = service.shelves().tensorsOf(JobService.DEFAULT_TENANT);
     }
 
@@ -62,6 +65,6 @@ public final class TensorResource {
     @DELETE
     @Path("{name}")
     public void deleteTensor(@PathParam("name") String name) {
-        shelf.delete(name);
+        shelves.deleteTensor(JobService.DEFAULT_TENANT, name);
     }
 }

@@ -10,6 +10,7 @@ import io.warpline.service.JobListener;
 import io.warpline.service.JobService;
 import io.warpline.service.JobSource;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -47,7 +48,7 @@ public final class JobMetrics implements JobListener {
     private final Timer compute;
     private final Timer download;
 
-    public JobMetrics(MeterRegistry registry) {
+    public JobMetrics(MeterRegistry registry, List<JobSource> sources) {
         this.registry = registry;
         this.queue = phase("queue");
         this.upload = phase("upload");
@@ -56,8 +57,8 @@ public final class JobMetrics implements JobListener {
         // A series that appears at 1 has no rate, so the first failure would go unseen.
         for (String operation : Catalogue.NAMES) {
             for (Outcome outcome : Outcome.values()) {
-                byEnding.computeIfAbsent(
-                        new Ending(operation, JobSource.HTTP, JobService.DEFAULT_TENANT, outcome), this::register);
+                sources.forEach(source -> byEnding.computeIfAbsent(
+                        new Ending(operation, source, JobService.DEFAULT_TENANT, outcome), this::register));
             }
         }
     }

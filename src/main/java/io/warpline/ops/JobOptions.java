@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import java.math.BigDecimal;
@@ -69,6 +70,19 @@ public record JobOptions(int priority, Optional<Duration> timeout, Optional<Keep
                         ? Optional.of(new Keeping(
                                 NameRule.STORED.check("tensor", STORE.from(arguments)), TTL.from(arguments)))
                         : Optional.empty());
+    }
+
+    /** With what is left of the timeout. Throws a {@link Problem} if nothing is. */
+    public JobOptions after(Duration waited) {
+        if (timeout.isEmpty() || !waited.isPositive()) {
+            return this;
+        }
+        if (waited.compareTo(timeout.get()) >= 0) {
+            throw Problem.of(
+                    Code.DEADLINE_EXCEEDED,
+                    "The job's timeout passed while it waited to run. Give it a longer one, or a higher priority.");
+        }
+        return new JobOptions(priority, Optional.of(timeout.get().minus(waited)), keeping);
     }
 
     private static Duration seconds(String option, String text) {

@@ -25,7 +25,7 @@ public final class Problem extends RuntimeException {
         this(code, detail, items, null);
     }
 
-    private Problem(Code code, String detail, List<Long> items, @Nullable String step) {
+    public Problem(Code code, String detail, List<Long> items, @Nullable String step) {
         super(detail, null, false, false);
         this.code = code;
         this.detail = detail;

@@ -4,13 +4,13 @@ import io.warpline.engine.Completion;
 import io.warpline.wire.Target;
 import org.jspecify.annotations.Nullable;
 
-/** Hears how each job ends: once, and before its client does. */
+/** Hears how each job ends, once. A client that waits for the answer has it only afterwards. */
 public interface JobListener {
     enum Outcome {
         SUCCEEDED,
         /** It was accepted, and has no result. */
         FAILED,
-        /** Its client went away. */
+        /** Its client went away, or cancelled it. */
         CANCELLED,
         /** It was never accepted. */
         REJECTED
@@ -24,7 +24,7 @@ public interface JobListener {
     record Ending(String operation, JobSource source, String tenant, Outcome outcome) {}
 
     /**
-     * Called on the front door's thread.
+     * Called on any thread.
      *
      * @param durationNanos since the job's first byte
      * @param completion null unless the job succeeded

@@ -5,40 +5,67 @@ import io.warpline.engine.Engine;
 import io.warpline.engine.Failures;
 import io.warpline.engine.Lease;
 import io.warpline.ops.Planner;
+import io.warpline.problem.Outage;
+import io.warpline.store.Store;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /** Takes jobs from any front door. */
-public final class JobService {
+public final class JobService implements AutoCloseable {
     /** The tenant of a client that presents no key. */
     public static final String DEFAULT_TENANT = "default";
 
-    private static final Duration DRAIN_POLL = Duration.ofMillis(10);
+    /** Asynchronous jobs may take one part in this many of the places and the memory, and so may streamed ones. */
+    private static final int BACKGROUND_SHARE = 4;
 
-    /** What one job may bring and produce. */
-    public record Limits(long maxRequestBytes, long maxResultBytes) {}
+    /** How long the last outcomes have to reach the store or the broker, once jobs have ended. */
+    private static final Duration LAST_DELIVERIES = Duration.ofSeconds(2);
 
     final Engine engine;
     final Planner planner;
-    final Limits limits;
+    final JobLimits limits;
+    final Store store;
     final Shelves shelves;
     final JobListener listener;
+    final Solitude solitude = new Solitude(this::isEnding);
+    final JobWaits waits = new JobWaits();
+    final JobRunner runner;
+    private final Upkeep upkeep;
+    private final List<Consumer<Duration>> streams = new CopyOnWriteArrayList<>();
 
     /** Random, so that ids differ between processes. */
     private final String idPrefix = HexFormat.of().toHexDigits(new SecureRandom().nextLong()) + "-";
 
     private final AtomicLong jobCount = new AtomicLong();
     private volatile boolean draining;
+    private volatile boolean deviceLost;
 
-    public JobService(Engine engine, Planner planner, Shelves shelves, Limits limits, JobListener listener) {
+    /**
+     * Loads the shelves, and takes over the store. No stored job runs before {@link #start}.
+     *
+     * @param lease how long this replica may be silent before others take its jobs
+     */
+    public JobService(
+            Engine engine, Planner planner, Store store, JobLimits limits, Duration lease, JobListener listener) {
         this.engine = engine;
         this.planner = planner;
-        this.shelves = shelves;
+        this.store = store;
         this.limits = limits;
         this.listener = listener;
+        this.shelves = new Shelves(store, engine, limits.maxStoredBytes());
+        this.runner = new JobRunner(this);
+        this.upkeep = new Upkeep(this, lease);
+    }
+
+    public void start() {
+        var _ = engine.lost().thenRun(() -> deviceLost = true);
+        upkeep.start();
+        runner.start();
     }
 
     /** Starts a job's record, and never fails. The caller must close the submission. */
@@ -49,6 +76,40 @@ public final class JobService {
     /** The caller must close it. */
     public ShelfVisit visit(String tenant) {
         return new ShelfVisit(this, tenant);
+    }
+
+    /** The caller must close it. */
+    public ResultVisit visitResult(String tenant) {
+        return new ResultVisit(this, tenant);
+    }
+
+    public AsyncJobs asyncJobsOf(String tenant) {
+        return new AsyncJobs(this, tenant);
+    }
+
+    /**
+     * Opens a door for streamed jobs.
+     *
+     * @param limitBytes of their inputs and outputs in flight
+     * @param stop called on a clean stop, with how long it may wait for its last results
+     */
+    public StreamedJobs stream(String tenant, long limitBytes, Consumer<Duration> stop) {
+        streams.add(stop);
+        return new StreamedJobs(this, tenant, limitBytes);
+    }
+
+    /** Of the database and the payloads. */
+    public List<Outage> outages() {
+        return store.outages();
+    }
+
+    /** What asynchronous jobs that have not ended take in the store, as of a second ago. */
+    public long queuedBytes() {
+        return upkeep.totals().queuedBytes();
+    }
+
+    public long retainedBytes() {
+        return upkeep.totals().endedBytes();
     }
 
     public Shelves shelves() {
@@ -64,16 +125,38 @@ public final class JobService {
     }
 
     /** Refuses new requests, and waits for those in flight to be answered. Returns whether all were, within {@code grace}. */
-    public boolean drain(Duration grace) throws InterruptedException {
+    public boolean drain(Duration grace) {
         draining = true;
-        long began = System.nanoTime();
-        while (engine.hostMemory().jobsInFlight() > 0) {
-            if (System.nanoTime() - began > grace.toNanos()) {
-                return false;
-            }
-            Thread.sleep(DRAIN_POLL);
+        waits.close();
+        return Backoff.await(grace, () -> engine.hostMemory().jobsInFlight() == 0);
+    }
+
+    /** After a drain, leaves the jobs that have no outcome to other processes, on record as innocent. */
+    public void handOver() {
+        streams.forEach(stop -> stop.accept(LAST_DELIVERIES));
+        if (runner.stop(LAST_DELIVERIES)) {
+            upkeep.leave();
         }
-        return true;
+    }
+
+    @Override
+    public void close() {
+        draining = true;
+        upkeep.close();
+        shelves.close();
+        store.close();
+    }
+
+    boolean isEnding() {
+        return draining || deviceLost;
+    }
+
+    int backgroundJobs() {
+        return (int) Math.max(1, engine.hostMemory().maxJobs() / BACKGROUND_SHARE);
+    }
+
+    long backgroundBytes() {
+        return engine.hostMemory().limitBytes() / BACKGROUND_SHARE;
     }
 
     /** It takes the place first and looks second, so that a drain cannot miss a request. */

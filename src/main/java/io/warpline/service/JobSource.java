@@ -2,5 +2,6 @@ package io.warpline.service;
 
 /** The front door that a job came through. */
 public enum JobSource {
-    HTTP
+    HTTP,
+    KAFKA
 }

@@ -1,13 +1,17 @@
 package io.warpline.service;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.warpline.ops.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.store.Store;
+import io.warpline.store.Versions;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.wire.Target;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,16 +34,22 @@ public final class PipelineShelf implements Target.Library {
     /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
     private volatile Edition edition = new Edition(Map.of());
 
+    /** Those that asynchronous jobs were accepted with, by their versions. */
+    private final Cache<Map<String, String>, Edition> acceptedEditions = Caffeine.newBuilder()
+            .maximumWeight(MAX_TOTAL_BYTES)
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .<Map<String, String>, Edition>weigher((_, accepted) -> (int) accepted.sizeBytes())
+            .build();
+
     PipelineShelf(String tenant, Store store, OperationLabels labels) {
         this.tenant = tenant;
         this.store = store;
         this.labels = labels;
     }
 
-    /** A saved pipeline comes first, so that it keeps its name when a later release adds such an operation. */
     @Override
     public Target find(String name) {
-        return edition.find(name, List.of());
+        return edition.find(name);
     }
 
     public Optional<SavedPipeline> lookUp(String name) {
@@ -55,10 +65,9 @@ public final class PipelineShelf implements Target.Library {
         return List.copyOf(new TreeMap<>(edition.saved).values());
     }
 
-    /** It blocks on the disk. Pipelines that call this one fail until it is back. */
-    public synchronized void delete(String name) {
+    synchronized void delete(String name) {
         var _ = get(name);
-        store.deletePipeline(tenant, name);
+        store.versions().deletePipeline(tenant, name);
         Map<String, SavedPipeline> rest = new HashMap<>(edition.saved);
         rest.remove(name);
         edition = new Edition(rest);
@@ -66,34 +75,70 @@ public final class PipelineShelf implements Target.Library {
 
     /** Checks a document from {@link SavedPipelineReader#compact}, and makes it a new, durable version. It blocks on the disk. */
     synchronized Saved<SavedPipeline> save(String name, byte[] document) {
-        Store.Key key = Store.Key.ofNewVersion(tenant, NameRule.STORED.check("pipeline", name));
+        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check("pipeline", name));
         Map<String, SavedPipeline> next = new HashMap<>(edition.saved);
         SavedPipeline pipeline = new SavedPipeline(key, document);
         boolean replaces = next.put(name, pipeline) != null;
         if (!replaces && Catalogue.lookUp(name).isPresent()) {
             throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
         }
-        if (next.size() > MAX_PIPELINES
-                || next.values().stream().mapToLong(saved -> saved.text.length).sum() > MAX_TOTAL_BYTES) {
+        if (next.size() > MAX_PIPELINES || new Edition(next).sizeBytes() > MAX_TOTAL_BYTES) {
             throw Problem.tooLarge(
                     "Up to %d pipelines may be saved, with %s in all. Delete some.",
                     MAX_PIPELINES, ByteSizes.describe(MAX_TOTAL_BYTES));
         }
-        new Edition(next).find(name, List.of()).routine().check();
-        store.savePipeline(key, document);
+        new Edition(next).find(name).routine().check();
+        store.versions().savePipeline(key, document);
         labels.add(name);
         edition = new Edition(next);
         return new Saved<>(pipeline, replaces);
     }
 
-    /** Puts back what the store has. It is the first change. */
-    synchronized void restore(List<SavedPipeline> pipelines) {
-        pipelines.forEach(pipeline -> labels.add(pipeline.definition().name()));
-        edition = new Edition(pipelines.stream()
-                .collect(Collectors.toMap(pipeline -> pipeline.definition().name(), pipeline -> pipeline)));
+    synchronized void refresh() {
+        Map<String, SavedPipeline> next = new HashMap<>();
+        for (Versions.Key key : store.versions().pipelinesOf(tenant)) {
+            try {
+                next.put(key.name(), load(key));
+                labels.add(key.name());
+            } catch (Problem problem) {
+                if (problem.code().isPassing()) {
+                    throw problem;
+                }
+                Shelves.logDamage("pipeline", key, problem);
+            }
+        }
+        if (!next.equals(edition.saved)) {
+            edition = new Edition(next);
+        }
     }
 
-    private final class Edition {
+    Edition edition() {
+        return edition;
+    }
+
+    /** One in which these names have these versions, and any other name is a built-in's. It may block. */
+    Edition editionOf(Map<String, String> versions) {
+        return acceptedEditions.get(
+                versions,
+                _ -> new Edition(versions.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey,
+                                named -> load(new Versions.Key(tenant, named.getKey(), named.getValue()))))));
+    }
+
+    private SavedPipeline load(Versions.Key key) {
+        return lookUp(key.name())
+                .filter(present -> present.version().equals(key.version()))
+                .orElseGet(() -> new SavedPipeline(
+                        key,
+                        store.versions()
+                                .readPipeline(key.version())
+                                .orElseThrow(() -> Problem.of(
+                                        Code.INTERNAL, "The pipeline '%s' is missing from the store.", key.name()))));
+    }
+
+    /** The pipelines of one moment. */
+    final class Edition {
         final Map<String, SavedPipeline> saved;
         private final Map<String, Target> linked = new ConcurrentHashMap<>();
 
@@ -101,7 +146,26 @@ public final class PipelineShelf implements Target.Library {
             this.saved = saved;
         }
 
-        Target find(String name, List<String> callers) {
+        /** A saved pipeline comes first, so that it keeps its name when a later release adds such an operation. */
+        Target find(String name) {
+            return find(name, List.of());
+        }
+
+        /** Adds the pipeline of this name, if there is one, and all that it calls. */
+        void noteVersions(String name, Map<String, String> versions) {
+            SavedPipeline pipeline = saved.get(name);
+            if (pipeline != null && versions.put(name, pipeline.version()) == null) {
+                pipeline.definition().steps().forEach(step -> noteVersions(step.op(), versions));
+            }
+        }
+
+        private long sizeBytes() {
+            return saved.values().stream()
+                    .mapToLong(pipeline -> pipeline.text.length)
+                    .sum();
+        }
+
+        private Target find(String name, List<String> callers) {
             SavedPipeline pipeline = saved.get(name);
             if (pipeline == null) {
                 return Target.of(Catalogue.lookUp(name)

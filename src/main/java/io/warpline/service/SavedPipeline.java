@@ -3,7 +3,7 @@ package io.warpline.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.ops.PipelineDefinition;
-import io.warpline.store.Store;
+import io.warpline.store.Versions;
 import io.warpline.wire.PipelineDocument;
 import io.warpline.wire.SavedPipelineReader;
 
@@ -13,7 +13,7 @@ public final class SavedPipeline {
     final byte[] text;
     private final String version;
 
-    SavedPipeline(Store.Key key, byte[] text) {
+    SavedPipeline(Versions.Key key, byte[] text) {
         this.document = SavedPipelineReader.read(key.name(), text);
         this.text = text;
         this.version = key.version();

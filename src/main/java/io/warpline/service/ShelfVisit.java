@@ -19,13 +19,18 @@ public final class ShelfVisit extends Ticket {
     public Saved<StoredTensor> saveTensor(String name, Envelope envelope, MemorySegment body) {
         LoneTensor tensor = LoneTensor.read(envelope, body);
         TensorShelf shelf = service.shelves.tensorsOf(tenant);
-        requireBodyWithin("Decoded, the tensor has", tensor.type().sizeBytes());
+        service.limits.requireRequestWithin(
+                "Decoded, the tensor has", tensor.type().sizeBytes());
         shelf.requireRoom(List.of(name), List.of(tensor.type()));
-        return shelf.save(name, tensor.load(lease()));
+        Saved<StoredTensor> saved = shelf.save(name, tensor.load(lease()));
+        service.shelves.awaitReplicas();
+        return saved;
     }
 
     public Saved<SavedPipeline> savePipeline(String name, MemorySegment body) {
-        return service.shelves.pipelinesOf(tenant).save(name, SavedPipelineReader.compact(body));
+        Saved<SavedPipeline> saved = service.shelves.pipelinesOf(tenant).save(name, SavedPipelineReader.compact(body));
+        service.shelves.awaitReplicas();
+        return saved;
     }
 
     public Reading readTensor(String name) {

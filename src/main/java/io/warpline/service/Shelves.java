@@ -3,12 +3,11 @@ package io.warpline.service;
 import io.warpline.engine.Engine;
 import io.warpline.problem.Problem;
 import io.warpline.store.Store;
-import java.io.IOException;
+import io.warpline.store.Versions;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -19,6 +18,9 @@ import org.jboss.logging.Logger;
 public final class Shelves implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Shelves.class);
     private static final Duration EXPIRY_PERIOD = Duration.ofSeconds(1);
+
+    /** How long a change waits for other replicas. One that is still fetching a large tensor serves the old version until it has it. */
+    private static final Duration REPLICA_PATIENCE = Duration.ofSeconds(60);
 
     private final Store store;
     private final Engine engine;
@@ -32,28 +34,11 @@ public final class Shelves implements AutoCloseable {
     private final ScheduledExecutorService expiry = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-expiry").factory());
 
-    /** Takes over the store. What cannot be read from it is logged and left there, and the rest is served. */
-    public Shelves(Store store, Engine engine, long quotaBytes) throws IOException {
+    Shelves(Store store, Engine engine, long quotaBytes) {
         this.store = store;
         this.engine = engine;
         this.quotaBytes = quotaBytes;
-        for (Store.Key key : store.tensors()) {
-            try {
-                tensorsOf(key.tenant()).restore(key);
-            } catch (IOException | Problem e) {
-                logDamage("tensor", key, e);
-            }
-        }
-        Map<String, List<SavedPipeline>> byTenant = new LinkedHashMap<>();
-        for (Store.Key key : store.pipelines()) {
-            try {
-                byTenant.computeIfAbsent(key.tenant(), _ -> new ArrayList<>())
-                        .add(new SavedPipeline(key, store.readPipeline(key)));
-            } catch (Problem e) {
-                logDamage("pipeline", key, e);
-            }
-        }
-        byTenant.forEach((tenant, saved) -> pipelinesOf(tenant).restore(saved));
+        refresh();
         var _ = expiry.scheduleWithFixedDelay(
                 () -> tensors.values().forEach(TensorShelf::dropExpired),
                 EXPIRY_PERIOD.toMillis(),
@@ -74,14 +59,49 @@ public final class Shelves implements AutoCloseable {
         return shelf != null ? shelf : pipelines.computeIfAbsent(tenant, _ -> new PipelineShelf(tenant, store, labels));
     }
 
+    /** It blocks. Jobs that hold the tensor keep it. */
+    public void deleteTensor(String tenant, String name) {
+        tensorsOf(tenant).delete(name);
+        awaitReplicas();
+    }
+
+    /** It blocks. Pipelines that call this one fail until it is back. */
+    public void deletePipeline(String tenant, String name) {
+        pipelinesOf(tenant).delete(name);
+        awaitReplicas();
+    }
+
+    /** Makes the shelves what the store has. What is damaged is logged and left there, and the rest is served. */
+    void refresh() {
+        Set<String> tenants = new HashSet<>(store.versions().tenants());
+        tenants.addAll(tensors.keySet());
+        tenants.addAll(pipelines.keySet());
+        for (String tenant : tenants) {
+            tensorsOf(tenant).refresh();
+            pipelinesOf(tenant).refresh();
+        }
+    }
+
+    /** Waits until every replica serves the changes so far. So jobs need not ask the database what a name stands for. */
+    void awaitReplicas() {
+        if (!store.isShared()) {
+            return;
+        }
+        try {
+            long revision = store.versions().revision();
+            Backoff.await(REPLICA_PATIENCE, () -> store.replicas().haveSeen(revision));
+        } catch (Problem e) {
+            LOG.debug("The change is made, and replicas will follow when the database is back", e);
+        }
+    }
+
     @Override
     public void close() {
         expiry.close();
         tensors.values().forEach(TensorShelf::close);
-        store.close();
     }
 
-    private static void logDamage(String kind, Store.Key key, Exception cause) {
+    static void logDamage(String kind, Versions.Key key, Problem cause) {
         LOG.errorf(
                 "The %s '%s' (version %s) is damaged and will not be served. Save it again. %s",
                 kind, key.name(), key.version(), cause.getMessage());

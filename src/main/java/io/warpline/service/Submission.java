@@ -1,23 +1,19 @@
 package io.warpline.service;
 
 import io.warpline.engine.Completion;
-import io.warpline.engine.Job;
 import io.warpline.engine.Lease;
-import io.warpline.engine.SharedTensor;
-import io.warpline.ops.InputType;
 import io.warpline.ops.JobOptions;
 import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Envelope;
+import io.warpline.wire.Heading;
 import io.warpline.wire.JobRequest;
-import io.warpline.wire.JobResult;
+import io.warpline.wire.JobStatus;
 import io.warpline.wire.Target;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -25,26 +21,24 @@ import org.jspecify.annotations.Nullable;
 
 /** One job's ticket, which also reports its outcome. */
 public final class Submission extends Ticket {
-    /**
-     * A job's result, and how it came about.
-     *
-     * @param kept what became of each output, if the job stores them
-     * @param revision of the saved pipeline that it ran
-     */
-    public record Answer(
-            JobResult result,
-            List<StoredTensor> kept,
-            Completion completion,
-            @Nullable String revision) {}
 
     /** A job that the engine has accepted. */
-    public record Started(Target target, Plan plan, JobOptions options, CompletableFuture<Completion> outcome) {}
+    public static final class Started {
+        private final PlannedJob job;
+        private final CompletableFuture<Completion> outcome;
+
+        private Started(PlannedJob job, CompletableFuture<Completion> outcome) {
+            this.job = job;
+            this.outcome = outcome;
+        }
+    }
 
     private final String id;
     private final JobSource source;
     private final long openedNanos = System.nanoTime();
     private volatile String label = Target.UNLABELLED;
     private @Nullable Started started;
+    private boolean deferred;
     private boolean reported;
 
     Submission(JobService service, String id, JobSource source, String tenant) {
@@ -72,51 +66,53 @@ public final class Submission extends Ticket {
     public Started start(Envelope envelope, MemorySegment body) {
         JobRequest request = JobRequest.read(envelope, body, service.shelves.pipelinesOf(tenant));
         label = request.target().label();
-        JobOptions options = JobOptions.from(request.arguments());
         Lease memory = lease();
-        List<SharedTensor> stored = new ArrayList<>();
-        Map<String, SharedTensor> byName = new HashMap<>();
-        List<InputType> inputs = request.inputTypes(name -> {
-            // A name that the job uses twice is one version, even if it is replaced in between.
-            stored.add(byName.computeIfAbsent(
-                    name, _ -> service.shelves.tensorsOf(tenant).use(name, memory).tensor));
-            return stored.getLast().type();
-        });
-        Plan plan = service.planner.plan(request.target().routine(), request.arguments(), inputs);
-        requireBodyWithin("Decoded, the inputs have", Value.totalBytes(plan.uploads()));
-        requireRoomForOutputs(plan, options);
-        Job job = service.engine.admit(plan, memory, tenant, options);
-        return new Started(
-                request.target(),
-                plan,
-                options,
-                job.submit(request.load(position -> plan.inputs().get(position).dtype(), memory), stored));
+        TensorShelf shelf = service.shelves.tensorsOf(tenant);
+        PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> shelf.use(name, memory).tensor);
+        job.options
+                .keeping()
+                .ifPresent(keeping -> shelf.requireRoomToKeep(
+                        storedNames(job.plan, keeping),
+                        job.plan.outputs().stream().map(Plan.Output::type).toList()));
+        service.solitude.requireCompanyAllowed();
+        return new Started(job, job.submit(Duration.ZERO));
+    }
+
+    /**
+     * Makes the job asynchronous. The work returned checks it, and blocks until it is on disk. It is counted when it ends, and no longer
+     * depends on its client.
+     *
+     * @param key the client's idempotency key, or empty
+     */
+    public Callable<JobStatus> defer(Heading heading, MemorySegment body, String key) {
+        deferred = true;
+        Lease memory = lease();
+        return () -> new Acceptance(service, id, tenant, memory, known -> label = known).accept(heading, body, key);
     }
 
     /** Calls one of the two on {@code home} when the job ends, unless the submission has been closed by then. */
     public void await(Started job, Executor home, Consumer<Answer> onAnswer, Consumer<Throwable> onFailure) {
         started = job;
         if (isClosed()) {
-            job.outcome().cancel(false);
+            job.outcome.cancel(false);
             return;
         }
-        var _ = job.outcome()
-                .whenCompleteAsync(
-                        (completion, failure) -> {
-                            if (isClosed()) {
-                                return;
-                            }
-                            if (failure != null) {
-                                onFailure.accept(failure);
-                                return;
-                            }
-                            try {
-                                onAnswer.accept(answer(job, completion));
-                            } catch (RuntimeException e) {
-                                onFailure.accept(e);
-                            }
-                        },
-                        home);
+        var _ = job.outcome.whenCompleteAsync(
+                (completion, failure) -> {
+                    if (isClosed()) {
+                        return;
+                    }
+                    if (failure != null) {
+                        onFailure.accept(failure);
+                        return;
+                    }
+                    try {
+                        onAnswer.accept(answer(job.job, completion));
+                    } catch (RuntimeException e) {
+                        onFailure.accept(e);
+                    }
+                },
+                home);
     }
 
     @Override
@@ -128,43 +124,25 @@ public final class Submission extends Ticket {
     /** Also cancels the job if it has not ended. */
     @Override
     public void close() {
-        report(JobListener.Outcome.CANCELLED, null);
+        if (!deferred) {
+            report(JobListener.Outcome.CANCELLED, null);
+        }
         super.close();
-        if (started != null && !started.outcome().isDone()) {
-            started.outcome().cancel(false);
+        if (started != null && !started.outcome.isDone()) {
+            started.outcome.cancel(false);
         }
     }
 
-    private void requireRoomForOutputs(Plan plan, JobOptions options) {
-        if (options.keeping().isPresent()) {
-            service.shelves
-                    .tensorsOf(tenant)
-                    .requireRoomToKeep(
-                            storedNames(plan, options.keeping().get()),
-                            plan.outputs().stream().map(Plan.Output::type).toList());
-            return;
-        }
-        long resultBytes = 0;
-        for (Plan.Output output : plan.outputs()) {
-            resultBytes += output.type().sizeBytes();
-        }
-        requireWithin(
-                "The result would have", resultBytes, service.limits.maxResultBytes(), "WARPLINE_MAX_RESULT_SIZE");
-    }
-
-    private Answer answer(Started job, Completion completion) {
-        List<StoredTensor> kept = job.options()
+    private Answer answer(PlannedJob job, Completion completion) {
+        List<StoredTensor> kept = job.options
                 .keeping()
                 .map(keeping -> service.shelves
                         .tensorsOf(tenant)
-                        .keep(storedNames(job.plan(), keeping), completion.kept(), keeping.ttl()))
+                        .keep(storedNames(job.plan, keeping), completion.kept(), keeping.ttl()))
                 .orElse(List.of());
         report(JobListener.Outcome.SUCCEEDED, completion);
         return new Answer(
-                new JobResult(id, completion.deviceId(), job.plan().outputNames(), completion.outputs()),
-                kept,
-                completion,
-                job.target().revision());
+                job.resultOf(id, completion), kept, completion, job.target().revision());
     }
 
     /** A lone output takes the name itself. Statuses do not count. */

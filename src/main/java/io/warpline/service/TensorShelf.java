@@ -8,16 +8,15 @@ import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import io.warpline.store.MappedFile;
 import io.warpline.store.Store;
+import io.warpline.store.Versions;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
-import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,7 +35,7 @@ public final class TensorShelf {
 
     private final String tenant;
     private final Store store;
-    private final Engine engine;
+    private final TensorFiles files;
     private final long quotaBytes;
     private final LongSupplier clock;
     private final Map<String, StoredTensor> entries = new ConcurrentHashMap<>();
@@ -52,7 +51,7 @@ public final class TensorShelf {
     TensorShelf(String tenant, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
         this.tenant = tenant;
         this.store = store;
-        this.engine = engine;
+        this.files = new TensorFiles(store.versions(), engine);
         this.quotaBytes = quotaBytes;
         this.clock = clock;
     }
@@ -66,43 +65,69 @@ public final class TensorShelf {
                 .toList();
     }
 
-    /** It blocks on the disk. Jobs that hold the tensor keep it. */
-    public void delete(String name) {
+    /** It blocks on the disk. */
+    void delete(String name) {
         StoredTensor entry;
         synchronized (commits) {
             if (find(name).version() != null) {
-                store.deleteTensor(tenant, name);
+                store.versions().deleteTensor(tenant, name);
             }
             entry = replace(name, null);
         }
         release(entry);
+        store.sweep();
     }
 
     /** Makes a new, durable version. It blocks on the disk, and is done with {@code tensor} when it returns. */
     Saved<StoredTensor> save(String name, Tensor tensor) {
-        Store.Key key = Store.Key.ofNewVersion(tenant, NameRule.STORED.check("tensor", name));
+        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check("tensor", name));
         beginWrite(name, tensor.type());
         try {
-            StoredTensor entry = entryOf(key, store.writeTensor(key, tensor));
+            store.versions().writeTensor(key, tensor);
+            StoredTensor entry = entryOf(key);
             // What is released is the new version if the commit fails, and the old one if it does not.
             StoredTensor unused = entry;
             try {
                 synchronized (commits) {
-                    store.commitTensor(key);
+                    store.versions().commitTensor(key);
                     unused = replace(name, entry);
                 }
             } finally {
                 release(unused);
             }
+            store.sweep();
             return new Saved<>(entry, unused != null);
         } finally {
             endWrite(tensor.type());
         }
     }
 
-    /** Puts back what the store has, whatever the quota is now. */
-    void restore(Store.Key key) throws IOException {
-        replace(key.name(), entryOf(key, store.openTensor(key)));
+    /** Makes the saved tensors what the store has, whatever the quota is. It blocks. */
+    void refresh() {
+        synchronized (commits) {
+            Map<String, StoredTensor> gone = new HashMap<>(entries);
+            for (Versions.Key key : store.versions().tensorsOf(tenant)) {
+                StoredTensor present = gone.remove(key.name());
+                try {
+                    if (present == null || !key.version().equals(present.version())) {
+                        release(replace(key.name(), entryOf(key)));
+                    }
+                } catch (Problem problem) {
+                    if (problem.code().isPassing() && store.isShared()) {
+                        throw problem;
+                    }
+                    Shelves.logDamage("tensor", key, problem);
+                }
+            }
+            gone.values().stream()
+                    .filter(entry -> entry.version() != null && remove(entry))
+                    .forEach(this::release);
+        }
+    }
+
+    /** A version that need not be the present one, which {@code lease} holds from now on. It may block. */
+    SharedTensor useVersion(String name, String version, Lease lease) {
+        return lease.attach(files.open(name, version));
     }
 
     /** Whether this very tensor has been saved under the name. */
@@ -221,34 +246,12 @@ public final class TensorShelf {
     }
 
     private void release(@Nullable StoredTensor entry) {
-        if (entry == null) {
-            return;
+        if (entry != null) {
+            entry.tensor.close();
         }
-        String version = entry.version();
-        if (version != null) {
-            store.discardTensor(version);
-        }
-        entry.tensor.close();
     }
 
-    /** Takes over the file. */
-    private StoredTensor entryOf(Store.Key key, MappedFile file) {
-        Tensor tensor;
-        try {
-            tensor = file.tensor();
-        } catch (Problem damaged) {
-            file.close();
-            throw damaged;
-        }
-        return new StoredTensor(
-                key.name(), engine.share(tensor.type(), new FileBacking(tensor.data(), file)), key.version(), null, 0);
-    }
-
-    private record FileBacking(MemorySegment segment, MappedFile file) implements SharedTensor.Backing {
-        /** Unmapping takes milliseconds. */
-        @Override
-        public void release() {
-            Thread.startVirtualThread(file::close);
-        }
+    private StoredTensor entryOf(Versions.Key key) {
+        return new StoredTensor(key.name(), files.open(key.name(), key.version()), key.version(), null, 0);
     }
 }

@@ -3,7 +3,6 @@ package io.warpline.service;
 import io.warpline.engine.HostBuffer;
 import io.warpline.engine.Lease;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.ByteSizes;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It belongs to its front door's thread. Only what may block runs elsewhere, under a {@link #hold}.
  */
-public abstract sealed class Ticket implements AutoCloseable permits Submission, ShelfVisit {
+public abstract sealed class Ticket implements AutoCloseable permits Submission, ShelfVisit, ResultVisit {
     final JobService service;
     final String tenant;
     private @Nullable Lease lease;
@@ -32,7 +31,7 @@ public abstract sealed class Ticket implements AutoCloseable permits Submission,
      * @throws Problem if the body is too large, or the service is full or stopping
      */
     public final HostBuffer reserveBody(long sizeBytes) {
-        requireBodyWithin("The body has", sizeBytes);
+        service.limits.requireRequestWithin("The body has", sizeBytes);
         return lease().reserve(sizeBytes);
     }
 
@@ -74,17 +73,5 @@ public abstract sealed class Ticket implements AutoCloseable permits Submission,
             lease = service.admit();
         }
         return lease;
-    }
-
-    final void requireBodyWithin(String subject, long sizeBytes) {
-        requireWithin(subject, sizeBytes, service.limits.maxRequestBytes(), "WARPLINE_MAX_REQUEST_SIZE");
-    }
-
-    static void requireWithin(String subject, long sizeBytes, long limitBytes, String setting) {
-        if (sizeBytes > limitBytes) {
-            throw Problem.tooLarge(
-                    "%s %d bytes or more, and the limit is %d (%s). Send a smaller batch, or raise %s.",
-                    subject, sizeBytes, limitBytes, ByteSizes.describe(limitBytes), setting);
-        }
     }
 }

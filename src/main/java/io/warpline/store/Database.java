@@ -1,86 +1,119 @@
 package io.warpline.store;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.warpline.problem.Code;
+import io.warpline.problem.Outage;
+import io.warpline.problem.Problem;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.io.IOUtils;
-import org.sqlite.SQLiteConfig;
+import org.jspecify.annotations.Nullable;
 
-/** One SQLite file, brought up to this release's format. Each statement is a transaction, and is on disk when it returns. */
+/** SQLite or PostgreSQL, in this release's format. Every method blocks, and fails with a {@link Problem}. */
 final class Database implements AutoCloseable {
-    /** The resource {@code store/N.sql} makes format N of the one before. A released one never changes. */
-    static final int FORMAT = 1;
-
-    interface Row<T> {
-        T read(ResultSet row) throws SQLException;
+    interface Work<T> {
+        T run(Sql sql) throws SQLException;
     }
 
-    private final Connection connection;
+    interface Change {
+        void run(Sql sql) throws SQLException;
+    }
 
-    Database(Path file) throws SQLException, IOException {
-        SQLiteConfig config = new SQLiteConfig();
-        // A journal that stays allocated lets a full disk still be relieved by deleting.
-        config.setJournalMode(SQLiteConfig.JournalMode.PERSIST);
-        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
-        connection = config.createConnection("jdbc:sqlite:" + file.toUri());
+    final Dialect dialect;
+    final Outage outage = new Outage("database");
+    private final HikariDataSource pool;
+    private final GroupCommit writer;
+    private final @Nullable Reserve reserve;
+
+    /** @param reserve null where the disk is not ours */
+    Database(Dialect dialect, HikariConfig config, @Nullable Reserve reserve) throws IOException {
+        this.reserve = reserve;
+        this.dialect = dialect;
         try {
-            migrate();
-        } catch (SQLException | IOException e) {
-            connection.close();
-            throw e;
+            pool = new HikariDataSource(config);
+        } catch (RuntimeException e) {
+            throw new IOException(e.getMessage(), e);
         }
+        try (Connection connection = pool.getConnection()) {
+            connection.setAutoCommit(false);
+            Migrations.run(new Sql(connection, dialect));
+            connection.commit();
+        } catch (SQLException e) {
+            pool.close();
+            throw new IOException(e.getMessage(), e);
+        }
+        writer = new GroupCommit(pool, dialect);
     }
 
-    synchronized <T> List<T> query(String sql, Row<T> reader, Object... values) throws SQLException {
-        try (PreparedStatement statement = prepare(sql, values);
-                ResultSet rows = statement.executeQuery()) {
-            List<T> read = new ArrayList<>();
-            while (rows.next()) {
-                read.add(reader.read(rows));
+    /** Runs at once, each statement by itself. It is for reading, and for a write that must not wait behind others. */
+    <T> T read(Work<T> work) {
+        try (Connection connection = pool.getConnection()) {
+            T result = work.run(new Sql(connection, dialect));
+            // SQLite can be read while its disk is full.
+            if (dialect == Dialect.POSTGRESQL) {
+                outage.end();
             }
-            return read;
+            return result;
+        } catch (SQLException e) {
+            throw unavailable(e);
         }
     }
 
-    synchronized void update(String sql, Object... values) throws SQLException {
-        try (PreparedStatement statement = prepare(sql, values)) {
-            statement.executeUpdate();
+    /** The work is atomic, and on disk when this returns. It may be rolled back and run again. */
+    <T> T write(Work<T> work) {
+        return write((sql, _) -> List.of(work.run(sql)), work);
+    }
+
+    /** The same for work that deletes, which must succeed on a full disk too. */
+    <T> T relieve(Work<T> work) {
+        try {
+            return write(work);
+        } catch (Problem problem) {
+            if (reserve == null || !reserve.spend()) {
+                throw problem;
+            }
+            return write(work);
+        }
+    }
+
+    void restoreReserve() {
+        if (reserve != null) {
+            reserve.restore();
+        }
+    }
+
+    void change(Change change) {
+        write(sql -> {
+            change.run(sql);
+            return true;
+        });
+    }
+
+    /** Writes, for work that is quicker done for many items at once. */
+    <I, O> O write(GroupCommit.Bulk<I, O> bulk, I item) {
+        try {
+            O result = writer.commit(bulk, item);
+            outage.end();
+            return result;
+        } catch (SQLException e) {
+            if (dialect == Dialect.POSTGRESQL) {
+                throw unavailable(e);
+            }
+            outage.begin(e);
+            throw FolderBlobs.cannotWrite(e);
         }
     }
 
     @Override
-    public synchronized void close() throws SQLException {
-        connection.close();
+    public void close() {
+        writer.close();
+        pool.close();
     }
 
-    private PreparedStatement prepare(String sql, Object... values) throws SQLException {
-        PreparedStatement statement = connection.prepareStatement(sql);
-        for (int index = 0; index < values.length; index++) {
-            statement.setObject(index + 1, values[index]);
-        }
-        return statement;
-    }
-
-    private void migrate() throws SQLException, IOException {
-        int found = query("PRAGMA user_version", row -> row.getInt(1)).getFirst();
-        if (found > FORMAT) {
-            throw new IOException(
-                    "It has format " + found + ", from a later release. This one reads up to format " + FORMAT + ".");
-        }
-        for (int format = found + 1; format <= FORMAT; format++) {
-            try (Statement statement = connection.createStatement()) {
-                String script =
-                        IOUtils.resourceToString("store/" + format + ".sql", UTF_8, Database.class.getClassLoader());
-                statement.executeUpdate("BEGIN; " + script + " PRAGMA user_version = " + format + "; COMMIT;");
-            }
-        }
+    private Problem unavailable(SQLException cause) {
+        outage.begin(cause);
+        return Problem.of(Code.UNAVAILABLE, "The database does not answer. The log has the cause. Try again shortly.");
     }
 }

@@ -1,211 +1,186 @@
 package io.warpline.store;
 
-import io.warpline.problem.Code;
+import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.Tensor;
-import io.warpline.wire.Format;
-import io.warpline.wire.ResultBody;
+import java.io.Closeable;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
+import java.net.URI;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.sql.SQLException;
-import java.util.HashSet;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
-/**
- * The data folder, which belongs to one process at a time. Every method blocks on the disk.
- *
- * <p>A tensor's file is named after its version, never after anything a client chose. It is whole and on disk before a row names
- * it, and is deleted only once no row does. So a crash at any point leaves the old version or the new one, and at worst a stray
- * file, which the next start removes.
- */
+/** What outlives the process: a database, and blobs for what is too large for it. Its parts' methods block, and fail with a {@link Problem}. */
 public final class Store implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Store.class);
-    private static final long MAX_WRITE_BYTES = 16 << 20;
-    private static final Pattern TENSOR_FILE = Pattern.compile("(\\p{XDigit}{32})\\.npy");
 
-    /** One version of what a tenant has saved under a name. */
-    public record Key(String tenant, String name, String version) {
-        public static Key ofNewVersion(String tenant, String name) {
-            return new Key(tenant, name, UUID.randomUUID().toString().replace("-", ""));
-        }
+    /** For each tenant: the bytes of jobs that have not ended, and the bytes and age of those that have. */
+    public record Limits(long maxQueuedBytes, long maxEndedBytes, Duration retention) {}
+
+    /** A PostgreSQL database. */
+    public record Server(
+            String url, @Nullable String user, @Nullable String password) {}
+
+    /** Where replicas share large payloads. */
+    public sealed interface Location {}
+
+    public record Folder(Path path) implements Location {}
+
+    /** Objects under a prefix. The endpoint is null for Amazon's own. */
+    public record Bucket(
+            String name,
+            String prefix,
+            String region,
+            @Nullable URI endpoint) implements Location {}
+
+    private final Database database;
+    private final Blobs blobs;
+    private final Closeable lock;
+    private final Payloads payloads;
+    private final Versions versions;
+    private final JobIntake intake;
+    private final JobQueue queue;
+    private final JobRecords records;
+    private final Replicas replicas;
+
+    private Store(Database database, Blobs blobs, Closeable lock, Path dataFolder, Limits limits, InstantSource clock) {
+        this.database = database;
+        this.blobs = blobs;
+        this.lock = lock;
+        Ledger ledger = new Ledger(newId());
+        this.payloads = new Payloads(database, blobs, clock);
+        this.versions = new Versions(database, payloads, blobs, dataFolder, clock);
+        this.intake = new JobIntake(database, payloads, ledger, clock, limits.maxQueuedBytes());
+        this.queue = new JobQueue(database, payloads, ledger, clock);
+        this.records = new JobRecords(database, payloads, ledger, clock, limits);
+        this.replicas = new Replicas(database, ledger);
     }
 
-    private final Path tensorFolder;
-    private final FileChannel lock;
-    private final Database database;
-
-    /** Opens the folder, which it makes if need be. */
-    public Store(Path folder) throws IOException {
-        tensorFolder = Files.createDirectories(folder.resolve("tensors"));
-        lock = FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    /** Opens a data folder, which it makes if need be. It belongs to one process at a time. */
+    public static Store embedded(Path folder, Limits limits, InstantSource clock) throws IOException {
+        FolderBlobs blobs = FolderBlobs.in(folder);
+        FileChannel lock =
+                FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
             if (lock.tryLock() == null) {
                 throw new IOException("Another process is using it.");
             }
             Path file = folder.resolve("warpline.db");
-            if (Files.notExists(file) && !tensorFiles().isEmpty()) {
+            if (Files.notExists(file) && !PathUtils.isEmptyDirectory(folder.resolve(Payloads.TENSORS))) {
                 throw new IOException("It has tensors, but no warpline.db. Restore that, or empty the folder.");
             }
-            database = new Database(file);
-            sync(folder);
-            removeStrayFiles();
-        } catch (IOException | SQLException e) {
+            Store store = new Store(
+                    new Database(Dialect.SQLITE, Pools.sqlite(file), new Reserve(folder.resolve("reserve"))),
+                    blobs,
+                    lock,
+                    folder,
+                    limits,
+                    clock);
+            FolderBlobs.sync(folder);
+            store.sweepInterruptedWrites();
+            return store;
+        } catch (IOException e) {
             lock.close();
-            throw e instanceof IOException same ? same : new IOException(e.getMessage(), e);
+            throw e;
         }
     }
 
-    public List<Key> tensors() throws IOException {
-        return keysIn("tensors");
-    }
-
-    /** In the order in which their names were first saved. */
-    public List<Key> pipelines() throws IOException {
-        return keysIn("pipelines");
-    }
-
-    /** The caller owns the file. */
-    public MappedFile openTensor(Key key) throws IOException {
-        return new MappedFile(fileOf(key.version()));
-    }
-
-    public byte[] readPipeline(Key key) throws IOException {
-        return query("SELECT document FROM pipelines WHERE version = ?", row -> row.getBytes(1), key.version())
-                .getFirst();
-    }
-
-    /** Writes a version's file, which the caller owns. It must then be committed or discarded. */
-    public MappedFile writeTensor(Key key, Tensor tensor) {
-        try (FileChannel file = FileChannel.open(
-                        fileOf(key.version()), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-                ResultBody body = ResultBody.ofTensor(Format.NPY, key.name(), tensor)) {
-            while (body.hasNext()) {
-                for (MemorySegment rest = body.next(); rest.byteSize() > 0; ) {
-                    rest = rest.asSlice(file.write(rest.asSlice(0, Math.min(rest.byteSize(), MAX_WRITE_BYTES))
-                            .asByteBuffer()));
-                }
-            }
-            file.force(true);
-            sync(tensorFolder);
-            return openTensor(key);
-        } catch (IOException e) {
-            discardTensor(key.version());
-            throw cannotWrite(e);
-        }
-    }
-
-    public void commitTensor(Key key) {
-        update(
-                "INSERT INTO tensors VALUES (?, ?, ?) ON CONFLICT (tenant, name) DO UPDATE SET version = excluded.version",
-                key.tenant(),
-                key.name(),
-                key.version());
-    }
-
-    /** Its file is still to be discarded. */
-    public void deleteTensor(String tenant, String name) {
-        update("DELETE FROM tensors WHERE tenant = ? AND name = ?", tenant, name);
-    }
-
-    /** Removes the file of a version that is not, or no longer, committed. */
-    public void discardTensor(String version) {
+    /** Opens a store that replicas share. {@code dataFolder} takes this one's copies of tensors. */
+    public static Store shared(Server server, Location location, Path dataFolder, Limits limits, InstantSource clock)
+            throws IOException {
+        Files.createDirectories(dataFolder);
+        Blobs blobs = switch (location) {
+            case Folder folder -> FolderBlobs.in(folder.path());
+            case Bucket bucket -> new BucketBlobs(bucket);
+        };
+        Store store = new Store(
+                new Database(Dialect.POSTGRESQL, Pools.postgres(server), null),
+                blobs,
+                () -> {},
+                dataFolder,
+                limits,
+                clock);
         try {
-            Files.deleteIfExists(fileOf(version));
+            store.payloads.requireShared();
         } catch (IOException e) {
-            LOG.warnf("An unused file stays until the next start: %s", e);
+            store.close();
+            throw e;
         }
+        return store;
     }
 
-    public void savePipeline(Key key, byte[] document) {
-        update(
-                "INSERT INTO pipelines VALUES (?, ?, ?, ?) ON CONFLICT (tenant, name) DO UPDATE SET version = excluded.version, document = excluded.document",
-                key.tenant(),
-                key.name(),
-                key.version(),
-                document);
+    public boolean isShared() {
+        return database.dialect == Dialect.POSTGRESQL;
     }
 
-    public void deletePipeline(String tenant, String name) {
-        update("DELETE FROM pipelines WHERE tenant = ? AND name = ?", tenant, name);
+    public Versions versions() {
+        return versions;
+    }
+
+    public JobIntake intake() {
+        return intake;
+    }
+
+    public JobQueue queue() {
+        return queue;
+    }
+
+    public JobRecords records() {
+        return records;
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+
+    public List<Outage> outages() {
+        return List.of(database.outage, payloads.outage);
+    }
+
+    /** Forgets expired jobs, and sweeps. */
+    public void tidy() {
+        records.expire();
+        sweep();
+        payloads.probe();
+        database.restoreReserve();
+    }
+
+    /** Removes the versions and blobs that nothing needs. What fails is left for the next call, and shows as an outage. */
+    public void sweep() {
+        try {
+            versions.sweep();
+            payloads.sweep();
+        } catch (Problem e) {
+            LOG.debug("Sweeping is put off", e);
+        }
     }
 
     @Override
     public void close() {
-        try (lock) {
-            database.close();
-        } catch (IOException | SQLException e) {
+        database.close();
+        blobs.close();
+        try {
+            lock.close();
+        } catch (IOException e) {
             LOG.warnf("The store did not close cleanly: %s", e);
         }
     }
 
-    private List<Key> keysIn(String table) throws IOException {
-        return query(
-                "SELECT tenant, name, version FROM " + table + " ORDER BY rowid",
-                row -> new Key(row.getString(1), row.getString(2), row.getString(3)));
+    static String newId() {
+        return UUID.randomUUID().toString().replace("-", "");
     }
 
-    private <T> List<T> query(String sql, Database.Row<T> reader, Object... values) throws IOException {
-        try {
-            return database.query(sql, reader, values);
-        } catch (SQLException e) {
-            throw new IOException(e.getMessage(), e);
-        }
-    }
-
-    private void update(String sql, Object... values) {
-        try {
-            database.update(sql, values);
-        } catch (SQLException e) {
-            throw cannotWrite(e);
-        }
-    }
-
-    private void removeStrayFiles() throws IOException {
-        Set<String> stray = new HashSet<>(tensorFiles());
-        tensors().forEach(key -> stray.remove(key.version()));
-        stray.forEach(this::discardTensor);
-    }
-
-    /** The versions that have a file. */
-    private List<String> tensorFiles() throws IOException {
-        try (Stream<Path> files = Files.list(tensorFolder)) {
-            return files.map(file -> TENSOR_FILE.matcher(file.getFileName().toString()))
-                    .filter(Matcher::matches)
-                    .map(name -> name.group(1))
-                    .toList();
-        }
-    }
-
-    private Path fileOf(String version) {
-        return tensorFolder.resolve(version + ".npy");
-    }
-
-    /** Makes a folder's entries durable. */
-    private static void sync(Path folder) throws IOException {
-        try (FileChannel entries = FileChannel.open(folder)) {
-            entries.force(true);
-        }
-    }
-
-    /** The client is told the cause, but no path. */
-    private static Problem cannotWrite(Exception cause) {
-        LOG.warnf("The store cannot be written: %s", cause);
-        String reason = cause instanceof FileSystemException named ? named.getReason() : cause.getMessage();
-        return Problem.of(
-                Code.INSUFFICIENT_STORAGE,
-                "Nothing was changed, because the data folder (WARPLINE_DATA_DIR) cannot be written: %s. If its disk is full, delete tensors or make room.",
-                Objects.requireNonNullElse(reason, "access is refused"));
+    /** No other process can be writing, so all litter is due. It is deleted first, since the disk may be full. */
+    private void sweepInterruptedWrites() {
+        database.read(sql -> sql.texts("SELECT payload FROM litter")).forEach(payloads::abandon);
+        sweep();
+        database.restoreReserve();
     }
 }

@@ -1,4 +1,4 @@
-/** What outlives the process: saved pipelines and tensors, in SQLite and files. */
+/** What outlives the process: asynchronous jobs, pipelines and tensors, in SQLite or PostgreSQL, with files or a bucket. */
 @NullMarked
 package io.warpline.store;
 

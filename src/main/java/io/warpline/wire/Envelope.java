@@ -1,7 +1,12 @@
 package io.warpline.wire;
 
+import io.warpline.tensor.Allocator;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.security.MessageDigest;
 import java.util.Map;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** All that a front door knows of a job before its body. Making one checks whatever can be checked that early. */
@@ -39,7 +44,32 @@ public final class Envelope {
 
     /** The format of an answer to a request without a body. */
     public static Format replyFormat(String accept) {
-        return Accepted.parse(accept).replyTo(Format.NPY);
+        return replyFormat(accept, Format.NPY);
+    }
+
+    /** The same, where the answer has {@code usual} unless the client prefers another. */
+    public static Format replyFormat(String accept, Format usual) {
+        return Accepted.parse(accept).replyTo(usual);
+    }
+
+    /** A view or a copy of the body, from which a job can be read while the body stays as it is. */
+    public MemorySegment guard(MemorySegment body, Allocator allocator) {
+        return formatOf(body) == Format.MULTIPART
+                ? allocator.allocate(body.byteSize()).copyFrom(body)
+                : body.asReadOnly();
+    }
+
+    /** Adds what the body says to a digest. */
+    void digest(MemorySegment body, MessageDigest digest) {
+        if (formatOf(body) == Format.MULTIPART) {
+            MultipartReader.digest(body, this, digest);
+            return;
+        }
+        try {
+            DigestUtils.updateDigest(digest, Segments.stream(body));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Whether reading this body takes microseconds and never blocks. */

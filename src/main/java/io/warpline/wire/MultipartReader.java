@@ -2,8 +2,11 @@ package io.warpline.wire;
 
 import io.warpline.problem.Problem;
 import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
+import java.security.MessageDigest;
 import java.util.Optional;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.james.mime4j.MimeException;
 import org.apache.james.mime4j.stream.EntityState;
 import org.apache.james.mime4j.stream.Field;
@@ -28,9 +31,36 @@ final class MultipartReader {
             .setMaxLineLen(MAX_HEADER_BYTES)
             .build();
 
-    private MultipartReader() {}
+    private interface PartReader {
+        void read(String name, InputStream content) throws IOException;
+    }
+
+    private MemorySegment free;
+
+    private MultipartReader(MemorySegment body) {
+        this.free = body;
+    }
 
     static void read(MemorySegment body, Envelope envelope, JobDraft draft) {
+        MultipartReader reader = new MultipartReader(body);
+        forEachPart(body, envelope, (name, content) -> readPart(name, reader.gather(content), envelope, draft));
+    }
+
+    /** Digests the parts' names and contents, and not the boundary, which clients choose anew for each request. */
+    static void digest(MemorySegment body, Envelope envelope, MessageDigest digest) {
+        forEachPart(body, envelope, (name, content) -> {
+            digest.update(DigestUtils.sha256(name));
+            digest.update(DigestUtils.sha256(content));
+        });
+    }
+
+    private MemorySegment gather(InputStream content) throws IOException {
+        MemorySegment gathered = free.asSlice(0, Segments.fill(free, content));
+        free = free.asSlice(gathered.byteSize());
+        return gathered;
+    }
+
+    private static void forEachPart(MemorySegment body, Envelope envelope, PartReader reader) {
         MimeTokenStream form = new MimeTokenStream(CONFIG);
         form.setRecursionMode(RecursionMode.M_NO_RECURSE);
         try {
@@ -39,7 +69,6 @@ final class MultipartReader {
                 throw Problem.malformed(
                         "The content type of a form must give its boundary. Let the HTTP client set that header.");
             }
-            MemorySegment free = body;
             String name = "";
             for (EntityState state = form.next(); state != EntityState.T_END_OF_STREAM; state = form.next()) {
                 switch (state) {
@@ -47,11 +76,7 @@ final class MultipartReader {
                     case T_FIELD -> name = nameIn(form.getField()).orElse(name);
                     case T_START_MULTIPART ->
                         throw Problem.malformed("A form cannot hold another. Send one part for each input.");
-                    case T_BODY -> {
-                        MemorySegment content = free.asSlice(0, Segments.fill(free, form.getDecodedInputStream()));
-                        free = free.asSlice(content.byteSize());
-                        readPart(name, content, envelope, draft);
-                    }
+                    case T_BODY -> reader.read(name, form.getDecodedInputStream());
                     default -> {}
                 }
             }

@@ -2,6 +2,8 @@ package io.warpline.wire;
 
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Reads .npy files that lie in memory. Their elements stay where they are. */
 final class NpyReader {
@@ -22,6 +24,15 @@ final class NpyReader {
             }
             draft.input(draft.inputAt(position), reader::next);
         }
+    }
+
+    static List<WireTensor> readAll(MemorySegment files) {
+        NpyReader reader = new NpyReader(files);
+        List<WireTensor> tensors = new ArrayList<>();
+        while (reader.rest.byteSize() > 0) {
+            tensors.add(reader.next());
+        }
+        return tensors;
     }
 
     /** Reads a file that must fill {@code bytes}. */

@@ -3,7 +3,6 @@ package io.warpline.wire;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 
@@ -13,22 +12,12 @@ final class PiecesBody implements ResultBody {
     private final long lengthBytes;
 
     PiecesBody(List<MemorySegment> pieces) {
-        long length = 0;
-        for (MemorySegment piece : pieces) {
-            length += piece.byteSize();
-        }
         this.rest = new ArrayDeque<>(pieces);
-        this.lengthBytes = length;
+        this.lengthBytes = Segments.totalBytes(pieces);
     }
 
-    /** Tensors as .npy files, back to back. The pieces are headers and the tensors' own memory. */
     static PiecesBody ofNpy(List<Tensor> tensors) {
-        List<MemorySegment> pieces = new ArrayList<>(2 * tensors.size());
-        for (Tensor tensor : tensors) {
-            pieces.add(NpyHeader.of(tensor.type()));
-            pieces.add(tensor.data());
-        }
-        return new PiecesBody(pieces);
+        return new PiecesBody(NpyFiles.piecesOf(tensors));
     }
 
     @Override

@@ -14,6 +14,10 @@ public final class ProblemDocument {
     private ProblemDocument() {}
 
     public static byte[] of(Problem problem) {
+        return (tree(problem) + "\n").getBytes(UTF_8);
+    }
+
+    static ObjectNode tree(Problem problem) {
         Code code = problem.code();
         ObjectNode document = JsonNodeFactory.instance
                 .objectNode()
@@ -28,6 +32,6 @@ public final class ProblemDocument {
         if (!problem.items().isEmpty()) {
             problem.items().forEach(document.putArray("items")::add);
         }
-        return (document + "\n").getBytes(UTF_8);
+        return document;
     }
 }

@@ -6,9 +6,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.Channels;
+import java.util.List;
 
-/** Memory segments as the streams that parsers read. */
-final class Segments {
+/** Memory segments as the streams that parsers and stores read. */
+public final class Segments {
     static final int COPY_BYTES = 64 << 10;
 
     private Segments() {}
@@ -18,12 +19,31 @@ final class Segments {
                 && bytes.asSlice(0, prefix.byteSize()).mismatch(prefix) < 0;
     }
 
-    static InputStream stream(MemorySegment bytes) {
+    public static long totalBytes(List<MemorySegment> pieces) {
+        long total = 0;
+        for (MemorySegment piece : pieces) {
+            total += piece.byteSize();
+        }
+        return total;
+    }
+
+    /** Copies the pieces back to back. */
+    public static byte[] join(List<MemorySegment> pieces) {
+        byte[] joined = new byte[Math.toIntExact(totalBytes(pieces))];
+        int offset = 0;
+        for (MemorySegment piece : pieces) {
+            MemorySegment.copy(piece, JAVA_BYTE, 0, joined, offset, (int) piece.byteSize());
+            offset += (int) piece.byteSize();
+        }
+        return joined;
+    }
+
+    public static InputStream stream(MemorySegment bytes) {
         return Channels.newInputStream(new SegmentChannel(bytes));
     }
 
     /** Copies until the stream ends or {@code target} is full, and returns how many bytes that was. */
-    static long fill(MemorySegment target, InputStream source) throws IOException {
+    public static long fill(MemorySegment target, InputStream source) throws IOException {
         byte[] chunk = new byte[(int) Math.min(COPY_BYTES, target.byteSize())];
         long filled = 0;
         while (filled < target.byteSize()) {

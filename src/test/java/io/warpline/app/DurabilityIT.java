@@ -79,9 +79,12 @@ class DurabilityIT {
             service.put("/v1/tensors/gain", json("[2, 3]")).has(201);
             service.put("/v1/pipelines/scale", SCALE).has(201);
             assertThat(service.post("/v1/ops/scale", ONES).data()).isEqualTo("[2.0,3.0]");
-            limitFiles(service, "4096");
-            service.put("/v1/tensors/gain", Bodies.npy(Tensors.zeros(DType.UINT8, Shape.of(1 << 20))))
+            limitFiles(service, "4194304");
+            service.put("/v1/tensors/gain", Bodies.npy(Tensors.zeros(DType.UINT8, Shape.of(8 << 20))))
                     .assertProblem(507, "insufficient-storage", "File too large");
+            limitFiles(service, "4096");
+            service.post("/v1/ops/scale", ONES, "Prefer", "respond-async")
+                    .assertProblem(507, "insufficient-storage", "WARPLINE_DATA_DIR");
             service.put("/v1/tensors/gain", json("[4, 5]"))
                     .assertProblem(507, "insufficient-storage", "WARPLINE_DATA_DIR");
             service.put("/v1/pipelines/other", SCALE).assertProblem(507, "insufficient-storage", "WARPLINE_DATA_DIR");

@@ -14,6 +14,7 @@ import io.warpline.engine.Lease;
 import io.warpline.engine.SharedTensor;
 import io.warpline.problem.Code;
 import io.warpline.store.Store;
+import io.warpline.store.Versions;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
@@ -26,6 +27,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -53,7 +55,7 @@ class ShelvesTest {
 
     @BeforeEach
     void open() throws IOException {
-        store = new Store(folder.resolve("data"));
+        store = Store.embedded(folder.resolve("data"), new Store.Limits(1, 1, TTL), InstantSource.system());
         tensors = new TensorShelf("tenant", store, engine, QUOTA_BYTES, () -> nowNanos);
         pipelines = new PipelineShelf("tenant", store, new OperationLabels());
     }
@@ -147,7 +149,8 @@ class ShelvesTest {
     @Test
     void aPipelineKeepsItsNameWhenAnOperationTakesIt() {
         assertProblem(() -> pipelines.save("FFT", calling("abs")), Code.INVALID_ARGUMENT, "built-in");
-        pipelines.restore(List.of(new SavedPipeline(Store.Key.ofNewVersion("tenant", "fft"), calling("abs"))));
+        store.versions().savePipeline(Versions.Key.ofNewVersion("tenant", "fft"), calling("abs"));
+        pipelines.refresh();
         assertThat(pipelines.save("fft", calling("sqrt")).entry().version())
                 .isEqualTo(pipelines.find("fft").revision());
     }

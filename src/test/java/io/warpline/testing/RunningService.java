@@ -37,6 +37,7 @@ public final class RunningService implements AutoCloseable {
     private final Process process;
     private final Path log;
     private final Path data;
+    private volatile int port;
 
     /** Starts the process, and does not wait for it. Settings are written {@code NAME=value}. */
     public RunningService(ProcessBuilder command, String settings) throws IOException {
@@ -59,13 +60,17 @@ public final class RunningService implements AutoCloseable {
 
     /** Waits until the service listens. */
     public int port() {
+        if (port != 0) {
+            return port;
+        }
         Awaitility.await()
                 .pollDelay(Duration.ZERO)
                 .atMost(PATIENCE)
                 .until(() -> !process.isAlive() || LISTENING.matcher(log()).find());
         Matcher listening = LISTENING.matcher(log());
         assertThat(listening.find()).as(log()).isTrue();
-        return Integer.parseInt(listening.group(1));
+        port = Integer.parseInt(listening.group(1));
+        return port;
     }
 
     public String log() {
@@ -84,6 +89,28 @@ public final class RunningService implements AutoCloseable {
     /** Asks the process to stop, as an orchestrator does. */
     public void terminate() {
         process.toHandle().destroy();
+    }
+
+    /** Submits an asynchronous job, and returns its address. */
+    public String submit(String path, byte[] body, String... headers) {
+        return post(
+                        path,
+                        body,
+                        Stream.concat(Stream.of("Prefer", "respond-async"), Stream.of(headers))
+                                .toArray(String[]::new))
+                .has(202)
+                .headers
+                .get("location");
+    }
+
+    public String stateOf(String job) {
+        return get(job).ok().json().get("state").asText();
+    }
+
+    /** Waits for the job to end. */
+    public Reply resultOf(String job) {
+        get(job + "?wait=80").ok();
+        return get(job + "/result");
     }
 
     public Reply get(String path) {

@@ -1,0 +1,102 @@
+package io.warpline.http;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.smallrye.common.annotation.RunOnVirtualThread;
+import io.vertx.core.http.HttpServerRequest;
+import io.warpline.problem.Code;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import io.warpline.service.AsyncJobs;
+import io.warpline.service.JobService;
+import io.warpline.wire.JobStatus;
+import io.warpline.wire.Query;
+import jakarta.ws.rs.DELETE;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Context;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Lists, watches and removes asynchronous jobs. {@link JobRoutes} takes them, and gives their results. */
+@Path(JobRoutes.JOBS)
+@RunOnVirtualThread
+public final class JobResource {
+    private static final int DEFAULT_PAGE = 100;
+    private static final int MAX_PAGE = 1000;
+
+    /** {@code next} is the address of the next page, if there is one. */
+    public record JobListing(
+            List<ObjectNode> jobs, @Nullable String next) {}
+
+    private final AsyncJobs jobs;
+
+    JobResource(JobService service) {
+        this.jobs = service.asyncJobsOf(JobService.DEFAULT_TENANT);
+    }
+
+    @GET
+    public JobListing listJobs(@Context HttpServerRequest request) {
+        Map<String, String> query = queryOf(request, "state", "limit", "cursor");
+        Set<JobStatus.State> states = query.containsKey("state")
+                ? Stream.of(query.get("state").split(",", -1))
+                        .map(JobStatus.State::named)
+                        .collect(Collectors.toSet())
+                : EnumSet.allOf(JobStatus.State.class);
+        int limit = (int) number(query, "limit", DEFAULT_PAGE, MAX_PAGE);
+        AsyncJobs.Page page = jobs.list(states, number(query, "cursor", Long.MAX_VALUE, Long.MAX_VALUE), limit);
+        String filter = query.containsKey("state")
+                ? "&state="
+                        + states.stream().sorted().map(JobStatus.State::label).collect(Collectors.joining(","))
+                : "";
+        return new JobListing(
+                page.jobs().stream().map(JobStatus::document).toList(),
+                page.next() == null ? null : JobRoutes.JOBS + "?limit=" + limit + filter + "&cursor=" + page.next());
+    }
+
+    @GET
+    @Path("{id}")
+    public ObjectNode readJob(@PathParam("id") String id, @Context HttpServerRequest request) {
+        String wait = queryOf(request, "wait").getOrDefault("wait", "0");
+        double seconds = NumberUtils.toDouble(wait, -1);
+        if (!(seconds >= 0)) {
+            throw Problem.invalid(
+                    "The parameter 'wait' must be a number of seconds from 0, but is %s.", Problem.quote(wait));
+        }
+        return jobs.await(id, Duration.ofMillis((long) (seconds * 1000))).document();
+    }
+
+    @DELETE
+    @Path("{id}")
+    public void removeJob(@PathParam("id") String id) {
+        jobs.remove(id);
+    }
+
+    private static Map<String, String> queryOf(HttpServerRequest request, String... known) {
+        Map<String, String> query = Query.parse(request.query());
+        for (String name : query.keySet()) {
+            if (!List.of(known).contains(name)) {
+                throw Names.unknown(Code.INVALID_ARGUMENT, "parameter", name, List.of(known));
+            }
+        }
+        return query;
+    }
+
+    private static long number(Map<String, String> query, String name, long usual, long max) {
+        String text = query.get(name);
+        long value = text == null ? usual : NumberUtils.toLong(text, 0);
+        if (value < 1 || value > max) {
+            throw Problem.invalid(
+                    "The parameter '%s' must be a whole number from 1 to %d, but is %s.",
+                    name, max, Problem.quote(String.valueOf(text)));
+        }
+        return value;
+    }
+}

@@ -1,0 +1,80 @@
+package io.warpline.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.warpline.problem.Problem;
+import io.warpline.service.Answer;
+import io.warpline.service.BackgroundJob;
+import io.warpline.wire.Format;
+import io.warpline.wire.JobStatus;
+import io.warpline.wire.ProblemDocument;
+import io.warpline.wire.ResultBody;
+import io.warpline.wire.Segments;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+
+/** The value of a result record, and the headers that say what it is. */
+@SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
+record Reply(List<Header> headers, byte[] value) {
+    /** Empty if the outputs take more than {@code maxBytes}. */
+    static Optional<Reply> ofOutputs(BackgroundJob.Succeeded end, long maxBytes) {
+        List<MemorySegment> pieces = new ArrayList<>();
+        long sizeBytes = 0;
+        try (ResultBody body = ResultBody.of(end.format(), end.answer().result())) {
+            while (body.hasNext()) {
+                pieces.add(body.next());
+                sizeBytes += pieces.getLast().byteSize();
+                if (sizeBytes > maxBytes) {
+                    return Optional.empty();
+                }
+            }
+        }
+        return Optional.of(new Reply(headersOf(end.answer(), end.format()), Segments.join(pieces)));
+    }
+
+    static Reply ofKept(Answer answer, JobStatus status) {
+        List<Header> headers = headersOf(answer, Format.JSON);
+        headers.add(header("location", status.location()));
+        return new Reply(headers, (status.document() + "\n").getBytes(UTF_8));
+    }
+
+    static Reply of(Problem problem) {
+        return new Reply(
+                List.of(
+                        header("state", "failed"),
+                        header("content-type", ProblemDocument.MEDIA_TYPE),
+                        header("code", problem.code().label())),
+                ProblemDocument.of(problem));
+    }
+
+    static Header header(String name, String value) {
+        return new RecordHeader(name, value.getBytes(UTF_8));
+    }
+
+    /** The headers that say which record something is about. */
+    static List<Header> sourceOf(ConsumerRecord<byte[], byte[]> record) {
+        return List.of(
+                header("source-topic", record.topic()),
+                header("source-partition", Integer.toString(record.partition())),
+                header("source-offset", Long.toString(record.offset())),
+                header("source-timestamp", Long.toString(record.timestamp())));
+    }
+
+    private static List<Header> headersOf(Answer answer, Format format) {
+        List<Header> headers = new ArrayList<>(List.of(
+                header("state", "succeeded"),
+                header("content-type", format.mediaType()),
+                header("outputs", String.join(",", answer.result().names())),
+                header("device", answer.result().deviceId())));
+        String revision = answer.revision();
+        if (revision != null) {
+            headers.add(header("revision", revision));
+        }
+        return headers;
+    }
+}

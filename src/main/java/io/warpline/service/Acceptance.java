@@ -1,0 +1,73 @@
+package io.warpline.service;
+
+import io.warpline.engine.Lease;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.JobIntake;
+import io.warpline.store.JobOrder;
+import io.warpline.wire.Envelope;
+import io.warpline.wire.Heading;
+import io.warpline.wire.JobRequest;
+import io.warpline.wire.JobStatus;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Checks one asynchronous job as far as can be done without running it, and stores it. */
+record Acceptance(JobService service, String id, String tenant, Lease memory, Consumer<String> onLabel) {
+    private static final int MAX_KEY_LENGTH = 1024;
+
+    /** A try fails only if the job's key is taken or one of its versions is swept at that very moment. */
+    private static final int MAX_TRIES = 3;
+
+    /** Returns the job's status, or that of the earlier job with this key. It blocks. */
+    JobStatus accept(Heading heading, MemorySegment body, String keyText) {
+        if (keyText.length() > MAX_KEY_LENGTH) {
+            throw Problem.invalid("An Idempotency-Key may have up to %d characters.", MAX_KEY_LENGTH);
+        }
+        JobIntake.Key key =
+                keyText.isEmpty() ? null : new JobIntake.Key(DigestUtils.sha256Hex(keyText), heading.fingerprint(body));
+        for (int tries = 0; tries < MAX_TRIES; tries++) {
+            Optional<JobStatus> status =
+                    Optional.ofNullable(key).flatMap(this::earlierJob).or(() -> add(heading, body, key));
+            if (status.isPresent()) {
+                return status.get();
+            }
+        }
+        throw Problem.of(
+                Code.UNAVAILABLE,
+                "The job's tensors or pipelines kept being replaced while it was stored. Send it again.");
+    }
+
+    private Optional<JobStatus> earlierJob(JobIntake.Key key) {
+        return service.store.records().findByKey(tenant, key.name()).map(earlier -> {
+            if (!key.fingerprint().equals(earlier.fingerprint())) {
+                throw Problem.of(
+                        Code.KEY_REUSED,
+                        "The Idempotency-Key names job %s, which has another operation, query or body. Give each job a key of its own.",
+                        earlier.status().id());
+            }
+            return earlier.status();
+        });
+    }
+
+    private Optional<JobStatus> add(Heading heading, MemorySegment body, JobIntake.@Nullable Key key) {
+        Scope.Present scope = new Scope.Present(service.shelves, tenant);
+        Envelope envelope = heading.envelopeIn(scope);
+        JobRequest request = JobRequest.read(envelope, envelope.guard(body, memory), scope);
+        onLabel.accept(request.target().label());
+        PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
+        job.refuseKeeping();
+        job.rehearse();
+        JobOrder order = new JobOrder(heading, scope.pipelineVersions, scope.tensorVersions);
+        Optional<JobStatus> added = service.store
+                .intake()
+                .add(
+                        new JobIntake.NewJob(id, tenant, request.target().label(), job.options.priority(), order, key),
+                        body);
+        service.runner.wake();
+        return added;
+    }
+}

@@ -1,0 +1,106 @@
+package io.warpline.service;
+
+import io.warpline.engine.Lease;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.JobRecords;
+import io.warpline.store.Outcome;
+import io.warpline.wire.JobStatus;
+import io.warpline.wire.NpyFiles;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What one tenant can ask about its asynchronous jobs. Every method blocks. */
+public final class AsyncJobs {
+    /** A longer wait is cut to this. */
+    public static final Duration MAX_WAIT = Duration.ofMinutes(5);
+
+    private static final Pattern ID = Pattern.compile("[\\w-]{1,100}");
+
+    /** {@code next} is where the next page begins, if there is one. */
+    public record Page(List<JobStatus> jobs, @Nullable Long next) {}
+
+    private final JobService service;
+    private final JobRecords records;
+    private final String tenant;
+
+    AsyncJobs(JobService service, String tenant) {
+        this.service = service;
+        this.records = service.store.records();
+        this.tenant = tenant;
+    }
+
+    /** The job's status once it has ended, or after {@code wait}. */
+    public JobStatus await(String id, Duration wait) {
+        Supplier<JobStatus> look = () -> found(id, records::find).status();
+        return wait.isPositive()
+                ? service.waits.await(id, wait.compareTo(MAX_WAIT) < 0 ? wait : MAX_WAIT, look)
+                : look.get();
+    }
+
+    /** The newest first. */
+    public Page list(Set<JobStatus.State> states, long from, int limit) {
+        List<JobRecords.JobRecord> jobs = records.list(tenant, states, from, limit + 1);
+        return new Page(
+                jobs.stream().limit(limit).map(JobRecords.JobRecord::status).toList(),
+                jobs.size() > limit ? Long.valueOf(jobs.get(limit - 1).seq()) : null);
+    }
+
+    /** Cancels a job that has not ended, or forgets one that has. */
+    public void remove(String id) {
+        JobStatus before = found(id, records::remove).status();
+        if (!before.state().hasEnded()) {
+            service.runner.cancel(id);
+            service.listener.jobEnded(
+                    new JobListener.Ending(before.operation(), JobSource.HTTP, tenant, JobListener.Outcome.CANCELLED),
+                    0,
+                    null);
+            service.waits.ended(id);
+        }
+    }
+
+    /** PostgreSQL refuses some text outright. */
+    static boolean couldBeId(String text) {
+        return ID.matcher(text).matches();
+    }
+
+    /** Loads the outputs into {@code memory}, or throws the job's problem. */
+    BackgroundJob.Succeeded result(String id, Lease memory) {
+        JobRecords.JobRecord job = found(id, records::findWithOutputs);
+        Outcome outcome = job.outcome();
+        if (outcome == null) {
+            throw Problem.of(
+                    Code.CONFLICT,
+                    "The job is still %s. Wait for it with GET %s?wait=60.",
+                    job.status().state().label(),
+                    job.status().location());
+        }
+        Outcome.Success success = outcome.success();
+        if (success == null) {
+            throw Objects.requireNonNullElseGet(
+                    job.status().error(), () -> Problem.of(Code.CONFLICT, "The job was cancelled, and has no result."));
+        }
+        MemorySegment files = memory.allocate(job.payload().sizeBytes());
+        if (!records.readOutputs(job, files)) {
+            var _ = found(id, records::find);
+            throw Problem.of(Code.INTERNAL, "The job's outputs are missing from the store, or damaged.");
+        }
+        return new BackgroundJob.Succeeded(Answer.of(id, success, NpyFiles.read(files, memory)), success.format());
+    }
+
+    private JobRecords.JobRecord found(String id, BiFunction<String, String, Optional<JobRecords.JobRecord>> lookUp) {
+        return (couldBeId(id) ? lookUp.apply(tenant, id) : Optional.<JobRecords.JobRecord>empty())
+                .orElseThrow(() -> Problem.of(
+                        Code.NOT_FOUND,
+                        "There is no job %s. Only asynchronous jobs are kept, until they are deleted or expire.",
+                        Problem.quote(id)));
+    }
+}

@@ -1,0 +1,223 @@
+package io.warpline.service;
+
+import io.warpline.device.Futures;
+import io.warpline.engine.Completion;
+import io.warpline.engine.Lease;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.wire.Envelope;
+import io.warpline.wire.Format;
+import io.warpline.wire.Heading;
+import io.warpline.wire.JobRequest;
+import io.warpline.wire.JobStatus;
+import io.warpline.wire.Target;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job whose client does not wait: an asynchronous one, or a Kafka record's. A passing condition never ends it. It lets go of its
+ * memory, pauses, and starts again from its body.
+ *
+ * <p>It belongs to one thread, on which it blocks. Only {@link #cancel} is for others.
+ */
+public final class BackgroundJob implements AutoCloseable {
+    public sealed interface End {}
+
+    /** The outputs live until the job is closed. */
+    public record Succeeded(Answer answer, Format format) implements End {}
+
+    public record Failed(Problem problem) implements End {}
+
+    /** It was cancelled, or the service is stopping. Nobody is to be told. */
+    public record Abandoned() implements End {}
+
+    /** Where each try finds the job. Any of these may block, or throw a {@link Problem}. */
+    interface Origin {
+        Heading heading();
+
+        long bodyBytes();
+
+        void copyBody(MemorySegment target);
+
+        Scope scope();
+    }
+
+    private final JobService service;
+    private final Allowance allowance;
+    private final JobSource source;
+    private final String id;
+    private final String tenant;
+    private final Instant acceptedAt;
+    private final Origin origin;
+
+    private String label = Target.UNLABELLED;
+    private boolean wasAdmitted;
+    private @Nullable Lease lease;
+    private int allowed;
+    private volatile boolean cancelled;
+    private volatile @Nullable CompletableFuture<Completion> outcome;
+
+    BackgroundJob(
+            JobService service,
+            Allowance allowance,
+            JobSource source,
+            String id,
+            String tenant,
+            Instant acceptedAt,
+            Origin origin) {
+        this.service = service;
+        this.allowance = allowance;
+        this.source = source;
+        this.id = id;
+        this.tenant = tenant;
+        this.acceptedAt = acceptedAt;
+        this.origin = origin;
+    }
+
+    /** Runs it among other jobs. */
+    public End run() {
+        return persist(() -> service.solitude.inCompany(this::attempt));
+    }
+
+    /** Runs a suspect, or fails it if it has been alone at too many {@code deaths}. It closes the turn. */
+    public End runAlone(Solitude.Turn turn, int deaths) {
+        wasAdmitted |= deaths > 0;
+        try (turn) {
+            return persist(() -> {
+                turn.begin(deaths);
+                return attempt();
+            });
+        }
+    }
+
+    /** Stores a result that cannot be delivered, as an asynchronous job's. Empty if the service stops before the store is back. */
+    public Optional<JobStatus> keep(String storedId, Succeeded end) {
+        return insist(() -> service.store
+                .records()
+                .addEnded(
+                        storedId,
+                        tenant,
+                        label,
+                        end.answer().toOutcome(end.format()),
+                        end.answer().result().outputs()));
+    }
+
+    /** Call it once the end has been delivered. */
+    public void count(End end) {
+        Completion completion =
+                end instanceof Succeeded succeeded ? succeeded.answer().completion() : null;
+        JobListener.Outcome failure = wasAdmitted ? JobListener.Outcome.FAILED : JobListener.Outcome.REJECTED;
+        service.listener.jobEnded(
+                new JobListener.Ending(
+                        label, source, tenant, completion != null ? JobListener.Outcome.SUCCEEDED : failure),
+                waited().toNanos(),
+                completion);
+    }
+
+    /** Frees its memory. */
+    @Override
+    public void close() {
+        if (lease != null) {
+            lease.close();
+            lease = null;
+        }
+        allowance.giveBack(allowed);
+        allowed = 0;
+    }
+
+    /** For a job that was checked when it was stored. */
+    void admitAs(String knownLabel) {
+        label = knownLabel;
+        wasAdmitted = true;
+    }
+
+    void cancel() {
+        cancelled = true;
+        CompletableFuture<Completion> pending = outcome;
+        if (pending != null) {
+            pending.cancel(false);
+        }
+    }
+
+    /** Tries the work until no passing condition stops it. Empty if the job is given up first. */
+    <T> Optional<T> insist(Supplier<T> work) {
+        Backoff backoff = new Backoff();
+        while (true) {
+            try {
+                return Optional.of(work.get());
+            } catch (Problem problem) {
+                if (!problem.code().isPassing() && problem.code() != Code.INSUFFICIENT_STORAGE) {
+                    throw problem;
+                }
+            }
+            if (cancelled || service.isDraining()) {
+                return Optional.empty();
+            }
+            backoff.pause();
+        }
+    }
+
+    private End persist(Supplier<End> attempt) {
+        try {
+            return insist(attempt).orElseGet(Abandoned::new);
+        } catch (Problem problem) {
+            return new Failed(problem);
+        }
+    }
+
+    private End attempt() {
+        try {
+            Lease memory = service.admit();
+            lease = memory;
+            Scope scope = origin.scope();
+            Envelope envelope = origin.heading().envelopeIn(name -> {
+                Target target = scope.find(name);
+                label = target.label();
+                return target;
+            });
+            service.limits.requireRequestWithin("The body has", origin.bodyBytes());
+            MemorySegment body = memory.allocate(origin.bodyBytes());
+            origin.copyBody(body);
+            Format format = envelope.replyFormat(body);
+            JobRequest request = JobRequest.read(envelope, body, scope);
+            label = request.target().label();
+            PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
+            job.refuseKeeping();
+            allowed = allowance.take(job.sizeBytes());
+            Completion completion = await(job);
+            return new Succeeded(
+                    new Answer(
+                            job.resultOf(id, completion),
+                            List.of(),
+                            completion,
+                            job.target().revision()),
+                    format);
+        } catch (CancellationException e) {
+            return new Abandoned();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            close();
+            throw service.engine.problemOf(e);
+        }
+    }
+
+    private Completion await(PlannedJob job) {
+        CompletableFuture<Completion> pending = job.submit(waited());
+        wasAdmitted = true;
+        outcome = pending;
+        if (cancelled) {
+            pending.cancel(false);
+        }
+        return Futures.join(pending);
+    }
+
+    private Duration waited() {
+        return Duration.between(acceptedAt, Instant.now());
+    }
+}

@@ -1,0 +1,86 @@
+package io.warpline.service;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.engine.Failures;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.wire.JobStatus;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** The clients that wait for asynchronous jobs to end. */
+final class JobWaits {
+    static final int MAX_WAITING = 16_384;
+
+    @GuardedBy("this")
+    private final Map<String, Set<CountDownLatch>> byJob = new HashMap<>();
+
+    @GuardedBy("this")
+    private int count;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    /** Looks at a job, and if it has not ended, again when it has or the time is up. It blocks. */
+    JobStatus await(String id, Duration limit, Supplier<JobStatus> look) {
+        CountDownLatch end = enter(id);
+        try {
+            JobStatus status = look.get();
+            if (status.state().hasEnded()) {
+                return status;
+            }
+            var _ = end.await(limit.toNanos(), TimeUnit.NANOSECONDS);
+            return look.get();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Failures.SHUTTING_DOWN;
+        } finally {
+            leave(id, end);
+        }
+    }
+
+    void ended(String id) {
+        waitingFor(id).forEach(CountDownLatch::countDown);
+    }
+
+    synchronized List<String> ids() {
+        return List.copyOf(byJob.keySet());
+    }
+
+    /** Ends every wait, now and from now on. */
+    void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        ids().forEach(this::ended);
+    }
+
+    private synchronized List<CountDownLatch> waitingFor(String id) {
+        return List.copyOf(byJob.getOrDefault(id, Set.of()));
+    }
+
+    private synchronized CountDownLatch enter(String id) {
+        if (count == MAX_WAITING) {
+            throw Problem.of(
+                    Code.OVERLOADED,
+                    "%d clients wait for jobs, which is the limit. Ask without 'wait', or try again shortly.",
+                    MAX_WAITING);
+        }
+        CountDownLatch end = new CountDownLatch(closed ? 0 : 1);
+        count++;
+        byJob.computeIfAbsent(id, _ -> new HashSet<>()).add(end);
+        return end;
+    }
+
+    private synchronized void leave(String id, CountDownLatch end) {
+        count--;
+        byJob.computeIfPresent(id, (_, ends) -> ends.remove(end) && ends.isEmpty() ? null : ends);
+    }
+}

@@ -1,0 +1,113 @@
+package io.warpline.service;
+
+import io.warpline.engine.Completion;
+import io.warpline.engine.Job;
+import io.warpline.engine.Lease;
+import io.warpline.engine.SharedTensor;
+import io.warpline.ops.InputType;
+import io.warpline.ops.JobOptions;
+import io.warpline.ops.Plan;
+import io.warpline.ops.Value;
+import io.warpline.problem.Problem;
+import io.warpline.wire.JobRequest;
+import io.warpline.wire.JobResult;
+import io.warpline.wire.Target;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+
+/** A job that has been read and found valid, whatever door it came through. Its tensors are not yet decoded. */
+final class PlannedJob {
+    final Plan plan;
+    final JobOptions options;
+    private final JobService service;
+    private final String tenant;
+    private final Lease memory;
+    private final JobRequest request;
+    private final List<SharedTensor> stored = new ArrayList<>();
+
+    /**
+     * Plans the job, and checks it against the limits on requests and results.
+     *
+     * @param tensors finds a stored tensor, which {@code memory} holds from then on
+     */
+    PlannedJob(
+            JobService service,
+            String tenant,
+            Lease memory,
+            JobRequest request,
+            Function<String, SharedTensor> tensors) {
+        this.service = service;
+        this.tenant = tenant;
+        this.memory = memory;
+        this.request = request;
+        this.options = JobOptions.from(request.arguments());
+        Map<String, SharedTensor> byName = new HashMap<>();
+        List<InputType> inputs = request.inputTypes(name -> {
+            // A name that the job uses twice is one version, even if it is replaced in between.
+            stored.add(byName.computeIfAbsent(name, tensors));
+            return stored.getLast().type();
+        });
+        this.plan = service.planner.plan(request.target().routine(), request.arguments(), inputs);
+        service.limits.requireRequestWithin("Decoded, the inputs have", Value.totalBytes(plan.uploads()));
+        if (options.keeping().isEmpty()) {
+            service.limits.requireResultWithin(resultBytes());
+        }
+    }
+
+    Target target() {
+        return request.target();
+    }
+
+    /** Of its inputs and outputs on the host. */
+    long sizeBytes() {
+        return Value.totalBytes(plan.uploads()) + resultBytes();
+    }
+
+    /** For a job that may run later, or elsewhere. */
+    void refuseKeeping() {
+        if (options.keeping().isPresent()) {
+            throw Problem.invalid(
+                    "The option 'store' keeps outputs in one process, so only a synchronous HTTP job may have it. Leave it out.");
+        }
+    }
+
+    /** Finds whatever would refuse the job later, short of running it. */
+    void rehearse() {
+        try {
+            var _ = service.engine.admit(plan, memory, tenant, options);
+        } catch (Problem problem) {
+            if (!problem.code().isPassing()) {
+                throw problem;
+            }
+        }
+        var _ = load();
+    }
+
+    /** Admits what the plan needs, decodes the inputs and queues the job. {@code waited} counts against its timeout. */
+    CompletableFuture<Completion> submit(Duration waited) {
+        Job job = service.engine.admit(plan, memory, tenant, options.after(waited));
+        return job.submit(load(), stored);
+    }
+
+    JobResult resultOf(String id, Completion completion) {
+        return new JobResult(id, completion.deviceId(), plan.outputNames(), completion.outputs());
+    }
+
+    private List<MemorySegment> load() {
+        return request.load(position -> plan.inputs().get(position).dtype(), memory);
+    }
+
+    private long resultBytes() {
+        long resultBytes = 0;
+        for (Plan.Output output : plan.outputs()) {
+            resultBytes += output.type().sizeBytes();
+        }
+        return resultBytes;
+    }
+}

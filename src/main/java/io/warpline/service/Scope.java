@@ -1,0 +1,73 @@
+package io.warpline.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warpline.engine.Lease;
+import io.warpline.engine.SharedTensor;
+import io.warpline.problem.Problem;
+import io.warpline.store.JobOrder;
+import io.warpline.wire.Target;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What the names in a job stand for, if it may run later or elsewhere. */
+interface Scope extends Target.Library {
+    /** {@code lease} holds it from now on. It may block. */
+    SharedTensor tensor(String name, Lease lease);
+
+    /** The shelves as they are now. It notes each version that it hands out. */
+    final class Present implements Scope {
+        final Map<String, String> pipelineVersions = new HashMap<>();
+        final Map<String, String> tensorVersions = new HashMap<>();
+        private final PipelineShelf.Edition pipelines;
+        private final TensorShelf tensors;
+
+        Present(Shelves shelves, String tenant) {
+            this.pipelines = shelves.pipelinesOf(tenant).edition();
+            this.tensors = shelves.tensorsOf(tenant);
+        }
+
+        @Override
+        public Target find(String name) {
+            Target target = pipelines.find(name);
+            pipelines.noteVersions(name, pipelineVersions);
+            return target;
+        }
+
+        @Override
+        public SharedTensor tensor(String name, Lease lease) {
+            StoredTensor entry = tensors.use(name, lease);
+            String version = entry.version();
+            if (version == null) {
+                throw Problem.invalid(
+                        "The tensor '%s' is a job's output, which lives in one process, so only a synchronous HTTP job may read it. Save it with PUT.",
+                        name);
+            }
+            tensorVersions.put(name, version);
+            return entry.tensor;
+        }
+    }
+
+    /** The versions that a job was accepted with. */
+    final class Accepted implements Scope {
+        private final PipelineShelf.Edition pipelines;
+        private final TensorShelf tensors;
+        private final Map<String, String> tensorVersions;
+
+        Accepted(Shelves shelves, String tenant, JobOrder order) {
+            this.pipelines = shelves.pipelinesOf(tenant).editionOf(order.pipelines());
+            this.tensors = shelves.tensorsOf(tenant);
+            this.tensorVersions = order.tensors();
+        }
+
+        @Override
+        public Target find(String name) {
+            return pipelines.find(name);
+        }
+
+        @Override
+        public SharedTensor tensor(String name, Lease lease) {
+            return tensors.useVersion(name, requireNonNull(tensorVersions.get(name)), lease);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.warpline.service;
+
+import io.warpline.wire.Heading;
+import java.lang.foreign.MemorySegment;
+import java.time.Instant;
+import java.util.function.Supplier;
+
+/** Takes jobs from a source that keeps them itself until they are answered, as Kafka does. */
+public final class StreamedJobs {
+    private final JobService service;
+    private final String tenant;
+    private final Allowance allowance;
+
+    StreamedJobs(JobService service, String tenant, long limitBytes) {
+        this.service = service;
+        this.tenant = tenant;
+        this.allowance = new Allowance(Math.min(limitBytes, service.backgroundBytes()));
+    }
+
+    /** How many may be open at once. */
+    public int maxJobs() {
+        return service.backgroundJobs();
+    }
+
+    public Solitude solitude() {
+        return service.solitude;
+    }
+
+    /** Whether it is too late to start more. */
+    public boolean isEnding() {
+        return service.isEnding();
+    }
+
+    /** It never fails: a {@link Problem} from {@code heading} is the job's. The caller must close the job. */
+    public BackgroundJob open(String id, Supplier<Heading> heading, byte[] body, Instant consumedAt) {
+        return new BackgroundJob(
+                service, allowance, JobSource.KAFKA, id, tenant, consumedAt, new BackgroundJob.Origin() {
+                    @Override
+                    public Heading heading() {
+                        return heading.get();
+                    }
+
+                    @Override
+                    public long bodyBytes() {
+                        return body.length;
+                    }
+
+                    @Override
+                    public void copyBody(MemorySegment target) {
+                        target.copyFrom(MemorySegment.ofArray(body));
+                    }
+
+                    @Override
+                    public Scope scope() {
+                        return new Scope.Present(service.shelves, tenant);
+                    }
+                });
+    }
+}

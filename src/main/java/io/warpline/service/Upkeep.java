@@ -1,0 +1,141 @@
+package io.warpline.service;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.problem.Problem;
+import io.warpline.store.JobRecords;
+import io.warpline.store.Store;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jboss.logging.Logger;
+
+/** The store's periodic work: tidying, taking over from the dead and, among replicas, keeping the lease and following the others. */
+final class Upkeep implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(Upkeep.class);
+    private static final Duration TIDY_PERIOD = Duration.ofSeconds(1);
+    private static final Duration SHARED_POLL_PERIOD = Duration.ofMillis(200);
+    private static final int RENEWALS_IN_A_LEASE = 5;
+
+    private final JobService service;
+    private final Store store;
+    private final Duration lease;
+
+    /** A thread for each task, so that a long download cannot cost the lease. */
+    private final ScheduledExecutorService tasks = Executors.newScheduledThreadPool(
+            4, Thread.ofPlatform().daemon().name("store-upkeep-", 0).factory());
+
+    private volatile long seenRevision = -1;
+    private volatile long renewedAtNanos;
+    private volatile long steadySinceNanos;
+    private volatile JobRecords.Totals totals = new JobRecords.Totals(0, 0);
+
+    @GuardedBy("this")
+    private boolean hasLeft;
+
+    Upkeep(JobService service, Duration lease) {
+        this.service = service;
+        this.store = service.store;
+        this.lease = lease;
+    }
+
+    /** How often to look for what this process has not done itself. */
+    static Duration pollPeriod(Store store) {
+        return store.isShared() ? SHARED_POLL_PERIOD : TIDY_PERIOD;
+    }
+
+    void start() {
+        if (store.isShared()) {
+            // Once it has a lease, changes wait for it. Those that came before are read next.
+            renew();
+            followShelves();
+            every(lease.dividedBy(RENEWALS_IN_A_LEASE), this::renew);
+            every(SHARED_POLL_PERIOD, this::followShelves);
+            every(SHARED_POLL_PERIOD, this::followJobs);
+        }
+        attempt(this::takeOver);
+        every(TIDY_PERIOD, () -> {
+            totals = store.records().totals();
+            takeOver();
+            store.tidy();
+        });
+    }
+
+    JobRecords.Totals totals() {
+        return totals;
+    }
+
+    /** Gives up the lease. Call it only when this replica has no claims, or they would become suspects. */
+    synchronized void leave() {
+        hasLeft = true;
+        if (store.isShared()) {
+            attempt(store.replicas()::leave);
+        }
+    }
+
+    @Override
+    public void close() {
+        tasks.shutdown();
+    }
+
+    private synchronized void renew() {
+        if (hasLeft) {
+            return;
+        }
+        store.replicas().renew(lease, seenRevision);
+        long now = System.nanoTime();
+        if (renewedAtNanos == 0 || !isFresh(now)) {
+            steadySinceNanos = now;
+        }
+        renewedAtNanos = now;
+    }
+
+    private boolean isFresh(long nowNanos) {
+        return nowNanos - renewedAtNanos < lease.toNanos() / 2;
+    }
+
+    /** After an outage every lease has lapsed. So only a replica that has reached the database for a whole lease judges the others. */
+    private void takeOver() {
+        long now = System.nanoTime();
+        if (store.isShared() && (!isFresh(now) || now - steadySinceNanos < lease.toNanos())) {
+            return;
+        }
+        int jobs = store.replicas().takeOver();
+        if (jobs > 0) {
+            LOG.warnf("%d jobs were in flight in a process that died. They run again, one at a time.", jobs);
+        }
+    }
+
+    private void followShelves() {
+        long revision = store.versions().revision();
+        if (revision != seenRevision) {
+            service.shelves.refresh();
+            seenRevision = revision;
+            renew();
+        }
+    }
+
+    private void followJobs() {
+        List<String> awaited = service.waits.ids();
+        Set<String> unfinished = store.records()
+                .unfinishedAmong(awaited.stream().filter(AsyncJobs::couldBeId).toList());
+        awaited.stream().filter(id -> !unfinished.contains(id)).forEach(service.waits::ended);
+    }
+
+    private void every(Duration period, Runnable task) {
+        var _ = tasks.scheduleWithFixedDelay(
+                () -> attempt(task), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private static void attempt(Runnable task) {
+        try {
+            task.run();
+        } catch (Problem shownAsOutage) {
+            LOG.debug("Upkeep is put off", shownAsOutage);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.error("Upkeep failed", e);
+        }
+    }
+}

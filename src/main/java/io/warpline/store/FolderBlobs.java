@@ -1,0 +1,69 @@
+package io.warpline.store;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Objects;
+
+/** Payloads as files. */
+record FolderBlobs(Path folder) implements Blobs {
+    /** The JDK copies a heap buffer whole for each write. */
+    private static final long MAX_WRITE_BYTES = 16 << 20;
+
+    /** Makes the folder if need be. */
+    static FolderBlobs in(Path folder) throws IOException {
+        Files.createDirectories(folder.resolve(Payloads.TENSORS));
+        Files.createDirectories(folder.resolve(Payloads.JOBS));
+        sync(folder);
+        return new FolderBlobs(folder);
+    }
+
+    @Override
+    public void write(String name, List<MemorySegment> pieces) throws IOException {
+        Path path = folder.resolve(name);
+        try (FileChannel file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+            for (MemorySegment piece : pieces) {
+                for (MemorySegment rest = piece; rest.byteSize() > 0; ) {
+                    rest = rest.asSlice(file.write(rest.asSlice(0, Math.min(rest.byteSize(), MAX_WRITE_BYTES))
+                            .asByteBuffer()));
+                }
+            }
+            file.force(true);
+        }
+        sync(path.resolveSibling("."));
+    }
+
+    @Override
+    public InputStream open(String name) throws IOException {
+        return Files.newInputStream(folder.resolve(name));
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(folder.resolve(name));
+    }
+
+    /** Makes a folder's entries durable. */
+    static void sync(Path folder) throws IOException {
+        try (FileChannel entries = FileChannel.open(folder)) {
+            entries.force(true);
+        }
+    }
+
+    /** The client is told the cause, but no path. */
+    static Problem cannotWrite(Exception cause) {
+        String reason = cause instanceof FileSystemException named ? named.getReason() : cause.getMessage();
+        return Problem.of(
+                Code.INSUFFICIENT_STORAGE,
+                "Nothing was changed, because the data folder (WARPLINE_DATA_DIR) cannot be written: %s. If its disk is full, delete tensors or jobs, or make room.",
+                Objects.requireNonNullElse(reason, "access is refused"));
+    }
+}

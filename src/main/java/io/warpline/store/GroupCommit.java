@@ -1,0 +1,131 @@
+package io.warpline.store;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Collectors;
+
+/**
+ * The one thread that writes. Whatever has gathered during a commit goes into the next, so many writes share one flush of the disk,
+ * and a lone one does not wait.
+ */
+final class GroupCommit implements AutoCloseable {
+    private static final int MAX_WAITING = 65_536;
+    private static final int MAX_IN_GROUP = 4096;
+
+    /** The items that wait with the same instance are passed to it together. */
+    interface Bulk<I, O> {
+        /** Returns a result for each item, in order. */
+        List<O> run(Sql sql, List<I> items) throws SQLException;
+    }
+
+    private record Write(Bulk<Object, Object> bulk, Object item, CompletableFuture<Object> result) {}
+
+    private final HikariDataSource pool;
+    private final Dialect dialect;
+    private final BlockingQueue<Write> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
+    private final Thread thread;
+    private volatile boolean closed;
+
+    GroupCommit(HikariDataSource pool, Dialect dialect) {
+        this.pool = pool;
+        this.dialect = dialect;
+        this.thread = Thread.ofPlatform().daemon().name("store-writer").start(this::work);
+    }
+
+    /** If it throws because the connection broke, the write may have happened all the same. */
+    @SuppressWarnings("unchecked") // Each item and each result meets only its own bulk.
+    <I, O> O commit(Bulk<I, O> bulk, I item) throws SQLException {
+        Write write = new Write((Bulk<Object, Object>) bulk, item, new CompletableFuture<>());
+        if (!waiting.offer(write)) {
+            throw Problem.of(Code.OVERLOADED, "%d writes wait for the store. Try again shortly.", MAX_WAITING);
+        }
+        if (closed) {
+            failWaiting(new SQLException("The store is closed"));
+        }
+        try {
+            return (O) write.result().join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof SQLException cause) {
+                throw cause;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        thread.interrupt();
+    }
+
+    private void work() {
+        try {
+            while (!closed) {
+                List<Write> group = new ArrayList<>(List.of(waiting.take()));
+                waiting.drainTo(group, MAX_IN_GROUP);
+                try (Connection connection = pool.getConnection()) {
+                    commitAll(connection, group);
+                } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+                    group.forEach(write -> write.result().completeExceptionally(e));
+                }
+            }
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        }
+        failWaiting(new SQLException("The store is closed"));
+    }
+
+    /** One write's fault must not fail the others, so after a failure each half is tried by itself. */
+    private void commitAll(Connection connection, List<Write> group) throws SQLException {
+        Map<Bulk<Object, Object>, List<Write>> byBulk =
+                group.stream().collect(Collectors.groupingBy(Write::bulk, LinkedHashMap::new, Collectors.toList()));
+        List<Object> results = new ArrayList<>();
+        try {
+            connection.setAutoCommit(false);
+            Sql sql = new Sql(connection, dialect);
+            for (var writes : byBulk.entrySet()) {
+                results.addAll(writes.getKey()
+                        .run(sql, writes.getValue().stream().map(Write::item).toList()));
+            }
+            connection.commit();
+        } catch (SQLException | RuntimeException e) {
+            rollBack(connection, e);
+            if (group.size() == 1) {
+                group.getFirst().result().completeExceptionally(e);
+            } else {
+                commitAll(connection, group.subList(0, group.size() / 2));
+                commitAll(connection, group.subList(group.size() / 2, group.size()));
+            }
+            return;
+        }
+        Iterator<Object> next = results.iterator();
+        byBulk.values().forEach(writes -> writes.forEach(write -> write.result().complete(next.next())));
+    }
+
+    private void rollBack(Connection connection, Exception cause) throws SQLException {
+        try {
+            connection.rollback();
+        } catch (SQLException broken) {
+            pool.evictConnection(connection);
+            throw cause instanceof SQLException same ? same : broken;
+        }
+    }
+
+    private void failWaiting(SQLException cause) {
+        for (Write write = waiting.poll(); write != null; write = waiting.poll()) {
+            write.result().completeExceptionally(cause);
+        }
+    }
+}

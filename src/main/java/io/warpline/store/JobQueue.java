@@ -1,0 +1,191 @@
+package io.warpline.store;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Tensor;
+import io.warpline.wire.NpyFiles;
+import java.lang.foreign.MemorySegment;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Hands jobs to this replica, and takes their outcomes.
+ *
+ * <pre>
+ *   queued ──claim──► running ──finish──► succeeded, failed
+ *      ▲                 │
+ *      └─────────────────┘ given back, or taken from a dead replica as a suspect
+ * </pre>
+ */
+public final class JobQueue {
+    /** Turns a claim back into a queued job. */
+    static final String REQUEUE = "UPDATE jobs SET state = 'queued', owner = NULL, alone = 0";
+
+    /** It is equal only to itself. */
+    private static final class Ending {
+        final Claim claim;
+        final String state;
+        final byte[] outcome;
+        final Payload outputs;
+
+        Ending(Claim claim, Outcome outcome, Payload outputs) {
+            this.claim = claim;
+            this.state = outcome.state().label();
+            this.outcome = Details.write(outcome);
+            this.outputs = outputs;
+        }
+    }
+
+    private final Database database;
+    private final Payloads payloads;
+    private final Ledger ledger;
+    private final InstantSource clock;
+    private final GroupCommit.Bulk<Ending, Boolean> ending = this::end;
+
+    JobQueue(Database database, Payloads payloads, Ledger ledger, InstantSource clock) {
+        this.database = database;
+        this.payloads = payloads;
+        this.ledger = ledger;
+        this.clock = clock;
+    }
+
+    /** The most urgent jobs that are not suspects. Only the last one's body may pass {@code maxBytes}. */
+    public List<Claim> claim(int maxJobs, long maxBytes) {
+        return database.write(sql -> claim(sql, false, maxJobs, maxBytes));
+    }
+
+    /** Whether a job waits that was in flight when a process died. */
+    public boolean hasSuspects() {
+        return !database.read(sql -> sql.texts("SELECT id FROM jobs WHERE state = 'queued' AND suspect = 1 LIMIT 1"))
+                .isEmpty();
+    }
+
+    /** One such job, which is on record as running alone from now on. */
+    public List<Claim> claimSuspect() {
+        return database.write(sql -> claim(sql, true, 1, 1));
+    }
+
+    /** Copies the body into memory of its size. */
+    public void readBody(Claim claim, MemorySegment target) {
+        if (!payloads.read(claim.body(), target)) {
+            throw Problem.of(Code.INTERNAL, "The job's body is missing from the store, or damaged.");
+        }
+    }
+
+    /** Returns false, and changes nothing, if the job has been cancelled or taken over. */
+    public boolean finish(Claim claim, Outcome outcome, List<Tensor> outputs) {
+        Payload payload = outputs.isEmpty() ? Payload.NONE : payloads.stage(NpyFiles.piecesOf(outputs));
+        boolean counts;
+        try {
+            counts = database.write(ending, new Ending(claim, outcome, payload));
+        } catch (Problem e) {
+            payloads.abandonIfUncommitted(payload.name());
+            throw e;
+        }
+        if (!counts) {
+            payloads.abandon(payload.name());
+        }
+        return counts;
+    }
+
+    /** The jobs that this replica has claimed and not finished. */
+    public Set<String> claimed() {
+        return Set.copyOf(database.read(
+                sql -> sql.texts("SELECT id FROM jobs WHERE state = 'running' AND owner = ?", ledger.replica())));
+    }
+
+    /** Queues claimed jobs again, with no blame. */
+    public void giveBack(Collection<String> ids) {
+        if (!ids.isEmpty()) {
+            database.write(sql -> sql.updateEach(
+                    REQUEUE + " WHERE id = ? AND state = 'running' AND owner = ?",
+                    List.copyOf(ids),
+                    id -> Sql.values(id, ledger.replica())));
+        }
+    }
+
+    /** Lets go of what jobs needed only until they ended. */
+    static void releaseInputs(Sql sql, List<Long> jobs) throws SQLException {
+        if (!jobs.isEmpty()) {
+            sql.update("DELETE FROM bodies WHERE job IN " + Sql.listOf(jobs), jobs.toArray());
+            sql.update("DELETE FROM holds WHERE job IN " + Sql.listOf(jobs), jobs.toArray());
+        }
+    }
+
+    private List<Claim> claim(Sql sql, boolean suspects, int maxJobs, long maxBytes) throws SQLException {
+        int flag = suspects ? 1 : 0;
+        List<Claim> claims = new ArrayList<>();
+        long roomBytes = maxBytes;
+        for (Claim claim : sql.query("""
+        SELECT seq, id, tenant, operation, accepted_ms, attempts, deaths, details, size_bytes, payload, (SELECT bytes FROM bodies WHERE job = seq)
+        FROM jobs WHERE state = 'queued' AND suspect = ? ORDER BY due_ms, seq LIMIT ?""" + sql.dialect.skippingLocked, JobQueue::claimOf, flag, maxJobs)) {
+            if (roomBytes > 0) {
+                claims.add(claim);
+                roomBytes -= claim.body().sizeBytes();
+            }
+        }
+        if (!claims.isEmpty()) {
+            sql.update(
+                    "UPDATE jobs SET state = 'running', attempts = attempts + 1, owner = ?, alone = ? WHERE seq IN "
+                            + Sql.listOf(claims),
+                    Stream.concat(
+                                    Stream.of(ledger.replica(), flag),
+                                    claims.stream().map(Claim::seq))
+                            .toArray());
+        }
+        return claims;
+    }
+
+    /** The owner and the attempt fence off a replica that was only paused. */
+    private List<Boolean> end(Sql sql, List<Ending> endings) throws SQLException {
+        long now = clock.millis();
+        List<Ending> ended = sql.updateEach(
+                """
+        UPDATE jobs SET state = ?, ended_ms = ?, details = ?, size_bytes = ?, payload = ?, outputs = ?, owner = NULL
+        WHERE seq = ? AND id = ? AND state = 'running' AND owner = ? AND attempts = ?""",
+                endings,
+                end -> Sql.values(
+                        end.state,
+                        now,
+                        end.outcome,
+                        end.outputs.sizeBytes(),
+                        end.outputs.name(),
+                        end.outputs.bytes(),
+                        end.claim.seq(),
+                        end.claim.id(),
+                        ledger.replica(),
+                        end.claim.attempt()));
+        releaseInputs(sql, ended.stream().map(end -> end.claim.seq()).toList());
+        Payloads.keep(sql, ended.stream().map(end -> end.outputs.name()));
+        Payloads.drop(sql, ended.stream().map(end -> end.claim.body().name()));
+        ledger.add(
+                sql,
+                ended.stream()
+                        .map(end -> Ledger.Entry.ended(end.claim.tenant(), end.outputs.sizeBytes())
+                                .plus(Ledger.Entry.queued(
+                                                end.claim.tenant(),
+                                                end.claim.body().sizeBytes())
+                                        .negated())));
+        return endings.stream().map(Set.copyOf(ended)::contains).toList();
+    }
+
+    private static Claim claimOf(ResultSet row) throws SQLException {
+        return new Claim(
+                row.getLong(1),
+                row.getString(2),
+                row.getString(3),
+                row.getString(4),
+                Instant.ofEpochMilli(row.getLong(5)),
+                row.getInt(6) + 1,
+                row.getInt(7),
+                Details.read(row.getBytes(8), JobOrder.class),
+                new Payload(row.getLong(9), row.getString(10), row.getBytes(11)));
+    }
+}

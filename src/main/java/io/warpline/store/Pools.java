@@ -1,0 +1,77 @@
+package io.warpline.store;
+
+import com.zaxxer.hikari.HikariConfig;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteDataSource;
+
+/** How connections to each database are made. */
+final class Pools {
+    private static final int CONNECTIONS = 8;
+
+    /** How long a request waits for a database that is down, before its 503. */
+    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(3);
+
+    private static final Duration STARTUP_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(40);
+
+    /** Several small jobs then share a page, and each commit makes few writes. */
+    private static final int PAGE_BYTES = 32 << 10;
+
+    private static final int CACHE_KIBIBYTES = 16 << 10;
+
+    /** A replica that is frozen in a transaction must lose its locks. Before PostgreSQL 17 only the first setting exists. */
+    private static final String TRANSACTION_LIMITS = """
+        SELECT set_config(name, CASE name WHEN 'transaction_timeout' THEN '30s' ELSE '10s' END, false) FROM pg_settings
+        WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')""";
+
+    private Pools() {}
+
+    static HikariConfig sqlite(Path file) {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setPageSize(PAGE_BYTES);
+        config.setCacheSize(-CACHE_KIBIBYTES);
+        config.setSynchronous(SQLiteConfig.SynchronousMode.FULL);
+        config.setTempStore(SQLiteConfig.TempStore.MEMORY);
+        config.enforceForeignKeys(true);
+        config.setGetGeneratedKeys(false);
+        SQLiteDataSource source = new SQLiteDataSource(config);
+        source.setUrl("jdbc:sqlite:" + file.toUri());
+        HikariConfig pool = pool();
+        pool.setDataSource(source);
+        // After the page size, which a file in this mode cannot change.
+        pool.setConnectionInitSql("PRAGMA journal_mode = WAL");
+        pool.setMaximumPoolSize(CONNECTIONS / 2);
+        pool.setConnectionTimeout(ANSWER_TIMEOUT.toMillis());
+        pool.setMaxLifetime(0);
+        return pool;
+    }
+
+    static HikariConfig postgres(Store.Server server) throws IOException {
+        // The driver's own refusal would repeat the URL, which may hold a password.
+        if (!server.url().matches("jdbc:postgresql://[^/@]*/[^/?]*(\\?.*)?")) {
+            throw new IOException("Write its address as jdbc:postgresql://HOST:PORT/DATABASE.");
+        }
+        HikariConfig pool = pool();
+        pool.setDriverClassName("org.postgresql.Driver");
+        pool.setJdbcUrl(server.url());
+        pool.setUsername(server.user());
+        pool.setPassword(server.password());
+        pool.addDataSourceProperty("ApplicationName", "warpline");
+        pool.addDataSourceProperty("socketTimeout", Long.toString(ANSWER_TIMEOUT.toSeconds()));
+        pool.setConnectionInitSql(TRANSACTION_LIMITS);
+        pool.setMaximumPoolSize(CONNECTIONS);
+        pool.setConnectionTimeout(CONNECT_TIMEOUT.toMillis());
+        pool.setValidationTimeout(CONNECT_TIMEOUT.dividedBy(2).toMillis());
+        pool.setInitializationFailTimeout(STARTUP_TIMEOUT.toMillis());
+        return pool;
+    }
+
+    private static HikariConfig pool() {
+        HikariConfig pool = new HikariConfig();
+        pool.setPoolName("store");
+        return pool;
+    }
+}

@@ -1,0 +1,51 @@
+package io.warpline.store;
+
+import java.time.Duration;
+
+/** This process among those that share the store. Its one lease covers all its claims, so a long job costs no writes of its own. */
+public final class Replicas {
+    private final Database database;
+    private final Ledger ledger;
+
+    Replicas(Database database, Ledger ledger) {
+        this.database = database;
+        this.ledger = ledger;
+    }
+
+    /** Takes or extends the lease, and says up to which {@linkplain Versions#revision revision} this replica serves. */
+    public void renew(Duration lease, long seenRevision) {
+        database.read(sql ->
+                sql.update("""
+        INSERT INTO replicas VALUES (?, %s + ?, ?)
+        ON CONFLICT (id) DO UPDATE SET lease_ends_ms = excluded.lease_ends_ms, seen_revision = excluded.seen_revision""".formatted(sql.dialect.nowMillis), ledger.replica(), lease.toMillis(), seenRevision));
+    }
+
+    /** Whether every other replica that has a lease serves this revision. */
+    public boolean haveSeen(long revision) {
+        return database.read(sql -> sql.number(
+                        "SELECT count(*) FROM replicas WHERE id <> ? AND seen_revision < ? AND lease_ends_ms > "
+                                + sql.dialect.nowMillis,
+                        ledger.replica(),
+                        revision))
+                == 0;
+    }
+
+    /** Queues, as suspects, the jobs of replicas that have no lease. Returns how many there were. */
+    public int takeOver() {
+        return database.write(sql -> {
+            sql.update("DELETE FROM replicas WHERE id IN (SELECT id FROM replicas WHERE lease_ends_ms <= "
+                    + sql.dialect.nowMillis + sql.dialect.skippingLocked + ")");
+            ledger.inherit(sql);
+            return sql.update(
+                    JobQueue.REQUEUE
+                            + ", suspect = 1, deaths = deaths + alone WHERE seq IN (SELECT seq FROM jobs WHERE state = 'running' AND owner <> ? AND owner NOT IN (SELECT id FROM replicas)"
+                            + sql.dialect.skippingLocked + ")",
+                    ledger.replica());
+        });
+    }
+
+    /** Gives up the lease. */
+    public void leave() {
+        database.write(sql -> sql.update("DELETE FROM replicas WHERE id = ?", ledger.replica()));
+    }
+}

@@ -1,0 +1,78 @@
+package io.warpline.wire;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.warpline.problem.Code;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import java.time.Instant;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where an asynchronous job stands.
+ *
+ * @param operation the {@linkplain Target#label label} of what it runs
+ * @param attempts how often a process has taken it up
+ * @param error the problem of a job that failed
+ */
+public record JobStatus(
+        String id,
+        State state,
+        String operation,
+        Instant acceptedAt,
+        @Nullable Instant endedAt,
+        int attempts,
+        @Nullable Problem error) {
+    public enum State {
+        QUEUED,
+        RUNNING,
+        SUCCEEDED,
+        FAILED,
+        CANCELLED;
+
+        /** Throws a {@link Problem} if there is none. */
+        public static State named(String label) {
+            for (State state : values()) {
+                if (state.name().equalsIgnoreCase(label)) {
+                    return state;
+                }
+            }
+            throw Names.unknown(
+                    Code.INVALID_ARGUMENT,
+                    "state",
+                    label,
+                    Stream.of(values()).map(State::label).toList());
+        }
+
+        public String label() {
+            return Names.lower(name());
+        }
+
+        public boolean hasEnded() {
+            return this != QUEUED && this != RUNNING;
+        }
+    }
+
+    public String location() {
+        return "/v1/jobs/" + id;
+    }
+
+    /** The state document. */
+    public ObjectNode document() {
+        ObjectNode document = JsonNodeFactory.instance
+                .objectNode()
+                .put("id", id)
+                .put("state", state.label())
+                .put("op", operation)
+                .put("attempts", attempts)
+                .put("accepted_at", acceptedAt.toString());
+        if (endedAt != null) {
+            document.put("ended_at", endedAt.toString());
+        }
+        if (error != null) {
+            document.set("error", ProblemDocument.tree(error));
+        }
+        return document;
+    }
+}

@@ -1,0 +1,30 @@
+package io.warpline.wire;
+
+import io.warpline.tensor.Allocator;
+import io.warpline.tensor.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Tensors as .npy files, back to back. */
+public final class NpyFiles {
+    private NpyFiles() {}
+
+    /** The pieces are headers and the tensors' own memory. */
+    public static List<MemorySegment> piecesOf(List<Tensor> tensors) {
+        List<MemorySegment> pieces = new ArrayList<>(2 * tensors.size());
+        for (Tensor tensor : tensors) {
+            pieces.add(NpyHeader.of(tensor.type()));
+            pieces.add(tensor.data());
+        }
+        return pieces;
+    }
+
+    /** The tensors lie in {@code files}, where they can. */
+    public static List<Tensor> read(MemorySegment files, Allocator allocator) {
+        return NpyReader.readAll(files).stream()
+                .map(tensor -> new Tensor(
+                        tensor.type(), tensor.loader().load(tensor.type().dtype(), allocator)))
+                .toList();
+    }
+}

@@ -1,0 +1,330 @@
+package io.warpline.store;
+
+import static io.warpline.testing.Problems.assertProblem;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.testing.Tensors;
+import io.warpline.wire.Format;
+import io.warpline.wire.Heading;
+import io.warpline.wire.JobStatus;
+import io.warpline.wire.JobStatus.State;
+import io.warpline.wire.NpyFiles;
+import io.warpline.wire.ProblemDocument;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What both stores must do. Opening one again is a new replica, or a restart. */
+abstract class StoreContract {
+    static final Tensor TENSOR = Tensors.of(DType.INT16, "2 2", 1, 2, 3, 4);
+    static final Store.Limits LIMITS = new Store.Limits(1 << 20, 1 << 20, Duration.ofHours(24));
+    static final Outcome SUCCESS =
+            new Outcome(new Outcome.Success(List.of("result"), Format.JSON, "cpu", 3, "r", 1, 2, 3, 4), null);
+    static final int LARGE = 3 * Payloads.MAX_INLINE_BYTES;
+    static final JobOrder ORDER =
+            new JobOrder(new Heading("sum", Map.of("axis", "\0'\u00e9"), "", ""), Map.of(), Map.of());
+
+    @TempDir
+    Path folder;
+
+    Store store;
+    volatile Instant now = Instant.parse("2026-01-01T00:00:00Z");
+
+    abstract Store open() throws Exception;
+
+    /** Has the folders {@code jobs} and {@code tensors}. */
+    abstract Path blobs();
+
+    @BeforeEach
+    void openStore() throws Exception {
+        store = open();
+    }
+
+    @AfterEach
+    void closeStore() {
+        store.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, Payloads.MAX_INLINE_BYTES, LARGE})
+    void aJobAndItsResultSurviveRestarts(int size) throws Exception {
+        byte[] body = new byte[size];
+        new Random(size).nextBytes(body);
+        assertThat(store.intake()
+                        .add(new JobIntake.NewJob("a", "t", "sum", 5, ORDER, null), MemorySegment.ofArray(body)))
+                .isPresent();
+        restart();
+        Claim claim = claimOne();
+        byte[] read = new byte[size];
+        store.queue().readBody(claim, MemorySegment.ofArray(read));
+        assertThat(read).isEqualTo(body);
+        assertThat(claim.order()).isEqualTo(ORDER);
+        Tensor output = Tensors.zeros(DType.UINT8, Shape.of(size));
+        output.data().copyFrom(MemorySegment.ofArray(body));
+        assertThat(store.queue().finish(claim, SUCCESS, List.of(output))).isTrue();
+        restart();
+        JobRecords.JobRecord job = store.records().findWithOutputs("t", "a").orElseThrow();
+        assertThat(job.outcome()).isEqualTo(SUCCESS);
+        MemorySegment files = MemorySegment.ofArray(new byte[(int) job.payload().sizeBytes()]);
+        assertThat(store.records().readOutputs(job, files)).isTrue();
+        assertThat(NpyFiles.read(files, Arena.ofAuto()::allocate)
+                        .getFirst()
+                        .data()
+                        .toArray(JAVA_BYTE))
+                .isEqualTo(body);
+        store.records().remove("t", "a");
+        assertEmpty();
+    }
+
+    @Test
+    void aFailureKeepsItsWholeProblem() {
+        add("a", 5, 1);
+        Problem problem = new Problem(Code.SINGULAR, "Bad.", List.of(1L, 7L), "step");
+        store.queue().finish(claimOne(), Outcome.of(problem), List.of());
+        assertThat(ProblemDocument.of(status("a").error())).isEqualTo(ProblemDocument.of(problem));
+    }
+
+    @Test
+    void jobsAreClaimedByPriorityAndAgeWithinTheBounds() {
+        add("ancient", 0, 10);
+        now = now.plus(Duration.ofHours(2));
+        add("low", 1, 10);
+        add("high", 9, 10);
+        add("later", 9, 10);
+        add("usual", 5, 10);
+        assertThat(store.queue().claim(2, 1000)).extracting(Claim::id).containsExactly("ancient", "high");
+        assertThat(store.queue().claim(9, 11)).extracting(Claim::id).containsExactly("later", "usual");
+        assertThat(status("low").state()).isEqualTo(State.QUEUED);
+    }
+
+    @Test
+    void ofConcurrentJobsWithOneKeyOneIsAdded() throws Exception {
+        try (ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+            IntStream.range(0, 8)
+                    .forEach(number -> clients.execute(() -> store.intake()
+                            .add(
+                                    new JobIntake.NewJob(
+                                            "j" + number, "t", "sum", 5, ORDER, new JobIntake.Key("k", "f")),
+                                    MemorySegment.ofArray(new byte[LARGE]))));
+        }
+        assertThat(store.records().findByKey("t", "k").orElseThrow().status().id())
+                .isEqualTo(claimOne().id());
+        assertThat(store.records().findByKey("other", "k")).isEmpty();
+        assertThat(count("jobs")).isEqualTo(1);
+    }
+
+    @Test
+    void aFullQueueRefusesUntilAJobEnds() {
+        add("a", 5, 600_000);
+        assertProblem(() -> add("b", 5, 600_000), Code.OVERLOADED, "WARPLINE_MAX_QUEUED_SIZE");
+        assertProblem(() -> add("b", 5, 1 << 20), Code.TOO_LARGE, "WARPLINE_MAX_QUEUED_SIZE");
+        store.queue().finish(claimOne(), SUCCESS, List.of(TENSOR));
+        add("b", 5, 600_000);
+        store.tidy();
+        assertThat(count("jobs")).isEqualTo(1);
+    }
+
+    @Test
+    void aCancelledJobCannotBeFinished() {
+        add("a", 5, LARGE);
+        Claim claim = claimOne();
+        assertThat(store.records().remove("other", "a")).isEmpty();
+        assertThat(store.records().remove("t", "a").orElseThrow().status().state())
+                .isEqualTo(State.RUNNING);
+        assertThat(store.queue().finish(claim, SUCCESS, List.of(Tensors.zeros(DType.UINT8, Shape.of(LARGE)))))
+                .isFalse();
+        assertThat(status("a").state()).isEqualTo(State.CANCELLED);
+        store.records().remove("t", "a");
+        assertEmpty();
+    }
+
+    @Test
+    void onlyDeathsWhileAloneCount() throws Exception {
+        add("poison", 5, 1);
+        add("innocent", 5, 1);
+        Claim stale = store.queue().claim(9, 1000).getFirst();
+        for (int deaths = 0; deaths <= 2; deaths++) {
+            restart();
+            assertThat(store.replicas().takeOver()).isEqualTo(deaths == 0 ? 2 : 1);
+            assertThat(store.queue().claim(9, 1000)).isEmpty();
+            assertThat(store.queue().claimSuspect())
+                    .extracting(Claim::id, Claim::deaths)
+                    .containsExactly(tuple("poison", deaths));
+        }
+        assertThat(store.queue().finish(stale, SUCCESS, List.of(TENSOR))).isFalse();
+        assertThat(store.queue().claimSuspect())
+                .extracting(Claim::id, Claim::deaths)
+                .containsExactly(tuple("innocent", 0));
+        store.queue().giveBack(store.queue().claimed());
+        restart();
+        assertThat(store.replicas().takeOver()).isZero();
+        assertThat(store.queue().claimSuspect()).extracting(Claim::deaths).containsExactly(2);
+        assertThat(store.queue().claimSuspect()).extracting(Claim::deaths).containsExactly(0);
+        assertThat(store.records().totals().queuedBytes()).isEqualTo(2 * (1 + Ledger.OVERHEAD_BYTES));
+    }
+
+    @Test
+    void endedJobsExpireByBytesAndByAge() {
+        for (String id : List.of("a", "b", "c")) {
+            now = now.plusSeconds(1);
+            store.records().addEnded(id, "t", "sum", SUCCESS, List.of(Tensors.zeros(DType.UINT8, Shape.of(400_000))));
+        }
+        store.records().addEnded("c", "t", "sum", SUCCESS, List.of(Tensors.zeros(DType.UINT8, Shape.of(400_000))));
+        add("waiting", 5, 1);
+        store.tidy();
+        assertThat(ids(EnumSet.allOf(State.class), Long.MAX_VALUE)).containsExactly("waiting", "c", "b");
+        assertThat(count("jobs")).isEqualTo(2);
+        now = now.plus(LIMITS.retention()).minusSeconds(1);
+        store.tidy();
+        assertThat(ids(EnumSet.allOf(State.class), Long.MAX_VALUE)).containsExactly("waiting", "c");
+        assertThat(ids(Set.of(State.QUEUED), Long.MAX_VALUE)).containsExactly("waiting");
+        assertThat(ids(
+                        EnumSet.allOf(State.class),
+                        store.records().find("t", "waiting").orElseThrow().seq()))
+                .containsExactly("c");
+        assertThat(store.records().unfinishedAmong(List.of("a", "c", "waiting")))
+                .containsExactly("waiting");
+    }
+
+    @Test
+    void retiredVersionsStayWhileAJobHoldsThem() throws Exception {
+        Versions.Key tensor = saveTensor();
+        Versions.Key pipeline = savePipeline("p");
+        Versions.Key other = savePipeline("other");
+        JobOrder order = new JobOrder(ORDER.heading(), Map.of("p", pipeline.version()), Map.of("x", tensor.version()));
+        assertThat(store.intake()
+                        .add(new JobIntake.NewJob("a", "t", "sum", 5, order, null), MemorySegment.ofArray(new byte[1])))
+                .isPresent();
+        long revision = store.versions().revision();
+        store.versions().deleteTensor("t", "x");
+        Versions.Key replacement = savePipeline("p");
+        assertThat(store.versions().revision()).isEqualTo(revision + 2);
+        now = now.plus(Versions.SHARED_GRACE);
+        restart();
+        store.tidy();
+        assertThat(store.versions().tensorsOf("t")).isEmpty();
+        assertThat(store.versions().pipelinesOf("t")).containsExactly(replacement, other);
+        assertThat(store.versions().readPipeline(pipeline.version())).isPresent();
+        try (MappedFile file = store.versions().openTensor(tensor.version()).orElseThrow()) {
+            assertThat(Tensors.reals(file.tensor())).containsExactly(1, 2, 3, 4);
+        }
+        store.queue().finish(claimOne(), SUCCESS, List.of(TENSOR));
+        store.tidy();
+        assertThat(store.versions().readPipeline(pipeline.version())).isEmpty();
+        assertThat(store.versions().openTensor(tensor.version())).isEmpty();
+        assertThat(store.intake()
+                        .add(
+                                new JobIntake.NewJob("late", "t", "sum", 5, order, null),
+                                MemorySegment.ofArray(new byte[1])))
+                .isEmpty();
+    }
+
+    @Test
+    void aCrashBeforeOrAfterTheCommitLeavesOneWholeVersion() throws Exception {
+        saveTensor();
+        Versions.Key committed = saveTensor();
+        Versions.Key interrupted = Versions.Key.ofNewVersion("t", "x");
+        store.versions().writeTensor(interrupted, TENSOR);
+        now = now.plus(Duration.ofDays(1));
+        restart();
+        store.tidy();
+        assertThat(store.versions().tensorsOf("t")).containsExactly(committed);
+        assertThat(blobs().resolve("tensors").toFile().list()).containsExactly(committed.version() + ".npy");
+    }
+
+    @Test
+    void aWriteThatFailsTakesNoOtherOfItsGroupWithIt() {
+        List<CompletableFuture<?>> faulty = new ArrayList<>();
+        try (ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (int number = 0; number < 200; number++) {
+                String id = "j" + number;
+                clients.execute(() -> add(id, 5, 1));
+                if (number % 40 == 0) {
+                    faulty.add(CompletableFuture.runAsync(
+                            () -> store.versions().commitTensor(Versions.Key.ofNewVersion("t", id)), clients));
+                }
+            }
+        }
+        assertThat(faulty).allMatch(CompletableFuture::isCompletedExceptionally);
+        assertThat(store.queue().claim(1000, 1000)).hasSize(200);
+        assertThat(store.versions().tensorsOf("t")).isEmpty();
+    }
+
+    void restart() throws Exception {
+        store.close();
+        store = open();
+    }
+
+    void add(String id, int priority, int size) {
+        assertThat(store.intake()
+                        .add(
+                                new JobIntake.NewJob(id, "t", "sum", priority, ORDER, null),
+                                MemorySegment.ofArray(new byte[size])))
+                .isPresent();
+    }
+
+    Claim claimOne() {
+        List<Claim> claims = store.queue().claim(9, 1 << 20);
+        assertThat(claims).hasSize(1);
+        return claims.getFirst();
+    }
+
+    JobStatus status(String id) {
+        return store.records().find("t", id).orElseThrow().status();
+    }
+
+    private List<String> ids(Set<State> states, long before) {
+        return store.records().list("t", states, before, 9).stream()
+                .map(job -> job.status().id())
+                .toList();
+    }
+
+    private Versions.Key saveTensor() {
+        Versions.Key key = Versions.Key.ofNewVersion("t", "x");
+        store.versions().writeTensor(key, TENSOR);
+        store.versions().commitTensor(key);
+        return key;
+    }
+
+    private Versions.Key savePipeline(String name) {
+        Versions.Key key = Versions.Key.ofNewVersion("t", name);
+        store.versions().savePipeline(key, new byte[] {1});
+        return key;
+    }
+
+    private int count(String kind) {
+        String[] names = blobs().resolve(kind).toFile().list();
+        return names == null ? 0 : names.length;
+    }
+
+    private void assertEmpty() {
+        store.tidy();
+        assertThat(store.records().totals()).isEqualTo(new JobRecords.Totals(0, 0));
+        assertThat(count("jobs")).isZero();
+    }
+}

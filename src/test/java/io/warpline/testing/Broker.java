@@ -1,0 +1,170 @@
+package io.warpline.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.awaitility.Awaitility;
+
+/** A real Kafka broker, and clients for it. It makes no topic by itself. */
+public final class Broker extends Server {
+    public final String address = "127.0.0.1:" + port;
+    public final Admin admin = Admin.create(Map.of("bootstrap.servers", address));
+    public final KafkaProducer<byte[], byte[]> producer = producer(Map.of());
+    private final List<String> settings;
+
+    public Broker() throws IOException {
+        this("", List.of());
+    }
+
+    /** @param listeners more of them, each after a comma */
+    public Broker(String listeners, List<String> more) throws IOException {
+        int controller = freePort();
+        settings = Stream.concat(
+                        Stream.of(
+                                "listeners=PLAINTEXT://" + address + ",CONTROLLER://127.0.0.1:" + controller
+                                        + listeners,
+                                "controller.quorum.voters=1@127.0.0.1:" + controller,
+                                "auto.create.topics.enable=false",
+                                "broker.session.timeout.ms=4000",
+                                "broker.heartbeat.interval.ms=500"),
+                        more.stream())
+                .toList();
+        start();
+    }
+
+    /** Makes {@code NAME.jobs}, {@code NAME.results} and {@code NAME.dead}, and returns the settings of a service that uses them. */
+    public String prepare(String name, int partitions) throws Exception {
+        create(name + ".jobs", partitions, Map.of());
+        create(name + ".results", 2, Map.of());
+        create(name + ".dead", 1, Map.of());
+        return settings(name);
+    }
+
+    public String settings(String name) {
+        return "KAFKA_BOOTSTRAP_SERVERS=@ KAFKA_GROUP_ID=# KAFKA_SESSION_TIMEOUT_MS=6000 KAFKA_HEARTBEAT_INTERVAL_MS=500 WARPLINE_KAFKA_JOBS_TOPIC=#.jobs WARPLINE_KAFKA_RESULTS_TOPIC=#.results WARPLINE_KAFKA_DEAD_LETTERS_TOPIC=#.dead"
+                .replace("#", name)
+                .replace("@", address);
+    }
+
+    public void create(String topic, int partitions, Map<String, String> config) throws Exception {
+        admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(config)))
+                .all()
+                .get();
+    }
+
+    /** Headers are names and values in turn. A value is text, bytes or null. */
+    public static ProducerRecord<byte[], byte[]> record(String topic, String key, byte[] value, Object... headers) {
+        var record = new ProducerRecord<>(topic, key == null ? null : key.getBytes(UTF_8), value);
+        for (int index = 0; index < headers.length; index += 2) {
+            record.headers()
+                    .add(
+                            (String) headers[index],
+                            headers[index + 1] instanceof String text
+                                    ? text.getBytes(UTF_8)
+                                    : (byte[]) headers[index + 1]);
+        }
+        return record;
+    }
+
+    public void send(String topic, String key, byte[] value, Object... headers) throws Exception {
+        producer.send(record(topic, key, value, headers)).get();
+    }
+
+    /** Of a group's first partition, or null. */
+    public OffsetAndMetadata committed(String name) throws Exception {
+        return admin.listConsumerGroupOffsets(name)
+                .partitionsToOffsetAndMetadata()
+                .get()
+                .get(new TopicPartition(name + ".jobs", 0));
+    }
+
+    public KafkaProducer<byte[], byte[]> producer(Map<String, String> own) {
+        Map<String, Object> config = new HashMap<>(
+                Map.of("bootstrap.servers", address, "max.request.size", "16777216", "delivery.timeout.ms", "600000"));
+        config.putAll(own);
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    public KafkaConsumer<byte[], byte[]> consumer(Map<String, String> own) {
+        Map<String, Object> config = new HashMap<>(Map.of(
+                "bootstrap.servers",
+                address,
+                "auto.offset.reset",
+                "earliest",
+                "enable.auto.commit",
+                "false",
+                "fetch.max.wait.ms",
+                "50"));
+        config.putAll(own);
+        return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** All that the topic has now. */
+    public List<Message> read(String topic) {
+        try (var consumer = consumer(Map.of())) {
+            var partitions = consumer.partitionsFor(topic).stream()
+                    .map(info -> new TopicPartition(topic, info.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            var ends = consumer.endOffsets(partitions);
+            List<Message> messages = new ArrayList<>();
+            while (partitions.stream().anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
+                consumer.poll(Duration.ofMillis(50)).forEach(record -> messages.add(new Message(record)));
+            }
+            return messages;
+        }
+    }
+
+    /** Waits for a record with this key. */
+    public Message await(String topic, String key) {
+        return Awaitility.await()
+                .atMost(PATIENCE)
+                .until(
+                        () -> read(topic).stream()
+                                .filter(message -> Objects.equals(key, message.key()))
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    @Override
+    public void close() throws Exception {
+        producer.close(Duration.ZERO);
+        admin.close(Duration.ZERO);
+        super.close();
+    }
+
+    @Override
+    protected ProcessBuilder command() {
+        ProcessBuilder command =
+                new ProcessBuilder(Stream.concat(Stream.of("bin/kafka", Integer.toString(port)), settings.stream())
+                        .toList());
+        command.environment().put("WARPLINE_BROKER_DIR", folder.toString());
+        return command;
+    }
+
+    @Override
+    protected void probe() throws IOException {
+        if (!Files.readString(folder.resolve("server.log")).contains("Kafka Server started")) {
+            throw new IOException("Not yet");
+        }
+    }
+}
