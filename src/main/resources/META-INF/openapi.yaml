@@ -9,6 +9,7 @@ paths:
     post:
       operationId: runJob
       summary: Runs a job document.
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
       requestBody:
         required: true
         content:
@@ -21,6 +22,54 @@ paths:
               properties:
                 job: {$ref: "#/components/schemas/JobDocument"}
               additionalProperties: {$ref: "#/components/schemas/Binary"}
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        default: {$ref: "#/components/responses/Problem"}
+    get:
+      operationId: listJobs
+      summary: Lists asynchronous jobs, the newest first.
+      parameters:
+        - {name: state, in: query, description: One or several with commas., schema: {type: string}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: cursor, in: query, description: From the address of the next page., schema: {type: string}}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  jobs: {type: array, items: {$ref: "#/components/schemas/JobStatus"}}
+                  next: {type: [string, "null"], description: The address of the next page.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}:
+    get:
+      operationId: readJob
+      summary: Gives an asynchronous job's state.
+      parameters:
+        - {$ref: "#/components/parameters/JobId"}
+        - {name: wait, in: query, description: Seconds to wait for its end., schema: {type: number, minimum: 0}}
+      responses:
+        "200":
+          description: Its state.
+          content: &status
+            application/json:
+              schema: {$ref: "#/components/schemas/JobStatus"}
+        default: {$ref: "#/components/responses/Problem"}
+    delete:
+      operationId: removeJob
+      summary: Cancels a job that has not ended, or forgets one that has.
+      parameters: [{$ref: "#/components/parameters/JobId"}]
+      responses:
+        "204": {description: Done.}
+        default: {$ref: "#/components/responses/Problem"}
+  /v1/jobs/{id}/result:
+    get:
+      operationId: readResult
+      summary: Gives an asynchronous job's outputs or its problem, and a 409 until it has either.
+      parameters: [{$ref: "#/components/parameters/JobId"}]
       responses:
         "200": {$ref: "#/components/responses/Result"}
         default: {$ref: "#/components/responses/Problem"}
@@ -66,7 +115,15 @@ paths:
 components:
   parameters:
     Name: {name: name, in: path, required: true, schema: {type: string, pattern: '^\w[\w.-]{0,199}$'}}
+    JobId: {name: id, in: path, required: true, schema: {type: string}}
+    Prefer: {name: Prefer, in: header, description: "respond-async, with wait=SECONDS if a quick result is welcome.", schema: {type: string}}
+    IdempotencyKey: {name: Idempotency-Key, in: header, description: Names an asynchronous job that may be sent again., schema: {type: string, maxLength: 1024}}
   responses:
+    Accepted:
+      description: The asynchronous job is on disk.
+      headers:
+        Location: {schema: {type: string}}
+      content: *status
     Saved:
       description: Its entry, as in the list. 201 if the name is new.
       headers:
@@ -98,6 +155,17 @@ components:
   schemas:
     Binary: {type: string, format: binary}
     Dtype: {type: string}
+    JobStatus:
+      type: object
+      required: [id, state, op, attempts, accepted_at]
+      properties:
+        id: {type: string}
+        state: {type: string, enum: [queued, running, succeeded, failed, cancelled]}
+        op: {type: string}
+        attempts: {type: integer}
+        accepted_at: {type: string, format: date-time}
+        ended_at: {type: string, format: date-time}
+        error: {$ref: "#/components/schemas/Problem"}
     Data:
       description: Numbers in nested arrays. A complex number is [re, im].
       oneOf:

@@ -23,9 +23,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
+import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** Lists, watches and removes asynchronous jobs. {@link JobRoutes} takes them, and gives their results. */
+/** Lists, watches and removes asynchronous jobs. {@link JobRoutes} takes them, and gives their results. {@code openapi.yaml} describes all of these. */
 @Path(JobRoutes.JOBS)
 @RunOnVirtualThread
 public final class JobResource {
@@ -42,6 +43,7 @@ public final class JobResource {
         this.jobs = service.asyncJobsOf(JobService.DEFAULT_TENANT);
     }
 
+    @Operation(hidden = true)
     @GET
     public JobListing listJobs(@Context HttpServerRequest request) {
         Map<String, String> query = queryOf(request, "state", "limit", "cursor");
@@ -61,6 +63,7 @@ public final class JobResource {
                 page.next() == null ? null : JobRoutes.JOBS + "?limit=" + limit + filter + "&cursor=" + page.next());
     }
 
+    @Operation(hidden = true)
     @GET
     @Path("{id}")
     public ObjectNode readJob(@PathParam("id") String id, @Context HttpServerRequest request) {
@@ -73,6 +76,7 @@ public final class JobResource {
         return jobs.await(id, Duration.ofMillis((long) (seconds * 1000))).document();
     }
 
+    @Operation(hidden = true)
     @DELETE
     @Path("{id}")
     public void removeJob(@PathParam("id") String id) {

@@ -50,6 +50,8 @@ public final class JobRoutesOpenApi implements OASFilter {
                         .parameters(Stream.concat(operation.params().stream(), JobOptions.PARAMS.stream())
                                 .map(JobRoutesOpenApi::parameterOf)
                                 .toList())
+                        .addParameter(OASFactory.createParameter().ref("Prefer"))
+                        .addParameter(OASFactory.createParameter().ref("IdempotencyKey"))
                         .requestBody(OASFactory.createRequestBody()
                                 .required(true)
                                 .description("The inputs, in order: " + String.join(", ", operation.inputs()))
@@ -57,6 +59,8 @@ public final class JobRoutesOpenApi implements OASFilter {
                         .responses(OASFactory.createAPIResponses()
                                 .addAPIResponse(
                                         "200", OASFactory.createAPIResponse().ref("Result"))
+                                .addAPIResponse(
+                                        "202", OASFactory.createAPIResponse().ref("Accepted"))
                                 .addAPIResponse(
                                         "default",
                                         OASFactory.createAPIResponse().ref("Problem"))));

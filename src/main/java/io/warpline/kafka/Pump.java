@@ -173,11 +173,12 @@ final class Pump {
         long offset = record.offset();
         AtomicReference<Solitude.@Nullable Turn> turn = new AtomicReference<>();
         throttle.halt(true);
+        // The place comes first, since the jobs that hold the others cannot end during a turn.
+        places.acquireUninterruptibly();
         if (persevere(tenure, () -> {
             turn.set(tenure.isFirstUnanswered(offset) ? takeTurn(tenure) : null);
             return turn.get() != null;
         })) {
-            places.acquireUninterruptibly();
             try (Solitude.Turn taken = requireNonNull(turn.get())) {
                 answer(tenure, record, consumedAt, job -> {
                     try {
@@ -191,6 +192,7 @@ final class Pump {
             }
         } else {
             drop(record);
+            places.release();
         }
     }
 

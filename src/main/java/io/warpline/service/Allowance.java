@@ -14,9 +14,9 @@ final class Allowance {
         this.free = new Semaphore(units, true);
     }
 
-    /** Returns what to give back. A job that is larger than the whole takes the whole. */
+    /** Returns what to give back. A very large job takes three quarters, so that it runs beside small ones but no other such. */
     int take(long sizeBytes) {
-        int taken = Math.clamp(sizeBytes / UNIT_BYTES, 1, units);
+        int taken = Math.clamp(sizeBytes / UNIT_BYTES, 1, units - units / 4);
         free.acquireUninterruptibly(taken);
         return taken;
     }
