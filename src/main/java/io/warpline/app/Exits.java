@@ -1,8 +1,10 @@
 package io.warpline.app;
 
 import io.quarkus.runtime.Quarkus;
+import io.warpline.device.NativeFunction;
 import io.warpline.engine.Engine;
 import io.warpline.service.JobService;
+import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
@@ -70,13 +72,16 @@ final class Exits {
         }
     }
 
-    /** An orderly stop would wait for the lanes, which may never return. The store is safe at any moment. */
+    /**
+     * An orderly stop would wait for the lanes, which may never return. Even {@link Runtime#halt} runs the destructors of native
+     * libraries, and that of OpenBLAS can hang while a product is under way. The store is safe at any moment.
+     */
     private static void halt(int status) {
         try {
             Thread.sleep(LAST_WORDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        Runtime.getRuntime().halt(status);
+        new NativeFunction(Linker.nativeLinker().defaultLookup(), "_exit", "v:i").call(status);
     }
 }

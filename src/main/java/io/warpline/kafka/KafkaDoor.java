@@ -100,10 +100,12 @@ public final class KafkaDoor {
 
     private synchronized void keepConsuming() {
         if (replies == null) {
+            Sender resultSender = new Sender(clients.produce("results", "none"), results, jobs::isEnding);
+            resultSender.announce(options.resultsTopic());
             // A job that came compressed may fit a topic in no other way.
             replies = new Replies(
                     options,
-                    new Sender(clients.produce("results", "none"), results, jobs::isEnding),
+                    resultSender,
                     new Sender(clients.produce("dead-letters", "lz4"), results, jobs::isEnding),
                     undeliveredDeadLetters);
         }

@@ -15,9 +15,12 @@ import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jboss.logging.Logger;
 
 /** Sends a record until the broker has it, or has refused it for a reason that waiting does not cure. */
 final class Sender {
+    private static final Logger LOG = Logger.getLogger(Sender.class);
+
     enum Verdict {
         ACKNOWLEDGED,
         /** The topic takes records, but not this one. */
@@ -86,6 +89,17 @@ final class Sender {
             }
             backoff.pause();
         }
+    }
+
+    /** Asks about a topic ahead of its first record, so that a broker which makes topics on first use has it for early readers. */
+    void announce(String topic) {
+        Thread.startVirtualThread(() -> {
+            try {
+                var _ = producer.partitionsFor(topic);
+            } catch (KafkaException e) {
+                LOG.debugf(e, "The topic %s is not there yet", topic);
+            }
+        });
     }
 
     /** Notes a reason why nothing can be sent, and throws a {@link CancellationException} if the service is stopping. */

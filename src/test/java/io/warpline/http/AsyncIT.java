@@ -89,6 +89,7 @@ class AsyncIT {
         service.post("/v1/ops/abs?store=scratch", ONES).ok();
         service.post("/v1/ops/abs", json("{'x': {'tensor': 'scratch'}}"), ASYNC)
                 .assertProblem(400, "invalid-argument", "synchronous");
+        service.delete("/v1/tensors/scratch").has(204);
         service.post("/v1/ops/abs", ONES, "Prefer", "respond-async", "Idempotency-Key", "k".repeat(1025))
                 .assertProblem(400, "invalid-argument", "1024");
         service.post(
@@ -164,13 +165,13 @@ class AsyncIT {
                             json(
                                     "{'inputs': ['x'], 'steps': [{'id': 'y', 'op': 'multiply', 'inputs': {'a': 'x', 'b': {'tensor': 'gain'}}}]}"))
                     .has(201);
-            first.put("/v1/pipelines/outer", calling("inner")).has(201);
+            first.put("/v1/pipelines/wrapper", calling("inner")).has(201);
             String blocker = first.post("/v1/jobs", SlowJobs.ENDLESS, "Prefer", "respond-async, wait=1")
                     .has(202)
                     .headers
                     .get("location");
             awaitRunning(first, blocker, 1);
-            held = first.submit("/v1/ops/outer", ONES);
+            held = first.submit("/v1/ops/wrapper", ONES);
             late = first.submit("/v1/ops/abs?timeout=0.5", ONES);
             String cancelled = first.submit("/v1/ops/abs", ONES);
             var poll = CompletableFuture.supplyAsync(() -> first.stateOf(cancelled + "?wait=600"));
@@ -182,7 +183,7 @@ class AsyncIT {
             assertThat(first.metric("warpline_jobs_total", "cancelled")).isEqualTo(1);
             first.put("/v1/tensors/gain", json("[5, 5]")).ok();
             first.put("/v1/pipelines/inner", calling("negative")).ok();
-            first.delete("/v1/pipelines/outer").has(204);
+            first.delete("/v1/pipelines/wrapper").has(204);
             first.terminate();
             assertThat(first.exitCode()).isZero();
         }
@@ -236,9 +237,9 @@ class AsyncIT {
     @Test
     void jobsThatDoNotFitTogetherWaitAndSynchronousOnesLeaveTheStoreAlone() throws Exception {
         try (RunningService small = start("WARPLINE_HOST_MEMORY=32M")) {
-            small.post("/v1/ops/hfft?n=5000000", ONES, ASYNC).assertProblem(413, "too-large", "WARPLINE_HOST_MEMORY");
+            small.post("/v1/ops/outer", outerOfLength(2300), ASYNC).assertProblem(413, "too-large", "WARPLINE_HOST_MEMORY");
             IntStream.range(0, 6)
-                    .mapToObj(_ -> small.submit("/v1/ops/hfft?n=2097152", ONES, "Accept", "application/x-npy"))
+                    .mapToObj(_ -> small.submit("/v1/ops/outer", outerOfLength(1450), "Accept", "application/x-npy"))
                     .toList()
                     .forEach(job -> assertThat(small.stateOf(job + "?wait=80")).isEqualTo("succeeded"));
             small.assertIdle();
@@ -260,6 +261,12 @@ class AsyncIT {
             assertThat(status.get("state").asText() + " " + status.get("attempts"))
                     .isEqualTo("running " + attempt);
         });
+    }
+
+    /** Its result takes eight bytes times the square of the length. */
+    private static byte[] outerOfLength(int length) {
+        byte[] vector = Bodies.npy(Tensors.zeros(DType.FLOAT64, Shape.of(length)));
+        return Bodies.join(vector, vector);
     }
 
     private static byte[] calling(String op) {

@@ -155,7 +155,7 @@ class RoutesIT {
         byte[] body = json("{'x': 1}");
         service.get("/v1/nothing").assertProblem(404, "not-found", "/q/openapi");
         service.get("/v1/ops/ftt").assertProblem(404, "not-found", "'fft'");
-        service.get("/v1/jobs").assertProblem(405, "method-not-allowed", "POST");
+        service.delete("/v1/jobs").assertProblem(405, "method-not-allowed", "POST");
         service.send(service.request("/v1/ops/sum").PUT(HttpRequest.BodyPublishers.ofByteArray(body)))
                 .assertProblem(405, "method-not-allowed", "PUT");
         service.send(service.request("/v1/devices").header("Accept", "text/csv"))
