@@ -9,6 +9,7 @@ import io.warpline.service.BackgroundJob;
 import io.warpline.service.Backoff;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
@@ -122,11 +123,13 @@ final class Replies {
         Set<String> noted = notes.stream().map(Header::key).collect(Collectors.toSet());
         List<Header> both = Stream.concat(own.stream().filter(header -> !noted.contains(header.key())), notes.stream())
                 .toList();
-        // A record that only just fitted its topic has no room for the notes.
-        for (List<Header> headers : List.of(both, own)) {
-            Sender.Verdict verdict = deadLetters.send(
-                    new ProducerRecord<>(options.deadLettersTopic(), null, record.key(), record.value(), headers),
-                    false);
+        // A record that only just fitted its topic has no room for the notes, nor for what compression adds to noise.
+        for (var way : List.of(Map.entry(deadLetters, both), Map.entry(results, own), Map.entry(deadLetters, own))) {
+            Sender.Verdict verdict = way.getKey()
+                    .send(
+                            new ProducerRecord<>(
+                                    options.deadLettersTopic(), null, record.key(), record.value(), way.getValue()),
+                            false);
             if (verdict == Sender.Verdict.ACKNOWLEDGED) {
                 return;
             }

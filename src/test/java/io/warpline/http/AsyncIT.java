@@ -237,7 +237,8 @@ class AsyncIT {
     @Test
     void jobsThatDoNotFitTogetherWaitAndSynchronousOnesLeaveTheStoreAlone() throws Exception {
         try (RunningService small = start("WARPLINE_HOST_MEMORY=32M")) {
-            small.post("/v1/ops/outer", outerOfLength(2300), ASYNC).assertProblem(413, "too-large", "WARPLINE_HOST_MEMORY");
+            small.post("/v1/ops/outer", outerOfLength(2300), ASYNC)
+                    .assertProblem(413, "too-large", "WARPLINE_HOST_MEMORY");
             IntStream.range(0, 6)
                     .mapToObj(_ -> small.submit("/v1/ops/outer", outerOfLength(1450), "Accept", "application/x-npy"))
                     .toList()
