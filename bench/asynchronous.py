@@ -3,8 +3,8 @@
 
     asynchronous.py [--port 8080] [--seconds 5] [--connections 256]
 
-Clients submit for that long, and a sample lasts until the last of their jobs has its result in the store. Any refused or
-failed job ends the run, and the newest results are checked against NumPy. The row is the median of three samples.
+Clients submit for that long, and a sample lasts until the last of their jobs has its result in the store. Any refused
+or failed job ends the run, and the newest results are checked against NumPy. The row is the median of three samples.
 """
 
 import argparse
@@ -15,6 +15,7 @@ import time
 from urllib.request import urlopen
 
 import numpy as np
+
 from service import WORKLOADS, Workload, require_right, time_with_wrk
 
 SAMPLES = 3
