@@ -22,13 +22,15 @@ final class Database implements AutoCloseable {
     }
 
     final Dialect dialect;
+    final Headroom headroom;
     final Outage outage = new Outage("database");
     private final HikariDataSource pool;
     private final GroupCommit writer;
     private final @Nullable Reserve reserve;
 
     /** @param reserve null where the disk is not ours */
-    Database(Dialect dialect, HikariConfig config, @Nullable Reserve reserve) throws IOException {
+    Database(Dialect dialect, HikariConfig config, Headroom headroom, @Nullable Reserve reserve) throws IOException {
+        this.headroom = headroom;
         this.reserve = reserve;
         this.dialect = dialect;
         try {

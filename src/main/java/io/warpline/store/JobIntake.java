@@ -118,6 +118,7 @@ public final class JobIntake {
     }
 
     private List<Verdict> insert(Sql sql, List<Row> rows) throws SQLException {
+        database.headroom.requireForRows(sql);
         Map<Row, Verdict> verdicts = refusals(sql, rows);
         List<Row> added = sql.updateEach(
                 """

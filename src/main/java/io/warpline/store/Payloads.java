@@ -58,9 +58,10 @@ final class Payloads {
 
     /** Writes a blob, which a transaction must then {@link #keep}. */
     void write(String name, List<MemorySegment> pieces) {
-        database.write(sql ->
-                sql.update("INSERT INTO litter VALUES (?, ?)", name, clock.millis() + MAX_WRITE_TIME.toMillis()));
         try {
+            database.headroom.requireForFile(Segments.totalBytes(pieces));
+            database.write(sql ->
+                    sql.update("INSERT INTO litter VALUES (?, ?)", name, clock.millis() + MAX_WRITE_TIME.toMillis()));
             blobs.write(name, pieces);
             outage.end();
         } catch (IOException e) {

@@ -65,6 +65,10 @@ public final class Store implements AutoCloseable {
 
     /** Opens a data folder, which it makes if need be. It belongs to one process at a time. */
     public static Store embedded(Path folder, Limits limits, InstantSource clock) throws IOException {
+        return embedded(folder, Headroom.of(Files.createDirectories(folder)), limits, clock);
+    }
+
+    static Store embedded(Path folder, Headroom headroom, Limits limits, InstantSource clock) throws IOException {
         FolderBlobs blobs = FolderBlobs.in(folder);
         FileChannel lock =
                 FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
@@ -77,7 +81,7 @@ public final class Store implements AutoCloseable {
                 throw new IOException("It has tensors, but no warpline.db. Restore that, or empty the folder.");
             }
             Store store = new Store(
-                    new Database(Dialect.SQLITE, Pools.sqlite(file), new Reserve(folder.resolve("reserve"))),
+                    new Database(Dialect.SQLITE, Pools.sqlite(file), headroom, new Reserve(folder.resolve("reserve"))),
                     blobs,
                     lock,
                     folder,
@@ -101,7 +105,7 @@ public final class Store implements AutoCloseable {
             case Bucket bucket -> new BucketBlobs(bucket);
         };
         Store store = new Store(
-                new Database(Dialect.POSTGRESQL, Pools.postgres(server), null),
+                new Database(Dialect.POSTGRESQL, Pools.postgres(server), Headroom.NONE, null),
                 blobs,
                 () -> {},
                 dataFolder,

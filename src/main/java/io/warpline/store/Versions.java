@@ -103,7 +103,10 @@ public final class Versions {
     }
 
     public void savePipeline(Key key, byte[] document) {
-        database.change(sql -> save(sql, PIPELINE, key, document));
+        database.change(sql -> {
+            database.headroom.requireForRows(sql);
+            save(sql, PIPELINE, key, document);
+        });
     }
 
     public void deleteTensor(String tenant, String name) {

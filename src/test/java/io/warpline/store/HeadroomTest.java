@@ -1,0 +1,83 @@
+package io.warpline.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.time.InstantSource;
+import java.util.List;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class HeadroomTest {
+    private static final long HEADROOM = 1 << 20;
+
+    @TempDir
+    Path folder;
+
+    private Store store;
+    private volatile long freeBytes = Long.MAX_VALUE;
+
+    @BeforeEach
+    void open() throws IOException {
+        store = Store.embedded(
+                folder, new Headroom(HEADROOM, () -> freeBytes), StoreContract.LIMITS, InstantSource.system());
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    @Test
+    void newDataIsRefusedWhileAcceptedJobsEnd() {
+        add("accepted", 1);
+        freeBytes = 0;
+        Versions.Key key = new Versions.Key("t", "name", Store.newId());
+        assertRefused(() -> add("small", 1));
+        assertRefused(() -> store.versions().savePipeline(key, new byte[1]));
+        assertRefused(() -> store.versions().writeTensor(key, StoreContract.TENSOR));
+        List<Claim> claims = store.queue().claim(9, 9);
+        assertThat(claims).extracting(Claim::id).containsExactly("accepted");
+        assertThat(store.queue().finish(claims.getFirst(), StoreContract.SUCCESS, List.of(StoreContract.TENSOR)))
+                .isTrue();
+    }
+
+    @Test
+    void aFileMustFitBesideTheHeadroom() {
+        freeBytes = HEADROOM + StoreContract.LARGE;
+        assertRefused(() -> add("over", StoreContract.LARGE + 1));
+        assertThat(folder.resolve(Payloads.JOBS)).isEmptyDirectory();
+        add("within", StoreContract.LARGE);
+    }
+
+    @Test
+    void removingSmallJobsMakesRoomThoughTheDatabaseDoesNotShrink() {
+        List<String> ids = List.of("a", "b", "c", "d", "e", "f", "g", "h");
+        ids.forEach(id -> add(id, Payloads.MAX_INLINE_BYTES));
+        freeBytes = HEADROOM - 2 * Payloads.MAX_INLINE_BYTES;
+        assertRefused(() -> add("next", 1));
+        ids.forEach(id -> store.records().remove("t", id));
+        add("next", 1);
+    }
+
+    private void add(String id, int bodyBytes) {
+        JobIntake.NewJob job = new JobIntake.NewJob(id, "t", "sum", 5, StoreContract.ORDER, null);
+        assertThat(store.intake().add(job, MemorySegment.ofArray(new byte[bodyBytes])))
+                .isPresent();
+    }
+
+    private static void assertRefused(ThrowingCallable write) {
+        assertThatThrownBy(write)
+                .hasMessageContaining("less than 1.000 MiB would be free")
+                .isInstanceOfSatisfying(
+                        Problem.class, problem -> assertThat(problem.code()).isEqualTo(Code.INSUFFICIENT_STORAGE));
+    }
+}
