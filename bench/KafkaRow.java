@@ -67,6 +67,8 @@ public final class KafkaRow {
     }
 
     public static void main(String[] arguments) throws Exception {
+        // The service's jars bring this manager, which complains unless it is chosen first.
+        System.setProperty("java.util.logging.manager", "org.jboss.logmanager.LogManager");
         Logger.getLogger("").setLevel(Level.SEVERE);
         KafkaRow row = new KafkaRow(
                 arguments.length > 0 ? arguments[0] : "127.0.0.1:9092",
