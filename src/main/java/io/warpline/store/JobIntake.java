@@ -124,14 +124,15 @@ public final class JobIntake {
                 """
         INSERT INTO jobs (id, tenant, operation, state, accepted_ms, due_ms, idempotency_key, fingerprint, size_bytes, payload, details)
         VALUES (?, ?, ?, 'queued', ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING""", rows.stream().filter(row -> !verdicts.containsKey(row)).toList(), JobIntake::valuesOf);
+        // As INSERT ... SELECT, this takes SQLite nearly twice as long.
         sql.updateEach(
-                "INSERT INTO bodies SELECT seq, ? FROM jobs WHERE id = ?",
+                "INSERT INTO bodies VALUES ((SELECT seq FROM jobs WHERE id = ?), ?)",
                 added.stream().filter(row -> row.body.name() == null).toList(),
-                row -> Sql.values(row.body.bytes(), row.job.id()));
+                row -> Sql.values(row.job.id(), row.body.bytes()));
         sql.updateEach(
-                "INSERT INTO holds SELECT seq, ? FROM jobs WHERE id = ?",
+                "INSERT INTO holds VALUES ((SELECT seq FROM jobs WHERE id = ?), ?)",
                 added.stream()
-                        .flatMap(row -> row.versions.stream().map(version -> Map.entry(version, row.job.id())))
+                        .flatMap(row -> row.versions.stream().map(version -> Map.entry(row.job.id(), version)))
                         .toList(),
                 hold -> Sql.values(hold.getKey(), hold.getValue()));
         Payloads.keep(sql, added.stream().map(row -> row.body.name()));

@@ -58,7 +58,7 @@ public final class JobQueue {
 
     /** The most urgent jobs that are not suspects. Only the last one's body may pass {@code maxBytes}. */
     public List<Claim> claim(int maxJobs, long maxBytes) {
-        return database.write(sql -> claim(sql, false, maxJobs, maxBytes));
+        return read(database.write(sql -> take(sql, false, maxJobs, maxBytes)));
     }
 
     /** Whether a job waits that was in flight when a process died. */
@@ -69,7 +69,7 @@ public final class JobQueue {
 
     /** One such job, which is on record as running alone from now on. */
     public List<Claim> claimSuspect() {
-        return database.write(sql -> claim(sql, true, 1, 1));
+        return read(database.write(sql -> take(sql, true, 1, 1)));
     }
 
     /** Copies the body into memory of its size. */
@@ -119,28 +119,43 @@ public final class JobQueue {
         }
     }
 
-    private List<Claim> claim(Sql sql, boolean suspects, int maxJobs, long maxBytes) throws SQLException {
+    private List<Long> take(Sql sql, boolean suspects, int maxJobs, long maxBytes) throws SQLException {
+        record Queued(long seq, long bodyBytes) {}
         int flag = suspects ? 1 : 0;
-        List<Claim> claims = new ArrayList<>();
+        List<Long> taken = new ArrayList<>();
         long roomBytes = maxBytes;
-        for (Claim claim : sql.query("""
-        SELECT seq, id, tenant, operation, accepted_ms, attempts, deaths, details, size_bytes, payload, (SELECT bytes FROM bodies WHERE job = seq)
-        FROM jobs WHERE state = 'queued' AND suspect = ? ORDER BY due_ms, seq LIMIT ?""" + sql.dialect.skippingLocked, JobQueue::claimOf, flag, maxJobs)) {
+        for (Queued job : sql.query(
+                "SELECT seq, size_bytes FROM jobs WHERE state = 'queued' AND suspect = ? ORDER BY due_ms, seq LIMIT ?"
+                        + sql.dialect.skippingLocked,
+                row -> new Queued(row.getLong(1), row.getLong(2)),
+                flag,
+                maxJobs)) {
             if (roomBytes > 0) {
-                claims.add(claim);
-                roomBytes -= claim.body().sizeBytes();
+                taken.add(job.seq());
+                roomBytes -= job.bodyBytes();
             }
         }
-        if (!claims.isEmpty()) {
+        if (!taken.isEmpty()) {
             sql.update(
                     "UPDATE jobs SET state = 'running', attempts = attempts + 1, owner = ?, alone = ? WHERE seq IN "
-                            + Sql.listOf(claims),
-                    Stream.concat(
-                                    Stream.of(ledger.replica(), flag),
-                                    claims.stream().map(Claim::seq))
+                            + Sql.listOf(taken),
+                    Stream.concat(Stream.of(ledger.replica(), flag), taken.stream())
                             .toArray());
         }
-        return claims;
+        return taken;
+    }
+
+    /** Runs on the caller's thread, since the writer limits the rate. Leaves out jobs that have been cancelled or taken over since. */
+    private List<Claim> read(List<Long> taken) {
+        if (taken.isEmpty()) {
+            return List.of();
+        }
+        return database.read(sql -> sql.query(
+                """
+        SELECT seq, id, tenant, operation, accepted_ms, attempts, deaths, details, size_bytes, payload, (SELECT bytes FROM bodies WHERE job = seq)
+        FROM jobs WHERE state = 'running' AND owner = ? AND seq IN %s ORDER BY due_ms, seq""".formatted(Sql.listOf(taken)),
+                JobQueue::claimOf,
+                Stream.concat(Stream.of(ledger.replica()), taken.stream()).toArray()));
     }
 
     /** The owner and the attempt fence off a replica that was only paused. */
@@ -183,7 +198,7 @@ public final class JobQueue {
                 row.getString(3),
                 row.getString(4),
                 Instant.ofEpochMilli(row.getLong(5)),
-                row.getInt(6) + 1,
+                row.getInt(6),
                 row.getInt(7),
                 Details.read(row.getBytes(8), JobOrder.class),
                 new Payload(row.getLong(9), row.getString(10), row.getBytes(11)));
