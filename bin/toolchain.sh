@@ -58,6 +58,17 @@ reference_python() {
   folder=$(conda_env 'numpy>=2.3' 'scipy>=1.15' pytest) && echo "$folder/bin/python"
 }
 
+# Runs pytest on tests from src/test/system, which start their own services and drive them with stock clients and tools.
+system_tests() {
+  local folder
+  folder=$(conda_env numpy pytest pyyaml selenium tritonclient openapi-spec-validator docker-compose kustomize) || {
+    echo "Skipping the tests with stock clients and tools. With micromamba or conda they would be installed." >&2
+    return
+  }
+  find_java java
+  PATH="$folder/bin:$PATH" PYTHONDONTWRITEBYTECODE=1 "$folder/bin/python" -m pytest -q -p no:cacheprovider "$@"
+}
+
 postgres_env() {
   conda_env postgresql=18
 }

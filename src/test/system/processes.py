@@ -1,0 +1,97 @@
+"""The packaged service and a Kafka broker, as processes of a test's own on free loopback ports."""
+
+import contextlib
+import json
+import os
+import re
+import shutil
+import socket
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[3]
+APP = Path(os.environ.get("WARPLINE_TEST_APP", ROOT / "target/quarkus-app"))
+PATIENCE_SECONDS = 180
+
+
+def program(name):
+    """Skips the test if the program is not installed, unless WARPLINE_TEST_SERVERS promises everything."""
+    path = shutil.which(name)
+    if path is None:
+        (pytest.fail if os.environ.get("WARPLINE_TEST_SERVERS") == "true" else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+def eventually(probe, seconds=PATIENCE_SECONDS):
+    """Returns the probe's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := probe()):
+        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
+        time.sleep(0.1)
+    return value
+
+
+@contextlib.contextmanager
+def running(command, log, ready, **environment):
+    """Yields the match of the pattern `ready` in the command's output, and kills the command afterwards."""
+    with log.open("w") as output:
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | environment, cwd=ROOT)
+    try:
+        eventually(lambda: process.poll() is not None or re.search(ready, log.read_text()))
+        assert process.poll() is None, log.read_text()
+        yield re.search(ready, log.read_text())
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Service:
+    def __init__(self, port, log):
+        self.address = f"127.0.0.1:{port}"
+        self.url = f"http://{self.address}"
+        self.log = log
+
+    def send(self, method, path, body=None, headers=None):
+        """Returns the status and the body. A dict is sent as JSON."""
+        data = json.dumps(body).encode() if isinstance(body, dict) else body
+        request = urllib.request.Request(self.url + path, data, headers or {}, method=method)
+        try:
+            with urllib.request.urlopen(request, timeout=PATIENCE_SECONDS) as reply:
+                return reply.status, reply.read()
+        except urllib.error.HTTPError as refusal:
+            with refusal:
+                return refusal.code, refusal.read()
+
+
+@contextlib.contextmanager
+def service(folder, **settings):
+    java = Path(os.environ["JAVA_HOME"], "bin/java")
+    log = folder / "service.log"
+    defaults = {"QUARKUS_HTTP_PORT": "0", "WARPLINE_DATA_DIR": str(folder / "data")}
+    command = [java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-jar", APP / "quarkus-run.jar"]
+    with running(command, log, r"Listening on: http://\S+:(\d+)", **defaults | settings) as listening:
+        yield Service(listening.group(1), log)
+
+
+@contextlib.contextmanager
+def broker(folder):
+    """Yields its address. It makes topics on first use."""
+    port, controller = free_port(), free_port()
+    command = [
+        ROOT / "bin/kafka",
+        str(port),
+        f"listeners=PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller}",
+        f"controller.quorum.voters=1@127.0.0.1:{controller}",
+    ]
+    with running(command, folder / "broker.log", "Kafka Server started", WARPLINE_BROKER_DIR=str(folder / "broker")):
+        yield f"127.0.0.1:{port}"
