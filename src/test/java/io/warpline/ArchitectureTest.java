@@ -31,7 +31,8 @@ class ArchitectureTest {
             Map.entry("engine", "problem tensor device ops"),
             Map.entry("store", "problem tensor wire ops"),
             Map.entry("service", "problem tensor engine store wire device ops"),
-            Map.entry("http", ADAPTER),
+            Map.entry("access", "problem"),
+            Map.entry("http", ADAPTER + " access"),
             Map.entry("kafka", ADAPTER),
             Map.entry("metrics", ADAPTER));
 

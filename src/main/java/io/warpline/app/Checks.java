@@ -1,6 +1,7 @@
 package io.warpline.app;
 
 import io.warpline.device.StartupException;
+import io.warpline.problem.NameRule;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -14,6 +15,10 @@ final class Checks {
             throw new StartupException("WARPLINE_" + setting + " must be 1 or more.");
         }
         return value;
+    }
+
+    static String tenant(String setting, String name) {
+        return NameRule.TENANT.check("WARPLINE_" + setting, name.strip());
     }
 
     static StartupException unusable(String setting, Path folder, IOException cause) {

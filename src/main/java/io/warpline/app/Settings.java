@@ -6,6 +6,7 @@ import io.smallrye.config.WithDefault;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /** Every setting. In the environment, {@code maxJobs} is {@code WARPLINE_MAX_JOBS}. */
@@ -120,4 +121,42 @@ public interface Settings {
     /** The bytes of unanswered records at which the consumer pauses. Their jobs' tensors may take as much again. */
     @WithDefault("64M")
     MemorySize kafkaBufferSize();
+
+    /** Whose jobs the records are. */
+    @WithDefault("default")
+    String kafkaTenant();
+
+    /** Who gets the preloaded pipelines and tensors. By default, the tenant of Kafka's jobs. */
+    Optional<List<String>> preloadTenants();
+
+    /** {@code tenant:key,...}. */
+    Optional<String> apiKeys();
+
+    /** A file with more of them, one on each line. It is read again when it changes. */
+    Optional<Path> apiKeysFile();
+
+    /** The OpenID Connect issuer whose access tokens are accepted. */
+    Optional<String> oidcIssuer();
+
+    /** What their {@code aud} must hold. */
+    Optional<String> oidcAudience();
+
+    /** The claim that names the tenant. */
+    @WithDefault("sub")
+    String oidcTenantClaim();
+
+    /** Lets the service listen beyond loopback with neither keys nor tokens. */
+    @WithDefault("false")
+    boolean allowUnauthenticated();
+
+    /** The public host names under which it answers without authentication. */
+    Optional<List<String>> allowedHosts();
+
+    /** With authentication, the percentage of the jobs in flight, and of their host memory, that one tenant may hold. */
+    @WithDefault("75")
+    int tenantShare();
+
+    /** Writes each log record as a line of JSON. */
+    @WithDefault("false")
+    boolean jsonLogs();
 }

@@ -11,12 +11,15 @@ import io.warpline.device.Device;
 import io.warpline.device.StartupException;
 import io.warpline.engine.Engine;
 import io.warpline.engine.HostMemory;
+import io.warpline.http.Access;
 import io.warpline.http.HttpLimits;
 import io.warpline.kafka.KafkaClients;
 import io.warpline.kafka.KafkaDoor;
 import io.warpline.kafka.KafkaOptions;
 import io.warpline.metrics.EngineMetrics;
 import io.warpline.metrics.JobMetrics;
+import io.warpline.metrics.JobTraces;
+import io.warpline.metrics.LoadMetrics;
 import io.warpline.metrics.StoreMetrics;
 import io.warpline.ops.Planner;
 import io.warpline.problem.Outage;
@@ -38,7 +41,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the service before the port opens, and takes it down after the port has closed. */
 @Startup
@@ -51,16 +57,20 @@ final class Wiring {
     private final Engine engine;
     private final Dependencies dependencies;
     private final JobService service;
+    private final Access access;
+    private final @Nullable JobTraces traces;
 
     Wiring(Settings settings, MeterRegistry registry, KafkaClients kafka) {
         this.settings = settings;
         long machineBytes =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         try {
+            Admission admission = Admission.of(settings);
             var limits = new JobLimits(
                     positive("MAX_REQUEST_SIZE", settings.maxRequestSize().asLongValue()),
                     positive("MAX_RESULT_SIZE", settings.maxResultSize().asLongValue()),
-                    positive("MAX_STORED_SIZE", settings.maxStoredSize().asLongValue()));
+                    positive("MAX_STORED_SIZE", settings.maxStoredSize().asLongValue()),
+                    admission.tenantPercent());
             long hostBytes = positive(
                     "HOST_MEMORY",
                     settings.hostMemory().map(size -> size.asLongValue()).orElse(machineBytes / 2));
@@ -70,32 +80,37 @@ final class Wiring {
             positive("TRANSFER_TIMEOUT", settings.transferTimeout().toSeconds());
 
             KafkaOptions kafkaOptions = kafkaOptions(settings);
+            traces = openTraces();
             backend = Backends.open(settings, machineBytes);
-            EngineMetrics metrics = new EngineMetrics(registry, backend.devices());
+
             engine = new Engine(
                     backend.devices(),
                     new HostMemory(backend.hostMemory(), hostBytes, settings.maxJobs()),
                     new Engine.Lanes(settings.smallLanes(), settings.largeLanes()),
-                    metrics);
-            metrics.observe(engine);
+                    new EngineMetrics(registry, backend.devices()));
             List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
+            Planner planner = new Planner(backend.capabilities());
+            JobMetrics jobMetrics = new JobMetrics(registry, sources);
+            access = new Access(admission.authenticator(), admission.origins(), jobMetrics::refused);
             service = new JobService(
                     engine,
-                    new Planner(backend.capabilities()),
+                    planner,
                     Stores.open(settings),
                     limits,
                     settings.lease(),
-                    new JobMetrics(registry, sources));
+                    traces == null ? List.of(jobMetrics) : List.of(jobMetrics, traces));
             settings.preloadDir().ifPresent(this::preload);
             service.start();
             List<Outage> outages = new ArrayList<>(service.outages());
             if (kafka.isConfigured()) {
                 outages.addAll(KafkaDoor.open(kafka, kafkaOptions, service, registry));
             }
+            outages.addAll(admission.watch());
             dependencies = new Dependencies(outages);
-            StoreMetrics.observe(registry, service, dependencies);
-        } catch (Problem storeIsDown) {
-            throw new ConfigurationException("Warpline cannot start. " + storeIsDown.detail());
+            LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
+            StoreMetrics.observe(registry, service, limits, dependencies);
+        } catch (Problem problem) {
+            throw new ConfigurationException("Warpline cannot start. " + problem.detail());
         } catch (StartupException e) {
             // Quarkus prints this kind alone, with no stack trace, and exits with 1.
             throw new ConfigurationException("Warpline cannot start. " + e.reason());
@@ -128,22 +143,44 @@ final class Wiring {
         return dependencies;
     }
 
+    @Produces
+    @Singleton
+    Access access() {
+        return access;
+    }
+
     @PreDestroy
     void stop() {
         engine.close();
         service.close();
         backend.close();
+        if (traces != null) {
+            traces.close();
+        }
     }
 
     private void preload(Path folder) {
         Shelves shelves = service.shelves();
         try {
-            Preload.run(
-                    folder,
-                    shelves.tensorsOf(JobService.DEFAULT_TENANT),
-                    shelves.pipelinesOf(JobService.DEFAULT_TENANT));
+            for (String name : settings.preloadTenants().orElse(List.of(settings.kafkaTenant()))) {
+                String tenant = Checks.tenant("PRELOAD_TENANTS", name);
+                Preload.run(folder, shelves.tensorsOf(tenant), shelves.pipelinesOf(tenant));
+            }
         } catch (IOException e) {
             throw Checks.unusable("WARPLINE_PRELOAD_DIR", folder, e);
+        }
+    }
+
+    private static @Nullable JobTraces openTraces() {
+        if (Stream.of("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+                .map(System::getenv)
+                .allMatch(StringUtils::isBlank)) {
+            return null;
+        }
+        try {
+            return new JobTraces();
+        } catch (io.opentelemetry.sdk.autoconfigure.spi.ConfigurationException e) {
+            throw new StartupException("The OTEL_* settings cannot be used. " + e.getMessage());
         }
     }
 
@@ -156,6 +193,7 @@ final class Wiring {
         }
         try {
             return new KafkaOptions(
+                    Checks.tenant("KAFKA_TENANT", settings.kafkaTenant()),
                     settings.kafkaJobsTopic(),
                     settings.kafkaResultsTopic(),
                     settings.kafkaDeadLettersTopic(),

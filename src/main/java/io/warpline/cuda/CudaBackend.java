@@ -78,6 +78,13 @@ public final class CudaBackend implements Backend {
     }
 
     @Override
+    public long pinnedBytes() {
+        return devices.stream()
+                .mapToLong(device -> device.context().pinnedBytes())
+                .sum();
+    }
+
+    @Override
     public Capabilities capabilities() {
         return CAPABILITIES;
     }

@@ -1,16 +1,19 @@
 package io.warpline.cuda;
 
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.MemoryCeiling;
 import io.warpline.device.Program;
+import io.warpline.device.Sensor;
 import io.warpline.device.StartupException;
 import io.warpline.ops.Plan;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.UUID;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdevice_attribute;
@@ -30,6 +33,7 @@ final class CudaDevice implements Device, AutoCloseable {
     private final DeviceMemory memory;
     private final Kernels kernels;
     private final FftPlans fftPlans;
+    private final Nvml nvml;
 
     CudaDevice(String id, int ordinal, Installation installation, MemoryCeiling ceiling, Path kernelCache) {
         CUdevice device = new CUdevice();
@@ -61,6 +65,7 @@ final class CudaDevice implements Device, AutoCloseable {
         this.memory = new DeviceMemory(context.deviceMemory(), ceiling.bytesOf(totalBytes[0]));
         this.kernels = new Kernels(context, installation.nvrtc(), architecture, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
+        this.nvml = new Nvml(info.uuid());
     }
 
     @Override
@@ -71,6 +76,22 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public DeviceMemory memory() {
         return memory;
+    }
+
+    @Override
+    public Map<Sensor, Double> sensors() {
+        return nvml.read();
+    }
+
+    @Override
+    public Map<String, CacheStats> caches() {
+        return Map.of(
+                "kernels",
+                kernels.lookups(),
+                KERNEL_FILES,
+                kernels.fileLookups(),
+                "fft-plans",
+                fftPlans.lookups.snapshot());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.warpline.cuda;
 
+import com.github.benmanes.caffeine.cache.stats.ConcurrentStatsCounter;
+import com.github.benmanes.caffeine.cache.stats.StatsCounter;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.ops.Primitive;
 import io.warpline.problem.Code;
@@ -35,6 +37,8 @@ final class FftPlans implements AutoCloseable {
     private static final int MAX_RARE_WAITING = 256;
     private static final int TIME_PER_RARE_PLANNING = 20;
     private static final Duration RARE_PLANNING_ALLOWANCE = Duration.ofSeconds(2);
+
+    final StatsCounter lookups = new ConcurrentStatsCounter();
 
     private final GpuContext context;
     private final Cufft cufft;
@@ -80,7 +84,10 @@ final class FftPlans implements AutoCloseable {
 
     /** A plan that is the caller's alone until it is released. */
     Cufft.Transform take(Cufft.Batch batch) {
-        return takeIdle(batch).orElseGet(() -> context.loading(() -> cufft.plan(batch)));
+        return takeIdle(batch).orElseGet(() -> {
+            lookups.recordMisses(1);
+            return context.loading(() -> cufft.plan(batch));
+        });
     }
 
     /** The device must have finished with it. */
@@ -128,6 +135,7 @@ final class FftPlans implements AutoCloseable {
             if (transform.batch().equals(batch)) {
                 transforms.remove();
                 totalLength -= batch.length();
+                lookups.recordHits(1);
                 return Optional.of(transform);
             }
         }

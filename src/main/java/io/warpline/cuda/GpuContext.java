@@ -7,7 +7,9 @@ import io.warpline.device.MemorySource;
 import io.warpline.device.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongConsumer;
@@ -31,6 +33,7 @@ final class GpuContext implements AutoCloseable {
     private final CUcontext context = new CUcontext();
     private final ExecutorService allocators;
     private final ExecutorService copiers;
+    private final Map<Long, Long> pinnedSizes = new ConcurrentHashMap<>();
 
     GpuContext(CUdevice device) {
         this.device = device;
@@ -102,10 +105,21 @@ final class GpuContext implements AutoCloseable {
                     try (Arena arena = Arena.ofConfined()) {
                         MemorySegment address = arena.allocate(JAVA_LONG);
                         int result = (int) hostAlloc.call(address, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE);
-                        return addressOrZero(result, address.get(JAVA_LONG, 0));
+                        long pinned = addressOrZero(result, address.get(JAVA_LONG, 0));
+                        if (pinned != 0) {
+                            pinnedSizes.put(pinned, size);
+                        }
+                        return pinned;
                     }
                 },
-                address -> Driver.check(JCudaDriver.cuMemFreeHost(Driver.host(address))));
+                address -> {
+                    pinnedSizes.remove(address);
+                    Driver.check(JCudaDriver.cuMemFreeHost(Driver.host(address)));
+                });
+    }
+
+    long pinnedBytes() {
+        return pinnedSizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
     @Override

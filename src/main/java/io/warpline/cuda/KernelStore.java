@@ -2,6 +2,8 @@ package io.warpline.cuda;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.github.benmanes.caffeine.cache.stats.ConcurrentStatsCounter;
+import com.github.benmanes.caffeine.cache.stats.StatsCounter;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.File;
@@ -35,6 +37,8 @@ final class KernelStore {
     private static final LoadingCache<Path, Object> LOCKS =
             Caffeine.newBuilder().weakValues().build(_ -> new Object());
 
+    final StatsCounter lookups = new ConcurrentStatsCounter();
+
     private final Path folder;
     private final String toolchain;
 
@@ -58,9 +62,14 @@ final class KernelStore {
     private Nvrtc.Binary get(Path file, Supplier<Nvrtc.Binary> compile) {
         try (InputStream stored = Files.newInputStream(file);
                 var in = new DataInputStream(new GZIPInputStream(stored))) {
-            return new Nvrtc.Binary(in.readUTF(), ByteBuffer.wrap(in.readAllBytes()));
+            Nvrtc.Binary binary = new Nvrtc.Binary(in.readUTF(), ByteBuffer.wrap(in.readAllBytes()));
+            lookups.recordHits(1);
+            return binary;
         } catch (IOException absentOrDamaged) {
+            lookups.recordMisses(1);
+            long beganNanos = System.nanoTime();
             Nvrtc.Binary binary = compile.get();
+            lookups.recordLoadSuccess(System.nanoTime() - beganNanos);
             save(file, binary);
             return binary;
         }

@@ -2,6 +2,7 @@ package io.warpline.cuda;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.ref.Cleaner;
@@ -30,7 +31,7 @@ final class Kernels implements AutoCloseable {
     private final KernelStore store;
     private final ExecutorService compilers;
     private final AsyncCache<KernelName, Step.Kernel> loaded =
-            Caffeine.newBuilder().maximumSize(MAX_KERNELS).buildAsync();
+            Caffeine.newBuilder().maximumSize(MAX_KERNELS).recordStats().buildAsync();
     private final Semaphore places = new Semaphore(MAX_WAITING);
 
     Kernels(GpuContext context, Nvrtc nvrtc, int architecture, Path cacheFolder) {
@@ -51,6 +52,14 @@ final class Kernels implements AutoCloseable {
                                 Code.OVERLOADED,
                                 "%d new kernels are waiting to be compiled. Try again later.",
                                 MAX_WAITING)));
+    }
+
+    CacheStats lookups() {
+        return loaded.synchronous().stats();
+    }
+
+    CacheStats fileLookups() {
+        return store.lookups.snapshot();
     }
 
     /** The modules go with the context. */

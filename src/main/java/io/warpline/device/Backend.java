@@ -10,6 +10,11 @@ public interface Backend extends AutoCloseable {
     /** Host memory that these devices can copy to and from at full speed. */
     MemorySource hostMemory();
 
+    /** The page-locked host memory of pools and lanes. */
+    default long pinnedBytes() {
+        return 0;
+    }
+
     Capabilities capabilities();
 
     /** Call it after every lane has been closed and all host memory returned. */

@@ -1,13 +1,27 @@
 package io.warpline.device;
 
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.ops.Plan;
 import java.lang.foreign.MemorySegment;
+import java.util.Map;
 
 /** A GPU or the CPU. Every method is safe to call from any thread. */
 public interface Device {
+    String KERNEL_FILES = "kernel-files";
+
     DeviceInfo info();
 
     DeviceMemory memory();
+
+    /** The readings that it has. It may block. */
+    default Map<Sensor, Double> sensors() {
+        return Map.of();
+    }
+
+    /** Its caches by name. The loads of {@link #KERNEL_FILES} are compilations. */
+    default Map<String, CacheStats> caches() {
+        return Map.of();
+    }
 
     /**
      * Prepares a plan for this device, without blocking.

@@ -1,5 +1,6 @@
 package io.warpline.engine;
 
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.device.Device;
 import org.jspecify.annotations.Nullable;
 
@@ -8,12 +9,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param busyNanos the time during which at least one lane had a launch
  * @param storedBytes what stored tensors take on it
+ * @param storedLookups whether launches found their stored inputs on it
  * @param failure why it is unusable, or null while it works
  */
 public record DeviceLoad(
         Device device,
         long queuedJobs,
         int runningJobs,
+        int busyLanes,
         long busyNanos,
         long storedBytes,
+        CacheStats storedLookups,
         @Nullable String failure) {}

@@ -26,6 +26,7 @@ public final class Engine implements AutoCloseable {
 
     private final HostMemory hostMemory;
     private final List<Device> devices;
+    private final Lanes lanes;
     private final Routes routes;
     private final Scheduler scheduler;
     private final ScheduledExecutorService trimmer = Executors.newSingleThreadScheduledExecutor(
@@ -37,11 +38,12 @@ public final class Engine implements AutoCloseable {
         List<Room> rooms = Room.of(devices, lanes);
         Dispatcher dispatcher = new Dispatcher(devices, rooms, lanes.large(), listener);
         this.devices = devices;
+        this.lanes = lanes;
         this.routes = new Routes(devices, rooms, lanes.large());
         this.scheduler = new Scheduler(dispatcher, listener);
         List<CompletableFuture<?>> opening = new ArrayList<>();
         for (Station station : dispatcher.stations) {
-            for (int lane = 0; lane < lanes.small() + lanes.large(); lane++) {
+            for (int lane = 0; lane < laneCount(); lane++) {
                 opening.add(scheduler.startLane(station, lane < lanes.small() ? Lane.Kind.SMALL : Lane.Kind.LARGE));
             }
         }
@@ -67,10 +69,14 @@ public final class Engine implements AutoCloseable {
         return scheduler.loads();
     }
 
-    /** The jobs, and the parts, that wait for a lane or for their kernels. */
-    public long queuedJobs() {
-        return scheduler.preparingJobs()
-                + loads().stream().mapToLong(DeviceLoad::queuedJobs).sum();
+    /** Of each device. */
+    public int laneCount() {
+        return lanes.small() + lanes.large();
+    }
+
+    /** The jobs that have a launch under way and no answer yet. A split job counts once. */
+    public long runningJobs() {
+        return scheduler.runningJobs();
     }
 
     /** Completes with the reason when a device has failed for good. Every job then gets a 503. */
@@ -94,7 +100,7 @@ public final class Engine implements AutoCloseable {
                 : plan.outputs().stream()
                         .map(output -> lease.attach(share(
                                 output.type(),
-                                hostMemory.reserveScratch(output.type().sizeBytes()))))
+                                lease.memory.reserveScratch(output.type().sizeBytes()))))
                         .toList();
         return new Job(route, lease, kept, tenant, options, scheduler::submit);
     }
@@ -123,7 +129,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private void trim() {
-        hostMemory.pool.trim();
+        hostMemory.trim();
         devices.forEach(device -> device.memory().trim());
     }
 }

@@ -14,7 +14,7 @@ public final class Failures {
     public static final Problem SHUTTING_DOWN =
             Problem.of(Code.UNAVAILABLE, "The service is shutting down. Send the job again.");
 
-    static final Problem DEVICE_LOST =
+    public static final Problem DEVICE_LOST =
             Problem.of(Code.UNAVAILABLE, "A device has failed, and the service needs a restart. Send the job again.");
 
     /** Nobody hears of it, since the job has had its answer or lost its client. */

@@ -17,7 +17,7 @@ public final class HostBuffer {
     private @Nullable Block block;
     private @Nullable MemorySegment segment;
 
-    HostBuffer(HostMemory memory, long sizeBytes) {
+    HostBuffer(HostShare memory, long sizeBytes) {
         this.pool = memory.pool;
         this.sizeBytes = sizeBytes;
         this.budget = isSmall() ? memory.small : memory.pooled;

@@ -3,9 +3,6 @@ package io.warpline.engine;
 import io.warpline.device.BlockPool;
 import io.warpline.device.Budget;
 import io.warpline.device.MemorySource;
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
-import io.warpline.tensor.ByteSizes;
 
 /**
  * Admits jobs, by number and by the host bytes they hold.
@@ -18,85 +15,47 @@ public final class HostMemory implements AutoCloseable {
     private static final int SMALL_SHARE_OF_LIMIT = 16;
     private static final int SMALL_SHARE_OF_HEAP = 4;
 
-    final Budget jobs;
-    final Budget small;
-    final Budget pooled;
-    final BlockPool pool;
-    private final Budget scratch;
+    private final HostShare whole;
 
     public HostMemory(MemorySource source, long limitBytes, int maxJobs) {
-        this.jobs = new Budget(maxJobs);
-        this.small = new Budget(
+        Budget small = new Budget(
                 Math.min(limitBytes / SMALL_SHARE_OF_LIMIT, Runtime.getRuntime().maxMemory() / SMALL_SHARE_OF_HEAP));
-        this.pooled = new Budget(limitBytes - small.limit());
-        this.pool = new BlockPool(source, pooled.limit());
-        this.scratch = new Budget(pooled.limit() / 2);
+        Budget pooled = new Budget(limitBytes - small.limit());
+        this.whole = new HostShare(
+                new BlockPool(source, pooled.limit()),
+                new Budget(maxJobs),
+                small,
+                pooled,
+                new Budget(pooled.limit() / 2));
     }
 
-    /**
-     * Admits one job. The caller owns the lease.
-     *
-     * @throws Problem if too many jobs are in flight
-     */
-    public Lease admit() {
-        if (!jobs.tryTake(1)) {
-            throw Problem.of(
-                    Code.OVERLOADED,
-                    "%d jobs are in flight, which is the limit (WARPLINE_MAX_JOBS). Try again shortly.",
-                    jobs.limit());
-        }
-        return new Lease(this);
-    }
-
-    /**
-     * Reserves room for a stored output, in case it has to leave its device.
-     *
-     * @throws Problem if there is none
-     */
-    SharedTensor.Backing reserveScratch(long sizeBytes) {
-        if (!scratch.tryTake(sizeBytes)) {
-            throw Problem.of(
-                    sizeBytes > scratch.limit() ? Code.TOO_LARGE : Code.OVERLOADED,
-                    "Outputs that are stored may take %s, and this one needs %s beside the %s that others have. Delete some, let them expire, or raise WARPLINE_HOST_MEMORY.",
-                    ByteSizes.describe(scratch.limit()),
-                    ByteSizes.describe(sizeBytes),
-                    ByteSizes.describe(scratch.used()));
-        }
-        if (!pooled.tryTake(sizeBytes)) {
-            scratch.giveBack(sizeBytes);
-            throw overloaded(sizeBytes);
-        }
-        return new ScratchBuffer(sizeBytes, () -> {
-            pooled.giveBack(sizeBytes);
-            scratch.giveBack(sizeBytes);
-        });
-    }
-
-    static Problem overloaded(long neededBytes) {
-        return Problem.of(
-                Code.OVERLOADED,
-                "Other jobs hold the host memory (WARPLINE_HOST_MEMORY), and this one needs %s more. Try again shortly.",
-                ByteSizes.describe(neededBytes));
+    /** A new share, which may hold this much of each limit. */
+    public HostShare share(int percent) {
+        return whole.part(percent);
     }
 
     public long maxJobs() {
-        return jobs.limit();
+        return whole.jobs.limit();
     }
 
     public long limitBytes() {
-        return small.limit() + pooled.limit();
+        return whole.small.limit() + whole.pooled.limit();
     }
 
     public long jobsInFlight() {
-        return jobs.used();
+        return whole.jobs.used();
     }
 
     public long reservedBytes() {
-        return small.used() + pooled.used();
+        return whole.small.used() + whole.pooled.used();
+    }
+
+    void trim() {
+        whole.pool.trim();
     }
 
     @Override
     public void close() {
-        pool.close();
+        whole.pool.close();
     }
 }

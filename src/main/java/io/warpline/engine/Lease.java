@@ -13,7 +13,7 @@ import java.util.List;
  * is queued or running; whichever lets go last frees everything. That is why a client can vanish in mid-launch.
  */
 public final class Lease implements Allocator, AutoCloseable {
-    private final HostMemory memory;
+    final HostShare memory;
 
     @GuardedBy("this")
     private final List<HostBuffer> buffers = new ArrayList<>(4);
@@ -24,7 +24,7 @@ public final class Lease implements Allocator, AutoCloseable {
     @GuardedBy("this")
     private int holders = 1;
 
-    Lease(HostMemory memory) {
+    Lease(HostShare memory) {
         this.memory = memory;
     }
 
@@ -44,11 +44,11 @@ public final class Lease implements Allocator, AutoCloseable {
         }
         if (needed > buffer.budget.limit()) {
             throw Problem.tooLarge(
-                    "The job needs %s of host memory, and one job can have %s. Send a smaller batch, or raise WARPLINE_HOST_MEMORY.",
-                    ByteSizes.describe(needed), ByteSizes.describe(buffer.budget.limit()));
+                    "The job needs %s of host memory, and one job can have %s. Send a smaller batch, or raise %s.",
+                    ByteSizes.describe(needed), ByteSizes.describe(buffer.budget.limit()), memory.setting());
         }
         if (!buffer.budget.tryTake(buffer.costBytes)) {
-            throw HostMemory.overloaded(buffer.costBytes);
+            throw memory.overloaded(buffer.costBytes);
         }
         buffers.add(buffer);
         return buffer;

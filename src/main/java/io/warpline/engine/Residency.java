@@ -1,5 +1,7 @@
 package io.warpline.engine;
 
+import com.github.benmanes.caffeine.cache.stats.ConcurrentStatsCounter;
+import com.github.benmanes.caffeine.cache.stats.StatsCounter;
 import io.warpline.device.Lane;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,6 +19,8 @@ import java.util.stream.Stream;
  * no lock, thread or clock.
  */
 final class Residency {
+    final StatsCounter lookups = new ConcurrentStatsCounter();
+
     private final Room room;
     private final Function<SharedTensor, DeviceCopy> newCopy;
 
@@ -107,6 +111,9 @@ final class Residency {
             if (copy == null) {
                 copy = newCopy.apply(tensor);
                 copyBytes += tensor.blockBytes();
+                lookups.recordMisses(leader.outputs().contains(tensor) ? 0 : 1);
+            } else {
+                lookups.recordHits(1);
             }
             copies.putLast(tensor, copy);
             pin(copy, leader.kind(), 1);

@@ -151,8 +151,14 @@ final class Scheduler implements AutoCloseable {
         return loads;
     }
 
-    int preparingJobs() {
-        return preparing.size();
+    synchronized long runningJobs() {
+        return dispatcher.stations.stream()
+                .flatMap(Station::launches)
+                .flatMap(launch -> launch.tasks().stream())
+                .map(task -> task.job)
+                .filter(job -> !job.outcome.isDone())
+                .distinct()
+                .count();
     }
 
     /** Runs what is queued, then closes the lanes. */

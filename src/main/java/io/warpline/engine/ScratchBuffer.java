@@ -2,6 +2,9 @@ package io.warpline.engine;
 
 import io.warpline.device.MemorySource;
 import io.warpline.device.SystemMemory;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.ByteSizes;
 import java.lang.foreign.MemorySegment;
 
 /** The host's room for a stored output, allocated only if it is needed. It is not pinned, which would stall the GPU. */
@@ -23,7 +26,10 @@ final class ScratchBuffer implements SharedTensor.Backing {
             address = SYSTEM.allocate(Math.max(sizeBytes, 1));
         }
         if (address == 0) {
-            throw HostMemory.overloaded(sizeBytes);
+            throw Problem.of(
+                    Code.OVERLOADED,
+                    "The system has no room for %s now. Try again shortly.",
+                    ByteSizes.describe(sizeBytes));
         }
         return MemorySegment.ofAddress(address).reinterpret(sizeBytes);
     }

@@ -169,16 +169,19 @@ final class Station {
                         line.queue.stream(), line.running.stream().flatMap(launch -> launch.tasks().stream())));
     }
 
+    Stream<Launch> launches() {
+        return Stream.concat(small.running.stream(), large.running.stream());
+    }
+
     DeviceLoad load(@Nullable String failure, long nowNanos) {
-        int running = Stream.concat(small.running.stream(), large.running.stream())
-                .mapToInt(launch -> launch.tasks().size())
-                .sum();
         return new DeviceLoad(
                 device,
                 small.queue.size() + (long) large.queue.size(),
-                running,
+                launches().mapToInt(launch -> launch.tasks().size()).sum(),
+                small.running.size() + large.running.size(),
                 busyNanos + (isIdle() ? 0 : nowNanos - busySinceNanos),
                 residency.copyBytes(),
+                residency.lookups.snapshot(),
                 failure);
     }
 

@@ -2,6 +2,7 @@ package io.warpline.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.vertx.ext.web.RoutingContext;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
@@ -9,9 +10,11 @@ import io.warpline.ops.PipelineDefinition;
 import io.warpline.service.JobService;
 import io.warpline.service.PipelineShelf;
 import io.warpline.service.SavedPipeline;
+import io.warpline.service.Shelves;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Context;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,26 +76,31 @@ public final class CatalogueResource {
         }
     }
 
-    private final PipelineShelf pipelines;
+    private final Shelves shelves;
 
     CatalogueResource(JobService service) {
-        this.pipelines = service.shelves().pipelinesOf(JobService.DEFAULT_TENANT);
+        this.shelves = service.shelves();
     }
 
     @GET
-    public Listing listOperations() {
-        return new Listing(Stream.concat(
+    public Listing listOperations(@Context RoutingContext routing) {
+        return new Listing(entriesOf(shelves.pipelinesOf(Gate.tenantOf(routing))));
+    }
+
+    static List<OperationEntry> entriesOf(PipelineShelf pipelines) {
+        return Stream.concat(
                         Catalogue.OPERATIONS.stream()
                                 .filter(operation ->
                                         pipelines.lookUp(operation.name()).isEmpty())
                                 .map(OperationEntry::of),
                         pipelines.list().stream().map(OperationEntry::of))
-                .toList());
+                .toList();
     }
 
     @GET
     @Path("{op}")
-    public OperationEntry describeOperation(@PathParam("op") String name) {
+    public OperationEntry describeOperation(@PathParam("op") String name, @Context RoutingContext routing) {
+        PipelineShelf pipelines = shelves.pipelinesOf(Gate.tenantOf(routing));
         return pipelines
                 .lookUp(name)
                 .map(OperationEntry::of)

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.engine.DeviceLoad;
+import io.warpline.problem.Names;
 import io.warpline.service.JobService;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -32,7 +33,8 @@ public final class DeviceResource {
             Map<String, String> versions,
             boolean healthy,
             @Nullable String failure,
-            Load load) {}
+            Load load,
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Double> sensors) {}
 
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
     public record Memory(long totalBytes, long limitBytes, long heldBytes, long usedBytes, long storedBytes) {}
@@ -56,6 +58,8 @@ public final class DeviceResource {
         DeviceInfo info = load.device().info();
         DeviceMemory memory = load.device().memory();
         String failure = load.failure();
+        Map<String, Double> sensors = new TreeMap<>();
+        load.device().sensors().forEach((sensor, value) -> sensors.put(Names.lower(sensor.name()), value));
         return new DeviceEntry(
                 info.id(),
                 info.kind(),
@@ -72,6 +76,7 @@ public final class DeviceResource {
                 new TreeMap<>(info.versions()),
                 failure == null,
                 failure,
-                new Load(load.queuedJobs(), load.runningJobs()));
+                new Load(load.queuedJobs(), load.runningJobs()),
+                sensors);
     }
 }

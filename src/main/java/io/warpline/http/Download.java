@@ -38,7 +38,11 @@ final class Download {
 
     /** Takes over {@code ticket}, and closes it once the socket is done with its memory. */
     static void send(Peer peer, Ticket ticket, Format format, ResultBody body) {
-        peer.response.putHeader(HttpHeaders.CONTENT_TYPE, format.mediaType());
+        send(peer, ticket, format.mediaType(), body);
+    }
+
+    static void send(Peer peer, Ticket ticket, String mediaType, ResultBody body) {
+        peer.response.putHeader(HttpHeaders.CONTENT_TYPE, mediaType);
         new Download(peer, ticket, body).begin();
     }
 

@@ -7,6 +7,8 @@ import io.vertx.core.json.Json;
 import io.warpline.engine.Lease;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.service.Answer;
+import io.warpline.service.Submission;
 import io.warpline.service.Ticket;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
@@ -15,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload} and {@link #await}. */
 final class Exchange {
@@ -43,7 +46,23 @@ final class Exchange {
                     "The content encoding %s is not supported. To compress, use numpy.savez_compressed.",
                     Problem.quote(encoding));
         }
+        receiveEncoded(onBody);
+    }
+
+    /** The same, whatever its content encoding is. */
+    void receiveEncoded(Consumer<MemorySegment> onBody) {
         new Upload(this, onBody).begin();
+    }
+
+    /** Starts the job, on a worker unless that is quick, and passes on its answer. */
+    void run(Submission submission, boolean isQuick, Supplier<Submission.Started> start, Consumer<Answer> onAnswer) {
+        Consumer<Submission.Started> await = job ->
+                submission.await(job, peer.eventLoop(), answer -> attempt(() -> onAnswer.accept(answer)), this::fail);
+        if (isQuick) {
+            await.accept(start.get());
+        } else {
+            offload(start::get, await);
+        }
     }
 
     /** Runs a step, unless the request is over. Whatever it throws becomes the answer. */

@@ -3,7 +3,6 @@ package io.warpline.http;
 import io.vertx.core.http.HttpHeaders;
 import io.warpline.service.Answer;
 import io.warpline.service.JobService;
-import io.warpline.service.JobSource;
 import io.warpline.service.Submission;
 import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
@@ -11,11 +10,11 @@ import io.warpline.wire.Heading;
 import io.warpline.wire.JobResult;
 import io.warpline.wire.Query;
 import io.warpline.wire.ResultBody;
+import io.warpline.wire.TraceContext;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One request for a job: receive, run, answer. */
@@ -31,7 +30,7 @@ final class JobExchange {
     JobExchange(Peer peer, JobService service) {
         this.peer = peer;
         this.service = service;
-        this.submission = service.open(JobSource.HTTP, JobService.DEFAULT_TENANT);
+        this.submission = service.open(peer.tenant(), TraceContext.from(peer::header));
         this.exchange = new Exchange(peer, submission);
     }
 
@@ -56,13 +55,11 @@ final class JobExchange {
 
     private void run(Envelope envelope, MemorySegment body) {
         Format reply = envelope.replyFormat(body);
-        Consumer<Submission.Started> await = job -> submission.await(
-                job, peer.eventLoop(), answer -> exchange.attempt(() -> send(answer, reply)), exchange::fail);
-        if (envelope.isQuickToRead(body)) {
-            await.accept(submission.start(envelope, body));
-        } else {
-            exchange.offload(() -> submission.start(envelope, body), await);
-        }
+        exchange.run(
+                submission,
+                envelope.isQuickToRead(body),
+                () -> submission.start(envelope, body),
+                answer -> send(answer, reply));
     }
 
     private void send(Answer answer, Format format) {

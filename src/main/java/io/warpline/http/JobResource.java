@@ -2,7 +2,7 @@ package io.warpline.http;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.smallrye.common.annotation.RunOnVirtualThread;
-import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.RoutingContext;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
@@ -37,23 +37,24 @@ public final class JobResource {
     public record JobListing(
             List<ObjectNode> jobs, @Nullable String next) {}
 
-    private final AsyncJobs jobs;
+    private final JobService service;
 
     JobResource(JobService service) {
-        this.jobs = service.asyncJobsOf(JobService.DEFAULT_TENANT);
+        this.service = service;
     }
 
     @Operation(hidden = true)
     @GET
-    public JobListing listJobs(@Context HttpServerRequest request) {
-        Map<String, String> query = queryOf(request, "state", "limit", "cursor");
+    public JobListing listJobs(@Context RoutingContext routing) {
+        Map<String, String> query = queryOf(routing, "state", "limit", "cursor");
         Set<JobStatus.State> states = query.containsKey("state")
                 ? Stream.of(query.get("state").split(",", -1))
                         .map(JobStatus.State::named)
                         .collect(Collectors.toSet())
                 : EnumSet.allOf(JobStatus.State.class);
         int limit = (int) number(query, "limit", DEFAULT_PAGE, MAX_PAGE);
-        AsyncJobs.Page page = jobs.list(states, number(query, "cursor", Long.MAX_VALUE, Long.MAX_VALUE), limit);
+        AsyncJobs.Page page =
+                jobsOf(routing).list(states, number(query, "cursor", Long.MAX_VALUE, Long.MAX_VALUE), limit);
         String filter = query.containsKey("state")
                 ? "&state="
                         + states.stream().sorted().map(JobStatus.State::label).collect(Collectors.joining(","))
@@ -66,25 +67,31 @@ public final class JobResource {
     @Operation(hidden = true)
     @GET
     @Path("{id}")
-    public ObjectNode readJob(@PathParam("id") String id, @Context HttpServerRequest request) {
-        String wait = queryOf(request, "wait").getOrDefault("wait", "0");
+    public ObjectNode readJob(@PathParam("id") String id, @Context RoutingContext routing) {
+        String wait = queryOf(routing, "wait").getOrDefault("wait", "0");
         double seconds = NumberUtils.toDouble(wait, -1);
         if (!(seconds >= 0)) {
             throw Problem.invalid(
                     "The parameter 'wait' must be a number of seconds from 0, but is %s.", Problem.quote(wait));
         }
-        return jobs.await(id, Duration.ofMillis((long) (seconds * 1000))).document();
+        return jobsOf(routing)
+                .await(id, Duration.ofMillis((long) (seconds * 1000)))
+                .document();
     }
 
     @Operation(hidden = true)
     @DELETE
     @Path("{id}")
-    public void removeJob(@PathParam("id") String id) {
-        jobs.remove(id);
+    public void removeJob(@PathParam("id") String id, @Context RoutingContext routing) {
+        jobsOf(routing).remove(id);
     }
 
-    private static Map<String, String> queryOf(HttpServerRequest request, String... known) {
-        Map<String, String> query = Query.parse(request.query());
+    private AsyncJobs jobsOf(RoutingContext routing) {
+        return service.asyncJobsOf(Gate.tenantOf(routing));
+    }
+
+    private static Map<String, String> queryOf(RoutingContext routing, String... known) {
+        Map<String, String> query = Query.parse(routing.request().query());
         for (String name : query.keySet()) {
             if (!List.of(known).contains(name)) {
                 throw Names.unknown(Code.INVALID_ARGUMENT, "parameter", name, List.of(known));

@@ -22,6 +22,7 @@ final class JobRoutes {
     static final String PIPELINES = "/v1/pipelines";
 
     private static final String JOB_PREFIX = JOBS + "/";
+    private static final String INFER = "/infer";
     private static final String RESULT = "/result";
     private static final String OPERATION_PREFIX = OPERATIONS + "/";
     private static final String TENSOR_PREFIX = TENSORS + "/";
@@ -29,14 +30,16 @@ final class JobRoutes {
     private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
     /** After Quarkus's filters, which have negative orders, and before every route that matches by pattern. */
-    private static final int ORDER = 0;
+    static final int ORDER = 0;
 
     private final JobService service;
     private final HttpLimits limits;
+    private final ModelStatistics statistics;
 
-    JobRoutes(JobService service, HttpLimits limits) {
+    JobRoutes(JobService service, HttpLimits limits, ModelStatistics statistics) {
         this.service = service;
         this.limits = limits;
+        this.statistics = statistics;
     }
 
     void install(@Observes Router router) {
@@ -51,6 +54,8 @@ final class JobRoutes {
         boolean isPost = method.equals(HttpMethod.POST);
         if (isPost && path.startsWith(OPERATION_PREFIX)) {
             new JobExchange(new Peer(routing, limits), service).begin(path.substring(OPERATION_PREFIX.length()));
+        } else if (isPost && path.startsWith(ModelResource.MODELS) && path.endsWith(INFER)) {
+            new InferenceExchange(new Peer(routing, limits), service, statistics).begin(path);
         } else if (isPost && path.equals(JOBS)) {
             new JobExchange(new Peer(routing, limits), service).begin(null);
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(TENSOR_PREFIX)) {

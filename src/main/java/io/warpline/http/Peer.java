@@ -56,6 +56,14 @@ final class Peer {
         });
     }
 
+    String path() {
+        return Objects.requireNonNullElse(request.path(), "");
+    }
+
+    String tenant() {
+        return Gate.tenantOf(routing);
+    }
+
     /** A request header, or empty. */
     String header(CharSequence name) {
         return Objects.requireNonNullElse(request.getHeader(name), "");

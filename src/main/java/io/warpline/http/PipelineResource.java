@@ -1,7 +1,7 @@
 package io.warpline.http;
 
+import io.vertx.ext.web.RoutingContext;
 import io.warpline.service.JobService;
-import io.warpline.service.PipelineShelf;
 import io.warpline.service.SavedPipeline;
 import io.warpline.service.Shelves;
 import jakarta.ws.rs.DELETE;
@@ -9,6 +9,7 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.Produces;
+import jakarta.ws.rs.core.Context;
 import jakarta.ws.rs.core.MediaType;
 import jakarta.ws.rs.core.Response;
 import java.util.List;
@@ -19,30 +20,29 @@ public final class PipelineResource {
     public record PipelineListing(List<CatalogueResource.OperationEntry> pipelines) {}
 
     private final Shelves shelves;
-    private final PipelineShelf shelf;
 
     PipelineResource(JobService service) {
         this.shelves = service.shelves();
-        this.shelf = service.shelves().pipelinesOf(JobService.DEFAULT_TENANT);
     }
 
     @GET
-    public PipelineListing listPipelines() {
-        return new PipelineListing(
-                shelf.list().stream().map(CatalogueResource.OperationEntry::of).toList());
+    public PipelineListing listPipelines(@Context RoutingContext routing) {
+        return new PipelineListing(shelves.pipelinesOf(Gate.tenantOf(routing)).list().stream()
+                .map(CatalogueResource.OperationEntry::of)
+                .toList());
     }
 
     @GET
     @Path("{name}")
     @Produces(MediaType.APPLICATION_JSON)
-    public Response readPipeline(@PathParam("name") String name) {
-        SavedPipeline pipeline = shelf.get(name);
+    public Response readPipeline(@PathParam("name") String name, @Context RoutingContext routing) {
+        SavedPipeline pipeline = shelves.pipelinesOf(Gate.tenantOf(routing)).get(name);
         return Response.ok(pipeline.json()).tag(pipeline.version()).build();
     }
 
     @DELETE
     @Path("{name}")
-    public void deletePipeline(@PathParam("name") String name) {
-        shelves.deletePipeline(JobService.DEFAULT_TENANT, name);
+    public void deletePipeline(@PathParam("name") String name, @Context RoutingContext routing) {
+        shelves.deletePipeline(Gate.tenantOf(routing), name);
     }
 }

@@ -4,7 +4,6 @@ import io.vertx.core.http.HttpServerRequest;
 import io.warpline.engine.Failures;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.wire.ProblemDocument;
 import jakarta.ws.rs.WebApplicationException;
 import jakarta.ws.rs.core.Response;
 import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
@@ -12,11 +11,12 @@ import org.jboss.resteasy.reactive.server.ServerExceptionMapper;
 /** Makes the routes of Quarkus REST, and the lack of one, answer with problems too. */
 public final class ProblemMappers {
     @ServerExceptionMapper
-    public Response problem(Problem problem) {
+    public Response problem(Problem problem, HttpServerRequest request) {
+        ProblemBody body = ProblemBody.of(String.valueOf(request.path()), problem);
         return Response.status(problem.code().status())
                 .header("Retry-After", problem.code().isPassing() ? Refusal.RETRY_AFTER_SECONDS : null)
-                .type(ProblemDocument.MEDIA_TYPE)
-                .entity(ProblemDocument.of(problem))
+                .type(body.mediaType())
+                .entity(body.bytes().getBytes())
                 .build();
     }
 
@@ -35,6 +35,7 @@ public final class ProblemMappers {
                     case 406 -> Problem.of(Code.NOT_ACCEPTABLE, "%s answers only in application/json.", path);
                     case 400, 415 -> Problem.malformed("The request to %s has a header that cannot be read.", path);
                     default -> Failures.problemOf(exception);
-                });
+                },
+                request);
     }
 }

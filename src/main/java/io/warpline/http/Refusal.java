@@ -1,11 +1,9 @@
 package io.warpline.http;
 
-import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.wire.ProblemDocument;
 
 /**
  * Answers with a problem at once, then discards the rest of the body. Many clients send all of it before they read, and
@@ -46,9 +44,10 @@ final class Refusal {
         if (problem.code().isPassing()) {
             response.putHeader("Retry-After", RETRY_AFTER_SECONDS);
         }
+        ProblemBody body = ProblemBody.of(peer.path(), problem);
         var _ = response.setStatusCode(problem.code().status())
-                .putHeader(HttpHeaders.CONTENT_TYPE, ProblemDocument.MEDIA_TYPE)
-                .end(Buffer.buffer(ProblemDocument.of(problem)));
+                .putHeader(HttpHeaders.CONTENT_TYPE, body.mediaType())
+                .end(body.bytes());
         if (stalled) {
             var _ = peer.request.connection().close();
         }

@@ -24,7 +24,7 @@ final class ResultExchange {
     ResultExchange(Peer peer, JobService service) {
         this.peer = peer;
         this.service = service;
-        this.visit = service.visitResult(JobService.DEFAULT_TENANT);
+        this.visit = service.visitResult(peer.tenant());
         this.exchange = new Exchange(peer, visit);
     }
 
@@ -44,7 +44,7 @@ final class ResultExchange {
         }
         peer.call(
                 Thread::startVirtualThread,
-                () -> service.asyncJobsOf(JobService.DEFAULT_TENANT).await(accepted.id(), patience),
+                () -> service.asyncJobsOf(peer.tenant()).await(accepted.id(), patience),
                 status -> exchange.attempt(() -> sendInPlace(status)),
                 _ -> sendAccepted(accepted));
     }

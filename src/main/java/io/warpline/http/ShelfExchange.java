@@ -28,7 +28,7 @@ final class ShelfExchange {
 
     ShelfExchange(Peer peer, JobService service) {
         this.peer = peer;
-        this.visit = service.visit(JobService.DEFAULT_TENANT);
+        this.visit = service.visit(peer.tenant());
         this.exchange = new Exchange(peer, visit);
     }
 

@@ -1,14 +1,15 @@
 package io.warpline.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.vertx.ext.web.RoutingContext;
 import io.warpline.service.JobService;
 import io.warpline.service.Shelves;
 import io.warpline.service.StoredTensor;
-import io.warpline.service.TensorShelf;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
+import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -50,21 +51,21 @@ public final class TensorResource {
     }
 
     private final Shelves shelves;
-    private final TensorShelf shelf;
 
     TensorResource(JobService service) {
         this.shelves = service.shelves();
-        this.shelf = service.shelves().tensorsOf(JobService.DEFAULT_TENANT);
     }
 
     @GET
-    public TensorListing listTensors() {
-        return new TensorListing(shelf.list().stream().map(TensorEntry::of).toList());
+    public TensorListing listTensors(@Context RoutingContext routing) {
+        return new TensorListing(shelves.tensorsOf(Gate.tenantOf(routing)).list().stream()
+                .map(TensorEntry::of)
+                .toList());
     }
 
     @DELETE
     @Path("{name}")
-    public void deleteTensor(@PathParam("name") String name) {
-        shelves.deleteTensor(JobService.DEFAULT_TENANT, name);
+    public void deleteTensor(@PathParam("name") String name, @Context RoutingContext routing) {
+        shelves.deleteTensor(Gate.tenantOf(routing), name);
     }
 }

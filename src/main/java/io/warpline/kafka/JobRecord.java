@@ -6,6 +6,7 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Heading;
 import io.warpline.wire.Query;
+import io.warpline.wire.TraceContext;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,6 +82,11 @@ final class JobRecord {
                 Query.parse(op.length == 1 ? null : op[1]),
                 text("content-type"),
                 text("accept"));
+    }
+
+    @Nullable
+    TraceContext trace() {
+        return TraceContext.from(this::text);
     }
 
     /** The headers that its result has too. */

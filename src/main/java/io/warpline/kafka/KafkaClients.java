@@ -94,6 +94,10 @@ public final class KafkaClients {
         return !given.getOrDefault(BOOTSTRAP_SERVERS, "").toString().isBlank();
     }
 
+    String group() {
+        return String.valueOf(given.getOrDefault("group.id", CONSUMER_DEFAULTS.get("group.id")));
+    }
+
     Admin admin() {
         Map<String, Object> config = new HashMap<>(given);
         config.keySet().removeIf(name -> !AdminClientConfig.configNames().contains(name));

@@ -16,6 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the broker, and keeps a consumer open whenever it can be reached. Nothing here holds up the start of the service. */
@@ -29,6 +30,7 @@ public final class KafkaDoor {
     private final Outage broker = Outage.untilReached("kafka");
     private final Outage results = new Outage("kafka-results");
     private final Counter undeliveredDeadLetters;
+    private final Lag lag;
 
     private volatile @Nullable Admin admin;
     private @Nullable Replies replies;
@@ -37,9 +39,13 @@ public final class KafkaDoor {
     private KafkaDoor(KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
         this.clients = clients;
         this.options = options;
-        this.jobs = service.stream(JobService.DEFAULT_TENANT, options.bufferBytes(), this::stop);
+        this.jobs = service.stream(options.tenant(), options.bufferBytes(), this::stop);
         this.undeliveredDeadLetters = Counter.builder("warpline.kafka.dead.letters.refused")
                 .description("Records of failed jobs that the dead-letter topic would not take")
+                .register(registry);
+        this.lag = new Lag(clients.group(), PROBE_TIMEOUT_MILLIS);
+        Gauge.builder("warpline.kafka.lag.records", lag::records)
+                .description("Records of the jobs topic that the group has not committed")
                 .register(registry);
         Gauge.builder("warpline.kafka.partitions", clients.partitions::count)
                 .description("Partitions of the jobs topic that this replica consumes")
@@ -67,10 +73,12 @@ public final class KafkaDoor {
                         .clusterId()
                         .get();
                 keepConsuming();
-                topicId();
+                TopicDescription topic = describeTopic();
                 broker.end();
+                lag.measure(admin(), topic);
             } catch (ExecutionException | RuntimeException e) {
                 broker.begin(e);
+                lag.forget();
             } catch (InterruptedException e) {
                 return;
             }
@@ -87,15 +95,13 @@ public final class KafkaDoor {
         return made;
     }
 
-    private String topicId() throws ExecutionException, InterruptedException {
+    private TopicDescription describeTopic() throws ExecutionException, InterruptedException {
         String topic = options.jobsTopic();
         return requireNonNull(admin().describeTopics(
                                 List.of(topic), new DescribeTopicsOptions().timeoutMs(PROBE_TIMEOUT_MILLIS))
                         .topicNameValues()
                         .get(topic))
-                .get()
-                .topicId()
-                .toString();
+                .get();
     }
 
     private synchronized void keepConsuming() {
@@ -114,7 +120,12 @@ public final class KafkaDoor {
             if (last != null) {
                 last.close();
             }
-            pump = new Pump(clients, options, jobs, replies, this::topicId);
+            pump = new Pump(
+                    clients,
+                    options,
+                    jobs,
+                    replies,
+                    () -> describeTopic().topicId().toString());
         }
     }
 

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Warpline's own settings for Kafka. Those of the clients come from {@code KAFKA_*}.
  *
+ * @param tenant whose jobs the records are
  * @param replyTopics null if a record may name none
  * @param maxResultBytes of a result's value
  * @param bufferBytes of records that are consumed and not answered
  */
 public record KafkaOptions(
+        String tenant,
         String jobsTopic,
         String resultsTopic,
         String deadLettersTopic,

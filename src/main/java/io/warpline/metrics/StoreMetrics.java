@@ -1,27 +1,46 @@
 package io.warpline.metrics;
 
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.warpline.problem.Outage;
 import io.warpline.service.Dependencies;
+import io.warpline.service.JobLimits;
 import io.warpline.service.JobService;
+import io.warpline.service.Tenants;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Measures what the service keeps, and what it depends on. */
 public final class StoreMetrics {
     private StoreMetrics() {}
 
-    public static void observe(MeterRegistry registry, JobService service, Dependencies dependencies) {
-        Gauge.builder("warpline.async.queued.bytes", service::queuedBytes)
-                .description("What asynchronous jobs that have not ended take in the store")
-                .register(registry);
-        Gauge.builder("warpline.async.retained.bytes", service::retainedBytes)
-                .description("What ended jobs take in the store")
-                .register(registry);
+    public static void observe(
+            MeterRegistry registry, JobService service, JobLimits limits, Dependencies dependencies) {
+        Readings all = new Readings(registry, Tags.empty());
+        all.gauge(
+                "warpline.async.queued.bytes",
+                "What asynchronous jobs that have not ended take in the store",
+                service::queuedBytes);
+        all.gauge("warpline.async.retained.bytes", "What ended jobs take in the store", service::retainedBytes);
+        all.gauge("warpline.async.waiting.jobs", "Asynchronous jobs that no process has claimed", service::waitingJobs);
+        all.gauge("warpline.stored.limit.bytes", "What each tenant's stored tensors may take", limits::maxStoredBytes);
+        Tenants tenants = service.tenants();
+        Set<String> labels = new HashSet<>();
+        tenants.watchLabels(label -> {
+            if (labels.add(label)) {
+                all.with("tenant", label)
+                        .gauge(
+                                "warpline.stored.bytes",
+                                "What a tenant's stored tensors take",
+                                () -> tenants.storedBytes(label));
+            }
+        });
         for (Outage outage : dependencies.outages()) {
-            Gauge.builder("warpline.dependency.up", () -> outage.cause() == null ? 1 : 0)
-                    .description("0 while it is down; the readiness probe has the cause")
-                    .tag("dependency", outage.dependency())
-                    .register(registry);
+            all.with("dependency", outage.dependency())
+                    .gauge(
+                            "warpline.dependency.up",
+                            "0 while it is down; the readiness probe has the cause",
+                            () -> outage.cause() == null ? 1 : 0);
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Prometheus metrics of jobs, devices and memory. */
+/** Prometheus metrics of jobs, devices and memory, and traces of jobs. */
 @NullMarked
 package io.warpline.metrics;
 

@@ -28,7 +28,7 @@ public record Param<T>(
         Function<String, T> parser) {
     private static final String NONE = "none";
 
-    static Param<Boolean> flag(String name, boolean defaultValue, String description) {
+    public static Param<Boolean> flag(String name, boolean defaultValue, String description) {
         List<String> words = List.of("false", "true", "0", "1");
         return new Param<>(
                 name,
@@ -90,7 +90,7 @@ public record Param<T>(
     }
 
     /** This parameter's value among {@code arguments}, whose keys are in lower case. */
-    T from(Map<String, String> arguments) {
+    public T from(Map<String, String> arguments) {
         String text = arguments.getOrDefault(Names.lower(name), defaultText);
         if (text == null) {
             throw Problem.invalid("The parameter '%s' is missing. %s", name, description);

@@ -2,6 +2,7 @@ package io.warpline.ops;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.problem.Problem;
 import java.util.HashMap;
 import java.util.List;
@@ -31,6 +32,7 @@ public final class Planner {
                 .maximumWeight(MAX_CACHED_WEIGHT)
                 .<Signature, Plan>weigher((signature, plan) -> plan.weight() + signature.textLength() / TEXT_PER_WEIGHT)
                 .executor(Runnable::run)
+                .recordStats()
                 .build(this::make);
     }
 
@@ -45,6 +47,10 @@ public final class Planner {
         Map<String, String> params = new HashMap<>(arguments);
         JobOptions.NAMES.forEach(params::remove);
         return plans.get(new Signature(routine, params, inputs));
+    }
+
+    public CacheStats lookups() {
+        return plans.stats();
     }
 
     private Plan make(Signature signature) {

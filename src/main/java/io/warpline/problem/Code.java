@@ -4,6 +4,8 @@ package io.warpline.problem;
 public enum Code {
     MALFORMED(400, "The body cannot be read"),
     INVALID_ARGUMENT(400, "An input or parameter is not valid"),
+    UNAUTHENTICATED(401, "A valid key or token is needed"),
+    FORBIDDEN(403, "The request is not allowed"),
     NOT_FOUND(404, "Not found"),
     METHOD_NOT_ALLOWED(405, "The route does not take this method"),
     NOT_ACCEPTABLE(406, "No acceptable format"),

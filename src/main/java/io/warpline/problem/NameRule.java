@@ -6,6 +6,8 @@ import java.util.regex.Pattern;
 public enum NameRule {
     /** Of a tensor or a pipeline. */
     STORED("_.-", 200),
+    /** Identity providers name their subjects with these signs. */
+    TENANT("_.@|+:-", 200),
     /** Of a step, an input or an output. A dot would make references ambiguous. */
     LOCAL("_-", 64),
     /** A parameter's name must end where a list or a number goes on. */
@@ -21,9 +23,13 @@ public enum NameRule {
         this.pattern = Pattern.compile("\\w[\\w" + signs + "]{0," + (maxLength - 1) + "}");
     }
 
+    public boolean allows(String name) {
+        return pattern.matcher(name).matches();
+    }
+
     /** Returns the name, if it is valid. {@code kind} is what it names. */
     public String check(String kind, String name) {
-        if (!pattern.matcher(name).matches()) {
+        if (!allows(name)) {
             throw Problem.invalid(
                     "The %s name %s is not valid. Use 1 to %d ASCII letters, digits and signs from %s, and begin with a letter, a digit or an underscore.",
                     kind, Problem.quote(name), maxLength, Problem.quote(signs));

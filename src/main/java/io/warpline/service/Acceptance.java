@@ -10,13 +10,13 @@ import io.warpline.wire.Heading;
 import io.warpline.wire.JobRequest;
 import io.warpline.wire.JobStatus;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Checks one asynchronous job as far as can be done without running it, and stores it. */
-record Acceptance(JobService service, String id, String tenant, Lease memory, Consumer<String> onLabel) {
+record Acceptance(JobService service, String id, String tenant, Lease memory, JobTally tally) {
     private static final int MAX_KEY_LENGTH = 1024;
 
     /** A try fails only if the job's key is taken or one of its versions is swept at that very moment. */
@@ -57,16 +57,20 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Co
         Scope.Present scope = new Scope.Present(service.shelves, tenant);
         Envelope envelope = heading.envelopeIn(scope);
         JobRequest request = JobRequest.read(envelope, envelope.guard(body, memory), scope);
-        onLabel.accept(request.target().label());
+        tally.label = request.target().label();
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
         job.refuseKeeping();
         job.rehearse();
-        JobOrder order = new JobOrder(heading, scope.pipelineVersions, scope.tensorVersions);
+        JobOrder order = new JobOrder(heading, scope.pipelineVersions, scope.tensorVersions, tally.trace);
         Optional<JobStatus> added = service.store
                 .intake()
                 .add(
                         new JobIntake.NewJob(id, tenant, request.target().label(), job.options.priority(), order, key),
                         body);
+        if (added.isPresent() && service.isCountedWhenStored(id)) {
+            // The request's own tally belongs to its event loop, and ends with it.
+            service.tally(id, JobSource.HTTP, tenant, Duration.ZERO).accept();
+        }
         service.runner.wake();
         return added;
     }

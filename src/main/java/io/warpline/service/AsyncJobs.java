@@ -42,7 +42,8 @@ public final class AsyncJobs {
     public JobStatus await(String id, Duration wait) {
         Supplier<JobStatus> look = () -> found(id, records::find).status();
         return wait.isPositive()
-                ? service.waits.await(id, wait.compareTo(MAX_WAIT) < 0 ? wait : MAX_WAIT, look)
+                ? service.waits.await(
+                        id, service.tenants.of(tenant).waits, wait.compareTo(MAX_WAIT) < 0 ? wait : MAX_WAIT, look)
                 : look.get();
     }
 
@@ -59,10 +60,11 @@ public final class AsyncJobs {
         JobStatus before = found(id, records::remove).status();
         if (!before.state().hasEnded()) {
             service.runner.cancel(id);
-            service.listener.jobEnded(
-                    new JobListener.Ending(before.operation(), JobSource.HTTP, tenant, JobListener.Outcome.CANCELLED),
-                    0,
-                    null);
+            // Otherwise the process that claimed it counts it.
+            if (before.state() == JobStatus.State.QUEUED || service.isCountedWhenStored(id)) {
+                service.tallyOfStored(id, tenant, before.operation(), before.acceptedAt())
+                        .cancel();
+            }
             service.waits.ended(id);
         }
     }

@@ -51,32 +51,21 @@ public final class BackgroundJob implements AutoCloseable {
 
     private final JobService service;
     private final Allowance allowance;
-    private final JobSource source;
-    private final String id;
+    private final JobTally tally;
     private final String tenant;
     private final Instant acceptedAt;
     private final Origin origin;
 
-    private String label = Target.UNLABELLED;
-    private boolean wasAdmitted;
     private @Nullable Lease lease;
     private int allowed;
     private volatile boolean cancelled;
     private volatile @Nullable CompletableFuture<Completion> outcome;
 
-    BackgroundJob(
-            JobService service,
-            Allowance allowance,
-            JobSource source,
-            String id,
-            String tenant,
-            Instant acceptedAt,
-            Origin origin) {
+    BackgroundJob(JobService service, Allowance allowance, JobTally tally, Instant acceptedAt, Origin origin) {
         this.service = service;
         this.allowance = allowance;
-        this.source = source;
-        this.id = id;
-        this.tenant = tenant;
+        this.tally = tally;
+        this.tenant = tally.tenant.name;
         this.acceptedAt = acceptedAt;
         this.origin = origin;
     }
@@ -88,7 +77,9 @@ public final class BackgroundJob implements AutoCloseable {
 
     /** Runs a suspect, or fails it if it has been alone at too many {@code deaths}. It closes the turn. */
     public End runAlone(Solitude.Turn turn, int deaths) {
-        wasAdmitted |= deaths > 0;
+        if (deaths > 0) {
+            tally.accept();
+        }
         try (turn) {
             return persist(() -> {
                 turn.begin(deaths);
@@ -104,38 +95,27 @@ public final class BackgroundJob implements AutoCloseable {
                 .addEnded(
                         storedId,
                         tenant,
-                        label,
+                        tally.label,
                         end.answer().toOutcome(end.format()),
                         end.answer().result().outputs()));
     }
 
     /** Call it once the end has been delivered. */
     public void count(End end) {
-        Completion completion =
-                end instanceof Succeeded succeeded ? succeeded.answer().completion() : null;
-        JobListener.Outcome failure = wasAdmitted ? JobListener.Outcome.FAILED : JobListener.Outcome.REJECTED;
-        service.listener.jobEnded(
-                new JobListener.Ending(
-                        label, source, tenant, completion != null ? JobListener.Outcome.SUCCEEDED : failure),
-                waited().toNanos(),
-                completion);
+        switch (end) {
+            case Succeeded succeeded -> tally.succeed(succeeded.answer().completion());
+            case Failed(Problem problem) -> tally.fail(problem);
+            case Abandoned() -> tally.abandon();
+        }
     }
 
     /** Frees its memory. */
     @Override
     public void close() {
-        if (lease != null) {
-            lease.close();
-            lease = null;
+        if (!service.isEnding()) {
+            tally.abandon();
         }
-        allowance.giveBack(allowed);
-        allowed = 0;
-    }
-
-    /** For a job that was checked when it was stored. */
-    void admitAs(String knownLabel) {
-        label = knownLabel;
-        wasAdmitted = true;
+        freeMemory();
     }
 
     void cancel() {
@@ -174,12 +154,12 @@ public final class BackgroundJob implements AutoCloseable {
 
     private End attempt() {
         try {
-            Lease memory = service.admit();
+            Lease memory = service.admit(tenant);
             lease = memory;
             Scope scope = origin.scope();
             Envelope envelope = origin.heading().envelopeIn(name -> {
                 Target target = scope.find(name);
-                label = target.label();
+                tally.label = target.label();
                 return target;
             });
             service.limits.requireRequestWithin("The body has", origin.bodyBytes());
@@ -187,14 +167,14 @@ public final class BackgroundJob implements AutoCloseable {
             origin.copyBody(body);
             Format format = envelope.replyFormat(body);
             JobRequest request = JobRequest.read(envelope, body, scope);
-            label = request.target().label();
+            tally.label = request.target().label();
             PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
             job.refuseKeeping();
             allowed = allowance.take(job.sizeBytes());
             Completion completion = await(job);
             return new Succeeded(
                     new Answer(
-                            job.resultOf(id, completion),
+                            job.resultOf(tally.id, completion),
                             List.of(),
                             completion,
                             job.target().revision()),
@@ -202,19 +182,29 @@ public final class BackgroundJob implements AutoCloseable {
         } catch (CancellationException e) {
             return new Abandoned();
         } catch (RuntimeException | OutOfMemoryError e) {
-            close();
+            freeMemory();
             throw service.engine.problemOf(e);
         }
     }
 
     private Completion await(PlannedJob job) {
+        tally.markQueued();
         CompletableFuture<Completion> pending = job.submit(waited());
-        wasAdmitted = true;
+        tally.accept();
         outcome = pending;
         if (cancelled) {
             pending.cancel(false);
         }
         return Futures.join(pending);
+    }
+
+    private void freeMemory() {
+        if (lease != null) {
+            lease.close();
+            lease = null;
+        }
+        allowance.giveBack(allowed);
+        allowed = 0;
     }
 
     private Duration waited() {

@@ -3,8 +3,8 @@ package io.warpline.service;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 
-/** What one job may bring and produce, and what each tenant's stored tensors may take. */
-public record JobLimits(long maxRequestBytes, long maxResultBytes, long maxStoredBytes) {
+/** What one job may bring and produce, and what each tenant may hold: bytes of stored tensors, and a share of what is in flight. */
+public record JobLimits(long maxRequestBytes, long maxResultBytes, long maxStoredBytes, int tenantPercent) {
     void requireRequestWithin(String subject, long sizeBytes) {
         requireWithin(subject, sizeBytes, maxRequestBytes, "WARPLINE_MAX_REQUEST_SIZE");
     }

@@ -24,7 +24,7 @@ import org.jboss.logging.Logger;
  * Claims asynchronous jobs from the store, and runs each on a virtual thread.
  *
  * <p>It holds about as many as it has finished lately. So quick jobs come in thousands and merge, while slow ones stay in the store, in
- * order of priority and within reach of other replicas.
+ * order of priority and within reach of other replicas. A free place goes to the tenant that has the fewest.
  */
 final class JobRunner {
     private static final Logger LOG = Logger.getLogger(JobRunner.class);
@@ -131,7 +131,12 @@ final class JobRunner {
             return false;
         }
         mayHaveJobs = false;
-        if (start(() -> queue.claim(room, roomBytes), (job, _) -> job.run())) {
+        if (start(
+                () -> queue.claim(
+                        room,
+                        roomBytes,
+                        tenant -> service.tenants.of(tenant).claims.get()),
+                (job, _) -> job.run())) {
             mayHaveJobs = true;
         }
         return mayHaveJobs;
@@ -159,17 +164,14 @@ final class JobRunner {
         try {
             List<Claim> claimed = service.isEnding() ? List.of() : claims.get();
             for (Claim claim : claimed) {
-                BackgroundJob job = new BackgroundJob(
-                        service,
-                        allowance,
-                        JobSource.HTTP,
-                        claim.id(),
-                        claim.tenant(),
-                        claim.acceptedAt(),
-                        new Stored(service, claim));
-                job.admitAs(claim.operation());
+                JobTally tally =
+                        service.tallyOfStored(claim.id(), claim.tenant(), claim.operation(), claim.acceptedAt());
+                tally.trace = claim.order().trace();
+                BackgroundJob job =
+                        new BackgroundJob(service, allowance, tally, claim.acceptedAt(), new Stored(service, claim));
                 cancel(claim.id());
                 running.put(claim.id(), job);
+                tally.tenant.claims.incrementAndGet();
                 runningBytes.addAndGet(claim.body().sizeBytes());
                 Thread.startVirtualThread(() -> see(claim, job, () -> run.apply(job, claim)));
             }
@@ -190,6 +192,7 @@ final class JobRunner {
             }
         } finally {
             running.remove(claim.id(), job);
+            service.tenants.of(claim.tenant()).claims.decrementAndGet();
             runningBytes.addAndGet(-claim.body().sizeBytes());
             finished.incrementAndGet();
             LockSupport.unpark(thread);

@@ -3,17 +3,21 @@ package io.warpline.service;
 import io.warpline.engine.DeviceLoad;
 import io.warpline.engine.Engine;
 import io.warpline.engine.Failures;
+import io.warpline.engine.HostMemory;
 import io.warpline.engine.Lease;
 import io.warpline.ops.Planner;
 import io.warpline.problem.Outage;
 import io.warpline.store.Store;
+import io.warpline.wire.TraceContext;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Takes jobs from any front door. */
 public final class JobService implements AutoCloseable {
@@ -31,10 +35,11 @@ public final class JobService implements AutoCloseable {
     final JobLimits limits;
     final Store store;
     final Shelves shelves;
-    final JobListener listener;
+    final Tenants tenants;
     final Solitude solitude = new Solitude(this::isEnding);
     final JobWaits waits = new JobWaits();
     final JobRunner runner;
+    private final List<JobListener> listeners;
     private final Upkeep upkeep;
     private final List<Consumer<Duration>> streams = new CopyOnWriteArrayList<>();
 
@@ -51,13 +56,19 @@ public final class JobService implements AutoCloseable {
      * @param lease how long this replica may be silent before others take its jobs
      */
     public JobService(
-            Engine engine, Planner planner, Store store, JobLimits limits, Duration lease, JobListener listener) {
+            Engine engine,
+            Planner planner,
+            Store store,
+            JobLimits limits,
+            Duration lease,
+            List<JobListener> listeners) {
         this.engine = engine;
         this.planner = planner;
         this.store = store;
         this.limits = limits;
-        this.listener = listener;
+        this.listeners = listeners;
         this.shelves = new Shelves(store, engine, limits.maxStoredBytes());
+        this.tenants = new Tenants(engine.hostMemory(), shelves, limits.tenantPercent());
         this.runner = new JobRunner(this);
         this.upkeep = new Upkeep(this, lease);
     }
@@ -69,8 +80,11 @@ public final class JobService implements AutoCloseable {
     }
 
     /** Starts a job's record, and never fails. The caller must close the submission. */
-    public Submission open(JobSource source, String tenant) {
-        return new Submission(this, idPrefix + Long.toHexString(jobCount.incrementAndGet()), source, tenant);
+    public Submission open(String tenant, @Nullable TraceContext trace) {
+        JobTally tally =
+                tally(idPrefix + Long.toHexString(jobCount.incrementAndGet()), JobSource.HTTP, tenant, Duration.ZERO);
+        tally.trace = trace;
+        return new Submission(this, tally);
     }
 
     /** The caller must close it. */
@@ -112,6 +126,19 @@ public final class JobService implements AutoCloseable {
         return upkeep.totals().endedBytes();
     }
 
+    /** Asynchronous jobs that no process has claimed. */
+    public long waitingJobs() {
+        return upkeep.totals().waitingJobs();
+    }
+
+    public Tenants tenants() {
+        return tenants;
+    }
+
+    public HostMemory hostMemory() {
+        return engine.hostMemory();
+    }
+
     public Shelves shelves() {
         return shelves;
     }
@@ -147,6 +174,27 @@ public final class JobService implements AutoCloseable {
         store.close();
     }
 
+    JobTally tally(String id, JobSource source, String tenant, Duration age) {
+        return new JobTally(listeners, id, source, tenants.of(tenant), age);
+    }
+
+    /** The tally of a job in the store. */
+    JobTally tallyOfStored(String id, String tenant, String label, Instant acceptedAt) {
+        JobTally tally = tally(id, JobSource.HTTP, tenant, Duration.between(acceptedAt, Instant.now()));
+        tally.label = label;
+        if (isCountedWhenStored(id)) {
+            tally.resume();
+        } else {
+            tally.accept();
+        }
+        return tally;
+    }
+
+    /** A job counts as accepted in the process that will end it. Only with a store of its own is that known from the start. */
+    boolean isCountedWhenStored(String id) {
+        return !store.isShared() && id.startsWith(idPrefix);
+    }
+
     boolean isEnding() {
         return draining || deviceLost;
     }
@@ -160,8 +208,8 @@ public final class JobService implements AutoCloseable {
     }
 
     /** It takes the place first and looks second, so that a drain cannot miss a request. */
-    Lease admit() {
-        Lease lease = engine.hostMemory().admit();
+    Lease admit(String tenant) {
+        Lease lease = tenants.of(tenant).memory.admit();
         if (draining) {
             lease.close();
             throw Failures.SHUTTING_DOWN;

@@ -1,7 +1,13 @@
 package io.warpline.service;
 
+import io.warpline.problem.Names;
+
 /** The front door that a job came through. */
 public enum JobSource {
     HTTP,
-    KAFKA
+    KAFKA;
+
+    public String label() {
+        return Names.lower(name());
+    }
 }

@@ -1,6 +1,7 @@
 package io.warpline.service;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.device.Budget;
 import io.warpline.engine.Failures;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -17,19 +18,21 @@ import java.util.function.Supplier;
 
 /** The clients that wait for asynchronous jobs to end. */
 final class JobWaits {
-    static final int MAX_WAITING = 16_384;
 
     @GuardedBy("this")
     private final Map<String, Set<CountDownLatch>> byJob = new HashMap<>();
 
     @GuardedBy("this")
-    private int count;
-
-    @GuardedBy("this")
     private boolean closed;
 
     /** Looks at a job, and if it has not ended, again when it has or the time is up. It blocks. */
-    JobStatus await(String id, Duration limit, Supplier<JobStatus> look) {
+    JobStatus await(String id, Budget places, Duration limit, Supplier<JobStatus> look) {
+        if (!places.tryTake(1)) {
+            throw Problem.of(
+                    Code.OVERLOADED,
+                    "No more clients may wait for jobs, where the limit is %d. Ask without 'wait', or try again shortly.",
+                    places.limit());
+        }
         CountDownLatch end = enter(id);
         try {
             JobStatus status = look.get();
@@ -43,6 +46,7 @@ final class JobWaits {
             throw Failures.SHUTTING_DOWN;
         } finally {
             leave(id, end);
+            places.giveBack(1);
         }
     }
 
@@ -67,20 +71,14 @@ final class JobWaits {
     }
 
     private synchronized CountDownLatch enter(String id) {
-        if (count == MAX_WAITING) {
-            throw Problem.of(
-                    Code.OVERLOADED,
-                    "%d clients wait for jobs, which is the limit. Ask without 'wait', or try again shortly.",
-                    MAX_WAITING);
-        }
         CountDownLatch end = new CountDownLatch(closed ? 0 : 1);
-        count++;
+
         byJob.computeIfAbsent(id, _ -> new HashSet<>()).add(end);
         return end;
     }
 
     private synchronized void leave(String id, CountDownLatch end) {
-        count--;
+
         byJob.computeIfPresent(id, (_, ends) -> ends.remove(end) && ends.isEmpty() ? null : ends);
     }
 }

@@ -29,7 +29,7 @@ public final class PipelineShelf implements Target.Library {
 
     private final String tenant;
     private final Store store;
-    private final OperationLabels labels;
+    private final Labels labels;
 
     /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
     private volatile Edition edition = new Edition(Map.of());
@@ -41,7 +41,7 @@ public final class PipelineShelf implements Target.Library {
             .<Map<String, String>, Edition>weigher((_, accepted) -> (int) accepted.sizeBytes())
             .build();
 
-    PipelineShelf(String tenant, Store store, OperationLabels labels) {
+    PipelineShelf(String tenant, Store store, Labels labels) {
         this.tenant = tenant;
         this.store = store;
         this.labels = labels;

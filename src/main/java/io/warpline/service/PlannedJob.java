@@ -54,6 +54,7 @@ final class PlannedJob {
             return stored.getLast().type();
         });
         this.plan = service.planner.plan(request.target().routine(), request.arguments(), inputs);
+        request.requireOutputsOf(plan);
         service.limits.requireRequestWithin("Decoded, the inputs have", Value.totalBytes(plan.uploads()));
         if (options.keeping().isEmpty()) {
             service.limits.requireResultWithin(resultBytes());

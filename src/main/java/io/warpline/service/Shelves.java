@@ -25,9 +25,9 @@ public final class Shelves implements AutoCloseable {
     private final Store store;
     private final Engine engine;
     private final long quotaBytes;
-    private final OperationLabels labels = new OperationLabels();
+    private final Labels labels = new Labels();
 
-    // Tenants come from the settings, which bounds these.
+    // Authentication bounds the number of tenants.
     private final Map<String, TensorShelf> tensors = new ConcurrentHashMap<>();
     private final Map<String, PipelineShelf> pipelines = new ConcurrentHashMap<>();
 
@@ -69,6 +69,10 @@ public final class Shelves implements AutoCloseable {
     public void deletePipeline(String tenant, String name) {
         pipelinesOf(tenant).delete(name);
         awaitReplicas();
+    }
+
+    Set<String> tenants() {
+        return tensors.keySet();
     }
 
     /** Makes the shelves what the store has. What is damaged is logged and left there, and the rest is served. */

@@ -1,9 +1,12 @@
 package io.warpline.service;
 
 import io.warpline.wire.Heading;
+import io.warpline.wire.TraceContext;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Takes jobs from a source that keeps them itself until they are answered, as Kafka does. */
 public final class StreamedJobs {
@@ -32,28 +35,30 @@ public final class StreamedJobs {
     }
 
     /** It never fails: a {@link Problem} from {@code heading} is the job's. The caller must close the job. */
-    public BackgroundJob open(String id, Supplier<Heading> heading, byte[] body, Instant consumedAt) {
-        return new BackgroundJob(
-                service, allowance, JobSource.KAFKA, id, tenant, consumedAt, new BackgroundJob.Origin() {
-                    @Override
-                    public Heading heading() {
-                        return heading.get();
-                    }
+    public BackgroundJob open(
+            String id, Supplier<Heading> heading, byte[] body, Instant consumedAt, @Nullable TraceContext trace) {
+        JobTally tally = service.tally(id, JobSource.KAFKA, tenant, Duration.between(consumedAt, Instant.now()));
+        tally.trace = trace;
+        return new BackgroundJob(service, allowance, tally, consumedAt, new BackgroundJob.Origin() {
+            @Override
+            public Heading heading() {
+                return heading.get();
+            }
 
-                    @Override
-                    public long bodyBytes() {
-                        return body.length;
-                    }
+            @Override
+            public long bodyBytes() {
+                return body.length;
+            }
 
-                    @Override
-                    public void copyBody(MemorySegment target) {
-                        target.copyFrom(MemorySegment.ofArray(body));
-                    }
+            @Override
+            public void copyBody(MemorySegment target) {
+                target.copyFrom(MemorySegment.ofArray(body));
+            }
 
-                    @Override
-                    public Scope scope() {
-                        return new Scope.Present(service.shelves, tenant);
-                    }
-                });
+            @Override
+            public Scope scope() {
+                return new Scope.Present(service.shelves, tenant);
+            }
+        });
     }
 }

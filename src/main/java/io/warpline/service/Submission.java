@@ -5,6 +5,7 @@ import io.warpline.engine.Lease;
 import io.warpline.ops.JobOptions;
 import io.warpline.ops.Plan;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.Allocator;
 import io.warpline.wire.Envelope;
 import io.warpline.wire.Heading;
 import io.warpline.wire.JobRequest;
@@ -17,6 +18,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One job's ticket, which also reports its outcome. */
@@ -33,28 +35,28 @@ public final class Submission extends Ticket {
         }
     }
 
-    private final String id;
-    private final JobSource source;
-    private final long openedNanos = System.nanoTime();
-    private volatile String label = Target.UNLABELLED;
+    private final JobTally tally;
     private @Nullable Started started;
     private boolean deferred;
-    private boolean reported;
 
-    Submission(JobService service, String id, JobSource source, String tenant) {
-        super(service, tenant);
-        this.id = id;
-        this.source = source;
+    Submission(JobService service, JobTally tally) {
+        super(service, tally.tenant.name);
+        this.tally = tally;
     }
 
     public String id() {
-        return id;
+        return tally.id;
+    }
+
+    /** It hears of this job alone. */
+    public void addListener(JobListener listener) {
+        tally.addListener(listener);
     }
 
     /** Finds the job's operation or pipeline, by which it is counted from now on. */
     public Target name(String operationName) {
         Target found = service.shelves.pipelinesOf(tenant).find(operationName);
-        label = found.label();
+        tally.label = found.label();
         return found;
     }
 
@@ -64,9 +66,14 @@ public final class Submission extends Ticket {
      * @throws Problem if the job is refused
      */
     public Started start(Envelope envelope, MemorySegment body) {
-        JobRequest request = JobRequest.read(envelope, body, service.shelves.pipelinesOf(tenant));
-        label = request.target().label();
+        return start(_ -> JobRequest.read(envelope, body, service.shelves.pipelinesOf(tenant)));
+    }
+
+    /** The same for a body that the caller reads, with the job's memory at hand. */
+    public Started start(Function<Allocator, JobRequest> reader) {
         Lease memory = lease();
+        JobRequest request = reader.apply(memory);
+        tally.label = request.target().label();
         TensorShelf shelf = service.shelves.tensorsOf(tenant);
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> shelf.use(name, memory).tensor);
         job.options
@@ -75,6 +82,7 @@ public final class Submission extends Ticket {
                         storedNames(job.plan, keeping),
                         job.plan.outputs().stream().map(Plan.Output::type).toList()));
         service.solitude.requireCompanyAllowed();
+        tally.markQueued();
         return new Started(job, job.submit(Duration.ZERO));
     }
 
@@ -87,7 +95,7 @@ public final class Submission extends Ticket {
     public Callable<JobStatus> defer(Heading heading, MemorySegment body, String key) {
         deferred = true;
         Lease memory = lease();
-        return () -> new Acceptance(service, id, tenant, memory, known -> label = known).accept(heading, body, key);
+        return () -> new Acceptance(service, id(), tenant, memory, tally).accept(heading, body, key);
     }
 
     /** Calls one of the two on {@code home} when the job ends, unless the submission has been closed by then. */
@@ -97,6 +105,7 @@ public final class Submission extends Ticket {
             job.outcome.cancel(false);
             return;
         }
+        tally.accept();
         var _ = job.outcome.whenCompleteAsync(
                 (completion, failure) -> {
                     if (isClosed()) {
@@ -117,15 +126,16 @@ public final class Submission extends Ticket {
 
     @Override
     public Problem fail(Throwable failure) {
-        report(started == null ? JobListener.Outcome.REJECTED : JobListener.Outcome.FAILED, null);
-        return super.fail(failure);
+        Problem problem = service.engine.problemOf(failure);
+        tally.fail(problem);
+        return super.fail(problem);
     }
 
     /** Also cancels the job if it has not ended. */
     @Override
     public void close() {
         if (!deferred) {
-            report(JobListener.Outcome.CANCELLED, null);
+            tally.cancel();
         }
         super.close();
         if (started != null && !started.outcome.isDone()) {
@@ -140,9 +150,9 @@ public final class Submission extends Ticket {
                         .tensorsOf(tenant)
                         .keep(storedNames(job.plan, keeping), completion.kept(), keeping.ttl()))
                 .orElse(List.of());
-        report(JobListener.Outcome.SUCCEEDED, completion);
+        tally.succeed(completion);
         return new Answer(
-                job.resultOf(id, completion), kept, completion, job.target().revision());
+                job.resultOf(id(), completion), kept, completion, job.target().revision());
     }
 
     /** A lone output takes the name itself. Statuses do not count. */
@@ -152,15 +162,5 @@ public final class Submission extends Ticket {
         return plan.outputs().stream()
                 .map(output -> isLone && !output.isStatus() ? keeping.name() : keeping.name() + "." + output.name())
                 .toList();
-    }
-
-    private void report(JobListener.Outcome outcome, @Nullable Completion completion) {
-        if (!reported) {
-            reported = true;
-            service.listener.jobEnded(
-                    new JobListener.Ending(label, source, tenant, outcome),
-                    System.nanoTime() - openedNanos,
-                    completion);
-        }
     }
 }

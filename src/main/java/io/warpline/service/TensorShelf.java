@@ -65,6 +65,10 @@ public final class TensorShelf {
                 .toList();
     }
 
+    synchronized long usedBytes() {
+        return usedBytes;
+    }
+
     /** It blocks on the disk. */
     void delete(String name) {
         StoredTensor entry;

@@ -70,7 +70,7 @@ public abstract sealed class Ticket implements AutoCloseable permits Submission,
     /** The first call takes the place. */
     final Lease lease() {
         if (lease == null) {
-            lease = service.admit();
+            lease = service.admit(tenant);
         }
         return lease;
     }

@@ -30,7 +30,7 @@ final class Upkeep implements AutoCloseable {
     private volatile long seenRevision = -1;
     private volatile long renewedAtNanos;
     private volatile long steadySinceNanos;
-    private volatile JobRecords.Totals totals = new JobRecords.Totals(0, 0);
+    private volatile JobRecords.Totals totals = new JobRecords.Totals(0, 0, 0);
 
     @GuardedBy("this")
     private boolean hasLeft;

@@ -11,8 +11,11 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 
 /**
@@ -27,6 +30,9 @@ import java.util.stream.Stream;
 public final class JobQueue {
     /** Turns a claim back into a queued job. */
     static final String REQUEUE = "UPDATE jobs SET state = 'queued', owner = NULL, alone = 0";
+
+    /** {@code turn} is how many jobs its tenant would hold before it. */
+    private record Queued(long seq, long bodyBytes, long dueMillis, int turn) {}
 
     /** It is equal only to itself. */
     private static final class Ending {
@@ -56,9 +62,14 @@ public final class JobQueue {
         this.clock = clock;
     }
 
-    /** The most urgent jobs that are not suspects. Only the last one's body may pass {@code maxBytes}. */
-    public List<Claim> claim(int maxJobs, long maxBytes) {
-        return read(database.write(sql -> take(sql, false, maxJobs, maxBytes)));
+    /**
+     * Each tenant's most urgent jobs that are not suspects, beginning with the tenant that holds the fewest. Only the last one's body may
+     * pass {@code maxBytes}. Each tenant has an equal part of {@code maxJobs}, so call again while it returns any.
+     *
+     * @param held how many jobs a tenant has running here
+     */
+    public List<Claim> claim(int maxJobs, long maxBytes, ToIntFunction<String> held) {
+        return read(database.write(sql -> take(sql, false, next(sql, false, maxJobs, held), maxBytes)));
     }
 
     /** Whether a job waits that was in flight when a process died. */
@@ -69,7 +80,7 @@ public final class JobQueue {
 
     /** One such job, which is on record as running alone from now on. */
     public List<Claim> claimSuspect() {
-        return read(database.write(sql -> take(sql, true, 1, 1)));
+        return read(database.write(sql -> take(sql, true, next(sql, true, 1, _ -> 0), 1)));
     }
 
     /** Copies the body into memory of its size. */
@@ -119,17 +130,36 @@ public final class JobQueue {
         }
     }
 
-    private List<Long> take(Sql sql, boolean suspects, int maxJobs, long maxBytes) throws SQLException {
-        record Queued(long seq, long bodyBytes) {}
+    private static List<Queued> next(Sql sql, boolean suspects, int maxJobs, ToIntFunction<String> held)
+            throws SQLException {
+        int flag = suspects ? 1 : 0;
+        // It hops from tenant to tenant in the index, where DISTINCT would read every job.
+        List<String> tenants = sql.texts("""
+        WITH RECURSIVE waiting(name) AS (
+            SELECT min(tenant) FROM jobs WHERE state = 'queued' AND suspect = ?
+            UNION ALL
+            SELECT (SELECT min(tenant) FROM jobs WHERE state = 'queued' AND suspect = ? AND tenant > name) FROM waiting WHERE name IS NOT NULL)
+        SELECT name FROM waiting WHERE name IS NOT NULL""", flag, flag);
+        List<Queued> jobs = new ArrayList<>();
+        for (String tenant : tenants) {
+            AtomicInteger turn = new AtomicInteger(held.applyAsInt(tenant));
+            jobs.addAll(sql.query(
+                    "SELECT seq, size_bytes, due_ms FROM jobs WHERE state = 'queued' AND suspect = ? AND tenant = ? ORDER BY due_ms, seq LIMIT ?"
+                            + sql.dialect.skippingLocked,
+                    row -> new Queued(row.getLong(1), row.getLong(2), row.getLong(3), turn.getAndIncrement()),
+                    flag,
+                    tenant,
+                    Math.ceilDiv(maxJobs, tenants.size())));
+        }
+        jobs.sort(Comparator.comparingInt(Queued::turn).thenComparingLong(Queued::dueMillis));
+        return jobs.subList(0, Math.min(maxJobs, jobs.size()));
+    }
+
+    private List<Long> take(Sql sql, boolean suspects, List<Queued> jobs, long maxBytes) throws SQLException {
         int flag = suspects ? 1 : 0;
         List<Long> taken = new ArrayList<>();
         long roomBytes = maxBytes;
-        for (Queued job : sql.query(
-                "SELECT seq, size_bytes FROM jobs WHERE state = 'queued' AND suspect = ? ORDER BY due_ms, seq LIMIT ?"
-                        + sql.dialect.skippingLocked,
-                row -> new Queued(row.getLong(1), row.getLong(2)),
-                flag,
-                maxJobs)) {
+        for (Queued job : jobs) {
             if (roomBytes > 0) {
                 taken.add(job.seq());
                 roomBytes -= job.bodyBytes();

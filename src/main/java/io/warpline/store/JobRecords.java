@@ -42,7 +42,7 @@ public final class JobRecords {
             Payload payload) {}
 
     /** The bytes of all tenants' jobs. */
-    public record Totals(long queuedBytes, long endedBytes) {}
+    public record Totals(long queuedBytes, long endedBytes, long waitingJobs) {}
 
     private record Expiring(long seq, long endedMillis, Payload payload) {}
 
@@ -167,7 +167,10 @@ public final class JobRecords {
         List<Ledger.Entry> totals = database.read(Ledger::totals);
         return new Totals(
                 totals.stream().mapToLong(Ledger.Entry::queuedBytes).sum(),
-                totals.stream().mapToLong(Ledger.Entry::endedBytes).sum());
+                totals.stream().mapToLong(Ledger.Entry::endedBytes).sum(),
+                // The needless condition makes SQLite read the index of queued jobs, and not that of all.
+                database.read(
+                        sql -> sql.number("SELECT count(*) FROM jobs WHERE state = 'queued' AND suspect IN (0, 1)")));
     }
 
     /** Forgets the ended jobs that are too old, and the oldest of a tenant that has too many bytes. */

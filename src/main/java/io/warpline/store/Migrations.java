@@ -10,7 +10,7 @@ import org.apache.commons.io.IOUtils;
 
 /** Brings a database up to this release's format. The resource {@code store/DIALECT/N.sql} makes format N, and never changes once released. */
 final class Migrations {
-    static final int FORMAT = 2;
+    static final int FORMAT = 3;
 
     /** The format that PostgreSQL's first script makes. */
     private static final int FIRST_SHARED_FORMAT = 2;

@@ -81,6 +81,11 @@ public final class Envelope {
         };
     }
 
+    /** The same for a body that has raw elements after some JSON. */
+    public static boolean isQuickToRead(long jsonBytes, long bodyBytes) {
+        return jsonBytes <= MAX_QUICK_JSON_BYTES && bodyBytes <= MAX_QUICK_NPY_BYTES;
+    }
+
     Format formatOf(MemorySegment body) {
         return declared != null ? declared : Format.sniff(body);
     }

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -87,13 +88,17 @@ final class JobDraft implements InputSink {
         if (inputs.containsKey(name)) {
             throw Problem.invalid("The input %s is given twice.", Problem.quote(name));
         }
-        if (inputs.size() == MAX_INPUTS) {
-            throw Problem.invalid("A job may have up to %d inputs.", MAX_INPUTS);
-        }
+        requireRoomForInput(inputs.size());
         try {
             inputs.put(name, description.read());
         } catch (Problem problem) {
             throw Given.unreadable(name, problem);
+        }
+    }
+
+    static void requireRoomForInput(int count) {
+        if (count == MAX_INPUTS) {
+            throw Problem.invalid("A job may have up to %d inputs.", MAX_INPUTS);
         }
     }
 
@@ -104,7 +109,7 @@ final class JobDraft implements InputSink {
             given.add(new Given(known.routine.inputs().get(given.size()), null, input));
         }
         given.addAll(known.attachments);
-        return new JobRequest(known, arguments, given);
+        return new JobRequest(known, arguments, given, Set.of());
     }
 
     /** Its inputs are sorted, so that jobs merge however their documents are ordered. */

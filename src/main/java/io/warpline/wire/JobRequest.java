@@ -2,7 +2,9 @@ package io.warpline.wire;
 
 import io.warpline.ops.InputType;
 import io.warpline.ops.Operation;
+import io.warpline.ops.Plan;
 import io.warpline.problem.Code;
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.DType;
@@ -12,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 
@@ -20,11 +23,13 @@ public final class JobRequest {
     private final Target target;
     private final Map<String, String> arguments;
     private final List<Given> inputs;
+    private final Set<String> wantedOutputs;
 
-    JobRequest(Target target, Map<String, String> arguments, List<Given> inputs) {
+    JobRequest(Target target, Map<String, String> arguments, List<Given> inputs, Set<String> wantedOutputs) {
         this.target = target;
         this.arguments = arguments;
         this.inputs = inputs;
+        this.wantedOutputs = wantedOutputs;
     }
 
     /**
@@ -105,6 +110,15 @@ public final class JobRequest {
             }
         }
         return loaded;
+    }
+
+    /** Throws a {@link Problem} if it asks for an output that the plan does not have. */
+    public void requireOutputsOf(Plan plan) {
+        wantedOutputs.forEach(name -> Names.matchExactly("output", name, plan.outputNames()));
+    }
+
+    JobRequest wanting(Set<String> outputs) {
+        return new JobRequest(target, arguments, inputs, outputs);
     }
 
     /** Gives bare numbers their dtype, unless a pipeline leaves that to the step that reads them. */

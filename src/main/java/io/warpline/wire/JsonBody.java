@@ -2,13 +2,11 @@ package io.warpline.wire;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -133,21 +131,11 @@ final class JsonBody extends EncodedBody {
             json.writeEndArray();
         } else if (dtype.isComplex()) {
             json.writeStartArray();
-            writeReal(tensor.data(), dtype.realPart(), 2 * index);
-            writeReal(tensor.data(), dtype.realPart(), 2 * index + 1);
+            JsonNumbers.write(json, tensor.data(), dtype.realPart(), 2 * index);
+            JsonNumbers.write(json, tensor.data(), dtype.realPart(), 2 * index + 1);
             json.writeEndArray();
         } else {
-            writeReal(tensor.data(), dtype, index);
-        }
-    }
-
-    private void writeReal(MemorySegment data, DType dtype, long index) throws IOException {
-        switch (dtype) {
-            case BOOL -> json.writeBoolean(Elements.integer(data, dtype, index) != 0);
-            case UINT64 -> json.writeNumber(Long.toUnsignedString(Elements.integer(data, dtype, index)));
-            case FLOAT16, FLOAT32 -> json.writeNumber((float) Elements.real(data, dtype, index));
-            case FLOAT64 -> json.writeNumber(Elements.real(data, dtype, index));
-            default -> json.writeNumber(Elements.integer(data, dtype, index));
+            JsonNumbers.write(json, tensor.data(), dtype, index);
         }
     }
 }

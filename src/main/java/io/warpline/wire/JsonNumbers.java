@@ -1,5 +1,6 @@
 package io.warpline.wire;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonToken;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -8,7 +9,7 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
 
-/** Reads the numbers of a tensor in JSON. One that its dtype cannot hold is refused, never wrapped or made infinite. */
+/** Reads and writes the numbers of a tensor in JSON. One that its dtype cannot hold is refused, never wrapped or made infinite. */
 final class JsonNumbers {
     private JsonNumbers() {}
 
@@ -29,6 +30,17 @@ final class JsonNumbers {
             if (open == 0) {
                 return target;
             }
+        }
+    }
+
+    /** Writes one number of a real dtype. */
+    static void write(JsonGenerator json, MemorySegment data, DType dtype, long index) throws IOException {
+        switch (dtype) {
+            case BOOL -> json.writeBoolean(Elements.integer(data, dtype, index) != 0);
+            case UINT64 -> json.writeNumber(Long.toUnsignedString(Elements.integer(data, dtype, index)));
+            case FLOAT16, FLOAT32 -> json.writeNumber((float) Elements.real(data, dtype, index));
+            case FLOAT64 -> json.writeNumber(Elements.real(data, dtype, index));
+            default -> json.writeNumber(Elements.integer(data, dtype, index));
         }
     }
 

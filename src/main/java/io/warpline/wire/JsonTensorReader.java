@@ -31,7 +31,7 @@ final class JsonTensorReader {
     /** How many arrays surround a number. */
     private int depth = UNKNOWN;
 
-    private JsonTensorReader(JsonSource json) {
+    JsonTensorReader(JsonSource json) {
         this.json = json;
         Arrays.fill(nesting, UNKNOWN);
     }
@@ -50,13 +50,27 @@ final class JsonTensorReader {
     private void readField(String name) throws IOException {
         switch (name) {
             case "dtype" -> declaredDtype = DType.named(json.scalar(name));
-            case "shape" ->
-                declared = Shape.of(json.scalars(name).stream()
-                        .mapToLong(JsonTensorReader::length)
-                        .toArray());
+            case "shape" -> declared = readShape(json);
             case "data" -> measureData();
             default -> storedName = json.scalar(name);
         }
+    }
+
+    static Shape readShape(JsonSource json) throws IOException {
+        return Shape.of(json.scalars("shape").stream()
+                .mapToLong(JsonTensorReader::length)
+                .toArray());
+    }
+
+    boolean hasData() {
+        return data != null;
+    }
+
+    /** For a caller that reads the fields itself, once it has had the data measured. */
+    WireTensor finishAs(TensorType type) {
+        declaredDtype = type.dtype();
+        declared = type.shape();
+        return finish(true);
     }
 
     static long length(String text) {
@@ -67,7 +81,7 @@ final class JsonTensorReader {
         }
     }
 
-    private void measureData() throws IOException {
+    void measureData() throws IOException {
 
         data = json.place();
         measure(0);

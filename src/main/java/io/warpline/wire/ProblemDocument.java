@@ -17,6 +17,15 @@ public final class ProblemDocument {
         return (tree(problem) + "\n").getBytes(UTF_8);
     }
 
+    /** As the Open Inference Protocol writes it, with the code beside. */
+    public static byte[] ofInference(Problem problem) {
+        ObjectNode document = JsonNodeFactory.instance
+                .objectNode()
+                .put("error", problem.detail())
+                .put("code", problem.code().label());
+        return (document + "\n").getBytes(UTF_8);
+    }
+
     static ObjectNode tree(Problem problem) {
         Code code = problem.code();
         ObjectNode document = JsonNodeFactory.instance

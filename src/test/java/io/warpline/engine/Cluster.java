@@ -99,7 +99,7 @@ final class Cluster implements AutoCloseable {
         JobOptions options = JobOptions.from(Tensors.arguments(optionText));
         Routes.Route route = routes.of(plan, options.keeping().isPresent());
         Run run = new Run();
-        try (Lease lease = host.admit()) {
+        try (Lease lease = host.share(100).admit()) {
             Stream.of(stored).forEach(tensor -> {
                 assertThat(tensor.tryRetain()).isTrue();
                 lease.attach(tensor);

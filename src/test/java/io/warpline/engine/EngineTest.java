@@ -173,7 +173,7 @@ class EngineTest {
     private CompletableFuture<Completion> submit(String op, long length, String options) {
         Plan plan = planner.plan(
                 Catalogue.find(op), Map.of(), List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))));
-        try (Lease lease = memory.admit()) {
+        try (Lease lease = memory.share(100).admit()) {
             return engine.admit(plan, lease, "tenant", JobOptions.from(Tensors.arguments(options)))
                     .submit(List.of(MemorySegment.NULL), List.of());
         }

@@ -78,7 +78,7 @@ class FairQueueTest {
                     new Loaded(plan, List.of(), 1, 0, 1, Lane.Kind.SMALL, MAX_MERGED), null, new CompletableFuture<>());
             Job job = new Job(
                     route,
-                    memory.admit(),
+                    memory.share(100).admit(),
                     List.of(),
                     tenant,
                     JobOptions.from(Tensors.arguments("priority=" + priority)),

@@ -151,7 +151,7 @@ public abstract class SplitContract {
 
     private List<Tensor> run(Plan plan, Division division, List<Tensor> inputs) {
         Routes.Route route = new Routes.Route(load(plan), division, CompletableFuture.completedFuture(0));
-        try (Lease lease = memory.admit()) {
+        try (Lease lease = memory.share(100).admit()) {
             return new Job(route, lease, List.of(), "tenant", JobOptions.DEFAULT, scheduler::submit)
                             .submit(
                                     inputs.stream()

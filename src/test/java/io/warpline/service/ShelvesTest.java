@@ -57,7 +57,7 @@ class ShelvesTest {
     void open() throws IOException {
         store = Store.embedded(folder.resolve("data"), new Store.Limits(1, 1, TTL), InstantSource.system());
         tensors = new TensorShelf("tenant", store, engine, QUOTA_BYTES, () -> nowNanos);
-        pipelines = new PipelineShelf("tenant", store, new OperationLabels());
+        pipelines = new PipelineShelf("tenant", store, new Labels());
     }
 
     @AfterEach
@@ -72,7 +72,7 @@ class ShelvesTest {
     @Test
     void aJobKeepsItsVersionThroughAReplacementAndADeletion() {
         tensors.save("x", bytes(3, 1));
-        try (Lease job = memory.admit()) {
+        try (Lease job = memory.share(100).admit()) {
             StoredTensor held = tensors.use("x", job);
             assertThat(tensors.save("x", bytes(3, 2)).replaced()).isTrue();
             tensors.delete("x");
@@ -97,7 +97,7 @@ class ShelvesTest {
     void anOutputLivesUntilItsTtlAfterItsLastUse() {
         keep("y", 1);
         nowNanos += TTL.toNanos();
-        try (Lease job = memory.admit()) {
+        try (Lease job = memory.share(100).admit()) {
             tensors.use("y", job);
         }
         nowNanos += TTL.toNanos();
@@ -157,8 +157,7 @@ class ShelvesTest {
 
     @Test
     void onlyTheFirstPipelinesGetLabels() {
-        IntStream.rangeClosed(1, OperationLabels.MAX_LABELS + 1)
-                .forEach(number -> pipelines.save("p" + number, calling("abs")));
+        IntStream.rangeClosed(1, Labels.MAX_LABELS + 1).forEach(number -> pipelines.save("p" + number, calling("abs")));
         assertThat(Stream.of("p100", "p101").map(name -> pipelines.find(name).label()))
                 .containsExactly("p100", "other");
     }

@@ -72,9 +72,12 @@ class DataFolderTest {
         (3, 'c', 't', 'sum', 'failed', 1, 1, 2, 0, CAST('{"failure": {"code": "SINGULAR", "detail": "d", "items": [1], "step": "s"}}' AS BLOB));
         """);
         try (Store store = open(folder)) {
-            assertThat(store.queue().claim(1, 1).getFirst().order())
+            assertThat(store.queue().claim(1, 1, _ -> 0).getFirst().order())
                     .isEqualTo(new JobOrder(
-                            new Heading("sum", Map.of("axis", "0"), "c", "a"), Map.of("p", "1"), Map.of("x", "2")));
+                            new Heading("sum", Map.of("axis", "0"), "c", "a"),
+                            Map.of("p", "1"),
+                            Map.of("x", "2"),
+                            null));
             assertThat(store.records().find("t", "b").orElseThrow().outcome()).isEqualTo(StoreContract.SUCCESS);
             assertThat(store.records().find("t", "c").orElseThrow().outcome())
                     .isEqualTo(Outcome.of(new Problem(Code.SINGULAR, "d", List.of(1L), "s")));

@@ -44,7 +44,7 @@ class HeadroomTest {
         assertRefused(() -> add("small", 1));
         assertRefused(() -> store.versions().savePipeline(key, new byte[1]));
         assertRefused(() -> store.versions().writeTensor(key, StoreContract.TENSOR));
-        List<Claim> claims = store.queue().claim(9, 9);
+        List<Claim> claims = store.queue().claim(9, 9, _ -> 0);
         assertThat(claims).extracting(Claim::id).containsExactly("accepted");
         assertThat(store.queue().finish(claims.getFirst(), StoreContract.SUCCESS, List.of(StoreContract.TENSOR)))
                 .isTrue();

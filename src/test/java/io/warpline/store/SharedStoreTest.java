@@ -64,7 +64,7 @@ class SharedStoreTest extends StoreContract {
             assertThat(Stream.of(store, other)
                             .parallel()
                             .flatMap(replica ->
-                                    Stream.generate(() -> replica.queue().claim(3, 1000))
+                                    Stream.generate(() -> replica.queue().claim(3, 1000, _ -> 0))
                                             .takeWhile(claims -> !claims.isEmpty())
                                             .flatMap(List::stream)
                                             .toList()
@@ -141,7 +141,7 @@ class SharedStoreTest extends StoreContract {
                                 new JobIntake.NewJob("a", "t", "sum", 5, ORDER, null),
                                 MemorySegment.ofArray(new byte[LARGE]).fill((byte) 7));
                 byte[] body = new byte[LARGE];
-                second.queue().readBody(second.queue().claim(1, 1).getFirst(), MemorySegment.ofArray(body));
+                second.queue().readBody(second.queue().claim(1, 1, _ -> 0).getFirst(), MemorySegment.ofArray(body));
                 assertThat(body).containsOnly(7);
             }
         }

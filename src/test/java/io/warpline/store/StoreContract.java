@@ -47,7 +47,7 @@ abstract class StoreContract {
             new Outcome(new Outcome.Success(List.of("result"), Format.JSON, "cpu", 3, "r", 1, 2, 3, 4), null);
     static final int LARGE = 3 * Payloads.MAX_INLINE_BYTES;
     static final JobOrder ORDER =
-            new JobOrder(new Heading("sum", Map.of("axis", "\0'\u00e9"), "", ""), Map.of(), Map.of());
+            new JobOrder(new Heading("sum", Map.of("axis", "\0'\u00e9"), "", ""), Map.of(), Map.of(), null);
 
     @TempDir
     Path folder;
@@ -117,8 +117,8 @@ abstract class StoreContract {
         add("high", 9, 10);
         add("later", 9, 10);
         add("usual", 5, 10);
-        assertThat(store.queue().claim(2, 1000)).extracting(Claim::id).containsExactly("ancient", "high");
-        assertThat(store.queue().claim(9, 11)).extracting(Claim::id).containsExactly("later", "usual");
+        assertThat(store.queue().claim(2, 1000, _ -> 0)).extracting(Claim::id).containsExactly("ancient", "high");
+        assertThat(store.queue().claim(9, 11, _ -> 0)).extracting(Claim::id).containsExactly("later", "usual");
         assertThat(status("low").state()).isEqualTo(State.QUEUED);
     }
 
@@ -167,11 +167,11 @@ abstract class StoreContract {
     void onlyDeathsWhileAloneCount() throws Exception {
         add("poison", 5, 1);
         add("innocent", 5, 1);
-        Claim stale = store.queue().claim(9, 1000).getFirst();
+        Claim stale = store.queue().claim(9, 1000, _ -> 0).getFirst();
         for (int deaths = 0; deaths <= 2; deaths++) {
             restart();
             assertThat(store.replicas().takeOver()).isEqualTo(deaths == 0 ? 2 : 1);
-            assertThat(store.queue().claim(9, 1000)).isEmpty();
+            assertThat(store.queue().claim(9, 1000, _ -> 0)).isEmpty();
             assertThat(store.queue().claimSuspect())
                     .extracting(Claim::id, Claim::deaths)
                     .containsExactly(tuple("poison", deaths));
@@ -216,7 +216,8 @@ abstract class StoreContract {
         Versions.Key tensor = saveTensor();
         Versions.Key pipeline = savePipeline("p");
         Versions.Key other = savePipeline("other");
-        JobOrder order = new JobOrder(ORDER.heading(), Map.of("p", pipeline.version()), Map.of("x", tensor.version()));
+        JobOrder order =
+                new JobOrder(ORDER.heading(), Map.of("p", pipeline.version()), Map.of("x", tensor.version()), null);
         assertThat(store.intake()
                         .add(new JobIntake.NewJob("a", "t", "sum", 5, order, null), MemorySegment.ofArray(new byte[1])))
                 .isPresent();
@@ -271,7 +272,7 @@ abstract class StoreContract {
             }
         }
         assertThat(faulty).allMatch(CompletableFuture::isCompletedExceptionally);
-        assertThat(store.queue().claim(1000, 1000)).hasSize(200);
+        assertThat(store.queue().claim(1000, 1000, _ -> 0)).hasSize(200);
         assertThat(store.versions().tensorsOf("t")).isEmpty();
     }
 
@@ -289,7 +290,7 @@ abstract class StoreContract {
     }
 
     Claim claimOne() {
-        List<Claim> claims = store.queue().claim(9, 1 << 20);
+        List<Claim> claims = store.queue().claim(9, 1 << 20, _ -> 0);
         assertThat(claims).hasSize(1);
         return claims.getFirst();
     }
@@ -324,7 +325,7 @@ abstract class StoreContract {
 
     private void assertEmpty() {
         store.tidy();
-        assertThat(store.records().totals()).isEqualTo(new JobRecords.Totals(0, 0));
+        assertThat(store.records().totals()).isEqualTo(new JobRecords.Totals(0, 0, 0));
         assertThat(count("jobs")).isZero();
     }
 }

@@ -4,19 +4,19 @@ import io.warpline.wire.Target;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Gives the first pipelines their own names in the metrics, whose series must stay few. */
-final class OperationLabels {
+/** Gives the first pipelines, or the first tenants, their own names in the metrics, whose series must stay few. */
+final class Labels {
     static final int MAX_LABELS = 100;
 
     private final Set<String> labelled = ConcurrentHashMap.newKeySet();
 
-    synchronized void add(String pipeline) {
+    synchronized void add(String name) {
         if (labelled.size() < MAX_LABELS) {
-            labelled.add(pipeline);
+            labelled.add(name);
         }
     }
 
-    String of(String pipeline) {
-        return labelled.contains(pipeline) ? pipeline : Target.UNLABELLED;
+    String of(String name) {
+        return labelled.contains(name) ? name : Target.UNLABELLED;
     }
 }

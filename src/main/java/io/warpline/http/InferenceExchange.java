@@ -1,0 +1,98 @@
+package io.warpline.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.vertx.core.http.HttpHeaders;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.service.Answer;
+import io.warpline.service.JobService;
+import io.warpline.service.Submission;
+import io.warpline.wire.Compression;
+import io.warpline.wire.Envelope;
+import io.warpline.wire.Format;
+import io.warpline.wire.InferenceReply;
+import io.warpline.wire.InferenceRequest;
+import io.warpline.wire.Query;
+import io.warpline.wire.Target;
+import io.warpline.wire.TraceContext;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One inference request of the Open Inference Protocol: receive, run, answer. */
+final class InferenceExchange {
+    private static final Pattern PATH = Pattern.compile(ModelResource.MODELS + "([^/]+)(?:/versions/([^/]+))?/infer");
+    private static final CharSequence JSON_LENGTH = HttpHeaders.createOptimized("Inference-Header-Content-Length");
+
+    /** Up to this many elements, JSON is measured on the event loop. */
+    private static final long MAX_QUICK_ELEMENTS = 1024;
+
+    private final Peer peer;
+    private final ModelStatistics statistics;
+    private final Submission submission;
+    private final Exchange exchange;
+
+    /** Set by the thread that reads the body, before the job is queued. */
+    private @Nullable InferenceRequest request;
+
+    InferenceExchange(Peer peer, JobService service, ModelStatistics statistics) {
+        this.peer = peer;
+        this.statistics = statistics;
+        this.submission = service.open(peer.tenant(), TraceContext.from(peer::header));
+        this.exchange = new Exchange(peer, submission);
+    }
+
+    void begin(String path) {
+        peer.response.putHeader(ResultHeaders.JOB_ID, submission.id());
+        exchange.attempt(() -> {
+            Matcher model = PATH.matcher(path);
+            if (!model.matches()) {
+                throw Problem.of(
+                        Code.NOT_FOUND, "There is no route %s. /q/openapi lists the routes.", Problem.quote(path));
+            }
+            Target target = submission.name(model.group(1));
+            ModelResource.requireVersion(model.group(2));
+            submission.addListener(statistics.of(peer.tenant(), target.routine().name()));
+            Map<String, String> query = Query.parse(peer.request.query());
+            Compression compression = Compression.named(peer.header(HttpHeaders.CONTENT_ENCODING));
+            String declared = peer.header(JSON_LENGTH);
+            long jsonBytes = declared.isEmpty() ? 0 : InferenceRequest.count(JSON_LENGTH.toString(), declared);
+            exchange.receiveEncoded(body -> run(target, query, compression, jsonBytes, body));
+        });
+    }
+
+    /** With {@code jsonBytes} of 0, all of the body is JSON. */
+    private void run(
+            Target target, Map<String, String> query, Compression compression, long jsonBytes, MemorySegment sent) {
+        exchange.run(
+                submission,
+                compression == Compression.IDENTITY
+                        && Envelope.isQuickToRead(jsonBytes > 0 ? jsonBytes : sent.byteSize(), sent.byteSize()),
+                () -> submission.start(memory -> {
+                    MemorySegment body = compression.expand(sent, submission.maxBodyBytes(), memory);
+                    request = new InferenceRequest(target, query, body, jsonBytes > 0 ? jsonBytes : body.byteSize());
+                    return request.job();
+                }),
+                this::send);
+    }
+
+    private void send(Answer answer) {
+        InferenceReply reply = requireNonNull(request).reply(ModelResource.VERSION, answer.result());
+        ResultHeaders.put(peer.response, answer);
+        if (!reply.hasBinary()) {
+            Download.send(peer, submission, Format.JSON, reply.json());
+        } else if (reply.textElements() <= MAX_QUICK_ELEMENTS) {
+            sendBinary(reply, reply.measureJson());
+        } else {
+            exchange.offload(reply::measureJson, jsonBytes -> exchange.attempt(() -> sendBinary(reply, jsonBytes)));
+        }
+    }
+
+    private void sendBinary(InferenceReply reply, long jsonBytes) {
+        peer.response.putHeader(JSON_LENGTH, Long.toString(jsonBytes));
+        Download.send(peer, submission, "application/octet-stream", reply.jsonAndBinary(jsonBytes));
+    }
+}

@@ -1,0 +1,108 @@
+package io.warpline.service;
+
+import io.warpline.engine.Completion;
+import io.warpline.problem.Problem;
+import io.warpline.wire.Target;
+import io.warpline.wire.TraceContext;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one job's place in the counts, so that every job that is accepted ends exactly once. It belongs to the job's thread, but
+ * whichever thread reads the body may name and queue it.
+ */
+final class JobTally {
+    private enum Stage {
+        NEW,
+        ACCEPTED,
+        /** Accepted under another tally, when it was stored. */
+        RESUMED,
+        ENDED
+    }
+
+    final String id;
+    final Tenant tenant;
+    volatile String label = Target.UNLABELLED;
+
+    @Nullable
+    TraceContext trace;
+
+    private final JobSource source;
+    private List<JobListener> listeners;
+    private final long beganNanos;
+    private volatile long admissionNanos;
+    private Stage stage = Stage.NEW;
+
+    JobTally(List<JobListener> listeners, String id, JobSource source, Tenant tenant, Duration age) {
+        this.listeners = listeners;
+        this.id = id;
+        this.source = source;
+        this.tenant = tenant;
+        this.beganNanos = System.nanoTime() - age.toNanos();
+    }
+
+    void accept() {
+        if (stage == Stage.NEW) {
+            stage = Stage.ACCEPTED;
+            tenant.activity.jobAccepted();
+            for (JobListener listener : listeners) {
+                listener.jobAccepted(source, tenant.label);
+            }
+        }
+    }
+
+    void addListener(JobListener listener) {
+        listeners = Stream.concat(listeners.stream(), Stream.of(listener)).toList();
+    }
+
+    void resume() {
+        stage = Stage.RESUMED;
+    }
+
+    /** Call it just before the engine gets the job. */
+    void markQueued() {
+        admissionNanos = System.nanoTime() - beganNanos;
+    }
+
+    void succeed(Completion completion) {
+        end(JobReport.Outcome.SUCCEEDED, completion, null);
+    }
+
+    void fail(Problem problem) {
+        end(stage == Stage.NEW ? JobReport.Outcome.REJECTED : JobReport.Outcome.FAILED, null, problem);
+    }
+
+    /** A job that had not been accepted yet counts as both, so that the sums hold. */
+    void cancel() {
+        accept();
+        end(JobReport.Outcome.CANCELLED, null, null);
+    }
+
+    /** For a job that may run again. If it was resumed, whatever ends it will count it. */
+    void abandon() {
+        if (stage == Stage.ACCEPTED) {
+            cancel();
+        }
+    }
+
+    private void end(JobReport.Outcome outcome, @Nullable Completion completion, @Nullable Problem problem) {
+        if (stage == Stage.ENDED) {
+            return;
+        }
+        stage = Stage.ENDED;
+        JobReport report = new JobReport(
+                id,
+                new JobReport.Ending(label, source, tenant.label, outcome),
+                System.nanoTime() - beganNanos,
+                admissionNanos,
+                completion,
+                problem,
+                trace);
+        tenant.activity.jobEnded(report);
+        for (JobListener listener : listeners) {
+            listener.jobEnded(report);
+        }
+    }
+}
