@@ -1,0 +1,251 @@
+# For promtool, with rules.yaml made as alerts.yaml says. Each alert is seen both silent and firing. Samples are a minute apart.
+rule_files: [rules.yaml]
+
+tests:
+  - name: all replicas of one installation are down
+    interval: 1m
+    input_series:
+      - {series: 'up{job="warpline", namespace="down", instance="a"}', values: 0x20}
+      - {series: 'up{job="warpline", namespace="degraded", instance="b"}', values: 0x20}
+      - {series: 'up{job="warpline", namespace="degraded", instance="c"}', values: 1x20}
+    alert_rule_test:
+      - {alertname: WarplineDown, eval_time: 2m}
+      - alertname: WarplineDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: down}
+            exp_annotations: {summary: No replica answers.}
+      - {alertname: WarplineReplicaDown, eval_time: 9m}
+      - alertname: WarplineReplicaDown
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: warpline, namespace: degraded, instance: b}
+            exp_annotations: {summary: b does not answer.}
+
+  - name: there is no target at all
+    interval: 1m
+    input_series:
+      - {series: 'up{job="other"}', values: 1x5}
+    alert_rule_test:
+      - alertname: WarplineDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: warpline}
+            exp_annotations: {summary: No replica answers.}
+
+  - name: one restart is not a loop
+    interval: 1m
+    input_series:
+      - {series: 'process_start_time_seconds{job="warpline", instance="a"}', values: 0x4 300x4 600x40}
+      - {series: 'process_start_time_seconds{job="other", instance="b"}', values: 0+60x50}
+    alert_rule_test:
+      - {alertname: WarplineRestarting, eval_time: 9m}
+      - alertname: WarplineRestarting
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: warpline, instance: a}
+            exp_annotations: {summary: a has restarted 2 times in 30 minutes.}
+      - {alertname: WarplineRestarting, eval_time: 45m}
+
+  - name: a failed device is remembered after the restart
+    interval: 1m
+    input_series:
+      - {series: 'warpline_device_up{instance="a", device="gpu:0"}', values: 1 1 0 1x20}
+      - {series: 'warpline_device_up{instance="a", device="gpu:1"}', values: 1x23}
+    alert_rule_test:
+      - {alertname: WarplineDeviceFailed, eval_time: 1m}
+      - alertname: WarplineDeviceFailed
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: "gpu:0"}
+            exp_annotations: {summary: "gpu:0 of a has failed."}
+      - {alertname: WarplineDeviceFailed, eval_time: 20m}
+
+  - name: one replica loses the database, and the broker only blinks
+    interval: 1m
+    input_series:
+      - {series: 'warpline_dependency_up{instance="a", dependency="database"}', values: 0x5}
+      - {series: 'warpline_dependency_up{instance="b", dependency="database"}', values: 1x5}
+      - {series: 'warpline_dependency_up{instance="a", dependency="kafka"}', values: 0 0 1 0 0 1}
+    alert_rule_test:
+      - {alertname: WarplineDependencyDown, eval_time: 2m}
+      - alertname: WarplineDependencyDown
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, dependency: database}
+            exp_annotations: {summary: The dependency database is down.}
+
+  - name: an internal error counts before and after acceptance, and a client's does not
+    interval: 1m
+    input_series:
+      - {series: 'warpline_job_failures_total{reason="singular"}', values: 0+100x40}
+      - {series: 'warpline_job_failures_total{reason="internal"}', values: 0x4 1x35}
+      - {series: 'warpline_rejections_total{reason="internal"}', values: 0x29 1x10}
+    alert_rule_test:
+      - {alertname: WarplineInternalErrors, eval_time: 4m}
+      - alertname: WarplineInternalErrors
+        eval_time: 5m
+        exp_alerts: &internal
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: Jobs have met internal errors in the last 15 minutes.}
+      - {alertname: WarplineInternalErrors, eval_time: 25m}
+      - {alertname: WarplineInternalErrors, eval_time: 30m, exp_alerts: *internal}
+
+  - name: only a lasting share of 429s is overload
+    interval: 1m
+    input_series:
+      - {series: 'warpline_jobs_accepted_total{namespace="full"}', values: 0+900x20}
+      - {series: 'warpline_rejections_total{namespace="full", reason="overloaded"}', values: 0+100x20}
+      - {series: 'warpline_jobs_accepted_total{namespace="busy"}', values: 0+500x20}
+      - {series: 'warpline_rejections_total{namespace="busy", reason="overloaded"}', values: 0+40x20}
+      - {series: 'warpline_rejections_total{namespace="busy", reason="malformed"}', values: 0+460x20}
+      - {series: 'warpline_jobs_accepted_total{namespace="idle"}', values: 0x20}
+      - {series: 'warpline_rejections_total{namespace="idle", reason="overloaded"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: WarplineOverloaded, eval_time: 10m}
+      - alertname: WarplineOverloaded
+        eval_time: 11m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: full}
+            exp_annotations: {summary: 10% of jobs are refused for lack of room.}
+
+  - name: long waits count, and long computations do not
+    interval: 1m
+    input_series:
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="slow", phase="queue", le="2.5"}', values: 0+90x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="slow", phase="queue", le="10.0"}', values: 0+100x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="slow", phase="queue", le="+Inf"}', values: 0+100x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="heavy", phase="queue", le="2.5"}', values: 0+96x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="heavy", phase="queue", le="10.0"}', values: 0+100x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="heavy", phase="queue", le="+Inf"}', values: 0+100x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="heavy", phase="compute", le="2.5"}', values: 0x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="heavy", phase="compute", le="10.0"}', values: 0+100x20}
+      - {series: 'warpline_job_phase_seconds_bucket{namespace="heavy", phase="compute", le="+Inf"}', values: 0+100x20}
+    alert_rule_test:
+      - {alertname: WarplineQueueSlow, eval_time: 15m}
+      - alertname: WarplineQueueSlow
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: slow}
+            exp_annotations: {summary: More than one job in twenty waits over 2.5 seconds for a device.}
+
+  - name: a shared backlog is counted once
+    interval: 1m
+    input_series:
+      - {series: 'warpline_async_waiting_jobs{instance="a"}', values: 800x39 1500x40}
+      - {series: 'warpline_async_waiting_jobs{instance="b"}', values: 800x39 1500x40}
+    alert_rule_test:
+      - {alertname: WarplineAsyncBacklog, eval_time: 69m}
+      - alertname: WarplineAsyncBacklog
+        eval_time: 70m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: 1500 asynchronous jobs wait in the store.}
+
+  - name: each tenant has its own quota
+    interval: 1m
+    input_series:
+      - {series: 'warpline_stored_limit_bytes{instance="a"}', values: 1000x20}
+      - {series: 'warpline_stored_bytes{instance="a", tenant="radar"}', values: 950x20}
+      - {series: 'warpline_stored_bytes{instance="a", tenant="sonar"}', values: 850x20}
+      - {series: 'warpline_stored_limit_bytes{instance="b"}', values: 1000x20}
+      - {series: 'warpline_stored_bytes{instance="b", tenant="radar"}', values: 950x20}
+      - {series: 'warpline_stored_bytes{instance="b", tenant="sonar"}', values: 850x20}
+    alert_rule_test:
+      - {alertname: WarplineTenantNearQuota, eval_time: 14m}
+      - alertname: WarplineTenantNearQuota
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: {severity: warning, tenant: radar}
+            exp_annotations: {summary: The tensors of radar take 95% of its quota.}
+
+  - name: one 507 is enough
+    interval: 1m
+    input_series:
+      - {series: 'warpline_rejections_total{instance="a", reason="insufficient-storage"}', values: 0x4 1x20}
+      - {series: 'warpline_rejections_total{instance="a", reason="too-large"}', values: 0+10x25}
+    alert_rule_test:
+      - {alertname: WarplineStorageFull, eval_time: 4m}
+      - alertname: WarplineStorageFull
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a}
+            exp_annotations: {summary: a has refused work for lack of storage.}
+      - {alertname: WarplineStorageFull, eval_time: 25m}
+
+  - name: one of two GPUs is hot, and the other is full
+    interval: 1m
+    input_series:
+      - {series: 'warpline_gpu_temperature_celsius{instance="a", device="gpu:0"}', values: 88x10}
+      - {series: 'warpline_gpu_temperature_celsius{instance="a", device="gpu:1"}', values: 85x10}
+      - {series: 'warpline_gpu_memory_used_bytes{instance="a", device="gpu:0"}', values: 85x10}
+      - {series: 'warpline_gpu_memory_used_bytes{instance="a", device="gpu:1"}', values: 98x10}
+      - {series: 'warpline_gpu_memory_total_bytes{instance="a", device="gpu:0"}', values: 100x10}
+      - {series: 'warpline_gpu_memory_total_bytes{instance="a", device="gpu:1"}', values: 100x10}
+    alert_rule_test:
+      - {alertname: WarplineGpuHot, eval_time: 9m}
+      - alertname: WarplineGpuHot
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: "gpu:0"}
+            exp_annotations: {summary: "gpu:0 of a is at 88 °C."}
+      - {alertname: WarplineGpuMemoryFull, eval_time: 9m}
+      - alertname: WarplineGpuMemoryFull
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: "gpu:1"}
+            exp_annotations: {summary: "The memory of gpu:1 of a is 98% full."}
+
+  - name: a lag that grows counts, and one that is small or being worked off does not
+    interval: 1m
+    input_series:
+      - {series: 'warpline_kafka_lag_records{namespace="growing", instance="a"}', values: 200000+10000x30}
+      - {series: 'warpline_kafka_lag_records{namespace="growing", instance="b"}', values: 200000+10000x30}
+      - {series: 'warpline_kafka_lag_records{namespace="growing", instance="c"}', values: NaN+0x30}
+      - {series: 'warpline_kafka_lag_records{namespace="shrinking", instance="d"}', values: 900000-10000x30}
+      - {series: 'warpline_kafka_lag_records{namespace="small", instance="e"}', values: 5000x30}
+    alert_rule_test:
+      - {alertname: WarplineKafkaFallingBehind, eval_time: 24m}
+      - alertname: WarplineKafkaFallingBehind
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: growing}
+            exp_annotations: {summary: "The lag is 450k records, and is not shrinking."}
+
+  - name: a consumer has stalled only if records wait and none is answered
+    interval: 1m
+    input_series:
+      - {series: 'warpline_kafka_lag_records{namespace="stalled"}', values: 5x15}
+      - {series: 'warpline_kafka_partitions{namespace="stalled"}', values: 4x15}
+      - {series: 'warpline_jobs_total{namespace="stalled", source="kafka"}', values: 50x15}
+      - {series: 'warpline_jobs_total{namespace="stalled", source="http"}', values: 0+10x15}
+      - {series: 'warpline_kafka_lag_records{namespace="unassigned"}', values: 1x15}
+      - {series: 'warpline_kafka_partitions{namespace="unassigned"}', values: 0x15}
+      - {series: 'warpline_kafka_lag_records{namespace="working"}', values: 5x15}
+      - {series: 'warpline_kafka_partitions{namespace="working"}', values: 4x15}
+      - {series: 'warpline_jobs_total{namespace="working", source="kafka"}', values: 0+10x15}
+      - {series: 'warpline_kafka_lag_records{namespace="idle"}', values: 4x15}
+      - {series: 'warpline_kafka_partitions{namespace="idle"}', values: 4x15}
+      - {series: 'warpline_jobs_total{namespace="idle", source="kafka"}', values: 50x15}
+    alert_rule_test:
+      - {alertname: WarplineKafkaStalled, eval_time: 9m}
+      - alertname: WarplineKafkaStalled
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: stalled}
+            exp_annotations: {summary: "Records are waiting, and none is being answered."}
+          - exp_labels: {severity: critical, namespace: unassigned}
+            exp_annotations: {summary: "Records are waiting, and none is being answered."}
+
+  - name: one refused dead letter is enough
+    interval: 1m
+    input_series:
+      - {series: warpline_kafka_dead_letters_refused_total, values: 0x4 1x20}
+    alert_rule_test:
+      - {alertname: WarplineDeadLettersRefused, eval_time: 4m}
+      - alertname: WarplineDeadLettersRefused
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: The dead-letter topic has refused the records of failed jobs.}
+      - {alertname: WarplineDeadLettersRefused, eval_time: 25m}

@@ -1,0 +1,133 @@
+# docs/monitoring.md says what to do about each. Without the Prometheus operator: sed '1,/^spec:/d' alerts.yaml >rules.yaml
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: warpline
+spec:
+  groups:
+    - name: warpline-health
+      rules:
+        - alert: WarplineDown
+          expr: max by (namespace) (up{job="warpline"}) == 0 or absent(up{job="warpline"})
+          for: 3m
+          labels: {severity: critical}
+          annotations:
+            summary: No replica answers.
+
+        - alert: WarplineReplicaDown
+          expr: up{job="warpline"} == 0 and on (namespace) up{job="warpline"} == 1
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.instance }} does not answer."
+
+        - alert: WarplineRestarting
+          expr: changes(process_start_time_seconds{job="warpline"}[30m]) >= 2
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.instance }} has restarted {{ $value }} times in 30 minutes."
+
+        # The process exits soon after, so one sample has to be enough.
+        - alert: WarplineDeviceFailed
+          expr: min_over_time(warpline_device_up[15m]) == 0
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.device }} of {{ $labels.instance }} has failed."
+
+        - alert: WarplineDependencyDown
+          expr: min by (namespace, dependency) (warpline_dependency_up) == 0
+          for: 3m
+          labels: {severity: critical}
+          annotations:
+            summary: "The dependency {{ $labels.dependency }} is down."
+
+        - alert: WarplineInternalErrors
+          expr: |
+            sum by (namespace) (increase(warpline_job_failures_total{reason="internal"}[15m]))
+              + sum by (namespace) (increase(warpline_rejections_total{reason="internal"}[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: Jobs have met internal errors in the last 15 minutes.
+
+    - name: warpline-capacity
+      rules:
+        - alert: WarplineOverloaded
+          expr: |
+            sum by (namespace) (rate(warpline_rejections_total{reason="overloaded"}[5m]))
+              / (sum by (namespace) (rate(warpline_jobs_accepted_total[5m])) + sum by (namespace) (rate(warpline_rejections_total[5m])))
+              > 0.05
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $value | humanizePercentage }} of jobs are refused for lack of room."
+
+        - alert: WarplineQueueSlow
+          expr: histogram_quantile(0.95, sum by (namespace, le) (rate(warpline_job_phase_seconds_bucket{phase="queue"}[5m]))) > 2.5
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: More than one job in twenty waits over 2.5 seconds for a device.
+
+        - alert: WarplineAsyncBacklog
+          expr: max by (namespace) (warpline_async_waiting_jobs) > 1000
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $value }} asynchronous jobs wait in the store."
+
+        - alert: WarplineTenantNearQuota
+          expr: max by (namespace, tenant) (warpline_stored_bytes / ignoring (tenant) group_left warpline_stored_limit_bytes) > 0.9
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "The tensors of {{ $labels.tenant }} take {{ $value | humanizePercentage }} of its quota."
+
+        - alert: WarplineStorageFull
+          expr: sum by (namespace, instance) (increase(warpline_rejections_total{reason="insufficient-storage"}[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.instance }} has refused work for lack of storage."
+
+    - name: warpline-gpus
+      rules:
+        - alert: WarplineGpuHot
+          expr: warpline_gpu_temperature_celsius > 85
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.device }} of {{ $labels.instance }} is at {{ $value }} °C."
+
+        - alert: WarplineGpuMemoryFull
+          expr: warpline_gpu_memory_used_bytes / warpline_gpu_memory_total_bytes > 0.95
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: "The memory of {{ $labels.device }} of {{ $labels.instance }} is {{ $value | humanizePercentage }} full."
+
+    # Every replica reports the whole group's lag, hence max.
+    - name: warpline-kafka
+      rules:
+        - alert: WarplineKafkaFallingBehind
+          expr: |
+            max by (namespace) (warpline_kafka_lag_records) > 100000
+              and max by (namespace) (warpline_kafka_lag_records) >= max by (namespace) (warpline_kafka_lag_records offset 10m)
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: The lag is {{ $value | humanize }} records, and is not shrinking.
+
+        # A transaction's closing marker counts as lag, so an idle partition may show one record.
+        - alert: WarplineKafkaStalled
+          expr: |
+            max by (namespace) (warpline_kafka_lag_records) > sum by (namespace) (warpline_kafka_partitions)
+              unless sum by (namespace) (rate(warpline_jobs_total{source="kafka"}[5m])) > 0
+          for: 10m
+          labels: {severity: critical}
+          annotations:
+            summary: Records are waiting, and none is being answered.
+
+        - alert: WarplineDeadLettersRefused
+          expr: sum by (namespace) (increase(warpline_kafka_dead_letters_refused_total[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: The dead-letter topic has refused the records of failed jobs.
