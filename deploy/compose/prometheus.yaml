@@ -1,0 +1,13 @@
+global:
+  scrape_interval: 15s
+  evaluation_interval: 15s
+
+rule_files:
+  - /prometheus/rules.yaml
+
+scrape_configs:
+  # The dashboard and the alerts select this name.
+  - job_name: warpline
+    metrics_path: /q/metrics
+    static_configs:
+      - targets: ["warpline:8080"]
