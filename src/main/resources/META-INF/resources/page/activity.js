@@ -37,7 +37,7 @@ const TRENDS = [
   },
   {
     box: find("#latency .trend", HTMLElement),
-    unit: "median",
+    unit: "median, estimated",
     write: format.duration,
     axisFor: durationAxis,
     series: [
