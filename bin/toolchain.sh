@@ -61,7 +61,7 @@ reference_python() {
 # Runs pytest on tests from src/test/system, which start their own services and drive them with stock clients and tools.
 system_tests() {
   local folder
-  folder=$(conda_env numpy pytest pyyaml selenium tritonclient openapi-spec-validator docker-compose kustomize) || {
+  folder=$(conda_env numpy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize) || {
     echo "Skipping the tests with stock clients and tools. With micromamba or conda they would be installed." >&2
     return
   }

@@ -79,7 +79,7 @@ def service(folder, **settings):
     log = folder / "service.log"
     defaults = {"QUARKUS_HTTP_PORT": "0", "WARPLINE_DATA_DIR": str(folder / "data")}
     command = [java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-jar", APP / "quarkus-run.jar"]
-    with running(command, log, r"Listening on: http://\S+:(\d+)", **defaults | settings) as listening:
+    with running(command, log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as listening:
         yield Service(listening.group(1), log)
 
 

@@ -1,10 +1,34 @@
-# The build adds a path for each operation, and the routes of Quarkus REST.
+# The build adds a path for each operation, the routes of Quarkus REST, and the problems of every route.
 openapi: 3.1.0
 info:
   title: Warpline
   version: "1"
   description: Batched linear algebra, FFTs and reductions on GPUs.
+security: [{bearer: []}, {}]
 paths:
+  /v1/ops/{op}:
+    post:
+      operationId: runPipeline
+      summary: Runs a saved pipeline. The query holds its parameters and the job's options.
+      parameters:
+        - {name: op, in: path, required: true, schema: {type: string}}
+        - {name: parameters, in: query, style: form, explode: true, schema: {type: object, additionalProperties: {type: string}}}
+        - {$ref: "#/components/parameters/Prefer"}
+        - {$ref: "#/components/parameters/IdempotencyKey"}
+      requestBody:
+        required: true
+        content:
+          application/x-npy:
+            schema: {$ref: "#/components/schemas/Binary"}
+          application/x-npz:
+            schema: {$ref: "#/components/schemas/Binary"}
+          application/json:
+            schema: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
+          multipart/form-data:
+            schema: {type: object, additionalProperties: {$ref: "#/components/schemas/Binary"}}
+      responses:
+        "200": {$ref: "#/components/responses/Result"}
+        "202": {$ref: "#/components/responses/Accepted"}
   /v1/jobs:
     post:
       operationId: runJob
@@ -25,7 +49,6 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Result"}
         "202": {$ref: "#/components/responses/Accepted"}
-        default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: listJobs
       summary: Lists asynchronous jobs, the newest first.
@@ -43,7 +66,6 @@ paths:
                 properties:
                   jobs: {type: array, items: {$ref: "#/components/schemas/JobStatus"}}
                   next: {type: [string, "null"], description: The address of the next page.}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/jobs/{id}:
     get:
       operationId: readJob
@@ -57,14 +79,12 @@ paths:
           content: &status
             application/json:
               schema: {$ref: "#/components/schemas/JobStatus"}
-        default: {$ref: "#/components/responses/Problem"}
     delete:
       operationId: removeJob
       summary: Cancels a job that has not ended, or forgets one that has.
       parameters: [{$ref: "#/components/parameters/JobId"}]
       responses:
         "204": {description: Done.}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/jobs/{id}/result:
     get:
       operationId: readResult
@@ -72,7 +92,6 @@ paths:
       parameters: [{$ref: "#/components/parameters/JobId"}]
       responses:
         "200": {$ref: "#/components/responses/Result"}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/tensors/{name}:
     put:
       operationId: saveTensor
@@ -90,14 +109,12 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Saved"}
         "201": {$ref: "#/components/responses/Saved"}
-        default: {$ref: "#/components/responses/Problem"}
     get:
       operationId: readTensor
       summary: Reads a stored tensor.
       parameters: [{$ref: "#/components/parameters/Name"}]
       responses:
         "200": {description: The tensor., content: *tensor}
-        default: {$ref: "#/components/responses/Problem"}
   /v1/pipelines/{name}:
     put:
       operationId: savePipeline
@@ -111,9 +128,71 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Saved"}
         "201": {$ref: "#/components/responses/Saved"}
-        default: {$ref: "#/components/responses/Problem"}
+  /v2/models/{model}/infer:
+    post:
+      operationId: infer
+      summary: Runs an operation or a saved pipeline, by the Open Inference Protocol.
+      parameters: [{$ref: "#/components/parameters/Model"}, {$ref: "#/components/parameters/JsonLength"}]
+      requestBody: {$ref: "#/components/requestBodies/Inference"}
+      responses:
+        "200": {$ref: "#/components/responses/Inference"}
+  /v2/models/{model}/versions/{version}/infer:
+    post:
+      operationId: inferVersion
+      summary: Runs an operation or a saved pipeline, by the Open Inference Protocol.
+      parameters:
+        - {$ref: "#/components/parameters/Model"}
+        - {name: version, in: path, required: true, schema: {type: string, enum: ["1"]}}
+        - {$ref: "#/components/parameters/JsonLength"}
+      requestBody: {$ref: "#/components/requestBodies/Inference"}
+      responses:
+        "200": {$ref: "#/components/responses/Inference"}
+  /:
+    get:
+      operationId: showStatusPage
+      summary: Gives the status page.
+      responses:
+        "200": {description: The page., content: {text/html: {}}}
+  /q/metrics:
+    get:
+      operationId: scrape
+      summary: Gives the Prometheus metrics.
+      responses:
+        "200": {description: Every series., content: {text/plain: {}, application/openmetrics-text: {}}}
+  /q/health/live:
+    get:
+      operationId: probeLiveness
+      summary: Says whether every device works.
+      responses: &probe
+        "200": {description: Up., content: {application/json: {schema: {type: object}}}}
+        "503": {description: Down., content: {application/json: {schema: {type: object}}}}
+  /q/health/ready:
+    get:
+      operationId: probeReadiness
+      summary: Says whether jobs are accepted, and which dependencies are down.
+      responses: *probe
+  /q/openapi:
+    get:
+      operationId: describeRoutes
+      summary: Gives this document.
+      parameters: [{name: format, in: query, schema: {type: string, enum: [yaml, json]}}]
+      responses:
+        "200": {description: The document., content: {application/yaml: {}, application/json: {}}}
 components:
+  securitySchemes:
+    bearer: {type: http, scheme: bearer, description: An API key or an OIDC access token. It is needed if the service has either.}
+  requestBodies:
+    Inference:
+      required: true
+      description: It may have the Content-Encoding gzip or deflate.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/InferenceRequest"}
+        application/octet-stream:
+          schema: {$ref: "#/components/schemas/Binary"}
   parameters:
+    Model: {name: model, in: path, required: true, schema: {type: string}}
+    JsonLength: {name: Inference-Header-Content-Length, in: header, description: The bytes of JSON before the binary inputs., schema: {type: integer}}
     Name: {name: name, in: path, required: true, schema: {type: string, pattern: '^\w[\w.-]{0,199}$'}}
     JobId: {name: id, in: path, required: true, schema: {type: string}}
     Prefer: {name: Prefer, in: header, description: "respond-async, with wait=SECONDS if a quick result is welcome.", schema: {type: string}}
@@ -152,7 +231,57 @@ components:
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+    Inference:
+      description: The outputs. Binary ones follow the JSON.
+      headers:
+        Inference-Header-Content-Length: {description: The bytes of JSON before the binary outputs., schema: {type: integer}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/InferenceReply"}
+        application/octet-stream:
+          schema: {$ref: "#/components/schemas/Binary"}
+    InferenceError:
+      description: Why there is no result.
+      content:
+        application/json:
+          schema: {type: object, required: [error, code], properties: {error: {type: string}, code: {type: string}}}
   schemas:
+    InferenceTensor:
+      type: object
+      required: [name, datatype, shape]
+      properties:
+        name: {type: string}
+        datatype: {type: string, enum: [BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FP16, FP32, FP64]}
+        shape: {type: array, items: {type: integer}}
+        parameters:
+          type: object
+          properties:
+            binary_data_size: {type: integer}
+            complex: {type: boolean, description: Marks an output whose last axis holds the two parts.}
+        data: {$ref: "#/components/schemas/Data"}
+    InferenceRequest:
+      type: object
+      required: [inputs]
+      properties:
+        id: {type: string}
+        parameters: {type: object, description: "The operation's, and complex, binary_data_output, priority and timeout."}
+        inputs: {type: array, items: {$ref: "#/components/schemas/InferenceTensor"}}
+        outputs:
+          type: array
+          items:
+            type: object
+            required: [name]
+            properties:
+              name: {type: string}
+              parameters: {type: object, properties: {binary_data: {type: boolean}}}
+    InferenceReply:
+      type: object
+      required: [model_name, model_version, outputs]
+      properties:
+        model_name: {type: string}
+        model_version: {type: string}
+        id: {type: string}
+        outputs: {type: array, items: {$ref: "#/components/schemas/InferenceTensor"}}
     Binary: {type: string, format: binary}
     Dtype: {type: string}
     JobStatus:

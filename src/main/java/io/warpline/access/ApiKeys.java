@@ -27,8 +27,7 @@ public final class ApiKeys {
     private static final Logger LOG = Logger.getLogger(ApiKeys.class);
     private static final Duration RELOAD_PERIOD = Duration.ofSeconds(2);
 
-    /** The configuration would expand a dollar sign, and so change the key without a word. */
-    private static final Pattern KEY = Pattern.compile("[!-~&&[^$]]{1,1024}");
+    private static final Pattern KEY = Pattern.compile("[!-~]{1,1024}");
 
     private final Map<Fingerprint, String> fixed = new HashMap<>();
     private final @Nullable Path file;
@@ -120,7 +119,7 @@ public final class ApiKeys {
                 || !NameRule.TENANT.allows(sides[0])
                 || !KEY.matcher(sides[1]).matches()) {
             throw Problem.invalid(
-                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+- and a key up to 1024 visible ASCII characters other than the comma and the dollar sign.",
+                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+- and a key up to 1024 visible ASCII characters other than the comma .",
                     place);
         }
         String earlier = tenants.put(new Fingerprint(sides[1]), sides[0]);

@@ -1,5 +1,6 @@
 package io.warpline.app;
 
+import io.smallrye.config.Expressions;
 import io.warpline.access.ApiKeys;
 import io.warpline.access.Authenticator;
 import io.warpline.access.Origins;
@@ -67,12 +68,15 @@ record Admission(Authenticator authenticator, Origins origins, int tenantPercent
     }
 
     private static @Nullable ApiKeys keysOf(Settings settings) {
-        if (settings.apiKeys().isEmpty() && settings.apiKeysFile().isEmpty()) {
+        // Expanded, a key with a dollar sign would change, or take the whole setting away.
+        String list = Expressions.withoutExpansion(
+                        () -> ConfigProvider.getConfig().getOptionalValue("warpline.api-keys", String.class))
+                .orElse("");
+        if (list.isEmpty() && settings.apiKeysFile().isEmpty()) {
             return null;
         }
         try {
-            return new ApiKeys(
-                    settings.apiKeys().orElse(""), settings.apiKeysFile().orElse(null));
+            return new ApiKeys(list, settings.apiKeysFile().orElse(null));
         } catch (IOException e) {
             throw new StartupException("WARPLINE_API_KEYS_FILE cannot be read. " + Checks.causeOf(e));
         }

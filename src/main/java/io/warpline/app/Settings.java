@@ -129,7 +129,7 @@ public interface Settings {
     /** Who gets the preloaded pipelines and tensors. By default, the tenant of Kafka's jobs. */
     Optional<List<String>> preloadTenants();
 
-    /** {@code tenant:key,...}. */
+    /** {@code tenant:key,...}. {@link Admission} reads it as it was written, with no expansion. */
     Optional<String> apiKeys();
 
     /** A file with more of them, one on each line. It is read again when it changes. */

@@ -23,9 +23,9 @@ final class Gate {
     private static final int ORDER = JobRoutes.ORDER - 1;
 
     /** Neither has an escape or a step upwards, so the router cannot take it for another path. */
-    private static final Pattern PAGE = Pattern.compile("/(index\\.html)?|/page(/[\\w-]+)+\\.\\w+");
+    private static final Pattern PAGE = Pattern.compile("/(index\\.html)?|/page/[\\w/-]+\\.\\w+");
 
-    private static final Pattern OPERATORS = Pattern.compile("/(q|v2/health)(/[\\w-]+)+(/|\\.json|\\.ya?ml)?");
+    private static final Pattern OPERATORS = Pattern.compile("/(q|v2/health)/[\\w/-]+(\\.json|\\.ya?ml)?");
 
     private static final Map<String, String> PAGE_HEADERS = Map.of(
             "Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",
@@ -43,13 +43,20 @@ final class Gate {
         return requireNonNull(routing.get(TENANT));
     }
 
+    /** Whether anybody may read it. */
+    static boolean isPublic(String path) {
+        return PAGE.matcher(path).matches() || OPERATORS.matcher(path).matches();
+    }
+
     void install(@Observes Router router) {
         router.route().order(ORDER).handler(this::guard);
     }
 
     private void guard(RoutingContext routing) {
         Peer peer = new Peer(routing, limits);
-        if (isPublic(peer)) {
+        HttpMethod method = peer.request.method();
+        if ((method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD)) && isPublic(peer.path())) {
+            peer.response.headers().addAll(PAGE_HEADERS);
             routing.next();
             return;
         }
@@ -69,18 +76,6 @@ final class Gate {
         } else {
             checkToken(peer, authorization);
         }
-    }
-
-    private static boolean isPublic(Peer peer) {
-        HttpMethod method = peer.request.method();
-        if (!method.equals(HttpMethod.GET) && !method.equals(HttpMethod.HEAD)) {
-            return false;
-        }
-        if (PAGE.matcher(peer.path()).matches()) {
-            peer.response.headers().addAll(PAGE_HEADERS);
-            return true;
-        }
-        return OPERATORS.matcher(peer.path()).matches();
     }
 
     private void checkToken(Peer peer, String authorization) {

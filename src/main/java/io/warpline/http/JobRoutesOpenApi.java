@@ -18,7 +18,7 @@ import org.eclipse.microprofile.openapi.models.media.Schema;
 import org.eclipse.microprofile.openapi.models.media.Schema.SchemaType;
 import org.eclipse.microprofile.openapi.models.parameters.Parameter;
 
-/** Adds a path for each operation of the catalogue. The schemas and responses it refers to are in {@code openapi.yaml}. */
+/** Adds a path for each operation of the catalogue, and how each route refuses. The schemas and responses it refers to are in {@code openapi.yaml}. */
 @OpenApiFilter(stages = OpenApiFilter.RunStage.BUILD)
 public final class JobRoutesOpenApi implements OASFilter {
     @Override
@@ -26,10 +26,24 @@ public final class JobRoutesOpenApi implements OASFilter {
         for (Operation operation : Catalogue.OPERATIONS) {
             api.getPaths().addPathItem(JobRoutes.OPERATIONS + "/" + operation.name(), pathOf(operation));
         }
+        api.getPaths()
+                .getPathItems()
+                .forEach((path, item) -> item.getOperations().values().forEach(route -> addRefusals(path, route)));
         api.getComponents()
                 .getSchemas()
                 .getOrDefault("Dtype", OASFactory.createSchema())
                 .setEnumeration(List.copyOf(DType.LABELS));
+    }
+
+    private static void addRefusals(String path, org.eclipse.microprofile.openapi.models.Operation route) {
+        if (Gate.isPublic(path)) {
+            route.setSecurity(List.of(OASFactory.createSecurityRequirement()));
+        }
+        if (path.startsWith("/v")) {
+            route.getResponses()
+                    .setDefaultValue(OASFactory.createAPIResponse()
+                            .ref(path.startsWith(ModelResource.ROOT) ? "InferenceError" : "Problem"));
+        }
     }
 
     private static PathItem pathOf(Operation operation) {
@@ -60,10 +74,7 @@ public final class JobRoutesOpenApi implements OASFilter {
                                 .addAPIResponse(
                                         "200", OASFactory.createAPIResponse().ref("Result"))
                                 .addAPIResponse(
-                                        "202", OASFactory.createAPIResponse().ref("Accepted"))
-                                .addAPIResponse(
-                                        "default",
-                                        OASFactory.createAPIResponse().ref("Problem"))));
+                                        "202", OASFactory.createAPIResponse().ref("Accepted"))));
     }
 
     private static Schema inputsOf(Operation operation, String kind) {

@@ -9,7 +9,6 @@ import io.warpline.engine.Completion;
 import io.warpline.ops.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.service.Activity;
 import io.warpline.service.JobListener;
 import io.warpline.service.JobReport;
 import io.warpline.service.JobReport.Ending;
@@ -22,10 +21,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 
 /** Counts and times jobs. Meters are looked up once, since the registry's lookup would cost more than recording. */
 public final class JobMetrics implements JobListener {
-    private static final Duration[] BUCKETS = Activity.LATENCY_BOUNDS.toArray(Duration[]::new);
+    private static final Duration[] BUCKETS = LongStream.of(
+                    25,
+                    100,
+                    250,
+                    1_000,
+                    2_500,
+                    10_000,
+                    25_000,
+                    100_000,
+                    250_000,
+                    1_000_000,
+                    2_500_000,
+                    10_000_000,
+                    60_000_000)
+            .mapToObj(micros -> Duration.ofNanos(1000 * micros))
+            .toArray(Duration[]::new);
 
     private record Origin(JobSource source, String tenant) {}
 

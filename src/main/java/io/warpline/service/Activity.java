@@ -13,28 +13,15 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
 /** What one tenant's jobs have done in this process. */
 public final class Activity {
-    /** The upper bounds of the buckets of every histogram of time. */
-    public static final List<Duration> LATENCY_BOUNDS = LongStream.of(
-                    25,
-                    100,
-                    250,
-                    1_000,
-                    2_500,
-                    10_000,
-                    25_000,
-                    100_000,
-                    250_000,
-                    1_000_000,
-                    2_500_000,
-                    10_000_000,
-                    60_000_000)
-            .mapToObj(micros -> Duration.ofNanos(1000 * micros))
+    /** From 25 microseconds to two minutes, three to each doubling, so that a quantile is right to about a tenth. */
+    public static final List<Duration> LATENCY_BOUNDS = IntStream.range(0, 68)
+            .mapToObj(step -> Duration.ofNanos(Math.round(25_000 * Math.pow(2, step / 3.0))))
             .toList();
 
     private static final long[] BOUND_NANOS =

@@ -110,6 +110,26 @@ abstract class StoreContract {
     }
 
     @Test
+    void aFreePlaceGoesToTheTenantThatHoldsTheFewest() {
+        IntStream.range(0, 6).forEach(number -> add("t" + number, 9, 1));
+        now = now.plusSeconds(1);
+        for (String id : List.of("u0", "u1", "u2", "v0")) {
+            assertThat(store.intake()
+                            .add(
+                                    new JobIntake.NewJob(id, id.substring(0, 1), "sum", 0, ORDER, null),
+                                    MemorySegment.ofArray(new byte[1])))
+                    .isPresent();
+        }
+        assertThat(store.queue().claim(1, 1000, Map.of("t", 2, "u", 0, "v", 1)::get))
+                .extracting(Claim::id)
+                .containsExactly("u0");
+        assertThat(store.queue().claim(4, 1000, _ -> 0))
+                .extracting(Claim::id)
+                .containsExactlyInAnyOrder("t0", "t1", "u1", "v0");
+        assertThat(store.records().totals().waitingJobs()).isEqualTo(5);
+    }
+
+    @Test
     void jobsAreClaimedByPriorityAndAgeWithinTheBounds() {
         add("ancient", 0, 10);
         now = now.plus(Duration.ofHours(2));

@@ -165,7 +165,9 @@ public final class RunningService implements AutoCloseable {
     /** Nothing but stored tensors is held, and nothing went wrong. */
     public void assertIdle() {
         awaitJobsInFlight(0);
-        for (String name : List.of("warpline_host_memory_used_bytes", "warpline_jobs_queued")) {
+        // A job lets go of its memory a moment before it is counted as ended.
+        Awaitility.await().pollDelay(Duration.ZERO).atMost(PATIENCE).until(() -> metric("warpline_jobs_queued") == 0);
+        for (String name : List.of("warpline_host_memory_used_bytes", "warpline_jobs_running")) {
             assertThat(metric(name)).as(name).isZero();
         }
         assertThat(metric("warpline_device_memory_used_bytes"))

@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.warpline.ops.Catalogue;
+import io.warpline.ops.InputType;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -15,6 +17,7 @@ import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.Tensors;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
@@ -112,18 +115,42 @@ class WirePropertiesTest {
     @Property(seed = SEED, tries = 5000)
     void aDamagedBodyIsReadOrRefusedAsTheClientsFault(
             @ForAll("tensors") Tensor tensor, @ForAll Format format, @ForAll long seed) {
-        Random random = new Random(seed);
-        byte[] body = bodyOf(format, tensor);
-        String syntax = "[]{}(),:\"'-.e0129 \n";
-        for (int hits = random.nextInt(1, 4); hits > 0; hits--) {
-            body[random.nextInt(body.length)] =
-                    (byte) (random.nextBoolean() ? random.nextInt() : syntax.charAt(random.nextInt(syntax.length())));
-        }
+        byte[] body = damage(bodyOf(format, tensor), seed);
         try {
             assertThat(Requests.inputs("sum", contentType(format), body)).hasSize(1);
         } catch (Problem problem) {
             assertThat(problem.code().status()).isBetween(400, 415);
         }
+    }
+
+    @Property(seed = SEED, tries = 5000)
+    void aDamagedInferenceRequestIsReadOrRefusedAsTheClientsFault(@ForAll long seed) {
+        byte[] header = Bodies.json("""
+        {'id': '1', 'parameters': {'complex': true, 'priority': 3, 'timeout': 90}, 'outputs': [{'name': 'result', 'parameters': {'binary_data': true}}],
+         'inputs': [{'name': 'a', 'datatype': 'FP32', 'shape': [1, 2], 'parameters': {'binary_data_size': 8}},
+                    {'name': 'b', 'datatype': 'FP64', 'shape': [2, 2], 'data': [[1, 2], [3, 4]]}]}""");
+        MemorySegment body = MemorySegment.ofArray(damage(Bodies.join(header, new byte[8]), seed));
+        try {
+            JobRequest job =
+                    new InferenceRequest(Target.of(Catalogue.find("add")), Map.of(), body, header.length).job();
+            List<InputType> types = job.inputTypes(_ -> null);
+            assertThat(job.load(position -> types.get(position).type().dtype(), Arena.ofAuto()::allocate))
+                    .extracting(MemorySegment::byteSize)
+                    .isEqualTo(
+                            types.stream().map(type -> type.type().sizeBytes()).toList());
+        } catch (Problem problem) {
+            assertThat(problem.code().status()).isBetween(400, 415);
+        }
+    }
+
+    private static byte[] damage(byte[] body, long seed) {
+        Random random = new Random(seed);
+        String syntax = "[]{}(),:\"'-.e0129 \n";
+        for (int hits = random.nextInt(1, 4); hits > 0; hits--) {
+            body[random.nextInt(body.length)] =
+                    (byte) (random.nextBoolean() ? random.nextInt() : syntax.charAt(random.nextInt(syntax.length())));
+        }
+        return body;
     }
 
     private static String contentType(Format format) {

@@ -1,0 +1,56 @@
+"""The examples of docs/clients.md as they stand, but for the ports, and the OpenAPI document."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from openapi_spec_validator import validate
+from processes import ROOT, broker, program, service
+
+EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", (ROOT / "docs/clients.md").read_text(), re.M | re.S)
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    with (
+        broker(folder) as kafka,
+        service(folder, WARPLINE_API_KEYS="docs:key", KAFKA_BOOTSTRAP_SERVERS=kafka) as warpline,
+    ):
+        yield warpline, kafka
+
+
+def test_each_client_has_an_example():
+    assert [title for title, _, _ in EXAMPLES] == ["curl", "Python with NumPy", "Java", "kcat", "tritonclient"]
+
+
+@pytest.mark.parametrize(("title", "language", "code"), EXAMPLES, ids=[title for title, _, _ in EXAMPLES])
+def test_the_example_solves_its_system(started, tmp_path, title, language, code):
+    warpline, kafka = started
+    if language == "sh":
+        program(title)
+    name, *runner = {
+        "sh": ["solve.sh", "bash", "-eo", "pipefail"],
+        "python": ["solve.py", sys.executable],
+        "java": ["Solve.java", Path(os.environ["JAVA_HOME"], "bin/java"), "--source", "17"],
+    }[language]
+    (tmp_path / name).write_text(code.replace("localhost:8080", warpline.address).replace("127.0.0.1:9092", kafka))
+    environment = os.environ | {"WARPLINE_KEY": "key"}
+    ended = subprocess.run([*runner, name], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0, ended.stderr
+    assert "[2.0,3.0]" in ended.stdout.replace(" ", "")
+
+
+def test_openapi_is_valid_and_has_every_documented_route(started):
+    warpline, _ = started
+    api = json.loads(warpline.send("GET", "/q/openapi?format=json")[1])
+    validate(api)
+    assert all(route["summary"] and route["operationId"] for item in api["paths"].values() for route in item.values())
+    tables = "".join((ROOT / "docs" / page).read_text() for page in ["api.md", "inference.md"])
+    documented = set(re.findall(r"[ `](/(?:v\d|q)/[\w/{}]+)`", "".join(re.findall(r"^\| `[A-Z][^|]+", tables, re.M))))
+    assert len(documented) > 20
+    assert documented <= set(api["paths"])
