@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 import yaml
+
 from processes import ROOT, Service, eventually, free_port, program, running, service
 
 DEPLOY = ROOT / "deploy"

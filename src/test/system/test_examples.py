@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from openapi_spec_validator import validate
+
 from processes import ROOT, broker, program, service
 
 EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", (ROOT / "docs/clients.md").read_text(), re.M | re.S)

@@ -6,11 +6,25 @@ import json
 import numpy as np
 import pytest
 import tritonclient.http as triton
-from processes import ROOT, service
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
+from processes import ROOT, service
+
 KEY = {"Authorization": "Bearer key"}
-DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64".split()
+DTYPES = [
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float16",
+    "float32",
+    "float64",
+]
 rng = np.random.default_rng(0)
 
 

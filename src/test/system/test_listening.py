@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from processes import APP, ROOT, Service, eventually, free_port, program, running, service
 
 JOB = {"op": "sum", "inputs": {"x": [1, 2]}}

@@ -20,6 +20,7 @@ from string import Template
 
 import pytest
 import yaml
+
 from processes import ROOT, Service, broker, eventually, free_port, program, running, service
 
 MONITORING = ROOT / "deploy/monitoring"

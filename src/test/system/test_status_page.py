@@ -10,12 +10,13 @@ import re
 import threading
 import time
 
-import processes
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
+
+import processes
 
 SCREENSHOTS = processes.ROOT / "target/screenshots"
 WAIT_SECONDS = 30

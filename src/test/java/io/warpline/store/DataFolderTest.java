@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +21,7 @@ import java.sql.Statement;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -62,7 +64,9 @@ class DataFolderTest {
     /** The JSON in a job's row is part of format 2, so it too is written here by hand. */
     @Test
     void readsTheJobsOfFormatTwo() throws Exception {
-        open(folder).close();
+        for (String script : List.of("/store/sqlite/1.sql", "/store/sqlite/2.sql")) {
+            execute(IOUtils.resourceToString(script, UTF_8));
+        }
         execute("""
         INSERT INTO jobs (seq, id, tenant, operation, state, accepted_ms, due_ms, ended_ms, size_bytes, details) VALUES
         (1, 'a', 't', 'sum', 'queued', 1, 1, NULL, 1, CAST('{"heading": {"operation": "sum", "arguments": {"axis": "0"},

@@ -119,6 +119,18 @@ class SharedStoreTest extends StoreContract {
     }
 
     @Test
+    void formatTwoIsUpgradedAndStaysReadableToItsReplicas() throws Exception {
+        add("a", 5, 1);
+        Postgres.execute(url, "DROP INDEX jobs_queued_by_tenant; UPDATE store_format SET format = 2");
+        restart();
+        assertThat(claimOne().id()).isEqualTo("a");
+        // Each of these fails unless it holds.
+        Postgres.execute(
+                url,
+                "REINDEX INDEX jobs_queued; REINDEX INDEX jobs_queued_by_tenant; ALTER TABLE store_format ADD CHECK (format >= 3 AND readable_from = 2)");
+    }
+
+    @Test
     void aLaterFormatOpensOnlyIfItSaysSo() throws Exception {
         Postgres.execute(url, "ALTER TABLE jobs ADD later TEXT; UPDATE store_format SET format = format + 1");
         restart();
