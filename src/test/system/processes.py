@@ -1,12 +1,14 @@
-"""The packaged service and a Kafka broker, as processes of a test's own on free loopback ports."""
+"""The packaged service, a Kafka broker and plain HTTP servers, of a test's own on free loopback ports."""
 
 import contextlib
+import http.server
 import json
 import os
 import re
 import shutil
 import socket
 import subprocess
+import threading
 import time
 import urllib.error
 import urllib.request
@@ -72,14 +74,27 @@ class Service:
             with refusal:
                 return refusal.code, refusal.read()
 
+    def scrape(self):
+        return self.send("GET", "/q/metrics")[1].decode()
+
+
+def total(metrics, name, label=""):
+    """The sum of those series of a scrape whose labels have this text."""
+    values = re.findall(rf"^warpline_{name}(\{{.*}})? (\S+)$", metrics, re.M)
+    assert values, name
+    return sum(float(value) for labels, value in values if label in labels)
+
+
+def command_of(app):
+    java = Path(os.environ["JAVA_HOME"], "bin/java")
+    return [java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-jar", app / "quarkus-run.jar"]
+
 
 @contextlib.contextmanager
 def service(folder, **settings):
-    java = Path(os.environ["JAVA_HOME"], "bin/java")
     log = folder / "service.log"
     defaults = {"QUARKUS_HTTP_PORT": "0", "WARPLINE_DATA_DIR": str(folder / "data")}
-    command = [java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-jar", APP / "quarkus-run.jar"]
-    with running(command, log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as listening:
+    with running(command_of(APP), log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as listening:
         yield Service(listening.group(1), log)
 
 
@@ -95,3 +110,14 @@ def broker(folder):
     ]
     with running(command, folder / "broker.log", "Kafka Server started", WARPLINE_BROKER_DIR=str(folder / "broker")):
         yield f"127.0.0.1:{port}"
+
+
+@contextlib.contextmanager
+def serving(handler):
+    """Yields the address of an HTTP server."""
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

@@ -7,21 +7,11 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from jobs import ASYNC, pipeline_adding, slow_job
-from processes import broker, eventually, program, service
+from processes import broker, eventually, program, service, total
 
 GOOD = {"op": "sum", "inputs": {"x": [1, 2]}}
 SINGULAR = {"op": "inv", "inputs": {"a": [[0]]}}
 BROKEN = {"op": "sum"}
-
-
-def scrape(warpline):
-    return warpline.send("GET", "/q/metrics")[1].decode()
-
-
-def total(metrics, name, label=""):
-    values = re.findall(rf"^warpline_{name}(\{{.*}})? (\S+)$", metrics, re.M)
-    assert values, name
-    return sum(float(value) for labels, value in values if label in labels)
 
 
 def await_counts(warpline, **wanted):
@@ -32,7 +22,7 @@ def await_counts(warpline, **wanted):
     seen = {}
 
     def matches():
-        metrics = scrape(warpline)
+        metrics = warpline.scrape()
         seen.update({name: total(metrics, "jobs_total", f'"{name}"') for name in names[:4]})
         seen.update({name: total(metrics, "jobs_" + name) for name in ["queued", "running", "accepted_total"]})
         return seen == wanted
@@ -59,17 +49,17 @@ def test_they_add_up_however_jobs_end_and_after_a_crash(tmp_path):
             vanishing.sendall(b"POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
         ended = {"succeeded": 3, "failed": 2, "rejected": 2}
         await_counts(warpline, cancelled=1, **ended)
-        metrics = scrape(warpline)
+        metrics = warpline.scrape()
         assert total(metrics, "rejections_total") == total(metrics, "rejections_total", "invalid-argument") == 2
         assert total(metrics, "job_failures_total") == total(metrics, "job_failures_total", "singular") == 2
         assert total(metrics, "cache_requests_total", '"plans",result="hit"') > 0
 
         jobs = [submit(warpline, slow_job(5000)) for _ in range(60)]
         await_counts(warpline, cancelled=1, running=1, queued=59, **ended)
-        assert total(scrape(warpline), "device_streams_busy") == 1
+        assert total(warpline.scrape(), "device_streams_busy") == 1
         listed = json.loads(warpline.send("GET", "/v1/jobs?state=queued")[1])["jobs"]
         assert listed
-        eventually(lambda: total(scrape(warpline), "async_waiting_jobs") == len(listed))
+        eventually(lambda: total(warpline.scrape(), "async_waiting_jobs") == len(listed))
         assert warpline.send("POST", "/v1/jobs?timeout=0.1", slow_job(5000))[0] == 504
         for job in [jobs[-1], jobs[5], jobs[0]]:
             assert warpline.send("DELETE", job)[0] == 204
@@ -94,10 +84,10 @@ def test_kafka_jobs_add_up_and_unanswered_ones_are_the_lag(tmp_path):
         with service(tmp_path, **settings) as warpline:
             produce(GOOD, GOOD, SINGULAR, BROKEN)
             await_counts(warpline, succeeded=2, failed=1, rejected=1)
-            eventually(lambda: total(scrape(warpline), "kafka_lag_records") == 0)
+            eventually(lambda: total(warpline.scrape(), "kafka_lag_records") == 0)
             produce(*[slow_job(5000)] * 3)
             await_counts(warpline, succeeded=2, failed=1, rejected=1, running=1, queued=2)
-            eventually(lambda: total(scrape(warpline), "kafka_lag_records") == 3)
+            eventually(lambda: total(warpline.scrape(), "kafka_lag_records") == 3)
 
 
 def test_thousands_of_pipelines_and_many_tenants_make_few_series(tmp_path):
@@ -111,7 +101,7 @@ def test_thousands_of_pipelines_and_many_tenants_make_few_series(tmp_path):
 
         with ThreadPoolExecutor(8) as clients:
             list(clients.map(use, range(2000)))
-        metrics = scrape(warpline)
+        metrics = warpline.scrape()
         assert len(set(re.findall(r'op="(p\d+)"', metrics))) == 100
         assert len(set(re.findall(r'tenant="(\w+)"', metrics)) - {"other"}) == 100
         assert total(metrics, "jobs_total", "succeeded") == 2000

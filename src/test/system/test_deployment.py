@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from processes import ROOT, Service, eventually, free_port, program, running, service
+from processes import ROOT, eventually, free_port, program, running, service
 
 DEPLOY = ROOT / "deploy"
 DOCKERFILE = (ROOT / "Dockerfile.nvidia").read_text().replace("\\\n", " ")
@@ -313,8 +313,7 @@ def test_a_service_with_the_pod_settings_passes_its_probes_and_wants_a_key(tmp_p
         "WARPLINE_KERNEL_CACHE": str(tmp_path / "data/kernels"),
         "WARPLINE_DEVICES": "cpu",
     }
-    with service(tmp_path, **settings) as started:
-        warpline = Service(port, started.log)
+    with service(tmp_path, **settings) as warpline:
         for request in [*base.probes(), *base.spec("ServiceMonitor")["endpoints"]]:
             assert warpline.send("GET", request["path"])[0] == 200, request
         [health_check] = re.findall(r"^HEALTHCHECK .* CMD (.*)", DOCKERFILE, re.MULTILINE)

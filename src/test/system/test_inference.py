@@ -33,8 +33,7 @@ def warpline(tmp_path_factory):
     settings = {"WARPLINE_API_KEYS": "default:key", "WARPLINE_PRELOAD_DIR": "seeds/preload"}
     with service(tmp_path_factory.mktemp("inference"), WARPLINE_MAX_REQUEST_SIZE="32M", **settings) as started:
         yield started
-        metrics = started.send("GET", "/q/metrics")[1].decode()
-        assert "warpline_jobs_in_flight 0.0" in metrics
+        assert "warpline_jobs_in_flight 0.0" in started.scrape()
         assert "ERROR" not in started.log.read_text()
 
 

@@ -7,18 +7,13 @@ import socket
 import ssl
 import subprocess
 import urllib.request
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-from processes import APP, ROOT, Service, eventually, free_port, program, running, service
+from processes import APP, ROOT, Service, command_of, eventually, free_port, program, running, service
 
 JOB = {"op": "sum", "inputs": {"x": [1, 2]}}
-
-
-def command_of(app):
-    return [Path(os.environ["JAVA_HOME"], "bin/java"), "-XX:TieredStopAtLevel=1", "-jar", app / "quarkus-run.jar"]
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ import math
 import re
 import shutil
 import subprocess
-import threading
 import urllib.parse
 from pathlib import Path
 from string import Template
@@ -21,7 +20,7 @@ from string import Template
 import pytest
 import yaml
 
-from processes import ROOT, Service, broker, eventually, free_port, program, running, service
+from processes import ROOT, Service, broker, eventually, free_port, program, running, service, serving
 
 MONITORING = ROOT / "deploy/monitoring"
 COMPOSE = ROOT / "deploy/compose"
@@ -72,7 +71,6 @@ class Prometheus(Service):
         ]
 
 
-@contextlib.contextmanager
 def recording():
     """Serves the GPU's scrape, and yields the address."""
     scrape = GPU_SCRAPE.read_bytes()
@@ -88,12 +86,7 @@ def recording():
         def log_message(self, *_):
             pass
 
-    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    return serving(Handler)
 
 
 def start_script(folder):

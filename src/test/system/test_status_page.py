@@ -7,7 +7,6 @@ import http.server
 import json
 import os
 import re
-import threading
 import time
 
 import pytest
@@ -488,17 +487,12 @@ def test_the_key_prompt_and_a_restart(tab, tmp_path):
 def another_site(folder):
     (folder / "index.html").write_text('<!doctype html><title>Elsewhere</title><link rel="icon" href="data:,">')
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with processes.serving(handler) as address:
+        yield f"http://{address}"
 
 
 def forbidden_requests(service):
-    metrics = service.send("GET", "/q/metrics")[1].decode()
-    return sum(map(float, re.findall(r'^warpline_rejections_total\{.*reason="forbidden".*\} (\S+)', metrics, re.M)))
+    return processes.total(service.scrape(), "rejections_total", 'reason="forbidden"')
 
 
 def test_a_page_of_another_origin_cannot_submit(tab, service, tmp_path):

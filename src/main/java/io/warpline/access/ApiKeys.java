@@ -119,7 +119,7 @@ public final class ApiKeys {
                 || !NameRule.TENANT.allows(sides[0])
                 || !KEY.matcher(sides[1]).matches()) {
             throw Problem.invalid(
-                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+- and a key up to 1024 visible ASCII characters other than the comma .",
+                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+- and a key up to 1024 visible ASCII characters other than the comma.",
                     place);
         }
         String earlier = tenants.put(new Fingerprint(sides[1]), sides[0]);

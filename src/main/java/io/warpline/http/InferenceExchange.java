@@ -3,8 +3,6 @@ package io.warpline.http;
 import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.http.HttpHeaders;
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
@@ -50,8 +48,7 @@ final class InferenceExchange {
         exchange.attempt(() -> {
             Matcher model = PATH.matcher(path);
             if (!model.matches()) {
-                throw Problem.of(
-                        Code.NOT_FOUND, "There is no route %s. /q/openapi lists the routes.", Problem.quote(path));
+                throw ProblemMappers.unknownRoute(path);
             }
             Target target = submission.name(model.group(1));
             ModelResource.requireVersion(model.group(2));

@@ -25,7 +25,7 @@ public final class ProblemMappers {
         String path = Problem.quote(String.valueOf(request.path()));
         return problem(
                 switch (exception.getResponse().getStatus()) {
-                    case 404 -> Problem.of(Code.NOT_FOUND, "There is no route %s. /q/openapi lists the routes.", path);
+                    case 404 -> unknownRoute(String.valueOf(request.path()));
                     case 405 ->
                         Problem.of(
                                 Code.METHOD_NOT_ALLOWED,
@@ -37,5 +37,9 @@ public final class ProblemMappers {
                     default -> Failures.problemOf(exception);
                 },
                 request);
+    }
+
+    static Problem unknownRoute(String path) {
+        return Problem.of(Code.NOT_FOUND, "There is no route %s. /q/openapi lists the routes.", Problem.quote(path));
     }
 }
