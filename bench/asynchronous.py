@@ -12,32 +12,24 @@ import dataclasses
 import io
 import json
 import time
-from urllib.request import urlopen
 
 import numpy as np
 
-from service import WORKLOADS, Workload, require_right, time_with_wrk
+from clients import PATIENCE_SECONDS, fetch, time_with_wrk, total
+from workloads import WORKLOADS, Workload
 
 SAMPLES = 3
 CHECKED_JOBS = 100
-PATIENCE_SECONDS = 120
-
-
-def get(port: int, path: str) -> bytes:
-    with urlopen(f"http://127.0.0.1:{port}{path}", timeout=PATIENCE_SECONDS) as response:
-        body: bytes = response.read()
-    return body
 
 
 def listed(port: int, states: str, limit: int) -> list[dict[str, str]]:
-    jobs: list[dict[str, str]] = json.loads(get(port, f"/v1/jobs?state={states}&limit={limit}"))["jobs"]
+    jobs: list[dict[str, str]] = json.loads(fetch(port, f"/v1/jobs?state={states}&limit={limit}"))["jobs"]
     return jobs
 
 
 def succeeded(port: int) -> float:
     """A job is counted once its result is on disk."""
-    counts = (line for line in get(port, "/q/metrics").splitlines() if line.startswith(b"warpline_jobs_total"))
-    return sum(float(line.split()[-1]) for line in counts if b'outcome="succeeded"' in line)
+    return total(fetch(port, "/q/metrics"), "warpline_jobs_total", 'outcome="succeeded"')
 
 
 def sample(port: int, load: Workload, seconds: int) -> dict[str, float]:
@@ -52,7 +44,7 @@ def sample(port: int, load: Workload, seconds: int) -> dict[str, float]:
     if (failed := listed(port, "failed", 1)) != failed_before:
         raise RuntimeError(f"a job failed: {failed}")
     for job in listed(port, "succeeded", CHECKED_JOBS):
-        require_right(np.load(io.BytesIO(get(port, f"/v1/jobs/{job['id']}/result"))), load)
+        load.jobs[0].require_right(np.load(io.BytesIO(fetch(port, f"/v1/jobs/{job['id']}/result"))))
     return accepting | {"finished": (succeeded(port) - before) / elapsed}
 
 
@@ -69,8 +61,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=5, help="for which clients submit, in each sample")
     parser.add_argument("--connections", type=int, default=256)
     args = parser.parse_args()
-    small = next(load for load in WORKLOADS if load.name == "small-solve")
-    load = dataclasses.replace(small, connections=args.connections)
+    load = dataclasses.replace(WORKLOADS["small-solve"], connections=args.connections)
     print("  warm-up", describe(sample(args.port, load, args.seconds)))
     samples = []
     for _ in range(SAMPLES):

@@ -64,6 +64,7 @@ class NumpyEngine:
             "fft": scipy.fft.fft,
             "matmul": np.matmul,
             "sum": lambda x: x.sum(-1),
+            "power-spectrum": lambda x: np.log10(np.square(np.abs(scipy.fft.rfft(x))).mean(-2)),
         }
 
     def buffer(self, size: int) -> np.ndarray:
@@ -85,6 +86,7 @@ class TorchEngine:
             "fft": torch.fft.fft,
             "matmul": torch.matmul,
             "sum": lambda x: x.sum(-1),
+            "power-spectrum": lambda x: torch.fft.rfft(x).abs().square().mean(-2).log10(),
         }
 
     def buffer(self, size: int) -> np.ndarray:

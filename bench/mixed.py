@@ -15,7 +15,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from service import WORKLOADS, Workload, check, time_with_threads, time_with_wrk
+from clients import check, time_with_threads, time_with_wrk
+from workloads import WORKLOADS, Workload
 
 SAMPLES = 3
 WARM_UP_SECONDS = 5
@@ -26,8 +27,8 @@ LEAD_SECONDS = 2
 def alone(port: int, small: Workload, rate: int, seconds: int) -> dict[str, float]:
     """The generator is a process of its own, so that it never waits for the bulk clients' interpreter."""
     with tempfile.NamedTemporaryFile() as body:
-        Path(body.name).write_bytes(small.body)
-        generator = [sys.executable, str(Path(__file__).with_name("fixed_rate.py")), small.path, body.name]
+        Path(body.name).write_bytes(small.jobs[0].body)
+        generator = [sys.executable, str(Path(__file__).with_name("fixed_rate.py")), small.jobs[0].path, body.name]
         options = [f"--port={port}", f"--rate={rate}", f"--seconds={seconds}"]
         sample: dict[str, float] = json.loads(subprocess.check_output(generator + options))
     return sample
@@ -43,14 +44,13 @@ def beside(port: int, small: Workload, bulk: Workload, rate: int, seconds: int) 
 
 
 def main() -> None:
-    loads = {load.name: load for load in WORKLOADS}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--port", type=int, default=8080, help="Warpline's port on 127.0.0.1")
     parser.add_argument("--rate", type=int, default=5000, help="small solves a second")
     parser.add_argument("--seconds", type=int, default=5, help="of each sample")
-    parser.add_argument("--beside", default="bulk-matmul", choices=[name for name in loads if loads[name].bulk])
+    parser.add_argument("--beside", default="bulk-matmul", choices=[name for name in WORKLOADS if WORKLOADS[name].bulk])
     args = parser.parse_args()
-    small, bulk = loads["small-solve"], loads[args.beside]
+    small, bulk = WORKLOADS["small-solve"], WORKLOADS[args.beside]
     check(args.port, small)
     check(args.port, bulk)
     time_with_wrk([args.port], small, WARM_UP_SECONDS)
