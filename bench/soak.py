@@ -67,7 +67,9 @@ def overload(server: Server, processes: int, seconds: int) -> Counter[str]:
 
 def settle(server: Server, levels: dict[str, float]) -> dict[str, float]:
     began = time.monotonic()
-    while holdings(server) != levels and time.monotonic() - began < SETTLE_SECONDS:
+    while time.monotonic() - began < SETTLE_SECONDS and any(
+        held > levels[name] for name, held in holdings(server).items()
+    ):
         time.sleep(1)
     print(f"waited {time.monotonic() - began:.0f} s for the pools")
     return holdings(server)

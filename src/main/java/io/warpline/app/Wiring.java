@@ -4,6 +4,7 @@ import static io.warpline.app.Checks.positive;
 
 import com.sun.management.OperatingSystemMXBean;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
 import io.quarkus.runtime.Startup;
 import io.quarkus.runtime.configuration.ConfigurationException;
 import io.warpline.device.Backend;
@@ -30,6 +31,7 @@ import io.warpline.service.JobService;
 import io.warpline.service.JobSource;
 import io.warpline.service.Preload;
 import io.warpline.service.Shelves;
+import io.warpline.service.WarmUp;
 import io.warpline.tensor.ByteSizes;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.inject.Produces;
@@ -60,7 +62,7 @@ final class Wiring {
     private final Access access;
     private final @Nullable JobTraces traces;
 
-    Wiring(Settings settings, MeterRegistry registry, KafkaClients kafka) {
+    Wiring(Settings settings, MeterRegistry registry, PrometheusMeterRegistry prometheus, KafkaClients kafka) {
         this.settings = settings;
         long machineBytes =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
@@ -88,9 +90,10 @@ final class Wiring {
                     new HostMemory(backend.hostMemory(), hostBytes, settings.maxJobs()),
                     new Engine.Lanes(settings.smallLanes(), settings.largeLanes()),
                     new EngineMetrics(registry, backend.devices()));
+            WarmUp warmUp = new WarmUp(engine, backend.capabilities());
             List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
             Planner planner = new Planner(backend.capabilities());
-            JobMetrics jobMetrics = new JobMetrics(registry, sources);
+            JobMetrics jobMetrics = new JobMetrics(registry, prometheus.getPrometheusRegistry(), sources);
             access = new Access(admission.authenticator(), admission.origins(), jobMetrics::refused);
             service = new JobService(
                     engine,
@@ -109,12 +112,14 @@ final class Wiring {
             dependencies = new Dependencies(outages);
             LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
             StoreMetrics.observe(registry, service, limits, dependencies);
+            warmUp.await();
         } catch (Problem problem) {
             throw new ConfigurationException("Warpline cannot start. " + problem.detail());
         } catch (StartupException e) {
             // Quarkus prints this kind alone, with no stack trace, and exits with 1.
             throw new ConfigurationException("Warpline cannot start. " + e.reason());
         }
+        IdleHeap.giveBackWhenIdle();
         Exits.install(service, engine, settings.shutdownGrace());
         for (Device device : backend.devices()) {
             LOG.infof(

@@ -17,6 +17,7 @@ final class CudaLane implements Lane {
     private final CudaStream stream;
     private final Block arena;
     private final Transfers transfers;
+    private final EventClock clock = new EventClock();
     private final CUevent started = event(0);
     private final CUevent uploaded = event(0);
     private final CUevent computed;
@@ -58,7 +59,7 @@ final class CudaLane implements Lane {
         transfers.deliver(program.plan(), jobs);
 
         return new Timings(
-                nanosBetween(started, uploaded), nanosBetween(uploaded, computed), nanosBetween(computed, downloaded));
+                clock.nanosBetween(started, uploaded), clock.nanosBetween(uploaded, computed), clock.nanosBetween(computed, downloaded));
     }
 
     @Override
@@ -79,11 +80,5 @@ final class CudaLane implements Lane {
         CUevent event = new CUevent();
         Driver.check(JCudaDriver.cuEventCreate(event, flags));
         return event;
-    }
-
-    private static long nanosBetween(CUevent start, CUevent end) {
-        float[] millis = new float[1];
-        Driver.check(JCudaDriver.cuEventElapsedTime(millis, start, end));
-        return (long) (millis[0] * 1e6);
     }
 }

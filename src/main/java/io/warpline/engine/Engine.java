@@ -18,6 +18,9 @@ import java.util.concurrent.TimeUnit;
 
 /** Admits what plans need, and runs them on the devices. */
 public final class Engine implements AutoCloseable {
+    /** The owner of the service's own jobs, whose launches no listener hears of. */
+    public static final String NO_TENANT = "";
+
     /** A pooled block goes back to the system after one to two of these without use. */
     private static final Duration TRIM_PERIOD = Duration.ofMinutes(1);
 

@@ -13,12 +13,15 @@ public final class HostBuffer {
     final long costBytes;
 
     private final BlockPool pool;
+    private final ArrayPool arrays;
     private final long sizeBytes;
+    private byte @Nullable [] array;
     private @Nullable Block block;
     private @Nullable MemorySegment segment;
 
     HostBuffer(HostShare memory, long sizeBytes) {
-        this.pool = memory.pool;
+        this.pool = memory.pools.blocks;
+        this.arrays = memory.pools.arraysOfThisThread();
         this.sizeBytes = sizeBytes;
         this.budget = isSmall() ? memory.small : memory.pooled;
         this.costBytes = isSmall() ? sizeBytes : BlockPool.blockSize(sizeBytes);
@@ -35,9 +38,7 @@ public final class HostBuffer {
     /** The memory. The first call blocks if the pool has to grow. */
     public MemorySegment segment() {
         if (segment == null) {
-            segment = isSmall()
-                    ? MemorySegment.ofArray(new byte[(int) sizeBytes])
-                    : block().segment().asSlice(0, sizeBytes);
+            segment = (isSmall() ? MemorySegment.ofArray(array()) : block().segment()).asSlice(0, sizeBytes);
         }
         return segment;
     }
@@ -50,7 +51,15 @@ public final class HostBuffer {
         if (block != null) {
             block.close();
         }
+        if (array != null) {
+            arrays.giveBack(array);
+        }
         budget.giveBack(costBytes);
+    }
+
+    private byte[] array() {
+        array = arrays.take((int) sizeBytes);
+        return array;
     }
 
     private Block block() {

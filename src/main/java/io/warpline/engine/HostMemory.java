@@ -1,6 +1,5 @@
 package io.warpline.engine;
 
-import io.warpline.device.BlockPool;
 import io.warpline.device.Budget;
 import io.warpline.device.MemorySource;
 
@@ -22,7 +21,7 @@ public final class HostMemory implements AutoCloseable {
                 Math.min(limitBytes / SMALL_SHARE_OF_LIMIT, Runtime.getRuntime().maxMemory() / SMALL_SHARE_OF_HEAP));
         Budget pooled = new Budget(limitBytes - small.limit());
         this.whole = new HostShare(
-                new BlockPool(source, pooled.limit()),
+                new HostPools(source, pooled.limit()),
                 new Budget(maxJobs),
                 small,
                 pooled,
@@ -51,11 +50,11 @@ public final class HostMemory implements AutoCloseable {
     }
 
     void trim() {
-        whole.pool.trim();
+        whole.pools.trim();
     }
 
     @Override
     public void close() {
-        whole.pool.close();
+        whole.pools.close();
     }
 }

@@ -1,6 +1,5 @@
 package io.warpline.engine;
 
-import io.warpline.device.BlockPool;
 import io.warpline.device.Budget;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -8,14 +7,14 @@ import io.warpline.tensor.ByteSizes;
 
 /** The places and the host memory that one tenant's jobs may hold. */
 public final class HostShare {
-    final BlockPool pool;
+    final HostPools pools;
     final Budget jobs;
     final Budget small;
     final Budget pooled;
     private final Budget scratch;
 
-    HostShare(BlockPool pool, Budget jobs, Budget small, Budget pooled, Budget scratch) {
-        this.pool = pool;
+    HostShare(HostPools pools, Budget jobs, Budget small, Budget pooled, Budget scratch) {
+        this.pools = pools;
         this.jobs = jobs;
         this.small = small;
         this.pooled = pooled;
@@ -40,7 +39,7 @@ public final class HostShare {
 
     HostShare part(int percent) {
         return new HostShare(
-                pool, jobs.part(percent), small.part(percent), pooled.part(percent), scratch.part(percent));
+                pools, jobs.part(percent), small.part(percent), pooled.part(percent), scratch.part(percent));
     }
 
     /**

@@ -52,6 +52,10 @@ public final class Job {
         return outcome;
     }
 
+    boolean hasClient() {
+        return !tenant.equals(Engine.NO_TENANT);
+    }
+
     long taskCount() {
         Division division = route.division();
         return division == null ? 1 : division.taskCount();

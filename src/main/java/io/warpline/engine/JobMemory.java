@@ -52,6 +52,12 @@ final class JobMemory {
     void setInputs(List<MemorySegment> sent, List<SharedTensor> shared) {
         uploads = sent;
         stored = shared;
+        // A lane serves every front door, so whatever can be done at once is done here.
+        for (HostBuffer result : reserved) {
+            if (result.isSmall()) {
+                var _ = result.segment();
+            }
+        }
     }
 
     /** The tensors of the whole plan's external values. */
@@ -97,12 +103,12 @@ final class JobMemory {
     }
 
     /**
-     * Frees the inputs, so that a slow reader holds only its results, and returns the outputs that are not stored.
+     * Frees the large inputs, so that a slow reader holds little but its results, and returns the outputs that are not stored.
      *
      * @throws Problem if the job's checks have failed
      */
     synchronized List<Tensor> finish() {
-        lease.keepOnly(reserved);
+        lease.freeLargeExcept(reserved);
         List<MemorySegment> downloaded = new ArrayList<>(results.size());
         results.forEach(result -> downloaded.add(result.get()));
         List<Tensor> outputs = plan.outputsOf(downloaded);

@@ -30,6 +30,9 @@ record Launch(Station station, Lane.Kind kind, List<Task> tasks, List<DeviceCopy
                         ? copies.get(index).filledAddress()
                         : copies.get(index).outputAddress());
         Lane.Timings timings = lane.run(leader.loaded.programs().get(station.index), external, buffers);
+        if (!leader.job.hasClient()) {
+            return timings;
+        }
         Plan plan = leader.loaded.plan();
         listener.launchEnded(station.device.info(), tasks.size());
         listener.transferred(

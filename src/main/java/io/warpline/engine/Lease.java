@@ -66,11 +66,11 @@ public final class Lease implements Allocator, AutoCloseable {
         }
     }
 
-    /** Frees every buffer but these. */
-    synchronized void keepOnly(List<HostBuffer> kept) {
-        for (HostBuffer buffer : List.copyOf(buffers)) {
-            if (!kept.contains(buffer)) {
-                free(buffer);
+    /** Frees every large buffer but these. The small ones are left to the thread that made them, whose cache has them. */
+    synchronized void freeLargeExcept(List<HostBuffer> kept) {
+        for (int index = buffers.size() - 1; index >= 0; index--) {
+            if (!buffers.get(index).isSmall() && !kept.contains(buffers.get(index))) {
+                buffers.remove(index).free();
             }
         }
     }

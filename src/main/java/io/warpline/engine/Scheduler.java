@@ -43,6 +43,11 @@ final class Scheduler implements AutoCloseable {
     /** OpenBLAS's threaded LU keeps megabytes on the caller's stack. */
     private static final long LANE_STACK_BYTES = 32L << 20;
 
+    /** How long the sentry of the small lanes spins before it sleeps. */
+    private static final Duration LINGER = Duration.ofNanos(150_000);
+
+    private static final boolean HAS_CORES_TO_SPARE = Runtime.getRuntime().availableProcessors() >= 8;
+
     private record Worker(Station station, Lane.Kind kind, Semaphore bell) {}
 
     /** Where the jobs for one kind of lane arrive. Admission bounds its size. */
@@ -156,7 +161,7 @@ final class Scheduler implements AutoCloseable {
                 .flatMap(Station::launches)
                 .flatMap(launch -> launch.tasks().stream())
                 .map(task -> task.job)
-                .filter(job -> !job.outcome.isDone())
+                .filter(job -> job.hasClient() && !job.outcome.isDone())
                 .distinct()
                 .count();
     }
@@ -241,7 +246,23 @@ final class Scheduler implements AutoCloseable {
             if (!started.isEmpty() || isOver.get()) {
                 return isOver.get() ? null : started.getFirst();
             }
+            linger(worker, door);
             worker.bell().acquireUninterruptibly();
+        }
+    }
+
+    /** A client that sends one job after another is soon back, and then finds the sentry awake. */
+    private static void linger(Worker worker, Door door) {
+        if (!HAS_CORES_TO_SPARE || worker.kind() != Lane.Kind.SMALL) {
+            return;
+        }
+        long until = System.nanoTime() + LINGER.toNanos();
+        while (worker.bell().availablePermits() == 0 && System.nanoTime() - until < 0) {
+            Worker sentry = door.sentry.get();
+            if (sentry != null && !sentry.equals(worker)) {
+                return;
+            }
+            Thread.onSpinWait();
         }
     }
 

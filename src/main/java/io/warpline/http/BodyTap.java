@@ -8,23 +8,28 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.Attribute;
+import io.netty.util.AttributeKey;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the chunks of one body from Netty before Vert.x sees them, because Vert.x copies each to the heap.
+ * Takes the chunks of a connection's bodies from Netty before Vert.x sees them, because Vert.x copies each to a new array.
  *
- * <p>Vert.x may be holding earlier chunks, and nothing must overtake them. So the tap passes chunks on until it sees one
- * reach the sink within that call, which shows that none is held. The last chunk always goes to Vert.x, to end the request.
+ * <p>Vert.x may be holding earlier chunks, and nothing must overtake them. It holds none if the sink is attached while the request's
+ * head passes. Otherwise the tap passes chunks on until it sees one reach the sink within that call. The end of the body always
+ * goes to Vert.x.
  *
- * <p>When the sender is ahead, the tap also reads the socket itself, straight into the sink's memory. Those bytes still
+ * <p>When the sender of a large body is ahead, the tap also reads the socket itself, straight into the sink's memory. Those bytes still
  * pass through the HTTP decoder, as a view, so that it keeps count.
  *
- * <p>Left to itself, Netty reads a busy socket for 64 turns before it looks at the loop's others. So after each turn the tap
+ * <p>Left to itself, Netty reads a busy socket for 64 turns before it looks at the loop's others. So after each turn of a large body the tap
  * stops reading, and goes on in a scheduled task, which runs only once the loop has polled.
  */
 final class BodyTap extends ChannelInboundHandlerAdapter {
@@ -44,43 +49,100 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
         MemorySegment rest();
     }
 
+    private static final AttributeKey<BodyTap> INSTALLED = AttributeKey.valueOf(BodyTap.class, "installed");
+
     private final ChannelPipeline pipeline;
-    private final Sink sink;
     private final MaxMessagesRecvByteBufAllocator reads;
     private final int usualReadsInATurn;
+    private @Nullable Sink sink;
+    private boolean isPassingHead;
     private boolean caughtUp;
+    private boolean takesTurns;
 
-    /** Installs the tap in front of Vert.x's handler. */
-    BodyTap(ChannelHandlerContext vertx, Sink sink) {
+    private BodyTap(ChannelHandlerContext vertx) {
         this.pipeline = vertx.pipeline();
-        this.sink = sink;
         this.reads = vertx.channel().config().getRecvByteBufAllocator();
         this.usualReadsInATurn = reads.maxMessagesPerRead();
-        reads.maxMessagesPerRead(MAX_READS_IN_A_TURN);
-        pipeline.addBefore(vertx.name(), null, this);
+    }
+
+    /** The connection's tap. The first call installs it in front of Vert.x's handler. */
+    static BodyTap of(ChannelHandlerContext vertx) {
+        Attribute<BodyTap> installed = vertx.channel().attr(INSTALLED);
+        if (installed.get() == null) {
+            installed.set(new BodyTap(vertx));
+            vertx.pipeline().addBefore(vertx.name(), null, installed.get());
+        }
+        return installed.get();
+    }
+
+    /** Call it before the body is read. The sink stays until the body ends. */
+    void attach(Sink next) {
+        detach();
+        sink = next;
+        caughtUp = isPassingHead;
+    }
+
+    /** For a large body, whose memory is native. */
+    void takeTurns() {
+        if (sink != null) {
+            takesTurns = true;
+            reads.maxMessagesPerRead(MAX_READS_IN_A_TURN);
+        }
+    }
+
+    void detach() {
+        sink = null;
+        caughtUp = false;
+        takesTurns = false;
+        reads.maxMessagesPerRead(usualReadsInATurn);
     }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
-        if (!(message instanceof HttpContent chunk) || message instanceof LastHttpContent) {
-            remove();
-            context.fireChannelRead(message);
-        } else if (caughtUp
-                && sink.tryAppend(MemorySegment.ofBuffer(chunk.content().nioBuffer()))) {
-            chunk.release();
-        } else {
-            long sizeBytes = chunk.content().readableBytes();
-            long before = sink.receivedBytes();
-            context.fireChannelRead(message);
-            caughtUp = sizeBytes > 0 && sink.receivedBytes() - before == sizeBytes;
+        if (message instanceof HttpRequest || !(message instanceof HttpContent chunk)) {
+            passHead(context, message);
+        } else if (sink == null) {
+            context.fireChannelRead(chunk);
+        } else if (chunk instanceof LastHttpContent) {
+            boolean isTaken = chunk.decoderResult().isSuccess() && tryTake(chunk, sink);
+            detach();
+            context.fireChannelRead(isTaken ? LastHttpContent.EMPTY_LAST_CONTENT : chunk);
+        } else if (!tryTake(chunk, sink)) {
+            passChunk(context, chunk, sink);
         }
+    }
+
+    private void passHead(ChannelHandlerContext context, Object head) {
+        detach();
+        isPassingHead = true;
+        try {
+            context.fireChannelRead(head);
+        } finally {
+            isPassingHead = false;
+        }
+    }
+
+    private boolean tryTake(HttpContent chunk, Sink target) {
+        if (!caughtUp
+                || !target.tryAppend(MemorySegment.ofBuffer(chunk.content().nioBuffer()))) {
+            return false;
+        }
+        chunk.release();
+        return true;
+    }
+
+    private void passChunk(ChannelHandlerContext context, HttpContent chunk, Sink target) {
+        long sizeBytes = chunk.content().readableBytes();
+        long before = target.receivedBytes();
+        context.fireChannelRead(chunk);
+        caughtUp = target.equals(sink) && sizeBytes > 0 && target.receivedBytes() - before == sizeBytes;
     }
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         context.fireChannelReadComplete();
         ChannelConfig config = context.channel().config();
-        if (config.isAutoRead() && !context.isRemoved()) {
+        if (takesTurns && config.isAutoRead()) {
             config.setAutoRead(false);
             scheduleTurn(context);
         }
@@ -92,11 +154,13 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
 
     private void takeTurn(ChannelHandlerContext context) {
         try {
-            if (caughtUp
+            if (takesTurns
+                    && caughtUp
+                    && sink != null
                     && context.channel().isActive()
                     && context.channel() instanceof UnixChannel socket
                     && pipeline.get(SslHandler.class) == null
-                    && readAhead(socket)) {
+                    && readAhead(socket, sink.rest())) {
                 scheduleTurn(context);
             } else {
                 context.channel().config().setAutoRead(true);
@@ -107,8 +171,7 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
     }
 
     /** Leaves the last byte to Netty, so that no view of the sink's memory reaches Vert.x. Returns whether it read any. */
-    private boolean readAhead(UnixChannel socket) throws IOException {
-        MemorySegment rest = sink.rest();
+    private boolean readAhead(UnixChannel socket, MemorySegment rest) throws IOException {
         ByteBuffer target = rest.asSlice(0, Math.clamp(rest.byteSize() - 1, 0, MAX_BYTES_IN_A_TURN))
                 .asByteBuffer();
         while (target.hasRemaining()) {
@@ -123,12 +186,5 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
         }
         pipeline.fireChannelRead(Unpooled.wrappedBuffer(target));
         return true;
-    }
-
-    void remove() {
-        if (pipeline.context(this) != null) {
-            pipeline.remove(this);
-            reads.maxMessagesPerRead(usualReadsInATurn);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.warpline.http;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -7,7 +8,6 @@ import io.warpline.service.Ticket;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
@@ -67,12 +67,18 @@ final class Download {
     }
 
     private void sendCopy(int length) {
-        ByteBuffer copy = ByteBuffer.allocate(length);
-        while (body.hasNext()) {
-            copy.put(body.next().asByteBuffer());
+        ByteBuf copy = peer.channel.alloc().directBuffer(length);
+        try {
+            while (body.hasNext()) {
+                copy.writeBytes(body.next().asByteBuffer());
+            }
+            finish();
+            // Vert.x releases no buffer that it is given.
+            var _ = peer.response.end(wrap(copy)).onComplete(_ -> copy.release());
+        } catch (RuntimeException | OutOfMemoryError e) {
+            copy.release();
+            throw e;
         }
-        finish();
-        var _ = peer.response.end(wrap(copy.flip()));
     }
 
     private void write() {
@@ -83,7 +89,7 @@ final class Download {
             MemorySegment part = piece.asSlice(0, Math.min(piece.byteSize(), MAX_WRITE_BYTES));
             piece = piece.asSlice(part.byteSize());
             boolean isLast = piece.byteSize() == 0 && !body.hasNext();
-            Buffer bytes = wrap(part.asByteBuffer());
+            Buffer bytes = wrap(Unpooled.wrappedBuffer(part.asByteBuffer()));
             var _ = (isLast ? peer.response.end(bytes) : peer.response.write(bytes)).onComplete(written -> {
                 sentBytes += part.byteSize();
                 if (isLast || written.failed()) {
@@ -108,7 +114,7 @@ final class Download {
 
     /** The only way to make a Vert.x buffer without copying. */
     @SuppressWarnings("deprecation")
-    private static Buffer wrap(ByteBuffer bytes) {
-        return Buffer.buffer(Unpooled.wrappedBuffer(bytes));
+    private static Buffer wrap(ByteBuf bytes) {
+        return Buffer.buffer(bytes);
     }
 }

@@ -16,25 +16,26 @@ import org.jspecify.annotations.Nullable;
 final class Upload implements BodyTap.Sink {
     private static final long FIRST_CAPACITY_BYTES = 16 << 10;
 
-    /** Up to this, copying a body is quicker than handing it to a worker or tapping its connection. */
+    /** Up to this, copying a body is quicker than handing it to a worker or reading it in turns. */
     private static final long MAX_SMALL_BYTES = 64 << 10;
 
     private final Exchange exchange;
     private final Peer peer;
     private final Consumer<MemorySegment> onBody;
     private final boolean hasLength;
+    private final BodyTap tap;
 
     private @Nullable HostBuffer buffer;
     private MemorySegment room = MemorySegment.NULL;
     private long receivedBytes;
     private boolean growing;
-    private @Nullable BodyTap tap;
 
     Upload(Exchange exchange, Consumer<MemorySegment> onBody) {
         this.exchange = exchange;
         this.peer = exchange.peer;
         this.onBody = onBody;
         this.hasLength = peer.declaredLength() >= 0;
+        this.tap = BodyTap.of(peer.channel);
     }
 
     void begin() {
@@ -42,6 +43,7 @@ final class Upload implements BodyTap.Sink {
                 hasLength ? peer.declaredLength() : Math.min(FIRST_CAPACITY_BYTES, exchange.ticket.maxBodyBytes());
         peer.request.handler(chunk -> exchange.attempt(() -> receive(viewOf(chunk))));
         peer.request.endHandler(_ -> exchange.attempt(this::end));
+        tap.attach(this);
         grow(capacityBytes, () -> {
             if (peer.expectsContinue()) {
                 peer.response.writeContinue();
@@ -87,9 +89,7 @@ final class Upload implements BodyTap.Sink {
 
     private void end() {
         peer.stopWatching();
-        if (tap != null) {
-            tap.remove();
-        }
+        tap.detach();
         onBody.accept(room.asSlice(0, receivedBytes));
     }
 
@@ -117,8 +117,8 @@ final class Upload implements BodyTap.Sink {
         buffer = larger;
         room = larger.segment();
         growing = false;
-        if (tap == null && room.byteSize() > MAX_SMALL_BYTES) {
-            tap = new BodyTap(peer.channel, this);
+        if (room.byteSize() > MAX_SMALL_BYTES) {
+            tap.takeTurns();
         }
         then.run();
         peer.watch(this::receivedBytes, this::stalled);

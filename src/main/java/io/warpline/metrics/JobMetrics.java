@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Timer;
+import io.prometheus.client.CollectorRegistry;
 import io.warpline.engine.Completion;
 import io.warpline.ops.Catalogue;
 import io.warpline.problem.Code;
@@ -15,38 +15,20 @@ import io.warpline.service.JobReport.Ending;
 import io.warpline.service.JobReport.Outcome;
 import io.warpline.service.JobService;
 import io.warpline.service.JobSource;
-import java.time.Duration;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.LongStream;
+import java.util.function.Function;
 
 /** Counts and times jobs. Meters are looked up once, since the registry's lookup would cost more than recording. */
 public final class JobMetrics implements JobListener {
-    private static final Duration[] BUCKETS = LongStream.of(
-                    25,
-                    100,
-                    250,
-                    1_000,
-                    2_500,
-                    10_000,
-                    25_000,
-                    100_000,
-                    250_000,
-                    1_000_000,
-                    2_500_000,
-                    10_000_000,
-                    60_000_000)
-            .mapToObj(micros -> Duration.ofNanos(1000 * micros))
-            .toArray(Duration[]::new);
-
     private record Origin(JobSource source, String tenant) {}
 
-    private record Meters(Counter jobs, Timer duration) {}
+    private record Meters(Counter jobs, Histograms.Series duration) {}
 
     private final MeterRegistry registry;
+    private final Histograms durations;
 
     /** Bounded, since every label comes from the catalogue, the first pipelines or the first tenants. */
     private final Map<Ending, Meters> byEnding = new ConcurrentHashMap<>();
@@ -54,20 +36,28 @@ public final class JobMetrics implements JobListener {
     private final Map<Origin, Counter> accepted = new ConcurrentHashMap<>();
     private final Map<Code, Counter> rejections;
     private final Map<Code, Counter> failures;
-    private final Timer queue;
-    private final Timer upload;
-    private final Timer compute;
-    private final Timer download;
+    private final Histograms.Series queue;
+    private final Histograms.Series upload;
+    private final Histograms.Series compute;
+    private final Histograms.Series download;
 
-    public JobMetrics(MeterRegistry registry, List<JobSource> sources) {
+    public JobMetrics(MeterRegistry registry, CollectorRegistry prometheus, List<JobSource> sources) {
         this.registry = registry;
+        this.durations = new Histograms(
+                        "warpline_job_duration_seconds",
+                        "From an accepted job's first byte until its answer is ready",
+                        "op")
+                .register(prometheus);
+        Histograms phases = new Histograms(
+                        "warpline_job_phase_seconds", "The time that successful jobs spend in each phase", "phase")
+                .register(prometheus);
         this.rejections =
                 byReason("warpline.rejections", "Jobs that were never accepted, and requests that were refused access");
         this.failures = byReason("warpline.job.failures", "Accepted jobs that ended in a problem");
-        this.queue = phase("queue");
-        this.upload = phase("upload");
-        this.compute = phase("compute");
-        this.download = phase("download");
+        this.queue = phases.of("queue");
+        this.upload = phases.of("upload");
+        this.compute = phases.of("compute");
+        this.download = phases.of("download");
         // A series that appears at 1 has no rate, so the first failure would go unseen.
         sources.forEach(
                 source -> accepted.computeIfAbsent(new Origin(source, JobService.DEFAULT_TENANT), this::register));
@@ -81,7 +71,7 @@ public final class JobMetrics implements JobListener {
 
     @Override
     public void jobAccepted(JobSource source, String tenant) {
-        accepted.computeIfAbsent(new Origin(source, tenant), this::register).increment();
+        lookUp(accepted, new Origin(source, tenant), this::register).increment();
     }
 
     /** Counts a request that was turned away before it could be a job. */
@@ -94,20 +84,20 @@ public final class JobMetrics implements JobListener {
         Ending ending = report.ending();
         Completion completion = report.completion();
         Problem problem = report.problem();
-        Meters meters = byEnding.computeIfAbsent(ending, this::register);
+        Meters meters = lookUp(byEnding, ending, this::register);
         meters.jobs().increment();
         if (ending.outcome().isTimed()) {
-            meters.duration().record(report.durationNanos(), TimeUnit.NANOSECONDS);
+            meters.duration().record(report.durationNanos());
         }
         if (problem != null) {
             requireNonNull((ending.outcome() == Outcome.REJECTED ? rejections : failures).get(problem.code()))
                     .increment();
         }
         if (completion != null) {
-            queue.record(completion.queueNanos(), TimeUnit.NANOSECONDS);
-            upload.record(completion.timings().uploadNanos(), TimeUnit.NANOSECONDS);
-            compute.record(completion.timings().computeNanos(), TimeUnit.NANOSECONDS);
-            download.record(completion.timings().downloadNanos(), TimeUnit.NANOSECONDS);
+            queue.record(completion.queueNanos());
+            upload.record(completion.timings().uploadNanos());
+            compute.record(completion.timings().computeNanos());
+            download.record(completion.timings().downloadNanos());
         }
     }
 
@@ -126,11 +116,7 @@ public final class JobMetrics implements JobListener {
                                 "tenant",
                                 ending.tenant())
                         .register(registry),
-                histogram(
-                        "warpline.job.duration",
-                        "From an accepted job's first byte until its answer is ready",
-                        "op",
-                        op));
+                durations.of(op));
     }
 
     private Counter register(Origin origin) {
@@ -153,15 +139,9 @@ public final class JobMetrics implements JobListener {
         return counters;
     }
 
-    private Timer phase(String name) {
-        return histogram("warpline.job.phase", "The time that successful jobs spend in each phase", "phase", name);
-    }
-
-    private Timer histogram(String name, String description, String label, String value) {
-        return Timer.builder(name)
-                .description(description)
-                .tag(label, value)
-                .serviceLevelObjectives(BUCKETS)
-                .register(registry);
+    /** {@code computeIfAbsent} locks a bin to find any key but its first, and every event loop would queue there. */
+    private static <K, V> V lookUp(Map<K, V> meters, K key, Function<K, V> register) {
+        V known = meters.get(key);
+        return known != null ? known : meters.computeIfAbsent(key, register);
     }
 }

@@ -32,6 +32,9 @@ final class Upkeep implements AutoCloseable {
     private volatile long steadySinceNanos;
     private volatile JobRecords.Totals totals = new JobRecords.Totals(0, 0, 0);
 
+    /** An embedded store has only those of the process before. */
+    private volatile boolean mayHaveOrphans = true;
+
     @GuardedBy("this")
     private boolean hasLeft;
 
@@ -99,10 +102,14 @@ final class Upkeep implements AutoCloseable {
     /** After an outage every lease has lapsed. So only a replica that has reached the database for a whole lease judges the others. */
     private void takeOver() {
         long now = System.nanoTime();
+        if (!mayHaveOrphans) {
+            return;
+        }
         if (store.isShared() && (!isFresh(now) || now - steadySinceNanos < lease.toNanos())) {
             return;
         }
         int jobs = store.replicas().takeOver();
+        mayHaveOrphans = store.isShared();
         if (jobs > 0) {
             LOG.warnf("%d jobs were in flight in a process that died. They run again, one at a time.", jobs);
         }

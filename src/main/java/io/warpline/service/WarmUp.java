@@ -1,0 +1,143 @@
+package io.warpline.service;
+
+import io.warpline.device.Futures;
+import io.warpline.device.SystemMemory;
+import io.warpline.engine.Completion;
+import io.warpline.engine.Engine;
+import io.warpline.engine.HostMemory;
+import io.warpline.engine.Lease;
+import io.warpline.ops.Capabilities;
+import io.warpline.ops.Catalogue;
+import io.warpline.ops.JobOptions;
+import io.warpline.ops.Plan;
+import io.warpline.ops.Planner;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import io.warpline.wire.Envelope;
+import io.warpline.wire.Format;
+import io.warpline.wire.JobRequest;
+import io.warpline.wire.JobResult;
+import io.warpline.wire.NpyFiles;
+import io.warpline.wire.ResultBody;
+import io.warpline.wire.Segments;
+import io.warpline.wire.Target;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+
+/**
+ * Runs a few made-up jobs at start-up, so that no client's job waits for the JVM to load its classes or for a library to set itself
+ * up. They have plans and host memory of their own, and no metric counts them as jobs.
+ */
+public final class WarmUp {
+    private static final Logger LOG = Logger.getLogger(WarmUp.class);
+
+    /** With an empty kernel cache they take longer, and go on beside the first clients' jobs. */
+    private static final Duration MAX_DELAY = Duration.ofMillis(1500);
+
+    private static final long MEMORY_BYTES = 64L << 20;
+
+    private record Sample(String operation, Supplier<MemorySegment> body) {}
+
+    /** One for each library and precision, and for the readers of both usual formats. The slowest come first. */
+    private static final List<Sample> SAMPLES = List.of(
+            npy("matmul", DType.FLOAT32, Shape.of(128, 128), Shape.of(128, 128)),
+            npy("matmul", DType.FLOAT64, Shape.of(64, 64), Shape.of(64, 64)),
+            npy("matmul", DType.COMPLEX64, Shape.of(64, 64), Shape.of(64, 64)),
+            npy("fft", DType.COMPLEX64, Shape.of(256)),
+            npy("rfft", DType.FLOAT64, Shape.of(256)),
+            npy("solve", DType.FLOAT64, Shape.of(128, 128), Shape.of(128)),
+            npy("sum", DType.FLOAT32, Shape.of(1024)),
+            json("solve", "{\"a\": [[3, 1], [1, 2]], \"b\": [9, 8]}"));
+
+    private final Engine engine;
+    private final Planner planner;
+    private final HostMemory memory = new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size());
+    private final CompletableFuture<?> patience;
+
+    /** Starts the jobs, on other threads. */
+    public WarmUp(Engine engine, Capabilities capabilities) {
+        this.engine = engine;
+        this.planner = new Planner(capabilities);
+        this.patience = CompletableFuture.runAsync(this::runAll, Thread::startVirtualThread)
+                .completeOnTimeout(null, MAX_DELAY.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Waits until they have ended, or have had their time. */
+    public void await() {
+        var _ = Futures.join(patience);
+    }
+
+    private void runAll() {
+        try (memory;
+                ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            SAMPLES.forEach(sample -> threads.execute(() -> attempt(sample)));
+        }
+    }
+
+    private void attempt(Sample sample) {
+        try (Lease lease = memory.share(100).admit()) {
+            run(sample, lease);
+        } catch (RuntimeException e) {
+            // Low limits can refuse one, and so can a stop. Whatever else is wrong has been logged as any job's failure is.
+            Problem problem = engine.problemOf(e);
+            LOG.debugf("The warm-up of %s failed. %s", sample.operation(), problem.detail());
+        }
+    }
+
+    private void run(Sample sample, Lease lease) {
+        Target.Library library = name -> Target.of(Catalogue.find(name));
+        Envelope envelope = new Envelope(library.find(sample.operation()), Map.of(), "", "");
+        MemorySegment made = sample.body().get();
+        MemorySegment body = lease.allocate(made.byteSize()).copyFrom(made);
+        Format format = envelope.replyFormat(body);
+        JobRequest request = JobRequest.read(envelope, body, library);
+        Plan plan = planner.plan(request.target().routine(), request.arguments(), request.inputTypes(name -> {
+            throw new IllegalStateException("A sample names the tensor " + name);
+        }));
+        Completion completion = Futures.join(engine.admit(plan, lease, Engine.NO_TENANT, JobOptions.DEFAULT)
+                .submit(request.load(position -> plan.inputs().get(position).dtype(), lease), List.of()));
+        try (ResultBody answer =
+                ResultBody.of(format, new JobResult("", "", plan.outputNames(), completion.outputs()))) {
+            while (answer.hasNext()) {
+                var _ = answer.next();
+            }
+        }
+        LOG.debugf("Warmed up %s.", sample.operation());
+    }
+
+    private static Sample json(String operation, String inputs) {
+        return new Sample(operation, () -> MemorySegment.ofArray(inputs.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private static Sample npy(String operation, DType dtype, Shape... shapes) {
+        return new Sample(
+                operation,
+                () -> MemorySegment.ofArray(Segments.join(NpyFiles.piecesOf(Stream.of(shapes)
+                        .map(shape -> noise(new TensorType(dtype, shape)))
+                        .toList()))));
+    }
+
+    private static Tensor noise(TensorType type) {
+        MemorySegment data = MemorySegment.ofArray(new byte[Math.toIntExact(type.sizeBytes())]);
+        SplittableRandom random = new SplittableRandom(1);
+        for (long index = 0; index < type.shape().elementCount(); index++) {
+            Elements.put(data, type.dtype(), index, random.nextDouble(), 0);
+        }
+        return new Tensor(type, data);
+    }
+}
