@@ -12,7 +12,7 @@ function init(files)
   for index, file in ipairs(files) do
     requests[index] = io.open(file, "rb"):read("*a")
   end
-  -- Without a function of this name, wrk asks for its request once and never calls Lua again.
+  -- Without a function of this name, wrk formats its request once and never calls Lua again.
   if #requests == 1 then
     request = nil
     wrk.format = function() return requests[1] end

@@ -18,7 +18,7 @@ from formats import FORMATS, Encoded
 from workloads import Job, matrices
 
 ORDER = 8
-MIN_ROUNDS = 5
+MIN_ROUNDS = 3
 MIN_SECONDS = 2
 READ_BYTES = 1 << 20
 

@@ -3,7 +3,7 @@ package io.warpline.app;
 import io.quarkus.runtime.Quarkus;
 import io.quarkus.runtime.annotations.QuarkusMain;
 
-/** Sets what Quarkus reads only from system properties, then starts it. */
+/** Sets the system properties that Quarkus needs, then starts it. */
 @QuarkusMain
 public final class Main {
     private Main() {}
@@ -11,6 +11,11 @@ public final class Main {
     public static void main(String[] arguments) {
         // Quarkus would parse every request's URI once more, and refuse a bad one with no reason. The routes give one.
         System.setProperty("vertx.disableURIValidation", "true");
+        // The rest is for the lanes, which spin, and for the JVM. An event loop that waits for a core stalls all its
+        // connections.
+        System.setProperty(
+                "default-event-loops",
+                Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() * 2 / 3)));
         Quarkus.run(arguments);
     }
 }

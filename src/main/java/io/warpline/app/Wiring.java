@@ -87,39 +87,40 @@ final class Wiring {
 
             engine = new Engine(
                     backend.devices(),
-                    new HostMemory(backend.hostMemory(), hostBytes, settings.maxJobs()),
+                    HostMemory.withSlabs(backend.hostMemory(), hostBytes, settings.maxJobs()),
                     new Engine.Lanes(settings.smallLanes(), settings.largeLanes()),
                     new EngineMetrics(registry, backend.devices()));
-            WarmUp warmUp = new WarmUp(engine, backend.capabilities());
-            List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
-            Planner planner = new Planner(backend.capabilities());
-            JobMetrics jobMetrics = new JobMetrics(registry, prometheus.getPrometheusRegistry(), sources);
-            access = new Access(admission.authenticator(), admission.origins(), jobMetrics::refused);
-            service = new JobService(
-                    engine,
-                    planner,
-                    Stores.open(settings),
-                    limits,
-                    settings.lease(),
-                    traces == null ? List.of(jobMetrics) : List.of(jobMetrics, traces));
-            settings.preloadDir().ifPresent(this::preload);
-            service.start();
-            List<Outage> outages = new ArrayList<>(service.outages());
-            if (kafka.isConfigured()) {
-                outages.addAll(KafkaDoor.open(kafka, kafkaOptions, service, registry));
+            try (var _ = new WarmUp(engine, backend.capabilities())) {
+                List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
+                Planner planner = new Planner(backend.capabilities());
+                JobMetrics jobMetrics = new JobMetrics(registry, prometheus.getPrometheusRegistry(), sources);
+                access = new Access(admission.authenticator(), admission.origins(), jobMetrics::refused);
+                service = new JobService(
+                        engine,
+                        planner,
+                        Stores.open(settings),
+                        limits,
+                        settings.lease(),
+                        traces == null ? List.of(jobMetrics) : List.of(jobMetrics, traces));
+                settings.preloadDir().ifPresent(this::preload);
+                service.start();
+                List<Outage> outages = new ArrayList<>(service.outages());
+                if (kafka.isConfigured()) {
+                    outages.addAll(KafkaDoor.open(kafka, kafkaOptions, service, registry));
+                }
+                outages.addAll(admission.watch());
+                dependencies = new Dependencies(outages);
+                LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
+                StoreMetrics.observe(registry, service, limits, dependencies);
             }
-            outages.addAll(admission.watch());
-            dependencies = new Dependencies(outages);
-            LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
-            StoreMetrics.observe(registry, service, limits, dependencies);
-            warmUp.await();
         } catch (Problem problem) {
             throw new ConfigurationException("Warpline cannot start. " + problem.detail());
         } catch (StartupException e) {
             // Quarkus prints this kind alone, with no stack trace, and exits with 1.
             throw new ConfigurationException("Warpline cannot start. " + e.reason());
         }
-        IdleHeap.giveBackWhenIdle();
+        Heap.settle();
+        Heap.giveBackWhenIdle();
         Exits.install(service, engine, settings.shutdownGrace());
         for (Device device : backend.devices()) {
             LOG.infof(

@@ -44,6 +44,7 @@ public final class CudaBackend implements Backend {
         List<Integer> chosen =
                 ordinals.isEmpty() ? IntStream.range(0, count[0]).boxed().toList() : ordinals;
         List<CudaDevice> devices = new ArrayList<>();
+        PinnedRanges pinned = new PinnedRanges();
         try {
             for (int ordinal : chosen) {
                 if (ordinal >= count[0]) {
@@ -54,7 +55,7 @@ public final class CudaBackend implements Backend {
                         "gpu:" + ordinal, Collections.frequency(chosen.subList(0, devices.size()), ordinal));
                 int sharers = Collections.frequency(chosen, ordinal);
                 devices.add(new CudaDevice(
-                        id, ordinal, installation, total -> ceiling.bytesOf(total) / sharers, kernelCache));
+                        id, ordinal, installation, pinned, total -> ceiling.bytesOf(total) / sharers, kernelCache));
             }
         } catch (RuntimeException e) {
             devices.forEach(CudaDevice::close);
@@ -79,9 +80,7 @@ public final class CudaBackend implements Backend {
 
     @Override
     public long pinnedBytes() {
-        return devices.stream()
-                .mapToLong(device -> device.context().pinnedBytes())
-                .sum();
+        return devices.getFirst().context().pinnedRanges.totalBytes();
     }
 
     @Override

@@ -35,7 +35,13 @@ final class CudaDevice implements Device, AutoCloseable {
     private final FftPlans fftPlans;
     private final Nvml nvml;
 
-    CudaDevice(String id, int ordinal, Installation installation, MemoryCeiling ceiling, Path kernelCache) {
+    CudaDevice(
+            String id,
+            int ordinal,
+            Installation installation,
+            PinnedRanges pinned,
+            MemoryCeiling ceiling,
+            Path kernelCache) {
         CUdevice device = new CUdevice();
         Driver.check(JCudaDriver.cuDeviceGet(device, ordinal));
         int major = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
@@ -61,7 +67,7 @@ final class CudaDevice implements Device, AutoCloseable {
                             + installation.nvrtc().version()
                             + ". Use a card of 7.0 or newer with libraries that support it, or leave it out of WARPLINE_DEVICES.");
         }
-        this.context = new GpuContext(device);
+        this.context = new GpuContext(device, pinned);
         this.memory = new DeviceMemory(context.deviceMemory(), ceiling.bytesOf(totalBytes[0]));
         this.kernels = new Kernels(context, installation.nvrtc(), architecture, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
@@ -112,7 +118,7 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public Lane openLane(Lane.Kind kind) {
         context.join();
-        return new CudaLane(kind, installation, memory, context.pinnedMemory(), fftPlans);
+        return new CudaLane(kind, installation, memory, context, fftPlans, kernels.get(PieceCopier.KERNEL));
     }
 
     GpuContext context() {

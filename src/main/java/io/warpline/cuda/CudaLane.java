@@ -3,10 +3,10 @@ package io.warpline.cuda;
 import io.warpline.device.Block;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
-import io.warpline.device.MemorySource;
 import io.warpline.device.Program;
 import io.warpline.ops.Value;
 import java.util.List;
+import java.util.concurrent.Future;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
 import jcuda.driver.JCudaDriver;
@@ -23,11 +23,18 @@ final class CudaLane implements Lane {
     private final CUevent computed;
     private final CUevent downloaded;
 
-    CudaLane(Kind kind, Installation libraries, DeviceMemory memory, MemorySource pinned, FftPlans fftPlans) {
+    CudaLane(
+            Kind kind,
+            Installation libraries,
+            DeviceMemory memory,
+            GpuContext context,
+            FftPlans fftPlans,
+            Future<Step.Kernel> copyPieces) {
         this.memory = memory;
         this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory, fftPlans);
         this.arena = memory.keep(memory.arenaBytes());
-        this.transfers = new Transfers(stream.handle, pinned);
+        this.transfers = new Transfers(
+                stream.handle, context.pinnedMemory(), new PieceCopier(copyPieces, context.pinnedRanges, stream.call));
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
         int waiting = kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC;
         this.computed = event(waiting);
@@ -59,7 +66,9 @@ final class CudaLane implements Lane {
         transfers.deliver(program.plan(), jobs);
 
         return new Timings(
-                clock.nanosBetween(started, uploaded), clock.nanosBetween(uploaded, computed), clock.nanosBetween(computed, downloaded));
+                clock.nanosBetween(started, uploaded),
+                clock.nanosBetween(uploaded, computed),
+                clock.nanosBetween(computed, downloaded));
     }
 
     @Override

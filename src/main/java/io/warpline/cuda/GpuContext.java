@@ -7,9 +7,7 @@ import io.warpline.device.MemorySource;
 import io.warpline.device.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.LongConsumer;
@@ -29,13 +27,15 @@ final class GpuContext implements AutoCloseable {
 
     private static final int COPIER_THREADS = 2;
 
+    final PinnedRanges pinnedRanges;
+
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
     private final ExecutorService allocators;
     private final ExecutorService copiers;
-    private final Map<Long, Long> pinnedSizes = new ConcurrentHashMap<>();
 
-    GpuContext(CUdevice device) {
+    GpuContext(CUdevice device, PinnedRanges pinnedRanges) {
+        this.pinnedRanges = pinnedRanges;
         this.device = device;
         Driver.check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device));
         this.allocators = newThreads("allocator", ALLOCATOR_THREADS);
@@ -95,7 +95,7 @@ final class GpuContext implements AutoCloseable {
                 address -> Driver.check(JCudaDriver.cuMemFree(Driver.device(address))));
     }
 
-    /** Page-locked host memory, which every GPU's copy engines can reach. */
+    /** Page-locked host memory, which every GPU can reach at the same address. */
     MemorySource pinnedMemory() {
         // JCuda's own call wraps the memory in a ByteBuffer, and so fails from 2 GiB up.
         NativeFunction hostAlloc =
@@ -107,19 +107,15 @@ final class GpuContext implements AutoCloseable {
                         int result = (int) hostAlloc.call(address, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE);
                         long pinned = addressOrZero(result, address.get(JAVA_LONG, 0));
                         if (pinned != 0) {
-                            pinnedSizes.put(pinned, size);
+                            pinnedRanges.add(pinned, size);
                         }
                         return pinned;
                     }
                 },
                 address -> {
-                    pinnedSizes.remove(address);
+                    pinnedRanges.remove(address);
                     Driver.check(JCudaDriver.cuMemFreeHost(Driver.host(address)));
                 });
-    }
-
-    long pinnedBytes() {
-        return pinnedSizes.values().stream().mapToLong(Long::longValue).sum();
     }
 
     @Override

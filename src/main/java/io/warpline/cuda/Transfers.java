@@ -11,7 +11,6 @@ import io.warpline.ops.Value;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUdeviceptr;
@@ -23,7 +22,9 @@ import jcuda.driver.JCudaDriver;
  * Moves a launch's tensors between the host and the device.
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
- * on the device, and neighbouring values cross in one copy, however many jobs there are. Large tensors are pinned
+ * on the device, and neighbouring values cross in one copy, however many jobs there are. If they are many and pinned, a {@link PieceCopier} moves them instead.
+ *
+ * <p>Large tensors are pinned
  * already and cross from where they lie, in chunks. A copy engine serves one stream until that has nothing queued, so only
  * one chunk is queued at a time, and other streams' copies get between them.
  */
@@ -33,40 +34,58 @@ final class Transfers implements AutoCloseable {
     /** The driver's limit for a copy of many runs. */
     private static final long MAX_PITCH_BYTES = Integer.MAX_VALUE;
 
+    /** For 8,192 pieces. A launch with more is staged. */
+    private static final long TABLE_BYTES = 256 << 10;
+
     private final CUstream stream;
     private final MemorySource pinned;
     private final MemorySegment staging;
+    private final MemorySegment tables;
+    private final PieceCopier pieces;
     private long queuedBytes;
 
-    private enum Direction {
+    /** Whether the small tensors of the latest upload or download pass through the staging buffer. */
+    private boolean isStaged;
+
+    enum Direction {
         UP,
-        DOWN
+        DOWN;
+
+        List<Region> regionsOf(Lane.Buffers job) {
+            return this == UP ? job.uploads() : job.downloads();
+        }
     }
 
-    Transfers(CUstream stream, MemorySource pinned) {
-        long address = pinned.allocate(DeviceMemory.MAX_ARENA_BYTES);
+    Transfers(CUstream stream, MemorySource pinned, PieceCopier pieces) {
+        long address = pinned.allocate(DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES);
         if (address == 0) {
             throw new StartupException(
                     "Host memory cannot be pinned for the GPU. Free some, or raise the memory limit.");
         }
         this.stream = stream;
         this.pinned = pinned;
-        this.staging = MemorySegment.ofAddress(address).reinterpret(DeviceMemory.MAX_ARENA_BYTES);
+        this.pieces = pieces;
+        MemorySegment memory =
+                MemorySegment.ofAddress(address).reinterpret(DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES);
+        this.staging = memory.asSlice(0, DeviceMemory.MAX_ARENA_BYTES);
+        this.tables = memory.asSlice(DeviceMemory.MAX_ARENA_BYTES);
     }
 
     void upload(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        forEachStaged(plan.uploads(), jobs, Lane.Buffers::uploads, Region::copyTo);
-        enqueue(plan.uploads(), frame, jobs, Lane.Buffers::uploads, Direction.UP);
+        isStaged = !pieces.tryCopy(plan.uploads(), frame, jobs, Direction.UP, tableOf(Direction.UP));
+        forEachStaged(plan.uploads(), jobs, Direction.UP, Region::copyTo);
+        enqueue(plan.uploads(), frame, jobs, Direction.UP);
     }
 
     /** Reuses the staging buffer, which is safe because the stream is past the upload by then. */
     void download(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        enqueue(plan.downloads(), frame, jobs, Lane.Buffers::downloads, Direction.DOWN);
+        isStaged = !pieces.tryCopy(plan.downloads(), frame, jobs, Direction.DOWN, tableOf(Direction.DOWN));
+        enqueue(plan.downloads(), frame, jobs, Direction.DOWN);
     }
 
     /** Hands out the staged results, once the stream is past the download. */
     void deliver(Plan plan, List<Lane.Buffers> jobs) {
-        forEachStaged(plan.downloads(), jobs, Lane.Buffers::downloads, Region::copyFrom);
+        forEachStaged(plan.downloads(), jobs, Direction.DOWN, Region::copyFrom);
     }
 
     /** Copies a chunk, and returns the driver's result. */
@@ -88,18 +107,23 @@ final class Transfers implements AutoCloseable {
         pinned.free(staging.address());
     }
 
+    /** Each has its own, since the download's is written while the upload may still be waiting. */
+    private MemorySegment tableOf(Direction direction) {
+        return tables.asSlice(direction == Direction.UP ? 0 : TABLE_BYTES, TABLE_BYTES);
+    }
+
     /** Pairs each job's own region with its place in the staging buffer. */
     private void forEachStaged(
             List<Value> values,
             List<Lane.Buffers> jobs,
-            Function<Lane.Buffers, List<Region>> side,
+            Direction direction,
             BiConsumer<Region, MemorySegment> action) {
         long offset = 0;
         for (int index = 0; index < values.size(); index++) {
             long size = values.get(index).sizeBytes();
-            if (Lane.Buffers.isSmall(values.get(index))) {
+            if (isStaged && Lane.Buffers.isSmall(values.get(index))) {
                 for (Lane.Buffers job : jobs) {
-                    action.accept(side.apply(job).get(index), staging.asSlice(offset, size));
+                    action.accept(direction.regionsOf(job).get(index), staging.asSlice(offset, size));
                     offset += size;
                 }
                 offset = Frame.align(offset);
@@ -107,12 +131,7 @@ final class Transfers implements AutoCloseable {
         }
     }
 
-    private void enqueue(
-            List<Value> values,
-            Frame frame,
-            List<Lane.Buffers> jobs,
-            Function<Lane.Buffers, List<Region>> side,
-            Direction direction) {
+    private void enqueue(List<Value> values, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
         queuedBytes = 0;
         long runOffset = 0;
         long runAddress = 0;
@@ -122,8 +141,11 @@ final class Transfers implements AutoCloseable {
             long size = value.sizeBytes();
             if (!Lane.Buffers.isSmall(value)) {
                 for (int job = 0; job < jobs.size(); job++) {
-                    copy(side.apply(jobs.get(job)).get(index), frame.address(value) + job * size, direction);
+                    copy(direction.regionsOf(jobs.get(job)).get(index), frame.address(value) + job * size, direction);
                 }
+                continue;
+            }
+            if (!isStaged) {
                 continue;
             }
             if (frame.address(value) != runAddress + Frame.align(runBytes)) {

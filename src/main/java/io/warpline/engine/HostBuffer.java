@@ -13,15 +13,14 @@ public final class HostBuffer {
     final long costBytes;
 
     private final BlockPool pool;
-    private final ArrayPool arrays;
+    private final Slab slab;
     private final long sizeBytes;
-    private byte @Nullable [] array;
     private @Nullable Block block;
     private @Nullable MemorySegment segment;
 
     HostBuffer(HostShare memory, long sizeBytes) {
         this.pool = memory.pools.blocks;
-        this.arrays = memory.pools.arraysOfThisThread();
+        this.slab = memory.pools.slabOfThisThread();
         this.sizeBytes = sizeBytes;
         this.budget = isSmall() ? memory.small : memory.pooled;
         this.costBytes = isSmall() ? sizeBytes : BlockPool.blockSize(sizeBytes);
@@ -38,7 +37,7 @@ public final class HostBuffer {
     /** The memory. The first call blocks if the pool has to grow. */
     public MemorySegment segment() {
         if (segment == null) {
-            segment = (isSmall() ? MemorySegment.ofArray(array()) : block().segment()).asSlice(0, sizeBytes);
+            segment = isSmall() ? cellOrArray() : block().segment().asSlice(0, sizeBytes);
         }
         return segment;
     }
@@ -50,16 +49,15 @@ public final class HostBuffer {
     void free() {
         if (block != null) {
             block.close();
-        }
-        if (array != null) {
-            arrays.giveBack(array);
+        } else if (segment != null && segment.isNative()) {
+            slab.giveBack(segment);
         }
         budget.giveBack(costBytes);
     }
 
-    private byte[] array() {
-        array = arrays.take((int) sizeBytes);
-        return array;
+    private MemorySegment cellOrArray() {
+        MemorySegment cell = slab.poll(sizeBytes);
+        return cell != null ? cell : MemorySegment.ofArray(new byte[(int) sizeBytes]);
     }
 
     private Block block() {

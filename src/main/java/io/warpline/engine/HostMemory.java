@@ -6,9 +6,9 @@ import io.warpline.device.MemorySource;
 /**
  * Admits jobs, by number and by the host bytes they hold.
  *
- * <p>Bytes are reserved before they are allocated. Small buffers are heap arrays, since a lane gathers them into its own
- * staging memory anyway; the rest are blocks of the back end's pinned pool. The two have separate shares of the limit,
- * so large bodies can never crowd out small jobs. Outputs that are stored may reserve up to half of the second share.
+ * <p>Bytes are reserved before they are allocated. Small buffers are cells of pinned slabs, or heap arrays when those are full; the
+ * rest are blocks of the back end's pinned pool. The two have separate shares of the limit, so large bodies can never crowd out
+ * small jobs. Outputs that are stored may reserve up to half of the second share.
  */
 public final class HostMemory implements AutoCloseable {
     private static final int SMALL_SHARE_OF_LIMIT = 16;
@@ -16,16 +16,26 @@ public final class HostMemory implements AutoCloseable {
 
     private final HostShare whole;
 
+    /** It has no slabs. */
     public HostMemory(MemorySource source, long limitBytes, int maxJobs) {
+        this(source, limitBytes, maxJobs, false);
+    }
+
+    private HostMemory(MemorySource source, long limitBytes, int maxJobs, boolean hasSlabs) {
         Budget small = new Budget(
                 Math.min(limitBytes / SMALL_SHARE_OF_LIMIT, Runtime.getRuntime().maxMemory() / SMALL_SHARE_OF_HEAP));
         Budget pooled = new Budget(limitBytes - small.limit());
         this.whole = new HostShare(
-                new HostPools(source, pooled.limit()),
+                new HostPools(source, hasSlabs ? small.limit() : 0, pooled.limit()),
                 new Budget(maxJobs),
                 small,
                 pooled,
                 new Budget(pooled.limit() / 2));
+    }
+
+    /** It takes their memory from the source at once. */
+    public static HostMemory withSlabs(MemorySource source, long limitBytes, int maxJobs) {
+        return new HostMemory(source, limitBytes, maxJobs, true);
     }
 
     /** A new share, which may hold this much of each limit. */
@@ -50,7 +60,7 @@ public final class HostMemory implements AutoCloseable {
     }
 
     void trim() {
-        whole.pools.trim();
+        whole.pools.blocks.trim();
     }
 
     @Override

@@ -1,37 +1,49 @@
 package io.warpline.engine;
 
 import io.warpline.device.BlockPool;
-import io.warpline.device.Lane;
 import io.warpline.device.MemorySource;
+import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 
-/** Where host buffers come from: arrays for the small ones, and the back end's blocks for the rest. */
+/** The back end's host memory: slabs for the small buffers, which are made at once and kept, and a pool of blocks for the rest. */
 final class HostPools implements AutoCloseable {
-    private static final int MAX_ARRAY_POOLS = 64;
+    private static final long MAX_SLAB_BYTES = 2L << 20;
+
+    /** Enough that few event loops share one. */
+    private static final int SLABS = Math.min(64, 2 * Runtime.getRuntime().availableProcessors());
 
     final BlockPool blocks;
 
-    /** Enough that few event loops share one. */
-    private final List<ArrayPool> arrays = Stream.generate(() -> new ArrayPool(Lane.Buffers.MAX_HEAP_BYTES))
-            .limit(Math.min(MAX_ARRAY_POOLS, 2L * Runtime.getRuntime().availableProcessors()))
-            .toList();
+    private final MemorySource source;
+    private final List<Slab> slabs;
 
-    HostPools(MemorySource source, long blockLimitBytes) {
-        this.blocks = new BlockPool(source, blockLimitBytes);
+    /** 0 if the slabs have no memory. */
+    private long slabsAddress;
+
+    HostPools(MemorySource source, long slabsLimitBytes, long blocksLimitBytes) {
+        long wantedBytes = Math.min(MAX_SLAB_BYTES, slabsLimitBytes / SLABS / Slab.UNIT_BYTES * Slab.UNIT_BYTES);
+        this.source = source;
+        this.blocks = new BlockPool(source, blocksLimitBytes);
+        this.slabsAddress = wantedBytes == 0 ? 0 : source.allocate(SLABS * wantedBytes);
+        long slabBytes = slabsAddress == 0 ? 0 : wantedBytes;
+        MemorySegment memory = MemorySegment.ofAddress(slabsAddress).reinterpret(SLABS * slabBytes);
+        this.slabs = IntStream.range(0, SLABS)
+                .mapToObj(index -> new Slab(memory.asSlice(index * slabBytes, slabBytes)))
+                .toList();
     }
 
-    ArrayPool arraysOfThisThread() {
-        return arrays.get(Math.floorMod(Thread.currentThread().threadId(), arrays.size()));
+    Slab slabOfThisThread() {
+        return slabs.get(Math.floorMod(Thread.currentThread().threadId(), SLABS));
     }
 
-    void trim() {
-        arrays.forEach(ArrayPool::clear);
-        blocks.trim();
-    }
-
+    /** Memory that is in use stays valid, since a socket may still be reading it. */
     @Override
     public void close() {
         blocks.close();
+        if (slabsAddress != 0 && slabs.stream().filter(Slab::retire).count() == SLABS) {
+            source.free(slabsAddress);
+            slabsAddress = 0;
+        }
     }
 }

@@ -82,7 +82,7 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
         caughtUp = isPassingHead;
     }
 
-    /** For a large body, whose memory is native. */
+    /** For a large body, whose memory is never on the heap. */
     void takeTurns() {
         if (sink != null) {
             takesTurns = true;

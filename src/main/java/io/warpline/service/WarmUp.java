@@ -30,22 +30,18 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jboss.logging.Logger;
 
 /**
  * Runs a few made-up jobs at start-up, so that no client's job waits for the JVM to load its classes or for a library to set itself
  * up. They have plans and host memory of their own, and no metric counts them as jobs.
  */
-public final class WarmUp {
-    private static final Logger LOG = Logger.getLogger(WarmUp.class);
-
+public final class WarmUp implements AutoCloseable {
     /** With an empty kernel cache they take longer, and go on beside the first clients' jobs. */
     private static final Duration MAX_DELAY = Duration.ofMillis(1500);
 
@@ -67,35 +63,44 @@ public final class WarmUp {
     private final Engine engine;
     private final Planner planner;
     private final HostMemory memory = new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size());
+    private final CompletableFuture<List<Problem>> problems;
     private final CompletableFuture<?> patience;
 
     /** Starts the jobs, on other threads. */
     public WarmUp(Engine engine, Capabilities capabilities) {
         this.engine = engine;
         this.planner = new Planner(capabilities);
-        this.patience = CompletableFuture.runAsync(this::runAll, Thread::startVirtualThread)
-                .completeOnTimeout(null, MAX_DELAY.toMillis(), TimeUnit.MILLISECONDS);
+        this.problems = CompletableFuture.supplyAsync(this::runAll, Thread::startVirtualThread);
+        this.patience = problems.thenRun(() -> {}).completeOnTimeout(null, MAX_DELAY.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Waits until they have ended, or have had their time. */
-    public void await() {
+    /** Waits until they have ended, or have had their time. A start that fails waits too, so as not to exit inside a library. */
+    @Override
+    public void close() {
         var _ = Futures.join(patience);
     }
 
-    private void runAll() {
-        try (memory;
-                ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
-            SAMPLES.forEach(sample -> threads.execute(() -> attempt(sample)));
+    /** Waits until they have ended. */
+    List<Problem> problems() {
+        return Futures.join(problems);
+    }
+
+    private List<Problem> runAll() {
+        try (memory) {
+            List<CompletableFuture<Optional<Problem>>> running = SAMPLES.stream()
+                    .map(sample -> CompletableFuture.supplyAsync(() -> attempt(sample), Thread::startVirtualThread))
+                    .toList();
+            return running.stream().flatMap(end -> Futures.join(end).stream()).toList();
         }
     }
 
-    private void attempt(Sample sample) {
+    /** Low limits can refuse a sample, and so can a stop. Any other failure is logged as a client's job's would be. */
+    private Optional<Problem> attempt(Sample sample) {
         try (Lease lease = memory.share(100).admit()) {
             run(sample, lease);
+            return Optional.empty();
         } catch (RuntimeException e) {
-            // Low limits can refuse one, and so can a stop. Whatever else is wrong has been logged as any job's failure is.
-            Problem problem = engine.problemOf(e);
-            LOG.debugf("The warm-up of %s failed. %s", sample.operation(), problem.detail());
+            return Optional.of(engine.problemOf(e));
         }
     }
 
@@ -117,7 +122,6 @@ public final class WarmUp {
                 var _ = answer.next();
             }
         }
-        LOG.debugf("Warmed up %s.", sample.operation());
     }
 
     private static Sample json(String operation, String inputs) {

@@ -7,6 +7,7 @@ import io.warpline.problem.Problem;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Parameters and options as a query writes them. */
@@ -20,14 +21,11 @@ public final class Query {
         }
         Map<String, String> arguments = new HashMap<>();
         try {
-            for (String pair : query.split("[&;]", -1)) {
-                String[] sides = pair.split("=", 2);
-                if (!pair.isEmpty()) {
-                    arguments.merge(
-                            Names.lower(URLDecoder.decode(sides[0], UTF_8)),
-                            sides.length == 1 ? "" : URLDecoder.decode(sides[1], UTF_8),
-                            (first, second) -> first + "," + second);
-                }
+            for (String pair : StringUtils.split(query, "&;")) {
+                arguments.merge(
+                        Names.lower(URLDecoder.decode(StringUtils.substringBefore(pair, '='), UTF_8)),
+                        URLDecoder.decode(StringUtils.substringAfter(pair, '='), UTF_8),
+                        (first, second) -> first + "," + second);
             }
         } catch (IllegalArgumentException e) {
             throw Problem.malformed("The query %s has a broken percent escape.", Problem.quote(query));

@@ -90,6 +90,7 @@ class KernelCompileTest {
                 Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
         Set<KernelName> names = kernelsOf(Example.all(), dtypes);
         names.addAll(kernelsOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL));
+        names.add(PieceCopier.KERNEL);
         return names;
     }
 

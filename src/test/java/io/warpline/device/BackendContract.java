@@ -15,6 +15,7 @@ import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -203,6 +204,36 @@ public abstract class BackendContract extends OnBackend {
 
         Tensor flags = new Tensor(new TensorType(DType.BOOL, shape("3")), MemorySegment.ofArray(new byte[] {0, 1, 7}));
         assertThat(reals(one("sum", "", flags))).containsExactly(2);
+    }
+
+    /** A concatenation shows every byte of both inputs. An offset of -1 puts some tensors on the heap. */
+    @ParameterizedTest
+    @CsvSource({
+        "64, 4096, 4096, 0",
+        "200, 1, 1001, 0",
+        "37, 4097, 0, 0",
+        "5, 65536, 13, 0",
+        "9, 70001, 12289, 0",
+        "256, 300, 20, 0",
+        "64, 4100, 4096, -1"
+    })
+    void mergedJobsKeepTheirOwnBytesAtAnyAlignment(int count, int first, int second, int leastOffset) {
+        rig.smallOffsets = () -> random.nextBoolean() ? 0 : random.nextInt(leastOffset, 17);
+        List<List<Tensor>> jobs = Stream.generate(
+                        () -> List.of(random(DType.UINT8, "" + first), random(DType.UINT8, "" + second)))
+                .limit(count)
+                .toList();
+
+        var results = rig.runMerged("concat", "", jobs);
+
+        for (int job = 0; job < count; job++) {
+            MemorySegment joined = results.get(job).get().getFirst().data();
+            assertThat(joined.asSlice(0, first)
+                            .mismatch(jobs.get(job).getFirst().data()))
+                    .isNegative();
+            assertThat(joined.asSlice(first).mismatch(jobs.get(job).getLast().data()))
+                    .isNegative();
+        }
     }
 
     private Tensor random(DType dtype, String lengths) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -25,6 +26,10 @@ final class LaneRig implements AutoCloseable {
     final BlockPool hostPool;
 
     final Planner planner;
+
+    /** Gives each small tensor its offset in pinned memory, or -1 for the heap. */
+    IntSupplier smallOffsets = () -> -1;
+
     private final ExecutorService thread = Executors.newSingleThreadExecutor(
             Thread.ofPlatform().stackSize(32 << 20).factory());
     private final Lane lane;
@@ -119,10 +124,11 @@ final class LaneRig implements AutoCloseable {
 
     /** At an odd address, as the second tensor of a body can be. */
     private MemorySegment allocate(long sizeBytes, List<Block> blocks) {
-        if (sizeBytes <= Lane.Buffers.MAX_HEAP_BYTES) {
+        int offset = sizeBytes <= Lane.Buffers.MAX_HEAP_BYTES ? smallOffsets.getAsInt() : 1;
+        if (offset < 0) {
             return MemorySegment.ofArray(new byte[(int) sizeBytes + 1]).asSlice(1);
         }
-        blocks.add(hostPool.acquire(sizeBytes + 1));
-        return blocks.getLast().segment().asSlice(1, sizeBytes);
+        blocks.add(hostPool.acquire(sizeBytes + offset));
+        return blocks.getLast().segment().asSlice(offset, sizeBytes);
     }
 }

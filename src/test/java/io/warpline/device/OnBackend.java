@@ -29,6 +29,7 @@ public abstract class OnBackend {
     @BeforeEach
     void seed() {
         random = new Random(1);
+        rig.smallOffsets = () -> -1;
     }
 
     @AfterEach

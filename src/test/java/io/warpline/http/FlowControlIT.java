@@ -217,6 +217,42 @@ class FlowControlIT {
         assertThat(service.metric("warpline_jobs_total", "cancelled")).isGreaterThanOrEqualTo(cancelled + 9);
     }
 
+    @Test
+    void oneConnectionCarriesBodiesThatAreCutAnywhere() throws Exception {
+        Random random = new Random(1);
+        try (RawClient client = new RawClient(service)) {
+            for (int round = 0; round < 150; round++) {
+                Tensor input = Tensors.random(random, DType.INT64, Shape.of(random.nextInt(1 << random.nextInt(15))));
+                byte[] body = Bodies.npy(input);
+                boolean isRefused = random.nextInt(5) == 0;
+                String path = isRefused ? "/v1/ops/unheard-of" : ECHO;
+                byte[] request = random.nextBoolean()
+                        ? Bodies.join(RawClient.head(path, body.length), body)
+                        : inOneChunkWithATrailer(path, body);
+                int cut = random.nextInt(request.length);
+                client.write(Arrays.copyOf(request, cut));
+                Thread.sleep(random.nextInt(3));
+                Reply reply = client.write(Arrays.copyOfRange(request, cut, request.length))
+                        .read();
+
+                if (isRefused) {
+                    reply.assertProblem(404, "not-found", "");
+                } else {
+                    assertThat(Arrays.mismatch(reply.npyData(), Tensors.bytes(input)))
+                            .isEqualTo(-1);
+                }
+            }
+        }
+    }
+
+    private static byte[] inOneChunkWithATrailer(String path, byte[] body) {
+        return Bodies.join(
+                Bodies.text("POST " + path + " HTTP/1.1\r\nHost: localhost\r\nTransfer-Encoding: chunked\r\n\r\n"
+                        + Integer.toHexString(body.length) + "\r\n"),
+                body,
+                Bodies.text("\r\n0\r\nX-Sent: all\r\n\r\n"));
+    }
+
     private static void assertSmallJobsRun() {
         assertThat(service.post(SUM, Bodies.json("{'x': [1, 2]}")).data()).isEqualTo("3.0");
     }
