@@ -11,8 +11,7 @@ public final class Main {
     public static void main(String[] arguments) {
         // Quarkus would parse every request's URI once more, and refuse a bad one with no reason. The routes give one.
         System.setProperty("vertx.disableURIValidation", "true");
-        // The rest is for the lanes, which spin, and for the JVM. An event loop that waits for a core stalls all its
-        // connections.
+        // Lanes spin on the other cores, and an event loop that waits for one stalls all its connections.
         System.setProperty(
                 "default-event-loops",
                 Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() * 2 / 3)));

@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentSkipListMap;
 
 /** The host memory that is pinned now. A kernel of any GPU can reach it, and faults on any other. */
 final class PinnedRanges {
-    /** From its first address up to, and not including, its last. */
     record Range(long start, long end) {
         static final Range NONE = new Range(0, 0);
 

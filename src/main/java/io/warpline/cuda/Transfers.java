@@ -22,11 +22,11 @@ import jcuda.driver.JCudaDriver;
  * Moves a launch's tensors between the host and the device.
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
- * on the device, and neighbouring values cross in one copy, however many jobs there are. If they are many and pinned, a {@link PieceCopier} moves them instead.
+ * on the device, and neighbouring values cross in one copy, however many jobs there are. If they are many and pinned, a
+ * {@link PieceCopier} moves them instead.
  *
- * <p>Large tensors are pinned
- * already and cross from where they lie, in chunks. A copy engine serves one stream until that has nothing queued, so only
- * one chunk is queued at a time, and other streams' copies get between them.
+ * <p>Large tensors are pinned already and cross from where they lie, in chunks. A copy engine serves one stream until that has
+ * nothing queued, so only one chunk is queued at a time, and other streams' copies get between them.
  */
 final class Transfers implements AutoCloseable {
     static final long CHUNK_BYTES = 4L << 20;
