@@ -6,7 +6,7 @@
 Every server's answer is checked against NumPy before it is timed, and any failed request voids
 the figure, which is the median of three samples. The ratio is against the best baseline of that
 row. "echo" is what a bare socket moves with the same bytes in and out and no work. Needs wrk,
-aiohttp, uvloop, SciPy and, for the torch baselines, a GPU. A full run takes about five minutes.
+aiohttp, uvloop, SciPy and, for the torch baselines, a GPU. A full run takes about six minutes.
 """
 
 import argparse
