@@ -12,8 +12,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Histograms of durations that share a name and have one label. Micrometer's timers count in words that all threads write, and a
- * job has five of them, which took a fourteenth of the event loops' time.
+ * Histograms of durations that share a name and have one label. Micrometer's timers count in words that all threads write, which
+ * is too slow for the five that each job has.
  */
 final class Histograms extends Collector {
     private static final long[] BOUND_NANOS = LongStream.of(
