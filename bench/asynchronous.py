@@ -9,14 +9,11 @@ or failed job ends the run, and the newest results are checked against NumPy. Th
 
 import argparse
 import dataclasses
-import io
 import json
 import time
 
-import numpy as np
-
 from clients import PATIENCE_SECONDS, fetch, time_with_wrk, total
-from workloads import WORKLOADS, Workload
+from workloads import WORKLOADS, Workload, read_npy
 
 SAMPLES = 3
 CHECKED_JOBS = 100
@@ -44,7 +41,7 @@ def sample(port: int, load: Workload, seconds: int) -> dict[str, float]:
     if (failed := listed(port, "failed", 1)) != failed_before:
         raise RuntimeError(f"a job failed: {failed}")
     for job in listed(port, "succeeded", CHECKED_JOBS):
-        load.jobs[0].require_right(np.load(io.BytesIO(fetch(port, f"/v1/jobs/{job['id']}/result"))))
+        load.jobs[0].require_right(read_npy(fetch(port, f"/v1/jobs/{job['id']}/result")))
     return accepting | {"finished": (succeeded(port) - before) / elapsed}
 
 

@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 
 import numpy as np
 
-from workloads import PIPELINE, PIPELINE_NAME, Job, Workload
+from workloads import PIPELINE, PIPELINE_NAME, Job, Workload, read_npy
 
 PATIENCE_SECONDS = 120
 LOAD_SCRIPT = Path(__file__).with_name("load.lua")
@@ -74,7 +74,7 @@ class Connection:
 
 def check(port: int, load: Workload) -> None:
     for job in load.jobs:
-        job.require_right(np.load(io.BytesIO(Connection(port, job).call())))
+        job.require_right(read_npy(Connection(port, job).call()))
 
 
 def time_with_wrk(ports: list[int], load: Workload, seconds: int, prefer: str = "") -> dict[str, float]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workloads import Job, npy_of
+from workloads import Job, npy_of, read_npy
 
 BOUNDARY = "4f1c9b7e2d6a48e0b35a"
 JSON = "application/json"
@@ -24,10 +24,6 @@ class Encoded:
 
 def inputs_of(job: Job) -> dict[str, np.ndarray]:
     return dict(zip("ab" if job.op in ("solve", "matmul", "inv") else "x", job.arrays, strict=False))
-
-
-def read_npy(answer: bytes) -> np.ndarray:
-    return np.asarray(np.load(io.BytesIO(answer)))
 
 
 def as_npy(job: Job) -> Encoded:

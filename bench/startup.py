@@ -8,7 +8,6 @@ is checked against NumPy.
 """
 
 import argparse
-import io
 import os
 import time
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 
 from clients import Connection
 from launcher import add_jar_option, launched
-from workloads import Job, matrices, product, real, row_sums, signal_of, solve
+from workloads import Job, matrices, product, read_npy, real, row_sums, signal_of, solve
 
 SETTLE_SECONDS = 5
 
@@ -45,7 +44,7 @@ def first_millis(port: int, job: Job) -> float:
     began = time.perf_counter()
     answer = connection.call()
     elapsed = time.perf_counter() - began
-    job.require_right(np.load(io.BytesIO(answer)))
+    job.require_right(read_npy(answer))
     return elapsed * 1e3
 
 

@@ -45,6 +45,10 @@ def npy_of(*arrays: np.ndarray) -> bytes:
     return out.getvalue()
 
 
+def read_npy(answer: bytes | memoryview) -> np.ndarray:
+    return np.asarray(np.load(io.BytesIO(answer)))
+
+
 class Job:
     """`op` may have a query."""
 
