@@ -1,69 +1,67 @@
-// What the two Jacobi methods share: the rotation, and an order of pairs in which many can be rotated at once.
+// The rotation that the Jacobi methods share. They scale a matrix so that its largest entry is near 1.
 #pragma once
 
-#include "team.cuh"
+#include "scaling.cuh"
 
 // Convergence is quadratic, and takes about ten.
 constexpr int MAX_SWEEPS = 60;
 
+// An entry, or a column, with a smaller square is left as it is.
 template <class T>
-constexpr double EPSILON = sizeof(RealOf<T>) == sizeof(float) ? 0x1p-23 : 0x1p-52;
+constexpr RealOf<T> LEAST_SQUARE = EPSILON<T> * EPSILON<T> * EPSILON<T> * EPSILON<T>;
 
-// A round-robin tournament of n columns: the pairs of a round are disjoint, and a sweep of all rounds has every pair.
-struct Tournament {
-    int n, pairs, rounds;
+// Of two columns: with themselves, and with each other.
+template <class Sum>
+struct Products {
+    RealOf<Sum> alpha, beta;
+    Sum gamma;
 
-    __device__ explicit Tournament(int64 columns)
-        : n(static_cast<int>(columns)), pairs((n + 1) / 2), rounds(2 * pairs - 1) {}
+    __device__ void add(Sum x, Sum y) {
+        alpha += squared_magnitude(x);
+        beta += squared_magnitude(y);
+        gamma = plus_product(gamma, conjugate(x), y);
+    }
 
-    // Returns false for the column that sits a round out when n is odd.
-    __device__ bool match(int round, int pair, int& p, int& q) const {
-        p = pair == 0 ? rounds : (round + pair) % rounds;
-        q = (round + rounds - pair) % rounds;
-        return pair < pairs && p < n;
+    __device__ Products operator+(Products other) const {
+        return {alpha + other.alpha, beta + other.beta, gamma + other.gamma};
+    }
+
+    // Whether the columns are further from orthogonal than the rounding of their entries, and of these sums.
+    template <class T>
+    __device__ bool need_rotation(int rows) const {
+        using Real = RealOf<Sum>;
+        Real down = Scale<Real>(magnitude(gamma)).down;
+        Real tolerance = fmax(Real(4 * EPSILON<T> * EPSILON<T>), rows * EPSILON<Sum> * EPSILON<Sum>);
+        return fmin(alpha, beta) > LEAST_SQUARE<T> &&
+               squared_magnitude(gamma * down) > tolerance * (alpha * down) * (beta * down);
     }
 };
 
 // The unitary J for which J' [alpha, gamma; gamma', beta] J is diag(alpha - shift, beta + shift).
 template <class T>
 struct Rotation {
-    double cosine, shift;
-    Wide<T> sine;
+    using Real = RealOf<T>;
 
-    static __device__ Rotation diagonalising(double alpha, double beta, Wide<T> gamma) {
-        double size = absolute(gamma);
-        double zeta = (beta - alpha) / (2 * size);
-        double tangent = copysign(1.0, zeta) / (fabs(zeta) + hypot(1.0, zeta));
-        double cosine = 1 / sqrt(1 + tangent * tangent);
-        return {cosine, tangent * size, gamma * (cosine * tangent / size)};
+    // The versine is 1 - cosine. A small angle's cosine would round to 1, and the columns grow with each rotation.
+    Real versine, shift;
+    T sine;
+
+    __device__ Rotation(Real alpha, Real beta, T gamma) {
+        Real half_gap = (beta - alpha) / 2;
+        Real down = Scale<Real>(max(magnitude(half_gap), magnitude(gamma))).down;
+        half_gap *= down;
+        Real radius = sqrt(half_gap * half_gap + squared_magnitude(gamma * down));
+        T tangent = gamma * down * (1 / (half_gap + copysign(radius, half_gap)));
+        Real secant = sqrt(1 + squared_magnitude(tangent)), factor = 1 / (secant * (1 + secant));
+        versine = squared_magnitude(tangent) * factor;
+        sine = tangent - tangent * versine;
+        shift = real_part(tangent * conjugate(gamma));
     }
 
-    // The same rotation, for rows in place of columns.
-    __device__ Rotation for_rows() const { return {cosine, shift, conjugate(sine)}; }
-
-    __device__ void apply(Squad squad, T* p, T* q, int64 length, int64 stride = 1) const {
-        for (int64 i = squad.member; i < length; i += squad.size) {
-            Wide<T> x = widen(p[i * stride]);
-            Wide<T> y = widen(q[i * stride]);
-            p[i * stride] = convert<T>(x * cosine - conjugate(sine) * y);
-            q[i * stride] = convert<T>(sine * x + y * cosine);
-        }
+    // To a row's entries in the two columns.
+    __device__ void apply(T& p, T& q) const {
+        T rotated = p - plus_product(p * versine, conjugate(sine), q);
+        q = q - minus_product(q * versine, sine, p);
+        p = rotated;
     }
 };
-
-template <class T>
-__device__ void set_identity(Team team, T* matrix, int64 n) {
-    for (int64 i = team.member; i < n * n; i += team.size) {
-        matrix[i] = convert<T>(i % (n + 1) == 0 ? 1 : 0);
-    }
-}
-
-// The place of entry j once n values are sorted, least first. Equal values keep their order.
-template <class ValueAt>
-__device__ int64 place_of(int j, int n, ValueAt value_at) {
-    int place = 0;
-    for (int other = 0; other < n; other++) {
-        place += value_at(other) < value_at(j) || (value_at(other) == value_at(j) && other < j);
-    }
-    return place;
-}

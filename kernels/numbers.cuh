@@ -176,13 +176,31 @@ __device__ Complex<Real> conjugate(Complex<Real> x) {
     return {x.re, -x.im};
 }
 
-__device__ inline double absolute(double x) { return fabs(x); }
+template <class Real>
+__device__ Real squared_magnitude(Real x) {
+    return x * x;
+}
 
-__device__ inline double absolute(complex128 x) { return hypot(x.re, x.im); }
+template <class Real>
+__device__ Real squared_magnitude(Complex<Real> x) {
+    return x.re * x.re + x.im * x.im;
+}
 
-__device__ inline double squared_magnitude(double x) { return x * x; }
+// c + a b, in as few operations and roundings as there can be.
+template <class Real>
+__device__ Real plus_product(Real c, Real a, Real b) {
+    return fma(a, b, c);
+}
 
-__device__ inline double squared_magnitude(complex128 x) { return x.re * x.re + x.im * x.im; }
+template <class Real>
+__device__ Complex<Real> plus_product(Complex<Real> c, Complex<Real> a, Complex<Real> b) {
+    return {fma(-a.im, b.im, fma(a.re, b.re, c.re)), fma(a.im, b.re, fma(a.re, b.im, c.im))};
+}
+
+template <class T>
+__device__ T minus_product(T c, T a, T b) {
+    return plus_product(c, -a, b);
+}
 
 template <class T>
 __device__ void exchange(T& a, T& b) {
@@ -213,4 +231,36 @@ __device__ T not_a_number() {
 }
 
 // The numbers of ItemStatus.java.
-enum ItemStatus : int { STATUS_OK = 0, STATUS_SINGULAR = 1, STATUS_NON_FINITE = 3 };
+enum ItemStatus : uint8 {
+    STATUS_OK,
+    STATUS_SINGULAR,
+    STATUS_NOT_POSITIVE_DEFINITE,
+    STATUS_NON_FINITE,
+    STATUS_NO_CONVERGENCE
+};
+
+// Adjacent elements that move in the widest accesses that their size allows.
+template <class T, int COUNT>
+struct alignas(COUNT * sizeof(T) < 16 ? COUNT * sizeof(T) : 16) Pack {
+    T of[COUNT];
+};
+
+template <int COUNT, class T>
+__device__ Pack<T, COUNT> load_pack(const T* first) {
+    return *reinterpret_cast<const Pack<T, COUNT>*>(first);
+}
+
+template <int COUNT, class T>
+__device__ void store_pack(T* first, Pack<T, COUNT> pack) {
+    *reinterpret_cast<Pack<T, COUNT>*>(first) = pack;
+}
+
+// The place of entry j once n values are sorted, least first. Equal values keep their order.
+template <class ValueAt>
+__device__ int place_of(int j, int n, ValueAt value_at) {
+    int place = 0;
+    for (int other = 0; other < n; other++) {
+        place += value_at(other) < value_at(j) || (value_at(other) == value_at(j) && other < j);
+    }
+    return place;
+}

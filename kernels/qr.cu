@@ -1,19 +1,27 @@
 // A = Q R for a batch of column-major matrices of any shape, with a team for each. R replaces the upper triangle of A.
 #include "householder.cuh"
 
-template <class T>
-__global__ void qr(T* matrices, T* bases, Wide<T>* all_taus, int64 count, int64 rows, int64 columns,
-                   int64 basis_columns, TeamShape shape) {
-    Team team(shape);
+// A team's bench has a tau for each reflector, and in shared memory room for A and for a column of each squad.
+template <class T, int SQUAD, bool SHARED>
+__global__ void qr(T* matrices, T* bases, int64 count, int64 all_rows, int64 all_columns, int64 basis_columns,
+                   Benches benches, TeamShape shape) {
+    Team team({SQUAD, shape.squads}, count);
     int64 item = team.number();
     if (item >= count) {
         return;
     }
-    int64 reflectors = min(rows, columns);
-    T* a = matrices + item * rows * columns;
-    Wide<T>* taus = all_taus + item * reflectors;
-    factorise_qr(team, a, taus, rows, columns);
-    for (int64 j = team.squad_index; j < basis_columns; j += team.squads) {
-        form_column(team.squad, a, taus, rows, reflectors, j, 1, bases + (item * basis_columns + j) * rows);
+    int rows = static_cast<int>(all_rows), columns = static_cast<int>(all_columns), reflectors = min(rows, columns);
+    T* given = matrices + item * rows * columns;
+    auto* taus = reinterpret_cast<Wide<T>*>(benches.of<SHARED>(team));
+    T* a = SHARED ? reinterpret_cast<T*>(taus + reflectors) : given;
+    for (int i = team.member; SHARED && i < rows * columns; i += team.size) {
+        a[i] = given[i];
     }
+    team.sync();
+    factorise_qr(team, a, taus, rows, columns);
+    for (int i = team.member; SHARED && i < rows * columns; i += team.size) {
+        given[i] = a[i];
+    }
+    form_basis(team, a, taus, rows, reflectors, bases + item * basis_columns * rows, static_cast<int>(basis_columns),
+               SHARED ? a + (columns + team.squad_index) * rows : nullptr, [](int) { return 1; });
 }

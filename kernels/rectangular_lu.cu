@@ -18,7 +18,7 @@ __device__ int64 find_pivot(Squad squad, const T* column, int64 first, int64 row
 template <class T>
 __global__ void rectangular_lu(T* matrices, int* pivots, int* info, int64 count, int64 rows, int64 columns,
                                TeamShape shape) {
-    Team team(shape);
+    Team team(shape, count);
     int64 item = team.number();
     if (item >= count) {
         return;

@@ -2,19 +2,17 @@
 //
 // `kept` finds the first element of each output, and `reduced` the `length` elements that fold into it. Those are cut
 // into parts of `span`, and each (part, output) is a task for `group` threads: thread m folds elements m, m + group,
-// ... of the part, and a tree in shared memory joins the threads' states. With several parts, the tasks' states are
+// ... of the part, and a tree joins the threads' states. With several parts, the tasks' states are
 // written as [part][output], and `reduce_parts` folds those in the same way.
 //
 // The order depends only on `length`, `span` and `group`, which the host derives from one job's shape. `across` changes
 // only which threads are neighbours: those of adjacent outputs, for a reduction down columns, or those of adjacent
 // elements, for one along rows. Either way a warp reads adjacent memory.
 #include "expression.cuh"
+#include "lanes.cuh"
 #include "reducers.cuh"
 
 constexpr int REDUCE_THREADS = 256;
-
-// States kept apart by each thread, so that as many loads are in flight.
-constexpr int CHAINS = 4;
 
 // Two of them must fit the 4 KiB of a kernel's parameters. PlanBuilder.java keeps to these ranks.
 template <int OPERANDS>
@@ -36,30 +34,46 @@ struct Share {
     __device__ explicit Share(const Cut& cut)
         : cut(cut),
           group(static_cast<int>(cut.group)),
-          tasks_per_block(REDUCE_THREADS / group),
-          member(cut.across ? threadIdx.x / tasks_per_block : threadIdx.x % group),
+          tasks_per_block(over(REDUCE_THREADS, group)),
+          member(cut.across ? over(threadIdx.x, tasks_per_block) : threadIdx.x & (group - 1)),
           task(static_cast<int64>(blockIdx.x) * tasks_per_block +
-               (cut.across ? threadIdx.x % tasks_per_block : threadIdx.x / group)) {}
+               (cut.across ? threadIdx.x & (tasks_per_block - 1) : over(threadIdx.x, group))) {}
 
-    __device__ int64 output() const { return task % cut.outputs; }
+    static __device__ int over(int count, int power_of_two) { return count >> (__ffs(power_of_two) - 1); }
 
-    template <class StateAt>
+    __device__ int64 part() const { return cut.tasks > cut.outputs ? task / cut.outputs : 0; }
+
+    __device__ int64 output() const { return task - part() * cut.outputs; }
+
+    // Takes BATCH elements at a time, so that as many loads are in flight. A short batch reads its last element again.
+    template <int BATCH, class StateAt>
     __device__ State fold(StateAt state_at) const {
-        int64 start = task / cut.outputs * cut.span;
-        int64 end = min(start + cut.span, cut.length);
-        State states[CHAINS] = {Reducer::identity(), Reducer::identity(), Reducer::identity(), Reducer::identity()};
-        int64 index = start + member;
-        for (; index + (CHAINS - 1) * group < end; index += CHAINS * group) {
+        int64 start = part() * cut.span;
+        int length = static_cast<int>(min(cut.span, cut.length - start));
+        State state = Reducer::identity();
+        auto take = [&](int first, bool whole) {
+            State states[BATCH];
 #pragma unroll
-            for (int chain = 0; chain < CHAINS; chain++) {
-                states[chain] = Reducer::join(states[chain], state_at(index + chain * group));
+            for (int step = 0; step < BATCH; step++) {
+                int index = first + step * group;
+                State read = state_at(start + (whole ? index : min(index, length - 1)));
+                states[step] = whole || index < length ? read : Reducer::identity();
             }
-        }
+#pragma unroll
+            for (int step = 1; step < BATCH; step++) {
+                states[0] = Reducer::join(states[0], states[step]);
+            }
+            state = Reducer::join(state, states[0]);
+        };
+        int first = member;
 #pragma unroll 1
-        for (; index < end; index += group) {
-            states[0] = Reducer::join(states[0], state_at(index));
+        for (; first + (BATCH - 1) * group < length; first += BATCH * group) {
+            take(first, true);
         }
-        return Reducer::join(Reducer::join(states[0], states[1]), Reducer::join(states[2], states[3]));
+        if (first < length) {
+            take(first, false);
+        }
+        return state;
     }
 
     // Joins the group's states, and writes the result, or the state if there are other parts.
@@ -67,7 +81,8 @@ struct Share {
     __device__ void deliver(State state, State* parts, Target* target) const {
         __shared__ State states[REDUCE_THREADS];
         int member_spacing = cut.across ? tasks_per_block : 1;
-        for (int half = group / 2; half > 0; half /= 2) {
+        int half = group / 2;
+        for (; half * member_spacing >= WARP; half /= 2) {
             if (member >= half && member < 2 * half) {
                 states[threadIdx.x] = state;
             }
@@ -75,6 +90,9 @@ struct Share {
             if (member < half) {
                 state = Reducer::join(state, states[threadIdx.x + half * member_spacing]);
             }
+        }
+        for (; half > 0; half /= 2) {
+            state = Reducer::join(state, Lanes<WARP>::from(threadIdx.x + half * member_spacing, state));
         }
         if (member == 0 && task < cut.tasks) {
             if (cut.tasks > cut.outputs) {
@@ -104,8 +122,8 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
             }
             return Reducer::lift(Expression::at(bound, offsets.of), index);
         };
-        state = reduced.rank == 1 ? share.fold([&](int64 index) { return state_at(index, true); })
-                                  : share.fold([&](int64 index) { return state_at(index, false); });
+        state = reduced.rank == 1 ? share.template fold<8>([&](int64 index) { return state_at(index, true); })
+                                  : share.template fold<2>([&](int64 index) { return state_at(index, false); });
     }
     share.deliver(state, parts, target);
 }
@@ -118,7 +136,7 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
     auto state = Reducer::identity();
     if (share.task < cut.tasks) {
         const auto* first = earlier + share.output();
-        state = share.fold([&](int64 part) { return first[part * cut.outputs]; });
+        state = share.template fold<8>([&](int64 part) { return first[part * cut.outputs]; });
     }
     share.deliver(state, parts, target);
 }

@@ -6,6 +6,11 @@
 // A shape has at most 2^48 elements, so at most 48 axes longer than 1; the job axis is one more.
 constexpr int MAX_WALK_RANK = 49;
 
+template <int OPERANDS>
+struct OperandOffsets {
+    int64 of[OPERANDS];
+};
+
 // A loop nest over several operands. The length of the outermost axis is never read.
 template <int OPERANDS, int MAX_RANK = MAX_WALK_RANK>
 struct Walk {
@@ -16,27 +21,35 @@ struct Walk {
         int64 stride[OPERANDS];
     } axes[MAX_RANK];
 
-    struct Offsets {
-        int64 of[OPERANDS];
-    };
+    using Offsets = OperandOffsets<OPERANDS>;
 
     // Where position number `index` lies in each operand, in elements.
     __device__ Offsets locate(int64 index) const {
-        Offsets offsets;
-        for (int operand = 0; operand < OPERANDS; operand++) {
-            offsets.of[operand] = origin[operand];
-        }
+        Offsets offsets = start();
         move(offsets, index);
         return offsets;
     }
 
-    __device__ void move(Offsets& offsets, int64 index) const {
+    __device__ Offsets start() const {
+        Offsets offsets;
+        for (int operand = 0; operand < OPERANDS; operand++) {
+            offsets.of[operand] = origin[operand];
+        }
+        return offsets;
+    }
+
+    // Moves on to position number `index`, and returns how far along the axis `watched` that is.
+    __device__ int64 move(Offsets& offsets, int64 index, int watched = 0) const {
+        int64 along = 0;
+#pragma unroll 1
         for (int axis = static_cast<int>(rank) - 1; axis > 0; axis--) {
-            int64 outer = index / axes[axis].length;
-            advance(offsets, axis, index - outer * axes[axis].length);
+            int64 outer = index / axes[axis].length, steps = index - outer * axes[axis].length;
+            advance(offsets, axis, steps);
+            along = axis == watched ? steps : along;
             index = outer;
         }
         advance(offsets, 0, index);
+        return watched == 0 ? index : along;
     }
 
     __device__ void advance(Offsets& offsets, int axis, int64 steps) const {
@@ -47,3 +60,9 @@ struct Walk {
 };
 
 __device__ inline int64 global_thread() { return static_cast<int64>(blockIdx.x) * blockDim.x + threadIdx.x; }
+
+// The shared memory that the launch asked for.
+__device__ inline char* shared_memory() {
+    extern __shared__ Pack<char, 16> launch_memory[];
+    return launch_memory[0].of;
+}

@@ -6,7 +6,8 @@ import pytest
 from client import agrees, close, floats, random, refused, run, wide
 
 # On both sides of each size at which the GPU changes its method.
-SQUARE = [(5, 1), (70, 2), (9, 5), (3, 17), (3, 32), (3, 33), (1, 130), (9, 130), (2, 512)]
+SQUARE = [(5, 1), (70, 2), (9, 4), (9, 6), (40, 8), (9, 9), (3, 17), (3, 32), (3, 33), (2, 128), (1, 130), (9, 130)]
+SQUARE += [(2, 256), (2, 257), (2, 512)]
 RECTANGULAR = [*((count, n, n) for count, n in SQUARE), (3, 9, 2), (3, 2, 9), (2, 33, 70), (1, 200, 140), (1, 140, 200)]
 squares = pytest.mark.parametrize(("count", "n"), SQUARE)
 FALLIBLE = [

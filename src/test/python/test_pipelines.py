@@ -149,3 +149,25 @@ def test_jobs_see_one_whole_version_while_it_is_replaced():
     with ThreadPoolExecutor(8) as pool:
         for outputs in pool.map(work, range(300)):
             assert outputs["low"] == outputs["high"]
+
+
+@pytest.mark.parametrize(
+    ("op", "shape", "reference"),
+    [
+        ("inv", (40, 4, 4), np.linalg.inv),
+        ("eigvalsh", (5, 12, 12), np.linalg.eigvalsh),
+        ("ifft", (3, 128), np.fft.ifft),
+        ("fft", (3, 128), np.fft.fft),
+        ("sum", (300_000,), np.sum),
+    ],
+)
+def test_a_repeated_job_sees_the_present_tensor(op, shape, reference):
+    name = f"repeated-{op}"
+    for turn in range(12):
+        x = random(shape, "complex128", salt=turn)
+        send(f"/v1/ops/conj?store={name}", npy(x.conj()))
+        send(
+            "/v1/jobs",
+            {"op": op, "inputs": {"a" if len(shape) == 3 else "x": {"tensor": name}}, "store": f"{name}-out"},
+        )
+        close(get(f"{name}-out"), reference(x), roundings=1000)

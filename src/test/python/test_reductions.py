@@ -153,3 +153,18 @@ def test_topk(largest, dtype):
         close(values, np.take_along_axis(x, indices, axis), roundings=0)
     refused("topk", random((3,)), k=4)
     refused("topk", random((2000,)), k=1025)
+
+
+@pytest.mark.parametrize("first", [0, 1e6, -3e38])
+def test_variance_keeps_its_digits_whatever_comes_first(first):
+    x = (random((3, 100_000)) + 1e6).astype("float32")
+    x[:, 0] = first
+    agrees("std", np.std, x, axis=1, roundings=1)
+    assert not run("var", np.full((2, 1000), first + 0.1, "float32"), axis=1).any()
+
+
+@pytest.mark.parametrize("length", [5, 16, 100, 1031])
+def test_rows_that_fill_the_card(length):
+    x = random((4_200_000 // length + 1, length), "float32")
+    for op in "sum", "var", "argmax":
+        agrees(op, getattr(np, op), x, axis=1)

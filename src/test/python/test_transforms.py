@@ -128,3 +128,11 @@ def test_median_counts_nan_as_largest():
     x[random((9, 9), "bool")] = np.nan
     want = scipy.ndimage.median_filter(np.nan_to_num(x, nan=np.inf), 3)
     close(run("median_filter", x, size=3), np.where(np.isinf(want), np.nan, want), roundings=0)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64", "complex128"])
+@pytest.mark.parametrize("n", [64, 128, 256, 512, 1024, 2048, 4096, 8192])
+def test_scaled_powers_of_two(n, dtype):
+    x = random((19, n), dtype)
+    agrees("ifft", np.fft.ifft, x)
+    agrees("fft", np.fft.fft, np.asfortranarray(x), norm="ortho")

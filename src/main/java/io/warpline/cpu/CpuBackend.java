@@ -10,7 +10,7 @@ import io.warpline.device.SystemMemory;
 import io.warpline.ops.Capabilities;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The CPU, as one device or several. */
@@ -24,9 +24,20 @@ public final class CpuBackend implements Backend {
      * @throws StartupException if OpenBLAS cannot be loaded
      */
     public CpuBackend(int count, long machineBytes, long limitBytes) {
-        OpenBlas blas = OpenBlas.load();
-        Map<String, String> versions =
-                Map.of("openblas", blas.version(), "java", Runtime.version().toString());
+        this(count, machineBytes, limitBytes, OpenBlas.load());
+    }
+
+    private CpuBackend(int count, long machineBytes, long limitBytes, OpenBlas blas) {
+        this(
+                count,
+                machineBytes,
+                limitBytes,
+                () -> blas,
+                Map.of("openblas", blas.version(), "java", Runtime.version().toString()));
+    }
+
+    private CpuBackend(
+            int count, long machineBytes, long limitBytes, Supplier<OpenBlas> blas, Map<String, String> versions) {
         int cores = Runtime.getRuntime().availableProcessors();
         this.devices = IntStream.range(0, count)
                 .mapToObj(index -> DeviceInfo.idOf("cpu", index))
@@ -34,6 +45,11 @@ public final class CpuBackend implements Backend {
                         id, "cpu", "CPU (OpenBLAS, JTransforms)", id, null, cores, machineBytes, versions))
                 .<Device>map(info -> new CpuDevice(info, new DeviceMemory(memory, limitBytes / count), blas))
                 .toList();
+    }
+
+    /** One small device that loads OpenBLAS only if a job needs it. */
+    public static CpuBackend light(long limitBytes) {
+        return new CpuBackend(1, limitBytes, limitBytes, OpenBlas::load, Map.of());
     }
 
     @Override
@@ -48,7 +64,7 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Capabilities capabilities() {
-        return new Capabilities(0, Integer.MAX_VALUE, Set.of(Capabilities.Trait.FACTORISES_IN_DOUBLE));
+        return Capabilities.of(Capabilities.Trait.FACTORISES_IN_DOUBLE);
     }
 
     @Override

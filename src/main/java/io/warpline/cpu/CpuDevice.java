@@ -15,9 +15,10 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Runs a plan's primitives on the lane's own thread. */
-record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements Device {
+record CpuDevice(DeviceInfo info, DeviceMemory memory, Supplier<OpenBlas> blas) implements Device {
     private record CpuProgram(Plan plan, Layout layout, List<Consumer<Frame>> steps) implements Program {
         @Override
         public CompletableFuture<?> prepare() {
@@ -75,6 +76,7 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
     private Consumer<Frame> stepOf(Primitive primitive) {
         return switch (primitive) {
             case Primitive.Zero zero -> frame -> segment(frame, zero.target()).fill((byte) 0);
+            case Primitive.Repeat repeat -> frame -> repeat(frame, repeat.target());
             case Primitive.Map map -> frame -> CpuFormulas.map(map, frame);
             case Primitive.Reduce reduce -> frame -> CpuFormulas.reduce(reduce, frame);
             case Primitive.Scan scan -> frame -> CpuTallies.scan(scan, frame);
@@ -83,18 +85,25 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
             case Primitive.TopK topK -> frame -> CpuRanks.topK(topK, frame);
             case Primitive.Median median -> frame -> CpuRanks.median(median, frame);
             case Primitive.Fft fft -> new CpuFft(fft);
-            case Primitive.Gemm gemm -> frame -> blas.multiply(gemm, frame);
-            case Primitive.LuFactor factor -> frame -> blas.lapack().lu(factor, frame);
-            case Primitive.LuSolve solve -> frame -> blas.lapack().luSolve(solve, frame);
-            case Primitive.TriangularSolve solve -> frame -> blas.lapack().triangularSolve(solve, frame);
-            case Primitive.Cholesky cholesky -> frame -> blas.lapack().cholesky(cholesky, frame);
-            case Primitive.Qr qr -> frame -> blas.lapack().qr(qr, frame);
-            case Primitive.Eigh eigh -> frame -> blas.lapack().eigh(eigh, frame);
-            case Primitive.Eig eig -> frame -> blas.lapack().eig(eig, frame);
-            case Primitive.Svd svd -> frame -> blas.lapack().svd(svd, frame);
-            case Primitive.DirectSolve _, Primitive.BlockDct _ ->
+            case Primitive.Gemm gemm -> frame -> blas.get().multiply(gemm, frame);
+            case Primitive.LuFactor factor -> frame -> blas.get().lapack().lu(factor, frame);
+            case Primitive.LuSolve solve -> frame -> blas.get().lapack().luSolve(solve, frame);
+            case Primitive.TriangularSolve solve -> frame -> blas.get().lapack().triangularSolve(solve, frame);
+            case Primitive.Cholesky cholesky -> frame -> blas.get().lapack().cholesky(cholesky, frame);
+            case Primitive.Qr qr -> frame -> blas.get().lapack().qr(qr, frame);
+            case Primitive.Eigh eigh -> frame -> blas.get().lapack().eigh(eigh, frame);
+            case Primitive.Eig eig -> frame -> blas.get().lapack().eig(eig, frame);
+            case Primitive.Svd svd -> frame -> blas.get().lapack().svd(svd, frame);
+            case Primitive.Direct _, Primitive.FusedFft _, Primitive.BlockDct _ ->
                 throw new IllegalArgumentException("The CPU does not offer " + primitive);
         };
+    }
+
+    private static void repeat(Frame frame, Value value) {
+        MemorySegment all = segment(frame, value);
+        for (long start = value.sizeBytes(); start < all.byteSize(); start += value.sizeBytes()) {
+            MemorySegment.copy(all, 0, all, start, value.sizeBytes());
+        }
     }
 
     private static Lane.Timings launch(CpuProgram program, Frame frame, List<Lane.Buffers> jobs) {

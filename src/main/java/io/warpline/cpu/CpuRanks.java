@@ -53,7 +53,7 @@ final class CpuRanks {
         int size = median.size();
         Column window = new Column(dtype, size * size);
         long[] keys = new long[size * size];
-        for (long pixel = 0; pixel < frame.elementCount(median.target()); pixel++) {
+        for (long pixel = 0; pixel < frame.elementCount(median.images().value()); pixel++) {
             long column = pixel % columns;
             long row = pixel / columns % rows;
             long image = pixel - row * columns - column;

@@ -17,18 +17,24 @@ import jcuda.driver.JCudaDriver;
 
 /** The GPUs that this process uses. */
 public final class CudaBackend implements Backend {
-    static final Capabilities CAPABILITIES = new Capabilities(
-            DirectSolveStep.MAX_ORDER,
-            EigenSteps.MAX_JACOBI_ORDER,
-            Set.of(
-                    Capabilities.Trait.MULTIPLIES_FLOAT16,
-                    Capabilities.Trait.BLOCK_DCT,
-                    Capabilities.Trait.COSTLY_FFT_PLANS));
-
     private final List<CudaDevice> devices;
+    private final PinnedRanges pinned;
 
-    private CudaBackend(List<CudaDevice> devices) {
+    private CudaBackend(List<CudaDevice> devices, PinnedRanges pinned) {
         this.devices = devices;
+        this.pinned = pinned;
+    }
+
+    /** Of cards whose blocks may have so much shared memory. */
+    static Capabilities capabilitiesWith(int sharedBytes) {
+        return new Capabilities(
+                DirectSteps.offer(sharedBytes),
+                Set.of(
+                        Capabilities.Trait.MULTIPLIES_FLOAT16,
+                        Capabilities.Trait.BLOCK_DCT,
+                        Capabilities.Trait.FUSED_FFT,
+                        Capabilities.Trait.FRAGILE_EIGH,
+                        Capabilities.Trait.COSTLY_FFT_PLANS));
     }
 
     /**
@@ -65,7 +71,7 @@ public final class CudaBackend implements Backend {
                             "A GPU cannot be opened. Check with nvidia-smi that no other process has filled or claimed it. The cause: "
                                     + e.getMessage());
         }
-        return new CudaBackend(List.copyOf(devices));
+        return new CudaBackend(List.copyOf(devices), pinned);
     }
 
     @Override
@@ -80,12 +86,13 @@ public final class CudaBackend implements Backend {
 
     @Override
     public long pinnedBytes() {
-        return devices.getFirst().context().pinnedRanges.totalBytes();
+        return pinned.totalBytes();
     }
 
     @Override
     public Capabilities capabilities() {
-        return CAPABILITIES;
+        return capabilitiesWith(
+                devices.stream().mapToInt(device -> device.sharedBytes).min().orElseThrow());
     }
 
     @Override

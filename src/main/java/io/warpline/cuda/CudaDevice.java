@@ -27,6 +27,9 @@ final class CudaDevice implements Device, AutoCloseable {
 
     private static final int MAX_NAME_BYTES = 256;
 
+    /** The most shared memory that a block may have. */
+    final int sharedBytes;
+
     private final Installation installation;
     private final DeviceInfo info;
     private final GpuContext context;
@@ -67,9 +70,10 @@ final class CudaDevice implements Device, AutoCloseable {
                             + installation.nvrtc().version()
                             + ". Use a card of 7.0 or newer with libraries that support it, or leave it out of WARPLINE_DEVICES.");
         }
+        this.sharedBytes = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
         this.context = new GpuContext(device, pinned);
         this.memory = new DeviceMemory(context.deviceMemory(), ceiling.bytesOf(totalBytes[0]));
-        this.kernels = new Kernels(context, installation.nvrtc(), architecture, kernelCache);
+        this.kernels = new Kernels(context, installation.nvrtc(), architecture, sharedBytes, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
         this.nvml = new Nvml(info.uuid());
     }

@@ -5,8 +5,10 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
 import io.warpline.ops.Value;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.Lock;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
 import jcuda.driver.JCudaDriver;
@@ -22,6 +24,8 @@ final class CudaLane implements Lane {
     private final CUevent uploaded = event(0);
     private final CUevent computed;
     private final CUevent downloaded;
+    private final Replays replays;
+    private final Lock libraryLock;
 
     CudaLane(
             Kind kind,
@@ -39,6 +43,8 @@ final class CudaLane implements Lane {
         int waiting = kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC;
         this.computed = event(waiting);
         this.downloaded = event(waiting);
+        this.replays = new Replays(stream, context, uploaded, computed);
+        this.libraryLock = context.libraryLock();
     }
 
     @Override
@@ -47,9 +53,7 @@ final class CudaLane implements Lane {
             try {
                 mark(started);
                 transfers.upload(program.plan(), launch.frame, jobs);
-                mark(uploaded);
-                ((CudaProgram) program).enqueue(launch);
-                mark(computed);
+                compute((CudaProgram) program, launch, external);
                 if (jobs.size() * Value.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
                     // Or the wait for the first chunk would spin through the whole computation.
                     Driver.check(JCudaDriver.cuEventSynchronize(computed));
@@ -73,12 +77,41 @@ final class CudaLane implements Lane {
 
     @Override
     public void close() {
+        replays.close();
         for (CUevent event : List.of(started, uploaded, computed, downloaded)) {
             Driver.check(JCudaDriver.cuEventDestroy(event));
         }
         transfers.close();
         arena.close();
         stream.close();
+    }
+
+    private void compute(CudaProgram program, Launch launch, long[] external) {
+        if (!program.isReplayable()) {
+            libraryLock.lock();
+            try {
+                enqueue(program, launch);
+            } finally {
+                libraryLock.unlock();
+            }
+        } else if (!program.plan().uploads().isEmpty()
+                || !replays.tryReplay(keyOf(program, launch, external), launch)) {
+            enqueue(program, launch);
+        }
+    }
+
+    private void enqueue(CudaProgram program, Launch launch) {
+        mark(uploaded);
+        program.enqueue(launch);
+        mark(computed);
+    }
+
+    private static Replays.Key keyOf(CudaProgram program, Launch launch, long[] external) {
+        List<Long> addresses = new ArrayList<>(List.of(launch.frame.workspaceAddress()));
+        for (long address : external) {
+            addresses.add(address);
+        }
+        return new Replays.Key(program, launch.frame.jobs(), addresses);
     }
 
     private void mark(CUevent event) {

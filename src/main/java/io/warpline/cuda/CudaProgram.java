@@ -15,6 +15,7 @@ final class CudaProgram implements Program {
     private final Plan plan;
     private final Layout layout;
     private final List<Step> steps;
+    private final boolean replayable;
     private final Kernels kernels;
     private final FftPlans fftPlans;
 
@@ -31,6 +32,7 @@ final class CudaProgram implements Program {
         this.steps = IntStream.range(0, plan.steps().size())
                 .mapToObj(step -> Step.of(plan.steps().get(step), plan.modelOf(step), source))
                 .toList();
+        this.replayable = steps.stream().allMatch(Step::isReplayable);
         this.kernels = kernels;
         this.fftPlans = fftPlans;
     }
@@ -71,6 +73,10 @@ final class CudaProgram implements Program {
             largest = Math.max(largest, step.workspaceBytes(jobs));
         }
         return largest;
+    }
+
+    boolean isReplayable() {
+        return replayable;
     }
 
     void enqueue(Launch launch) {

@@ -156,7 +156,12 @@ final class FftPlans implements AutoCloseable {
 
     private void trimTo(int factor) {
         for (Optional<Cufft.Transform> oldest = takeSurplus(factor); oldest.isPresent(); oldest = takeSurplus(factor)) {
-            cufft.destroy(oldest.get());
+            context.libraryLock().lock();
+            try {
+                cufft.destroy(oldest.get());
+            } finally {
+                context.libraryLock().unlock();
+            }
         }
     }
 }

@@ -11,8 +11,11 @@ import java.util.List;
  * plans then serve every launch of one length, and nothing is padded.
  */
 final class FftStep implements Step {
+    /** The gaps between batches of this size cost nothing. */
+    private static final long MAX_BATCH_BYTES = 1L << 30;
+
     /** Fills the card, and bounds the work area. */
-    private static final long MAX_BATCH_BYTES = 64L << 20;
+    private static final long MAX_BATCH_BYTES_WITH_WORK_AREA = 64L << 20;
 
     /** Up to here a length of small factors is transformed in shared memory. */
     private static final long MAX_LENGTH_WITHOUT_WORK_AREA = 2048;
@@ -31,17 +34,22 @@ final class FftStep implements Step {
         this.rowsPerJob = fft.source().elementCount() / fft.rowLength(fft.source());
         this.rowBytes =
                 fft.length() * fft.source().dtype().promote(DType.COMPLEX64).sizeBytes();
-        this.maxRows = Math.max(1, MAX_BATCH_BYTES / rowBytes);
         if (!Primitive.Fft.hasOnlySmallFactors(fft.length())) {
             this.workAreaFactor = AWKWARD_WORK_AREA_FACTOR;
         } else {
             this.workAreaFactor = fft.length() > MAX_LENGTH_WITHOUT_WORK_AREA ? 1 : 0;
         }
+        this.maxRows = Math.max(1, (workAreaFactor == 0 ? MAX_BATCH_BYTES : MAX_BATCH_BYTES_WITH_WORK_AREA) / rowBytes);
     }
 
     @Override
     public long workspaceBytes(int jobs) {
         return Math.min(rowsPerJob * jobs, maxRows) * rowBytes * workAreaFactor;
+    }
+
+    @Override
+    public boolean isReplayable() {
+        return false;
     }
 
     @Override
@@ -53,7 +61,7 @@ final class FftStep implements Step {
     public void enqueue(Launch launch) {
         Frame frame = launch.frame;
         long done = 0;
-        for (Cufft.Batch batch : batchesOf(rowsPerJob * frame.jobs())) {
+        for (Cufft.Batch batch : batchesOf(frame.elementCount(fft.source()) / fft.rowLength(fft.source()))) {
             Cufft.Transform transform = launch.transform(batch);
             launch.stream
                     .libraries

@@ -10,6 +10,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongConsumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -31,6 +34,7 @@ final class GpuContext implements AutoCloseable {
 
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
+    private final ReadWriteLock waitsAndRecordings = new ReentrantReadWriteLock();
     private final ExecutorService allocators;
     private final ExecutorService copiers;
 
@@ -58,8 +62,18 @@ final class GpuContext implements AutoCloseable {
                 }));
     }
 
+    /** For a call to cuSOLVER or cuFFT, which might wait for the whole device. That fails while a graph is being recorded. */
+    Lock libraryLock() {
+        return waitsAndRecordings.readLock();
+    }
+
+    Lock recordingLock() {
+        return waitsAndRecordings.writeLock();
+    }
+
     /** Runs one call that loads code at a time. The driver queues them anyway, and compute-sanitizer hangs if they overlap. */
     synchronized <T> T loading(Supplier<T> call) {
+        libraryLock().lock();
         try {
             return call.get();
         } catch (Library.Refusal refusal) {
@@ -67,6 +81,8 @@ final class GpuContext implements AutoCloseable {
             int result = JCudaDriver.cuStreamQuery(new CUstream());
             Driver.check(result == CUresult.CUDA_ERROR_NOT_READY ? CUresult.CUDA_SUCCESS : result);
             throw refusal;
+        } finally {
+            libraryLock().unlock();
         }
     }
 

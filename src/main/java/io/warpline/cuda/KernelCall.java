@@ -5,6 +5,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.warpline.ops.Walk;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.nio.LongBuffer;
+import jcuda.Pointer;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
@@ -15,18 +18,30 @@ import jcuda.driver.JCudaDriver;
 final class KernelCall {
     static final int WARP = 32;
 
+    /** The widest access to memory, and the alignment that it needs. */
+    static final int PACK_BYTES = 16;
+
+    /** The shared memory that every card can give a block. */
+    static final int PORTABLE_SHARED_BYTES = 64 << 10;
+
     private static final int MAX_PARAMETERS = 32;
     private static final int MAX_PARAMETER_BYTES = 4096;
     private static final int THREADS_PER_ELEMENT_BLOCK = 256;
 
     private final CUstream stream;
 
-    /** Twice the limit: the driver reads the whole of a struct, also if only its first fields are given. */
-    private final MemorySegment values = Arena.ofAuto().allocate(2L * MAX_PARAMETER_BYTES, Long.BYTES);
+    /** The parameters' addresses, and then their values. It is filled on the heap, which is quick before the JIT compiler has run. */
+    private final long[] words = new long[MAX_PARAMETERS + MAX_PARAMETER_BYTES / Long.BYTES];
 
-    private final MemorySegment addresses = Arena.ofAuto().allocate(JAVA_LONG, MAX_PARAMETERS);
+    /** With room to spare: the driver reads the whole of a struct, also if only its first fields are given. */
+    private final MemorySegment memory = Arena.ofAuto().allocate(JAVA_LONG, 2L * words.length);
+
+    private final LongBuffer buffer =
+            memory.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
+    private final long address = memory.address();
+    private final Pointer pointer = Driver.host(address);
     private int count;
-    private long usedBytes;
+    private int usedWords;
 
     KernelCall(CUstream stream) {
         this.stream = stream;
@@ -50,20 +65,33 @@ final class KernelCall {
         return fields;
     }
 
+    /** The same, with another length for one axis. */
+    static long[] encode(Walk walk, int axis, long length) {
+        long[] fields = encode(walk);
+        fields[(1 + axis) * (1 + walk.operandCount())] = length;
+        return fields;
+    }
+
     /** Starts a call with these addresses and integers. */
     KernelCall with(long... parameters) {
         count = 0;
-        usedBytes = 0;
+        usedWords = MAX_PARAMETERS;
+        return and(parameters);
+    }
+
+    /** Adds more of them. */
+    KernelCall and(long... parameters) {
         for (long parameter : parameters) {
-            struct(parameter);
+            words[count++] = address + (long) usedWords * Long.BYTES;
+            words[usedWords++] = parameter;
         }
         return this;
     }
 
     KernelCall struct(long... fields) {
-        addresses.setAtIndex(JAVA_LONG, count++, values.address() + usedBytes);
-        MemorySegment.copy(fields, 0, values, JAVA_LONG, usedBytes, fields.length);
-        usedBytes += (long) fields.length * Long.BYTES;
+        words[count++] = address + (long) usedWords * Long.BYTES;
+        System.arraycopy(fields, 0, words, usedWords, fields.length);
+        usedWords += fields.length;
         return this;
     }
 
@@ -73,19 +101,14 @@ final class KernelCall {
     }
 
     void launch(Step.Kernel kernel, long threads, int threadsPerBlock) {
+        launch(kernel, threads, threadsPerBlock, 0);
+    }
+
+    void launch(Step.Kernel kernel, long threads, int threadsPerBlock, int sharedBytes) {
+        buffer.put(0, words, 0, usedWords);
         int blocks = Math.toIntExact(Math.ceilDiv(threads, threadsPerBlock));
         Driver.check(JCudaDriver.cuLaunchKernel(
-                kernel.function(),
-                blocks,
-                1,
-                1,
-                threadsPerBlock,
-                1,
-                1,
-                0,
-                stream,
-                Driver.host(addresses.address()),
-                null));
+                kernel.function(), blocks, 1, 1, threadsPerBlock, 1, 1, sharedBytes, stream, pointer, null));
     }
 
     /** The size of the smallest group of threads that covers {@code count} and divides a block. */

@@ -11,12 +11,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
 import jcuda.driver.CUfunction;
+import jcuda.driver.CUfunction_attribute;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
 /**
- * The kernels loaded on one GPU. They are compiled on demand, away from the lanes. A kernel depends on no shape,
- * but pipelines fuse ever new expressions. So the cache is bounded, and a kernel that has left it is unloaded once no program
+ * The kernels loaded on one GPU. They are compiled on demand, away from the lanes. Only small matrices have
+ * kernels for their shape, but pipelines fuse ever new expressions. So the cache is bounded, and a kernel that has left it is unloaded once no program
  * holds it either.
  */
 final class Kernels implements AutoCloseable {
@@ -28,16 +29,18 @@ final class Kernels implements AutoCloseable {
     private final GpuContext context;
     private final Nvrtc nvrtc;
     private final int architecture;
+    private final int sharedBytes;
     private final KernelStore store;
     private final ExecutorService compilers;
     private final AsyncCache<KernelName, Step.Kernel> loaded =
             Caffeine.newBuilder().maximumSize(MAX_KERNELS).recordStats().buildAsync();
     private final Semaphore places = new Semaphore(MAX_WAITING);
 
-    Kernels(GpuContext context, Nvrtc nvrtc, int architecture, Path cacheFolder) {
+    Kernels(GpuContext context, Nvrtc nvrtc, int architecture, int sharedBytes, Path cacheFolder) {
         this.context = context;
         this.nvrtc = nvrtc;
         this.architecture = architecture;
+        this.sharedBytes = sharedBytes;
         this.store = new KernelStore(cacheFolder, nvrtc.version() + " sm_" + architecture);
         this.compilers = context.newThreads("compiler", COMPILER_THREADS);
     }
@@ -78,9 +81,21 @@ final class Kernels implements AutoCloseable {
         Driver.check(JCudaDriver.cuModuleLoadData(module, binary.cubin().array()));
         CUfunction function = new CUfunction();
         Driver.check(JCudaDriver.cuModuleGetFunction(function, module, binary.symbol()));
+        allowAllSharedMemory(function);
         Step.Kernel kernel = () -> function;
         UNLOADER.register(kernel, () -> unload(module));
         return kernel;
+    }
+
+    /** Otherwise a launch could ask for only 48 KiB. */
+    private void allowAllSharedMemory(CUfunction function) {
+        int[] declared = new int[1];
+        Driver.check(JCudaDriver.cuFuncGetAttribute(
+                declared, CUfunction_attribute.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function));
+        Driver.check(JCudaDriver.cuFuncSetAttribute(
+                function,
+                CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                sharedBytes - declared[0]));
     }
 
     /** After closing this throws, which the cleaner ignores. */

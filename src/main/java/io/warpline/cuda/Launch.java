@@ -83,6 +83,14 @@ final class Launch implements AutoCloseable {
                 Driver.device(frame.address(value)), (byte) 0, frame.sizeBytes(value), stream.handle));
     }
 
+    /** Copies the first job's elements to the others, twice as many each time. */
+    void repeat(Value value) {
+        long totalBytes = frame.sizeBytes(value);
+        for (long done = value.sizeBytes(); done < totalBytes; done *= 2) {
+            copy(frame.address(value), frame.address(value) + done, Math.min(done, totalBytes - done));
+        }
+    }
+
     /** The stream must be idle. */
     @Override
     public void close() {

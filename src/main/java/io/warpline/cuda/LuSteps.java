@@ -52,7 +52,7 @@ final class LuSteps {
 
     private static Step batched(Primitive.LuFactor lu, AddressLists lists) {
         Matrices a = lu.matrices();
-        return new ScratchStep(AddressLists.sizeBytes(a), false, launch -> {
+        return ScratchStep.ofLibrary(AddressLists.sizeBytes(a), launch -> {
             Frame frame = launch.frame;
             long list = launch.workspace(AddressLists.sizeBytes(a) * frame.jobs());
             lists.write(launch, list, a);

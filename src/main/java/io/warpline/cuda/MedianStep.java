@@ -7,25 +7,32 @@ import io.warpline.ops.View;
 /** Launches {@code median.cu}. */
 final class MedianStep implements Step {
     private final Primitive.Median median;
+    private final int strip;
     private final Kernel kernel;
 
     MedianStep(Primitive.Median median, KernelSource kernels) {
         this.median = median;
+        // Larger windows would run out of registers.
+        this.strip = switch (median.size()) {
+            case 3 -> 16;
+            case 5 -> 4;
+            default -> 2;
+        };
         this.kernel =
-                kernels.get(KernelName.of("median.cu", "median", median.images().dtype(), median.size()));
+                kernels.get(KernelName.of("median.cu", "median", median.images().dtype(), median.size(), strip));
     }
 
     @Override
     public void enqueue(Launch launch) {
         Frame frame = launch.frame;
         View images = median.images();
-        long count = frame.elementCount(median.target());
+        long threads = frame.elementCount(images.value()) / images.length(-2) * Math.ceilDiv(images.length(-2), strip);
         launch.kernelWith(
                         frame.address(images.value()),
                         frame.address(median.target()),
-                        count,
+                        threads,
                         images.length(-2),
                         images.length(-1))
-                .launchOver(kernel, count);
+                .launchOver(kernel, threads);
     }
 }

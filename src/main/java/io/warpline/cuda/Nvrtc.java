@@ -20,14 +20,22 @@ import java.util.stream.IntStream;
 /** Compiles the kernels, which needs no GPU. */
 final class Nvrtc extends Library {
     static final List<String> HEADERS = List.of(
-            "numbers.cuh",
-            "walk.cuh",
-            "operators.cuh",
             "expression.cuh",
-            "reducers.cuh",
-            "team.cuh",
             "householder.cuh",
-            "jacobi.cuh");
+            "jacobi.cuh",
+            "lanes.cuh",
+            "numbers.cuh",
+            "operators.cuh",
+            "panels.cuh",
+            "pivots.cuh",
+            "reducers.cuh",
+            "reflector.cuh",
+            "runs.cuh",
+            "scaling.cuh",
+            "team.cuh",
+            "tiny.cuh",
+            "tridiagonal.cuh",
+            "walk.cuh");
 
     private static final int NO_SUCH_STATUS = -1;
 
@@ -95,7 +103,8 @@ final class Nvrtc extends Library {
     private Binary build(Arena arena, long program, KernelName name, int architecture) {
         MemorySegment expression = arena.allocateFrom(name.expression());
         call(addName, program, expression);
-        List<String> options = List.of("--gpu-architecture=sm_" + architecture, "--std=c++17");
+        // Without the last, NVRTC takes a generic lambda for host code.
+        List<String> options = List.of("--gpu-architecture=sm_" + architecture, "--std=c++17", "-default-device");
         if (compile.call(program, options.size(), strings(arena, options)) != 0) {
             MemorySegment text = arena.allocate(query(logSize, program));
             call(log, program, text);

@@ -19,23 +19,29 @@ final class QrSteps {
                 }
             });
         }
-        Step.Kernel kernel = kernels.get(KernelName.of("qr.cu", "qr", a.dtype()));
-        Team team = Team.of(a.rows(), Math.max(a.columns(), qr.q().columns()));
         long tauBytes =
-                a.count() * a.shorterSide() * a.dtype().promote(DType.FLOAT64).sizeBytes();
-        return new ScratchStep(tauBytes, Team.isSlowOn(a), launch -> {
+                (long) a.shorterSide() * a.dtype().promote(DType.FLOAT64).sizeBytes();
+        Team team = Team.of(
+                a.rows(),
+                Math.max(a.columns(), qr.q().columns()),
+                (_, squads, shared) -> tauBytes
+                        + (shared
+                                ? ((long) a.columns() + squads)
+                                        * a.rows()
+                                        * a.dtype().sizeBytes()
+                                : 0));
+        Step.Kernel kernel =
+                kernels.get(KernelName.of("qr.cu", "qr", a.dtype(), team.squadSize(), team.inSharedMemory()));
+        return ScratchStep.ofKernel(team.scratchBytes(a.count()), Team.isSlowOn(a), launch -> {
             Frame frame = launch.frame;
-            team.launch(
-                    launch.kernelWith(
-                            frame.address(a.value()),
-                            frame.address(qr.q().value()),
-                            launch.workspace(tauBytes * frame.jobs()),
-                            frame.count(a),
-                            a.rows(),
-                            a.columns(),
-                            qr.q().columns()),
-                    kernel,
-                    frame.count(a));
+            KernelCall call = launch.kernelWith(
+                    frame.address(a.value()),
+                    frame.address(qr.q().value()),
+                    frame.count(a),
+                    a.rows(),
+                    a.columns(),
+                    qr.q().columns());
+            team.launchOnBenches(launch, call, kernel, frame.count(a));
         });
     }
 }

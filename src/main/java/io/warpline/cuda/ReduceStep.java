@@ -23,6 +23,14 @@ final class ReduceStep implements Step {
     /** Enough to be worth a thread. */
     private static final int MIN_ELEMENTS_PER_THREAD = 8;
 
+    /** In a job that fills the card anyway, this many outweigh finding a thread's place and joining its state. */
+    private static final int AMPLE_ELEMENTS_PER_THREAD = 32;
+
+    private static final long MIN_AMPLE_ELEMENTS = 1 << 22;
+
+    /** So many neighbours read whole sectors of a row. */
+    private static final int MIN_AMPLE_GROUP = 8;
+
     /** Bounds the rounding error of a thread's running totals, and gives a long reduction enough blocks. */
     private static final int MAX_ELEMENTS_PER_THREAD = 128;
 
@@ -30,10 +38,11 @@ final class ReduceStep implements Step {
     private record Cut(long length, int group, boolean across) {
         static Cut of(long length, long outputs, boolean across) {
             long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, KernelCall.WARP)) : THREADS;
-            return new Cut(
-                    length,
-                    (int) Math.min(widest, KernelCall.ceilPowerOfTwo(Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD))),
-                    across);
+            long group = Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD);
+            if (length * outputs >= MIN_AMPLE_ELEMENTS) {
+                group = Math.min(group, Math.max(MIN_AMPLE_GROUP, Math.ceilDiv(length, AMPLE_ELEMENTS_PER_THREAD)));
+            }
+            return new Cut(length, (int) Math.min(widest, KernelCall.ceilPowerOfTwo(group)), across);
         }
 
         long span() {

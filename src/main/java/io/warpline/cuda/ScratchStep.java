@@ -4,10 +4,18 @@ import io.warpline.ops.Matrices;
 import java.util.function.Consumer;
 
 /** A step that is only an action, and the scratch memory that it expects for one job. */
-record ScratchStep(long bytesPerJob, boolean isSlow, Consumer<Launch> action) implements Step {
+record ScratchStep(long bytesPerJob, boolean isSlow, boolean isReplayable, Consumer<Launch> action) implements Step {
+    static Step ofKernel(long bytesPerJob, boolean isSlow, Consumer<Launch> action) {
+        return new ScratchStep(bytesPerJob, isSlow, true, action);
+    }
+
+    static Step ofLibrary(long bytesPerJob, Consumer<Launch> action) {
+        return new ScratchStep(bytesPerJob, false, false, action);
+    }
+
     /** For a library that takes one matrix at a time, and scratch of about its size. */
     static Step looped(Matrices matrices, Consumer<Launch> action) {
-        return new ScratchStep(matrices.elementsEach() * matrices.dtype().sizeBytes(), true, action);
+        return new ScratchStep(matrices.elementsEach() * matrices.dtype().sizeBytes(), true, false, action);
     }
 
     @Override

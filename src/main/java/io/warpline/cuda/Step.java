@@ -21,6 +21,7 @@ interface Step {
     static Step of(Primitive primitive, Primitive model, KernelSource kernels) {
         return switch (primitive) {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
+            case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
             case Primitive.Map map -> TransposeStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
             case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
             case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);
@@ -28,18 +29,22 @@ interface Step {
             case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
             case Primitive.TopK topK -> new TopKStep(topK, kernels);
             case Primitive.Median median -> new MedianStep(median, kernels);
-            case Primitive.Gemm gemm -> new GemmStep(gemm);
+            case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);
+            case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
-            case Primitive.DirectSolve solve -> new DirectSolveStep(solve, kernels);
+            case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
             case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
             case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
             case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);
-            case Primitive.Cholesky cholesky -> TriangularSteps.cholesky(cholesky, kernels);
+            case Primitive.Cholesky cholesky -> CholeskySteps.byLibrary(cholesky, kernels);
             case Primitive.Qr qr -> QrSteps.of(qr, (Primitive.Qr) model, kernels);
             case Primitive.Svd svd -> SvdSteps.of(svd, (Primitive.Svd) model, kernels);
-            case Primitive.Eigh eigh -> EigenSteps.hermitian(eigh, kernels);
-            case Primitive.Eig eig -> EigenSteps.general(eig);
+            case Primitive.Eigh eigh -> EighSteps.byLibrary(eigh);
+            case Primitive.Eig eig ->
+                ScratchStep.looped(
+                        eig.matrices(),
+                        launch -> launch.stream.libraries.eigensolver().general(launch, eig));
         };
     }
 
@@ -54,6 +59,14 @@ interface Step {
     /** Whether it takes milliseconds even on little data. */
     default boolean isSlow() {
         return false;
+    }
+
+    /**
+     * Whether it only queues work, on memory that its frame fixes, so that {@link Replays} can record it. cuFFT's plans come and go,
+     * and the libraries' factorisations may work on the host too.
+     */
+    default boolean isReplayable() {
+        return true;
     }
 
     /** The cuFFT plans that are worth making before one job runs. */

@@ -21,11 +21,11 @@ final class Substitutions {
 
     static Step of(Matrices factors, Matrices sides, Routine single, Routine batched, Step.KernelSource kernels) {
         if (Looping.beatsBatchedRoutine(factors) || sides.columns() > MAX_BATCHED_COLUMNS) {
-            return new ScratchStep(Integer.BYTES, false, launch -> oneByOne(launch, factors, sides, single));
+            return ScratchStep.ofLibrary(Integer.BYTES, launch -> oneByOne(launch, factors, sides, single));
         }
         AddressLists lists = new AddressLists(kernels);
         long listBytes = 2 * AddressLists.sizeBytes(factors);
-        return new ScratchStep(listBytes, false, launch -> {
+        return ScratchStep.ofLibrary(listBytes, launch -> {
             long factorList = launch.workspace(listBytes * launch.frame.jobs());
             long sideList = lists.write(launch, factorList, factors);
             lists.write(launch, sideList, sides);

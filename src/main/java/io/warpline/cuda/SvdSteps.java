@@ -3,9 +3,13 @@ package io.warpline.cuda;
 import io.warpline.device.Frame;
 import io.warpline.ops.Matrices;
 import io.warpline.ops.Primitive;
+import io.warpline.tensor.DType;
 
 /** The SVD by {@code svd.cu}, since NVIDIA's batched routine ends at 32 x 32, or by cuSOLVER for one large matrix at a time. */
 final class SvdSteps {
+    /** Sums over longer columns are kept in double precision, or their rounding would set the accuracy. */
+    private static final int MAX_SHORT_ROWS = 64;
+
     private SvdSteps() {}
 
     static Step of(Primitive.Svd svd, Primitive.Svd model, Step.KernelSource kernels) {
@@ -17,33 +21,34 @@ final class SvdSteps {
                 }
             });
         }
-        Step.Kernel kernel = kernels.get(KernelName.of("svd.cu", "svd", a.dtype()));
-        Team team = Team.of(a.rows(), Math.ceilDiv(a.columns(), 2));
-        // The arrays of the kernel's Scratch, for one job.
-        long normBytes = Frame.align(a.count() * a.columns() * Double.BYTES);
-        long tauBytes = svd.withVectors() ? 2 * normBytes : 0;
-        long sortedBytes = svd.withVectors() ? a.value().sizeBytes() : 0;
-        long scratchBytes =
-                normBytes + tauBytes + sortedBytes + svd.vh().value().sizeBytes();
-        return new ScratchStep(scratchBytes, Team.isSlowOn(a), launch -> {
-            Frame frame = launch.frame;
-            long norms = launch.workspace(scratchBytes * frame.jobs());
-            long taus = norms + normBytes * frame.jobs();
-            long sorted = taus + tauBytes * frame.jobs();
-            team.launch(
-                    launch.kernelWith(
-                                    frame.address(a.value()),
-                                    frame.address(svd.values()),
-                                    frame.address(svd.u().value()),
-                                    frame.address(svd.vh().value()),
-                                    frame.address(svd.info()),
-                                    frame.count(a),
-                                    a.rows(),
-                                    a.columns(),
-                                    svd.u().columns())
-                            .struct(norms, taus, sorted, sorted + sortedBytes * frame.jobs()),
-                    kernel,
-                    frame.count(a));
+        long length = (long) a.rows() + (svd.withVectors() ? a.columns() : 0);
+        int wideBytes = a.dtype().promote(DType.FLOAT64).sizeBytes();
+        Team team = Team.of(a.rows(), Math.ceilDiv(a.columns(), 2), (squadSize, _, shared) -> {
+            long elements = strideOf(length, squadSize) + (shared && svd.withVectors() ? a.rows() : 0);
+            return a.columns() * (2L * wideBytes + elements * a.dtype().sizeBytes());
         });
+        DType sums = a.rows() <= MAX_SHORT_ROWS ? a.dtype() : a.dtype().promote(DType.FLOAT64);
+        Step.Kernel kernel =
+                kernels.get(KernelName.of("svd.cu", "svd", a.dtype(), sums, team.squadSize(), team.inSharedMemory()));
+        return ScratchStep.ofKernel(team.scratchBytes(a.count()), Team.isSlowOn(a), launch -> {
+            Frame frame = launch.frame;
+            KernelCall call = launch.kernelWith(
+                    frame.address(a.value()),
+                    frame.address(svd.values()),
+                    frame.address(svd.u().value()),
+                    frame.address(svd.vh().value()),
+                    frame.address(svd.info()),
+                    frame.count(a),
+                    a.rows(),
+                    a.columns(),
+                    svd.u().columns(),
+                    strideOf(length, team.squadSize()));
+            team.launchOnBenches(launch, call, kernel, frame.count(a));
+        });
+    }
+
+    /** An odd multiple of a squad, so that the squads of a warp use different banks. */
+    private static long strideOf(long length, int squadSize) {
+        return (Math.ceilDiv(length, squadSize) | 1) * squadSize;
     }
 }

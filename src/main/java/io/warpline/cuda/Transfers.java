@@ -37,6 +37,8 @@ final class Transfers implements AutoCloseable {
     /** For 8,192 pieces. A launch with more is staged. */
     private static final long TABLE_BYTES = 256 << 10;
 
+    private static final long PINNED_BYTES = DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES;
+
     private final CUstream stream;
     private final MemorySource pinned;
     private final MemorySegment staging;
@@ -57,7 +59,7 @@ final class Transfers implements AutoCloseable {
     }
 
     Transfers(CUstream stream, MemorySource pinned, PieceCopier pieces) {
-        long address = pinned.allocate(DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES);
+        long address = pinned.allocate(PINNED_BYTES);
         if (address == 0) {
             throw new StartupException(
                     "Host memory cannot be pinned for the GPU. Free some, or raise the memory limit.");
@@ -65,8 +67,7 @@ final class Transfers implements AutoCloseable {
         this.stream = stream;
         this.pinned = pinned;
         this.pieces = pieces;
-        MemorySegment memory =
-                MemorySegment.ofAddress(address).reinterpret(DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES);
+        MemorySegment memory = MemorySegment.ofAddress(address).reinterpret(PINNED_BYTES);
         this.staging = memory.asSlice(0, DeviceMemory.MAX_ARENA_BYTES);
         this.tables = memory.asSlice(DeviceMemory.MAX_ARENA_BYTES);
     }

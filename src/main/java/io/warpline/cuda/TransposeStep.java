@@ -11,7 +11,8 @@ import java.util.stream.IntStream;
 
 /** Launches {@code transpose.cu}, for a plain copy whose source is dense along another axis than its target. */
 final class TransposeStep implements Step {
-    private static final int TILE = 32;
+    private static final int SMALL_TILE = 32;
+    private static final int LARGE_TILE = 64;
     private static final int THREADS = 256;
 
     /** A tile of shorter sides is mostly idle, and the cache serves them well enough. */
@@ -20,6 +21,7 @@ final class TransposeStep implements Step {
     private final Primitive.Map copy;
     private final Value source;
     private final int rowAxis;
+    private final int tile;
     private final Walk batch;
     private final long[] encodedBatch;
     private final Kernel kernel;
@@ -30,7 +32,11 @@ final class TransposeStep implements Step {
         this.rowAxis = rowAxis;
         this.batch = copy.walk().without(Set.of(rowAxis, copy.walk().rank() - 1));
         this.encodedBatch = KernelCall.encode(batch);
-        this.kernel = kernels.get(KernelName.of("transpose.cu", "transpose", source.dtype()));
+        long shorterSide = Math.min(
+                copy.walk().length(rowAxis, 1), copy.walk().length(copy.walk().rank() - 1, 1));
+        // A small tile of narrow elements keeps too few bytes in flight.
+        this.tile = shorterSide > SMALL_TILE && source.dtype().sizeBytes() <= Float.BYTES ? LARGE_TILE : SMALL_TILE;
+        this.kernel = kernels.get(KernelName.of("transpose.cu", "transpose", source.dtype(), tile));
     }
 
     static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
@@ -56,7 +62,7 @@ final class TransposeStep implements Step {
         int columnAxis = walk.rank() - 1;
         long rows = walk.length(rowAxis, 1);
         long columns = walk.length(columnAxis, 1);
-        long tiles = batch.count(frame.jobs()) * Math.ceilDiv(rows, TILE) * Math.ceilDiv(columns, TILE);
+        long tiles = batch.count(frame.jobs()) * Math.ceilDiv(rows, tile) * Math.ceilDiv(columns, tile);
         launch.kernelWith(
                         frame.address(source),
                         frame.address(copy.target()),

@@ -84,9 +84,10 @@ final class Cosine {
         PlanBuilder plan = call.plan();
         DType dtype = ResultTypes.working(x.dtype());
         if (plan.capabilities().has(Capabilities.Trait.BLOCK_DCT) && isOfBlocks(x, spans)) {
-            View blocks = plan.dense(x.as(dtype));
+            View blocks = plan.rowMajor(x.as(dtype));
             View result = plan.allocate(dtype, x.shape());
-            plan.add(
+            plan.addReading(
+                    blocks,
                     new Primitive.BlockDct(
                             blocks.value(),
                             Basis.of(call, Primitive.BlockDct.SIDE, inverse).matrix(),

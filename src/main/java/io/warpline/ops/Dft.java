@@ -2,6 +2,8 @@ package io.warpline.ops;
 
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Unscaled discrete Fourier transforms along one axis, whose input is cut or padded with zeros to fit the length. Several
@@ -21,6 +23,28 @@ record Dft(PlanBuilder plan, DType dtype) {
         }
         View rows = fitted(x.moveAxis(axis, -1), length, dtype);
         return (length == 1 ? rows : transform(rows, length, dtype, length, inverse)).moveAxis(-1, axis);
+    }
+
+    /** The scaled transform of the last axis in one step, with the steps that make {@code x}, if the back end has one. */
+    Optional<Expression> fused(Expression x, Span span, boolean inverse, double scale) {
+        Shape shape = x.shape();
+        if (!plan.capabilities().has(Capabilities.Trait.FUSED_FFT)
+                || span.axis() != shape.rank() - 1
+                || span.length() != shape.length(-1)
+                || !Primitive.FusedFft.takes(span.length(), dtype)) {
+            return Optional.empty();
+        }
+        Formula formula = new Formula(x.as(dtype));
+        List<View> operands = formula.operands().stream()
+                .map(operand -> operand.broadcastTo(shape))
+                .toList();
+        Walk rows = Walk.overJobs(
+                operands.stream().map(operand -> operand.dropLast(1)).toArray(View[]::new));
+        Walk along = Walk.within(
+                operands.stream().map(operand -> List.of(operand.axis(-1))).toList());
+        View target = plan.allocate(dtype, shape);
+        plan.add(new Primitive.FusedFft(formula, rows, along, inverse, scale, target.value()), target);
+        return Optional.of(target);
     }
 
     /** The bins of real samples, up to the middle one. */
@@ -58,7 +82,7 @@ record Dft(PlanBuilder plan, DType dtype) {
     /** Dense rows of exactly {@code length} elements. */
     View fitted(View rows, long length, DType rowDtype) {
         if (length <= rows.length(-1)) {
-            return plan.dense(rows.slice(-1, 0, length).as(rowDtype));
+            return plan.rowMajor(rows.slice(-1, 0, length).as(rowDtype));
         }
         View padded = plan.zeros(rowDtype, rows.shape().with(-1, length));
         plan.assign(padded.slice(-1, 0, rows.length(-1)), rows);
@@ -112,7 +136,7 @@ record Dft(PlanBuilder plan, DType dtype) {
 
     private View transform(View rows, long length, DType targetDtype, long targetLength, boolean inverse) {
         View target = plan.allocate(targetDtype, rows.shape().with(-1, targetLength));
-        plan.add(new Primitive.Fft(rows.value(), target.value(), length, inverse), target);
+        plan.addReading(rows, new Primitive.Fft(rows.value(), target.value(), length, inverse), target);
         return target;
     }
 }

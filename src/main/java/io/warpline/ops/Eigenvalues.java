@@ -48,8 +48,25 @@ final class Eigenvalues {
 
     private static List<Expression> hermitian(Call call, boolean withVectors) {
         PlanBuilder plan = call.plan();
-        View a = plan.view(Triangles.hermitian(call.square("a"), call.get(UPLO) == Triangle.U));
-        boolean fragile = a.length(-1) > plan.capabilities().maxRobustEighOrder();
+        View given = call.square("a");
+        boolean fromUpper = call.get(UPLO) == Triangle.U;
+        DirectCall direct = new DirectCall(
+                plan,
+                fromUpper ? Primitive.Direct.Task.EIGH_UPPER : Primitive.Direct.Task.EIGH_LOWER,
+                given,
+                ResultTypes.working(given.dtype()));
+        if (!direct.isOffered()) {
+            return hermitianInSteps(plan, plan.view(Triangles.hermitian(given, fromUpper)), withVectors);
+        }
+        long order = given.length(-1);
+        View values = direct.output(direct.dtype().realPart(), order);
+        View vectors = direct.matrices(order, withVectors ? order : 0);
+        View statuses = direct.run(values, vectors);
+        return withVectors ? List.of(values, vectors, statuses) : List.of(values, statuses);
+    }
+
+    private static List<Expression> hermitianInSteps(PlanBuilder plan, View a, boolean withVectors) {
+        boolean fragile = plan.capabilities().has(Capabilities.Trait.FRAGILE_EIGH);
         Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()), fragile);
         Matrices work = scaled.matrices();
         if (fragile) {

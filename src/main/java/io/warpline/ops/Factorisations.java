@@ -59,7 +59,17 @@ final class Factorisations {
                 statuses.numbers());
     }
 
+    private static DirectCall direct(Call call, Primitive.Direct.Task task, View a) {
+        return new DirectCall(call.plan(), task, a, ResultTypes.working(a.dtype()));
+    }
+
     private static Expression determinant(Call call) {
+        DirectCall direct = direct(call, Primitive.Direct.Task.DETERMINANT, call.square("a"));
+        if (direct.isOffered()) {
+            View determinants = direct.output(direct.dtype());
+            var _ = direct.run(determinants, direct.matrices(1, 0));
+            return determinants;
+        }
         Lu lu = luOf(call, call.square("a"));
         View product = call.plan()
                 .reduceLast(
@@ -69,6 +79,13 @@ final class Factorisations {
     }
 
     private static List<Expression> logDeterminant(Call call) {
+        DirectCall direct = direct(call, Primitive.Direct.Task.DETERMINANT, call.square("a"));
+        if (direct.isOffered()) {
+            View signs = direct.output(direct.dtype());
+            View sizes = direct.output(direct.dtype().realPart());
+            var _ = direct.run(signs, sizes);
+            return List.of(signs, sizes);
+        }
         PlanBuilder plan = call.plan();
         Lu lu = luOf(call, call.square("a"));
         DType dtype = lu.factors().dtype();
@@ -87,6 +104,11 @@ final class Factorisations {
     private static List<Expression> cholesky(Call call) {
         boolean upper = call.get(UPPER);
         View a = upper ? call.square("a").transposed() : call.square("a");
+        DirectCall direct = direct(call, Primitive.Direct.Task.CHOLESKY, a);
+        if (direct.isOffered()) {
+            View lower = direct.matrices(a.length(-2), a.length(-1));
+            return List.of(upper ? lower.transposed() : lower, direct.run(lower));
+        }
         Expression read = Triangles.lower(a.dtype().isComplex() ? Triangles.hermitian(a, false) : a);
         Statuses screened = Statuses.screen(call.plan(), read);
         Matrices factors = screened.admit(read.as(ResultTypes.working(a.dtype())));
@@ -102,10 +124,16 @@ final class Factorisations {
 
     private static List<Expression> qr(Call call) {
         View a = call.input("a", 2);
+        long inner = call.get(MODE) == Mode.COMPLETE ? a.length(-2) : Math.min(a.length(-2), a.length(-1));
+        DirectCall direct = direct(call, Primitive.Direct.Task.QR, a);
+        if (direct.isOffered()) {
+            View basis = direct.matrices(a.length(-2), inner);
+            View triangle = direct.matrices(inner, a.length(-1));
+            return List.of(basis, triangle, direct.run(basis, triangle));
+        }
         Scaled scaled = Scaled.of(call.plan(), a, ResultTypes.working(a.dtype()));
         Statuses statuses = scaled.statuses();
         Matrices work = scaled.matrices();
-        int inner = call.get(MODE) == Mode.COMPLETE ? work.rows() : work.shorterSide();
         Matrices q = statuses.allocate(work.dtype(), work.rows(), inner);
         if (a.isEmpty()) {
             call.plan().assign(q.view(), Expression.identity(q.dtype(), q.rows(), inner));

@@ -47,9 +47,9 @@ final class Filters {
         if (!MEDIAN_SIZES.contains(size)) {
             throw Problem.invalid("The parameter 'size' must be one of %s, but is %d.", MEDIAN_SIZES, size);
         }
-        View images = call.plan().dense(call.real("x", 2));
+        View images = call.plan().rowMajor(call.real("x", 2));
         View result = call.plan().allocate(images.dtype(), images.shape());
-        call.plan().add(new Primitive.Median(images, (int) size, result.value()), result);
+        call.plan().addReading(images, new Primitive.Median(images, (int) size, result.value()), result);
         return result;
     }
 

@@ -86,14 +86,21 @@ final class Fourier {
                     "A real transform needs an axis, and the input 'x', of shape %s, was given none.",
                     call.input("x").shape());
         }
-        View x = call.input("x");
         Dft dft = dftOf(call);
         return switch (kind) {
-            case FFT -> scaled(call, complex(dft, x, spans.reversed(), false), spans, false);
-            case IFFT -> scaled(call, complex(dft, x, spans.reversed(), true), spans, true);
+            case FFT, IFFT -> ofComplex(call, dft, spans, kind == Kind.IFFT);
             case RFFT -> scaled(call, fromReal(dft, call.real("x", 0), spans), spans, false);
-            case IRFFT -> scaled(call, toReal(dft, x, spans), spans, true).as(realDtype(x, spans));
+            case IRFFT ->
+                scaled(call, toReal(dft, call.input("x"), spans), spans, true).as(realDtype(call.input("x"), spans));
         };
+    }
+
+    private static Expression ofComplex(Call call, Dft dft, List<Span> spans, boolean inverse) {
+        Optional<Expression> fused = spans.size() == 1
+                ? dft.fused(call.elements("x"), spans.getFirst(), inverse, scaleOf(call, spans, inverse))
+                : Optional.empty();
+        return fused.orElseGet(
+                () -> scaled(call, complex(dft, call.input("x"), spans.reversed(), inverse), spans, inverse));
     }
 
     private static Expression hermitian(Call call) {
@@ -110,7 +117,7 @@ final class Fourier {
     }
 
     private static Dft dftOf(Call call) {
-        return new Dft(call.plan(), ResultTypes.complex(call.input("x").dtype()));
+        return new Dft(call.plan(), ResultTypes.complex(call.elements("x").dtype()));
     }
 
     /** NumPy keeps float16 only when no complex transform comes first. */
@@ -119,7 +126,11 @@ final class Fourier {
     }
 
     private static Expression scaled(Call call, View result, List<Span> spans, boolean inverse) {
+        return result.scaled(scaleOf(call, spans, inverse));
+    }
+
+    private static double scaleOf(Call call, List<Span> spans, boolean inverse) {
         double points = spans.stream().mapToDouble(Span::length).reduce(1, (product, length) -> product * length);
-        return result.scaled(call.get(Span.NORM).scale(points, inverse));
+        return call.get(Span.NORM).scale(points, inverse);
     }
 }

@@ -1,9 +1,10 @@
 package io.warpline.ops;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,12 @@ public enum ItemStatus {
     NO_CONVERGENCE(4, Code.NO_CONVERGENCE, "did not converge");
 
     public static final int OK = 0;
+
+    /** Of the numbers within a plan, where millions may have to be fetched and checked. Clients get int32. */
+    static final DType DTYPE = DType.UINT8;
+
     private static final int MAX_LISTED_ITEMS = 100;
+    private static final MemorySegment ALL_FINE = MemorySegment.ofArray(new byte[256 << 10]);
 
     private final int number;
     private final Code code;
@@ -33,19 +39,21 @@ public enum ItemStatus {
         return number;
     }
 
-    /** Throws the problem that names the failed items among these int32 statuses, if there are any. */
+    /** Throws the problem that names the failed items among these statuses, if there are any. */
     static void requireNoFailure(MemorySegment statuses, String input) {
-        long itemCount = statuses.byteSize() / Integer.BYTES;
         List<Long> failed = new ArrayList<>();
-        for (long item = 0; item < itemCount && failed.size() < MAX_LISTED_ITEMS; item++) {
-            if (statuses.getAtIndex(JAVA_INT_UNALIGNED, item) != OK) {
-                failed.add(item);
+        for (long start = 0; start < statuses.byteSize() && failed.size() < MAX_LISTED_ITEMS; ) {
+            long count = Math.min(ALL_FINE.byteSize(), statuses.byteSize() - start);
+            long fine = MemorySegment.mismatch(statuses, start, start + count, ALL_FINE, 0, count);
+            if (fine >= 0) {
+                failed.add(start + fine);
             }
+            start += fine >= 0 ? fine + 1 : count;
         }
         if (failed.isEmpty()) {
             return;
         }
-        int number = statuses.getAtIndex(JAVA_INT_UNALIGNED, failed.getFirst());
+        int number = statuses.get(JAVA_BYTE, failed.getFirst());
         ItemStatus first = Stream.of(values())
                 .filter(status -> status.number == number)
                 .findAny()

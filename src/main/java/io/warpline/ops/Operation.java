@@ -2,6 +2,7 @@ package io.warpline.ops;
 
 import io.warpline.problem.Names;
 import io.warpline.tensor.DType;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -165,9 +166,14 @@ public final class Operation extends Routine {
         if (declared.itemRanks != null) {
             call.batches().leading(declared.itemRanks);
         }
-        if (params().contains(ON_ERROR) && call.get(ON_ERROR) == OnError.RAISE) {
+        if (!params().contains(ON_ERROR)) {
+            return results;
+        }
+        if (call.get(ON_ERROR) == OnError.RAISE) {
             call.plan().check(results.getLast(), inputs().getFirst());
         }
-        return results;
+        List<Expression> outputs = new ArrayList<>(results);
+        outputs.add(outputs.removeLast().as(DType.INT32));
+        return outputs;
     }
 }

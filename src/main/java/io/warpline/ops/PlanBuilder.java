@@ -79,6 +79,17 @@ final class PlanBuilder {
         }
     }
 
+    /** Adds a step that takes the whole of {@code source}. If that is a stored tensor, the jobs share its results. */
+    void addReading(View source, Primitive step, View... written) {
+        if (source.isEmpty()) {
+            return;
+        }
+        steps.add(step);
+        if (source.value().shared()) {
+            Stream.of(written).forEach(result -> add(new Primitive.Repeat(result.value()), result));
+        }
+    }
+
     /** Writes {@code source} into {@code target}, broadcast to its shape and converted to its dtype. */
     void assign(View target, Expression source) {
         Formula formula = new Formula(source.as(target.dtype()));

@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.tensor.DType;
 import java.util.List;
 
 /**
@@ -8,10 +9,16 @@ import java.util.List;
  *
  * <p>A factorisation gets finite matrices, and overwrites them. Its {@code info} has an int32 for each, which is 0 if all
  * went well.
+ *
+ * <p>The source of a {@link Fft}, a {@link BlockDct} or a {@link Median}, and the lone input of a {@link Direct}, may be a stored
+ * tensor. Then the step does the first job's work, and a {@link Repeat} follows it.
  */
 public sealed interface Primitive {
     /** Sets every element to zero. */
     record Zero(Value target) implements Primitive {}
+
+    /** Gives every job the first job's elements. */
+    record Repeat(Value target) implements Primitive {}
 
     /** Evaluates a formula at each position of a walk over its operands and, last, the target. */
     record Map(Formula formula, Walk walk, Value target) implements Primitive {}
@@ -106,6 +113,26 @@ public sealed interface Primitive {
         }
     }
 
+    /**
+     * The transform of rows that a complex formula gives, times {@code scale}. Only a back end that offers it in its {@link
+     * Capabilities} gets it.
+     *
+     * @param rows finds each row's first element
+     * @param along has the one axis of a row
+     */
+    record FusedFft(Formula formula, Walk rows, Walk along, boolean inverse, double scale, Value target)
+            implements Primitive {
+        /** With fewer points, a row's threads would not read whole sectors. */
+        private static final long MIN_LENGTH = 128;
+
+        /** A row must fit in shared memory. */
+        private static final long MAX_ROW_BYTES = 32 << 10;
+
+        static boolean takes(long length, DType dtype) {
+            return Long.bitCount(length) == 1 && length >= MIN_LENGTH && length <= MAX_ROW_BYTES / dtype.sizeBytes();
+        }
+    }
+
     /** LU with partial pivoting, as LAPACK's getrf, with int32 pivots that count from 1. It fails on a zero pivot. */
     record LuFactor(Matrices matrices, Value pivots, Value info) implements Primitive {}
 
@@ -142,10 +169,43 @@ public sealed interface Primitive {
     }
 
     /**
-     * A whole {@code solve} in one step, on views of one batch shape, with a dense, row-major solution and an {@link
-     * ItemStatus} for each system. Only a back end that offers it in its {@link Capabilities} gets it.
+     * A whole operation in one step, which also screens, scales and blanks its items. Only a back end that offers it in its {@link
+     * Capabilities} gets it. Every matrix is dense and row-major, and no input is overwritten.
+     *
+     * @param inputs of one batch shape. A lone one is the whole of its value.
+     * @param outputs as its task lists them. One that is not wanted has no columns.
+     * @param statuses an {@link ItemStatus} byte for each item
      */
-    record DirectSolve(View a, View b, Value solution, Value status) implements Primitive {}
+    record Direct(Task task, List<View> inputs, List<View> outputs, Value statuses) implements Primitive {
+        public enum Task {
+            /** From a and b, the solution. */
+            SOLVE,
+            /** The determinant, or its sign and the logarithm of its size. It sets no statuses. */
+            DETERMINANT,
+            /** From the lower triangle, the lower factor. */
+            CHOLESKY,
+            /** From the lower triangle, the eigenvalues and the eigenvectors. */
+            EIGH_LOWER,
+            /** The same from the upper triangle. */
+            EIGH_UPPER,
+            /** Q and R. */
+            QR,
+            /** U, S and Vh of matrices that are not wide. */
+            SVD
+        }
+
+        public View a() {
+            return inputs.getFirst();
+        }
+
+        public int rows() {
+            return (int) a().length(-2);
+        }
+
+        public int columns() {
+            return (int) a().length(-1);
+        }
+    }
 
     /**
      * C X C' for each dense, real block X, where {@code basis} is C in row-major order. Only a back end that offers it in its

@@ -25,6 +25,9 @@ final class Reductions {
     /** A reduction of several passes reads up to this many earlier results beside its input. */
     private static final int MAX_OWN_OPERANDS = 2;
 
+    /** What one pass loses stays well within the 29 bits that float64 has beyond float32. */
+    private static final long MAX_ONE_PASS_LENGTH = 1 << 22;
+
     static final List<Operation> OPERATIONS = List.of(
             reduction("sum", "Adds up the elements.", Reductions::total),
             reduction("prod", "Multiplies the elements.", over -> total(over, Reducer.PRODUCT, over.x())),
@@ -107,11 +110,33 @@ final class Reductions {
 
     /** In double precision. Two passes, as one loses the digits of a small spread around a large mean. */
     static Expression spread(Reduction over, double freedom, boolean root) {
+        if (over.x() instanceof View x
+                && (x.dtype() == DType.FLOAT32 || x.dtype() == DType.FLOAT16)
+                && !x.isEmpty()
+                && over.length() <= MAX_ONE_PASS_LENGTH) {
+            Expression variance = squaresInOnePass(over, x).over(new Expression.Constant(DType.FLOAT64, freedom));
+            return root ? Operator.SQRT.of(variance) : variance;
+        }
         Expression scale = root ? over.safeScale(DType.FLOAT64) : new Expression.Constant(DType.FLOAT64, 1);
         Expression x = over.x().wide().scaled(scale);
         Expression squares = over.sum(x.minus(over.plan().view(over.mean(x))).squaredMagnitude());
         Expression variance = squares.over(squares.number(freedom));
         return root ? Operator.SQRT.of(variance).over(scale) : variance;
+    }
+
+    /**
+     * Sums the differences from the first element, and their squares, as the two parts of one complex number. No element lies
+     * further from the mean than the root of the length in deviations, so the subtraction loses at most a factor of the length.
+     */
+    private static Expression squaresInOnePass(Reduction over, View x) {
+        View first = x;
+        for (int axis : over.axes()) {
+            first = first.slice(axis, 0, 1);
+        }
+        Expression difference = x.wide().minus(first.wide());
+        View sums = over.sum(Operator.FROM_PARTS.of(difference, difference.times(difference)));
+        Expression total = sums.real();
+        return sums.imaginary().minus(total.times(total.over(total.number((double) over.length()))));
     }
 
     /** One that gives the same when it is applied to the results of parts. */

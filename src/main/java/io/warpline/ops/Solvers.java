@@ -6,6 +6,9 @@ import java.util.List;
 
 /** Operations that solve square systems. */
 final class Solvers {
+    /** A direct solve factorises a matrix again wherever the batch repeats it, which for a small one is still quicker. */
+    private static final int MAX_REPEATED_ORDER = 32;
+
     private static final Param<Boolean> LOWER =
             Param.flag("lower", false, "Whether to read the lower triangle, in place of the upper.");
     private static final Param<Boolean> UNIT_DIAGONAL =
@@ -42,19 +45,36 @@ final class Solvers {
 
     private static List<Expression> solve(View a, Systems systems) {
         PlanBuilder plan = systems.plan();
-        if (a.isEmpty() || a.length(-1) > plan.capabilities().maxDirectSolveOrder()) {
+        if (!isDirect(a, systems)) {
             Lu lu = Lu.of(plan, a, systems.dtype());
             return systems.solve(
                     lu.factors(),
                     lu.statuses(),
                     sides -> new Primitive.LuSolve(lu.factors(), lu.pivots().value(), sides));
         }
-        View matrices = plan.view(a.as(systems.dtype())).broadcastBatch(systems.batch());
-        View sides = plan.view(systems.sides().as(systems.dtype())).broadcastBatch(systems.batch());
+        View matrices = plan.rowMajor(a.as(systems.dtype())).broadcastBatch(systems.batch());
+        View sides = plan.rowMajor(systems.sides().as(systems.dtype())).broadcastBatch(systems.batch());
         View solutions = plan.allocate(systems.dtype(), sides.shape());
-        View statuses = plan.allocate(DType.INT32, systems.batch());
-        plan.add(new Primitive.DirectSolve(matrices, sides, solutions.value(), statuses.value()), statuses);
+        View statuses = plan.allocate(ItemStatus.DTYPE, systems.batch());
+        plan.add(
+                new Primitive.Direct(
+                        Primitive.Direct.Task.SOLVE, List.of(matrices, sides), List.of(solutions), statuses.value()),
+                statuses);
         return List.of(systems.shaped(solutions), statuses);
+    }
+
+    private static boolean isDirect(View a, Systems systems) {
+        boolean repeats = a.batch().shape().elementCount() < systems.batch().elementCount();
+        return !a.isEmpty()
+                && (!repeats || a.length(-1) <= MAX_REPEATED_ORDER)
+                && systems.plan()
+                        .capabilities()
+                        .offer()
+                        .includes(
+                                Primitive.Direct.Task.SOLVE,
+                                systems.dtype(),
+                                a.length(-1),
+                                systems.sides().length(-1));
     }
 
     private static List<Expression> triangular(Call call) {

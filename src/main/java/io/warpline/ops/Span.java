@@ -78,7 +78,7 @@ record Span(int axis, long length) {
     }
 
     private static long pointsOf(Call call, int axis, boolean halved) {
-        long length = call.input("x").length(axis);
+        long length = call.elements("x").shape().length(axis);
         return halved ? 2 * (length - 1) : length;
     }
 }

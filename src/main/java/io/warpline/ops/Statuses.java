@@ -7,7 +7,7 @@ import java.util.function.Function;
 /** An {@link ItemStatus} number for each matrix of a batch. An item keeps its first failure. */
 record Statuses(PlanBuilder plan, View numbers) {
     static Statuses allFine(PlanBuilder plan, Shape batch) {
-        return new Statuses(plan, plan.zeros(DType.INT32, batch));
+        return new Statuses(plan, plan.zeros(ItemStatus.DTYPE, batch));
     }
 
     /** Fails the matrices that hold NaN or infinity, for which the vendors' routines report nothing, or never end. */
@@ -15,7 +15,8 @@ record Statuses(PlanBuilder plan, View numbers) {
         Expression failures =
                 number(ItemStatus.NON_FINITE).where(matrices.isFinite().not(), ItemStatus.OK);
         return new Statuses(
-                plan, plan.reduceLast(Reducer.MAX, failures, 2, DType.INT32).batch());
+                plan,
+                plan.reduceLast(Reducer.MAX, failures, 2, ItemStatus.DTYPE).batch());
     }
 
     /** Also fails the items for which {@code failed}, of the batch's shape, is not zero. */
@@ -70,6 +71,6 @@ record Statuses(PlanBuilder plan, View numbers) {
     }
 
     private static Expression number(ItemStatus status) {
-        return new Expression.Constant(DType.INT32, status.number());
+        return new Expression.Constant(ItemStatus.DTYPE, status.number());
     }
 }

@@ -24,6 +24,7 @@ public final class Usage {
     public static List<Value> valuesOf(Primitive step) {
         return switch (step) {
             case Primitive.Zero zero -> List.of(zero.target());
+            case Primitive.Repeat repeat -> List.of(repeat.target());
             case Primitive.Map map -> valuesOf(map.formula(), map.target());
             case Primitive.Reduce reduce -> valuesOf(reduce.formula(), reduce.target());
             case Primitive.Scan scan ->
@@ -35,9 +36,14 @@ public final class Usage {
             case Primitive.Gemm gemm ->
                 List.of(gemm.a().value(), gemm.b().value(), gemm.product().value());
             case Primitive.Fft fft -> List.of(fft.source(), fft.target());
+            case Primitive.FusedFft fft -> valuesOf(fft.formula(), fft.target());
             case Primitive.BlockDct dct -> List.of(dct.source(), dct.target());
-            case Primitive.DirectSolve solve ->
-                List.of(solve.a().value(), solve.b().value(), solve.solution(), solve.status());
+            case Primitive.Direct direct ->
+                Stream.concat(
+                                Stream.concat(direct.inputs().stream(), direct.outputs().stream())
+                                        .map(View::value),
+                                Stream.of(direct.statuses()))
+                        .toList();
             case Primitive.LuFactor lu -> List.of(lu.matrices().value(), lu.pivots(), lu.info());
             case Primitive.LuSolve solve ->
                 List.of(solve.factors().value(), solve.pivots(), solve.sides().value());
@@ -75,10 +81,7 @@ public final class Usage {
                         * (double) reduce.target().elementCount()
                         * (double) reduce.reduced().count(1);
             case Primitive.Gemm gemm -> 2.0 * (double) gemm.product().value().elementCount() * gemm.depth();
-            case Primitive.DirectSolve solve ->
-                DIRECT_OPERATIONS
-                        * (double) solve.a().shape().elementCount()
-                        * (double) (solve.a().length(-1) + solve.b().length(-1));
+            case Primitive.Direct direct -> operationsOf(direct);
             case Primitive.LuFactor lu -> DIRECT_OPERATIONS * sweep(lu.matrices());
             case Primitive.LuSolve solve ->
                 DIRECT_OPERATIONS
@@ -94,6 +97,18 @@ public final class Usage {
             case Primitive.Eig eig -> ITERATIVE_OPERATIONS * sweep(eig.matrices());
             case Primitive.Svd svd -> ITERATIVE_OPERATIONS * sweep(svd.matrices());
             default -> 0;
+        };
+    }
+
+    private static double operationsOf(Primitive.Direct direct) {
+        double elements = (double) direct.a().shape().elementCount();
+        return switch (direct.task()) {
+            case SOLVE ->
+                DIRECT_OPERATIONS
+                        * elements
+                        * (double) (direct.rows() + direct.inputs().getLast().length(-1));
+            case DETERMINANT, CHOLESKY, QR -> DIRECT_OPERATIONS * elements * direct.rows();
+            case EIGH_LOWER, EIGH_UPPER, SVD -> ITERATIVE_OPERATIONS * elements * direct.columns();
         };
     }
 

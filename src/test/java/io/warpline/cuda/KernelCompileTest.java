@@ -28,13 +28,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compiles the kernels without a GPU, with whichever of CUDA's two compilers this machine has. */
 class KernelCompileTest {
-    private static final int ARCHITECTURE = 80;
+    /** The oldest that every supported compiler takes, and one that takes the paths for newer cards. */
+    private static final int OLD_ARCHITECTURE = 75;
+
+    private static final int NEW_ARCHITECTURE = 90;
 
     /** One of each kind, as the kernels treat the dtypes of a kind alike. */
     private static final List<DType> DTYPES =
             List.of(DType.BOOL, DType.INT32, DType.UINT64, DType.FLOAT16, DType.FLOAT32, DType.COMPLEX128);
 
-    private static final Planner PLANNER = new Planner(CudaBackend.CAPABILITIES);
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
 
     private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
         Set<KernelName> names = new TreeSet<>(Comparator.comparing(KernelName::expression));
@@ -66,25 +69,38 @@ class KernelCompileTest {
             strings = {
                 "dct | n=# | 2 9",
                 "std | ddof=# | # 3",
-                "svd | | 2 # 5",
+                "matmul | | # 7, 7 #",
                 "topk | k=# | 2000",
                 "histogram | bins=# | #",
                 "take | | #, #"
             })
-    void newShapesAndParametersNeedNoNewKernels(String pattern) {
+    void onlyTheSmallestShapesNeedKernelsOfTheirOwn(String pattern) {
         List<Example> examples = IntStream.rangeClosed(1, 1000)
                 .mapToObj(number -> Example.parse(pattern.replace("#", Integer.toString(number))))
                 .toList();
 
-        assertThat(kernelsOf(examples.subList(0, 40), List.of(DType.FLOAT64)))
+        List<Example> extremes = Stream.concat(examples.stream().limit(40), Stream.of(examples.getLast()))
+                .toList();
+
+        assertThat(kernelsOf(extremes, List.of(DType.FLOAT64)))
                 .isNotEmpty()
                 .containsAll(kernelsOf(examples, List.of(DType.FLOAT64)));
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"svd | | 2 # 5", "qr | | 2 # 9", "solve | | # #, # 1", "solve | | 9 9, 9 #", "eigh | | # #"})
+    void aThousandSizesNeedAFewDozenKernels(String pattern) {
+        List<Example> examples = IntStream.rangeClosed(1, 1000)
+                .mapToObj(number -> Example.parse(pattern.replace("#", Integer.toString(number))))
+                .toList();
+
+        assertThat(kernelsOf(examples, List.of(DType.FLOAT64))).hasSizeBetween(1, 60);
+    }
+
     /** Those of every example in these dtypes, and those of the commonest operations in every dtype and size class. */
     private static Set<KernelName> kernelsToCompile(List<DType> dtypes) {
-        Stream<String> solves = IntStream.iterate(
-                        1, order -> order <= 2 * DirectSolveStep.MAX_ORDER, order -> 2 * order)
+        Stream<String> solves = IntStream.iterate(1, order -> order <= Panels.MAX_ORDER, order -> 4 * order)
                 .mapToObj(order -> "solve | | # #, # 2".replace("#", Integer.toString(order)));
         Stream<String> others =
                 Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
@@ -125,7 +141,7 @@ class KernelCompileTest {
             Process compiler = new ProcessBuilder(
                             nvcc.get().toString(),
                             "-std=c++17",
-                            "-arch=sm_" + ARCHITECTURE,
+                            "-arch=sm_" + OLD_ARCHITECTURE,
                             "-cubin",
                             "-Werror=all-warnings",
                             "-Ikernels",
@@ -139,8 +155,9 @@ class KernelCompileTest {
         }
     }
 
-    @Test
-    void nvrtcCompilesEveryKernel() {
+    @ParameterizedTest
+    @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
+    void nvrtcCompilesEveryKernel(int architecture) {
         Optional<Nvrtc> nvrtc = Stream.of(Diagnosis.Release.values())
                 .flatMap(release -> Installation.open(release.nvrtc()).stream())
                 .map(Nvrtc::new)
@@ -148,8 +165,11 @@ class KernelCompileTest {
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
         // It takes one instance at a time, which is too slow for every example in every dtype.
         kernelsToCompile(List.of(DType.FLOAT32)).parallelStream()
+                // These are hundreds of expressions in two templates.
+                .filter(name -> architecture == NEW_ARCHITECTURE
+                        || !Set.of("map.cu", "reduce.cu").contains(name.file()))
                 .forEach(name -> assertThat(
-                                nvrtc.get().compile(name, ARCHITECTURE).cubin().remaining())
+                                nvrtc.get().compile(name, architecture).cubin().remaining())
                         .isPositive());
     }
 }

@@ -10,7 +10,6 @@ import io.warpline.testing.Problems;
 import io.warpline.testing.Tensors;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -75,7 +74,7 @@ class PlannerTest {
     @ParameterizedTest
     @ValueSource(strings = {"fft | | #", "irfft | n=# | 3 9", "dct | | 2 #", "fftconvolve | | #, 7"})
     void smallJobsShareAFewLengthsWherePlansAreCostly(String pattern) {
-        Planner frugal = new Planner(new Capabilities(0, 0, Set.of(Capabilities.Trait.COSTLY_FFT_PLANS)));
+        Planner frugal = new Planner(Capabilities.of(Capabilities.Trait.COSTLY_FFT_PLANS));
 
         assertThat(IntStream.rangeClosed(33, 1000)
                         .mapToObj(length -> Example.parse(pattern.replace("#", Integer.toString(length))))

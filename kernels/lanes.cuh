@@ -1,0 +1,52 @@
+// SIZE adjacent threads of a warp that work in step. Unlike a Squad's, every call here involves the whole warp, so
+// threads with nothing to do must stay, on made-up data.
+#pragma once
+
+#include "walk.cuh"
+
+constexpr int WARP = 32;
+constexpr unsigned WHOLE_WARP = 0xffffffff;
+
+// __shfl_sync for any type of whole words.
+template <class T>
+__device__ T shuffled(unsigned lanes, T value, int source, int width) {
+    int words[sizeof(T) / sizeof(int)];
+    memcpy(words, &value, sizeof(T));
+    for (int& word : words) {
+        word = __shfl_sync(lanes, word, source, width);
+    }
+    memcpy(&value, words, sizeof(T));
+    return value;
+}
+
+template <int SIZE>
+struct Lanes {
+    static __device__ int member() { return threadIdx.x % SIZE; }
+
+    // What another member passes as `value`.
+    template <class T>
+    static __device__ T from(int other, T value) {
+        return SIZE > 1 ? shuffled(WHOLE_WARP, value, other, SIZE) : value;
+    }
+
+    // All the members' values, joined. If `join` commutes, every member gets the same bits.
+    template <class T, class Join>
+    static __device__ T fold(T value, Join join) {
+#pragma unroll
+        for (int distance = SIZE / 2; distance > 0; distance /= 2) {
+            value = join(value, from(member() ^ distance, value));
+        }
+        return value;
+    }
+
+    static __device__ unsigned largest(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+        if constexpr (SIZE == WARP) {
+            return __reduce_max_sync(WHOLE_WARP, value);
+        }
+#endif
+        return fold(value, [](unsigned a, unsigned b) { return max(a, b); });
+    }
+
+    static __device__ bool any(bool holds) { return largest(holds); }
+};

@@ -1,0 +1,53 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Frame;
+import io.warpline.ops.Primitive;
+import io.warpline.tensor.DType;
+
+/** Launches {@code fft.cu}. */
+final class FusedFftStep implements Step {
+    private static final int BYTES_PER_THREAD = 128;
+    private static final int MIN_BLOCK_THREADS = 128;
+
+    private final Primitive.FusedFft fft;
+    private final long[] along;
+    private final long[] rows;
+    private final int threadsPerRow;
+    private final int blockThreads;
+    private final Kernel kernel;
+
+    FusedFftStep(Primitive.FusedFft fft, KernelSource kernels) {
+        DType dtype = fft.target().dtype();
+        int length = (int) fft.along().count(1);
+        int points = BYTES_PER_THREAD / dtype.sizeBytes();
+        this.fft = fft;
+        this.along = KernelCall.encode(fft.along());
+        this.rows = KernelCall.encode(fft.rows());
+        this.threadsPerRow = length / points;
+        this.blockThreads = Math.max(threadsPerRow, MIN_BLOCK_THREADS);
+        this.kernel = kernels.get(KernelName.of(
+                "fft.cu",
+                "fft",
+                dtype,
+                length,
+                points,
+                blockThreads,
+                fft.formula().operands().size(),
+                Formulas.spell(fft.formula())));
+    }
+
+    @Override
+    public void enqueue(Launch launch) {
+        Frame frame = launch.frame;
+        long count = fft.rows().count(frame.jobs());
+        launch.kernelWith(
+                        frame.address(fft.target()),
+                        count,
+                        fft.inverse() ? 1 : 0,
+                        Double.doubleToRawLongBits(fft.scale()))
+                .struct(Formulas.bind(fft.formula(), frame))
+                .struct(along)
+                .struct(rows)
+                .launch(kernel, count * threadsPerRow, blockThreads);
+    }
+}
