@@ -18,7 +18,7 @@ from clients import Connection
 from launcher import add_jar_option, launched
 from workloads import Job, matrices, product, read_npy, real, row_sums, signal_of, solve
 
-SETTLE_SECONDS = 5
+SETTLE_SECONDS = 15
 
 
 def common_jobs() -> dict[str, Job]:
