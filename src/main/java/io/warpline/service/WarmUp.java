@@ -47,6 +47,9 @@ public final class WarmUp implements AutoCloseable {
 
     private static final long MEMORY_BYTES = 64L << 20;
 
+    /** The JVM compiles a method after 200 calls. Until then a launch takes several times as long. A small machine has no time for it. */
+    private static final int MORE_ROUNDS = Runtime.getRuntime().availableProcessors() >= 8 ? 300 : 0;
+
     private record Sample(String operation, Supplier<MemorySegment> body) {}
 
     /** One for each library and precision, and for the readers of both usual formats. The slowest come first. */
@@ -54,29 +57,37 @@ public final class WarmUp implements AutoCloseable {
             npy("matmul", DType.FLOAT32, Shape.of(128, 128), Shape.of(128, 128)),
             npy("matmul", DType.FLOAT64, Shape.of(64, 64), Shape.of(64, 64)),
             npy("matmul", DType.COMPLEX64, Shape.of(64, 64), Shape.of(64, 64)),
-            npy("fft", DType.COMPLEX64, Shape.of(256)),
+            npy("fft", DType.COMPLEX64, Shape.of(64)),
             npy("rfft", DType.FLOAT64, Shape.of(256)),
-            npy("solve", DType.FLOAT64, Shape.of(128, 128), Shape.of(128)),
+            npy("solve", DType.FLOAT64, Shape.of(64, 64), Shape.of(64)),
             npy("sum", DType.FLOAT32, Shape.of(1024)),
             json("solve", "{\"a\": [[3, 1], [1, 2]], \"b\": [9, 8]}"));
 
     private final Engine engine;
     private final Planner planner;
-    private final HostMemory memory = new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size());
-    private final CompletableFuture<List<Problem>> problems;
+    private final HostMemory memory =
+            new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size() * (1 + MORE_ROUNDS));
     private final CompletableFuture<?> patience;
+    private CompletableFuture<List<Problem>> problems;
 
     /** Starts the jobs, on other threads. */
     public WarmUp(Engine engine, Capabilities capabilities) {
         this.engine = engine;
         this.planner = new Planner(capabilities);
-        this.problems = CompletableFuture.supplyAsync(this::runAll, Thread::startVirtualThread);
+        this.problems = CompletableFuture.supplyAsync(() -> runAll(1), Thread::startVirtualThread);
         this.patience = problems.thenRun(() -> {}).completeOnTimeout(null, MAX_DELAY.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    /** Waits until they have ended, or have had their time. A start that fails waits too, so as not to exit inside a library. */
+    /** Has them run many more times, beside the first clients' jobs. Only for a start that can no longer fail. */
+    public void keepGoing() {
+        problems = problems.thenApplyAsync(
+                found -> found.isEmpty() ? runAll(MORE_ROUNDS) : found, Thread::startVirtualThread);
+    }
+
+    /** Waits until each has run once, or they have had their time. A start that fails waits too, so as not to exit inside a library. */
     @Override
     public void close() {
+        var _ = problems.whenComplete((_, _) -> memory.close());
         var _ = Futures.join(patience);
     }
 
@@ -85,30 +96,31 @@ public final class WarmUp implements AutoCloseable {
         return Futures.join(problems);
     }
 
-    private List<Problem> runAll() {
-        try (memory) {
-            List<CompletableFuture<Optional<Problem>>> running = SAMPLES.stream()
-                    .map(sample -> CompletableFuture.supplyAsync(() -> attempt(sample), Thread::startVirtualThread))
-                    .toList();
-            return running.stream().flatMap(end -> Futures.join(end).stream()).toList();
-        }
+    private List<Problem> runAll(int rounds) {
+        List<CompletableFuture<Optional<Problem>>> running = SAMPLES.stream()
+                .map(sample -> CompletableFuture.supplyAsync(() -> attempt(sample, rounds), Thread::startVirtualThread))
+                .toList();
+        return running.stream().flatMap(end -> Futures.join(end).stream()).toList();
     }
 
     /** Low limits can refuse a sample, and so can a stop. Any other failure is logged as a client's job's would be. */
-    private Optional<Problem> attempt(Sample sample) {
-        try (Lease lease = memory.share(100).admit()) {
-            run(sample, lease);
+    private Optional<Problem> attempt(Sample sample, int rounds) {
+        try {
+            MemorySegment body = sample.body().get();
+            for (int round = 0; round < rounds; round++) {
+                try (Lease lease = memory.share(100).admit()) {
+                    run(sample.operation(), lease.allocate(body.byteSize()).copyFrom(body), lease);
+                }
+            }
             return Optional.empty();
         } catch (RuntimeException e) {
             return Optional.of(engine.problemOf(e));
         }
     }
 
-    private void run(Sample sample, Lease lease) {
+    private void run(String operation, MemorySegment body, Lease lease) {
         Target.Library library = name -> Target.of(Catalogue.find(name));
-        Envelope envelope = new Envelope(library.find(sample.operation()), Map.of(), "", "");
-        MemorySegment made = sample.body().get();
-        MemorySegment body = lease.allocate(made.byteSize()).copyFrom(made);
+        Envelope envelope = new Envelope(library.find(operation), Map.of(), "", "");
         Format format = envelope.replyFormat(body);
         JobRequest request = JobRequest.read(envelope, body, library);
         Plan plan = planner.plan(request.target().routine(), request.arguments(), request.inputTypes(name -> {

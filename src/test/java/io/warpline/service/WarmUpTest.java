@@ -18,7 +18,10 @@ class WarmUpTest implements EngineListener {
         try (CpuBackend backend = new CpuBackend(1, 1L << 30, 1L << 28);
                 Engine engine = new Engine(
                         backend.devices(), new HostMemory(backend.hostMemory(), 0, 0), new Engine.Lanes(1, 1), this)) {
-            assertThat(new WarmUp(engine, backend.capabilities()).problems()).isEmpty();
+            try (WarmUp warmUp = new WarmUp(engine, backend.capabilities())) {
+                warmUp.keepGoing();
+                assertThat(warmUp.problems()).isEmpty();
+            }
 
             assertThat(engine.loads().getFirst().busyNanos()).isPositive();
             assertThat(reports).hasValue(0);
