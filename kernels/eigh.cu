@@ -4,6 +4,7 @@
 // Q takes its place. The QL method then diagonalises it, which is a chain that only one thread can follow: the block's
 // first threads each sweep one of its matrices, and the crews apply each sweep's rotations to Q.
 #include "lanes.cuh"
+#include "packs.cuh"
 #include "reflector.cuh"
 #include "tridiagonal.cuh"
 

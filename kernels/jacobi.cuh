@@ -1,4 +1,4 @@
-// The rotation that the Jacobi methods share. They scale a matrix so that its largest entry is near 1.
+// What the Jacobi methods share. They scale a matrix so that its largest entry is near 1.
 #pragma once
 
 #include "scaling.cuh"
@@ -9,6 +9,17 @@ constexpr int MAX_SWEEPS = 60;
 // An entry, or a column, with a smaller square is left as it is.
 template <class T>
 constexpr RealOf<T> LEAST_SQUARE = EPSILON<T> * EPSILON<T> * EPSILON<T> * EPSILON<T>;
+
+// For a matrix that one thread holds. `sweep()` returns whether it rotated anything.
+template <class Sweep>
+__device__ ItemStatus sweep_until_still(bool finite, Sweep sweep) {
+    bool moving = finite;
+#pragma unroll 1
+    for (int sweeps = 0; moving && sweeps < MAX_SWEEPS; sweeps++) {
+        moving = sweep();
+    }
+    return !finite ? STATUS_NON_FINITE : moving ? STATUS_NO_CONVERGENCE : STATUS_OK;
+}
 
 // Of two columns: with themselves, and with each other.
 template <class Sum>

@@ -239,22 +239,6 @@ enum ItemStatus : uint8 {
     STATUS_NO_CONVERGENCE
 };
 
-// Adjacent elements that move in the widest accesses that their size allows.
-template <class T, int COUNT>
-struct alignas(COUNT * sizeof(T) < 16 ? COUNT * sizeof(T) : 16) Pack {
-    T of[COUNT];
-};
-
-template <int COUNT, class T>
-__device__ Pack<T, COUNT> load_pack(const T* first) {
-    return *reinterpret_cast<const Pack<T, COUNT>*>(first);
-}
-
-template <int COUNT, class T>
-__device__ void store_pack(T* first, Pack<T, COUNT> pack) {
-    *reinterpret_cast<Pack<T, COUNT>*>(first) = pack;
-}
-
 // The place of entry j once n values are sorted, least first. Equal values keep their order.
 template <class ValueAt>
 __device__ int place_of(int j, int n, ValueAt value_at) {

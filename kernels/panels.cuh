@@ -4,6 +4,7 @@
 #pragma once
 
 #include "lanes.cuh"
+#include "packs.cuh"
 
 constexpr int TILE = 4;
 

@@ -3,6 +3,7 @@
 // A thread computes ROWS rows and PACKS packs of WIDE columns, straight from global memory: the threads of a matrix are
 // neighbours, so the cache serves all but the first of them. Their rows and packs interleave, which keeps a warp's
 // accesses together. A is read DEEP elements at a time. Each sum runs in the order of its terms, whatever the tile.
+#include "packs.cuh"
 #include "walk.cuh"
 
 constexpr int PRODUCT_THREADS = 128;

@@ -4,8 +4,8 @@
 // A team's bench has a tau for each reflector, and in shared memory room for A and for a column of each squad.
 template <class T, int SQUAD, bool SHARED>
 __global__ void qr(T* matrices, T* bases, int64 count, int64 all_rows, int64 all_columns, int64 basis_columns,
-                   Benches benches, TeamShape shape) {
-    Team team({SQUAD, shape.squads}, count);
+                   Benches benches, int64 squads) {
+    Team team(SQUAD, squads, count);
     int64 item = team.number();
     if (item >= count) {
         return;

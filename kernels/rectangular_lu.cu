@@ -15,10 +15,10 @@ __device__ int64 find_pivot(Squad squad, const T* column, int64 first, int64 row
     return Best::finish(squad.fold(best, [](Best::State x, Best::State y) { return Best::join(x, y); }));
 }
 
-template <class T>
+template <class T, int SQUAD>
 __global__ void rectangular_lu(T* matrices, int* pivots, int* info, int64 count, int64 rows, int64 columns,
-                               TeamShape shape) {
-    Team team(shape, count);
+                               int64 squads) {
+    Team team(SQUAD, squads, count);
     int64 item = team.number();
     if (item >= count) {
         return;

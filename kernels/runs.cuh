@@ -6,6 +6,7 @@
 #pragma once
 
 #include "lanes.cuh"
+#include "packs.cuh"
 
 // The block size of every kernel that moves runs.
 constexpr int RUN_THREADS = 128;

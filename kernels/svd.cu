@@ -87,9 +87,8 @@ __device__ double norm_of(Squad squad, const T* column, int rows) {
 // for each column, the columns at `stride`, and in shared memory room for A again if vectors are wanted.
 template <class T, class Sum, int SQUAD, bool SHARED>
 __global__ void svd(T* matrices, RealOf<T>* singular_values, T* all_u, T* all_vh, int* info, int64 count,
-                    int64 all_rows, int64 all_columns, int64 u_columns, int64 stride, Benches benches,
-                    TeamShape shape) {
-    Team team({SQUAD, shape.squads}, count);
+                    int64 all_rows, int64 all_columns, int64 u_columns, int64 stride, Benches benches, int64 squads) {
+    Team team(SQUAD, squads, count);
     Squad squad = team.squad;
     int64 item = team.number();
     if (item >= count) {

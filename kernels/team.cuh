@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lanes.cuh"
+#include "packs.cuh"
 
 // A power of two of adjacent threads, within one warp.
 struct Squad {
@@ -39,10 +40,6 @@ struct Squad {
     }
 };
 
-struct TeamShape {
-    int64 squad_size, squads;
-};
-
 // The squads that share a matrix: part of a warp, or a whole block. A squad works down one column at a time, and the
 // squads take different columns.
 //
@@ -53,9 +50,9 @@ struct Team {
     int squads, size, member, squad_index;
 
     // Of `count` teams in all. The others must return.
-    __device__ Team(TeamShape shape, int64 count)
-        : squad(shape.squad_size),
-          squads(static_cast<int>(shape.squads)),
+    __device__ Team(int squad_size, int64 squad_count, int64 count)
+        : squad(squad_size),
+          squads(static_cast<int>(squad_count)),
           size(squad.size * squads),
           member(threadIdx.x % size),
           squad_index(member / squad.size) {

@@ -47,12 +47,7 @@ __global__ void __launch_bounds__(RUN_THREADS)
     bool finite = a.is_all_finite();
     Real scale = normalise(a, [](int) { return true; });
     auto vectors = identity<T, N, N>();
-    bool moving = finite;
-#pragma unroll 1
-    for (int sweeps = 0; moving && sweeps < MAX_SWEEPS; sweeps++) {
-        moving = sweep(a, vectors);
-    }
-    ItemStatus status = !finite ? STATUS_NON_FINITE : moving ? STATUS_NO_CONVERGENCE : STATUS_OK;
+    ItemStatus status = sweep_until_still(finite, [&] { return sweep(a, vectors); });
 
     Rows<Real, 1, N> values;
     values.each([&](int, int j, Real& value) { value = real_part(a.at[j][j]) * scale; });

@@ -39,12 +39,7 @@ __global__ void __launch_bounds__(RUN_THREADS)
     bool finite = a.is_all_finite();
     Real scale = normalise(a, [](int) { return true; });
     auto v = identity<T, COLUMNS, COLUMNS>();
-    bool moving = finite;
-#pragma unroll 1
-    for (int sweeps = 0; moving && sweeps < MAX_SWEEPS; sweeps++) {
-        moving = sweep(a, v);
-    }
-    ItemStatus status = !finite ? STATUS_NON_FINITE : moving ? STATUS_NO_CONVERGENCE : STATUS_OK;
+    ItemStatus status = sweep_until_still(finite, [&] { return sweep(a, v); });
 
     Rows<Real, 1, COLUMNS> values;
     values.each([&](int, int column, Real& value) {

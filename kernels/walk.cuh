@@ -60,9 +60,3 @@ struct Walk {
 };
 
 __device__ inline int64 global_thread() { return static_cast<int64>(blockIdx.x) * blockDim.x + threadIdx.x; }
-
-// The shared memory that the launch asked for.
-__device__ inline char* shared_memory() {
-    extern __shared__ Pack<char, 16> launch_memory[];
-    return launch_memory[0].of;
-}

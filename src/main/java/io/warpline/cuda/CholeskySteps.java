@@ -2,7 +2,6 @@ package io.warpline.cuda;
 
 import io.warpline.ops.Matrices;
 import io.warpline.ops.Primitive;
-import io.warpline.tensor.DType;
 
 /** Cholesky factors by {@code cholesky.cu}, or by cuSOLVER for large matrices. */
 final class CholeskySteps {
@@ -10,24 +9,23 @@ final class CholeskySteps {
 
     static Step direct(Primitive.Direct direct, Step.KernelSource kernels) {
         int order = direct.rows();
-        DType dtype = direct.a().dtype();
-        if (order <= RowGroup.MAX_ORDER) {
-            // Most of the upper triangle needs no registers.
-            int group = RowGroup.sizeFor(dtype, order, Math.ceilDiv(2 * order, 3));
-            Step.Kernel kernel = kernels.get(KernelName.of("cholesky.cu", "small_cholesky", dtype, order, group));
-            return launch -> {
-                long count = DirectSteps.count(launch.frame, direct);
-                DirectSteps.call(launch, direct, count).launch(kernel, count * group, RowGroup.BLOCK_THREADS);
-            };
+        if (order > RowGroup.MAX_ORDER) {
+            return Panels.step(
+                    direct,
+                    0,
+                    "cholesky.cu",
+                    "blocked_cholesky",
+                    kernels,
+                    (launch, scratch) -> DirectSteps.call(launch, direct, scratch, order));
         }
-        Panels panels = Panels.of(direct);
-        Step.Kernel kernel = kernels.get(panels.kernel("cholesky.cu", "blocked_cholesky", dtype));
-        long scratchBytes = Panels.scratchBytes(direct, 0);
-        return ScratchStep.ofKernel(
-                scratchBytes,
-                Panels.isSlowOn(direct, 0),
-                launch -> DirectSteps.call(launch, direct, launch.workspace(scratchBytes * launch.frame.jobs()), order)
-                        .launch(kernel, DirectSteps.count(launch.frame, direct) * panels.threads(), panels.threads()));
+        // Most of the upper triangle needs no registers.
+        return RowGroup.step(
+                direct,
+                Math.ceilDiv(2 * order, 3),
+                "cholesky.cu",
+                "small_cholesky",
+                kernels,
+                (launch, count) -> DirectSteps.call(launch, direct, count));
     }
 
     static Step byLibrary(Primitive.Cholesky cholesky, Step.KernelSource kernels) {

@@ -31,24 +31,22 @@ final class DirectLuSteps {
 
     static Step determinant(Primitive.Direct direct, Step.KernelSource kernels) {
         int order = direct.rows();
-        DType dtype = direct.a().dtype();
-        if (order <= RowGroup.MAX_ORDER) {
-            int group = RowGroup.sizeFor(dtype, order, order);
-            Step.Kernel kernel = kernels.get(KernelName.of("small_lu.cu", "small_determinant", dtype, order, group));
-            return launch -> {
-                long count = DirectSteps.count(launch.frame, direct);
-                determinantCall(launch, direct).and(count).launch(kernel, count * group, RowGroup.BLOCK_THREADS);
-            };
+        if (order > RowGroup.MAX_ORDER) {
+            return Panels.step(
+                    direct,
+                    0,
+                    "blocked_lu.cu",
+                    "blocked_determinant",
+                    kernels,
+                    (launch, scratch) -> determinantCall(launch, direct).and(scratch, order));
         }
-        Panels panels = Panels.of(direct);
-        Step.Kernel kernel = kernels.get(panels.kernel("blocked_lu.cu", "blocked_determinant", dtype));
-        long scratchBytes = Panels.scratchBytes(direct, 0);
-        return ScratchStep.ofKernel(
-                scratchBytes,
-                Panels.isSlowOn(direct, 0),
-                launch -> determinantCall(launch, direct)
-                        .and(launch.workspace(scratchBytes * launch.frame.jobs()), order)
-                        .launch(kernel, DirectSteps.count(launch.frame, direct) * panels.threads(), panels.threads()));
+        return RowGroup.step(
+                direct,
+                order,
+                "small_lu.cu",
+                "small_determinant",
+                kernels,
+                (launch, count) -> determinantCall(launch, direct).and(count));
     }
 
     private static Step smallSolve(Primitive.Direct solve, long[] batch, Step.KernelSource kernels) {
@@ -65,7 +63,7 @@ final class DirectLuSteps {
         Step.Kernel kernel =
                 kernels.get(KernelName.of("small_lu.cu", "small_solve", dtype, order, group, sides, sides != columns));
         return launch -> {
-            long systems = launch.frame.elementCount(solve.statuses());
+            long systems = DirectSteps.count(launch.frame, solve);
             long warps = Math.ceilDiv(systems * group, KernelCall.WARP) * slices;
             solveCall(launch, solve)
                     .and(systems, columns)
@@ -76,20 +74,15 @@ final class DirectLuSteps {
 
     private static Step blockedSolve(Primitive.Direct solve, long[] batch, Step.KernelSource kernels) {
         long columns = solve.inputs().getLast().length(-1);
-        Panels panels = Panels.of(solve);
-        Step.Kernel kernel = kernels.get(
-                panels.kernel("blocked_lu.cu", "blocked_solve", solve.a().dtype()));
-        long scratchBytes = Panels.scratchBytes(solve, columns);
-        return ScratchStep.ofKernel(
-                scratchBytes,
-                Panels.isSlowOn(solve, columns),
-                launch -> solveCall(launch, solve)
-                        .and(launch.workspace(scratchBytes * launch.frame.jobs()), solve.rows(), columns)
-                        .struct(batch)
-                        .launch(
-                                kernel,
-                                launch.frame.elementCount(solve.statuses()) * panels.threads(),
-                                panels.threads()));
+        return Panels.step(
+                solve,
+                columns,
+                "blocked_lu.cu",
+                "blocked_solve",
+                kernels,
+                (launch, scratch) -> solveCall(launch, solve)
+                        .and(scratch, solve.rows(), columns)
+                        .struct(batch));
     }
 
     private static KernelCall solveCall(Launch launch, Primitive.Direct solve) {

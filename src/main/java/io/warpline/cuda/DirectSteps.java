@@ -31,9 +31,10 @@ final class DirectSteps {
         };
     }
 
-    /** How many matrices a launch has for a step with one input. */
+    /** How many items a launch has. A lone input that is stored gives one job's, which the other jobs then share. */
     static long count(Frame frame, Primitive.Direct direct) {
-        return frame.elementCount(direct.a().value()) / direct.rows() / direct.columns();
+        boolean isShared = direct.inputs().size() == 1 && direct.a().value().shared();
+        return direct.statuses().elementCount() * (isShared ? 1 : frame.jobs());
     }
 
     /** The address of an output, or 0 if it is not wanted. */

@@ -74,8 +74,9 @@ final class LuSteps {
 
     private static Step byTeams(Primitive.LuFactor lu, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
-        Step.Kernel kernel = kernels.get(KernelName.of("rectangular_lu.cu", "rectangular_lu", a.dtype()));
         Team team = Team.of(a.rows(), a.columns());
+        Step.Kernel kernel =
+                kernels.get(KernelName.of("rectangular_lu.cu", "rectangular_lu", a.dtype(), team.squadSize()));
         return launch -> {
             Frame frame = launch.frame;
             team.launch(

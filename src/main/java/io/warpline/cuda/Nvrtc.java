@@ -26,6 +26,7 @@ final class Nvrtc extends Library {
             "lanes.cuh",
             "numbers.cuh",
             "operators.cuh",
+            "packs.cuh",
             "panels.cuh",
             "pivots.cuh",
             "reducers.cuh",

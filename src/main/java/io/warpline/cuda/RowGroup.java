@@ -1,5 +1,6 @@
 package io.warpline.cuda;
 
+import io.warpline.ops.Primitive;
 import io.warpline.tensor.DType;
 
 /** The threads of a warp that hold one matrix in their registers; see {@code Rows} in {@code runs.cuh}. */
@@ -14,6 +15,28 @@ final class RowGroup {
     private static final int MAX_ROWS_PER_THREAD = 8;
 
     private RowGroup() {}
+
+    /** Gives a kernel its parameters, of which one is the number of matrices. */
+    interface Parameters {
+        KernelCall of(Launch launch, long count);
+    }
+
+    /** A group for each square matrix, of which {@code heldColumns} take up registers. */
+    static Step step(
+            Primitive.Direct direct,
+            int heldColumns,
+            String file,
+            String function,
+            Step.KernelSource kernels,
+            Parameters parameters) {
+        DType dtype = direct.a().dtype();
+        int group = sizeFor(dtype, direct.rows(), heldColumns);
+        Step.Kernel kernel = kernels.get(KernelName.of(file, function, dtype, direct.rows(), group));
+        return launch -> {
+            long count = DirectSteps.count(launch.frame, direct);
+            parameters.of(launch, count).launch(kernel, count * group, BLOCK_THREADS);
+        };
+    }
 
     /** The fewest that can, since a shuffle serves all of a warp's groups at once. */
     static int sizeFor(DType dtype, int rows, int columns) {

@@ -56,7 +56,7 @@ record Team(int squadSize, int squads, long benchBytes, boolean inSharedMemory) 
         return inSharedMemory ? 0 : count * benchBytes;
     }
 
-    /** Adds the benches and then the team's shape as the last parameters, and launches a team for each of {@code count} matrices. */
+    /** Adds the benches and then the number of squads as the last parameters, and launches a team for each of {@code count} matrices. */
     void launchOnBenches(Launch launch, KernelCall call, Step.Kernel kernel, long count) {
         launch(call.struct(launch.workspace(scratchBytes(count)), benchBytes), kernel, count);
     }
@@ -68,7 +68,7 @@ record Team(int squadSize, int squads, long benchBytes, boolean inSharedMemory) 
             teams = (int) Math.min(teams, Long.highestOneBit(KernelCall.PORTABLE_SHARED_BYTES / benchBytes));
         }
         int threads = squadSize * squads;
-        call.struct(squadSize, squads)
+        call.and(squads)
                 .launch(kernel, count * threads, teams * threads, inSharedMemory ? (int) (teams * benchBytes) : 0);
     }
 
