@@ -104,7 +104,9 @@ struct Share {
     }
 };
 
-template <class Reducer, class Target, int OPERANDS, class Expression>
+// FIXED has a bit for each operand that is the same for all of an output's elements, such as a row's mean. The compiler
+// then reads it once.
+template <class Reducer, class Target, int OPERANDS, unsigned FIXED, class Expression>
 __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
            const __grid_constant__ Bindings bound, const __grid_constant__ ReduceWalk<OPERANDS> kept,
@@ -119,6 +121,10 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
                 reduced.advance(offsets, 0, index);
             } else {
                 reduced.move(offsets, index);
+            }
+#pragma unroll
+            for (int operand = 0; operand < OPERANDS; operand++) {
+                offsets.of[operand] = FIXED >> operand & 1 ? first.of[operand] : offsets.of[operand];
             }
             return Reducer::lift(Expression::at(bound, offsets.of), index);
         };

@@ -87,6 +87,7 @@ final class ReduceStep implements Step {
                         reducer,
                         target,
                         formula.operands().size(),
+                        fixedOperands(reduced),
                         Formulas.spell(formula)))));
         while (cut.parts() > 1) {
             cut = Cut.of(cut.parts(), outputs, true);
@@ -125,5 +126,17 @@ final class ReduceStep implements Step {
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }
+    }
+
+    /** A bit for each operand that the walk stays on. One element alone is not worth another kernel. */
+    private static int fixedOperands(Walk walk) {
+        int fixed = 0;
+        for (int operand = 0; operand < walk.operandCount() && walk.count(1) > 1; operand++) {
+            int own = operand;
+            if (IntStream.range(0, walk.rank()).allMatch(axis -> walk.stride(own, axis) == 0)) {
+                fixed |= 1 << operand;
+            }
+        }
+        return fixed;
     }
 }
