@@ -7,6 +7,7 @@ import io.quarkus.runtime.StartupEvent;
 import io.vertx.core.Vertx;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.device.Backend;
+import io.warpline.device.Cores;
 import io.warpline.engine.Engine;
 import io.warpline.engine.HostMemory;
 import io.warpline.http.PrivateDoor;
@@ -40,9 +41,6 @@ import org.jboss.logging.Logger;
 final class Rehearsal {
     private static final Logger LOG = Logger.getLogger(Rehearsal.class);
 
-    /** With fewer, it would be in the way of clients. */
-    private static final int MIN_CORES = 8;
-
     private static final int MAX_ROUNDS = 2000;
     private static final int MAX_JOBS = 16;
     private static final long MEMORY_BYTES = 64L << 20;
@@ -66,7 +64,7 @@ final class Rehearsal {
 
     /** After {@link Wiring}. */
     void start(@Observes @Priority(ObserverMethod.DEFAULT_PRIORITY + 1) StartupEvent event) {
-        if (Runtime.getRuntime().availableProcessors() >= MIN_CORES && vertx.isNativeTransportEnabled()) {
+        if (Cores.ARE_PLENTY && vertx.isNativeTransportEnabled()) {
             thread.start();
         }
     }

@@ -1,6 +1,7 @@
 package io.warpline.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.device.Cores;
 import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
@@ -45,8 +46,6 @@ final class Scheduler implements AutoCloseable {
 
     /** How long the sentry of the small lanes spins before it sleeps. */
     private static final Duration LINGER = Duration.ofNanos(150_000);
-
-    private static final boolean HAS_CORES_TO_SPARE = Runtime.getRuntime().availableProcessors() >= 8;
 
     private record Worker(Station station, Lane.Kind kind, Semaphore bell) {}
 
@@ -253,7 +252,7 @@ final class Scheduler implements AutoCloseable {
 
     /** A client that sends one job after another is soon back, and then finds the sentry awake. */
     private static void linger(Worker worker, Door door) {
-        if (!HAS_CORES_TO_SPARE || worker.kind() != Lane.Kind.SMALL) {
+        if (!Cores.ARE_PLENTY || worker.kind() != Lane.Kind.SMALL) {
             return;
         }
         long until = System.nanoTime() + LINGER.toNanos();

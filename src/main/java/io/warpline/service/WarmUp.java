@@ -1,5 +1,6 @@
 package io.warpline.service;
 
+import io.warpline.device.Cores;
 import io.warpline.device.Futures;
 import io.warpline.device.SystemMemory;
 import io.warpline.engine.Completion;
@@ -47,8 +48,8 @@ public final class WarmUp implements AutoCloseable {
 
     private static final long MEMORY_BYTES = 64L << 20;
 
-    /** The JVM compiles a method after 200 calls. Until then a launch takes several times as long. A small machine has no time for it. */
-    private static final int MORE_ROUNDS = Runtime.getRuntime().availableProcessors() >= 8 ? 300 : 0;
+    /** The JVM compiles a method after 200 calls. Until then a launch takes several times as long. */
+    private static final int MORE_ROUNDS = Cores.ARE_PLENTY ? 300 : 0;
 
     private record Sample(String operation, Supplier<MemorySegment> body) {}
 
