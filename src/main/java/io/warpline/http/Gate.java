@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 @Singleton
 final class Gate {
     private static final String TENANT = "warpline.tenant";
-    private static final int ORDER = JobRoutes.ORDER - 1;
+    static final int ORDER = JobRoutes.ORDER - 1;
 
     /** Neither has an escape or a step upwards, so the router cannot take it for another path. */
     private static final Pattern PAGE = Pattern.compile("/(index\\.html)?|/page/[\\w/-]+\\.\\w+");
@@ -41,6 +41,10 @@ final class Gate {
 
     static String tenantOf(RoutingContext routing) {
         return requireNonNull(routing.get(TENANT));
+    }
+
+    static RoutingContext assign(RoutingContext routing, String tenant) {
+        return routing.put(TENANT, tenant);
     }
 
     /** Whether anybody may read it. */
@@ -72,7 +76,7 @@ final class Gate {
             return;
         }
         if (tenant != null) {
-            routing.put(TENANT, tenant).next();
+            assign(routing, tenant).next();
         } else {
             checkToken(peer, authorization);
         }
@@ -87,7 +91,7 @@ final class Gate {
                 () -> access.authenticator().check(authorization),
                 tenant -> context.runOnContext(_ -> {
                     if (!peer.response.closed()) {
-                        peer.routing.put(TENANT, tenant).next();
+                        assign(peer.routing, tenant).next();
                     }
                 }),
                 failure -> refuse(peer, Failures.problemOf(failure)));

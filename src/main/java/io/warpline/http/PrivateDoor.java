@@ -2,58 +2,77 @@ package io.warpline.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
-import io.vertx.core.net.SocketAddress;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
-import io.warpline.access.Authenticator;
-import io.warpline.access.Origins;
-import io.warpline.device.Futures;
+import io.vertx.ext.web.RoutingContext;
 import io.warpline.service.JobService;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.net.UnixDomainSocketAddress;
-import java.nio.channels.Channels;
-import java.nio.channels.SocketChannel;
-import java.nio.file.Path;
+import java.io.InputStreamReader;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 
-/** The job routes on a Unix socket, for this process to call itself. It asks for no key, so its folder must be private. */
+/**
+ * Lets this process send jobs through its own port to a second service. They go to a secret path, so no client can follow, and one that
+ * arrives after the door has closed finds no route.
+ */
 public final class PrivateDoor implements AutoCloseable {
-    private static final HttpLimits LIMITS = new HttpLimits(Duration.ofSeconds(5));
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
+    private static final HttpLimits LIMITS = new HttpLimits(TIMEOUT);
 
-    private final Path socket;
-    private final HttpServer server;
+    private final String path = "/rehearsal/" + UUID.randomUUID();
+    private final JobService service;
+    private final InetSocketAddress address;
+    private final Route route;
 
-    /** Vert.x must have its native transport. */
-    public PrivateDoor(Vertx vertx, JobService service, Path socket) {
-        Router router = Router.router(vertx);
-        Access open =
-                new Access(new Authenticator(null, null), new Origins(Origins.HostCheck.EVERYBODY, List.of()), _ -> {});
-        new Gate(open, LIMITS).install(router);
-        new JobRoutes(service, LIMITS, new ModelStatistics()).install(router);
-        this.socket = socket;
-        this.server = Futures.join(vertx.createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
-                .requestHandler(router)
-                .listen(SocketAddress.domainSocketAddress(socket.toString()))
-                .toCompletionStage()
-                .toCompletableFuture());
+    /** {@code router} serves {@code address}. */
+    public PrivateDoor(Router router, InetSocketAddress address, JobService service) {
+        this.service = service;
+        this.address = address;
+        this.route = router.route().order(Gate.ORDER - 1).handler(this::divert);
     }
 
-    /** Sends a job document on a new connection, and returns the whole response. */
-    public String post(String document) throws IOException {
-        String head = "POST " + JobRoutes.JOBS + " HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n"
-                + "Content-Type: application/json\r\nAccept: application/json, */*;q=0.1\r\n"
-                + "Content-Length: " + document.getBytes(UTF_8).length + "\r\n\r\n";
-        try (SocketChannel channel = SocketChannel.open(UnixDomainSocketAddress.of(socket))) {
-            Channels.newOutputStream(channel).write((head + document).getBytes(UTF_8));
-            return new String(Channels.newInputStream(channel).readAllBytes(), UTF_8);
+    /** Sends job documents over a new connection, and throws unless each succeeds. The JDK's clients would take most of the time. */
+    public void post(List<String> documents) throws IOException {
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.setTcpNoDelay(true);
+            socket.setSoTimeout((int) TIMEOUT.toMillis());
+            socket.connect(address, (int) TIMEOUT.toMillis());
+            var responses = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+            for (String document : documents) {
+                byte[] body = document.getBytes(UTF_8);
+                String head = "POST " + path + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+                        + "Accept: application/json, */*;q=0.1\r\nContent-Length: " + body.length + "\r\n\r\n";
+                socket.getOutputStream().write(head.getBytes(UTF_8));
+                socket.getOutputStream().write(body);
+                String status = responses.readLine();
+                if (!"HTTP/1.1 200 OK".equals(status) || responses.lines().noneMatch(PrivateDoor::isAnswer)) {
+                    throw new IOException("A job failed: " + status);
+                }
+            }
         }
     }
 
     @Override
     public void close() {
-        var _ = Futures.join(server.close().toCompletionStage().toCompletableFuture());
+        route.remove();
+    }
+
+    /** A short answer is one line of JSON. */
+    private static boolean isAnswer(String line) {
+        return line.startsWith("{");
+    }
+
+    private void divert(RoutingContext routing) {
+        if (path.equals(routing.request().path())) {
+            Gate.assign(routing, JobService.DEFAULT_TENANT);
+            new JobExchange(new Peer(routing, LIMITS), service).begin(null);
+        } else {
+            routing.next();
+        }
     }
 }
