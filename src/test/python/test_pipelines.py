@@ -103,17 +103,17 @@ def test_a_pipeline_follows_the_one_that_it_calls():
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_a_tensor_comes_back_as_it_was_saved(dtype):
-    x = random((2, 3, 4), dtype)
+    x, name = random((2, 3, 4), dtype), f"test-round-trip-{dtype}"
     for array in x, np.asfortranarray(x), x.astype(x.dtype.newbyteorder()), x[0, 0, 0], x[:, :0]:
         want = np.asarray(array, dtype)
-        put("test-round-trip", array)
-        close(get("test-round-trip"), want, roundings=0)
-        text = request("GET", "/v1/tensors/test-round-trip", Accept="application/json")[1]
-        request("PUT", "/v1/tensors/test-round-trip", text)
-        archive = request("GET", "/v1/tensors/test-round-trip", Accept="application/x-npz")[1]
-        close(np.load(io.BytesIO(archive))["test-round-trip"], want, roundings=0)
-        request("PUT", "/v1/tensors/test-round-trip", archive)
-        close(get("test-round-trip"), want, roundings=0)
+        put(name, array)
+        close(get(name), want, roundings=0)
+        text = request("GET", f"/v1/tensors/{name}", Accept="application/json")[1]
+        request("PUT", f"/v1/tensors/{name}", text)
+        archive = request("GET", f"/v1/tensors/{name}", Accept="application/x-npz")[1]
+        close(np.load(io.BytesIO(archive))[name], want, roundings=0)
+        request("PUT", f"/v1/tensors/{name}", archive)
+        close(get(name), want, roundings=0)
 
 
 def test_stored_outputs_are_named_read_and_reused():
