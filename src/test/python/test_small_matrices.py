@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from client import agrees, close, floats, random, refused, run, wide
+from client import RefusedError, agrees, close, floats, get, put, random, refused, request, run, wide
 
 ORDERS = [1, 3, 5, 8, 12, 24, 33, 70]
 orders = pytest.mark.parametrize("n", ORDERS)
@@ -93,3 +93,24 @@ def test_failed_items_are_found_in_a_long_batch():
     failed = [0, 262_144, 262_145, 599_999]
     a[failed] = 0
     assert refused("inv", a, code="singular")["items"] == failed
+
+
+@pytest.mark.parametrize("failed", [[], [0], [700_001, 1_199_999]])
+def test_failed_items_are_found_in_a_long_batch_that_is_stored(failed):
+    a = np.full((1_200_000, 1, 1), 4, "float32")
+    a[failed] = 0
+    name = f"test-long-{len(failed)}"
+    steps = [
+        {"id": "clean", "op": "inv", "inputs": {"a": "ones"}},
+        {"id": "spoilt", "op": "inv", "inputs": {"a": "a"}},
+        {"id": "total", "op": "add", "inputs": {"a": "clean", "b": "spoilt"}},
+    ]
+    inputs = {"a": put(name, a), "ones": put(f"{name}-ones", np.ones_like(a))}
+    job = {"steps": steps, "inputs": inputs, "outputs": {"result": "total"}, "store": f"{name}-out"}
+    if failed:
+        with pytest.raises(RefusedError) as caught:
+            request("POST", "/v1/jobs", job)
+        assert (caught.value.problem["code"], caught.value.problem["items"]) == ("singular", failed)
+    else:
+        request("POST", "/v1/jobs", job)
+        close(get(f"{name}-out"), 1 + 1 / a)
