@@ -51,11 +51,11 @@ final class Rehearsal {
     private static final Duration MAX_LAST_WAIT = Duration.ofSeconds(1);
     private static final Duration LEASE = Duration.ofMinutes(1);
 
-    /** The first leaves the tensor that the others read. */
+    /** Each leaves a tensor that later ones read, or answers with one. None may need OpenBLAS, which would then stay loaded. */
     private static final List<String> JOBS = List.of("""
             {"op": "negative", "inputs": {"x": [1.5, 2]}, "store": "x"}""", """
             {"op": "sum", "params": {"axis": 0}, "inputs": {"x": {"tensor": "x"}}, "store": "y"}""", """
-            {"op": "solve", "params": {}, "inputs": {"a": [[3, 1], [1, 2]], "b": {"tensor": "x"}}}""", """
+            {"op": "add", "params": {}, "inputs": {"a": [[3, 1], [1, 2]], "b": {"tensor": "x"}}}""", """
             {"steps": [
                {"id": "scaled", "op": "multiply", "inputs": {"a": "x", "b": "y"}},
                {"id": "average", "op": "mean", "inputs": {"x": "scaled"}, "params": {"axis": 0}}],
