@@ -135,7 +135,7 @@ public final class Plan {
         return external;
     }
 
-    /** The same steps for a job whose outputs stay on the device. Such a job has a launch to itself. */
+    /** This whole plan for a job whose outputs stay on the device. Such a job has a launch to itself. */
     public Plan keepingOutputs() {
         return new Plan(
                 PlanBuilder.withWorstStatuses(contents, requireNonNull(outline).capabilities()), null, null, true);
