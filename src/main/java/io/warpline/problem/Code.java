@@ -11,6 +11,7 @@ public enum Code {
     NOT_ACCEPTABLE(406, "No acceptable format"),
     REQUEST_TIMEOUT(408, "The body stopped arriving"),
     CONFLICT(409, "The request conflicts with the present state"),
+    PRECONDITION_FAILED(412, "The condition of the request does not hold"),
     TOO_LARGE(413, "The job is past a limit"),
     UNSUPPORTED_FORMAT(415, "The format is not supported"),
     SINGULAR(422, "A matrix is singular"),
