@@ -90,7 +90,7 @@ final class Wiring {
                     HostMemory.withSlabs(backend.hostMemory(), hostBytes, settings.maxJobs()),
                     new Engine.Lanes(settings.smallLanes(), settings.largeLanes()),
                     new EngineMetrics(registry, backend.devices()));
-            try (var warmUp = new WarmUp(engine, backend.capabilities())) {
+            try (var _ = new WarmUp(engine, backend.capabilities())) {
                 List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
                 Planner planner = new Planner(backend.capabilities());
                 JobMetrics jobMetrics = new JobMetrics(registry, prometheus.getPrometheusRegistry(), sources);
@@ -112,7 +112,6 @@ final class Wiring {
                 dependencies = new Dependencies(outages);
                 LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
                 StoreMetrics.observe(registry, service, limits, dependencies);
-                warmUp.keepGoing();
             }
         } catch (Problem problem) {
             throw new ConfigurationException("Warpline cannot start. " + problem.detail());

@@ -10,7 +10,6 @@ import io.warpline.device.SystemMemory;
 import io.warpline.ops.Capabilities;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The CPU, as one device or several. */
@@ -24,20 +23,9 @@ public final class CpuBackend implements Backend {
      * @throws StartupException if OpenBLAS cannot be loaded
      */
     public CpuBackend(int count, long machineBytes, long limitBytes) {
-        this(count, machineBytes, limitBytes, OpenBlas.load());
-    }
-
-    private CpuBackend(int count, long machineBytes, long limitBytes, OpenBlas blas) {
-        this(
-                count,
-                machineBytes,
-                limitBytes,
-                () -> blas,
-                Map.of("openblas", blas.version(), "java", Runtime.version().toString()));
-    }
-
-    private CpuBackend(
-            int count, long machineBytes, long limitBytes, Supplier<OpenBlas> blas, Map<String, String> versions) {
+        OpenBlas blas = OpenBlas.load();
+        Map<String, String> versions =
+                Map.of("openblas", blas.version(), "java", Runtime.version().toString());
         int cores = Runtime.getRuntime().availableProcessors();
         this.devices = IntStream.range(0, count)
                 .mapToObj(index -> DeviceInfo.idOf("cpu", index))
@@ -45,11 +33,6 @@ public final class CpuBackend implements Backend {
                         id, "cpu", "CPU (OpenBLAS, JTransforms)", id, null, cores, machineBytes, versions))
                 .<Device>map(info -> new CpuDevice(info, new DeviceMemory(memory, limitBytes / count), blas))
                 .toList();
-    }
-
-    /** One small device that loads OpenBLAS only if a job needs it. */
-    public static CpuBackend light(long limitBytes) {
-        return new CpuBackend(1, limitBytes, limitBytes, OpenBlas::load, Map.of());
     }
 
     @Override

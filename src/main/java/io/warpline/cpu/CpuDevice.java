@@ -15,10 +15,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** Runs a plan's primitives on the lane's own thread. */
-record CpuDevice(DeviceInfo info, DeviceMemory memory, Supplier<OpenBlas> blas) implements Device {
+record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements Device {
     private record CpuProgram(Plan plan, Layout layout, List<Consumer<Frame>> steps) implements Program {
         @Override
         public CompletableFuture<?> prepare() {
@@ -85,15 +84,15 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, Supplier<OpenBlas> blas) 
             case Primitive.TopK topK -> frame -> CpuRanks.topK(topK, frame);
             case Primitive.Median median -> frame -> CpuRanks.median(median, frame);
             case Primitive.Fft fft -> new CpuFft(fft);
-            case Primitive.Gemm gemm -> frame -> blas.get().multiply(gemm, frame);
-            case Primitive.LuFactor factor -> frame -> blas.get().lapack().lu(factor, frame);
-            case Primitive.LuSolve solve -> frame -> blas.get().lapack().luSolve(solve, frame);
-            case Primitive.TriangularSolve solve -> frame -> blas.get().lapack().triangularSolve(solve, frame);
-            case Primitive.Cholesky cholesky -> frame -> blas.get().lapack().cholesky(cholesky, frame);
-            case Primitive.Qr qr -> frame -> blas.get().lapack().qr(qr, frame);
-            case Primitive.Eigh eigh -> frame -> blas.get().lapack().eigh(eigh, frame);
-            case Primitive.Eig eig -> frame -> blas.get().lapack().eig(eig, frame);
-            case Primitive.Svd svd -> frame -> blas.get().lapack().svd(svd, frame);
+            case Primitive.Gemm gemm -> frame -> blas.multiply(gemm, frame);
+            case Primitive.LuFactor factor -> frame -> blas.lapack().lu(factor, frame);
+            case Primitive.LuSolve solve -> frame -> blas.lapack().luSolve(solve, frame);
+            case Primitive.TriangularSolve solve -> frame -> blas.lapack().triangularSolve(solve, frame);
+            case Primitive.Cholesky cholesky -> frame -> blas.lapack().cholesky(cholesky, frame);
+            case Primitive.Qr qr -> frame -> blas.lapack().qr(qr, frame);
+            case Primitive.Eigh eigh -> frame -> blas.lapack().eigh(eigh, frame);
+            case Primitive.Eig eig -> frame -> blas.lapack().eig(eig, frame);
+            case Primitive.Svd svd -> frame -> blas.lapack().svd(svd, frame);
             case Primitive.Direct _, Primitive.FusedFft _, Primitive.BlockDct _ ->
                 throw new IllegalArgumentException("The CPU does not offer " + primitive);
         };

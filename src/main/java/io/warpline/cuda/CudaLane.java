@@ -1,26 +1,20 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Block;
-import io.warpline.device.Cores;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
 import io.warpline.ops.Value;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.Lock;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
-import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
 
 /** Runs launches on one stream: upload, compute, download, with an event between each. Other lanes overlap with it. */
 final class CudaLane implements Lane {
-    /** A sleeping thread can take a millisecond to hear of an event. Beyond this, that is a small share of the wait. */
-    private static final Duration MAX_SPIN = Duration.ofMillis(10);
-
     private final DeviceMemory memory;
     private final CudaStream stream;
     private final Block arena;
@@ -62,11 +56,11 @@ final class CudaLane implements Lane {
                 compute((CudaProgram) program, launch, external);
                 if (jobs.size() * Value.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
                     // Or the wait for the first chunk would spin through the whole computation.
-                    await(computed, program);
+                    await(computed);
                 }
                 transfers.download(program.plan(), launch.frame, jobs);
                 mark(downloaded);
-                await(downloaded, program);
+                await(downloaded);
             } catch (RuntimeException | Error e) {
                 // What was enqueued still uses the buffers. This also finds a fatal error behind a library's status.
                 stream.synchronize();
@@ -120,14 +114,7 @@ final class CudaLane implements Lane {
         return new Replays.Key(program, launch.frame.jobs(), addresses);
     }
 
-    /** A large job on stored tensors may be over in less time than its lane takes to wake, so that spins first. */
-    private static void await(CUevent event, Program program) {
-        if (Cores.ARE_PLENTY && program.plan().uploads().isEmpty()) {
-            long until = System.nanoTime() + MAX_SPIN.toNanos();
-            while (JCudaDriver.cuEventQuery(event) == CUresult.CUDA_ERROR_NOT_READY && System.nanoTime() - until < 0) {
-                Thread.onSpinWait();
-            }
-        }
+    private static void await(CUevent event) {
         Driver.check(JCudaDriver.cuEventSynchronize(event));
     }
 

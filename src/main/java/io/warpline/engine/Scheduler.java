@@ -1,7 +1,6 @@
 package io.warpline.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.warpline.device.Cores;
 import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
@@ -44,7 +43,7 @@ final class Scheduler implements AutoCloseable {
     /** OpenBLAS's threaded LU keeps megabytes on the caller's stack. */
     private static final long LANE_STACK_BYTES = 32L << 20;
 
-    /** How long the sentry of the small lanes spins before it sleeps. */
+    /** How long the sentry of the small lanes stays awake before it sleeps. */
     private static final Duration LINGER = Duration.ofNanos(150_000);
 
     private record Worker(Station station, Lane.Kind kind, Semaphore bell) {}
@@ -250,9 +249,13 @@ final class Scheduler implements AutoCloseable {
         }
     }
 
-    /** A client that sends one job after another is soon back, and then finds the sentry awake. */
+    /**
+     * A client that sends one job after another is soon back, and then finds the sentry awake. It yields, so it takes no core that
+     * another thread wants.
+     */
+    @SuppressWarnings("ThreadPriorityCheck") // Nothing but latency depends on the yield.
     private static void linger(Worker worker, Door door) {
-        if (!Cores.ARE_PLENTY || worker.kind() != Lane.Kind.SMALL) {
+        if (worker.kind() != Lane.Kind.SMALL) {
             return;
         }
         long until = System.nanoTime() + LINGER.toNanos();
@@ -261,7 +264,7 @@ final class Scheduler implements AutoCloseable {
             if (sentry != null && !sentry.equals(worker)) {
                 return;
             }
-            Thread.onSpinWait();
+            Thread.yield();
         }
     }
 

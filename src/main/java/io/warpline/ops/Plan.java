@@ -1,8 +1,5 @@
 package io.warpline.ops;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.util.Objects.requireNonNull;
-
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
@@ -29,28 +26,10 @@ public final class Plan {
      *
      * @param batch the shape of the items that it has a status for, or null if it is a flag
      * @param test throws the {@link Problem}
-     * @param worst the greatest of the statuses, if the device works that out
      */
-    record Check(
-            Key key,
-            Value value,
-            @Nullable Shape batch,
-            Consumer<MemorySegment> test,
-            @Nullable Value worst) {
+    record Check(Key key, Value value, @Nullable Shape batch, Consumer<MemorySegment> test) {
         /** The same in a job and in its parts. */
         record Key(int node, int number) {}
-
-        Stream<Value> downloads() {
-            return Stream.concat(Stream.of(value), Stream.ofNullable(worst));
-        }
-
-        /** Takes its own downloads. */
-        void apply(Iterator<MemorySegment> downloaded) {
-            MemorySegment data = downloaded.next();
-            if (worst == null || downloaded.next().get(JAVA_BYTE, 0) != ItemStatus.OK) {
-                test.accept(data);
-            }
-        }
     }
 
     /** What a {@link PlanBuilder} has collected. */
@@ -82,7 +61,7 @@ public final class Plan {
                 contents.inputs().stream().filter(input -> !input.shared()).toList();
         this.downloads = Stream.concat(
                         keepsOutputs ? Stream.empty() : outputs.stream(),
-                        contents.checks().stream().flatMap(Check::downloads))
+                        contents.checks().stream().map(Check::value))
                 .toList();
         this.external = Stream.concat(
                         contents.inputs().stream().filter(Value::shared),
@@ -137,8 +116,7 @@ public final class Plan {
 
     /** This whole plan for a job whose outputs stay on the device. Such a job has a launch to itself. */
     public Plan keepingOutputs() {
-        return new Plan(
-                PlanBuilder.withWorstStatuses(contents, requireNonNull(outline).capabilities()), null, null, true);
+        return new Plan(contents, null, null, true);
     }
 
     public boolean keepsOutputs() {
@@ -181,7 +159,7 @@ public final class Plan {
     public List<Tensor> outputsOf(List<MemorySegment> downloaded) {
         int count = keepsOutputs ? 0 : outputs().size();
         Iterator<MemorySegment> rest = downloaded.listIterator(count);
-        checks().forEach(check -> check.apply(rest));
+        checks().forEach(check -> check.test().accept(rest.next()));
         List<Tensor> tensors = new ArrayList<>(count);
         for (int index = 0; index < count; index++) {
             tensors.add(new Tensor(outputs().get(index).type(), downloaded.get(index)));

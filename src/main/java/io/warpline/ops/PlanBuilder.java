@@ -27,9 +27,6 @@ final class PlanBuilder {
     /** As in {@code reduce.cu}, less the job axis. */
     private static final int MAX_RANK_WITH_ANY_OPERANDS = 23;
 
-    /** The host takes a tenth of a millisecond to read so many statuses. */
-    private static final int MANY_STATUSES = 1 << 20;
-
     private final Capabilities capabilities;
     private final List<Value> values = new ArrayList<>();
     private final SortedMap<Integer, Value> inputs = new TreeMap<>();
@@ -41,27 +38,6 @@ final class PlanBuilder {
 
     PlanBuilder(Capabilities capabilities) {
         this.capabilities = capabilities;
-    }
-
-    /** Has the device sum up each long list of statuses. With no outputs to fetch, reading those would be most of the job. */
-    static Plan.Contents withWorstStatuses(Plan.Contents contents, Capabilities capabilities) {
-        PlanBuilder plan = new PlanBuilder(capabilities);
-        plan.values.addAll(contents.values());
-        plan.steps.addAll(contents.steps());
-        for (Plan.Check check : contents.checks()) {
-            Shape batch = check.batch();
-            Value worst = batch == null || batch.elementCount() < MANY_STATUSES
-                    ? null
-                    : plan.reduceLast(Reducer.MAX, View.dense(check.value(), batch), batch.rank(), ItemStatus.DTYPE)
-                            .value();
-            plan.checks.add(new Plan.Check(check.key(), check.value(), batch, check.test(), worst));
-        }
-        return new Plan.Contents(
-                List.copyOf(plan.values),
-                contents.inputs(),
-                List.copyOf(plan.steps),
-                contents.outputs(),
-                List.copyOf(plan.checks));
     }
 
     Capabilities capabilities() {
@@ -262,7 +238,7 @@ final class PlanBuilder {
                 throw problem.inStep(id);
             }
         };
-        checks.add(new Plan.Check(new Plan.Check.Key(node, number), value, batch, testOfStep, null));
+        checks.add(new Plan.Check(new Plan.Check.Key(node, number), value, batch, testOfStep));
     }
 
     private static List<Integer> inMemoryOrder(View view, List<Integer> axes) {

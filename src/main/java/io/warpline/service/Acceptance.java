@@ -60,7 +60,7 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Jo
         tally.label = request.target().label();
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
         job.refuseKeeping();
-        job.rehearse();
+        job.check();
         JobOrder order = new JobOrder(heading, scope.pipelineVersions, scope.tensorVersions, tally.trace);
         Optional<JobStatus> added = service.store
                 .intake()

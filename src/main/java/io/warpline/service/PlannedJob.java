@@ -79,7 +79,7 @@ final class PlannedJob {
     }
 
     /** Finds whatever would refuse the job later, short of running it. */
-    void rehearse() {
+    void check() {
         try {
             var _ = service.engine.admit(plan, memory, tenant, options);
         } catch (Problem problem) {

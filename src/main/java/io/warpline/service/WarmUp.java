@@ -1,6 +1,5 @@
 package io.warpline.service;
 
-import io.warpline.device.Cores;
 import io.warpline.device.Futures;
 import io.warpline.device.SystemMemory;
 import io.warpline.engine.Completion;
@@ -48,9 +47,6 @@ public final class WarmUp implements AutoCloseable {
 
     private static final long MEMORY_BYTES = 64L << 20;
 
-    /** The JVM compiles a method after 200 calls. Until then a launch takes several times as long. */
-    private static final int MORE_ROUNDS = Cores.ARE_PLENTY ? 300 : 0;
-
     private record Sample(String operation, Supplier<MemorySegment> body) {}
 
     /** One for each library and precision, and for the readers of both usual formats. The slowest come first. */
@@ -66,23 +62,16 @@ public final class WarmUp implements AutoCloseable {
 
     private final Engine engine;
     private final Planner planner;
-    private final HostMemory memory =
-            new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size() * (1 + MORE_ROUNDS));
+    private final HostMemory memory = new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size());
     private final CompletableFuture<?> patience;
-    private CompletableFuture<List<Problem>> problems;
+    private final CompletableFuture<List<Problem>> problems;
 
     /** Starts the jobs, on other threads. */
     public WarmUp(Engine engine, Capabilities capabilities) {
         this.engine = engine;
         this.planner = new Planner(capabilities);
-        this.problems = CompletableFuture.supplyAsync(() -> runAll(1), Thread::startVirtualThread);
+        this.problems = CompletableFuture.supplyAsync(this::runAll, Thread::startVirtualThread);
         this.patience = problems.thenRun(() -> {}).completeOnTimeout(null, MAX_DELAY.toMillis(), TimeUnit.MILLISECONDS);
-    }
-
-    /** Has them run many more times, beside the first clients' jobs. Only for a start that can no longer fail. */
-    public void keepGoing() {
-        problems = problems.thenApplyAsync(
-                found -> found.isEmpty() ? runAll(MORE_ROUNDS) : found, Thread::startVirtualThread);
     }
 
     /** Waits until each has run once, or they have had their time. A start that fails waits too, so as not to exit inside a library. */
@@ -97,22 +86,18 @@ public final class WarmUp implements AutoCloseable {
         return Futures.join(problems);
     }
 
-    private List<Problem> runAll(int rounds) {
+    private List<Problem> runAll() {
         List<CompletableFuture<Optional<Problem>>> running = SAMPLES.stream()
-                .map(sample -> CompletableFuture.supplyAsync(() -> attempt(sample, rounds), Thread::startVirtualThread))
+                .map(sample -> CompletableFuture.supplyAsync(() -> attempt(sample), Thread::startVirtualThread))
                 .toList();
         return running.stream().flatMap(end -> Futures.join(end).stream()).toList();
     }
 
     /** Low limits can refuse a sample, and so can a stop. Any other failure is logged as a client's job's would be. */
-    private Optional<Problem> attempt(Sample sample, int rounds) {
-        try {
+    private Optional<Problem> attempt(Sample sample) {
+        try (Lease lease = memory.share(100).admit()) {
             MemorySegment body = sample.body().get();
-            for (int round = 0; round < rounds; round++) {
-                try (Lease lease = memory.share(100).admit()) {
-                    run(sample.operation(), lease.allocate(body.byteSize()).copyFrom(body), lease);
-                }
-            }
+            run(sample.operation(), lease.allocate(body.byteSize()).copyFrom(body), lease);
             return Optional.empty();
         } catch (RuntimeException e) {
             return Optional.of(engine.problemOf(e));

@@ -19,7 +19,6 @@ class WarmUpTest implements EngineListener {
                 Engine engine = new Engine(
                         backend.devices(), new HostMemory(backend.hostMemory(), 0, 0), new Engine.Lanes(1, 1), this)) {
             try (WarmUp warmUp = new WarmUp(engine, backend.capabilities())) {
-                warmUp.keepGoing();
                 assertThat(warmUp.problems()).isEmpty();
             }
 
