@@ -69,7 +69,13 @@ public final class JobQueue {
      * @param held how many jobs a tenant has running here
      */
     public List<Claim> claim(int maxJobs, long maxBytes, ToIntFunction<String> held) {
-        return read(database.write(sql -> take(sql, false, next(sql, false, maxJobs, held), maxBytes)));
+        return read(
+                database.write(sql -> take(sql, false, next(sql, false, maxJobs, held, Integer.MAX_VALUE), maxBytes)));
+    }
+
+    /** The next job of each tenant that holds none here, so that no tenant waits for another's long jobs to end. */
+    public List<Claim> claimForNewcomers(int maxJobs, long maxBytes, ToIntFunction<String> held) {
+        return read(database.write(sql -> take(sql, false, next(sql, false, maxJobs, held, 1), maxBytes)));
     }
 
     /** Whether a job waits that was in flight when a process died. */
@@ -80,7 +86,7 @@ public final class JobQueue {
 
     /** One such job, which is on record as running alone from now on. */
     public List<Claim> claimSuspect() {
-        return read(database.write(sql -> take(sql, true, next(sql, true, 1, _ -> 0), 1)));
+        return read(database.write(sql -> take(sql, true, next(sql, true, 1, _ -> 0, 1), 1)));
     }
 
     /** Copies the body into memory of its size. */
@@ -130,7 +136,8 @@ public final class JobQueue {
         }
     }
 
-    private static List<Queued> next(Sql sql, boolean suspects, int maxJobs, ToIntFunction<String> held)
+    /** No tenant gets so many that it would hold more than {@code maxHeld}. */
+    private static List<Queued> next(Sql sql, boolean suspects, int maxJobs, ToIntFunction<String> held, int maxHeld)
             throws SQLException {
         int flag = suspects ? 1 : 0;
         // It hops from tenant to tenant in the index, where DISTINCT would read every job.
@@ -143,13 +150,17 @@ public final class JobQueue {
         List<Queued> jobs = new ArrayList<>();
         for (String tenant : tenants) {
             AtomicInteger turn = new AtomicInteger(held.applyAsInt(tenant));
+            int limit = Math.min(Math.ceilDiv(maxJobs, tenants.size()), maxHeld - turn.get());
+            if (limit <= 0) {
+                continue;
+            }
             jobs.addAll(sql.query(
                     "SELECT seq, size_bytes, due_ms FROM jobs WHERE state = 'queued' AND suspect = ? AND tenant = ? ORDER BY due_ms, seq LIMIT ?"
                             + sql.dialect.skippingLocked,
                     row -> new Queued(row.getLong(1), row.getLong(2), row.getLong(3), turn.getAndIncrement()),
                     flag,
                     tenant,
-                    Math.ceilDiv(maxJobs, tenants.size())));
+                    limit));
         }
         jobs.sort(Comparator.comparingInt(Queued::turn).thenComparingLong(Queued::dueMillis));
         return jobs.subList(0, Math.min(maxJobs, jobs.size()));

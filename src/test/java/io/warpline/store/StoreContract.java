@@ -127,6 +127,16 @@ abstract class StoreContract {
                 .extracting(Claim::id)
                 .containsExactlyInAnyOrder("t0", "t1", "u1", "v0");
         assertThat(store.records().totals().waitingJobs()).isEqualTo(5);
+        assertThat(store.queue().claimForNewcomers(9, 1000, _ -> 1)).isEmpty();
+        assertThat(store.queue().claimForNewcomers(9, 1000, Map.of("t", 0, "u", 1)::get))
+                .extracting(Claim::id)
+                .containsExactly("t2");
+        assertThat(store.queue().claimForNewcomers(1, 1000, _ -> 0))
+                .extracting(Claim::id)
+                .containsExactly("t3");
+        assertThat(store.queue().claimForNewcomers(9, 1000, _ -> 0))
+                .extracting(Claim::id)
+                .containsExactly("t4", "u2");
     }
 
     @Test
