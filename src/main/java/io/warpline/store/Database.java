@@ -1,5 +1,7 @@
 package io.warpline.store;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.warpline.problem.Code;
@@ -8,11 +10,19 @@ import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** SQLite or PostgreSQL, in this release's format. Every method blocks, and fails with a {@link Problem}. */
+/**
+ * SQLite or PostgreSQL, in this release's format. Every method blocks, and fails with a {@link Problem}: an {@link Code#INTERNAL} one
+ * if it is no use trying again.
+ */
 final class Database implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(Database.class);
+    private static final int MAX_LOGGED_REASONS = 100;
+
     interface Work<T> {
         T run(Sql sql) throws SQLException;
     }
@@ -27,6 +37,12 @@ final class Database implements AutoCloseable {
     private final HikariDataSource pool;
     private final GroupCommit writer;
     private final @Nullable Reserve reserve;
+
+    /** Periodic work may meet the same refusal several times a second. */
+    private final Cache<String, Boolean> logged = Caffeine.newBuilder()
+            .maximumSize(MAX_LOGGED_REASONS)
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .build();
 
     /** @param reserve null where the disk is not ours */
     Database(Dialect dialect, HikariConfig config, Headroom headroom, @Nullable Reserve reserve) throws IOException {
@@ -59,7 +75,7 @@ final class Database implements AutoCloseable {
             }
             return result;
         } catch (SQLException e) {
-            throw unavailable(e);
+            throw problemOf(e, false);
         }
     }
 
@@ -73,7 +89,7 @@ final class Database implements AutoCloseable {
         try {
             return write(work);
         } catch (Problem problem) {
-            if (reserve == null || !reserve.spend()) {
+            if (problem.code() != Code.INSUFFICIENT_STORAGE || reserve == null || !reserve.spend()) {
                 throw problem;
             }
             return write(work);
@@ -100,11 +116,7 @@ final class Database implements AutoCloseable {
             outage.end();
             return result;
         } catch (SQLException e) {
-            if (dialect == Dialect.POSTGRESQL) {
-                throw unavailable(e);
-            }
-            outage.begin(e);
-            throw FolderBlobs.cannotWrite(e);
+            throw problemOf(e, true);
         }
     }
 
@@ -114,8 +126,19 @@ final class Database implements AutoCloseable {
         pool.close();
     }
 
-    private Problem unavailable(SQLException cause) {
+    private Problem problemOf(SQLException cause, boolean isWrite) {
+        SqlErrors.Kind kind = SqlErrors.kindOf(cause);
+        if (kind == SqlErrors.Kind.PERMANENT) {
+            String reason = SqlErrors.reasonOf(cause);
+            if (logged.asMap().putIfAbsent(reason, true) == null) {
+                LOG.errorf("The database refused a statement: %s", reason);
+            }
+            return Problem.of(Code.INTERNAL, "The database refused the work, and would do so again: %s", reason);
+        }
         outage.begin(cause);
-        return Problem.of(Code.UNAVAILABLE, "The database does not answer. The log has the cause. Try again shortly.");
+        return kind == SqlErrors.Kind.DISK && isWrite
+                ? FolderBlobs.cannotWrite(cause)
+                : Problem.of(
+                        Code.UNAVAILABLE, "The database does not answer. The log has the cause. Try again shortly.");
     }
 }

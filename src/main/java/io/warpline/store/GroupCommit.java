@@ -5,6 +5,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -101,7 +102,7 @@ final class GroupCommit implements AutoCloseable {
             }
             connection.commit();
         } catch (SQLException | RuntimeException e) {
-            rollBack(connection, e);
+            rollBack(connection, e, group);
             if (group.size() == 1) {
                 group.getFirst().result().completeExceptionally(e);
             } else {
@@ -114,12 +115,20 @@ final class GroupCommit implements AutoCloseable {
         byBulk.values().forEach(writes -> writes.forEach(write -> write.result().complete(next.next())));
     }
 
-    private void rollBack(Connection connection, Exception cause) throws SQLException {
+    /** If it throws, the writes that have no result fail with that. A fault that may be another's is never permanent for them. */
+    private void rollBack(Connection connection, Exception cause, List<Write> group) throws SQLException {
         try {
             connection.rollback();
         } catch (SQLException broken) {
             pool.evictConnection(connection);
-            throw cause instanceof SQLException same ? same : broken;
+            // SQLite rolls back by itself after some errors. PostgreSQL has lost the connection, and may have
+            // committed.
+            if (dialect == Dialect.SQLITE && group.size() == 1) {
+                group.getFirst().result().completeExceptionally(cause);
+            }
+            throw cause instanceof SQLException same && SqlErrors.kindOf(same) != SqlErrors.Kind.PERMANENT
+                    ? same
+                    : new SQLTransientException("The transaction was lost", cause);
         }
     }
 

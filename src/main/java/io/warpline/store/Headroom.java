@@ -21,6 +21,15 @@ record Headroom(long sizeBytes, Gauge free) {
     /** Where the disk is not ours. */
     static final Headroom NONE = new Headroom(0, () -> Long.MAX_VALUE);
 
+    /** Rows were refused for want of room. */
+    static final class Exhausted extends SQLException {
+        private static final long serialVersionUID = 1;
+
+        private Exhausted(String reason) {
+            super(reason);
+        }
+    }
+
     interface Gauge {
         long bytes() throws IOException;
     }
@@ -51,7 +60,7 @@ record Headroom(long sizeBytes, Gauge free) {
         if (lackingBytes > 0
                 && sql.number("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
                         < lackingBytes) {
-            throw new SQLException(refusal());
+            throw new Exhausted(refusal());
         }
     }
 

@@ -94,7 +94,7 @@ public final class JobIntake {
         try {
             verdict = database.write(insertion, row);
         } catch (Problem e) {
-            payloads.abandonIfUncommitted(row.body.name());
+            payloads.abandonIfUncommitted(row.body.name(), e);
             throw e;
         }
         if (verdict == Verdict.ADDED) {

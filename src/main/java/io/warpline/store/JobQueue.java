@@ -96,14 +96,23 @@ public final class JobQueue {
         }
     }
 
-    /** Returns false, and changes nothing, if the job has been cancelled or taken over. */
+    /**
+     * Returns false, and changes nothing, if the job has been cancelled or taken over.
+     *
+     * @throws Problem a passing one whenever a failure cannot be stored. The job has no other way to end, and running it again would
+     *     not help, so it waits for the database to be mended.
+     */
     public boolean finish(Claim claim, Outcome outcome, List<Tensor> outputs) {
         Payload payload = outputs.isEmpty() ? Payload.NONE : payloads.stage(NpyFiles.piecesOf(outputs));
         boolean counts;
         try {
             counts = database.write(ending, new Ending(claim, outcome, payload));
         } catch (Problem e) {
-            payloads.abandonIfUncommitted(payload.name());
+            payloads.abandonIfUncommitted(payload.name(), e);
+            if (outcome.failure() != null && e.code() == Code.INTERNAL) {
+                database.outage.begin(e.detail());
+                throw Problem.of(Code.UNAVAILABLE, "%s", e.detail());
+            }
             throw e;
         }
         if (!counts) {

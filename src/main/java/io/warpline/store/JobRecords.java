@@ -142,7 +142,7 @@ public final class JobRecords {
                 return find(sql, tenant, id, "").orElseThrow().status();
             });
         } catch (Problem e) {
-            payloads.abandonIfUncommitted(payload.name());
+            payloads.abandonIfUncommitted(payload.name(), e);
             throw e;
         }
     }

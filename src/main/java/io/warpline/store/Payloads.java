@@ -14,6 +14,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * it puts it back. So after a crash at any point every row has its blob, and every other blob is swept.
  */
 final class Payloads {
+    private static final Logger LOG = Logger.getLogger(Payloads.class);
+
     static final String TENSORS = "tensors/";
     static final String JOBS = "jobs/";
 
@@ -66,8 +69,8 @@ final class Payloads {
             outage.end();
         } catch (IOException e) {
             abandon(name);
-            Problem unavailable = unavailable(e);
-            throw database.dialect == Dialect.SQLITE ? FolderBlobs.cannotWrite(e) : unavailable;
+            Problem problem = problemOf(e);
+            throw database.dialect == Dialect.SQLITE ? FolderBlobs.cannotWrite(e) : problem;
         }
     }
 
@@ -75,16 +78,16 @@ final class Payloads {
     void abandon(@Nullable String name) {
         try {
             if (name != null) {
-                blobs.delete(name);
+                deleteOrLeave(name);
             }
         } catch (IOException e) {
             outage.begin(e);
         }
     }
 
-    /** After a transaction has failed. SQLite's failures are certain, but PostgreSQL may have committed. */
-    void abandonIfUncommitted(@Nullable String name) {
-        if (database.dialect == Dialect.SQLITE) {
+    /** After a transaction has failed. That is certain, unless PostgreSQL was out of reach: then it may have committed. */
+    void abandonIfUncommitted(@Nullable String name, Problem failure) {
+        if (database.dialect == Dialect.SQLITE || failure.code() != Code.UNAVAILABLE) {
             abandon(name);
         }
     }
@@ -122,9 +125,10 @@ final class Payloads {
             outage.end();
             return isWhole;
         } catch (NoSuchFileException e) {
+            requireReachable();
             return false;
         } catch (IOException e) {
-            throw unavailable(e);
+            throw problemOf(e);
         }
     }
 
@@ -173,7 +177,21 @@ final class Payloads {
         }
     }
 
-    Problem unavailable(IOException cause) {
+    /** Call it before a blob counts as lost. A shared folder that is not mounted looks empty, but lacks the marker too. */
+    void requireReachable() {
+        if (database.dialect == Dialect.POSTGRESQL) {
+            try {
+                requireShared();
+            } catch (IOException e) {
+                throw problemOf(e);
+            }
+        }
+    }
+
+    Problem problemOf(IOException cause) {
+        if (cause instanceof Blobs.Refused refused) {
+            return refused.problem;
+        }
         outage.begin(cause);
         return Problem.of(
                 Code.UNAVAILABLE, "The store of large payloads has failed. The log has the cause. Try again shortly.");
@@ -185,12 +203,21 @@ final class Payloads {
         }
         try {
             for (String name : names) {
-                blobs.delete(name);
+                deleteOrLeave(name);
             }
         } catch (IOException e) {
-            throw unavailable(e);
+            throw problemOf(e);
         }
         database.write(sql -> sql.update("DELETE FROM litter WHERE payload IN " + Sql.listOf(names), names.toArray()));
+    }
+
+    /** A blob that can never be deleted must not stop the sweeping of all the others. */
+    private void deleteOrLeave(String name) throws IOException {
+        try {
+            blobs.delete(name);
+        } catch (Blobs.Refused e) {
+            LOG.warnf("The payload %s is no longer needed, but stays. %s", name, e.getMessage());
+        }
     }
 
     private static List<String> present(Stream<@Nullable String> names) {

@@ -70,9 +70,10 @@ public final class Versions {
         try {
             return Optional.of(map(payloadOf(version)));
         } catch (NoSuchFileException e) {
+            payloads.requireReachable();
             return Optional.empty();
         } catch (IOException e) {
-            throw payloads.unavailable(e);
+            throw payloads.problemOf(e);
         }
     }
 
@@ -97,7 +98,7 @@ public final class Versions {
                 Payloads.keep(sql, Stream.of(payloadOf(key.version())));
             });
         } catch (Problem e) {
-            payloads.abandonIfUncommitted(payloadOf(key.version()));
+            payloads.abandonIfUncommitted(payloadOf(key.version()), e);
             throw e;
         }
     }

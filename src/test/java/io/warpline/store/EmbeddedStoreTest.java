@@ -2,6 +2,10 @@ package io.warpline.store;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 
 class EmbeddedStoreTest extends StoreContract {
     @Override
@@ -12,5 +16,14 @@ class EmbeddedStoreTest extends StoreContract {
     @Override
     Path blobs() {
         return folder;
+    }
+
+    @Override
+    void refuseJobs(String condition) throws SQLException {
+        try (Connection operator = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("warpline.db"));
+                Statement statement = operator.createStatement()) {
+            statement.executeUpdate("CREATE TRIGGER refusal BEFORE UPDATE ON jobs WHEN " + condition
+                    + " BEGIN SELECT RAISE(ROLLBACK, 'not this'); END");
+        }
     }
 }

@@ -13,6 +13,7 @@ import io.warpline.testing.Server;
 import io.warpline.wire.JobStatus.State;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -27,6 +28,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 @EnabledIfEnvironmentVariable(named = Postgres.ENABLED, matches = "true")
 class SharedStoreTest extends StoreContract {
@@ -49,12 +52,72 @@ class SharedStoreTest extends StoreContract {
 
     @Override
     Store open() throws IOException {
-        return open(url, new Store.Bucket("warpline", prefix + "/", "us-east-1", s3.endpoint));
+        return open(url, bucket());
     }
 
     @Override
     Path blobs() {
         return s3.objects().resolve(prefix);
+    }
+
+    @Override
+    void refuseJobs(String condition) throws SQLException {
+        Postgres.execute(url, """
+            CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''not this''; END';
+            CREATE TRIGGER refusal BEFORE UPDATE ON jobs FOR EACH ROW WHEN (%s) EXECUTE FUNCTION refuse()""".formatted(condition));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        REVOKE UPDATE ON jobs FROM %s                       | GRANT UPDATE ON jobs TO %s
+        REVOKE USAGE ON SCHEMA public FROM public           | GRANT USAGE ON SCHEMA public TO %s
+        ALTER ROLE %s SET default_transaction_read_only = 1 | ALTER ROLE %s RESET ALL
+        ALTER ROLE %s NOLOGIN                               | ALTER ROLE %s LOGIN
+        """)
+    void whatAnOperatorCanMendFailsNoJob(String harm, String mending) throws Exception {
+        String role = "role" + prefix;
+        String reconnect = "DO 'BEGIN PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ''" + role
+                + "''; END'";
+        Postgres.execute(url, "CREATE ROLE %s LOGIN; GRANT ALL ON ALL TABLES IN SCHEMA public TO %<s".formatted(role));
+        store.close();
+        store = open(url.replace("user=warpline", "user=" + role), bucket());
+        add("a", 5, 1);
+        Claim claim = claimOne();
+        Runnable finish = () -> assertThat(store.queue().finish(claim, SUCCESS, List.of(TENSOR)))
+                .isTrue();
+        Postgres.execute(url, harm.formatted(role));
+        Postgres.execute(url, reconnect);
+        // The first tries may meet connections that were ended.
+        Awaitility.await().pollDelay(Duration.ZERO).atMost(Server.PATIENCE).until(() -> {
+            assertProblem(finish::run, Code.UNAVAILABLE);
+            return store.outages()
+                    .getFirst()
+                    .cause()
+                    .matches("(?s).*(permission denied|does not exist|read-only|not permitted).*");
+        });
+        Postgres.execute(url, mending.formatted(role));
+        Postgres.execute(url, reconnect);
+        Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .atMost(Server.PATIENCE)
+                .ignoreException(Problem.class)
+                .untilAsserted(finish::run);
+    }
+
+    @Test
+    void aSharedFolderThatIsNotMountedIsAnOutageAndNotALoss() throws Exception {
+        Path mount = folder.resolve("mount");
+        store.close();
+        store = open(postgres.newDatabase(), new Store.Folder(mount));
+        add("a", 5, LARGE);
+        Claim claim = claimOne();
+        MemorySegment body = MemorySegment.ofArray(new byte[LARGE]);
+        Path away = Files.move(mount, folder.resolve("away"));
+        assertProblem(() -> store.queue().readBody(claim, body), Code.UNAVAILABLE, "payloads");
+        Files.move(away, mount);
+        store.queue().readBody(claim, body);
+        Files.delete(mount.resolve(claim.body().name()));
+        assertProblem(() -> store.queue().readBody(claim, body), Code.INTERNAL, "missing");
     }
 
     @Test
@@ -159,6 +222,10 @@ class SharedStoreTest extends StoreContract {
         }
         assertThatThrownBy(() -> open(fresh, new Store.Folder(folder.resolve("own"))))
                 .hasMessageContaining("the same WARPLINE_PAYLOADS");
+    }
+
+    private Store.Bucket bucket() {
+        return new Store.Bucket("warpline", prefix + "/", "us-east-1", s3.endpoint);
     }
 
     private Store open(String database, Store.Location location) throws IOException {

@@ -20,6 +20,7 @@ import io.warpline.wire.ProblemDocument;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,6 +60,9 @@ abstract class StoreContract {
 
     /** Has the folders {@code jobs} and {@code tensors}. */
     abstract Path blobs();
+
+    /** Makes the database refuse every change of a job for which the condition on its {@code NEW} row holds, with the words "not this". */
+    abstract void refuseJobs(String condition) throws SQLException;
 
     @BeforeEach
     void openStore() throws Exception {
@@ -306,6 +310,34 @@ abstract class StoreContract {
         assertThat(store.versions().tensorsOf("t")).isEmpty();
     }
 
+    @Test
+    void whatTheDatabaseWillAlwaysRefuseFailsWithItsCauseAndIsNoOutage() throws Exception {
+        add("a", 5, 1);
+        Claim claim = claimOne();
+        refuseJobs("NEW.state = 'succeeded'");
+        Problem refusal = assertProblem(
+                () -> store.queue().finish(claim, SUCCESS, List.of(Tensors.zeros(DType.UINT8, Shape.of(LARGE)))),
+                Code.INTERNAL,
+                "not this");
+        assertThat(refusal.detail()).doesNotContain("UPDATE");
+        assertThat(store.outages()).allMatch(outage -> outage.cause() == null);
+        assertThat(count("jobs")).isZero();
+        assertThat(store.queue().finish(claim, Outcome.of(refusal), List.of())).isTrue();
+        assertThat(status("a").error().detail()).contains("not this");
+    }
+
+    @Test
+    void aJobThatCannotEvenBeFailedWaitsForAnOperator() throws Exception {
+        add("a", 5, 1);
+        Claim claim = claimOne();
+        refuseJobs("NEW.ended_ms IS NOT NULL");
+        assertProblem(
+                () -> store.queue().finish(claim, Outcome.of(Problem.invalid("Bad.")), List.of()),
+                Code.UNAVAILABLE,
+                "not this");
+        assertThat(store.queue().claimed()).containsExactly("a");
+    }
+
     void restart() throws Exception {
         store.close();
         store = open();
@@ -335,7 +367,7 @@ abstract class StoreContract {
                 .toList();
     }
 
-    private Versions.Key saveTensor() {
+    Versions.Key saveTensor() {
         Versions.Key key = Versions.Key.ofNewVersion("t", "x");
         store.versions().writeTensor(key, TENSOR);
         store.versions().commitTensor(key);
@@ -348,7 +380,7 @@ abstract class StoreContract {
         return key;
     }
 
-    private int count(String kind) {
+    int count(String kind) {
         String[] names = blobs().resolve(kind).toFile().list();
         return names == null ? 0 : names.length;
     }
