@@ -96,7 +96,7 @@ paths:
     put:
       operationId: saveTensor
       summary: Saves a new, durable version of a tensor.
-      parameters: [{$ref: "#/components/parameters/Name"}]
+      parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
       requestBody:
         required: true
         content: &tensor
@@ -115,11 +115,13 @@ paths:
       parameters: [{$ref: "#/components/parameters/Name"}]
       responses:
         "200": {description: The tensor., content: *tensor}
+    delete:
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
   /v1/pipelines/{name}:
     put:
       operationId: savePipeline
       summary: Saves a new, durable version of a pipeline, which then runs at /v1/ops/{name}.
-      parameters: [{$ref: "#/components/parameters/Name"}]
+      parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
       requestBody:
         required: true
         content:
@@ -128,6 +130,8 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Saved"}
         "201": {$ref: "#/components/responses/Saved"}
+    delete:
+      parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
   /v2/models/{model}/infer:
     post:
       operationId: infer
@@ -194,6 +198,8 @@ components:
     Model: {name: model, in: path, required: true, schema: {type: string}}
     JsonLength: {name: Inference-Header-Content-Length, in: header, description: The bytes of JSON before the binary inputs., schema: {type: integer}}
     Name: {name: name, in: path, required: true, schema: {type: string, pattern: '^\w[\w.-]{0,199}$'}}
+    IfMatch: {name: If-Match, in: header, description: "The name must have one of these ETags, or with * any. Otherwise the answer is a 412.", schema: {type: string}}
+    IfNoneMatch: {name: If-None-Match, in: header, description: "The name must have none of these ETags, or with * be free. Otherwise the answer is a 412.", schema: {type: string}}
     JobId: {name: id, in: path, required: true, schema: {type: string}}
     Prefer: {name: Prefer, in: header, description: "respond-async, with wait=SECONDS if a quick result is welcome.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Names an asynchronous job that may be sent again., schema: {type: string, maxLength: 1024}}

@@ -43,6 +43,6 @@ public final class PipelineResource {
     @DELETE
     @Path("{name}")
     public void deletePipeline(@PathParam("name") String name, @Context RoutingContext routing) {
-        shelves.deletePipeline(Gate.tenantOf(routing), name);
+        shelves.deletePipeline(Gate.tenantOf(routing), name, ShelfExchange.conditionOf(routing.request()));
     }
 }

@@ -1,9 +1,11 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
+import io.warpline.service.Precondition;
 import io.warpline.service.Saved;
 import io.warpline.service.ShelfVisit;
 import io.warpline.wire.Envelope;
@@ -14,13 +16,15 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** One request that saves a tensor or a pipeline, or reads a tensor. */
 final class ShelfExchange {
     private static final int CREATED = 201;
+
+    private interface Save {
+        void run(Envelope envelope, MemorySegment body, Precondition condition);
+    }
 
     private final Peer peer;
     private final ShelfVisit visit;
@@ -32,13 +36,19 @@ final class ShelfExchange {
         this.exchange = new Exchange(peer, visit);
     }
 
+    static Precondition conditionOf(HttpServerRequest request) {
+        return Precondition.parse(
+                request.headers().getAll(HttpHeaders.IF_MATCH),
+                request.headers().getAll(HttpHeaders.IF_NONE_MATCH));
+    }
+
     void putTensor(String name) {
         put(
                 "tensor",
                 name,
-                (envelope, body) -> offload(
-                        () -> visit.saveTensor(name, envelope, body),
-                        saved -> answer(saved, saved.entry().version(), TensorResource.TensorEntry.of(saved.entry()))));
+                (envelope, body, condition) -> offload(
+                        () -> visit.saveTensor(name, envelope, body, condition),
+                        saved -> answer(saved, saved.entry().tag(), TensorResource.TensorEntry.of(saved.entry()))));
     }
 
     void putPipeline(String name) {
@@ -46,8 +56,8 @@ final class ShelfExchange {
         put(
                 "pipeline",
                 name,
-                (_, body) -> offload(
-                        () -> visit.savePipeline(name, body),
+                (_, body, condition) -> offload(
+                        () -> visit.savePipeline(name, body, condition),
                         saved -> answer(
                                 saved, saved.entry().version(), CatalogueResource.OperationEntry.of(saved.entry()))));
     }
@@ -57,13 +67,13 @@ final class ShelfExchange {
         exchange.attempt(() -> {
             Format format = Envelope.replyFormat(peer.header(HttpHeaders.ACCEPT));
             offload(() -> visit.readTensor(name), reading -> {
-                putVersion(reading.entry().version());
+                putTag(reading.entry().tag());
                 Download.send(peer, visit, format, ResultBody.ofTensor(format, name, reading.tensor()));
             });
         });
     }
 
-    private void put(String kind, String name, BiConsumer<Envelope, MemorySegment> save) {
+    private void put(String kind, String name, Save save) {
         exchange.attempt(() -> {
             NameRule.STORED.check(kind, name);
             String query = Objects.requireNonNullElse(peer.request.query(), "");
@@ -71,7 +81,8 @@ final class ShelfExchange {
                 throw Problem.invalid("A PUT takes no query, but this one has %s.", Problem.quote(query));
             }
             Envelope envelope = new Envelope(null, Map.of(), peer.header(HttpHeaders.CONTENT_TYPE), "");
-            exchange.receive(body -> save.accept(envelope, body));
+            Precondition condition = conditionOf(peer.request);
+            exchange.receive(body -> save.run(envelope, body, condition));
         });
     }
 
@@ -79,17 +90,15 @@ final class ShelfExchange {
         exchange.offload(work, done -> exchange.attempt(() -> then.accept(done)));
     }
 
-    private void answer(Saved<?> saved, @Nullable String version, Object document) {
+    private void answer(Saved<?> saved, String tag, Object document) {
         if (!saved.replaced()) {
             peer.response.setStatusCode(CREATED);
         }
-        putVersion(version);
+        putTag(tag);
         exchange.answer(document);
     }
 
-    private void putVersion(@Nullable String version) {
-        if (version != null) {
-            peer.response.putHeader(HttpHeaders.ETAG, '"' + version + '"');
-        }
+    private void putTag(String tag) {
+        peer.response.putHeader(HttpHeaders.ETAG, '"' + tag + '"');
     }
 }

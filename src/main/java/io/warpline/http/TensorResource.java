@@ -66,6 +66,6 @@ public final class TensorResource {
     @DELETE
     @Path("{name}")
     public void deleteTensor(@PathParam("name") String name, @Context RoutingContext routing) {
-        shelves.deleteTensor(Gate.tenantOf(routing), name);
+        shelves.deleteTensor(Gate.tenantOf(routing), name, ShelfExchange.conditionOf(routing.request()));
     }
 }

@@ -50,6 +50,10 @@ public record JobOptions(int priority, Optional<Duration> timeout, Optional<Keep
     public static final List<Param<?>> PARAMS = List.of(PRIORITY, TIMEOUT, STORE, TTL);
     public static final List<String> NAMES = PARAMS.stream().map(Param::name).toList();
 
+    public static boolean asksToKeep(Map<String, String> arguments) {
+        return arguments.containsKey(STORE.name());
+    }
+
     /** The options among {@code arguments}, whose keys are in lower case. */
     public static JobOptions from(Map<String, String> arguments) {
         if (Collections.disjoint(arguments.keySet(), NAMES)) {
@@ -59,7 +63,7 @@ public record JobOptions(int priority, Optional<Duration> timeout, Optional<Keep
         if (priority < 0 || priority > MAX_PRIORITY) {
             throw Problem.invalid("The priority must be from 0 to %d, but is %d.", MAX_PRIORITY, priority);
         }
-        boolean keeps = arguments.containsKey(STORE.name());
+        boolean keeps = asksToKeep(arguments);
         if (!keeps && arguments.containsKey(TTL.name())) {
             throw Problem.invalid("The option 'ttl' is about stored outputs. Pass 'store' too.");
         }

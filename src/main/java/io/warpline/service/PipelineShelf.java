@@ -27,6 +27,8 @@ public final class PipelineShelf implements Target.Library {
     static final long MAX_TOTAL_BYTES = 32 << 20;
     static final int MAX_NESTING = 8;
 
+    private static final String KIND = "pipeline";
+
     private final String tenant;
     private final Store store;
     private final Labels labels;
@@ -57,7 +59,7 @@ public final class PipelineShelf implements Target.Library {
     }
 
     public SavedPipeline get(String name) {
-        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, "pipeline", name, edition.saved.keySet()));
+        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, edition.saved.keySet()));
     }
 
     /** By name. */
@@ -65,21 +67,33 @@ public final class PipelineShelf implements Target.Library {
         return List.copyOf(new TreeMap<>(edition.saved).values());
     }
 
-    synchronized void delete(String name) {
+    /** Throws a {@link Problem} if the condition does not hold now, which spares a write that is bound to fail. It may block. */
+    void require(String name, Precondition condition) {
+        if (condition.isConditional()) {
+            condition.require(
+                    KIND, name, store.versions().pipelineVersion(tenant, name).orElse(null));
+        }
+    }
+
+    synchronized void delete(String name, Precondition condition) {
         var _ = get(name);
-        store.versions().deletePipeline(tenant, name);
+        store.versions().deletePipeline(tenant, name, version -> {
+            if (version == null) {
+                throw Names.unknown(Code.NOT_FOUND, KIND, name, List.of());
+            }
+            condition.require(KIND, name, version);
+        });
         Map<String, SavedPipeline> rest = new HashMap<>(edition.saved);
         rest.remove(name);
         edition = new Edition(rest);
     }
 
     /** Checks a document from {@link SavedPipelineReader#compact}, and makes it a new, durable version. It blocks on the disk. */
-    synchronized Saved<SavedPipeline> save(String name, byte[] document) {
-        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check("pipeline", name));
+    synchronized Saved<SavedPipeline> save(String name, byte[] document, Precondition condition) {
+        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check(KIND, name));
         Map<String, SavedPipeline> next = new HashMap<>(edition.saved);
         SavedPipeline pipeline = new SavedPipeline(key, document);
-        boolean replaces = next.put(name, pipeline) != null;
-        if (!replaces && Catalogue.lookUp(name).isPresent()) {
+        if (next.put(name, pipeline) == null && Catalogue.lookUp(name).isPresent()) {
             throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
         }
         if (next.size() > MAX_PIPELINES || new Edition(next).sizeBytes() > MAX_TOTAL_BYTES) {
@@ -88,7 +102,8 @@ public final class PipelineShelf implements Target.Library {
                     MAX_PIPELINES, ByteSizes.describe(MAX_TOTAL_BYTES));
         }
         new Edition(next).find(name).routine().check();
-        store.versions().savePipeline(key, document);
+        boolean replaces =
+                store.versions().savePipeline(key, document, version -> condition.require(KIND, name, version));
         labels.add(name);
         edition = new Edition(next);
         return new Saved<>(pipeline, replaces);
@@ -104,7 +119,7 @@ public final class PipelineShelf implements Target.Library {
                 if (problem.code().isPassing()) {
                     throw problem;
                 }
-                Shelves.logDamage("pipeline", key, problem);
+                Shelves.logDamage(KIND, key, problem);
             }
         }
         if (!next.equals(edition.saved)) {

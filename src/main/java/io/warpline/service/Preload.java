@@ -32,7 +32,7 @@ public final class Preload {
             try (MappedFile mapped = new MappedFile(file)) {
                 Tensor tensor = mapped.tensor();
                 if (!tensors.holds(nameOf(file), tensor)) {
-                    tensors.save(nameOf(file), tensor);
+                    tensors.save(nameOf(file), tensor, Precondition.NONE);
                 }
             } catch (Problem problem) {
                 throw refusal(file, problem);
@@ -52,7 +52,7 @@ public final class Preload {
                         .lookUp(nameOf(file))
                         .filter(saved -> Arrays.equals(saved.text, document))
                         .isEmpty()) {
-                    pipelines.save(nameOf(file), document);
+                    pipelines.save(nameOf(file), document, Precondition.NONE);
                 }
             } catch (Problem problem) {
                 refused.put(file, problem);

@@ -16,19 +16,22 @@ public final class ShelfVisit extends Ticket {
         super(service, tenant);
     }
 
-    public Saved<StoredTensor> saveTensor(String name, Envelope envelope, MemorySegment body) {
-        LoneTensor tensor = LoneTensor.read(envelope, body);
+    public Saved<StoredTensor> saveTensor(String name, Envelope envelope, MemorySegment body, Precondition condition) {
         TensorShelf shelf = service.shelves.tensorsOf(tenant);
+        shelf.require(name, condition);
+        LoneTensor tensor = LoneTensor.read(envelope, body);
         service.limits.requireRequestWithin(
                 "Decoded, the tensor has", tensor.type().sizeBytes());
         shelf.requireRoom(List.of(name), List.of(tensor.type()));
-        Saved<StoredTensor> saved = shelf.save(name, tensor.load(lease()));
+        Saved<StoredTensor> saved = shelf.save(name, tensor.load(lease()), condition);
         service.shelves.awaitReplicas();
         return saved;
     }
 
-    public Saved<SavedPipeline> savePipeline(String name, MemorySegment body) {
-        Saved<SavedPipeline> saved = service.shelves.pipelinesOf(tenant).save(name, SavedPipelineReader.compact(body));
+    public Saved<SavedPipeline> savePipeline(String name, MemorySegment body, Precondition condition) {
+        PipelineShelf shelf = service.shelves.pipelinesOf(tenant);
+        shelf.require(name, condition);
+        Saved<SavedPipeline> saved = shelf.save(name, SavedPipelineReader.compact(body), condition);
         service.shelves.awaitReplicas();
         return saved;
     }

@@ -60,14 +60,14 @@ public final class Shelves implements AutoCloseable {
     }
 
     /** It blocks. Jobs that hold the tensor keep it. */
-    public void deleteTensor(String tenant, String name) {
-        tensorsOf(tenant).delete(name);
+    public void deleteTensor(String tenant, String name, Precondition condition) {
+        tensorsOf(tenant).delete(name, condition);
         awaitReplicas();
     }
 
     /** It blocks. Pipelines that call this one fail until it is back. */
-    public void deletePipeline(String tenant, String name) {
-        pipelinesOf(tenant).delete(name);
+    public void deletePipeline(String tenant, String name, Precondition condition) {
+        pipelinesOf(tenant).delete(name, condition);
         awaitReplicas();
     }
 

@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 public final class StoredTensor {
     final SharedTensor tensor;
     private final String name;
-    private final @Nullable String version;
+    private final String tag;
     private final @Nullable Duration ttl;
     private volatile long usedAtNanos;
 
-    StoredTensor(String name, SharedTensor tensor, @Nullable String version, @Nullable Duration ttl, long nowNanos) {
+    StoredTensor(String name, SharedTensor tensor, String tag, @Nullable Duration ttl, long nowNanos) {
         this.name = name;
         this.tensor = tensor;
-        this.version = version;
+        this.tag = tag;
         this.ttl = ttl;
         this.usedAtNanos = nowNanos;
     }
@@ -31,7 +31,12 @@ public final class StoredTensor {
 
     /** Null for a job's output, which is not durable. */
     public @Nullable String version() {
-        return version;
+        return ttl == null ? tag : null;
+    }
+
+    /** Its entity tag: the version of a saved tensor, or the id of the job whose output it is. */
+    public String tag() {
+        return tag;
     }
 
     /** How long a job's output lives after its last use. */

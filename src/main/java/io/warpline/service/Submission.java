@@ -3,7 +3,6 @@ package io.warpline.service;
 import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
 import io.warpline.ops.JobOptions;
-import io.warpline.ops.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
 import io.warpline.wire.Envelope;
@@ -24,14 +23,31 @@ import org.jspecify.annotations.Nullable;
 /** One job's ticket, which also reports its outcome. */
 public final class Submission extends Ticket {
 
-    /** A job that the engine has accepted. */
-    public static final class Started {
-        private final PlannedJob job;
-        private final CompletableFuture<Completion> outcome;
+    /** A job that is on its way to the engine. */
+    public sealed interface Started permits PlainJob, StoringJob {
+        CompletableFuture<Completion> outcome();
 
-        private Started(PlannedJob job, CompletableFuture<Completion> outcome) {
-            this.job = job;
-            this.outcome = outcome;
+        Answer answer(String id, Completion completion);
+
+        /** Cancels it if it has not ended. No answer is asked for afterwards. */
+        void abandon();
+    }
+
+    private record PlainJob(PlannedJob job, CompletableFuture<Completion> outcome) implements Started {
+        @Override
+        public Answer answer(String id, Completion completion) {
+            return new Answer(
+                    job.resultOf(id, completion),
+                    List.of(),
+                    completion,
+                    job.target().revision());
+        }
+
+        @Override
+        public void abandon() {
+            if (!outcome.isDone()) {
+                outcome.cancel(false);
+            }
         }
     }
 
@@ -74,16 +90,14 @@ public final class Submission extends Ticket {
         Lease memory = lease();
         JobRequest request = reader.apply(memory);
         tally.label = request.target().label();
+        if (JobOptions.asksToKeep(request.arguments())) {
+            return new StoringJob(service, tally, memory, request);
+        }
         TensorShelf shelf = service.shelves.tensorsOf(tenant);
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> shelf.use(name, memory).tensor);
-        job.options
-                .keeping()
-                .ifPresent(keeping -> shelf.requireRoomToKeep(
-                        storedNames(job.plan, keeping),
-                        job.plan.outputs().stream().map(Plan.Output::type).toList()));
         service.solitude.requireCompanyAllowed();
         tally.markQueued();
-        return new Started(job, job.submit(Duration.ZERO));
+        return new PlainJob(job, job.submit(Duration.ZERO));
     }
 
     /**
@@ -102,26 +116,29 @@ public final class Submission extends Ticket {
     public void await(Started job, Executor home, Consumer<Answer> onAnswer, Consumer<Throwable> onFailure) {
         started = job;
         if (isClosed()) {
-            job.outcome.cancel(false);
+            job.abandon();
             return;
         }
         tally.accept();
-        var _ = job.outcome.whenCompleteAsync(
-                (completion, failure) -> {
-                    if (isClosed()) {
-                        return;
-                    }
-                    if (failure != null) {
-                        onFailure.accept(failure);
-                        return;
-                    }
-                    try {
-                        onAnswer.accept(answer(job.job, completion));
-                    } catch (RuntimeException e) {
-                        onFailure.accept(e);
-                    }
-                },
-                home);
+        var _ = job.outcome()
+                .whenCompleteAsync(
+                        (completion, failure) -> {
+                            if (isClosed()) {
+                                return;
+                            }
+                            if (failure != null) {
+                                onFailure.accept(failure);
+                                return;
+                            }
+                            try {
+                                Answer answer = job.answer(id(), completion);
+                                tally.succeed(completion);
+                                onAnswer.accept(answer);
+                            } catch (RuntimeException e) {
+                                onFailure.accept(e);
+                            }
+                        },
+                        home);
     }
 
     @Override
@@ -138,29 +155,8 @@ public final class Submission extends Ticket {
             tally.cancel();
         }
         super.close();
-        if (started != null && !started.outcome.isDone()) {
-            started.outcome.cancel(false);
+        if (started != null) {
+            started.abandon();
         }
-    }
-
-    private Answer answer(PlannedJob job, Completion completion) {
-        List<StoredTensor> kept = job.options
-                .keeping()
-                .map(keeping -> service.shelves
-                        .tensorsOf(tenant)
-                        .keep(storedNames(job.plan, keeping), completion.kept(), keeping.ttl()))
-                .orElse(List.of());
-        tally.succeed(completion);
-        return new Answer(
-                job.resultOf(id(), completion), kept, completion, job.target().revision());
-    }
-
-    /** A lone output takes the name itself. Statuses do not count. */
-    private static List<String> storedNames(Plan plan, JobOptions.Keeping keeping) {
-        boolean isLone =
-                plan.outputs().stream().filter(output -> !output.isStatus()).count() == 1;
-        return plan.outputs().stream()
-                .map(output -> isLone && !output.isStatus() ? keeping.name() : keeping.name() + "." + output.name())
-                .toList();
     }
 }

@@ -1,5 +1,7 @@
 package io.warpline.service;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.engine.Engine;
 import io.warpline.engine.Lease;
@@ -33,12 +35,16 @@ import org.jspecify.annotations.Nullable;
 public final class TensorShelf {
     static final int MAX_TENSORS = 10_000;
 
+    private static final String KIND = "tensor";
+
+    final TensorLocks locks = new TensorLocks();
     private final String tenant;
     private final Store store;
     private final TensorFiles files;
     private final long quotaBytes;
     private final LongSupplier clock;
     private final Map<String, StoredTensor> entries = new ConcurrentHashMap<>();
+    private final ExpiredTensors expired = new ExpiredTensors();
     private final Object commits = new Object();
 
     /** Of the entries, and of the files that are being written. */
@@ -47,6 +53,10 @@ public final class TensorShelf {
 
     @GuardedBy("this")
     private int writes;
+
+    /** The name whose new version is being committed. No job may keep an output under it, or the write's condition would not hold. */
+    @GuardedBy("this")
+    private @Nullable String committing;
 
     TensorShelf(String tenant, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
         this.tenant = tenant;
@@ -58,9 +68,8 @@ public final class TensorShelf {
 
     /** By name. */
     public List<StoredTensor> list() {
-        long now = clock.getAsLong();
         return entries.values().stream()
-                .filter(entry -> !entry.hasExpired(now))
+                .filter(entry -> !hasExpired(entry))
                 .sorted(Comparator.comparing(StoredTensor::name))
                 .toList();
     }
@@ -69,38 +78,62 @@ public final class TensorShelf {
         return usedBytes;
     }
 
+    /** Throws a {@link Problem} if the condition does not hold now, which spares a write that is bound to fail. It may block. */
+    void require(String name, Precondition condition) {
+        if (condition.isConditional()) {
+            condition.require(
+                    KIND, name, store.versions().tensorVersion(tenant, name).orElse(keptTag(name)));
+        }
+    }
+
     /** It blocks on the disk. */
-    void delete(String name) {
+    void delete(String name, Precondition condition) {
         StoredTensor entry;
         synchronized (commits) {
-            if (find(name).version() != null) {
-                store.versions().deleteTensor(tenant, name);
+            entry = removeIfKept(name, condition);
+            if (entry == null) {
+                store.versions().deleteTensor(tenant, name, version -> {
+                    if (version == null) {
+                        throw Names.unknown(Code.NOT_FOUND, "stored tensor", name, List.of());
+                    }
+                    condition.require(KIND, name, version);
+                });
+                entry = replace(name, null);
             }
-            entry = replace(name, null);
         }
         release(entry);
         store.sweep();
     }
 
     /** Makes a new, durable version. It blocks on the disk, and is done with {@code tensor} when it returns. */
-    Saved<StoredTensor> save(String name, Tensor tensor) {
-        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check("tensor", name));
+    Saved<StoredTensor> save(String name, Tensor tensor, Precondition condition) {
+        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check(KIND, name));
         beginWrite(name, tensor.type());
         try {
             store.versions().writeTensor(key, tensor);
             StoredTensor entry = entryOf(key);
             // What is released is the new version if the commit fails, and the old one if it does not.
             StoredTensor unused = entry;
+            boolean replaces;
             try {
                 synchronized (commits) {
-                    store.versions().commitTensor(key);
-                    unused = replace(name, entry);
+                    String kept = beginCommit(name);
+                    try {
+                        replaces = store.versions()
+                                        .commitTensor(
+                                                key,
+                                                saved -> condition.require(KIND, name, saved == null ? kept : saved))
+                                || kept != null;
+                        unused = replace(name, entry);
+                    } finally {
+                        endCommit();
+                    }
                 }
             } finally {
                 release(unused);
             }
             store.sweep();
-            return new Saved<>(entry, unused != null);
+            return new Saved<>(entry, replaces);
         } finally {
             endWrite(tensor.type());
         }
@@ -120,7 +153,7 @@ public final class TensorShelf {
                     if (problem.code().isPassing() && store.isShared()) {
                         throw problem;
                     }
-                    Shelves.logDamage("tensor", key, problem);
+                    Shelves.logDamage(KIND, key, problem);
                 }
             }
             gone.values().stream()
@@ -145,20 +178,26 @@ public final class TensorShelf {
     /** The present version, which {@code lease} holds from now on. */
     StoredTensor use(String name, Lease lease) {
         while (true) {
-            StoredTensor entry = find(name);
+            StoredTensor entry = touch(name);
             if (entry.tensor.tryRetain()) {
                 lease.attach(entry.tensor);
-                entry.touch(clock.getAsLong());
                 return entry;
             }
         }
     }
 
+    /** The present version, whose ttl begins again. The caller does not hold it, and may only look at its type. */
+    StoredTensor touch(String name) {
+        StoredTensor entry = find(name);
+        entry.touch(clock.getAsLong());
+        return entry;
+    }
+
     /** Throws a {@link Problem} if a job could not keep outputs of these names and types now. */
     synchronized void requireRoomToKeep(List<String> names, List<TensorType> types) {
         for (String name : names) {
-            StoredTensor present = entries.get(NameRule.STORED.check("tensor", name));
-            if (present != null && present.version() != null) {
+            StoredTensor present = entries.get(NameRule.STORED.check(KIND, name));
+            if (name.equals(committing) || (present != null && present.version() != null)) {
                 throw Problem.of(
                         Code.CONFLICT,
                         "The tensor '%s' was saved with PUT, and a job's output cannot replace it. Store under another name, or delete it.",
@@ -168,17 +207,30 @@ public final class TensorShelf {
         requireRoom(names, types);
     }
 
-    /** Keeps all of a job's outputs, which the caller holds too, or none. It never blocks. */
-    List<StoredTensor> keep(List<String> names, List<SharedTensor> outputs, Duration ttl) {
+    /**
+     * Keeps all of a job's outputs, which the caller holds too, or none. It never blocks.
+     *
+     * @param updated what the job has read under these names
+     */
+    List<StoredTensor> keep(
+            String jobId, List<String> names, List<SharedTensor> outputs, Duration ttl, List<StoredTensor> updated) {
         List<StoredTensor> kept = new ArrayList<>();
         List<@Nullable StoredTensor> replaced = new ArrayList<>();
         synchronized (this) {
             requireRoomToKeep(names, outputs.stream().map(SharedTensor::type).toList());
+            for (StoredTensor read : updated) {
+                if (!read.equals(entries.get(read.name()))) {
+                    throw Problem.of(
+                            Code.CONFLICT,
+                            "The tensor '%s' was deleted while this job was updating it, so no output was kept.",
+                            read.name());
+                }
+            }
             for (SharedTensor output : outputs) {
                 if (!output.tryRetain()) {
                     throw new IllegalStateException("A job's output is gone");
                 }
-                kept.add(new StoredTensor(names.get(kept.size()), output, null, ttl, clock.getAsLong()));
+                kept.add(new StoredTensor(names.get(kept.size()), output, jobId, ttl, clock.getAsLong()));
                 replaced.add(replace(kept.getLast().name(), kept.getLast()));
             }
         }
@@ -207,10 +259,7 @@ public final class TensorShelf {
     }
 
     void dropExpired() {
-        long now = clock.getAsLong();
-        entries.values().stream()
-                .filter(entry -> entry.hasExpired(now) && remove(entry))
-                .forEach(this::release);
+        entries.values().stream().filter(this::hasExpired).forEach(this::expire);
     }
 
     /** Lets go of every tensor, and leaves the store as it is. */
@@ -220,10 +269,62 @@ public final class TensorShelf {
 
     private StoredTensor find(String name) {
         StoredTensor entry = entries.get(name);
-        if (entry == null || entry.hasExpired(clock.getAsLong())) {
-            throw Names.unknown(Code.NOT_FOUND, "stored tensor", name, entry == null ? entries.keySet() : List.of());
+        while (entry != null && hasExpired(entry)) {
+            expire(entry);
+            entry = entries.get(name);
+        }
+        if (entry == null) {
+            throw expired.explain(name)
+                    .orElseGet(() -> Names.unknown(Code.NOT_FOUND, "stored tensor", name, entries.keySet()));
         }
         return entry;
+    }
+
+    /** A tensor is in use for as long as a job is updating it, or waits to. */
+    private boolean hasExpired(StoredTensor entry) {
+        return entry.hasExpired(clock.getAsLong()) && !locks.isWantedExclusively(entry.name());
+    }
+
+    private void expire(StoredTensor entry) {
+        synchronized (this) {
+            if (!hasExpired(entry) || !entry.equals(entries.get(entry.name()))) {
+                return;
+            }
+            // In this order, a job that finds no entry finds the reason.
+            expired.add(entry.name(), requireNonNull(entry.ttl()));
+            remove(entry);
+        }
+        release(entry);
+    }
+
+    /** Null unless the name stands for a job's output. */
+    private @Nullable String keptTag(String name) {
+        StoredTensor entry = entries.get(name);
+        return entry == null || entry.version() != null || hasExpired(entry) ? null : entry.tag();
+    }
+
+    /** Returns the entry, which the caller must release, or null if the tensor is a saved one. */
+    private @Nullable StoredTensor removeIfKept(String name, Precondition condition) {
+        while (true) {
+            StoredTensor entry = find(name);
+            if (entry.version() != null) {
+                return null;
+            }
+            condition.require(KIND, name, entry.tag());
+            if (remove(entry)) {
+                return entry;
+            }
+        }
+    }
+
+    /** Returns the tag of the job's output that has the name, if one does. */
+    private synchronized @Nullable String beginCommit(String name) {
+        committing = name;
+        return keptTag(name);
+    }
+
+    private synchronized void endCommit() {
+        committing = null;
     }
 
     private synchronized void beginWrite(String name, TensorType type) {
@@ -244,6 +345,9 @@ public final class TensorShelf {
     /** Returns the old entry, which the caller must release. */
     private synchronized @Nullable StoredTensor replace(String name, @Nullable StoredTensor entry) {
         StoredTensor old = entry == null ? entries.remove(name) : entries.put(name, entry);
+        if (entry != null) {
+            expired.forget(name);
+        }
         usedBytes += (entry == null ? 0 : entry.type().sizeBytes())
                 - (old == null ? 0 : old.type().sizeBytes());
         return old;

@@ -27,10 +27,6 @@ final class Database implements AutoCloseable {
         T run(Sql sql) throws SQLException;
     }
 
-    interface Change {
-        void run(Sql sql) throws SQLException;
-    }
-
     final Dialect dialect;
     final Headroom headroom;
     final Outage outage = new Outage("database");
@@ -100,13 +96,6 @@ final class Database implements AutoCloseable {
         if (reserve != null) {
             reserve.restore();
         }
-    }
-
-    void change(Change change) {
-        write(sql -> {
-            change.run(sql);
-            return true;
-        });
     }
 
     /** Writes, for work that is quicker done for many items at once. */

@@ -33,6 +33,15 @@ public final class Versions {
         }
     }
 
+    /** A check that is atomic with a change, whichever replica makes others. It runs on the store's thread, perhaps more than once. */
+    public interface Guard {
+        /** Throws a {@link Problem} to undo the change. {@code version} is the name's current one, or null if it has none. */
+        void check(@Nullable String version);
+    }
+
+    /** {@code version} is null if the name was free. */
+    private record Retired(@Nullable String version, long nameOrder) {}
+
     private final Database database;
     private final Payloads payloads;
     private final Blobs blobs;
@@ -65,6 +74,14 @@ public final class Versions {
         return current(PIPELINE, tenant);
     }
 
+    public Optional<String> tensorVersion(String tenant, String name) {
+        return currentVersion(TENSOR, tenant, name);
+    }
+
+    public Optional<String> pipelineVersion(String tenant, String name) {
+        return currentVersion(PIPELINE, tenant, name);
+    }
+
     /** The caller owns the file. Empty if it is gone. */
     public Optional<MappedFile> openTensor(String version) {
         try {
@@ -91,11 +108,12 @@ public final class Versions {
         payloads.write(payloadOf(key.version()), NpyFiles.piecesOf(List.of(tensor)));
     }
 
-    public void commitTensor(Key key) {
+    /** Returns whether it replaces a version. */
+    public boolean commitTensor(Key key, Guard guard) {
         try {
-            database.change(sql -> {
-                save(sql, TENSOR, key, null);
+            return database.write(sql -> {
                 Payloads.keep(sql, Stream.of(payloadOf(key.version())));
+                return save(sql, TENSOR, key, null, guard);
             });
         } catch (Problem e) {
             payloads.abandonIfUncommitted(payloadOf(key.version()), e);
@@ -103,19 +121,20 @@ public final class Versions {
         }
     }
 
-    public void savePipeline(Key key, byte[] document) {
-        database.change(sql -> {
+    /** Returns whether it replaces a version. */
+    public boolean savePipeline(Key key, byte[] document, Guard guard) {
+        return database.write(sql -> {
             database.headroom.requireForRows(sql);
-            save(sql, PIPELINE, key, document);
+            return save(sql, PIPELINE, key, document, guard);
         });
     }
 
-    public void deleteTensor(String tenant, String name) {
-        database.relieve(sql -> retire(sql, TENSOR, tenant, name));
+    public void deleteTensor(String tenant, String name, Guard guard) {
+        database.relieve(sql -> retire(sql, TENSOR, tenant, name, guard));
     }
 
-    public void deletePipeline(String tenant, String name) {
-        database.relieve(sql -> retire(sql, PIPELINE, tenant, name));
+    public void deletePipeline(String tenant, String name, Guard guard) {
+        database.relieve(sql -> retire(sql, PIPELINE, tenant, name, guard));
     }
 
     /** Makes litter of the retired versions that no job holds. */
@@ -145,31 +164,46 @@ public final class Versions {
                 tenant));
     }
 
-    private void save(Sql sql, String kind, Key key, byte @Nullable [] document) throws SQLException {
+    private Optional<String> currentVersion(String kind, String tenant, String name) {
+        return database
+                .read(sql -> sql.texts(
+                        "SELECT version FROM versions WHERE kind = ? AND tenant = ? AND name = ? AND retired_ms IS NULL",
+                        kind,
+                        tenant,
+                        name))
+                .stream()
+                .findFirst();
+    }
+
+    private boolean save(Sql sql, String kind, Key key, byte @Nullable [] document, Guard guard) throws SQLException {
+        Retired retired = retire(sql, kind, key.tenant(), key.name(), guard);
         sql.update(
                 "INSERT INTO versions VALUES (?, ?, ?, ?, ?, NULL, ?)",
                 key.version(),
                 kind,
                 key.tenant(),
                 key.name(),
-                retire(sql, kind, key.tenant(), key.name()),
+                retired.nameOrder(),
                 document);
+        return retired.version() != null;
     }
 
-    /** Returns the name's place in the order. The lock on the revision makes replicas take turns. */
-    private long retire(Sql sql, String kind, String tenant, String name) throws SQLException {
+    /** The lock on the revision makes replicas take turns. */
+    private Retired retire(Sql sql, String kind, String tenant, String name, Guard guard) throws SQLException {
         long revision = sql.number("UPDATE store SET revision = revision + 1 RETURNING revision");
-        return sql
+        Retired retired = sql
                 .query(
-                        "UPDATE versions SET retired_ms = ? WHERE kind = ? AND tenant = ? AND name = ? AND retired_ms IS NULL RETURNING name_order",
-                        row -> row.getLong(1),
+                        "UPDATE versions SET retired_ms = ? WHERE kind = ? AND tenant = ? AND name = ? AND retired_ms IS NULL RETURNING version, name_order",
+                        row -> new Retired(row.getString(1), row.getLong(2)),
                         clock.millis(),
                         kind,
                         tenant,
                         name)
                 .stream()
                 .findFirst()
-                .orElse(revision);
+                .orElse(new Retired(null, revision));
+        guard.check(retired.version());
+        return retired;
     }
 
     /** A shared file is copied too, since reading the mapping of one that another machine has deleted would end the process. */

@@ -10,12 +10,19 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.Postgres;
+import io.warpline.testing.Reply;
 import io.warpline.testing.RunningService;
 import io.warpline.testing.S3;
 import io.warpline.testing.Server;
 import io.warpline.testing.SlowJobs;
 import io.warpline.testing.Tensors;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
@@ -47,6 +54,7 @@ class ReplicasIT {
                 assertThat(two.resultOf(job).data()).isEqualTo("4.0");
                 one.delete("/v1/pipelines/total").has(204);
                 two.post("/v1/ops/total", GAIN).has(404);
+                assertNoUpdateIsLost(one, two);
 
                 // More than the heap, each way.
                 Tensor large = Tensors.zeros(DType.UINT8, Shape.of(300 << 20));
@@ -84,5 +92,40 @@ class ReplicasIT {
                 assertThat(survivor.get(endless).json().get("attempts").asInt()).isEqualTo(2);
             }
         }
+    }
+
+    private static void assertNoUpdateIsLost(RunningService one, RunningService two) {
+        // A kept tensor is one replica's, so the other must refuse to update it.
+        byte[] increment = json("{'a': {'tensor': 'count'}, 'b': 1}");
+        one.post("/v1/ops/abs?store=count", json("{'x': [0]}")).ok();
+        two.post("/v1/ops/add?store=count", increment).assertProblem(404, "not-found", "'count'");
+        two.put("/v1/tensors/count", json("0")).has(201);
+        one.post("/v1/ops/add?store=count", increment).assertProblem(409, "conflict", "PUT");
+
+        try (ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+            Stream.of(one, two, one, two, one, two, one, two)
+                    .map(replica -> CompletableFuture.runAsync(() -> increment(replica), clients))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+        assertThat(Stream.of(one, two).map(replica -> readCount(replica).json().get("data")))
+                .allSatisfy(count -> assertThat(count.asInt()).isEqualTo(8));
+    }
+
+    private static void increment(RunningService replica) {
+        await().pollDelay(Duration.ZERO).atMost(Server.PATIENCE).until(() -> {
+            Reply seen = readCount(replica);
+            Reply written = replica.send(replica.request("/v1/tensors/count")
+                    .header("If-Match", seen.headers.get("etag"))
+                    .PUT(BodyPublishers.ofString(
+                            Integer.toString(seen.json().get("data").asInt() + 1))));
+            assertThat(written.status).isIn(200, 412);
+            return written.status == 200;
+        });
+    }
+
+    private static Reply readCount(RunningService replica) {
+        return replica.send(replica.request("/v1/tensors/count").header("Accept", "application/json"))
+                .ok();
     }
 }

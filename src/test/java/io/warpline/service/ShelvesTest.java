@@ -1,5 +1,6 @@
 package io.warpline.service;
 
+import static io.warpline.service.Precondition.NONE;
 import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Problems.assertProblem;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
@@ -29,6 +30,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -71,11 +73,11 @@ class ShelvesTest {
 
     @Test
     void aJobKeepsItsVersionThroughAReplacementAndADeletion() {
-        tensors.save("x", bytes(3, 1));
+        tensors.save("x", bytes(3, 1), NONE);
         try (Lease job = memory.share(100).admit()) {
             StoredTensor held = tensors.use("x", job);
-            assertThat(tensors.save("x", bytes(3, 2)).replaced()).isTrue();
-            tensors.delete("x");
+            assertThat(tensors.save("x", bytes(3, 2), NONE).replaced()).isTrue();
+            tensors.delete("x", NONE);
             assertThat(held.tensor.data().toArray(JAVA_BYTE)).containsExactly(1, 1, 1);
         }
         assertThat(folder.resolve("data/tensors")).isEmptyDirectory();
@@ -83,14 +85,14 @@ class ShelvesTest {
 
     @Test
     void savedAndKeptTensorsShareTheQuotaAndAReplacementCountsOnce() {
-        tensors.save("x", bytes(60, 1));
-        tensors.save("x", bytes(70, 1));
+        tensors.save("x", bytes(60, 1), NONE);
+        tensors.save("x", bytes(70, 1), NONE);
         keep("y", 30);
         keep("y", 30);
-        assertProblem(() -> tensors.save("z", bytes(1, 1)), Code.TOO_LARGE, "WARPLINE_MAX_STORED_SIZE");
+        assertProblem(() -> tensors.save("z", bytes(1, 1), NONE), Code.TOO_LARGE, "WARPLINE_MAX_STORED_SIZE");
         assertProblem(() -> keep("z", 1), Code.TOO_LARGE, "WARPLINE_MAX_STORED_SIZE");
-        tensors.delete("x");
-        tensors.save("z", bytes(70, 1));
+        tensors.delete("x", NONE);
+        tensors.save("z", bytes(70, 1), NONE);
     }
 
     @Test
@@ -104,24 +106,86 @@ class ShelvesTest {
         tensors.dropExpired();
         assertThat(tensors.list()).hasSize(1);
         nowNanos++;
-        assertProblem(() -> tensors.delete("y"), Code.NOT_FOUND);
+        assertProblem(() -> tensors.delete("y", NONE), Code.NOT_FOUND);
         tensors.dropExpired();
         assertThat(heldOutputs).hasValue(0);
     }
 
     @Test
+    void anExpiredOutputIsExplainedUntilItsNameIsUsedAgain() {
+        keep("swept", 1);
+        nowNanos += TTL.toNanos() + 1;
+        tensors.dropExpired();
+        keep("unswept", 1);
+        nowNanos += TTL.toNanos() + 1;
+        for (String name : List.of("swept", "unswept")) {
+            assertProblem(() -> tensors.touch(name), Code.NOT_FOUND, "'" + name + "' has expired", "ttl of 10 s");
+        }
+        keep("swept", 1);
+        tensors.delete("swept", NONE);
+        assertProblem(() -> tensors.touch("swept"), Code.NOT_FOUND, "Unknown");
+    }
+
+    @Test
+    void onlyTheLatestExpiriesAreRemembered() {
+        ExpiredTensors expired = new ExpiredTensors();
+        IntStream.rangeClosed(0, ExpiredTensors.MAX_NAMES).forEach(number -> expired.add("t" + number, TTL));
+        assertThat(expired.explain("t0")).isEmpty();
+        assertThat(expired.explain("t1")).isPresent();
+    }
+
+    @Test
+    void anOutputDoesNotExpireWhileAJobUpdatesIt() {
+        keep("y", 1);
+        try (var _ = tensors.locks.request(Set.of("y"), true)) {
+            nowNanos += 2 * TTL.toNanos();
+            tensors.dropExpired();
+            assertThat(tensors.list()).hasSize(1);
+        }
+        assertThat(tensors.list()).isEmpty();
+    }
+
+    @Test
+    void theConditionOfAWriteIsCheckedAgainAtItsCommit() {
+        Precondition isNew = Precondition.parse(List.of(), List.of("*"));
+        keep("kept", 1);
+        tensors.save("saved", bytes(1, 1), isNew);
+        pipelines.save("p", calling("abs"), isNew);
+        assertProblem(() -> tensors.save("kept", bytes(2, 1), isNew), Code.PRECONDITION_FAILED, "\"job\"");
+        assertProblem(() -> tensors.save("saved", bytes(2, 1), isNew), Code.PRECONDITION_FAILED);
+        assertProblem(() -> pipelines.save("p", calling("sqrt"), isNew), Code.PRECONDITION_FAILED);
+        assertThat(tensors.usedBytes()).isEqualTo(2);
+        assertThat(folder.resolve("data/tensors").toFile().list()).hasSize(1);
+        assertThat(pipelines.get("p").json()).contains("abs");
+        nowNanos += TTL.toNanos() + 1;
+        assertThat(tensors.save("kept", bytes(2, 1), isNew).replaced()).isFalse();
+    }
+
+    @Test
+    void aConditionIsAboutTheStoreAndNotAReplicaThatLagsBehind() {
+        String first = tensors.save("x", bytes(1, 1), NONE).entry().tag();
+        Versions.Key elsewhere = Versions.Key.ofNewVersion("tenant", "x");
+        store.versions().writeTensor(elsewhere, bytes(1, 2));
+        store.versions().commitTensor(elsewhere, _ -> {});
+        assertProblem(() -> tensors.delete("x", ifMatch(first)), Code.PRECONDITION_FAILED, elsewhere.version());
+        tensors.require("x", ifMatch(elsewhere.version()));
+        assertThat(tensors.save("x", bytes(1, 3), ifMatch(elsewhere.version())).replaced())
+                .isTrue();
+    }
+
+    @Test
     void anOutputCannotReplaceASavedTensor() {
         keep("x", 1);
-        tensors.save("x", bytes(1, 1));
+        tensors.save("x", bytes(1, 1), NONE);
         assertProblem(() -> keep("x", 1), Code.CONFLICT, "'x'");
     }
 
     @Test
     void aDamagedFileCostsOnlyItsOwnTensor() throws IOException {
-        tensors.save("whole", bytes(9, 1));
+        tensors.save("whole", bytes(9, 1), NONE);
         Files.write(
                 folder.resolve("data/tensors/"
-                        + tensors.save("cut", bytes(9, 1)).entry().version() + ".npy"),
+                        + tensors.save("cut", bytes(9, 1), NONE).entry().version() + ".npy"),
                 new byte[3]);
         try (Shelves shelves = new Shelves(store, engine, QUOTA_BYTES)) {
             assertThat(shelves.tensorsOf("tenant").list())
@@ -133,14 +197,16 @@ class ShelvesTest {
 
     @Test
     void aPipelineCannotCallItselfOrNestWithoutEnd() {
-        pipelines.save("p1", calling("abs"));
+        pipelines.save("p1", calling("abs"), NONE);
         for (int depth = 2; depth <= PipelineShelf.MAX_NESTING; depth++) {
-            pipelines.save("p" + depth, calling("p" + (depth - 1)));
+            pipelines.save("p" + depth, calling("p" + (depth - 1)), NONE);
         }
         assertProblem(
-                () -> pipelines.save("deeper", calling("p" + PipelineShelf.MAX_NESTING)), Code.TOO_LARGE, "nested");
-        assertProblem(() -> pipelines.save("p1", calling("p2")), Code.INVALID_ARGUMENT, "p1 calls p2 calls p1");
-        pipelines.delete("p1");
+                () -> pipelines.save("deeper", calling("p" + PipelineShelf.MAX_NESTING), NONE),
+                Code.TOO_LARGE,
+                "nested");
+        assertProblem(() -> pipelines.save("p1", calling("p2"), NONE), Code.INVALID_ARGUMENT, "p1 calls p2 calls p1");
+        pipelines.delete("p1", NONE);
         assertThat(assertProblem(() -> pipelines.find("p2"), Code.NOT_FOUND, "'p1'")
                         .step())
                 .isEqualTo("s");
@@ -148,16 +214,17 @@ class ShelvesTest {
 
     @Test
     void aPipelineKeepsItsNameWhenAnOperationTakesIt() {
-        assertProblem(() -> pipelines.save("FFT", calling("abs")), Code.INVALID_ARGUMENT, "built-in");
-        store.versions().savePipeline(Versions.Key.ofNewVersion("tenant", "fft"), calling("abs"));
+        assertProblem(() -> pipelines.save("FFT", calling("abs"), NONE), Code.INVALID_ARGUMENT, "built-in");
+        store.versions().savePipeline(Versions.Key.ofNewVersion("tenant", "fft"), calling("abs"), _ -> {});
         pipelines.refresh();
-        assertThat(pipelines.save("fft", calling("sqrt")).entry().version())
+        assertThat(pipelines.save("fft", calling("sqrt"), NONE).entry().version())
                 .isEqualTo(pipelines.find("fft").revision());
     }
 
     @Test
     void onlyTheFirstPipelinesGetLabels() {
-        IntStream.rangeClosed(1, Labels.MAX_LABELS + 1).forEach(number -> pipelines.save("p" + number, calling("abs")));
+        IntStream.rangeClosed(1, Labels.MAX_LABELS + 1)
+                .forEach(number -> pipelines.save("p" + number, calling("abs"), NONE));
         assertThat(Stream.of("p100", "p101").map(name -> pipelines.find(name).label()))
                 .containsExactly("p100", "other");
     }
@@ -184,6 +251,10 @@ class ShelvesTest {
         assertThat(tensors.holds("big.v1", Tensors.of(DType.INT16, "1", 7))).isTrue();
     }
 
+    private static Precondition ifMatch(String tag) {
+        return Precondition.parse(List.of('"' + tag + '"'), List.of());
+    }
+
     private static byte[] calling(String op) {
         return json("{'inputs':['x'],'steps':[{'id':'s','op':'" + op + "','inputs':{'x':'x'}}]}");
     }
@@ -208,7 +279,7 @@ class ShelvesTest {
                 heldOutputs.decrementAndGet();
             }
         })) {
-            tensors.keep(List.of(name), List.of(shared), TTL);
+            tensors.keep("job", List.of(name), List.of(shared), TTL, List.of());
         }
     }
 }

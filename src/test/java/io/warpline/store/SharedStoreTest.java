@@ -18,9 +18,11 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -65,6 +67,45 @@ class SharedStoreTest extends StoreContract {
         Postgres.execute(url, """
             CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''not this''; END';
             CREATE TRIGGER refusal BEFORE UPDATE ON jobs FOR EACH ROW WHEN (%s) EXECUTE FUNCTION refuse()""".formatted(condition));
+    }
+
+    @Test
+    void aGuardThatThrowsChangesNothing() {
+        Versions.Key present = saveTensor();
+        long revision = store.versions().revision();
+        Versions.Key next = Versions.Key.ofNewVersion("t", "x");
+        store.versions().writeTensor(next, TENSOR);
+        Versions.Guard refusal = version -> {
+            throw Problem.of(Code.PRECONDITION_FAILED, "It is %s.", version);
+        };
+        assertProblem(() -> store.versions().commitTensor(next, refusal), Code.PRECONDITION_FAILED, present.version());
+        assertProblem(
+                () -> store.versions().deleteTensor("t", "x", refusal), Code.PRECONDITION_FAILED, present.version());
+        assertThat(store.versions().tensorVersion("t", "x")).contains(present.version());
+        assertThat(store.versions().revision()).isEqualTo(revision);
+        assertThat(count("tensors")).isEqualTo(1);
+    }
+
+    @Test
+    void ofReplicasThatReplaceOneVersionOnlyOneDoes() throws Exception {
+        try (Store other = open();
+                ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (int round = 0; round < 20; round++) {
+                String seen = store.versions().pipelineVersion("t", "p").orElse(null);
+                Versions.Guard isUnchanged = version -> {
+                    if (!Objects.equals(version, seen)) {
+                        throw Problem.of(Code.PRECONDITION_FAILED, "It has changed.");
+                    }
+                };
+                assertThat(clients.invokeAll(Stream.of(store, other, store, other)
+                                .<Callable<Boolean>>map(replica -> () -> replica.versions()
+                                        .savePipeline(Versions.Key.ofNewVersion("t", "p"), new byte[1], isUnchanged))
+                                .toList()))
+                        .filteredOn(write -> write.state() == Future.State.FAILED)
+                        .extracting(write -> write.exceptionNow().getMessage())
+                        .containsExactly("It has changed.", "It has changed.", "It has changed.");
+            }
+        }
     }
 
     @ParameterizedTest

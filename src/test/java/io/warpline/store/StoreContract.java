@@ -256,7 +256,7 @@ abstract class StoreContract {
                         .add(new JobIntake.NewJob("a", "t", "sum", 5, order, null), MemorySegment.ofArray(new byte[1])))
                 .isPresent();
         long revision = store.versions().revision();
-        store.versions().deleteTensor("t", "x");
+        store.versions().deleteTensor("t", "x", _ -> {});
         Versions.Key replacement = savePipeline("p");
         assertThat(store.versions().revision()).isEqualTo(revision + 2);
         now = now.plus(Versions.SHARED_GRACE);
@@ -301,7 +301,7 @@ abstract class StoreContract {
                 clients.execute(() -> add(id, 5, 1));
                 if (number % 40 == 0) {
                     faulty.add(CompletableFuture.runAsync(
-                            () -> store.versions().commitTensor(Versions.Key.ofNewVersion("t", id)), clients));
+                            () -> store.versions().commitTensor(Versions.Key.ofNewVersion("t", id), _ -> {}), clients));
                 }
             }
         }
@@ -370,13 +370,13 @@ abstract class StoreContract {
     Versions.Key saveTensor() {
         Versions.Key key = Versions.Key.ofNewVersion("t", "x");
         store.versions().writeTensor(key, TENSOR);
-        store.versions().commitTensor(key);
+        store.versions().commitTensor(key, _ -> {});
         return key;
     }
 
     private Versions.Key savePipeline(String name) {
         Versions.Key key = Versions.Key.ofNewVersion("t", name);
-        store.versions().savePipeline(key, new byte[] {1});
+        store.versions().savePipeline(key, new byte[] {1}, _ -> {});
         return key;
     }
 

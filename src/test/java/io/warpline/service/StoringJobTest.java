@@ -1,0 +1,202 @@
+package io.warpline.service;
+
+import static io.warpline.service.Precondition.NONE;
+import static io.warpline.testing.Bodies.json;
+import static io.warpline.testing.Problems.assertProblem;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.cpu.CpuBackend;
+import io.warpline.engine.Engine;
+import io.warpline.engine.FakeDevice;
+import io.warpline.engine.HostMemory;
+import io.warpline.ops.Planner;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
+import io.warpline.store.Store;
+import io.warpline.tensor.DType;
+import io.warpline.testing.Tensors;
+import io.warpline.wire.Heading;
+import io.warpline.wire.Query;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The test's thread is every job's event loop, so a job keeps its outputs only when the test finishes it. */
+class StoringJobTest {
+    private static final String TENANT = "tenant";
+    private static final long LIMIT_BYTES = 1 << 28;
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final CpuBackend backend = new CpuBackend(1, 1L << 30, LIMIT_BYTES);
+    private final Engine engine = new Engine(
+            backend.devices(),
+            new HostMemory(backend.hostMemory(), LIMIT_BYTES, 100),
+            new Engine.Lanes(1, 1),
+            FakeDevice.DEAF);
+    private JobService service;
+
+    @BeforeEach
+    void open(@TempDir Path folder) throws IOException {
+        service = new JobService(
+                engine,
+                new Planner(backend.capabilities()),
+                Store.embedded(folder, new Store.Limits(1, 1, PATIENCE), InstantSource.system()),
+                new JobLimits(LIMIT_BYTES, LIMIT_BYTES, LIMIT_BYTES, 100),
+                PATIENCE,
+                List.of());
+        set("c", 1).finish();
+    }
+
+    @AfterEach
+    void nothingIsHeld() {
+        Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .atMost(PATIENCE)
+                .until(() -> engine.hostMemory().jobsInFlight() == 0);
+        assertThat(service.shelves.tensorsOf(TENANT).locks.isWantedExclusively("c"))
+                .isFalse();
+        service.close();
+        engine.close();
+        backend.close();
+    }
+
+    @Test
+    void updatesAndPlainStoresTakeEffectInTheirOrder() {
+        List<Call> calls = List.of(add("c", 1), add("c", 10), set("c", 100), add("c", 1000));
+        assertThat(calls.stream().map(call -> {
+                    call.finish();
+                    return valueOf("c");
+                }))
+                .containsExactly(2.0, 12.0, 100.0, 1100.0);
+    }
+
+    @Test
+    void readersOtherNamesAndPlainStoresDoNotWaitForEachOther() {
+        Call update = add("c", 1);
+        Call slow = set("d", 1);
+        new Call("add", "store=d", "{'a': {'tensor': 'c'}, 'b': 10}").finish();
+        assertThat(valueOf("d")).isEqualTo(11);
+        new Call("abs", "", "{'x': {'tensor': 'c'}}").finish();
+        slow.finish();
+        update.finish();
+    }
+
+    @Test
+    void aPipelineOfSeveralOutputsTakesTurnsWithUpdatesOfEach() {
+        set("s.a", 1).finish();
+        set("s.b", 2).finish();
+        service.shelves.pipelinesOf(TENANT).save("swap", json("""
+            {'inputs': ['x'], 'outputs': {'a': 'p', 'b': 'q'}, 'steps': [
+              {'id': 'p', 'op': 'add', 'inputs': {'a': 'x', 'b': {'tensor': 's.b'}}},
+              {'id': 'q', 'op': 'add', 'inputs': {'a': 'x', 'b': {'tensor': 's.a'}}}]}"""), NONE);
+        List.of(add("s.b", 10), new Call("swap", "store=s", "{'x': [100]}"), add("s.a", 1000), add("s.b", 10_000))
+                .forEach(Call::finish);
+        assertThat(List.of(valueOf("s.a"), valueOf("s.b"))).containsExactly(1112.0, 10_101.0);
+    }
+
+    @Test
+    void aWaiterIsPlannedForWhatItFindsAtItsTurn() {
+        List.of(
+                        new Call("add", "store=c", "{'a': {'tensor': 'c'}, 'b': [1, 2, 3]}"),
+                        new Call("sum", "store=c", "{'x': {'tensor': 'c'}}"))
+                .forEach(Call::finish);
+        assertThat(valueOf("c")).isEqualTo(9);
+    }
+
+    @Test
+    void jobsThatAreCancelledTimeOutOrFailChangeNothingAndLetTheNextOneIn() {
+        Call running = add("c", 1);
+        Call cancelled = add("c", 10);
+        Call late = new Call("add", "store=c&timeout=0.001", "{'a': {'tensor': 'c'}, 'b': 100}");
+        Call failing = new Call("solve", "store=c", "{'a': [[0]], 'b': {'tensor': 'c'}}");
+        Call last = add("c", 1000);
+        cancelled.submission.close();
+        assertProblem(late::finish, Code.DEADLINE_EXCEEDED, "earlier jobs", "'c'");
+        running.submission.close();
+        assertProblem(failing::finish, Code.SINGULAR);
+        last.finish();
+        assertThat(valueOf("c")).isEqualTo(1001);
+    }
+
+    @Test
+    void aJobThatIsRefusedAtOnceLeavesNoLock() {
+        assertProblem(
+                () -> new Call("add", "store=c", "{'a': {'tensor': 'c'}, 'b': {'dtype': 'int8', 'data': [999]}}"),
+                Code.INVALID_ARGUMENT);
+        add("c", 1).finish();
+        assertThat(valueOf("c")).isEqualTo(2);
+    }
+
+    @Test
+    void anUpdateDoesNotUndoADeletion() {
+        Call running = add("c", 1);
+        Call waiting = add("c", 1);
+        service.shelves.deleteTensor(TENANT, "c", NONE);
+        assertProblem(running::finish, Code.CONFLICT, "'c' was deleted");
+        assertProblem(waiting::finish, Code.NOT_FOUND, "'c'");
+        assertThat(service.shelves.tensorsOf(TENANT).list()).isEmpty();
+    }
+
+    @Test
+    void anUpdateDoesNotUndoAPut() {
+        Call running = add("c", 1);
+        Call waiting = add("c", 1);
+        service.shelves.tensorsOf(TENANT).save("c", Tensors.of(DType.FLOAT64, "1", 7), NONE);
+        assertProblem(running::finish, Code.CONFLICT, "PUT");
+        assertProblem(waiting::finish, Code.CONFLICT, "PUT");
+        assertThat(valueOf("c")).isEqualTo(7);
+    }
+
+    private Call set(String name, int value) {
+        return new Call("abs", "store=" + name, "{'x': [" + value + "]}");
+    }
+
+    private Call add(String name, int value) {
+        return new Call("add", "store=" + name, "{'a': {'tensor': '" + name + "'}, 'b': " + value + "}");
+    }
+
+    private double valueOf(String name) {
+        try (ShelfVisit visit = service.visit(TENANT)) {
+            return Tensors.reals(visit.readTensor(name).tensor())[0];
+        }
+    }
+
+    private final class Call {
+        final Submission submission = service.open(TENANT, null);
+        private final CompletableFuture<Runnable> ending = new CompletableFuture<>();
+        private Problem problem;
+
+        Call(String op, String query, String text) {
+            byte[] bytes = json(text);
+            MemorySegment body = submission.reserveBody(bytes.length).segment().copyFrom(MemorySegment.ofArray(bytes));
+            Heading heading = new Heading(op, Query.parse(query), "", "");
+            try {
+                submission.await(
+                        submission.start(heading.envelopeIn(submission::name), body),
+                        ending::complete,
+                        _ -> submission.close(),
+                        failure -> problem = submission.fail(failure));
+            } catch (Problem refusal) {
+                throw submission.fail(refusal);
+            }
+        }
+
+        void finish() {
+            ending.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join().run();
+            assertThat(submission.isClosed()).isTrue();
+            if (problem != null) {
+                throw problem;
+            }
+        }
+    }
+}
