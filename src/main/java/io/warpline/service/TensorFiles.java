@@ -11,16 +11,22 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 
 /** Opens versions of saved tensors. Each is open once, however many names and jobs hold it, so its jobs merge and share device copies. */
 final class TensorFiles {
     private final Versions versions;
     private final Engine engine;
-    private final Map<String, SharedTensor> open = new ConcurrentHashMap<>();
+    private final Executor unmapper;
+    private final Map<String, OpenFile> open = new ConcurrentHashMap<>();
 
-    TensorFiles(Versions versions, Engine engine) {
+    private record OpenFile(MappedFile file, SharedTensor tensor) {}
+
+    /** @param unmapper closes files, which takes milliseconds */
+    TensorFiles(Versions versions, Engine engine, Executor unmapper) {
         this.versions = versions;
         this.engine = engine;
+        this.unmapper = unmapper;
     }
 
     /** The caller holds it. It blocks unless the version is open. */
@@ -29,7 +35,7 @@ final class TensorFiles {
     }
 
     private Optional<SharedTensor> retained(String version) {
-        return Optional.ofNullable(open.get(version)).filter(SharedTensor::tryRetain);
+        return Optional.ofNullable(open.get(version)).map(OpenFile::tensor).filter(SharedTensor::tryRetain);
     }
 
     private synchronized SharedTensor load(String name, String version) {
@@ -43,20 +49,23 @@ final class TensorFiles {
                 file.close();
                 throw damaged;
             }
-            SharedTensor shared = engine.share(tensor.type(), new FileBacking(tensor.data(), () -> {
-                open.remove(version);
-                file.close();
-            }));
-            open.put(version, shared);
+            SharedTensor shared = engine.share(
+                    tensor.type(), new FileBacking(tensor.data(), () -> unmapper.execute(() -> close(version, file))));
+            open.put(version, new OpenFile(file, shared));
             return shared;
         });
     }
 
-    private record FileBacking(MemorySegment segment, Runnable unmap) implements SharedTensor.Backing {
-        /** Unmapping takes milliseconds. */
+    /** The version may have been opened again since its last holder let go, and that entry must stay. */
+    private void close(String version, MappedFile file) {
+        open.computeIfPresent(version, (_, entry) -> entry.file().equals(file) ? null : entry);
+        file.close();
+    }
+
+    private record FileBacking(MemorySegment segment, Runnable onRelease) implements SharedTensor.Backing {
         @Override
         public void release() {
-            Thread.startVirtualThread(unmap);
+            onRelease.run();
         }
     }
 }

@@ -61,7 +61,7 @@ public final class TensorShelf {
     TensorShelf(String tenant, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
         this.tenant = tenant;
         this.store = store;
-        this.files = new TensorFiles(store.versions(), engine);
+        this.files = new TensorFiles(store.versions(), engine, Thread::startVirtualThread);
         this.quotaBytes = quotaBytes;
         this.clock = clock;
     }

@@ -29,6 +29,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -171,6 +172,21 @@ class ShelvesTest {
         tensors.require("x", ifMatch(elsewhere.version()));
         assertThat(tensors.save("x", bytes(1, 3), ifMatch(elsewhere.version())).replaced())
                 .isTrue();
+    }
+
+    @Test
+    void aFileThatClosesLateLeavesItsSuccessorOpen() {
+        String version = tensors.save("x", bytes(1, 1), NONE).entry().version();
+        List<Runnable> closings = new ArrayList<>();
+        TensorFiles files = new TensorFiles(store.versions(), engine, closings::add);
+        files.open("x", version).close();
+        try (SharedTensor reopened = files.open("x", version)) {
+            closings.removeFirst().run();
+            try (SharedTensor again = files.open("x", version)) {
+                assertThat(again).isSameAs(reopened);
+            }
+        }
+        closings.forEach(Runnable::run);
     }
 
     @Test
