@@ -12,8 +12,10 @@ import org.apache.commons.io.IOUtils;
 final class Migrations {
     static final int FORMAT = 3;
 
-    /** The format that PostgreSQL's first script makes. */
-    private static final int FIRST_SHARED_FORMAT = 2;
+    /** The format of the first release. Its script makes a whole store from an empty database. */
+    private static final int BASELINE = 3;
+
+    private static final int EMPTY = 0;
 
     /** "warpline" in ASCII. Replicas that start together take turns under this lock. */
     private static final long LOCK = 0x776172706c696e65L;
@@ -29,7 +31,12 @@ final class Migrations {
             throw new SQLException("It has format " + found.format()
                     + ", from a later release. This one reads up to format " + FORMAT + ".");
         }
-        for (int format = found.format() + 1; format <= FORMAT; format++) {
+        if (found.format() != EMPTY && found.format() < BASELINE) {
+            throw new SQLException("It has format " + found.format()
+                    + ", from before the first release. The oldest that this one reads is format " + BASELINE
+                    + ". Start with an empty store.");
+        }
+        for (int format = Math.max(found.format() + 1, BASELINE); format <= FORMAT; format++) {
             sql.script(script("store/" + Names.lower(sql.dialect.name()) + "/" + format + ".sql"));
         }
     }
@@ -44,7 +51,7 @@ final class Migrations {
         return sql.number(
                                 "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema AND tablename = 'store_format'")
                         == 0
-                ? new Found(FIRST_SHARED_FORMAT - 1, 0)
+                ? new Found(EMPTY, EMPTY)
                 : sql.query(
                                 "SELECT format, readable_from FROM store_format",
                                 row -> new Found(row.getInt(1), row.getInt(2)))

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 @EnabledIfEnvironmentVariable(named = Postgres.ENABLED, matches = "true")
 class SharedStoreTest extends StoreContract {
@@ -222,16 +223,19 @@ class SharedStoreTest extends StoreContract {
         assertThat(claimOne().id()).isEqualTo("a");
     }
 
+    @ParameterizedTest
+    @FieldSource("io.warpline.store.ReleasedStore#FORMATS")
+    void aNewStoreHasTheSchemaOfAReleasedOne(ReleasedStore released) throws Exception {
+        String old = postgres.newDatabase();
+        released.unpackShared(old, folder.resolve("released"));
+        open(old, new Store.Folder(folder.resolve("released"))).close();
+        assertThat(schemaOf(url)).isNotEmpty().isEqualTo(schemaOf(old));
+    }
+
     @Test
-    void formatTwoIsUpgradedAndStaysReadableToItsReplicas() throws Exception {
-        add("a", 5, 1);
-        Postgres.execute(url, "DROP INDEX jobs_queued_by_tenant; UPDATE store_format SET format = 2");
-        restart();
-        assertThat(claimOne().id()).isEqualTo("a");
-        // Each of these fails unless it holds.
-        Postgres.execute(
-                url,
-                "REINDEX INDEX jobs_queued; REINDEX INDEX jobs_queued_by_tenant; ALTER TABLE store_format ADD CHECK (format >= 3 AND readable_from = 2)");
+    void aFormatFromBeforeTheFirstReleaseIsRefused() throws Exception {
+        Postgres.execute(url, "UPDATE store_format SET format = 2, readable_from = 2");
+        assertThatThrownBy(this::open).hasMessageContaining("format 2, from before the first release");
     }
 
     @Test
@@ -267,6 +271,15 @@ class SharedStoreTest extends StoreContract {
 
     private Store.Bucket bucket() {
         return new Store.Bucket("warpline", prefix + "/", "us-east-1", s3.endpoint);
+    }
+
+    private static List<String> schemaOf(String database) throws SQLException {
+        return ReleasedStore.describe(database, Dialect.POSTGRESQL, """
+            SELECT concat_ws(' ', table_name, ordinal_position, column_name, data_type, is_nullable, column_default, identity_generation)
+                FROM information_schema.columns WHERE table_schema = 'public'
+            UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
+            UNION ALL SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace
+            ORDER BY 1""");
     }
 
     private Store open(String database, Store.Location location) throws IOException {
