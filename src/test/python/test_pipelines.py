@@ -2,6 +2,7 @@
 
 import io
 import json
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -14,6 +15,13 @@ BINARY = {"add": np.add, "subtract": np.subtract, "maximum": np.maximum, "multip
 ALONG = {"sum": np.sum, "max": np.max, "cumulative_sum": np.cumulative_sum}
 
 
+@pytest.fixture
+def own():
+    """Makes names that no other test has, in this run or another against the same service."""
+    suffix = uuid.uuid4().hex[:8]
+    return lambda name: f"{name}-{suffix}"
+
+
 def code_of(*call, **headers):
     with pytest.raises(RefusedError) as caught:
         request(*call, **headers)
@@ -21,12 +29,13 @@ def code_of(*call, **headers):
 
 
 @pytest.mark.parametrize("number", range(12))
-def test_random_pipelines(number):
+def test_random_pipelines(own, number):
     """Small whole numbers keep the arithmetic exact. The tensors are large enough to share their memory."""
+    operand, pipeline = own("operand"), own("random")
     rng = np.random.default_rng([SEED, number])
     size = int(rng.choice([5, 64]))
     known = {name: rng.integers(-2, 3, (3, size, size)).astype("f8") for name in "abc"}
-    stored = put("test-operand", known["c"])
+    stored = put(operand, known["c"])
     steps = []
     while len(steps) < 5 + 4 * number:
         name, (first, second) = f"s{len(steps)}", rng.choice(list(known)[-6:] + ["a", "c"], 2).tolist()
@@ -46,64 +55,68 @@ def test_random_pipelines(number):
             steps.append(made)
     wanted = [steps[-1]["id"], *rng.choice([name for name in known if name != "c"], 3).tolist()]
     outputs = [{"name": f"o{9 - index}", "from": source} for index, source in enumerate(wanted)]
-    save("test-random", ["a", "b"], *steps, outputs=outputs)
-    for got, source in zip(run("test-random", known["a"], known["b"]), wanted, strict=True):
+    save(pipeline, ["a", "b"], *steps, outputs=outputs)
+    for got, source in zip(run(pipeline, known["a"], known["b"]), wanted, strict=True):
         np.testing.assert_array_equal(got, known[source])
 
 
-def test_a_fused_step_rounds_and_converts_as_it_would_alone():
+def test_a_fused_step_rounds_and_converts_as_it_would_alone(own):
+    pipeline = own("fused")
     x = random((1000,), "float32") * 100
     steps = [step("h", "astype", {"dtype": "float16"}, x="x"), step("i", "astype", {"dtype": "int32"}, x="h")]
     steps += [step("square", "multiply", a="x", b="x"), step("rest", "subtract", a="square", b="y")]
-    save("test-fused", ["x", "y"], *steps, outputs={"a": "i", "b": "rest"})
-    whole, rest = run("test-fused", x, x * x)
+    save(pipeline, ["x", "y"], *steps, outputs={"a": "i", "b": "rest"})
+    whole, rest = run(pipeline, x, x * x)
     close(whole, x.astype("float16").astype("int32"))
     np.testing.assert_array_equal(rest, 0)
 
 
 @pytest.mark.parametrize("count", [4, 5, 7, 20])
 @pytest.mark.parametrize("shape", [(300, 7), (2,) * 6 + (1,) * 24])
-def test_a_reduction_of_many_inputs(count, shape):
+def test_a_reduction_of_many_inputs(own, count, shape):
+    pipeline = own("many")
     arrays = [random(shape, salt=salt) for salt in range(count)]
     steps = [step(f"s{index}", "add", a=f"s{index - 1}", b=f"x{index}") for index in range(1, count)]
     names = ["s0", *(f"x{index}" for index in range(1, count))]
-    save("test-many", names, *steps, step("total", "sum", {"axis": 0}, x=steps[-1]["id"]))
-    close(run("test-many", *arrays), sum(arrays).sum(0))
+    save(pipeline, names, *steps, step("total", "sum", {"axis": 0}, x=steps[-1]["id"]))
+    close(run(pipeline, *arrays), sum(arrays).sum(0))
 
 
-def test_parameters_have_defaults_and_declared_inputs_are_enforced():
+def test_parameters_have_defaults_and_declared_inputs_are_enforced(own):
+    pipeline = own("declared")
     declared = {"name": "x", "dtype": "float32", "shape": [-1, 6]}
     steps = [step("f", "rfft", {"n": "$size"}, x="x"), step("g", "multiply", a="f", b="$gain")]
-    save("test-declared", [declared], *steps, params={"size": 8, "gain": 1})
+    save(pipeline, [declared], *steps, params={"size": 8, "gain": 1})
     x = random((2, 6), "float32")
-    close(run("test-declared", x), np.fft.rfft(x, 8))
-    close(run("test-declared", x, SIZE=4, gain=2.5), 2.5 * np.fft.rfft(x, 4))
-    assert json.loads(send("/v1/ops/test-declared", {"x": x.tolist()}))["outputs"]["result"]["dtype"] == "complex64"
-    assert "float32" in refused("test-declared", x.astype("f8"))["detail"]
-    assert "shape" in refused("test-declared", x.T)["detail"]
-    assert refused("test-declared", x, size=-1)["step"] == "f"
-    refused("Test-Declared", x, code="not-found")
+    close(run(pipeline, x), np.fft.rfft(x, 8))
+    close(run(pipeline, x, SIZE=4, gain=2.5), 2.5 * np.fft.rfft(x, 4))
+    assert json.loads(send(f"/v1/ops/{pipeline}", {"x": x.tolist()}))["outputs"]["result"]["dtype"] == "complex64"
+    assert "float32" in refused(pipeline, x.astype("f8"))["detail"]
+    assert "shape" in refused(pipeline, x.T)["detail"]
+    assert refused(pipeline, x, size=-1)["step"] == "f"
+    refused(pipeline.title(), x, code="not-found")
 
 
-def test_a_pipeline_follows_the_one_that_it_calls():
-    save("test-inner", ["x"], step("y", "add", a="x", b=[1, 2]))
-    saved = save("test-outer", ["x"], step("one", "test-inner", x="x"), step("two", "multiply", a="one", b=[10, 100]))
-    response, _ = request("POST", "/v1/ops/test-outer", npy(np.zeros(2)))
+def test_a_pipeline_follows_the_one_that_it_calls(own):
+    inner, outer, offset = own("inner"), own("outer"), own("offset")
+    save(inner, ["x"], step("y", "add", a="x", b=[1, 2]))
+    saved = save(outer, ["x"], step("one", inner, x="x"), step("two", "multiply", a="one", b=[10, 100]))
+    response, _ = request("POST", f"/v1/ops/{outer}", npy(np.zeros(2)))
     assert f'"{response.headers["Warpline-Revision"]}"' == saved.headers["ETag"]
-    close(run("test-outer", np.zeros(2)), [10.0, 200.0])
-    assert save("test-inner", ["x"], step("y", "add", a="x", b=put("test-offset", np.full(2, 3.0)))).status == 200
-    close(run("test-outer", np.zeros(2)), [30.0, 300.0])
-    request("DELETE", "/v1/tensors/test-offset")
-    assert refused("test-outer", np.zeros(2), code="not-found")["step"] == "one.y"
-    assert json.loads(request("GET", "/v1/pipelines/test-outer")[1])["inputs"] == ["x"]
-    assert b'op="test-outer"' in request("GET", "/q/metrics")[1]
-    request("DELETE", "/v1/pipelines/test-outer")
-    assert code_of("GET", "/v1/ops/test-outer") == "not-found"
+    close(run(outer, np.zeros(2)), [10.0, 200.0])
+    assert save(inner, ["x"], step("y", "add", a="x", b=put(offset, np.full(2, 3.0)))).status == 200
+    close(run(outer, np.zeros(2)), [30.0, 300.0])
+    request("DELETE", f"/v1/tensors/{offset}")
+    assert refused(outer, np.zeros(2), code="not-found")["step"] == "one.y"
+    assert json.loads(request("GET", f"/v1/pipelines/{outer}")[1])["inputs"] == ["x"]
+    assert f'op="{outer}"'.encode() in request("GET", "/q/metrics")[1]
+    request("DELETE", f"/v1/pipelines/{outer}")
+    assert code_of("GET", f"/v1/ops/{outer}") == "not-found"
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
-def test_a_tensor_comes_back_as_it_was_saved(dtype):
-    x, name = random((2, 3, 4), dtype), f"test-round-trip-{dtype}"
+def test_a_tensor_comes_back_as_it_was_saved(own, dtype):
+    x, name = random((2, 3, 4), dtype), own("round-trip")
     for array in x, np.asfortranarray(x), x.astype(x.dtype.newbyteorder()), x[0, 0, 0], x[:, :0]:
         want = np.asarray(array, dtype)
         put(name, array)
@@ -116,18 +129,19 @@ def test_a_tensor_comes_back_as_it_was_saved(dtype):
         close(get(name), want, roundings=0)
 
 
-def test_stored_outputs_are_named_read_and_reused():
+def test_stored_outputs_are_named_read_and_reused(own):
+    name, taken = own("kept"), own("taken")
     a = np.stack([2 * np.eye(2), np.zeros((2, 2))])
-    kept = json.loads(send("/v1/ops/inv?on_error=nan&store=test-kept", npy(a)))["outputs"]
-    assert [output["tensor"] for output in kept.values()] == ["test-kept", "test-kept.status"]
-    close(get("test-kept.status"), np.int32([0, 1]))
-    send("/v1/ops/nansum?store=test-kept", {"x": kept["result"]})
-    close(get("test-kept"), 1.0)
+    kept = json.loads(send(f"/v1/ops/inv?on_error=nan&store={name}", npy(a)))["outputs"]
+    assert [output["tensor"] for output in kept.values()] == [name, f"{name}.status"]
+    close(get(f"{name}.status"), np.int32([0, 1]))
+    send(f"/v1/ops/nansum?store={name}", {"x": kept["result"]})
+    close(get(name), 1.0)
     assert code_of("POST", "/v1/ops/abs", {"x": kept["result"]}) == "invalid-argument"
-    assert code_of("POST", "/v1/ops/inv?store=test-kept", npy(a)) == "singular"
-    close(get("test-kept"), 1.0)
-    put("test-taken", a)
-    assert code_of("POST", "/v1/ops/abs?store=test-taken", npy(a)) == "conflict"
+    assert code_of("POST", f"/v1/ops/inv?store={name}", npy(a)) == "singular"
+    close(get(name), 1.0)
+    put(taken, a)
+    assert code_of("POST", f"/v1/ops/abs?store={taken}", npy(a)) == "conflict"
 
 
 @pytest.mark.parametrize("name", ["..", ".hidden", "a/b", "..%2Fx", "a%20b", "x" * 201])
@@ -136,14 +150,15 @@ def test_a_name_is_checked(name):
     assert code_of("PUT", f"/v1/pipelines/{name}", {"steps": [step("s", "abs", x=1)]}) == "invalid-argument"
 
 
-def test_jobs_see_one_whole_version_while_it_is_replaced():
-    stored = put("test-moving", np.zeros(50_000))
+def test_jobs_see_one_whole_version_while_it_is_replaced(own):
+    moving = own("moving")
+    stored = put(moving, np.zeros(50_000))
     steps = [step("low", "min", x=stored), step("high", "max", x="x")]
     document = {"inputs": {"x": stored}, "steps": steps, "outputs": {"low": "low", "high": "high"}}
 
     def work(index):
         if index % 5 == 0:
-            put("test-moving", np.full(50_000, float(index)))
+            put(moving, np.full(50_000, float(index)))
         return json.loads(send("/v1/jobs", document))["outputs"]
 
     with ThreadPoolExecutor(8) as pool:
@@ -161,8 +176,8 @@ def test_jobs_see_one_whole_version_while_it_is_replaced():
         ("sum", (300_000,), np.sum),
     ],
 )
-def test_a_repeated_job_sees_the_present_tensor(op, shape, reference):
-    name = f"repeated-{op}"
+def test_a_repeated_job_sees_the_present_tensor(own, op, shape, reference):
+    name = own("repeated")
     for turn in range(12):
         x = random(shape, "complex128", salt=turn)
         send(f"/v1/ops/conj?store={name}", npy(x.conj()))
