@@ -1,5 +1,6 @@
 """Calls the service on 127.0.0.1:$WARPLINE_PORT, and compares its answers with a reference's."""
 
+import functools
 import http.client
 import io
 import json
@@ -112,8 +113,17 @@ def close(got, want, dtype=None, roundings=16):
         np.testing.assert_allclose(wide(part(got)), wide(part(rounded)), 0, allowed + float(limits.smallest_subnormal))
 
 
+@functools.cache
+def declaration_of(op):
+    return json.loads(request("GET", f"/v1/ops/{op}")[1])
+
+
 def agrees(op, reference, *arrays, roundings=16, **params):
     """The reference's dtype and its values in double precision, or a 400 where it raises."""
+    # Both sides refuse a call that the test has got wrong, which would pass for agreement.
+    declared = declaration_of(op)
+    assert set(params) <= {param["name"] for param in declared["params"]}, f"{op} lacks one of {list(params)}"
+    assert len(arrays) == len(declared["inputs"]), f"{op} takes {declared['inputs']}"
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

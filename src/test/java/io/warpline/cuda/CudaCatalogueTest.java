@@ -4,9 +4,8 @@ import io.warpline.cpu.CpuBackend;
 import io.warpline.device.Backend;
 import io.warpline.device.CatalogueContract;
 import io.warpline.testing.Example;
+import io.warpline.testing.ForEachExample;
 import java.nio.file.Path;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 class CudaCatalogueTest extends CatalogueContract {
     @Override
@@ -14,8 +13,7 @@ class CudaCatalogueTest extends CatalogueContract {
         return CudaBackendTest.openGpu(scratch);
     }
 
-    @ParameterizedTest
-    @MethodSource("io.warpline.testing.Example#all")
+    @ForEachExample
     void agreesWithTheCpu(Example example) {
         try (Backend cpu = new CpuBackend(1, 1L << 32, 1L << 30)) {
             assertAgrees(example, cpu);

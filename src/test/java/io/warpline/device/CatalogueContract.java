@@ -9,13 +9,13 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Example;
+import io.warpline.testing.ForEachExample;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every operation must do on every back end. Its answers are compared with NumPy's in {@code src/test/python}. */
@@ -27,8 +27,14 @@ public abstract class CatalogueContract extends OnBackend {
     /** With a first input of NaN, all their result is NaN. */
     private static final List<String> SPREADING_NAN = List.of("solve", "matmul", "fft", "sum");
 
-    @ParameterizedTest
-    @MethodSource("io.warpline.testing.Example#all")
+    @ForEachExample
+    void everyDtypeIsPlannedUnlessItIsMeantToBeRefused(Example example) {
+        assertThat(DType.ALL)
+                .filteredOn(dtype -> example.plan(rig.planner, dtype).isPresent())
+                .isEqualTo(example.takenOf(DType.ALL));
+    }
+
+    @ForEachExample
     void mergedJobsGetTheirOwnAnswers(Example example) {
         List<List<Tensor>> jobs = Stream.generate(() -> example.inputs(random, DType.FLOAT64))
                 .limit(JOBS)
@@ -51,8 +57,7 @@ public abstract class CatalogueContract extends OnBackend {
         }
     }
 
-    @ParameterizedTest
-    @MethodSource("io.warpline.testing.Example#all")
+    @ForEachExample
     void mergedJobsShareAStoredInputAndLeaveItWhole(Example example) {
         String op = example.operation().name();
         boolean exact =
@@ -110,19 +115,17 @@ public abstract class CatalogueContract extends OnBackend {
     /** Checks this back end against another, for a subclass that has one to trust. */
     protected final void assertAgrees(Example example, Backend trusted) {
         try (LaneRig other = new LaneRig(trusted)) {
-            for (DType dtype : List.of(DType.FLOAT32, DType.COMPLEX128)) {
-                if (example.plan(rig.planner, dtype).isPresent()) {
-                    Tensor[] inputs = example.inputs(random, dtype).toArray(Tensor[]::new);
-                    String op = example.operation().name();
-                    // These vectors have no set phase or order, and their error is that of the matrix over the gaps
-                    // between its values.
-                    boolean signed = !List.of("eig", "eigvals", "eigh", "svd").contains(op);
-                    Reference.assertAlike(
-                            rig.run(op, example.arguments(), inputs),
-                            other.run(op, example.arguments(), inputs),
-                            signed ? 1000 : 10_000,
-                            signed);
-                }
+            for (DType dtype : example.takenOf(List.of(DType.FLOAT32, DType.COMPLEX128))) {
+                Tensor[] inputs = example.inputs(random, dtype).toArray(Tensor[]::new);
+                String op = example.operation().name();
+                // These vectors have no set phase or order, and their error is that of the matrix over the gaps between
+                // its values.
+                boolean signed = !List.of("eig", "eigvals", "eigh", "svd").contains(op);
+                Reference.assertAlike(
+                        rig.run(op, example.arguments(), inputs),
+                        other.run(op, example.arguments(), inputs),
+                        signed ? 1000 : 10_000,
+                        signed);
             }
         }
     }

@@ -2,6 +2,7 @@ package io.warpline.engine;
 
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.warpline.device.Backend;
 import io.warpline.device.Lane;
@@ -19,12 +20,14 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.Example;
+import io.warpline.testing.ForEachExample;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -33,7 +36,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every way to cut every example gives the whole job's answer, on every back end. */
@@ -41,6 +43,28 @@ import org.junit.jupiter.params.provider.ValueSource;
 public abstract class SplitContract {
     private static final Engine.Lanes LANES = new Engine.Lanes(1, 2);
     private static final int PARTS = 3;
+
+    /** These cut a batch between its matrices, and never inside one. */
+    private static final Set<String> OF_WHOLE_MATRICES = Set.of(
+            "solve",
+            "solve_triangular",
+            "lu_solve",
+            "inv",
+            "lu_factor",
+            "det",
+            "slogdet",
+            "cholesky",
+            "qr",
+            "eigh",
+            "eigvalsh",
+            "eig",
+            "eigvals",
+            "svd",
+            "svdvals",
+            "pinv",
+            "matrix_rank",
+            "lstsq",
+            "median_filter");
 
     private Backend backend;
     private Planner planner;
@@ -75,14 +99,32 @@ public abstract class SplitContract {
         }
     }
 
-    @ParameterizedTest
-    @MethodSource("io.warpline.testing.Example#all")
+    @ForEachExample
     void partsGiveTheAnswerOfTheWhole(Example example) {
+        if (hasNoAxisToCut(example)) {
+            Plan plan = example.plan(planner, DType.FLOAT64).orElseThrow();
+            assumeFalse(plan.splits().isEmpty(), "It has no axis to cut");
+        }
         List<Tensor> inputs = example.inputs(new Random(1), DType.FLOAT64);
         assertSplitsAgree(example, inputs);
         if (example.operation().inputs().equals(List.of("x"))) {
             assertSplitsAgree(example, List.of(Tensors.columnMajor(inputs.getFirst())));
         }
+    }
+
+    /** The examples of these operations leave no axis to cut. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "fftn | axes=1,2 | 5 3 4",
+                "rfftn | axes=0,2 | 3 5 4",
+                "irfftn | axes=1,2 | 5 3 4",
+                "dctn | axes=1,2 | 5 3 4",
+                "fftshift | axes=1 | 5 4",
+                "ifftshift | axes=0 | 3 5"
+            })
+    void anAxisThatATransformLeavesAloneIsCut(String line) {
+        partsGiveTheAnswerOfTheWhole(Example.parse(line));
     }
 
     /** Alone, a part of these would be given to another kernel, or another number of threads. */
@@ -113,11 +155,26 @@ public abstract class SplitContract {
         assertThat(problem.items()).containsExactly(1L, 6L);
     }
 
+    private static boolean hasNoAxisToCut(Example example) {
+        String op = example.operation().name();
+        int rank = example.shapes().getFirst().rank();
+        return switch (op) {
+            case "fftn", "ifftn", "rfftn", "irfftn", "dctn", "idctn", "fftshift", "ifftshift" ->
+                !example.params().contains("axes=");
+            case "cumulative_sum", "cumulative_prod", "segment_sum" -> rank == 1;
+            case "histogram" -> !example.params().contains("range=");
+            case "reshape" -> true;
+            default ->
+                OF_WHOLE_MATRICES.contains(op) && example.shapes().stream().allMatch(shape -> shape.rank() <= 2);
+        };
+    }
+
     private void assertSplitsAgree(Example example, List<Tensor> inputs) {
         Plan plan = planner.plan(
                 example.operation(),
                 Tensors.arguments(example.arguments()),
                 inputs.stream().map(input -> InputType.sent(input.type())).toList());
+        assertThat(plan.splits()).as("the ways to cut %s", example).anyMatch(split -> split.length() > 1);
         List<Tensor> whole = run(plan, null, inputs);
         for (Split split : plan.splits()) {
             Reference.assertAlike(

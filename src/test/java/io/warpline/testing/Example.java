@@ -7,6 +7,7 @@ import io.warpline.ops.InputType;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -18,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,6 +39,14 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
         }
     }
 
+    /** Those of the operation that {@code -Dwarpline.op} names, or else all. */
+    public static List<Example> chosen() {
+        String op = System.getProperty("warpline.op");
+        return all().stream()
+                .filter(example -> op == null || example.operation.name().equals(op))
+                .toList();
+    }
+
     public static Example parse(String line) {
         String[] fields = line.split("\\|", -1);
         return new Example(
@@ -52,19 +62,32 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
                 : params;
     }
 
-    /** Empty if the operation refuses this dtype. */
+    /** Those of the dtypes that the operation is meant to take. */
+    public List<DType> takenOf(List<DType> dtypes) {
+        return dtypes.stream()
+                .filter(dtype -> !RefusedDtypes.of(operation).contains(dtype))
+                .toList();
+    }
+
+    /** Empty if the operation is meant to refuse this dtype. It fails the test if planning does otherwise. */
     public Optional<Plan> plan(Planner planner, DType dtype) {
         List<TensorType> types = IntStream.range(0, shapes.size())
                 .mapToObj(index -> new TensorType(
                         operation.holdsIndices(operation.inputs().get(index)) ? DType.INT64 : dtype, shapes.get(index)))
                 .toList();
-        try {
-            return Optional.of(planner.plan(
-                    operation,
-                    Tensors.arguments(arguments()),
-                    types.stream().map(InputType::sent).toList()));
-        } catch (Problem refused) {
+        Supplier<Plan> planning = () -> planner.plan(
+                operation,
+                Tensors.arguments(arguments()),
+                types.stream().map(InputType::sent).toList());
+        if (RefusedDtypes.of(operation).contains(dtype)) {
+            Problems.assertProblem(planning::get, Code.INVALID_ARGUMENT);
             return Optional.empty();
+        }
+        try {
+            return Optional.of(planning.get());
+        } catch (Problem refused) {
+            throw new AssertionError(
+                    "%s is refused in %s, which RefusedDtypes does not list".formatted(this, dtype.label()), refused);
         }
     }
 
