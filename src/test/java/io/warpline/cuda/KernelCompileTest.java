@@ -10,6 +10,7 @@ import io.warpline.ops.Split;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -21,6 +22,8 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,6 +41,14 @@ class KernelCompileTest {
             List.of(DType.BOOL, DType.INT32, DType.UINT64, DType.FLOAT16, DType.FLOAT32, DType.COMPLEX128);
 
     private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+
+    @TempDir
+    Path folder;
+
+    /** bin/test names a folder that lasts. Without one, everything is compiled. */
+    private CompiledKernels compiled() {
+        return new CompiledKernels(Path.of(System.getProperty("warpline.compiled", folder.toString())));
+    }
 
     private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
         Set<KernelName> names = new TreeSet<>(Comparator.comparing(KernelName::expression));
@@ -125,51 +136,76 @@ class KernelCompileTest {
     }
 
     @Test
-    void nvccCompilesEveryKernelWithoutWarnings(@TempDir Path folder) throws Exception {
+    void nvccCompilesEveryKernelWithoutWarnings() {
         Optional<Path> nvcc = Stream.of((System.getenv("PATH") + ":/usr/local/cuda/bin").split(":"))
                 .map(directory -> Path.of(directory, "nvcc"))
                 .filter(Files::isExecutable)
                 .findFirst();
         assumeTrue(nvcc.isPresent(), "nvcc is not installed");
-        for (Map.Entry<String, List<KernelName>> file : byFile().entrySet()) {
-            Path unit = Files.writeString(
-                    folder.resolve("unit.cu"),
-                    file.getValue().stream()
-                            .map(name -> "(void*) " + name.expression())
-                            .collect(Collectors.joining(
-                                    ",\n", "#include \"" + file.getKey() + "\"\nvoid* instances[] = {", "};\n")));
-            Process compiler = new ProcessBuilder(
-                            nvcc.get().toString(),
-                            "-std=c++17",
-                            "-arch=sm_" + OLD_ARCHITECTURE,
-                            "-cubin",
-                            "-Werror=all-warnings",
-                            "-Ikernels",
-                            "-o",
-                            folder.resolve("unit.cubin").toString(),
-                            unit.toString())
-                    .redirectErrorStream(true)
-                    .start();
-            String output = new String(compiler.getInputStream().readAllBytes(), UTF_8);
-            assertThat(compiler.waitFor()).as(output).isZero();
+        List<String> command = List.of(
+                nvcc.get().toString(),
+                "-std=c++17",
+                "-arch=sm_" + OLD_ARCHITECTURE,
+                "-cubin",
+                "-Werror=all-warnings",
+                "-Ikernels");
+        String version = outputOf(List.of(nvcc.get().toString(), "--version"));
+        byFile().entrySet().parallelStream().forEach(entry -> {
+            String file = entry.getKey();
+            String unit = entry.getValue().stream()
+                    .map(name -> "(void*) " + name.expression())
+                    .collect(Collectors.joining(",\n", "#include \"" + file + "\"\nvoid* instances[] = {", "};\n"));
+            compiled().compileOnce(file, version + command + unit, () -> compile(command, "unit_" + file, unit));
+        });
+    }
+
+    private void compile(List<String> command, String name, String unit) {
+        try {
+            Path source = Files.writeString(folder.resolve(name), unit);
+            outputOf(Stream.concat(command.stream(), Stream.of("-o", source + "bin", source.toString()))
+                    .toList());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Fails unless the command succeeds. */
+    private static String outputOf(List<String> command) {
+        try {
+            Process process =
+                    new ProcessBuilder(command).redirectErrorStream(true).start();
+            String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+            assertThat(process.onExit().join().exitValue()).as(output).isZero();
+            return output;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
     @ParameterizedTest
     @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
-    void nvrtcCompilesEveryKernel(int architecture) {
+    void nvrtcCompilesEveryKernel(int architecture) throws IOException {
         Optional<Nvrtc> nvrtc = Stream.of(Diagnosis.Release.values())
                 .flatMap(release -> Installation.open(release.nvrtc()).stream())
                 .map(Nvrtc::new)
                 .findFirst();
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
+        // The class holds the compiler's options.
+        String compiler = nvrtc.get().version() + " sm_" + architecture
+                + DigestUtils.sha256Hex(IOUtils.resourceToByteArray("/io/warpline/cuda/Nvrtc.class"));
         // It takes one instance at a time, which is too slow for every example in every dtype.
         kernelsToCompile(List.of(DType.FLOAT32)).parallelStream()
                 // These are hundreds of expressions in two templates.
                 .filter(name -> architecture == NEW_ARCHITECTURE
                         || !Set.of("map.cu", "reduce.cu").contains(name.file()))
-                .forEach(name -> assertThat(
-                                nvrtc.get().compile(name, architecture).cubin().remaining())
-                        .isPositive());
+                .forEach(name -> compiled()
+                        .compileOnce(
+                                name.file(),
+                                compiler + name.expression(),
+                                () -> assertThat(nvrtc.get()
+                                                .compile(name, architecture)
+                                                .cubin()
+                                                .remaining())
+                                        .isPositive()));
     }
 }
