@@ -58,15 +58,39 @@ reference_python() {
   folder=$(conda_env 'numpy>=2.3' 'scipy>=1.15' pytest) && echo "$folder/bin/python"
 }
 
+# Prints a Python that has the stock clients, with the stock tools beside it.
+system_python() {
+  local folder
+  folder=$(conda_env numpy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize) &&
+    echo "$folder/bin/python"
+}
+
 # Runs pytest on tests from src/test/system, which start their own services and drive them with stock clients and tools.
 system_tests() {
-  local folder
-  folder=$(conda_env numpy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize) || {
+  local python
+  python=$(system_python) || {
     echo "Skipping the tests with stock clients and tools. With micromamba or conda they would be installed." >&2
     return
   }
   find_java java
-  PATH="$folder/bin:$PATH" PYTHONDONTWRITEBYTECODE=1 "$folder/bin/python" -m pytest -q -p no:cacheprovider "$@"
+  PATH="${python%/*}:$PATH" run_pytest "$python" "$@"
+}
+
+run_pytest() {
+  PYTHONDONTWRITEBYTECODE=1 "$1" -m pytest -q -p no:cacheprovider --durations 10 "${@:2}"
+}
+
+# Prints the folder of the jars that bin/kafka runs.
+kafka_jars() {
+  local pom jars
+  pom="$(dirname "${BASH_SOURCE[0]}")/../src/broker/pom.xml"
+  jars=${WARPLINE_BROKER_JARS:-$TOOL_CACHE/kafka-$(cksum <"$pom" | cut -d' ' -f1)}
+  if [ ! -d "$jars" ]; then
+    echo "Fetching Kafka's jars into $jars" >&2
+    maven --quiet --file "$pom" dependency:copy-dependencies -DoutputDirectory="$jars.$$" >&2 || return 1
+    mv "$jars.$$" "$jars"
+  fi
+  echo "$jars"
 }
 
 postgres_env() {
@@ -77,19 +101,25 @@ s3_env() {
   conda_env minio-server
 }
 
-# Starts the built service on a free port, and runs pytest with the Python $1 and the other arguments against it.
-pytest_with_service() (
-  log=target/pytest-service.log
-  : >"$log"
-  rm -rf target/pytest-data
-  WARPLINE_DATA_DIR=target/pytest-data QUARKUS_HTTP_PORT=0 bin/serve >>"$log" 2>&1 &
+# Starts the built service on a free port with an empty data folder, and runs a command with WARPLINE_PORT set.
+with_service() (
+  folder=$(mktemp -d)
+  : >"$folder/log"
+  WARPLINE_DATA_DIR=$folder/data QUARKUS_HTTP_PORT=0 bin/serve >>"$folder/log" 2>&1 &
   service=$!
-  trap 'kill "$service"; wait "$service" || true' EXIT
-  for _ in $(seq 120); do
-    port=$(sed -n 's/.*Listening on: http:[^ ]*:\([0-9]*\).*/\1/p' "$log")
-    [ -z "$port" ] || break
-    sleep 1
+  trap 'kill "$service" 2>/dev/null && wait "$service" || true; rm -rf "$folder"' EXIT
+  for _ in $(seq 1500); do
+    port=$(sed -n 's/.*Listening on: http:[^ ]*:\([0-9]*\).*/\1/p' "$folder/log")
+    if [ -n "$port" ] || ! kill -0 "$service" 2>/dev/null; then
+      break
+    fi
+    sleep 0.2
   done
-  [ -n "$port" ] || die "The service did not start: $(cat "$log")"
-  WARPLINE_PORT=$port PYTHONDONTWRITEBYTECODE=1 "$1" -m pytest -q -p no:cacheprovider "${@:2}"
+  [ -n "$port" ] || die "The service did not start: $(cat "$folder/log")"
+  WARPLINE_PORT=$port "$@" || die "The end of the service's log:"$'\n'"$(tail -n 50 "$folder/log")"
 )
+
+# Runs pytest with the Python $1 and the other arguments against a service of its own.
+pytest_with_service() {
+  JAVA_OPTS="@src/test/jvm.options @src/test/service.options ${JAVA_OPTS:-}" with_service run_pytest "$@"
+}

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Random traffic and failures on eight unequal devices. To replay a seed, pass {@code -Dsimulation.seed=N}. */
@@ -35,6 +36,7 @@ class SimulationTest {
             "vecdot | axis=0 | 200000 1024, 200000 1");
 
     @Test
+    @Tag("slow")
     void everyJobEndsOnceWithinItsBudgetAndNoneStarves() {
         Integer chosen = Integer.getInteger("simulation.seed");
         Set<String> seen = ConcurrentHashMap.newKeySet();
