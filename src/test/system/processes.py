@@ -18,7 +18,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 APP = Path(os.environ.get("WARPLINE_TEST_APP", ROOT / "target/quarkus-app"))
-PATIENCE_SECONDS = 180
+# For whatever must happen sooner or later. Only a test that fails waits so long.
+PATIENCE_SECONDS = 240
+QUICK_JIT = "-XX:TieredStopAtLevel=1"
 
 
 def program(name):
@@ -34,11 +36,11 @@ def free_port():
         return server.getsockname()[1]
 
 
-def eventually(probe, seconds=PATIENCE_SECONDS):
+def eventually(probe):
     """Returns the probe's first true value."""
-    deadline = time.monotonic() + seconds
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while not (value := probe()):
-        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
+        assert time.monotonic() < deadline, f"still {value!r} after {PATIENCE_SECONDS} s"
         time.sleep(0.1)
     return value
 
@@ -87,7 +89,7 @@ def total(metrics, name, label=""):
 
 def command_of(app):
     java = Path(os.environ["JAVA_HOME"], "bin/java")
-    return [java, "-Xmx1g", "-XX:TieredStopAtLevel=1", "-jar", app / "quarkus-run.jar"]
+    return [java, f"@{ROOT}/src/test/service.options", "-Xmx1g", QUICK_JIT, "-jar", app / "quarkus-run.jar"]
 
 
 @contextlib.contextmanager
@@ -96,6 +98,11 @@ def service(folder, **settings):
     defaults = {"QUARKUS_HTTP_PORT": "0", "WARPLINE_DATA_DIR": str(folder / "data")}
     with running(command_of(APP), log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as listening:
         yield Service(listening.group(1), log)
+
+
+def running_broker(command, folder):
+    settings = {"WARPLINE_BROKER_DIR": str(folder / "broker"), "JAVA_OPTS": QUICK_JIT}
+    return running(command, folder / "broker.log", "Kafka Server started", **settings)
 
 
 @contextlib.contextmanager
@@ -108,7 +115,7 @@ def broker(folder):
         f"listeners=PLAINTEXT://127.0.0.1:{port},CONTROLLER://127.0.0.1:{controller}",
         f"controller.quorum.voters=1@127.0.0.1:{controller}",
     ]
-    with running(command, folder / "broker.log", "Kafka Server started", WARPLINE_BROKER_DIR=str(folder / "broker")):
+    with running_broker(command, folder):
         yield f"127.0.0.1:{port}"
 
 

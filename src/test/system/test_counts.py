@@ -7,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 from jobs import ASYNC, pipeline_adding, slow_job
-from processes import broker, eventually, program, service, total
+from processes import PATIENCE_SECONDS, broker, eventually, program, service, total
 
 GOOD = {"op": "sum", "inputs": {"x": [1, 2]}}
 SINGULAR = {"op": "inv", "inputs": {"a": [[0]]}}
@@ -28,7 +28,7 @@ def await_counts(warpline, **wanted):
         return seen == wanted
 
     try:
-        eventually(matches, 60)
+        eventually(matches)
     finally:
         assert seen == wanted
 
@@ -78,7 +78,9 @@ def test_kafka_jobs_add_up_and_unanswered_ones_are_the_lag(tmp_path):
 
         def produce(*jobs):
             lines = "\n".join(map(json.dumps, jobs)).encode()
-            subprocess.run([kcat, "-b", address, "-P", "-t", "warpline.jobs"], input=lines, check=True, timeout=60)
+            subprocess.run(
+                [kcat, "-b", address, "-P", "-t", "warpline.jobs"], input=lines, check=True, timeout=PATIENCE_SECONDS
+            )
 
         settings = {"WARPLINE_DEVICES": "cpu", "WARPLINE_LARGE_LANES": "1", "KAFKA_BOOTSTRAP_SERVERS": address}
         with service(tmp_path, **settings) as warpline:

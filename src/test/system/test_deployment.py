@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from processes import ROOT, eventually, free_port, program, running, service
+from processes import PATIENCE_SECONDS, ROOT, eventually, free_port, program, running_broker, service
 
 DEPLOY = ROOT / "deploy"
 DOCKERFILE = (ROOT / "Dockerfile.nvidia").read_text().replace("\\\n", " ")
@@ -24,7 +24,7 @@ CLOSING_SECONDS = 10
 
 
 def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, timeout=60, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS, **options)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
@@ -197,7 +197,7 @@ def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_t
     command = [ROOT / "bin/kafka", *properties]
 
     with (
-        running(command, tmp_path / "broker.log", "Kafka Server started", WARPLINE_BROKER_DIR=str(tmp_path)),
+        running_broker(command, tmp_path),
         service(tmp_path, **settings) as warpline,
     ):
         output_of(*kcat, "-P", "-t", "warpline.jobs", ROOT / "seeds/matched-filter/job.json")

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from openapi_spec_validator import validate
 
-from processes import ROOT, broker, program, service
+from processes import PATIENCE_SECONDS, ROOT, broker, program, service
 
 EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", (ROOT / "docs/clients.md").read_text(), re.M | re.S)
 
@@ -41,7 +41,9 @@ def test_the_example_solves_its_system(started, tmp_path, title, language, code)
     }[language]
     (tmp_path / name).write_text(code.replace("localhost:8080", warpline.address).replace("127.0.0.1:9092", kafka))
     environment = os.environ | {"WARPLINE_KEY": "key"}
-    ended = subprocess.run([*runner, name], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=120)
+    ended = subprocess.run(
+        [*runner, name], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=PATIENCE_SECONDS
+    )
     assert ended.returncode == 0, ended.stderr
     assert "[2.0,3.0]" in ended.stdout.replace(" ", "")
 

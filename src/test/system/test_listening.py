@@ -11,7 +11,7 @@ import urllib.request
 import numpy as np
 import pytest
 
-from processes import APP, ROOT, Service, command_of, eventually, free_port, program, running, service
+from processes import APP, PATIENCE_SECONDS, ROOT, Service, command_of, eventually, free_port, program, running, service
 
 JOB = {"op": "sum", "inputs": {"x": [1, 2]}}
 
@@ -32,7 +32,9 @@ def settings(tmp_path):
     ],
 )
 def test_it_refuses_to_start_and_says_why(settings, given, reason):
-    ended = subprocess.run(command_of(APP), env=os.environ | settings | given, capture_output=True, timeout=60)
+    ended = subprocess.run(
+        command_of(APP), env=os.environ | settings | given, capture_output=True, timeout=PATIENCE_SECONDS
+    )
     output = (ended.stdout + ended.stderr).decode()
     assert ended.returncode == 1
     assert reason in output
@@ -100,7 +102,9 @@ def test_tls_carries_large_bodies_and_closes_the_plain_port(tmp_path, settings):
         job = urllib.request.Request(
             listening[1] + "/v1/ops/negative", body.getvalue(), {"Authorization": "Bearer key"}
         )
-        with urllib.request.urlopen(job, context=ssl.create_default_context(cafile=certificate), timeout=60) as reply:
+        with urllib.request.urlopen(
+            job, context=ssl.create_default_context(cafile=certificate), timeout=PATIENCE_SECONDS
+        ) as reply:
             np.testing.assert_array_equal(np.load(io.BytesIO(reply.read())), -x)
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", plain))

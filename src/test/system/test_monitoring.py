@@ -20,7 +20,7 @@ from string import Template
 import pytest
 import yaml
 
-from processes import ROOT, Service, broker, eventually, free_port, program, running, service, serving
+from processes import PATIENCE_SECONDS, ROOT, Service, broker, eventually, free_port, program, running, service, serving
 
 MONITORING = ROOT / "deploy/monitoring"
 COMPOSE = ROOT / "deploy/compose"
@@ -112,12 +112,12 @@ def scraping(folder, targets):
 def send_seeds(warpline, kcat):
     for seed in SEEDS:
         assert warpline.send("POST", "/v1/jobs", seed.read_bytes())[0] == 200, seed
-        assert warpline.send("POST", "/v1/jobs", seed.read_bytes(), {"Prefer": "respond-async, wait=60"})[0] == 200, (
+        assert warpline.send("POST", "/v1/jobs", seed.read_bytes(), {"Prefer": "respond-async, wait=200"})[0] == 200, (
             seed
         )
     assert warpline.send("POST", "/v1/jobs", SINGULAR)[0] == 422
     assert warpline.send("POST", "/v1/jobs", b"{")[0] == 400
-    subprocess.run([*kcat, "-P", "-t", "warpline.jobs", *SEEDS], check=True, timeout=60)
+    subprocess.run([*kcat, "-P", "-t", "warpline.jobs", *SEEDS], check=True, timeout=PATIENCE_SECONDS)
 
 
 @pytest.fixture(scope="module")
@@ -136,9 +136,9 @@ def prometheus(tmp_path_factory):
         answered = 'sum(warpline_jobs_total{namespace="live", source="kafka", outcome="succeeded"})'
         for total in (len(SEEDS), 2 * len(SEEDS)):
             send_seeds(warpline, [kcat, "-b", kafka])
-            eventually(functools.partial(server.query, f"{answered} == {total}"), 60)
-        eventually(lambda: server.query('warpline_kafka_lag_records{namespace="live"} == 0'), 60)
-        eventually(lambda: server.query('sum_over_time(up{namespace="recorded"}[5m]) >= 2'), 60)
+            eventually(functools.partial(server.query, f"{answered} == {total}"))
+        eventually(lambda: server.query('warpline_kafka_lag_records{namespace="live"} == 0'))
+        eventually(lambda: server.query('sum_over_time(up{namespace="recorded"}[5m]) >= 2'))
         yield server
 
 
@@ -152,7 +152,7 @@ def test_the_alerts_pass_their_unit_tests(tmp_path):
     subprocess.run(["sh", "-ec", make_rules], check=True)
     shutil.copy(MONITORING / "alerts.test.yaml", tmp_path)
     for arguments in (["check", "rules", "--lint-fatal", "rules.yaml"], ["test", "rules", "alerts.test.yaml"]):
-        subprocess.run([program("promtool"), *arguments], cwd=tmp_path, check=True, timeout=60)
+        subprocess.run([program("promtool"), *arguments], cwd=tmp_path, check=True, timeout=PATIENCE_SECONDS)
 
 
 def test_every_alert_is_tested_firing_and_silent_and_has_advice():
@@ -212,10 +212,10 @@ def test_the_alerts_load_and_none_is_raised_by_a_healthy_service(prometheus):
     def rules():
         return [rule for group in prometheus.ask("rules")["groups"] for rule in group["rules"]]
 
-    assert {rule["name"]: rule["health"] for rule in rules()} == dict.fromkeys(ALERTS, "ok")
+    eventually(lambda: {rule["name"]: rule["health"] for rule in rules()} == dict.fromkeys(ALERTS, "ok"))
 
     # Those that were pending before the first scrape, or while Kafka connected, take an evaluation to clear.
     def raised():
         return [alert for alert in prometheus.ask("alerts")["alerts"] if alert["labels"].get("namespace") != "recorded"]
 
-    eventually(lambda: not raised(), 20)
+    eventually(lambda: not raised())

@@ -16,10 +16,10 @@ from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 import processes
+from processes import eventually
 
 SCREENSHOTS = processes.ROOT / "target/screenshots"
-WAIT_SECONDS = 30
-CATALOGUE_SECONDS = 180
+CATALOGUE_SECONDS = 600
 # Long enough for two polls, had there been any.
 SILENCE_SECONDS = 2.2
 DESKTOP_WIDTH = 1280
@@ -75,10 +75,6 @@ window.fetch = async (path, options) => {
   return Response.json(answer);
 };
 """
-
-
-def eventually(probe):
-    return processes.eventually(probe, WAIT_SECONDS)
 
 
 class Page:
@@ -246,16 +242,19 @@ def test_every_built_in_has_an_example_that_runs_and_is_drawn(page, service):
 
 
 def test_devices_traffic_and_failures_appear_live(page, service):
-    assert page.text("#connection") == "Healthy"
+    eventually(lambda: page.text("#connection") == "Healthy")
     assert page.texts("#devices h3") == [device["name"] for device in read(service, "/v1/devices")["devices"]]
 
+    # A sample in which a busy machine ran no job, or a slow one, is followed by others.
     def plotted_under_traffic():
         assert service.send("POST", "/v1/ops/solve", {"a": [[3, 1], [1, 2]], "b": [9, 8]})[0] == 200
-        return all(page.texts(f"#{plot} .blue .line") for plot in ("throughput", "latency", "memory"))
+        return (
+            all(page.texts(f"#{plot} .blue .line") for plot in ("throughput", "latency", "memory"))
+            and 0 < float(page.text("#throughput .headline b")) < 20
+            and re.fullmatch(r"[\d.]+ (µs|ms)", page.text("#latency .headline b"))
+        )
 
     eventually(plotted_under_traffic)
-    assert 0 < float(page.text("#throughput .headline b")) < 20
-    assert re.fullmatch(r"[\d.]+ (µs|ms)", page.text("#latency .headline b"))
 
     status, problem = service.send("POST", "/v1/ops/inv", {"a": [[1, 2], [2, 4]]})
     assert status == 422

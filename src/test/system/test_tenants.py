@@ -7,7 +7,7 @@ import socket
 import subprocess
 
 from jobs import ASYNC, pipeline_adding, slow_job
-from processes import ROOT, broker, eventually, program, service
+from processes import PATIENCE_SECONDS, ROOT, broker, eventually, program, service
 
 PUBLIC = re.compile(r"/|/q/.*|/v2/health/.*")
 SECRET = 271828.0
@@ -69,7 +69,7 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         for model in ["private-pipeline", "sum"]:
             north.ask(200, "POST", f"/v2/models/{model}/infer", inference)
         ended = north.submit("/v1/ops/abs", {"x": [SECRET]}, **{"Idempotency-Key": "same"})
-        assert north.ask(200, "GET", ended + "?wait=60")["state"] == "succeeded"
+        assert north.ask(200, "GET", ended + "?wait=200")["state"] == "succeeded"
         unfinished = north.submit("/v1/jobs", slow_job(5000))
 
         # Reading and listing. A near miss must not bring the name as a suggestion.
@@ -163,7 +163,7 @@ def test_a_backlog_neither_fills_nor_holds_up_another_tenants_queue(tmp_path):
             pass
         assert status == 429
         latecomer = south.submit("/v1/jobs?priority=0", job)
-        assert south.ask(200, "GET", latecomer + "?wait=120")["state"] == "succeeded"
+        assert south.ask(200, "GET", latecomer + "?wait=200")["state"] == "succeeded"
         assert len(north.ask(200, "GET", "/v1/jobs?state=queued")["jobs"]) > 50
 
 
@@ -175,8 +175,10 @@ def test_kafka_jobs_and_preloaded_files_are_the_configured_tenants(tmp_path):
             north.ask(201, "PUT", "/v1/tensors/private", {"data": [SECRET]})
             north.ask(404, "GET", "/v1/ops/matched-filter")
             send = [kcat, "-b", address, "-P", "-t", "warpline.jobs"]
-            subprocess.run([*send, ROOT / "seeds/matched-filter/job.json"], check=True, timeout=60)
-            subprocess.run([*send, "-H", "op=abs"], input=b'{"x": {"tensor": "private"}}', check=True, timeout=60)
+            subprocess.run([*send, ROOT / "seeds/matched-filter/job.json"], check=True, timeout=PATIENCE_SECONDS)
+            subprocess.run(
+                [*send, "-H", "op=abs"], input=b'{"x": {"tensor": "private"}}', check=True, timeout=PATIENCE_SECONDS
+            )
             eventually(lambda: south.ask(200, "GET", "/v1/status")["jobs"]["succeeded"] == 1)
             (failure,) = eventually(lambda: south.ask(200, "GET", "/v1/status")["failures"])
             assert (failure["source"], failure["code"]) == ("kafka", "not-found")

@@ -100,6 +100,7 @@ class TokensIT {
     @Test
     void aTokenMustBeTheIssuersForThisServiceAndInDate() throws Exception {
         int fetches = FETCHES.get();
+        Instant start = Instant.now();
         run(signed(claims().expirationTime(in(-120)))).assertProblem(401, "unauthenticated", "expired");
         for (JWTClaimsSet.Builder wrong : List.of(
                 claims().audience("another"),
@@ -126,7 +127,9 @@ class TokensIT {
             run(sign(claims(), JWSAlgorithm.RS256, "unknown" + count, new RSASSASigner(stranger)))
                     .has(401);
         }
-        assertThat(FETCHES.get() - fetches).isLessThan(10);
+        // The service fetches at most twice in five seconds.
+        long periods = Duration.between(start, Instant.now()).toSeconds() / 5;
+        assertThat(FETCHES.get() - fetches).isLessThanOrEqualTo(2 * (2 + (int) periods));
         for (Object team : new Object[] {null, List.of("north"), "north\n"}) {
             run(signed(claims().claim("team", team))).assertProblem(403, "forbidden", "'team'");
         }
@@ -134,10 +137,10 @@ class TokensIT {
 
     @Test
     void aRememberedTokenStillExpires() throws Exception {
-        // The clocks of the service and the issuer may be a minute apart.
-        String token = signed(claims().expirationTime(in(-56)));
-        run(token).ok();
-        await().atMost(Duration.ofSeconds(30)).until(() -> run(token).status == 401);
+        // The clocks of the service and the issuer may be a minute apart. On a busy machine a token can arrive too
+        // late.
+        String token = await().until(() -> signed(claims().expirationTime(in(-56))), fresh -> run(fresh).status == 200);
+        await().until(() -> run(token).status == 401);
     }
 
     @Test

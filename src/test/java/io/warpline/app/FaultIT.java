@@ -1,6 +1,7 @@
 package io.warpline.app;
 
 import static io.warpline.testing.Bodies.json;
+import static io.warpline.testing.Server.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -47,7 +48,6 @@ class FaultIT {
     private static final boolean IS_FULL = "full".equals(System.getProperty("warpline.faults"));
     private static final int KAFKA_JOBS = IS_FULL ? 10_000 : 1500;
     private static final int ASYNC_JOBS = KAFKA_JOBS / 5;
-    private static final Duration PATIENCE = Duration.ofMinutes(4);
 
     /** Longer than a lease and a session. */
     private static final Duration FREEZE = Duration.ofSeconds(12);
@@ -70,7 +70,7 @@ class FaultIT {
     @AutoClose
     private final S3 s3 = new S3();
 
-    private final String settings = broker.prepare("faults", 4) + " " + s3.settings()
+    private final String settings = broker.prepare("faults", 4) + Broker.SHORT_SESSION + " " + s3.settings()
             + " WARPLINE_DEVICES=cpu WARPLINE_LEASE=5s WARPLINE_DATABASE_URL=" + postgres.newDatabase();
     private final List<RunningService> replicas = new CopyOnWriteArrayList<>();
     private final Map<Integer, String> accepted = new ConcurrentHashMap<>();

@@ -12,7 +12,6 @@ import io.warpline.testing.Tensors;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -90,7 +89,6 @@ class GpuFaultIT {
     private static void order(RunningService service, String order, int result) throws IOException {
         service.process().outputWriter().append(order + "\n").flush();
         Awaitility.await()
-                .atMost(Duration.ofMinutes(1))
                 .untilAsserted(() -> assertThat(service.log()).contains("Obeyed " + order + " with result " + result));
     }
 

@@ -9,7 +9,6 @@ import io.warpline.testing.RawClient;
 import io.warpline.testing.RunningService;
 import io.warpline.testing.Tensors;
 import java.io.IOException;
-import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,12 +51,12 @@ class LifecycleIT {
 
     @Test
     void stoppingRefusesNewJobsAndFinishesThoseInFlight() throws Exception {
-        try (RunningService service = RunningService.start("256m", "");
+        try (RunningService service = RunningService.start("256m", "WARPLINE_SHUTDOWN_GRACE=10m");
                 RawClient client = new RawClient(service)) {
             client.write(RawClient.head("/v1/ops/sum", JOB.length));
             service.awaitJobsInFlight(1);
             service.terminate();
-            Awaitility.await().atMost(Duration.ofSeconds(20)).until(() -> service.get("/q/health/ready").status == 503);
+            Awaitility.await().until(() -> service.get("/q/health/ready").status == 503);
             service.get("/q/health/live").ok();
             service.post("/v1/ops/sum", JOB).assertProblem(503, "unavailable", "shutting down");
             service.put("/v1/tensors/late", Bodies.json("[1]")).assertProblem(503, "unavailable", "shutting down");

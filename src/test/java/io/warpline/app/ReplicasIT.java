@@ -35,8 +35,8 @@ class ReplicasIT {
     void eitherServesWhatTheOtherWasGivenAndBothOutliveTheDatabase() throws Exception {
         try (Postgres postgres = new Postgres();
                 S3 s3 = new S3()) {
-            String settings = "WARPLINE_DEVICES=cpu WARPLINE_LEASE=5s WARPLINE_DATABASE_URL=" + postgres.newDatabase()
-                    + " " + s3.settings();
+            String settings =
+                    "WARPLINE_DEVICES=cpu WARPLINE_DATABASE_URL=" + postgres.newDatabase() + " " + s3.settings();
             try (RunningService one = RunningService.start("256m", settings);
                     RunningService two = RunningService.start("256m", settings)) {
                 two.port();

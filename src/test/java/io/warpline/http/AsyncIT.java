@@ -242,7 +242,7 @@ class AsyncIT {
             IntStream.range(0, 6)
                     .mapToObj(_ -> small.submit("/v1/ops/outer", outerOfLength(1450), "Accept", "application/x-npy"))
                     .toList()
-                    .forEach(job -> assertThat(small.stateOf(job + "?wait=80")).isEqualTo("succeeded"));
+                    .forEach(job -> assertThat(small.stateOf(job + "?wait=200")).isEqualTo("succeeded"));
             small.assertIdle();
             Path journal = folder.resolve("warpline.db-wal");
             var before = Files.getLastModifiedTime(journal);

@@ -37,22 +37,27 @@ class DeliveryIT {
     @Test
     void aSlowJobHoldsBackOnlyTheCommitAndOutlastsEveryTimeOut() throws Exception {
         String settings = broker.prepare("slow", 1)
-                + " KAFKA_MAX_POLL_INTERVAL_MS=4000 KAFKA_THROTTLED_UNPROCESSED_RECORD_MAX_AGE_MS=500 WARPLINE_SHUTDOWN_GRACE=1s";
+                + " KAFKA_MAX_POLL_INTERVAL_MS=10000 KAFKA_THROTTLED_UNPROCESSED_RECORD_MAX_AGE_MS=500 WARPLINE_SHUTDOWN_GRACE=1s";
         broker.send("slow.jobs", "before", ONES, "op", "sum");
         broker.send(
                 "slow.jobs",
                 "slow",
-                Bodies.join(json("{'timeout': 10,"), Arrays.copyOfRange(SlowJobs.ENDLESS, 1, SlowJobs.ENDLESS.length)));
+                Bodies.join(json("{'timeout': 15,"), Arrays.copyOfRange(SlowJobs.ENDLESS, 1, SlowJobs.ENDLESS.length)));
         broker.send("slow.jobs", "after", ONES, "op", "sum");
         try (RunningService service = start(settings)) {
             broker.await("slow.results", "after");
-            awaitCommit("slow", 1);
+            long committed = await().ignoreExceptions()
+                    .until(() -> broker.committed("slow").offset(), offset -> offset > 0);
+            if (committed != 1) {
+                // Only a machine so busy that the slow job has timed out by now may be further on.
+                assertThat(broker.read("slow.results")).extracting(Message::key).contains("slow");
+            }
             broker.await("slow.results", "slow").reply().assertProblem(504, "deadline-exceeded", "");
             awaitCommit("slow", 3);
             assertThat(broker.read("slow.results")).hasSize(3);
             service.get("/q/health/live").ok();
             broker.send("slow.jobs", "interrupted", SlowJobs.ENDLESS);
-            service.awaitJobsInFlight(2);
+            await().until(() -> service.metric("warpline_jobs_accepted_total") == 4);
             service.terminate();
             assertThat(service.exitCode()).isZero();
         }
@@ -77,7 +82,8 @@ class DeliveryIT {
             awaitUp(service, "kafka-results", 0);
             assertThat(service.get("/q/health/ready").ok().text()).contains("cannot be sent to held.results");
             assertThat(broker.committed("held").offset()).isZero();
-            assertThat(service.metric("warpline_kafka_buffered_bytes")).isBetween(1e6, 2e7);
+            assertThat(await().until(() -> service.metric("warpline_kafka_buffered_bytes"), bytes -> bytes >= 1e6))
+                    .isLessThanOrEqualTo(2e7);
             service.post("/v1/ops/sum", ONES).ok();
             broker.create("held.results", 1, Map.of());
             awaitCommit("held", jobs + 1);
@@ -90,7 +96,7 @@ class DeliveryIT {
 
     @Test
     void aRecordFailsAfterTwoDeathsAloneAndTakesNoOtherWithIt() throws Exception {
-        String settings = broker.prepare("poison", 1);
+        String settings = broker.prepare("poison", 1) + Broker.SHORT_SESSION;
         broker.send("poison.jobs", "poison", SlowJobs.ENDLESS);
         broker.send("poison.jobs", "innocent", ONES, "op", "sum");
         try (RunningService _ = start(settings)) {

@@ -70,7 +70,7 @@ class RecordsIT {
         broker.create("replies.small", 1, Map.of("max.message.bytes", "100000"));
         broker.create("forbidden", 1, Map.of());
         broker.send(JOBS, "early", ONES, "op", "sum");
-        ProcessBuilder command = new ProcessBuilder(RunningService.JAVA, "-Xmx256m", "-jar", RunningService.JAR);
+        ProcessBuilder command = RunningService.command("256m");
         command.environment().put("KAFKA_SASL_JAAS_CONFIG", login + "username=\"warpline\" password=\"a, $b\";");
         service = new RunningService(
                 command,
@@ -88,7 +88,7 @@ class RecordsIT {
         await().atMost(Server.PATIENCE)
                 .until(() -> broker.committed("all").offset() == Long.parseLong(last.header("source-offset")) + 1);
         service.assertIdle();
-        assertThat(service.metric("warpline_kafka_buffered_bytes")).isZero();
+        await().until(() -> service.metric("warpline_kafka_buffered_bytes") == 0);
         service.get("/q/health").ok();
     }
 

@@ -38,7 +38,8 @@ class TracesIT {
                 RunningService service = RunningService.start(
                         "256m",
                         broker.prepare("traced", 1) + " OTEL_EXPORTER_OTLP_ENDPOINT=" + collector.url
-                                + " OTEL_BSP_SCHEDULE_DELAY=600000 WARPLINE_JSON_LOGS=true WARPLINE_API_KEYS=north:hidden-key")) {
+                                + " OTEL_BSP_SCHEDULE_DELAY=600000 OTEL_BSP_MAX_EXPORT_BATCH_SIZE=20"
+                                + " WARPLINE_JSON_LOGS=true WARPLINE_API_KEYS=north:hidden-key")) {
             Reply reply = service.post(
                             "/v1/ops/sum",
                             GOOD,
@@ -57,7 +58,7 @@ class TracesIT {
                             "traceparent",
                             traceparent(2),
                             "Prefer",
-                            "respond-async, wait=60")
+                            "respond-async, wait=200")
                     .ok();
             service.post(
                             "/v2/models/sum/infer",
@@ -90,7 +91,10 @@ class TracesIT {
             await().atMost(Server.PATIENCE)
                     .until(() -> service.metric("warpline_jobs_total", "kafka", "succeeded") == 1);
 
-            // Only the last export, at the stop, can bring them.
+            // A full batch has loaded the exporter's classes, for which the stop leaves a busy machine no time.
+            await().until(() -> spans.size() == 20);
+
+            // Only the last export, at the stop, can bring the rest.
             service.terminate();
             assertThat(service.exitCode()).isZero();
             IntStream.rangeClosed(1, 4).forEach(this::assertPhases);

@@ -25,6 +25,9 @@ import org.awaitility.Awaitility;
 
 /** A real Kafka broker, and clients for it. It makes no topic by itself. */
 public final class Broker extends Server {
+    /** For a service that will be killed. A busy machine can end so short a session too, and then records repeat. */
+    public static final String SHORT_SESSION = " KAFKA_SESSION_TIMEOUT_MS=6000";
+
     public final String address = "127.0.0.1:" + port;
     public final Admin admin = Admin.create(Map.of("bootstrap.servers", address));
     public final KafkaProducer<byte[], byte[]> producer = producer(Map.of());
@@ -59,7 +62,7 @@ public final class Broker extends Server {
     }
 
     public String settings(String name) {
-        return "KAFKA_BOOTSTRAP_SERVERS=@ KAFKA_GROUP_ID=# KAFKA_SESSION_TIMEOUT_MS=6000 KAFKA_HEARTBEAT_INTERVAL_MS=500 WARPLINE_KAFKA_JOBS_TOPIC=#.jobs WARPLINE_KAFKA_RESULTS_TOPIC=#.results WARPLINE_KAFKA_DEAD_LETTERS_TOPIC=#.dead"
+        return "KAFKA_BOOTSTRAP_SERVERS=@ KAFKA_GROUP_ID=# KAFKA_HEARTBEAT_INTERVAL_MS=500 WARPLINE_KAFKA_JOBS_TOPIC=#.jobs WARPLINE_KAFKA_RESULTS_TOPIC=#.results WARPLINE_KAFKA_DEAD_LETTERS_TOPIC=#.dead"
                 .replace("#", name)
                 .replace("@", address);
     }
@@ -158,6 +161,7 @@ public final class Broker extends Server {
                 new ProcessBuilder(Stream.concat(Stream.of("bin/kafka", Integer.toString(port)), settings.stream())
                         .toList());
         command.environment().put("WARPLINE_BROKER_DIR", folder.toString());
+        command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
         return command;
     }
 

@@ -14,14 +14,12 @@ import java.util.stream.Stream;
 
 /** A client that can stop, stall and hang up at any byte. */
 public final class RawClient implements AutoCloseable {
-    private static final int PATIENCE_MILLIS = 120_000;
-
     private final Socket socket;
     private final InputStream in;
 
     public RawClient(RunningService service) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), service.port());
-        socket.setSoTimeout(PATIENCE_MILLIS);
+        socket.setSoTimeout((int) Server.PATIENCE.toMillis());
         in = new BufferedInputStream(socket.getInputStream());
     }
 

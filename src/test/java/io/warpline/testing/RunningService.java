@@ -1,5 +1,6 @@
 package io.warpline.testing;
 
+import static io.warpline.testing.Server.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.problem.Names;
@@ -30,7 +31,6 @@ public final class RunningService implements AutoCloseable {
                     System.getProperty("warpline.app", "target/quarkus-app"), "quarkus-run.jar")
             .toString();
 
-    private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final Pattern LISTENING = Pattern.compile("Listening on: http://127.0.0.1:(\\d+)");
 
     private final HttpClient client = HttpClient.newHttpClient();
@@ -51,7 +51,12 @@ public final class RunningService implements AutoCloseable {
     }
 
     public static RunningService start(String heap, String settings) throws IOException {
-        return new RunningService(new ProcessBuilder(JAVA, "-Xmx" + heap, "-jar", JAR), settings);
+        return new RunningService(command(heap), settings);
+    }
+
+    public static ProcessBuilder command(String heap) {
+        return new ProcessBuilder(
+                JAVA, "@src/test/jvm.options", "@src/test/service.options", "-Xmx" + heap, "-jar", JAR);
     }
 
     public Process process() {
@@ -65,7 +70,6 @@ public final class RunningService implements AutoCloseable {
         }
         Awaitility.await()
                 .pollDelay(Duration.ZERO)
-                .atMost(PATIENCE)
                 .until(() -> !process.isAlive() || LISTENING.matcher(log()).find());
         Matcher listening = LISTENING.matcher(log());
         assertThat(listening.find()).as(log()).isTrue();
@@ -109,7 +113,9 @@ public final class RunningService implements AutoCloseable {
 
     /** Waits for the job to end. */
     public Reply resultOf(String job) {
-        get(job + "?wait=80").ok();
+        Awaitility.await()
+                .pollDelay(Duration.ZERO)
+                .until(() -> !List.of("queued", "running").contains(stateOf(job + "?wait=20")));
         return get(job + "/result");
     }
 
@@ -159,20 +165,22 @@ public final class RunningService implements AutoCloseable {
     }
 
     public void awaitJobsInFlight(int jobs) {
-        Awaitility.await().atMost(PATIENCE).until(() -> metric("warpline_jobs_in_flight") == jobs);
+        Awaitility.await().pollDelay(Duration.ZERO).until(() -> metric("warpline_jobs_in_flight") == jobs);
     }
 
     /** Nothing but stored tensors is held, and nothing went wrong. */
     public void assertIdle() {
         awaitJobsInFlight(0);
-        // A job lets go of its memory a moment before it is counted as ended.
-        Awaitility.await().pollDelay(Duration.ZERO).atMost(PATIENCE).until(() -> metric("warpline_jobs_queued") == 0);
-        for (String name : List.of("warpline_host_memory_used_bytes", "warpline_jobs_running")) {
-            assertThat(metric(name)).as(name).isZero();
-        }
-        assertThat(metric("warpline_device_memory_used_bytes"))
-                .isEqualTo(metric("warpline_device_memory_stored_bytes"));
-        assertThat(log()).doesNotContain("ERROR", "Exception");
+        // The counts of a job that ends do not all change at once.
+        Awaitility.await().pollDelay(Duration.ZERO).untilAsserted(() -> {
+            for (String name :
+                    List.of("warpline_jobs_queued", "warpline_host_memory_used_bytes", "warpline_jobs_running")) {
+                assertThat(metric(name)).as(name).isZero();
+            }
+            assertThat(metric("warpline_device_memory_used_bytes"))
+                    .isEqualTo(metric("warpline_device_memory_stored_bytes"));
+        });
+        assertThat(ServiceLog.faultsIn(log())).isEmpty();
     }
 
     /** Kills the process, as {@code kill -9} does. */

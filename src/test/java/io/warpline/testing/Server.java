@@ -13,7 +13,8 @@ import org.awaitility.Awaitility;
 
 /** A server from {@code bin/}, as a process on a free loopback port. Its data outlives a restart. */
 public abstract class Server implements AutoCloseable {
-    public static final Duration PATIENCE = Duration.ofMinutes(2);
+    /** For whatever must happen sooner or later. Only a test that fails waits so long. */
+    public static final Duration PATIENCE = Duration.ofMinutes(4);
 
     public final int port = freePort();
     protected final Path folder = Files.createTempDirectory("warpline-server");
@@ -44,7 +45,7 @@ public abstract class Server implements AutoCloseable {
         ProcessBuilder command = command().redirectErrorStream(true).redirectOutput(log.toFile());
         command.environment().put("JAVA_HOME", System.getProperty("java.home"));
         process = command.start();
-        Awaitility.await().atMost(Duration.ofMinutes(5)).ignoreExceptions().until(() -> {
+        Awaitility.await().ignoreExceptions().until(() -> {
             if (process.isAlive()) {
                 probe();
             }

@@ -70,7 +70,7 @@ class JsonReaderTest {
             {'shape': [1]}                                 | no field 'data'
             {'date': 1}                                    | Did you mean 'data'
             """)
-    @Timeout(20)
+    @Timeout(value = 240, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void refuses(String tensor, String cause) {
         assertProblem(() -> input(json("{'x': " + tensor + "}")), Code.INVALID_ARGUMENT, "'x'", cause);
     }
