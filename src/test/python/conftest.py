@@ -16,6 +16,10 @@ def pytest_addoption(parser):
     parser.addoption("--sample", action="store_true", help="run a tenth of each test's cases, chosen by $SEED")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes seconds, and is left out of --sample")
+
+
 def text_of(item):
     """Where a test may name an operation: its parameters, its code, and its module's tables and helpers."""
     if hasattr(item, "callspec") and "op" in item.callspec.params:
@@ -30,7 +34,8 @@ def text_of(item):
 def sample_of(items):
     cases = collections.defaultdict(list)
     for item in items:
-        cases[item.function].append(item)
+        if not item.get_closest_marker("slow"):
+            cases[item.function].append(item)
     chosen = set()
     for function, group in cases.items():
         chosen.update(random.Random(f"{SEED} {function.__name__}").sample(group, math.ceil(len(group) * SAMPLED_SHARE)))

@@ -241,6 +241,7 @@ def test_each_failure_has_its_status(n):
         assert "piv" in refused("lu_solve", a, wild, b)["detail"]
 
 
+@pytest.mark.slow
 def test_more_items_than_a_grid_axis():
     a, b = regular((66_000, 2, 2), "float32"), random((66_000, 2, 1), "float32")
     agrees("det", np.linalg.det, a)
@@ -260,6 +261,7 @@ def test_more_right_hand_sides_than_a_grid_axis(columns):
 
 
 @pytest.mark.parametrize(("count", "n"), [(2_200_000, 2), (600, 33)])
+@pytest.mark.slow
 def test_more_hermitian_matrices_than_one_workspace_holds(count, n):
     x = random((count, n, n), "float32")
     agrees("eigvalsh", np.linalg.eigvalsh, x, roundings=200)

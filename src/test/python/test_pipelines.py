@@ -150,6 +150,7 @@ def test_a_name_is_checked(name):
     assert code_of("PUT", f"/v1/pipelines/{name}", {"steps": [step("s", "abs", x=1)]}) == "invalid-argument"
 
 
+@pytest.mark.slow
 def test_jobs_see_one_whole_version_while_it_is_replaced(own):
     moving = own("moving")
     stored = put(moving, np.zeros(50_000))

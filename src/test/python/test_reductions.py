@@ -164,6 +164,7 @@ def test_variance_keeps_its_digits_whatever_comes_first(first):
 
 
 @pytest.mark.parametrize("length", [5, 16, 100, 1031])
+@pytest.mark.slow
 def test_rows_that_fill_the_card(length):
     x = random((4_200_000 // length + 1, length), "float32")
     for op in "sum", "var", "argmax":

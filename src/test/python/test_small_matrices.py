@@ -88,6 +88,7 @@ def test_products(sides, dtype):
     agrees("matmul", np.matmul, a[:3, None], b)
 
 
+@pytest.mark.slow
 def test_failed_items_are_found_in_a_long_batch():
     a = np.ones((600_000, 1, 1), "float32")
     failed = [0, 262_144, 262_145, 599_999]
@@ -96,6 +97,7 @@ def test_failed_items_are_found_in_a_long_batch():
 
 
 @pytest.mark.parametrize("failed", [[], [0], [700_001, 1_199_999]])
+@pytest.mark.slow
 def test_failed_items_are_found_in_a_long_batch_that_is_stored(failed):
     a = np.full((1_200_000, 1, 1), 4, "float32")
     a[failed] = 0

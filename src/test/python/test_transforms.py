@@ -71,10 +71,12 @@ def test_lengths_with_a_large_factor(reference):
     agree(reference, random((200_003,)), n=200_003)
 
 
+@pytest.mark.slow
 def test_a_large_job_of_an_awkward_length():
     agree(np.fft.rfft, random((4200, 2018), "float32"))
 
 
+@pytest.mark.slow
 def test_a_large_convolution():
     agree(scipy.signal.fftconvolve, random((4200, 2000), "float32"), random((1, 30), "float32"), axes=(1,))
 
