@@ -1,19 +1,12 @@
 package io.warpline.problem;
 
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
-/** Matches the names that clients send, in any letter case, and suggests the nearest for a misspelt one. */
+/** Matches the names that clients send, in any letter case, and refuses an unknown one with what may have been meant. */
 public final class Names {
     private static final int MAX_LISTED = 16;
-    private static final int MAX_COMPARED_NAMES = 500;
-    private static final int MAX_COMPARED_LENGTH = 64;
-
-    /** Two swapped letters count as one slip. */
-    private static final DamerauLevenshteinDistance DISTANCE = new DamerauLevenshteinDistance();
 
     private Names() {}
 
@@ -45,14 +38,11 @@ public final class Names {
     }
 
     public static Problem unknown(Code code, String kind, String given, Collection<String> known) {
-        String compared = lower(given.substring(0, Math.min(given.length(), MAX_COMPARED_LENGTH)));
-        String nearest = known.stream()
-                .limit(MAX_COMPARED_NAMES)
-                .min(Comparator.comparing(name -> DISTANCE.apply(compared, lower(name))))
+        String nearest = Suggestions.of(given, known)
                 .map(name -> " Did you mean '" + name + "'?")
                 .orElse("");
-        String choices =
-                known.size() > 1 && known.size() <= MAX_LISTED ? " Known: " + String.join(", ", known) + "." : "";
+        boolean lists = known.size() > (nearest.isEmpty() ? 0 : 1) && known.size() <= MAX_LISTED;
+        String choices = lists ? " Known: " + String.join(", ", known) + "." : "";
         return Problem.of(code, "Unknown %s: %s.%s%s", kind, Problem.quote(given), nearest, choices);
     }
 

@@ -106,7 +106,7 @@ class JsonReaderTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             {'inputs': {'x': 1}}                           | INVALID_ARGUMENT | no 'op'
             {'op': 'sum', 'input': {}}                     | INVALID_ARGUMENT | Did you mean 'inputs'
-            {'inputs': {'y': 1}, 'op': 'sum'}              | INVALID_ARGUMENT | Did you mean 'x'
+            {'inputs': {'y': 1}, 'op': 'sum'}              | INVALID_ARGUMENT | Known: x.
             {'op': 'sum', 'inputs': {'x': 1, 'X': 2}}      | INVALID_ARGUMENT | twice
             {'op': 'sum', 'params': {'axis': {}}}          | INVALID_ARGUMENT | single value
             []                                             | INVALID_ARGUMENT | JSON object
