@@ -22,10 +22,15 @@ public final class Query {
         Map<String, String> arguments = new HashMap<>();
         try {
             for (String pair : StringUtils.split(query, "&;")) {
-                arguments.merge(
-                        Names.lower(URLDecoder.decode(StringUtils.substringBefore(pair, '='), UTF_8)),
-                        URLDecoder.decode(StringUtils.substringAfter(pair, '='), UTF_8),
-                        (first, second) -> first + "," + second);
+                String name = URLDecoder.decode(StringUtils.substringBefore(pair, '='), UTF_8);
+                String value = URLDecoder.decode(StringUtils.substringAfter(pair, '='), UTF_8);
+                if (value.isBlank()) {
+                    // Some clients write None this way, and others an empty list.
+                    throw Problem.invalid(
+                            "The query gives %s no value. Give it one, or leave it out. Write none for Python's None, and [] for an empty list.",
+                            Problem.quote(name));
+                }
+                arguments.merge(Names.lower(name), value, (first, second) -> first + "," + second);
             }
         } catch (IllegalArgumentException e) {
             throw Problem.malformed("The query %s has a broken percent escape.", Problem.quote(query));
