@@ -202,6 +202,21 @@ def test_the_client_raises_the_cause(client, model, options, message):
         infer(client, model, {"a": np.zeros((2, 2))}, **options)
 
 
+def test_what_other_clients_add_is_ignored_and_what_they_need_is_there(warpline):
+    note = {"parameters": {"content_type": "np", "headers": None}}
+    request = {
+        "model_name": "sum",
+        "model_version": "1",
+        **note,
+        "inputs": [{"name": "x", "datatype": "float32", "shape": [2], "data": [1, 2]} | note],
+        "outputs": [{"name": "result"} | note],
+    }
+    status, body = warpline.send("POST", "/v2/models/sum/infer", json.dumps(request).encode(), KEY)
+    assert status == 200
+    assert json.loads(body)["outputs"] == [{"name": "result", "datatype": "FP32", "shape": [], "data": [3]}]
+    assert json.loads(warpline.send("GET", "/v2/models/sum/ready", None, KEY)[1]) == {"name": "sum", "ready": True}
+
+
 def raw(size=8, **fields):
     described = {"name": "x", "datatype": "FP32", "shape": [2], "parameters": {"binary_data_size": size}}
     return json.dumps({"inputs": [described | fields]}).encode()
@@ -218,6 +233,8 @@ def raw(size=8, **fields):
         (raw(data=[1, 2]), bytes(8), {}, 400, "either"),
         (raw(parameters=None, data=[1, 2, 3]), b"", {}, 400, "shape"),
         (raw(), bytes(8), {"Inference-Header-Content-Length": "9999"}, 400, "9999"),
+        (raw(), bytes(8), {"Inference-Header-Content-Length": "0"}, 400, "Inference-Header-Content-Length"),
+        (raw(parameters=None, data=["AACAPwAAAEA="]), b"", {}, 400, "Base64"),
         (raw(), bytes(8), {"Content-Encoding": "br"}, 415, "gzip"),
         (gzip.compress(raw())[:-5], b"", {"Content-Encoding": "gzip"}, 400, "not whole gzip"),
         (gzip.compress(bytes(33 << 20)), b"", {"Content-Encoding": "gzip"}, 413, "WARPLINE_MAX_REQUEST_SIZE"),

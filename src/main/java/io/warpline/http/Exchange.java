@@ -5,11 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.Json;
 import io.warpline.engine.Lease;
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import io.warpline.service.Answer;
 import io.warpline.service.Submission;
 import io.warpline.service.Ticket;
+import io.warpline.wire.Compression;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
 import java.lang.foreign.MemorySegment;
@@ -37,21 +36,9 @@ final class Exchange {
         });
     }
 
-    /** Passes the body on when all of it has come. */
+    /** Passes the body on when all of it has come, and has been expanded if it was compressed. */
     void receive(Consumer<MemorySegment> onBody) {
-        String encoding = peer.header(HttpHeaders.CONTENT_ENCODING);
-        if (!encoding.isEmpty() && !encoding.equalsIgnoreCase("identity")) {
-            throw Problem.of(
-                    Code.UNSUPPORTED_FORMAT,
-                    "The content encoding %s is not supported. To compress, use numpy.savez_compressed.",
-                    Problem.quote(encoding));
-        }
-        receiveEncoded(onBody);
-    }
-
-    /** The same, whatever its content encoding is. */
-    void receiveEncoded(Consumer<MemorySegment> onBody) {
-        new Upload(this, onBody).begin();
+        new Upload(this, Compression.named(peer.header(HttpHeaders.CONTENT_ENCODING)), onBody).begin();
     }
 
     /** Starts the job, on a worker unless that is quick, and passes on its answer. */

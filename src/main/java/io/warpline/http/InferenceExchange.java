@@ -6,7 +6,6 @@ import io.vertx.core.http.HttpHeaders;
 import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
-import io.warpline.wire.Compression;
 import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
 import io.warpline.wire.InferenceReply;
@@ -54,23 +53,18 @@ final class InferenceExchange {
             ModelResource.requireVersion(model.group(2));
             submission.addListener(statistics.of(peer.tenant(), target.routine().name()));
             Map<String, String> query = Query.parse(peer.request.query());
-            Compression compression = Compression.named(peer.header(HttpHeaders.CONTENT_ENCODING));
             String declared = peer.header(JSON_LENGTH);
             long jsonBytes = declared.isEmpty() ? 0 : InferenceRequest.count(JSON_LENGTH.toString(), declared);
-            exchange.receiveEncoded(body -> run(target, query, compression, jsonBytes, body));
+            exchange.receive(body -> run(target, query, jsonBytes > 0 ? jsonBytes : body.byteSize(), body));
         });
     }
 
-    /** With {@code jsonBytes} of 0, all of the body is JSON. */
-    private void run(
-            Target target, Map<String, String> query, Compression compression, long jsonBytes, MemorySegment sent) {
+    private void run(Target target, Map<String, String> query, long jsonBytes, MemorySegment body) {
         exchange.run(
                 submission,
-                compression == Compression.IDENTITY
-                        && Envelope.isQuickToRead(jsonBytes > 0 ? jsonBytes : sent.byteSize(), sent.byteSize()),
-                () -> submission.start(memory -> {
-                    MemorySegment body = compression.expand(sent, submission.maxBodyBytes(), memory);
-                    request = new InferenceRequest(target, query, body, jsonBytes > 0 ? jsonBytes : body.byteSize());
+                Envelope.isQuickToRead(jsonBytes, body.byteSize()),
+                () -> submission.start(_ -> {
+                    request = new InferenceRequest(target, query, body, jsonBytes);
                     return request.job();
                 }),
                 this::send);

@@ -1,6 +1,7 @@
 package io.warpline.http;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.smallrye.common.annotation.NonBlocking;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.engine.Failures;
 import io.warpline.problem.Code;
@@ -37,6 +38,8 @@ public final class ModelResource {
 
     public record Readiness(boolean ready) {}
 
+    public record ModelReadiness(String name, boolean ready) {}
+
     public record Statistics(@JsonProperty("model_stats") List<ModelStatistics.ModelStats> modelStats) {}
 
     private final JobService service;
@@ -72,6 +75,7 @@ public final class ModelResource {
     @Operation(summary = "Answers 200 while every device works.")
     @GET
     @Path("health/live")
+    @NonBlocking
     public ServerLive checkLive() {
         if (service.devices().stream().anyMatch(load -> load.failure() != null)) {
             throw Failures.DEVICE_LOST;
@@ -82,6 +86,7 @@ public final class ModelResource {
     @Operation(summary = "Answers 200 while jobs are accepted.")
     @GET
     @Path("health/ready")
+    @NonBlocking
     public Readiness checkReady() {
         if (service.isDraining()) {
             throw Failures.SHUTTING_DOWN;
@@ -142,15 +147,14 @@ public final class ModelResource {
     @Operation(summary = "Answers 200 if the model can be run.")
     @GET
     @Path("models/{model}/ready")
-    public Readiness checkModel(@PathParam("model") String model, @Context RoutingContext routing) {
-        var _ = find(model, routing);
-        return checkReady();
+    public ModelReadiness checkModel(@PathParam("model") String model, @Context RoutingContext routing) {
+        return new ModelReadiness(find(model, routing).name(), checkReady().ready());
     }
 
     @Operation(summary = "Answers 200 if the model can be run.")
     @GET
     @Path("models/{model}/versions/{version}/ready")
-    public Readiness checkModelOfVersion(
+    public ModelReadiness checkModelOfVersion(
             @PathParam("model") String model, @PathParam("version") String version, @Context RoutingContext routing) {
         requireVersion(version);
         return checkModel(model, routing);

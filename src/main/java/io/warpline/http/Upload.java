@@ -1,17 +1,21 @@
 package io.warpline.http;
 
+import static java.util.Objects.requireNonNull;
+
 import io.vertx.core.buffer.Buffer;
 import io.warpline.engine.HostBuffer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.service.Ticket;
 import io.warpline.tensor.ByteSizes;
+import io.warpline.wire.Compression;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Receives a body into one buffer of the job, which is pinned memory if it is large. A body of unknown length doubles
- * its buffer as it grows.
+ * its buffer as it grows. A compressed one is then expanded into another, which counts against the same limits.
  */
 final class Upload implements BodyTap.Sink {
     private static final long FIRST_CAPACITY_BYTES = 16 << 10;
@@ -21,6 +25,7 @@ final class Upload implements BodyTap.Sink {
 
     private final Exchange exchange;
     private final Peer peer;
+    private final Compression compression;
     private final Consumer<MemorySegment> onBody;
     private final boolean hasLength;
     private final BodyTap tap;
@@ -30,9 +35,10 @@ final class Upload implements BodyTap.Sink {
     private long receivedBytes;
     private boolean growing;
 
-    Upload(Exchange exchange, Consumer<MemorySegment> onBody) {
+    Upload(Exchange exchange, Compression compression, Consumer<MemorySegment> onBody) {
         this.exchange = exchange;
         this.peer = exchange.peer;
+        this.compression = compression;
         this.onBody = onBody;
         this.hasLength = peer.declaredLength() >= 0;
         this.tap = BodyTap.of(peer.channel);
@@ -90,7 +96,26 @@ final class Upload implements BodyTap.Sink {
     private void end() {
         peer.stopWatching();
         tap.detach();
-        onBody.accept(room.asSlice(0, receivedBytes));
+        MemorySegment sent = room.asSlice(0, receivedBytes);
+        if (compression == Compression.IDENTITY) {
+            onBody.accept(sent);
+        } else {
+            expand(sent);
+        }
+    }
+
+    private void expand(MemorySegment sent) {
+        Ticket ticket = exchange.ticket;
+        exchange.offload(
+                () -> {
+                    long sizeBytes = compression.measure(sent, ticket.maxBodyBytes());
+                    return compression.expand(
+                            sent, ticket.reserveBody(sizeBytes).segment());
+                },
+                body -> exchange.attempt(() -> {
+                    ticket.free(requireNonNull(buffer));
+                    onBody.accept(body);
+                }));
     }
 
     private void grow(long capacityBytes, Runnable then) {

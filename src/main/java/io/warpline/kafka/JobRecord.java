@@ -74,6 +74,10 @@ final class JobRecord {
         return Objects.requireNonNullElseGet(record.value(), () -> new byte[0]);
     }
 
+    String encoding() {
+        return text("content-encoding");
+    }
+
     /** Throws a {@link Problem} if the query cannot be read. */
     Heading heading() {
         String[] op = text("op").strip().split("\\?", 2);

@@ -218,8 +218,8 @@ final class Pump {
             Function<BackgroundJob, BackgroundJob.End> run) {
         try {
             JobRecord record = new JobRecord(consumed, tenure.idOf(consumed.offset()));
-            try (BackgroundJob job =
-                    jobs.open(record.label(), record::heading, record.body(), consumedAt, record.trace())) {
+            try (BackgroundJob job = jobs.open(
+                    record.label(), record::heading, record.encoding(), record.body(), consumedAt, record.trace())) {
                 replies.deliver(record, job, run.apply(job));
             }
             tenure.answered(consumed.offset());

@@ -113,7 +113,7 @@ public record Param<T>(
 
     static double real(String text) {
         return switch (Names.lower(text.strip())) {
-            case "inf", "+inf", "infinity" -> Double.POSITIVE_INFINITY;
+            case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
             case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
             default -> new BigDecimal(text.strip()).doubleValue();
         };

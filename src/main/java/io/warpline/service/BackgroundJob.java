@@ -162,8 +162,9 @@ public final class BackgroundJob implements AutoCloseable {
                 tally.label = target.label();
                 return target;
             });
-            service.limits.requireRequestWithin("The body has", origin.bodyBytes());
-            MemorySegment body = memory.allocate(origin.bodyBytes());
+            long bodyBytes = origin.bodyBytes();
+            service.limits.requireRequestWithin("The body has", bodyBytes);
+            MemorySegment body = memory.allocate(bodyBytes);
             origin.copyBody(body);
             Format format = envelope.replyFormat(body);
             JobRequest request = JobRequest.read(envelope, body, scope);

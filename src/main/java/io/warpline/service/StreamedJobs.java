@@ -1,5 +1,6 @@
 package io.warpline.service;
 
+import io.warpline.wire.Compression;
 import io.warpline.wire.Heading;
 import io.warpline.wire.TraceContext;
 import java.lang.foreign.MemorySegment;
@@ -36,7 +37,12 @@ public final class StreamedJobs {
 
     /** It never fails: a {@link Problem} from {@code heading} is the job's. The caller must close the job. */
     public BackgroundJob open(
-            String id, Supplier<Heading> heading, byte[] body, Instant consumedAt, @Nullable TraceContext trace) {
+            String id,
+            Supplier<Heading> heading,
+            String encoding,
+            byte[] body,
+            Instant consumedAt,
+            @Nullable TraceContext trace) {
         JobTally tally = service.tally(id, JobSource.KAFKA, tenant, Duration.between(consumedAt, Instant.now()));
         tally.trace = trace;
         return new BackgroundJob(service, allowance, tally, consumedAt, new BackgroundJob.Origin() {
@@ -47,12 +53,13 @@ public final class StreamedJobs {
 
             @Override
             public long bodyBytes() {
-                return body.length;
+                return Compression.named(encoding)
+                        .measure(MemorySegment.ofArray(body), service.limits.maxRequestBytes());
             }
 
             @Override
             public void copyBody(MemorySegment target) {
-                target.copyFrom(MemorySegment.ofArray(body));
+                Compression.named(encoding).expand(MemorySegment.ofArray(body), target);
             }
 
             @Override

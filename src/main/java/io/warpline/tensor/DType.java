@@ -1,8 +1,10 @@
 package io.warpline.tensor;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /** An element type, with NumPy's name and promotion rules. */
 public enum DType {
@@ -41,8 +43,14 @@ public enum DType {
         this.sizeBytes = sizeBytes;
     }
 
-    public static DType named(String label) {
-        return ALL.get(Names.indexOf("dtype", label, LABELS));
+    /** The dtype of that name, in any spelling of NumPy's or KServe's. A byte order in it is ignored. */
+    public static Optional<DType> lookUp(String name) {
+        return DTypeNames.lookUp(name);
+    }
+
+    /** The same, for a name that must be known. */
+    public static DType named(String name) {
+        return lookUp(name).orElseThrow(() -> Names.unknown(Code.INVALID_ARGUMENT, "dtype", name, LABELS));
     }
 
     public String label() {

@@ -3,7 +3,6 @@ package io.warpline.wire;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.Allocator;
 import io.warpline.tensor.ByteSizes;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -22,40 +21,57 @@ public enum Compression {
 
     /** Throws a {@link Problem} if there is none. */
     public static Compression named(String header) {
-        for (Compression compression : values()) {
-            if (header.isEmpty() || compression.name().equalsIgnoreCase(header)) {
-                return compression;
-            }
-        }
-        throw Problem.of(
-                Code.UNSUPPORTED_FORMAT,
-                "The content encoding %s is not supported. Use gzip or deflate.",
-                Problem.quote(header));
+        return switch (Names.lower(header.strip())) {
+            // Some clients and bridges put the character set here.
+            case "", "identity", "utf-8" -> IDENTITY;
+            case "gzip", "x-gzip" -> GZIP;
+            case "deflate" -> DEFLATE;
+            default ->
+                throw Problem.of(
+                        Code.UNSUPPORTED_FORMAT,
+                        "The content encoding %s is not supported. Use gzip or deflate.",
+                        Problem.quote(header));
+        };
     }
 
-    /** The body as it was. It is measured in a first pass, so one that swells past the limit is refused before it takes any memory. */
-    public MemorySegment expand(MemorySegment body, long maxBytes, Allocator allocator) {
+    /** The size of the body as it was. Nothing is kept, so one that swells past the limit is refused before it takes any memory. */
+    public long measure(MemorySegment body, long maxBytes) {
         if (this == IDENTITY) {
-            return body;
+            return body.byteSize();
         }
-        try (InputStream measured = open(body);
-                InputStream copied = open(body)) {
-            long sizeBytes = IOUtils.copyLarge(measured, OutputStream.nullOutputStream(), 0, maxBytes + 1);
+        try (InputStream expanded = open(body)) {
+            long sizeBytes = IOUtils.copyLarge(expanded, OutputStream.nullOutputStream(), 0, maxBytes + 1);
             if (sizeBytes > maxBytes) {
                 throw Problem.tooLarge(
                         "Expanded, the body has more than %s. Send a smaller batch, or raise WARPLINE_MAX_REQUEST_SIZE.",
                         ByteSizes.describe(maxBytes));
             }
-            MemorySegment expanded = allocator.allocate(sizeBytes);
-            return expanded.asSlice(0, Segments.fill(expanded, copied));
+            return sizeBytes;
         } catch (IOException e) {
-            throw Problem.malformed(
-                    "The body is not whole %s data, as its Content-Encoding says.", Names.lower(name()));
+            throw damaged();
         }
     }
 
+    /** Fills {@code target}, which has the size from {@link #measure}, with the body as it was, and returns it. */
+    public MemorySegment expand(MemorySegment body, MemorySegment target) {
+        if (this == IDENTITY) {
+            return target.copyFrom(body);
+        }
+        try (InputStream expanded = open(body)) {
+            return target.asSlice(0, Segments.fill(target, expanded));
+        } catch (IOException e) {
+            throw damaged();
+        }
+    }
+
+    private Problem damaged() {
+        return Problem.malformed(
+                "The body is not whole %s data, as its Content-Encoding says.%s With curl, send files with --data-binary.",
+                Names.lower(name()), this == DEFLATE ? " It must have zlib's header." : "");
+    }
+
     private InputStream open(MemorySegment body) throws IOException {
-        InputStream bytes = new BufferedInputStream(Segments.stream(body), Segments.COPY_BYTES);
+        InputStream bytes = new BufferedInputStream(Segments.stream(body));
         return this == GZIP ? new GZIPInputStream(bytes) : new InflaterInputStream(bytes);
     }
 }

@@ -21,9 +21,18 @@ public enum Format {
     public static final List<Format> REQUESTS = List.of(values());
     public static final List<Format> RESPONSES = List.of(NPY, NPZ, JSON);
 
-    /** What clients send when they were told nothing. */
-    private static final Set<String> UNSPECIFIC =
-            Set.of("", "application/octet-stream", "application/x-www-form-urlencoded");
+    static final String SEND_TENSORS =
+            "Send tensors as JSON, or as .npy or .npz (numpy.save, numpy.savez) with that content type or none.";
+
+    /** What clients send when they were told nothing, or guess from a file's name. */
+    private static final Set<String> UNSPECIFIC = Set.of(
+            "",
+            "application/octet-stream",
+            "binary/octet-stream",
+            "application/x-www-form-urlencoded",
+            "application/zip",
+            "text/plain",
+            "text/json");
 
     private static final MemorySegment ZIP_MAGIC = MemorySegment.ofArray("PK".getBytes(US_ASCII));
 
@@ -55,9 +64,10 @@ public enum Format {
         }
         throw Problem.of(
                 Code.UNSUPPORTED_FORMAT,
-                "The content type %s is not supported. Send one of: %s.",
+                "The content type %s is not supported. Send one of: %s.%s",
                 Problem.quote(type),
-                list(REQUESTS));
+                list(REQUESTS),
+                type.endsWith("gzip") ? " Name a compression in the header Content-Encoding." : "");
     }
 
     /** JSON has no mark of its own, so it is whatever is not binary. */

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** One of the inputs of an inference request. Its elements are in its JSON, or follow the JSON as raw bytes. */
 final class InferenceInput {
     private static final List<String> FIELDS = List.of("name", "shape", "datatype", "parameters", "data");
-    private static final List<String> PARAMETERS = List.of("binary_data_size");
+    private static final String BINARY_SIZE = "binary_data_size";
+    private static final List<String> PARAMETERS = InferenceRequest.withIgnored(BINARY_SIZE);
 
     private final JsonTensorReader data;
     private @Nullable String name;
@@ -65,6 +66,12 @@ final class InferenceInput {
         return new WireTensor(type, true, (_, _) -> binary.asSlice(0, type.sizeBytes()));
     }
 
+    private void readParameter(String parameter, String text) {
+        if (parameter.equals(BINARY_SIZE)) {
+            binaryBytes = InferenceRequest.count(parameter, text);
+        }
+    }
+
     private void read(JsonSource json, String field) throws IOException {
         switch (field) {
             case "name" -> name = json.scalar(field);
@@ -74,7 +81,7 @@ final class InferenceInput {
                 json.forEachKnownField(
                         "The parameters of an input",
                         PARAMETERS,
-                        size -> binaryBytes = InferenceRequest.count(size, json.scalar(size)));
+                        parameter -> readParameter(parameter, json.scalar(parameter)));
             default -> data.measureData();
         }
     }

@@ -70,14 +70,17 @@ final class InferenceJson extends EncodedBody {
         json.writeStringField("datatype", InferenceTypes.nameOf(type.dtype()));
         json.writeFieldName("shape");
         json.writeArray(shape, 0, shape.length);
-        json.writeObjectFieldStart("parameters");
-        if (type.dtype().isComplex()) {
-            json.writeBooleanField("complex", true);
+        // Triton's C++ client fails on parameters that are empty.
+        if (type.dtype().isComplex() || current.isBinary()) {
+            json.writeObjectFieldStart("parameters");
+            if (type.dtype().isComplex()) {
+                json.writeBooleanField("complex", true);
+            }
+            if (current.isBinary()) {
+                json.writeNumberField("binary_data_size", type.sizeBytes());
+            }
+            json.writeEndObject();
         }
-        if (current.isBinary()) {
-            json.writeNumberField("binary_data_size", type.sizeBytes());
-        }
-        json.writeEndObject();
         if (!current.isBinary()) {
             json.writeArrayFieldStart("data");
         }

@@ -3,6 +3,7 @@ package io.warpline.wire;
 import io.warpline.ops.JobOptions;
 import io.warpline.ops.Param;
 import io.warpline.ops.PipelineDefinition;
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -20,9 +22,17 @@ public final class InferenceRequest {
     /** With the statuses of a pipeline's steps. */
     private static final int MAX_OUTPUTS = PipelineDefinition.MAX_OUTPUTS + PipelineDefinition.MAX_STEPS;
 
-    private static final List<String> FIELDS = List.of("id", "parameters", "inputs", "outputs");
+    /** KServe's and MLServer's clients add these parameters, which change no element. */
+    private static final List<String> IGNORED = List.of("content_type", "headers", "model_name", "model_version");
+
+    private static final String SEND_REQUEST =
+            "Send an inference request in JSON, with any binary inputs after it, or send .npy files to /v1/ops/{op}.";
+
+    private static final List<String> FIELDS =
+            List.of("id", "parameters", "inputs", "outputs", "model_name", "model_version");
     private static final List<String> OUTPUT_FIELDS = List.of("name", "parameters");
-    private static final List<String> OUTPUT_PARAMETERS = List.of("binary_data");
+    private static final List<String> OUTPUT_PARAMETERS = withIgnored("binary_data");
+
     private static final Param<Boolean> COMPLEX =
             Param.flag("complex", false, "Reads float inputs with a last axis of 2 as complex.");
     private static final Param<Boolean> BINARY_OUTPUT =
@@ -51,12 +61,22 @@ public final class InferenceRequest {
                     jsonBytes, body.byteSize());
         }
         Map<String, String> parameters = new HashMap<>();
-        JsonSource.read(body.asSlice(0, jsonBytes), json -> {
-            json.forEachKnownField("An inference request", FIELDS, field -> read(json, field, parameters));
-            return parameters;
-        });
+        try {
+            JsonSource.read(body.asSlice(0, jsonBytes), SEND_REQUEST, json -> {
+                json.forEachKnownField("An inference request", FIELDS, field -> read(json, field, parameters));
+                return parameters;
+            });
+        } catch (Problem problem) {
+            boolean hasBinary = inputs.stream().anyMatch(input -> input.binaryBytes() > 0);
+            throw hasBinary && problem.code() == Code.MALFORMED
+                    ? Problem.malformed(
+                            "With binary inputs, the header Inference-Header-Content-Length must give the length of the JSON, and %d bytes are not one JSON value.",
+                            jsonBytes)
+                    : problem;
+        }
         binaryByDefault = BINARY_OUTPUT.from(parameters);
         JobDraft draft = new JobDraft(new Envelope(target, query, "", ""), _ -> target);
+        parameters.keySet().removeIf(name -> IGNORED.contains(name) && !declares(target, name));
         parameters.forEach((name, text) -> passOn(name, text, draft));
         addInputs(draft, body.asSlice(jsonBytes), COMPLEX.from(parameters));
         job = draft.finish().wanting(outputs.keySet());
@@ -74,6 +94,11 @@ public final class InferenceRequest {
         return count;
     }
 
+    /** The parameters that an input or an output may have. */
+    static List<String> withIgnored(String parameter) {
+        return Stream.concat(Stream.of(parameter), IGNORED.stream()).toList();
+    }
+
     public JobRequest job() {
         return job;
     }
@@ -86,7 +111,7 @@ public final class InferenceRequest {
             chosen.add(new InferenceReply.Output(
                     name,
                     result.outputs().get(result.names().indexOf(name)),
-                    own.isEmpty() ? binaryByDefault : BINARY.from(own)));
+                    own.containsKey(BINARY.name()) ? BINARY.from(own) : binaryByDefault));
         }
         return new InferenceReply(job.target().routine().name(), modelVersion, id, chosen);
     }
@@ -100,8 +125,16 @@ public final class InferenceRequest {
                     JobDraft.requireRoomForInput(inputs.size());
                     inputs.add(new InferenceInput(json));
                 });
-            default -> json.forEachElement("The field 'outputs'", () -> readOutput(json));
+            case "outputs" -> json.forEachElement("The field 'outputs'", () -> readOutput(json));
+            default -> {
+                // The path says which model runs.
+                var _ = json.scalar(field);
+            }
         }
+    }
+
+    private static boolean declares(Target target, String parameter) {
+        return target.routine.params().stream().anyMatch(param -> param.name().equalsIgnoreCase(parameter));
     }
 
     private void readOutput(JsonSource json) throws IOException {

@@ -1,5 +1,6 @@
 package io.warpline.wire;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -10,10 +11,10 @@ import java.util.stream.LongStream;
 
 /** Tensor types in the Open Inference Protocol. It has no complex numbers, so those are a last axis of two floats. */
 public final class InferenceTypes {
-    private static final List<DType> DTYPES =
-            DType.ALL.stream().filter(dtype -> !dtype.isComplex()).toList();
-    private static final List<String> NAMES =
-            DTYPES.stream().map(InferenceTypes::nameOf).toList();
+    private static final List<String> NAMES = DType.ALL.stream()
+            .filter(dtype -> !dtype.isComplex())
+            .map(InferenceTypes::nameOf)
+            .toList();
 
     private InferenceTypes() {}
 
@@ -23,7 +24,14 @@ public final class InferenceTypes {
     }
 
     static DType named(String name) {
-        return DTYPES.get(Names.indexOf("datatype", name, NAMES));
+        DType dtype =
+                DType.lookUp(name).orElseThrow(() -> Names.unknown(Code.INVALID_ARGUMENT, "datatype", name, NAMES));
+        if (dtype.isComplex()) {
+            throw Problem.invalid(
+                    "The protocol has no complex datatype. Send %s with a last axis of 2, and the parameter 'complex'.",
+                    nameOf(dtype));
+        }
+        return dtype;
     }
 
     static long[] shapeOf(TensorType type) {

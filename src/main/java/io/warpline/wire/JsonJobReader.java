@@ -15,21 +15,20 @@ final class JsonJobReader {
     private JsonJobReader() {}
 
     static void readInputs(MemorySegment text, JobDraft draft) {
-        JsonSource.read(text, json -> {
+        JsonSource.read(text, Format.SEND_TENSORS, json -> {
             inputs(json, "The body", draft);
             return draft;
         });
     }
 
     static void readDocument(MemorySegment text, JobDraft draft) {
-        JsonSource.read(text, json -> {
+        JsonSource.read(text, "Send a job document, or send .npy files to /v1/ops/{op}.", json -> {
             json.forEachKnownField("A job document", FIELDS, field -> field(json, field, draft));
             return draft;
         });
     }
 
     private static void field(JsonSource json, String field, JobDraft draft) throws IOException {
-
         switch (field) {
             case "op" -> draft.operation(json.scalar(field));
             case "steps" -> draft.steps().readSteps(json);

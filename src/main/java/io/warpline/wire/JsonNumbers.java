@@ -1,19 +1,44 @@
 package io.warpline.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonToken;
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the numbers of a tensor in JSON. One that its dtype cannot hold is refused, never wrapped or made infinite. */
 final class JsonNumbers {
+    /** As JavaScript, Python, R, Julia and MATLAB's JSONLab write them, in lower case. */
+    private static final Map<String, Double> WORDS = Map.ofEntries(
+            Map.entry("nan", Double.NaN),
+            Map.entry("-nan", Double.NaN),
+            Map.entry("na", Double.NaN),
+            Map.entry("_nan_", Double.NaN),
+            Map.entry("inf", Double.POSITIVE_INFINITY),
+            Map.entry("+inf", Double.POSITIVE_INFINITY),
+            Map.entry("infinity", Double.POSITIVE_INFINITY),
+            Map.entry("+infinity", Double.POSITIVE_INFINITY),
+            Map.entry("_inf_", Double.POSITIVE_INFINITY),
+            Map.entry("-inf", Double.NEGATIVE_INFINITY),
+            Map.entry("-infinity", Double.NEGATIVE_INFINITY),
+            Map.entry("-_inf_", Double.NEGATIVE_INFINITY));
+
     private JsonNumbers() {}
 
-    /** Reads every number under the current value, in order, as a real dtype. */
+    /** The number that the current string stands for, if it is a word for a missing or an infinite one. */
+    static @Nullable Double wordOf(JsonSource json) throws IOException {
+        return WORDS.get(Names.lower(json.parser.getText()));
+    }
+
+    /** Reads every number under the current value, in order, as a real dtype. Its strings must have passed {@link #wordOf}. */
     static MemorySegment read(JsonSource json, DType dtype, MemorySegment target) throws IOException {
         long index = 0;
         int open = 0;
@@ -49,13 +74,8 @@ final class JsonNumbers {
             case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> json.parser.getDoubleValue();
             case VALUE_TRUE -> 1;
             case VALUE_FALSE -> 0;
-            default ->
-                switch (json.parser.getText()) {
-                    case "NaN" -> Double.NaN;
-                    case "Infinity" -> Double.POSITIVE_INFINITY;
-                    case "-Infinity" -> Double.NEGATIVE_INFINITY;
-                    default -> throw notANumber(json, index);
-                };
+            case VALUE_NULL -> Double.NaN;
+            default -> requireNonNull(wordOf(json));
         };
         Elements.put(target, dtype, index, value, 0);
         if (Double.isInfinite(Elements.real(target, dtype, index))
@@ -71,7 +91,9 @@ final class JsonNumbers {
             return;
         }
         if (!token.isNumeric()) {
-            throw notANumber(json, index);
+            throw Problem.invalid(
+                    "Value %d of its data is %s, a missing or infinite number, which %s cannot hold. Give it a floating-point dtype.",
+                    index, json.quoted(), dtype.label());
         }
         long bits;
         try {
@@ -99,12 +121,6 @@ final class JsonNumbers {
         }
         return (value.compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0 ? value.subtract(span) : value)
                 .longValueExact();
-    }
-
-    private static Problem notANumber(JsonSource json, long index) throws IOException {
-        return Problem.invalid(
-                "Value %d of its data is %s, not a number. A floating-point tensor may also hold \"NaN\", \"Infinity\" and \"-Infinity\".",
-                index, json.quoted());
     }
 
     private static Problem doesNotFit(JsonSource json, DType dtype, long index) throws IOException {

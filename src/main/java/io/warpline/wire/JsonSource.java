@@ -19,16 +19,22 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * A pass over a JSON text. A tensor is read twice, for its shape and then for its numbers, so that it never becomes
- * objects. Places are counts of tokens, which unlike byte offsets are known in every encoding.
+ * objects. The second pass begins where the tensor does.
  */
 final class JsonSource {
     /** The largest rank, a complex pair, and the document around them, with some to spare. */
     static final int MAX_DEPTH = Shape.MAX_RANK + 16;
 
     private static final int MAX_TEXT_LENGTH = 4096;
+
+    /** How the parser complains of Inf, -Inf, nan, NA and the like, when they have no quotes. */
+    private static final Pattern BARE_WORD = Pattern.compile(
+            "(?i)token '[+-]?(inf|nan?|none|nothing|missing|undefined)\\b|\\('[in]' \\(code \\d+\\)\\) in numeric value");
 
     static final JsonFactory FACTORY = new JsonFactoryBuilder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
@@ -58,29 +64,40 @@ final class JsonSource {
         void read() throws IOException;
     }
 
-    /** A value that can be read again. */
-    record Place(MemorySegment text, long tokens) {
+    /** A value that can be read again. {@code text} begins with it. */
+    record Place(MemorySegment text) {
         <T> T read(Reading<T> reading) {
-            return pass(text, json -> {
-                while (json.tokens < tokens) {
-                    json.next();
-                }
-                return reading.from(json);
-            });
+            return pass(text, reading);
         }
     }
 
     final JsonParser parser;
     private final MemorySegment text;
-    private long tokens;
+    private final TextOffsets offsets;
 
     private JsonSource(MemorySegment text, JsonParser parser) {
         this.text = text;
         this.parser = parser;
+        this.offsets = new TextOffsets(text, parser);
     }
 
-    /** Reads a text that must be one value. */
-    static <T> T read(MemorySegment text, Reading<T> reading) {
+    /**
+     * Reads a text that must be one value.
+     *
+     * @param advice says what to send, if the bytes turn out to be no JSON at all
+     */
+    static <T> T read(MemorySegment text, String advice, Reading<T> reading) {
+        try {
+            return whole(text, reading);
+        } catch (Problem problem) {
+            throw NotJson.describe(text)
+                    .filter(_ -> !isOneWord(text))
+                    .map(what -> Problem.malformed("What was sent cannot be read: it is %s. %s", what, advice))
+                    .orElse(problem);
+        }
+    }
+
+    private static <T> T whole(MemorySegment text, Reading<T> reading) {
         return pass(text, json -> {
             T value = reading.from(json);
             if (json.parser.nextToken() != null) {
@@ -92,6 +109,15 @@ final class JsonSource {
         });
     }
 
+    /** Whether it is a lone number, keyword or plain string, which is JSON too. */
+    private static boolean isOneWord(MemorySegment text) {
+        try {
+            return whole(text, json -> !StringUtils.containsAny(json.parser.getText(), '{', '['));
+        } catch (Problem notJson) {
+            return false;
+        }
+    }
+
     JsonToken token() {
         return parser.currentToken();
     }
@@ -101,7 +127,6 @@ final class JsonSource {
         if (token == null) {
             throw Problem.malformed("The JSON text is empty.");
         }
-        tokens++;
         return token;
     }
 
@@ -110,8 +135,11 @@ final class JsonSource {
         return token() == JsonToken.VALUE_NULL;
     }
 
-    Place place() {
-        return new Place(text, tokens);
+    Place place() throws IOException {
+        MemorySegment rest = text.asSlice(offsets.ofToken());
+        // On its own, a number may not be followed by a comma or a bracket.
+        return new Place(
+                token().isNumeric() ? rest.asSlice(0, (long) parser.getTextLength() * offsets.unitBytes()) : rest);
     }
 
     /** The current token, fit to repeat in a problem. */
@@ -168,7 +196,10 @@ final class JsonSource {
     String scalar(String field) throws IOException {
         if (!token().isScalarValue()) {
             throw Problem.invalid(
-                    "The field %s must be a single value, but begins with %s.", Problem.quote(field), quoted());
+                    "The field %s must be a single value, but begins with %s.%s",
+                    Problem.quote(field),
+                    quoted(),
+                    token() == JsonToken.START_ARRAY ? " In R, write it with auto_unbox = TRUE." : "");
         }
         return parser.getText();
     }
@@ -210,10 +241,14 @@ final class JsonSource {
                     "The JSON is past a limit: %s.", e.getOriginalMessage().replaceAll(", from `.*`", ""));
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
+            String cause = String.valueOf(e.getOriginalMessage());
             throw Problem.malformed(
-                    "The JSON is not valid%s: %s.",
+                    "The JSON is not valid%s: %s.%s",
                     at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr(),
-                    Problem.quote(String.valueOf(e.getOriginalMessage())));
+                    Problem.quote(cause),
+                    BARE_WORD.matcher(cause).find()
+                            ? " Write a missing number as null, and an infinite one as \"Inf\" or \"-Inf\", with the quotes."
+                            : "");
         } catch (IOException e) {
             throw Problem.malformed("The body is not JSON text: %s.", Problem.quote(String.valueOf(e.getMessage())));
         }

@@ -1,6 +1,7 @@
 package io.warpline.wire;
 
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -12,12 +13,24 @@ import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the dtype and shape of a tensor in JSON, and checks that its nesting fits them. */
 final class JsonTensorReader {
     private static final List<String> FIELDS = List.of("dtype", "shape", "data", "tensor");
     private static final int UNKNOWN = -1;
+    private static final String AS_ARRAYS =
+            "Write a JavaScript typed array with Array.from, and pandas data with orient=\"values\".";
+    private static final String AS_NUMBERS =
+            "Base64 and other encodings are not read: write the numbers in nested arrays, or send the tensor in binary, as .npy.";
+
+    /** What PowerShell makes of an array that lies too deep. */
+    private static final Pattern FLATTENED = Pattern.compile("System\\..*|[-+.\\dE]++ [-+.\\dE ]++");
+
+    /** Of one byte in Base64. */
+    private static final int MIN_ENCODED_LENGTH = 4;
 
     private final JsonSource json;
     private @Nullable DType declaredDtype;
@@ -39,12 +52,25 @@ final class JsonTensorReader {
     static WireInput describe(JsonSource json) throws IOException {
         JsonTensorReader reader = new JsonTensorReader(json);
         boolean typed = json.token() == JsonToken.START_OBJECT;
+        if (json.token() == JsonToken.VALUE_NULL) {
+            throw Problem.invalid("It is null. Send a tensor, or \"NaN\" for one missing number.");
+        }
         if (typed) {
-            json.forEachKnownField("A tensor", FIELDS, reader::readField);
+            reader.readFields();
         } else {
             reader.measureData();
         }
         return reader.storedName == null ? reader.finish(typed) : reader.reference(reader.storedName);
+    }
+
+    private void readFields() throws IOException {
+        try {
+            json.forEachKnownField("A tensor", FIELDS, this::readField);
+        } catch (Problem problem) {
+            throw "0".equals(json.parser.currentName())
+                    ? Problem.invalid("It is an object with numbered fields. %s", AS_ARRAYS)
+                    : problem;
+        }
     }
 
     private void readField(String name) throws IOException {
@@ -82,7 +108,6 @@ final class JsonTensorReader {
     }
 
     void measureData() throws IOException {
-
         data = json.place();
         measure(0);
     }
@@ -90,7 +115,11 @@ final class JsonTensorReader {
     private void measure(int level) throws IOException {
         if (json.token() == JsonToken.START_OBJECT) {
             throw Problem.invalid(
-                    "Its data must be numbers in nested arrays, but holds an object. A complex number is [re, im].");
+                    "Its data must be numbers in nested arrays, but holds an object. A complex number is [re, im]. %s",
+                    AS_ARRAYS);
+        }
+        if (json.token() == JsonToken.VALUE_STRING) {
+            requireWord();
         }
         if (json.token() != JsonToken.START_ARRAY) {
             bottomAt(level);
@@ -109,6 +138,29 @@ final class JsonTensorReader {
                     level, nesting[level], length);
         }
         nesting[level] = length;
+    }
+
+    /** This comes before the shape is judged, or encoded data would be blamed for having the wrong one. */
+    private void requireWord() throws IOException {
+        try {
+            if (JsonNumbers.wordOf(json) == null) {
+                throw Problem.invalid(
+                        "Its data has the string %s, which is not a number. %s",
+                        json.quoted(), adviceFor(json.parser.getText()));
+            }
+        } catch (StreamConstraintsException e) {
+            throw Problem.invalid("Its data has a long string, which is not a number. %s", AS_NUMBERS);
+        }
+    }
+
+    private static String adviceFor(String text) {
+        if (NumberUtils.isCreatable(text) || text.startsWith("[")) {
+            return "Write it without quotes.";
+        }
+        if (FLATTENED.matcher(text).matches()) {
+            return "In PowerShell, give ConvertTo-Json a greater -Depth.";
+        }
+        return text.length() < MIN_ENCODED_LENGTH ? "Write a missing number as null." : AS_NUMBERS;
     }
 
     private void bottomAt(int level) {

@@ -25,7 +25,7 @@ public final class LoneTensor {
         }
         return switch (envelope.formatOf(body)) {
             case NPY -> ofNpy(body);
-            case JSON -> of(() -> JsonSource.read(body, JsonTensorReader::describe));
+            case JSON -> of(() -> JsonSource.read(body, Format.SEND_TENSORS, JsonTensorReader::describe));
             case NPZ -> of(() -> onlyEntryOf(body));
             case MULTIPART ->
                 throw Problem.of(

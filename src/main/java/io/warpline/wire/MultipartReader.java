@@ -97,7 +97,8 @@ final class MultipartReader {
         }
         draft.input(name, () -> switch (Format.sniff(content)) {
             case NPY -> NpyReader.readOne(content);
-            case JSON -> JsonSource.read(content, JsonTensorReader::describe);
+            case JSON ->
+                JsonSource.read(content, "A part must be JSON or .npy (numpy.save).", JsonTensorReader::describe);
             case NPZ, MULTIPART ->
                 throw Problem.malformed("A part must be .npy or JSON. Send an archive as the whole body.");
         });

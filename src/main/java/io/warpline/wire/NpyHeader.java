@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /** The header of a .npy file: a magic string, a version, a length, and a Python dict of that length. */
 record NpyHeader(TensorType type, boolean bigEndian) {
@@ -42,8 +41,6 @@ record NpyHeader(TensorType type, boolean bigEndian) {
     private static final Pattern RECORD_DTYPE = Pattern.compile("descr['\"]\\s*+:\\s*+\\[");
     private static final Pattern SHAPE = Pattern.compile("\\((?:\\s*+\\d{1,18}+L?\\s*+(?:,|(?=\\))))*+\\s*+\\)");
     private static final Pattern LENGTH = Pattern.compile("\\d+");
-    private static final Map<String, DType> BY_CODE =
-            DType.ALL.stream().collect(Collectors.toUnmodifiableMap(NpyHeader::codeOf, dtype -> dtype));
 
     // A stream of jobs repeats a few headers, so neither direction handles their text twice.
     private static final LoadingCache<String, NpyHeader> PARSED = Caffeine.newBuilder()
@@ -133,12 +130,10 @@ record NpyHeader(TensorType type, boolean bigEndian) {
                     "Its .npy header, %s, is not a dict of descr, fortran_order and a shape of lengths from 0 up.",
                     Problem.quote(text));
         }
-        DType dtype = BY_CODE.get(descr.replaceFirst("^[<>|=]", ""));
-        if (dtype == null) {
-            throw Problem.invalid(
-                    "Its dtype, %s, is not supported. Convert it with astype to one of: %s.",
-                    Problem.quote(descr), String.join(", ", DType.LABELS));
-        }
+        DType dtype = DType.lookUp(descr)
+                .orElseThrow(() -> Problem.invalid(
+                        "Its dtype, %s, is not supported. Convert it with astype to one of: %s.",
+                        Problem.quote(descr), String.join(", ", DType.LABELS)));
         Shape shape = Shape.of(LENGTH.matcher(lengths)
                 .results()
                 .mapToLong(length -> Long.parseLong(length.group()))

@@ -20,6 +20,7 @@ import java.util.Map;
 public final class SavedPipelineReader {
     public static final int MAX_DOCUMENT_BYTES = 256 << 10;
 
+    private static final String SEND_DOCUMENT = "A pipeline is a JSON object with its steps.";
     private static final List<String> FIELDS = List.of("summary", "inputs", "params", "steps", "outputs");
     private static final List<String> INPUT_FIELDS = List.of("name", "dtype", "shape");
 
@@ -41,7 +42,7 @@ public final class SavedPipelineReader {
     /** The document as it is saved: in UTF-8 and without white space. */
     public static byte[] compact(MemorySegment text) {
         requireSize(text.byteSize());
-        return JsonSource.read(text, json -> {
+        return JsonSource.read(text, SEND_DOCUMENT, json -> {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
             try (JsonGenerator copy = JsonSource.FACTORY.createGenerator(bytes)) {
                 for (JsonToken token = json.token(); ; token = json.next()) {
@@ -62,7 +63,7 @@ public final class SavedPipelineReader {
     /** The result keeps {@code document}. */
     public static PipelineDocument read(String name, byte[] document) {
         SavedPipelineReader reader = new SavedPipelineReader();
-        return JsonSource.read(MemorySegment.ofArray(document), json -> {
+        return JsonSource.read(MemorySegment.ofArray(document), SEND_DOCUMENT, json -> {
             json.forEachKnownField("A pipeline", FIELDS, field -> reader.field(json, field));
             return reader.steps.finish(name, reader.summary, reader.inputs, reader.defaults);
         });

@@ -162,7 +162,7 @@ class RoutesIT {
                 .assertProblem(406, "unsupported-format", "json");
         service.post("/v1/ops/sum", body, "Accept", "text/csv")
                 .assertProblem(406, "unsupported-format", "application/x-npz");
-        service.post("/v1/ops/sum", body, "Content-Encoding", "gzip").assertProblem(415, "unsupported-format", "gzip");
+        service.post("/v1/ops/sum", body, "Content-Encoding", "br").assertProblem(415, "unsupported-format", "gzip");
         service.post("/v1/jobs", Bodies.npy(Tensors.of(DType.INT8, "")))
                 .assertProblem(415, "unsupported-format", "/v1/ops/");
         try (RawClient client = new RawClient(service)) {

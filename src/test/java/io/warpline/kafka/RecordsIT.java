@@ -164,6 +164,19 @@ class RecordsIT {
     }
 
     @Test
+    void aValueMayBeTextOrCompressed() throws Exception {
+        byte[] gaps = json("{'x': {'dtype': '<f4', 'data': [1, null, 3]}}");
+        for (Message result : List.of(
+                ask("text", gaps, "op", "nanmean", "content-type", "text/plain", "content-encoding", "UTF-8"),
+                ask("gzip", Bodies.gzip(gaps), "op", "nanmean", "Content-Encoding", "gzip"))) {
+            assertThat(result.reply().data()).isEqualTo("2.0");
+        }
+        ask("unmarked", Bodies.gzip(gaps), "op", "sum").reply().assertProblem(400, "malformed", "Content-Encoding");
+        ask("plain", gaps, "op", "sum", "content-encoding", "gzip").reply().assertProblem(400, "malformed", "gzip");
+        ask("empty", gaps, "op", "sum?axis=").reply().assertProblem(400, "invalid-argument", "none");
+    }
+
+    @Test
     void eachBadRecordGetsItsProblemAndADeadLetter() throws Exception {
         byte[] garbage = {-1, 0, 7, -2};
         ask("garbage", garbage, "op", "sum").reply().assertProblem(400, "malformed", "");

@@ -11,10 +11,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 
@@ -85,6 +87,19 @@ public final class Bodies {
 
     public static byte[] text(String text) {
         return text.getBytes(UTF_8);
+    }
+
+    public static byte[] gzip(byte[] content) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (GZIPOutputStream gzip = new GZIPOutputStream(bytes)) {
+            gzip.write(content);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Members of a mebibyte each, back to back. */
+    public static byte[] zerosInGzip(int mebibytes) throws IOException {
+        return join(Collections.nCopies(mebibytes, gzip(new byte[1 << 20])).toArray(byte[][]::new));
     }
 
     public static byte[] join(byte[]... parts) {
