@@ -3,7 +3,6 @@ package io.warpline.http;
 import io.warpline.problem.Outage;
 import io.warpline.service.Dependencies;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Readiness;
@@ -11,7 +10,7 @@ import org.eclipse.microprofile.health.Readiness;
 /** Says what is down. It stays up itself, since synchronous jobs need none of these, and every replica would fail it alike. */
 @Singleton
 @Readiness
-final class DependencyHealth implements HealthCheck {
+final class DependencyHealth implements Probe {
     private final Dependencies dependencies;
 
     DependencyHealth(Dependencies dependencies) {
@@ -19,7 +18,7 @@ final class DependencyHealth implements HealthCheck {
     }
 
     @Override
-    public HealthCheckResponse call() {
+    public HealthCheckResponse check() {
         HealthCheckResponseBuilder response =
                 HealthCheckResponse.named("dependencies").up();
         for (Outage outage : dependencies.outages()) {

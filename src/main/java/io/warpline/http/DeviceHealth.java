@@ -3,7 +3,6 @@ package io.warpline.http;
 import io.warpline.engine.DeviceLoad;
 import io.warpline.service.JobService;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Liveness;
@@ -13,7 +12,7 @@ import org.eclipse.microprofile.health.Readiness;
 @Singleton
 @Liveness
 @Readiness
-final class DeviceHealth implements HealthCheck {
+final class DeviceHealth implements Probe {
     private final JobService service;
 
     DeviceHealth(JobService service) {
@@ -21,7 +20,7 @@ final class DeviceHealth implements HealthCheck {
     }
 
     @Override
-    public HealthCheckResponse call() {
+    public HealthCheckResponse check() {
         HealthCheckResponseBuilder response =
                 HealthCheckResponse.named("devices").up();
         for (DeviceLoad load : service.devices()) {

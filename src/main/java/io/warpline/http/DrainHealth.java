@@ -2,14 +2,13 @@ package io.warpline.http;
 
 import io.warpline.service.JobService;
 import jakarta.inject.Singleton;
-import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
 
 /** Tells a load balancer to send no more, while accepted jobs are finished. */
 @Singleton
 @Readiness
-final class DrainHealth implements HealthCheck {
+final class DrainHealth implements Probe {
     private final JobService service;
 
     DrainHealth(JobService service) {
@@ -17,7 +16,7 @@ final class DrainHealth implements HealthCheck {
     }
 
     @Override
-    public HealthCheckResponse call() {
+    public HealthCheckResponse check() {
         return HealthCheckResponse.named("accepting")
                 .status(!service.isDraining())
                 .build();
