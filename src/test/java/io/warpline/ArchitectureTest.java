@@ -32,7 +32,8 @@ class ArchitectureTest {
             Map.entry("store", "problem tensor wire ops"),
             Map.entry("service", "problem tensor engine store wire device ops"),
             Map.entry("access", "problem"),
-            Map.entry("http", ADAPTER + " access"),
+            Map.entry("connection", ""),
+            Map.entry("http", ADAPTER + " access connection"),
             Map.entry("kafka", ADAPTER),
             Map.entry("metrics", ADAPTER));
 
@@ -70,7 +71,7 @@ class ArchitectureTest {
     void onlyTheShellTouchesTheFramework() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages("app http kafka metrics"))
+                .resideOutsideOfPackages(packages("app connection http kafka metrics"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.vertx..", "io.netty..", "io.micrometer..", "jakarta..")

@@ -11,6 +11,8 @@ public final class Main {
     public static void main(String[] arguments) {
         // Quarkus would parse every request's URI once more, and refuse a bad one with no reason. The routes give one.
         System.setProperty("vertx.disableURIValidation", "true");
+        // Netty then loads AcceptHook.
+        System.setProperty("io.netty.bootstrap.extensions", "serviceload");
         // Lanes spin on the other cores, and an event loop that waits for one stalls all its connections.
         System.setProperty(
                 "default-event-loops",

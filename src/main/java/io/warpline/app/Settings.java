@@ -46,6 +46,14 @@ public interface Settings {
     @WithDefault("60s")
     Duration transferTimeout();
 
+    /** How long a connection is kept between requests. */
+    @WithDefault("5m")
+    Duration idleTimeout();
+
+    /** Past this many connections, those that have been idle longest are closed. */
+    @WithDefault("16384")
+    int maxConnections();
+
     /** Where compiled kernels are kept. By default, in the user's cache folder. */
     Optional<Path> kernelCache();
 

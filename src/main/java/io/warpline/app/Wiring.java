@@ -7,13 +7,13 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
 import io.quarkus.runtime.Startup;
 import io.quarkus.runtime.configuration.ConfigurationException;
+import io.warpline.connection.HttpLimits;
 import io.warpline.device.Backend;
 import io.warpline.device.Device;
 import io.warpline.device.StartupException;
 import io.warpline.engine.Engine;
 import io.warpline.engine.HostMemory;
 import io.warpline.http.Access;
-import io.warpline.http.HttpLimits;
 import io.warpline.kafka.KafkaClients;
 import io.warpline.kafka.KafkaDoor;
 import io.warpline.kafka.KafkaOptions;
@@ -80,6 +80,8 @@ final class Wiring {
             positive("SMALL_LANES", settings.smallLanes());
             positive("LARGE_LANES", settings.largeLanes());
             positive("TRANSFER_TIMEOUT", settings.transferTimeout().toSeconds());
+            positive("IDLE_TIMEOUT", settings.idleTimeout().toSeconds());
+            positive("MAX_CONNECTIONS", settings.maxConnections());
 
             KafkaOptions kafkaOptions = kafkaOptions(settings);
             traces = openTraces();
@@ -140,7 +142,7 @@ final class Wiring {
     @Produces
     @Singleton
     HttpLimits httpLimits() {
-        return new HttpLimits(settings.transferTimeout());
+        return new HttpLimits(settings.transferTimeout(), settings.idleTimeout(), settings.maxConnections());
     }
 
     @Produces

@@ -4,6 +4,8 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.warpline.connection.Connection;
+import io.warpline.connection.HttpLimits;
 import io.warpline.service.Ticket;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResultBody;
@@ -22,7 +24,7 @@ final class Download {
      * Bounds how long one result keeps the event loop from its other connections. It is less than a reader must take in each
      * timeout, since progress is seen only between writes.
      */
-    private static final long MAX_WRITE_BYTES = Peer.MIN_PROGRESS_BYTES / 4;
+    private static final long MAX_WRITE_BYTES = HttpLimits.MIN_PROGRESS_BYTES / 4;
 
     private final Peer peer;
     private final Ticket ticket;
@@ -48,8 +50,7 @@ final class Download {
 
     private void begin() {
         long length = body.lengthBytes();
-        // Copies for a client that sends requests and reads no answers would pile up outside every limit.
-        if (length != ResultBody.UNKNOWN_LENGTH && length <= MAX_COPIED_BYTES && !peer.response.writeQueueFull()) {
+        if (length != ResultBody.UNKNOWN_LENGTH && length <= MAX_COPIED_BYTES) {
             sendCopy((int) length);
             return;
         }
@@ -62,6 +63,7 @@ final class Download {
         } else {
             peer.response.putHeader(HttpHeaders.CONTENT_LENGTH, Long.toString(length));
         }
+        Connection.markDownload(peer.channel.channel());
         peer.watch(() -> sentBytes, peer::hangUp);
         write();
     }

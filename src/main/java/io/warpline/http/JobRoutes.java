@@ -4,6 +4,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.connection.HttpLimits;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;

@@ -8,6 +8,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.connection.HttpLimits;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -19,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The client of one request: its connection, its event loop, and a watch on its pace. Use it on that event loop. */
 final class Peer {
-    /** A transfer must move this much in each timeout. A trickle would otherwise hold memory for ever. */
-    static final long MIN_PROGRESS_BYTES = 1 << 20;
-
     final RoutingContext routing;
     final HttpServerRequest request;
     final HttpServerResponse response;
@@ -86,7 +84,7 @@ final class Peer {
         watch = eventLoop()
                 .schedule(
                         () -> {
-                            if (movedBytes.getAsLong() - before < MIN_PROGRESS_BYTES) {
+                            if (movedBytes.getAsLong() - before < HttpLimits.MIN_PROGRESS_BYTES) {
                                 onStall.run();
                             } else {
                                 watch(movedBytes, onStall);

@@ -3,6 +3,8 @@ package io.warpline.http;
 import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.buffer.Buffer;
+import io.warpline.connection.BodyTap;
+import io.warpline.connection.HttpLimits;
 import io.warpline.engine.HostBuffer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -155,7 +157,7 @@ final class Upload implements BodyTap.Sink {
                 Code.REQUEST_TIMEOUT,
                 "The body stalled after %d bytes. It must bring %s, or end, every %d seconds (WARPLINE_TRANSFER_TIMEOUT).",
                 receivedBytes,
-                ByteSizes.describe(Peer.MIN_PROGRESS_BYTES),
+                ByteSizes.describe(HttpLimits.MIN_PROGRESS_BYTES),
                 peer.transferTimeout.toSeconds()));
     }
 }

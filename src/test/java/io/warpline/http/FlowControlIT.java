@@ -150,6 +150,23 @@ class FlowControlIT {
         service.post(SUM, inflating).assertProblem(413, "too-large", "Decoded");
     }
 
+    @Test
+    void aCompressedBodyCountsAsItsExpandedSize() throws IOException {
+        service.post(SUM, Bodies.zerosInGzip(201), "Content-Encoding", "gzip")
+                .assertProblem(413, "too-large", "WARPLINE_MAX_REQUEST_SIZE");
+        try (RawClient first = new RawClient(service);
+                RawClient second = new RawClient(service)) {
+            first.write(RawClient.head(SUM, 176L * MIB, "Expect: 100-continue"))
+                    .read()
+                    .has(100);
+            second.write(RawClient.head(SUM, 176L * MIB, "Expect: 100-continue"))
+                    .read()
+                    .has(100);
+            service.post(SUM, Bodies.zerosInGzip(100), "Content-Encoding", "gzip")
+                    .assertProblem(429, "overloaded", "WARPLINE_HOST_MEMORY");
+        }
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"Connection: keep-alive", "Connection: close"})
     void aClientThatSendsBeforeItReadsGetsItsProblem(String connection) throws IOException {
@@ -179,11 +196,20 @@ class FlowControlIT {
 
     @Test
     void aStalledSenderIsCutOff() throws IOException {
-        try (RawClient client = new RawClient(service)) {
+        try (RawClient client = new RawClient(service);
+                RawClient silent = new RawClient(service);
+                RawClient inTheHead = new RawClient(service);
+                RawClient refused = new RawClient(service)) {
+            inTheHead.write(Bodies.text("POST /v1/ops/sum HTTP/1.1\r\nHo"));
+            refused.write(RawClient.head("/v1/nothing", LARGE_BODY.length))
+                    .read()
+                    .has(404);
             client.write(RawClient.head(SUM, LARGE_BODY.length)).write(Arrays.copyOf(LARGE_BODY, 1000));
             assertSmallJobsRun();
             client.read().assertProblem(408, "request-timeout", "1000 bytes");
-            assertThat(client.isClosedByService()).isTrue();
+            for (RawClient stalled : List.of(client, silent, inTheHead, refused)) {
+                assertThat(stalled.isClosedByService()).isTrue();
+            }
         }
     }
 

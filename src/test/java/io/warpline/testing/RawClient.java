@@ -2,9 +2,11 @@ package io.warpline.testing;
 
 import io.warpline.problem.Names;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.HashMap;
@@ -41,7 +43,7 @@ public final class RawClient implements AutoCloseable {
         return write(head(path, body.length, headers)).write(body);
     }
 
-    /** Reads a response that has a length. */
+    /** Reads a response that has a length or comes in chunks. */
     public Reply read() throws IOException {
         int status = Integer.parseInt(line().substring("HTTP/1.1 ".length(), "HTTP/1.1 200".length()));
         Map<String, String> headers = new HashMap<>();
@@ -50,7 +52,16 @@ public final class RawClient implements AutoCloseable {
                     Names.lower(line.substring(0, line.indexOf(':'))),
                     line.substring(line.indexOf(':') + 1).strip());
         }
-        return new Reply(status, headers, in.readNBytes(Integer.parseInt(headers.getOrDefault("content-length", "0"))));
+        int length = Integer.parseInt(headers.getOrDefault("content-length", "0"));
+        return new Reply(status, headers, headers.containsKey("transfer-encoding") ? chunks() : in.readNBytes(length));
+    }
+
+    public boolean hasAnswer() {
+        try {
+            return in.available() > 0;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public boolean isClosedByService() throws IOException {
@@ -60,6 +71,17 @@ public final class RawClient implements AutoCloseable {
     @Override
     public void close() throws IOException {
         socket.close();
+    }
+
+    private byte[] chunks() throws IOException {
+        ByteArrayOutputStream body = new ByteArrayOutputStream();
+        int length;
+        do {
+            length = Integer.parseInt(line(), 16);
+            body.write(in.readNBytes(length));
+            line();
+        } while (length > 0);
+        return body.toByteArray();
     }
 
     private String line() throws IOException {

@@ -1,4 +1,4 @@
-package io.warpline.http;
+package io.warpline.connection;
 
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelConfig;
@@ -32,14 +32,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Left to itself, Netty reads a busy socket for 64 turns before it looks at the loop's others. So after each turn of a large body the tap
  * stops reading, and goes on in a scheduled task, which runs only once the loop has polled.
  */
-final class BodyTap extends ChannelInboundHandlerAdapter {
+public final class BodyTap extends ChannelInboundHandlerAdapter {
     /** Bounds how long one body keeps the event loop from its other connections. */
     private static final long MAX_BYTES_IN_A_TURN = 256 << 10;
 
     /** The same for Netty's own reads, of up to 64 KiB each. */
     private static final int MAX_READS_IN_A_TURN = 2;
 
-    interface Sink {
+    public interface Sink {
         long receivedBytes();
 
         /** Copies the bytes, or returns false to have them come through Vert.x. */
@@ -66,7 +66,7 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
     }
 
     /** The connection's tap. The first call installs it in front of Vert.x's handler. */
-    static BodyTap of(ChannelHandlerContext vertx) {
+    public static BodyTap of(ChannelHandlerContext vertx) {
         Attribute<BodyTap> installed = vertx.channel().attr(INSTALLED);
         if (installed.get() == null) {
             installed.set(new BodyTap(vertx));
@@ -76,21 +76,21 @@ final class BodyTap extends ChannelInboundHandlerAdapter {
     }
 
     /** Call it before the body is read. The sink stays until the body ends. */
-    void attach(Sink next) {
+    public void attach(Sink next) {
         detach();
         sink = next;
         caughtUp = isPassingHead;
     }
 
     /** For a large body, whose memory is never on the heap. */
-    void takeTurns() {
+    public void takeTurns() {
         if (sink != null) {
             takesTurns = true;
             reads.maxMessagesPerRead(MAX_READS_IN_A_TURN);
         }
     }
 
-    void detach() {
+    public void detach() {
         sink = null;
         caughtUp = false;
         takesTurns = false;
