@@ -3,7 +3,12 @@ openapi: 3.1.0
 info:
   title: Warpline
   version: "1"
-  description: Batched linear algebra, FFTs and reductions on GPUs.
+  description: >-
+    Batched linear algebra, FFTs and reductions on GPUs.
+    Any body may have the Content-Encoding gzip or deflate, and one with a general content type, such as text/plain, is known by its first bytes.
+    An empty value in a query is a 400, so write none or [].
+    A job whose estimated work is longer than WARPLINE_MAX_JOB_TIME (10 minutes) gets a 413, too-large, before it starts.
+    A long job that times out, is deleted or loses its client stops within moments.
 security: [{bearer: []}, {}]
 paths:
   /v1/ops/{op}:
@@ -81,7 +86,7 @@ paths:
               schema: {$ref: "#/components/schemas/JobStatus"}
     delete:
       operationId: removeJob
-      summary: Cancels a job that has not ended, or forgets one that has.
+      summary: Stops a job that has not ended, or forgets one that has.
       parameters: [{$ref: "#/components/parameters/JobId"}]
       responses:
         "204": {description: Done.}
@@ -188,7 +193,6 @@ components:
   requestBodies:
     Inference:
       required: true
-      description: It may have the Content-Encoding gzip or deflate.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/InferenceRequest"}
@@ -234,9 +238,12 @@ components:
           schema: {$ref: "#/components/schemas/Result"}
     Problem:
       description: Why there is no result.
-      content:
+      content: &problem
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+    PreconditionFailed:
+      description: If-Match or If-None-Match does not hold (precondition-failed). Nothing was changed.
+      content: *problem
     Inference:
       description: The outputs. Binary ones follow the JSON.
       headers:
@@ -270,6 +277,8 @@ components:
       required: [inputs]
       properties:
         id: {type: string}
+        model_name: {type: string, description: Ignored.}
+        model_version: {type: string, description: Ignored.}
         parameters: {type: object, description: "The operation's, and complex, binary_data_output, priority and timeout."}
         inputs: {type: array, items: {$ref: "#/components/schemas/InferenceTensor"}}
         outputs:
@@ -289,7 +298,7 @@ components:
         id: {type: string}
         outputs: {type: array, items: {$ref: "#/components/schemas/InferenceTensor"}}
     Binary: {type: string, format: binary}
-    Dtype: {type: string}
+    Dtype: {type: string, description: "Requests may also use NumPy's other spellings, such as double and <f4, or FP32."}
     JobStatus:
       type: object
       required: [id, state, op, attempts, accepted_at]
@@ -302,11 +311,12 @@ components:
         ended_at: {type: string, format: date-time}
         error: {$ref: "#/components/schemas/Problem"}
     Data:
-      description: Numbers in nested arrays. A complex number is [re, im].
+      description: Numbers in nested arrays. A complex number is [re, im]. In a request, null among floating-point numbers is NaN.
       oneOf:
         - {type: number}
         - {type: boolean}
-        - {type: string, enum: [NaN, Infinity, -Infinity]}
+        - {type: "null"}
+        - {type: string, enum: [NaN, NA, Infinity, -Infinity, Inf, -Inf]}
         - {type: array, items: {$ref: "#/components/schemas/Data"}}
     TypedTensor:
       type: object
@@ -378,7 +388,7 @@ components:
         params: {type: object}
         inputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
         priority: {type: integer, minimum: 0, maximum: 9}
-        timeout: {type: number, description: Seconds.}
+        timeout: {type: number, description: Seconds until the job is stopped with a 504.}
         store: {type: string, description: Keeps the outputs as stored tensors under this name.}
         ttl: {type: number, description: Seconds that they are kept after their last use.}
     Result:
