@@ -187,12 +187,12 @@ struct BlockedLu {
 template <class T, int THREADS, int WIDTH>
 __global__ void __launch_bounds__(THREADS)
     blocked_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x, ItemStatus* statuses,
-                  T* scratch, int64 order, int64 side_columns, const __grid_constant__ Walk<2> batch) {
+                  T* scratch, int64 skipped, int64 order, int64 side_columns, const __grid_constant__ Walk<2> batch) {
     __shared__ typename BlockedLu<T, THREADS, WIDTH>::Shared shared;
     int n = static_cast<int>(order), columns = static_cast<int>(side_columns);
     int padded = whole_tiles(columns), stride = whole_tiles(n) + padded;
     int64 system = blockIdx.x;
-    auto offsets = batch.locate(system);
+    auto offsets = batch.locate(skipped + system);
     BlockedLu<T, THREADS, WIDTH> lu = {shared, scratch + system * n * stride, n, stride};
     T* sides = lu.work + whole_tiles(n);
 #pragma unroll 4

@@ -5,7 +5,8 @@
 // others.
 //
 // The walk covers only the first `spacing` positions of one axis. A thread finds its place there once, and computes the
-// elements that lie multiples of `spacing` further along, whose loads are in flight together.
+// elements that lie multiples of `spacing` further along, whose loads are in flight together. A launch has the threads
+// from `first` to `end`.
 #include "expression.cuh"
 
 constexpr int ELEMENTS_PER_THREAD = 4;
@@ -15,14 +16,15 @@ struct Fold {
 };
 
 template <class Target, int OPERANDS, class Expression>
-__global__ void map(Target* target, int64 threads, Fold fold, const __grid_constant__ Bindings bound,
+__global__ void map(Target* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
                     const __grid_constant__ Walk<OPERANDS + 1> walk) {
-    if (global_thread() >= threads) {
+    int64 thread = first + global_thread();
+    if (thread >= end) {
         return;
     }
     int axis = static_cast<int>(fold.axis);
     auto offsets = walk.start();
-    int64 left = fold.length - walk.move(offsets, global_thread(), axis);
+    int64 left = fold.length - walk.move(offsets, thread, axis);
     Target results[ELEMENTS_PER_THREAD];
     int64 places[ELEMENTS_PER_THREAD];
 #pragma unroll

@@ -20,6 +20,8 @@ using ReduceWalk = Walk<OPERANDS, (OPERANDS <= 3 ? MAX_WALK_RANK : 24)>;
 
 struct Cut {
     int64 outputs, tasks, length, span, group, across;
+    // The blocks that earlier launches of this pass have had.
+    int64 skipped_blocks;
 };
 
 // The share of one thread.
@@ -36,7 +38,7 @@ struct Share {
           group(static_cast<int>(cut.group)),
           tasks_per_block(over(REDUCE_THREADS, group)),
           member(cut.across ? over(threadIdx.x, tasks_per_block) : threadIdx.x & (group - 1)),
-          task(static_cast<int64>(blockIdx.x) * tasks_per_block +
+          task((cut.skipped_blocks + blockIdx.x) * tasks_per_block +
                (cut.across ? threadIdx.x & (tasks_per_block - 1) : over(threadIdx.x, group))) {}
 
     static __device__ int over(int count, int power_of_two) { return count >> (__ffs(power_of_two) - 1); }

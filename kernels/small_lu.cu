@@ -107,11 +107,12 @@ struct Elimination {
     }
 };
 
-// Unless RAGGED, B has exactly SIDES columns. The walk finds A and B, which may repeat.
+// Unless RAGGED, B has exactly SIDES columns. The walk finds A and B, which may repeat, after `skipped`
+// systems that another launch solves.
 template <class T, int N, int GROUP, int SIDES, bool RAGGED>
 __global__ void __launch_bounds__(RUN_THREADS)
     small_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x,
-                ItemStatus* __restrict__ statuses, int64 systems, int64 columns,
+                ItemStatus* __restrict__ statuses, int64 skipped, int64 systems, int64 columns,
                 const __grid_constant__ Walk<2> batch) {
     int64 slices = RAGGED ? max((columns + SIDES - 1) / SIDES, 1LL) : 1;
     int64 warp = global_thread() / WARP;
@@ -119,7 +120,7 @@ __global__ void __launch_bounds__(RUN_THREADS)
     int64 first = warp % slices * SIDES;
     int width = static_cast<int>(min(columns - first, static_cast<int64>(SIDES)));
     bool active = system < systems;
-    auto offsets = batch.locate(system);
+    auto offsets = batch.locate(skipped + system);
     const T* sides = active ? all_b + offsets.of[1] + first : nullptr;
     T* solution = active ? all_x + system * N * columns + first : nullptr;
 

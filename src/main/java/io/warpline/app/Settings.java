@@ -34,6 +34,10 @@ public interface Settings {
     @WithDefault("16384")
     int maxJobs();
 
+    /** A job whose estimated work on one device is longer is refused. */
+    @WithDefault("10m")
+    Duration maxJobTime();
+
     /** Each device's lanes for small jobs. */
     @WithDefault("2")
     int smallLanes();

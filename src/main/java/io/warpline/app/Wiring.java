@@ -77,6 +77,7 @@ final class Wiring {
                     "HOST_MEMORY",
                     settings.hostMemory().map(size -> size.asLongValue()).orElse(machineBytes / 2));
             positive("MAX_JOBS", settings.maxJobs());
+            positive("MAX_JOB_TIME", settings.maxJobTime().toMillis());
             positive("SMALL_LANES", settings.smallLanes());
             positive("LARGE_LANES", settings.largeLanes());
             positive("TRANSFER_TIMEOUT", settings.transferTimeout().toSeconds());
@@ -91,6 +92,7 @@ final class Wiring {
                     backend.devices(),
                     HostMemory.withSlabs(backend.hostMemory(), hostBytes, settings.maxJobs()),
                     new Engine.Lanes(settings.smallLanes(), settings.largeLanes()),
+                    settings.maxJobTime(),
                     new EngineMetrics(registry, backend.devices()));
             try (var _ = new WarmUp(engine, backend.capabilities())) {
                 List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);

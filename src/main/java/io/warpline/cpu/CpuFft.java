@@ -10,12 +10,11 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.Semaphore;
-import java.util.function.Consumer;
 import org.jtransforms.fft.DoubleFFT_1D;
 import org.visnow.jlargearrays.ConcurrencyUtils;
 
 /** Transforms with JTransforms, a row at a time and in double precision. The row and the tables are on the heap. */
-final class CpuFft implements Consumer<Frame> {
+final class CpuFft {
     /** The row, the tables and their working copies; Bluestein's method pads all of them up to fourfold. */
     private static final long HEAP_BYTES_PER_POINT = 256;
 
@@ -53,29 +52,27 @@ final class CpuFft implements Consumer<Frame> {
         this.fft = fft;
     }
 
-    @Override
-    public void accept(Frame frame) {
-        int permits = (int) heapKib(fft.length());
-        HEAP_KIB.acquireUninterruptibly(permits);
-        try {
-            transformRows(
-                    CpuDevice.segment(frame, fft.source()),
-                    CpuDevice.segment(frame, fft.target()),
-                    frame.elementCount(fft.source()) / fft.rowLength(fft.source()));
-        } finally {
-            HEAP_KIB.release(permits);
-        }
+    Loop rows(Frame frame) {
+        return new Loop(frame.elementCount(fft.source()) / fft.rowLength(fft.source()), (from, to) -> {
+            int permits = (int) heapKib(fft.length());
+            HEAP_KIB.acquireUninterruptibly(permits);
+            try {
+                transformRows(CpuDevice.segment(frame, fft.source()), CpuDevice.segment(frame, fft.target()), from, to);
+            } finally {
+                HEAP_KIB.release(permits);
+            }
+        });
     }
 
     /** Every transform is done as a complex one. The bins that a real inverse lacks mirror those that it has. */
-    private void transformRows(MemorySegment source, MemorySegment target, long rows) {
+    private void transformRows(MemorySegment source, MemorySegment target, long from, long to) {
         DType dtype = fft.source().dtype();
         int length = (int) fft.length();
         long given = fft.rowLength(fft.source());
         long wanted = fft.rowLength(fft.target());
         DoubleFFT_1D tables = TABLES.get(fft.length());
         double[] points = new double[2 * length];
-        for (long row = 0; row < rows; row++) {
+        for (long row = from; row < to; row++) {
             for (int index = 0; index < length; index++) {
                 long element = row * given + (index < given ? index : length - index);
                 points[2 * index] = Elements.real(source, dtype, element);

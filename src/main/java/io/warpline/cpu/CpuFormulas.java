@@ -8,29 +8,31 @@ import java.lang.foreign.MemorySegment;
 final class CpuFormulas {
     private CpuFormulas() {}
 
-    static void map(Primitive.Map map, Frame frame) {
+    static Loop map(Primitive.Map map, Frame frame) {
         long positions = map.walk().count(frame.jobs());
         Evaluator evaluator = new Evaluator(map.formula(), frame, positions);
         Cursor cursor = new Cursor(map.walk(), frame.jobs());
         MemorySegment target = CpuDevice.segment(frame, map.target());
         int operands = evaluator.offsets.length;
         long[] places = new long[Column.MAX_LENGTH];
-        for (long done = 0; done < positions; done += Column.MAX_LENGTH) {
-            int count = (int) Math.min(Column.MAX_LENGTH, positions - done);
-            for (int slot = 0; slot < count; slot++, cursor.advance()) {
-                for (int operand = 0; operand < operands; operand++) {
-                    evaluator.offsets[operand][slot] = cursor.offset(operand);
+        return new Loop(positions, (from, to) -> {
+            for (long done = from; done < to; done += Column.MAX_LENGTH) {
+                int count = (int) Math.min(Column.MAX_LENGTH, to - done);
+                for (int slot = 0; slot < count; slot++, cursor.advance()) {
+                    for (int operand = 0; operand < operands; operand++) {
+                        evaluator.offsets[operand][slot] = cursor.offset(operand);
+                    }
+                    places[slot] = cursor.offset(operands);
                 }
-                places[slot] = cursor.offset(operands);
+                evaluator.evaluate(count);
+                for (int slot = 0; slot < count; slot++) {
+                    evaluator.result.store(slot, target, map.target().dtype(), places[slot]);
+                }
             }
-            evaluator.evaluate(count);
-            for (int slot = 0; slot < count; slot++) {
-                evaluator.result.store(slot, target, map.target().dtype(), places[slot]);
-            }
-        }
+        });
     }
 
-    static void reduce(Primitive.Reduce reduce, Frame frame) {
+    static Loop reduce(Primitive.Reduce reduce, Frame frame) {
         long length = reduce.reduced().count(1);
         long positions = Math.multiplyExact(length, frame.elementCount(reduce.target()));
         Evaluator evaluator = new Evaluator(reduce.formula(), frame, positions);
@@ -38,27 +40,30 @@ final class CpuFormulas {
         Cursor reduced = new Cursor(reduce.reduced(), 1);
         Fold fold = Fold.of(reduce.reducer(), evaluator.result.dtype);
         MemorySegment target = CpuDevice.segment(frame, reduce.target());
-        long output = 0;
-        long folded = 0;
-        for (long done = 0; done < positions; done += Column.MAX_LENGTH) {
-            int count = (int) Math.min(Column.MAX_LENGTH, positions - done);
-            for (int slot = 0; slot < count; slot++) {
-                for (int operand = 0; operand < evaluator.offsets.length; operand++) {
-                    evaluator.offsets[operand][slot] = kept.offset(operand) + reduced.offset(operand);
+
+        return new Loop(positions, (from, to) -> {
+            for (long done = from; done < to; done += Column.MAX_LENGTH) {
+                int count = (int) Math.min(Column.MAX_LENGTH, to - done);
+                for (int slot = 0; slot < count; slot++) {
+                    for (int operand = 0; operand < evaluator.offsets.length; operand++) {
+                        evaluator.offsets[operand][slot] = kept.offset(operand) + reduced.offset(operand);
+                    }
+                    if (reduced.advance()) {
+                        kept.advance();
+                    }
                 }
-                if (reduced.advance()) {
-                    kept.advance();
+                evaluator.evaluate(count);
+                long output = done / length;
+                long folded = done % length;
+                for (int slot = 0; slot < count; slot++) {
+                    fold.add(evaluator.result, slot);
+                    if (++folded == length) {
+                        fold.store(target, reduce.target().dtype(), output++);
+                        fold.reset();
+                        folded = 0;
+                    }
                 }
             }
-            evaluator.evaluate(count);
-            for (int slot = 0; slot < count; slot++) {
-                fold.add(evaluator.result, slot);
-                if (++folded == length) {
-                    fold.store(target, reduce.target().dtype(), output++);
-                    fold.reset();
-                    folded = 0;
-                }
-            }
-        }
+        });
     }
 }

@@ -10,6 +10,7 @@ import io.warpline.ops.Primitive;
 import io.warpline.ops.Walk;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
+import io.warpline.work.Tile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
@@ -53,16 +54,17 @@ final class OpenBlas {
     }
 
     /** BLAS reads row-major matrices as their transposes, so it is asked for b' a', which is (a b)'. */
-    void multiply(Primitive.Gemm step, Frame frame) {
+    void multiply(Primitive.Gemm step, Frame frame, Tile tile) {
         DType dtype = step.a().dtype();
         Walk walk = step.walk();
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment rows = arena.allocateFrom(JAVA_INT, step.rows());
+            MemorySegment rows = arena.allocateFrom(JAVA_INT, tile.rows());
             MemorySegment depth = arena.allocateFrom(JAVA_INT, step.depth());
-            MemorySegment columns = arena.allocateFrom(JAVA_INT, step.columns());
+            MemorySegment columns = arena.allocateFrom(JAVA_INT, tile.columns());
+            MemorySegment width = arena.allocateFrom(JAVA_INT, step.columns());
             MemorySegment one = arena.allocate(JAVA_DOUBLE, 2);
             Elements.put(one, dtype, 0, 1, 0);
-            for (long item = 0; item < walk.count(frame.jobs()); item++) {
+            for (long item = tile.firstMatrix(); item < tile.firstMatrix() + tile.matrices(); item++) {
                 gemm.apply(dtype)
                         .call(
                                 NO_TRANSPOSE_TEXT,
@@ -71,13 +73,13 @@ final class OpenBlas {
                                 rows,
                                 depth,
                                 one,
-                                frame.address(step.b().value(), walk.offset(1, item)),
-                                columns,
-                                frame.address(step.a().value(), walk.offset(0, item)),
+                                frame.address(step.b().value(), walk.offset(1, item) + tile.offsetIn(step, 1)),
+                                width,
+                                frame.address(step.a().value(), walk.offset(0, item) + tile.offsetIn(step, 0)),
                                 depth,
                                 ZERO,
-                                frame.address(step.product().value(), walk.offset(2, item)),
-                                columns);
+                                frame.address(step.product().value(), walk.offset(2, item) + tile.offsetIn(step, 2)),
+                                width);
             }
         }
     }

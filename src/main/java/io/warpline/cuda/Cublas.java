@@ -8,6 +8,7 @@ import io.warpline.device.Block;
 import io.warpline.device.NativeFunction;
 import io.warpline.ops.Primitive;
 import io.warpline.tensor.DType;
+import io.warpline.work.Tile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
@@ -70,7 +71,7 @@ final class Cublas extends Library {
     }
 
     /** cuBLAS reads row-major matrices as their transposes, so it is asked for b' a', which is (a b)'. */
-    void multiply(long handle, Primitive.Gemm step, Run a, Run b, Run product, int count) {
+    void multiply(long handle, Primitive.Gemm step, Tile tile, Run a, Run b, Run product, int count) {
         DType dtype = step.a().dtype();
         int type = dataType(dtype);
         boolean wide = dtype.realPart() == DType.FLOAT64;
@@ -80,8 +81,8 @@ final class Cublas extends Library {
                 handle,
                 NO_TRANSPOSE,
                 NO_TRANSPOSE,
-                step.columns(),
-                step.rows(),
+                tile.columns(),
+                tile.rows(),
                 step.depth(),
                 wide ? DOUBLE_ONE : SINGLE_ONE,
                 b.address(),

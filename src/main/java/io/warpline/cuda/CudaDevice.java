@@ -10,6 +10,7 @@ import io.warpline.device.Program;
 import io.warpline.device.Sensor;
 import io.warpline.device.StartupException;
 import io.warpline.ops.Plan;
+import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -34,6 +35,7 @@ final class CudaDevice implements Device, AutoCloseable {
     private final DeviceInfo info;
     private final GpuContext context;
     private final DeviceMemory memory;
+    private final CostModel costModel;
     private final Kernels kernels;
     private final FftPlans fftPlans;
     private final Nvml nvml;
@@ -73,6 +75,8 @@ final class CudaDevice implements Device, AutoCloseable {
         this.sharedBytes = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
         this.context = new GpuContext(device, pinned);
         this.memory = new DeviceMemory(context.deviceMemory(), ceiling.bytesOf(totalBytes[0]));
+        // The cards for computing, which alone have fast double precision, open each generation up to 10.0.
+        this.costModel = CostModel.ofGpu(info.multiprocessors(), minor == 0 && major <= 10);
         this.kernels = new Kernels(context, installation.nvrtc(), architecture, sharedBytes, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
         this.nvml = new Nvml(info.uuid());
@@ -86,6 +90,11 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public DeviceMemory memory() {
         return memory;
+    }
+
+    @Override
+    public CostModel costModel() {
+        return costModel;
     }
 
     @Override
@@ -106,7 +115,7 @@ final class CudaDevice implements Device, AutoCloseable {
 
     @Override
     public Program load(Plan plan) {
-        return new CudaProgram(plan, kernels, fftPlans);
+        return new CudaProgram(plan, kernels, fftPlans, costModel);
     }
 
     @Override
@@ -122,7 +131,7 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public Lane openLane(Lane.Kind kind) {
         context.join();
-        return new CudaLane(kind, installation, memory, context, fftPlans, kernels.get(PieceCopier.KERNEL));
+        return new CudaLane(kind, installation, memory, context, fftPlans, kernels.get(PieceCopier.KERNEL, ""));
     }
 
     GpuContext context() {

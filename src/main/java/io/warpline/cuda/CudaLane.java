@@ -5,6 +5,7 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
 import io.warpline.ops.Value;
+import io.warpline.work.Piece;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -49,7 +50,7 @@ final class CudaLane implements Lane {
 
     @Override
     public Timings run(Program program, long[] external, List<Buffers> jobs) {
-        try (Launch launch = new Launch(stream, program, external, jobs.size(), arena, memory)) {
+        try (Launch launch = Launch.of(stream, program, external, jobs.size(), arena, memory)) {
             try {
                 mark(started);
                 transfers.upload(program.plan(), launch.frame, jobs);
@@ -68,11 +69,36 @@ final class CudaLane implements Lane {
             }
         }
         transfers.deliver(program.plan(), jobs);
+        return timings();
+    }
 
-        return new Timings(
-                clock.nanosBetween(started, uploaded),
-                clock.nanosBetween(uploaded, computed),
-                clock.nanosBetween(computed, downloaded));
+    /** Runs one piece of a job whose values lie in {@code block}. */
+    Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece) {
+        List<Buffers> jobs = List.of(job);
+        try (Launch launch = Launch.ofPiece(stream, program, external, block, memory)) {
+            try {
+                mark(started);
+                if (piece.isFirst()) {
+                    transfers.upload(program.plan(), launch.frame, jobs);
+                }
+                mark(uploaded);
+                withLibraries(() -> program.enqueue(launch, piece));
+                mark(computed);
+                await(computed);
+                if (piece.isLast()) {
+                    transfers.download(program.plan(), launch.frame, jobs);
+                }
+                mark(downloaded);
+                await(downloaded);
+            } catch (RuntimeException | Error e) {
+                stream.synchronize();
+                throw e;
+            }
+        }
+        if (piece.isLast()) {
+            transfers.deliver(program.plan(), jobs);
+        }
+        return timings();
     }
 
     @Override
@@ -88,16 +114,28 @@ final class CudaLane implements Lane {
 
     private void compute(CudaProgram program, Launch launch, long[] external) {
         if (!program.isReplayable()) {
-            libraryLock.lock();
-            try {
-                enqueue(program, launch);
-            } finally {
-                libraryLock.unlock();
-            }
+            withLibraries(() -> enqueue(program, launch));
+
         } else if (!program.plan().uploads().isEmpty()
                 || !replays.tryReplay(keyOf(program, launch, external), launch)) {
             enqueue(program, launch);
         }
+    }
+
+    private void withLibraries(Runnable calls) {
+        libraryLock.lock();
+        try {
+            calls.run();
+        } finally {
+            libraryLock.unlock();
+        }
+    }
+
+    private Timings timings() {
+        return new Timings(
+                clock.nanosBetween(started, uploaded),
+                clock.nanosBetween(uploaded, computed),
+                clock.nanosBetween(computed, downloaded));
     }
 
     private void enqueue(CudaProgram program, Launch launch) {

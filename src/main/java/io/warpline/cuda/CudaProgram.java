@@ -1,8 +1,14 @@
 package io.warpline.cuda;
 
+import io.warpline.device.Block;
+import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.ops.Plan;
+import io.warpline.work.CostModel;
+import io.warpline.work.Piece;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +21,7 @@ final class CudaProgram implements Program {
     private final Plan plan;
     private final Layout layout;
     private final List<Step> steps;
+    private final List<StepWork> work;
     private final boolean replayable;
     private final Kernels kernels;
     private final FftPlans fftPlans;
@@ -22,7 +29,7 @@ final class CudaProgram implements Program {
     /** Completed by {@link #prepare}. Holding them keeps them loaded. */
     private final Map<KernelName, CompletableFuture<Step.Kernel>> loaded = new HashMap<>();
 
-    CudaProgram(Plan plan, Kernels kernels, FftPlans fftPlans) {
+    CudaProgram(Plan plan, Kernels kernels, FftPlans fftPlans, CostModel model) {
         Step.KernelSource source = name -> {
             CompletableFuture<Step.Kernel> kernel = loaded.computeIfAbsent(name, _ -> new CompletableFuture<>());
             return () -> kernel.resultNow().function();
@@ -31,6 +38,10 @@ final class CudaProgram implements Program {
         this.layout = new Layout(plan);
         this.steps = IntStream.range(0, plan.steps().size())
                 .mapToObj(step -> Step.of(plan.steps().get(step), plan.modelOf(step), source))
+                .toList();
+        this.work = IntStream.range(0, steps.size())
+                .mapToObj(
+                        step -> steps.get(step).work(model.nanosOf(plan.steps().get(step))))
                 .toList();
         this.replayable = steps.stream().allMatch(Step::isReplayable);
         this.kernels = kernels;
@@ -47,16 +58,28 @@ final class CudaProgram implements Program {
         return layout;
     }
 
+    @Override
+    public List<StepWork> work() {
+        return work;
+    }
+
+    @Override
+    public Run begin(Block block, long[] external, Lane.Buffers job) {
+        return (lane, piece) -> ((CudaLane) lane).run(this, block, external, job, piece);
+    }
+
     /** Kernels and plans are made only now, so a program that never runs leaves no work behind. */
     @Override
-    public CompletableFuture<?> prepare() {
+    public CompletableFuture<?> prepare(String tenant) {
         return CompletableFuture.allOf(Stream.concat(
                         loaded.entrySet().stream()
-                                .map(entry -> kernels.get(entry.getKey()).thenAccept(entry.getValue()::complete)),
+                                .filter(entry -> !entry.getValue().isDone())
+                                .map(entry ->
+                                        kernels.get(entry.getKey(), tenant).thenAccept(entry.getValue()::complete)),
                         steps.stream()
                                 .flatMap(step -> step.transforms().stream())
                                 .distinct()
-                                .map(fftPlans::prepare))
+                                .map(batch -> fftPlans.prepare(batch, tenant)))
                 .toArray(CompletableFuture<?>[]::new));
     }
 
@@ -82,6 +105,12 @@ final class CudaProgram implements Program {
     void enqueue(Launch launch) {
         for (Step step : steps) {
             step.enqueue(launch);
+        }
+    }
+
+    void enqueue(Launch launch, Piece piece) {
+        for (Slice slice : piece.slices()) {
+            steps.get(slice.step()).enqueue(launch, slice);
         }
     }
 }

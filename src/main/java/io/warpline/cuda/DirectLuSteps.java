@@ -66,7 +66,7 @@ final class DirectLuSteps {
             long systems = DirectSteps.count(launch.frame, solve);
             long warps = Math.ceilDiv(systems * group, KernelCall.WARP) * slices;
             solveCall(launch, solve)
-                    .and(systems, columns)
+                    .and(launch.frame.skipped(), systems, columns)
                     .struct(batch)
                     .launch(kernel, warps * KernelCall.WARP, RowGroup.BLOCK_THREADS);
         };
@@ -81,7 +81,7 @@ final class DirectLuSteps {
                 "blocked_solve",
                 kernels,
                 (launch, scratch) -> solveCall(launch, solve)
-                        .and(scratch, solve.rows(), columns)
+                        .and(scratch, launch.frame.skipped(), solve.rows(), columns)
                         .struct(batch));
     }
 

@@ -34,7 +34,7 @@ final class DirectSteps {
     /** How many items a launch has. A lone input that is stored gives one job's, which the other jobs then share. */
     static long count(Frame frame, Primitive.Direct direct) {
         boolean isShared = direct.inputs().size() == 1 && direct.a().value().shared();
-        return direct.statuses().elementCount() * (isShared ? 1 : frame.jobs());
+        return frame.elementCount(direct.statuses()) / (isShared ? frame.jobs() : 1);
     }
 
     /** The address of an output, or 0 if it is not wanted. */

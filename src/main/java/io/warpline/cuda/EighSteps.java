@@ -56,6 +56,7 @@ final class EighSteps {
                 Math.clamp(MAX_BYTES_PER_CALL / (a.elementsEach() * a.dtype().sizeBytes()), 1, MAX_MATRICES_PER_CALL);
         return ScratchStep.looped(
                 a,
+                perCall,
                 launch -> AddressLists.chunks(launch.frame.count(a), perCall)
                         .forEach(items -> launch.stream.libraries.eigensolver().hermitian(launch, eigh, items)));
     }

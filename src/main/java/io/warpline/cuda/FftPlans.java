@@ -13,7 +13,6 @@ import java.util.Iterator;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -34,7 +33,10 @@ final class FftPlans implements AutoCloseable {
     /** When destroying falls so far behind that this many times the limits are idle, those who add plans destroy them too. */
     private static final int MAX_BACKLOG_FACTOR = 2;
 
+    /** For each tenant. */
     private static final int MAX_RARE_WAITING = 256;
+
+    private static final int MAX_COMMON_WAITING = 4096;
     private static final int TIME_PER_RARE_PLANNING = 20;
     private static final Duration RARE_PLANNING_ALLOWANCE = Duration.ofSeconds(2);
 
@@ -45,7 +47,8 @@ final class FftPlans implements AutoCloseable {
     private final ExecutorService commonPlanner;
     private final ExecutorService rarePlanner;
     private final Ration ration = new Ration(TIME_PER_RARE_PLANNING, RARE_PLANNING_ALLOWANCE, System::nanoTime);
-    private final Semaphore rarePlaces = new Semaphore(MAX_RARE_WAITING);
+    private final FairChores<Cufft.Batch, Cufft.Batch> common;
+    private final FairChores<Cufft.Batch, Cufft.Batch> rare;
     private final ExecutorService destroyer;
     private final AtomicBoolean trimming = new AtomicBoolean();
 
@@ -61,25 +64,18 @@ final class FftPlans implements AutoCloseable {
         this.cufft = cufft;
         this.commonPlanner = context.newThreads("fft-planner", 1);
         this.rarePlanner = context.newThreads("fft-rare-planner", 1);
+        this.common =
+                new FairChores<>(commonPlanner, MAX_COMMON_WAITING, () -> refusal(MAX_COMMON_WAITING), this::plan);
+        this.rare = new FairChores<>(this::runRationed, MAX_RARE_WAITING, () -> refusal(MAX_RARE_WAITING), this::plan);
         this.destroyer = context.newThreads("fft-destroyer", 1);
     }
 
-    /** Has a plan made, unless one is idle. */
-    CompletableFuture<?> prepare(Cufft.Batch batch) {
+    /** Has a plan made in the tenant's turn, unless one is idle. */
+    CompletableFuture<?> prepare(Cufft.Batch batch, String tenant) {
         if (has(batch)) {
             return CompletableFuture.completedFuture(batch);
         }
-        Runnable planning = () -> release(take(batch));
-        if (Primitive.Fft.isCommon(batch.length())) {
-            return CompletableFuture.runAsync(planning, commonPlanner);
-        }
-        if (!rarePlaces.tryAcquire()) {
-            return CompletableFuture.failedFuture(Problem.of(
-                    Code.OVERLOADED,
-                    "%d transforms of new lengths are waiting to be planned. Try again later, or pad to a power of two.",
-                    MAX_RARE_WAITING));
-        }
-        return CompletableFuture.runAsync(() -> runRationed(planning), rarePlanner);
+        return (Primitive.Fft.isCommon(batch.length()) ? common : rare).submit(batch, tenant);
     }
 
     /** A plan that is the caller's alone until it is released. */
@@ -114,15 +110,27 @@ final class FftPlans implements AutoCloseable {
         destroyer.close();
     }
 
+    private Cufft.Batch plan(Cufft.Batch batch) {
+        release(take(batch));
+        return batch;
+    }
+
+    private static Problem refusal(int limit) {
+        return Problem.of(
+                Code.OVERLOADED,
+                "%d transforms of new lengths are waiting to be planned. Try again later, or pad to a power of two.",
+                limit);
+    }
+
     private void runRationed(Runnable planning) {
-        try {
-            Thread.sleep(ration.delay());
-            ration.run(planning);
-        } catch (InterruptedException closing) {
-            Thread.currentThread().interrupt();
-        } finally {
-            rarePlaces.release();
-        }
+        rarePlanner.execute(() -> {
+            try {
+                Thread.sleep(ration.delay());
+                ration.run(planning);
+            } catch (InterruptedException closing) {
+                Thread.currentThread().interrupt();
+            }
+        });
     }
 
     private synchronized boolean has(Cufft.Batch batch) {

@@ -4,6 +4,9 @@ import io.warpline.device.Frame;
 import io.warpline.ops.Primitive;
 import io.warpline.ops.View;
 import io.warpline.ops.Walk;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
+import io.warpline.work.Tile;
 
 /** Multiplies with cuBLAS, in one call for each run of evenly spaced matrices. */
 final class GemmStep implements Step {
@@ -17,27 +20,47 @@ final class GemmStep implements Step {
 
     @Override
     public void enqueue(Launch launch) {
+        multiply(launch, Tile.whole(gemm, launch.frame.jobs()));
+    }
+
+    @Override
+    public void enqueue(Launch launch, Slice slice) {
+        Tile.of(gemm, slice).forEach(tile -> multiply(launch, tile));
+    }
+
+    @Override
+    public StepWork work(double nanos) {
+        double withCalls = nanos + (double) (walk.runCount(1) - 1) * LAUNCH_NANOS;
+        return new StepWork(withCalls, Tile.maxSlices(gemm, withCalls), LAUNCH_NANOS);
+    }
+
+    /** It counts the matrices run by run. */
+    private void multiply(Launch launch, Tile tile) {
         Frame frame = launch.frame;
         long length = walk.length(walk.runAxis(frame.jobs()), frame.jobs());
-        for (long run = 0; run < walk.runCount(frame.jobs()); run++) {
-            long start = walk.runStart(run, frame.jobs());
-            for (long done = 0; done < length; done += Cublas.MAX_BATCH) {
-                launch.stream
-                        .libraries
-                        .cublas()
-                        .multiply(
-                                launch.stream.cublas,
-                                gemm,
-                                operand(frame, 0, gemm.a(), start, done),
-                                operand(frame, 1, gemm.b(), start, done),
-                                operand(frame, 2, gemm.product(), start, done),
-                                (int) Math.min(Cublas.MAX_BATCH, length - done));
-            }
+        long end = tile.firstMatrix() + tile.matrices();
+        for (long matrix = tile.firstMatrix(); matrix < end; ) {
+            int count = (int) Math.min(Cublas.MAX_BATCH, Math.min(end - matrix, length - matrix % length));
+            launch.stream
+                    .libraries
+                    .cublas()
+                    .multiply(
+                            launch.stream.cublas,
+                            gemm,
+                            tile,
+                            operand(frame, 0, gemm.a(), tile, matrix),
+                            operand(frame, 1, gemm.b(), tile, matrix),
+                            operand(frame, 2, gemm.product(), tile, matrix),
+                            count);
+            matrix += count;
         }
     }
 
-    private Cublas.Run operand(Frame frame, int operand, View view, long start, long skipped) {
-        long spacing = walk.stride(operand, walk.runAxis(frame.jobs()));
-        return new Cublas.Run(frame.address(view.value(), walk.offset(operand, start) + skipped * spacing), spacing);
+    private Cublas.Run operand(Frame frame, int operand, View view, Tile tile, long matrix) {
+        int along = walk.runAxis(frame.jobs());
+        long length = walk.length(along, frame.jobs());
+        long spacing = walk.stride(operand, along);
+        long start = walk.offset(operand, walk.runStart(matrix / length, frame.jobs())) + matrix % length * spacing;
+        return new Cublas.Run(frame.address(view.value(), start + tile.offsetIn(gemm, operand)), spacing);
     }
 }

@@ -42,10 +42,10 @@ final class KernelStore {
     private final Path folder;
     private final String toolchain;
 
-    /** {@code toolchain} names the compiler's version and the target. */
-    KernelStore(Path folder, String toolchain) {
+    /** For one version of the compiler and its options, which name the target. */
+    KernelStore(Path folder, String version, List<String> options) {
         this.folder = folder;
-        this.toolchain = toolchain;
+        this.toolchain = version + options;
     }
 
     /** The stored binary, or else the compiled one, which is then stored if the folder allows. */

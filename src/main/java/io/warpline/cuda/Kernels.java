@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import com.github.benmanes.caffeine.cache.AsyncCache;
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.problem.Code;
@@ -9,7 +9,6 @@ import java.lang.ref.Cleaner;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Semaphore;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUfunction_attribute;
 import jcuda.driver.CUmodule;
@@ -22,7 +21,9 @@ import jcuda.driver.JCudaDriver;
  */
 final class Kernels implements AutoCloseable {
     private static final int MAX_KERNELS = 4096;
+    /** For each tenant. */
     private static final int MAX_WAITING = 1024;
+
     private static final Cleaner UNLOADER = Cleaner.create();
     private static final int COMPILER_THREADS = Math.clamp(Runtime.getRuntime().availableProcessors() / 2, 2, 8);
 
@@ -32,33 +33,32 @@ final class Kernels implements AutoCloseable {
     private final int sharedBytes;
     private final KernelStore store;
     private final ExecutorService compilers;
-    private final AsyncCache<KernelName, Step.Kernel> loaded =
-            Caffeine.newBuilder().maximumSize(MAX_KERNELS).recordStats().buildAsync();
-    private final Semaphore places = new Semaphore(MAX_WAITING);
+    private final Cache<KernelName, Step.Kernel> loaded =
+            Caffeine.newBuilder().maximumSize(MAX_KERNELS).recordStats().build();
+    private final FairChores<KernelName, Step.Kernel> loading;
 
     Kernels(GpuContext context, Nvrtc nvrtc, int architecture, int sharedBytes, Path cacheFolder) {
         this.context = context;
         this.nvrtc = nvrtc;
         this.architecture = architecture;
         this.sharedBytes = sharedBytes;
-        this.store = new KernelStore(cacheFolder, nvrtc.version() + " sm_" + architecture);
+        this.store = new KernelStore(cacheFolder, nvrtc.version(), Nvrtc.options(architecture));
         this.compilers = context.newThreads("compiler", COMPILER_THREADS);
+        this.loading = new FairChores<>(
+                compilers,
+                MAX_WAITING,
+                () -> Problem.of(
+                        Code.OVERLOADED, "%d new kernels are waiting to be compiled. Try again later.", MAX_WAITING),
+                this::load);
     }
 
-    CompletableFuture<Step.Kernel> get(KernelName name) {
-        return loaded.get(
-                name,
-                (_, _) -> places.tryAcquire()
-                        ? CompletableFuture.supplyAsync(() -> load(name), compilers)
-                                .whenComplete((_, _) -> places.release())
-                        : CompletableFuture.failedFuture(Problem.of(
-                                Code.OVERLOADED,
-                                "%d new kernels are waiting to be compiled. Try again later.",
-                                MAX_WAITING)));
+    CompletableFuture<Step.Kernel> get(KernelName name, String tenant) {
+        Step.Kernel kernel = loaded.getIfPresent(name);
+        return kernel == null ? loading.submit(name, tenant) : CompletableFuture.completedFuture(kernel);
     }
 
     CacheStats lookups() {
-        return loaded.synchronous().stats();
+        return loaded.stats();
     }
 
     CacheStats fileLookups() {
@@ -73,7 +73,9 @@ final class Kernels implements AutoCloseable {
 
     private Step.Kernel load(KernelName name) {
         Nvrtc.Binary binary = store.get(name, () -> nvrtc.compile(name, architecture));
-        return context.loading(() -> kernelOf(binary));
+        Step.Kernel kernel = context.loading(() -> kernelOf(binary));
+        loaded.put(name, kernel);
+        return kernel;
     }
 
     private Step.Kernel kernelOf(Nvrtc.Binary binary) {

@@ -11,14 +11,20 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import jcuda.driver.JCudaDriver;
 
-/** One run of a program on a stream: its device memory, and what its steps need. */
+/** One run of a program, or of a piece of it, on a stream: its device memory, and what its steps need. */
 final class Launch implements AutoCloseable {
     final CudaStream stream;
-    final Frame frame;
+    /** A window of the whole frame while a slice of a batch is enqueued. */
+    Frame frame;
 
     private final DeviceMemory memory;
+    private final Program program;
+    /** What a long job holds between its pieces. */
+    private final long keptBytes;
+
     private final List<Block> borrowed = new ArrayList<>();
     private final Map<Cufft.Batch, Cufft.Transform> transforms = new HashMap<>();
     private final Arena hostMemory = Arena.ofConfined();
@@ -27,15 +33,36 @@ final class Launch implements AutoCloseable {
     private long workspaceBytes;
 
     /** Uses the lane's own {@code arena} if the launch fits it, and otherwise a block of the pool. */
-    Launch(CudaStream stream, Program program, long[] external, int jobs, Block arena, DeviceMemory memory) {
+    static Launch of(CudaStream stream, Program program, long[] external, int jobs, Block arena, DeviceMemory memory) {
+
         long footprintBytes = program.footprintBytes(jobs);
-        Block block = arena;
-        if (footprintBytes > arena.sizeBytes()) {
-            block = memory.take(footprintBytes);
-            borrowed.add(block);
+        if (footprintBytes <= arena.sizeBytes()) {
+            return new Launch(stream, program, external, jobs, arena, 0, memory);
         }
+        Block block = memory.take(footprintBytes);
+        Launch launch = new Launch(stream, program, external, jobs, block, 0, memory);
+        launch.borrowed.add(block);
+        return launch;
+    }
+
+    /** For a piece of a long job, which has a block of its own. */
+    static Launch ofPiece(CudaStream stream, Program program, long[] external, Block block, DeviceMemory memory) {
+        return new Launch(stream, program, external, 1, block, block.sizeBytes(), memory);
+    }
+
+    private Launch(
+            CudaStream stream,
+            Program program,
+            long[] external,
+            int jobs,
+            Block block,
+            long keptBytes,
+            DeviceMemory memory) {
+
         this.stream = stream;
         this.memory = memory;
+        this.program = program;
+        this.keptBytes = keptBytes;
         this.frame = new Frame(program.layout(), jobs, block.address(), external);
         this.workspaceAddress = frame.workspaceAddress();
         this.workspaceBytes = block.address() + block.sizeBytes() - workspaceAddress;
@@ -47,7 +74,8 @@ final class Launch implements AutoCloseable {
      */
     long workspace(long sizeBytes) {
         if (sizeBytes > workspaceBytes) {
-            Block larger = memory.take(sizeBytes);
+            // Merged jobs may need less when each is tried again alone.
+            Block larger = frame.jobs() > 1 ? memory.take(sizeBytes) : memory.takeScratch(sizeBytes, heldBytes());
             borrowed.add(larger);
             workspaceAddress = larger.address();
             workspaceBytes = larger.sizeBytes();
@@ -61,6 +89,17 @@ final class Launch implements AutoCloseable {
             hostWorkspace = hostMemory.allocate(sizeBytes, Frame.ALIGNMENT);
         }
         return hostWorkspace;
+    }
+
+    /** Enqueues work that sees only a window of the frame. */
+    void within(Frame window, Consumer<Launch> work) {
+        Frame whole = frame;
+        frame = window;
+        try {
+            work.accept(this);
+        } finally {
+            frame = whole;
+        }
     }
 
     /** A plan that is this launch's until it closes. */
@@ -97,5 +136,11 @@ final class Launch implements AutoCloseable {
         borrowed.forEach(Block::close);
         hostMemory.close();
         transforms.values().forEach(stream.fftPlans::release);
+    }
+
+    private long heldBytes() {
+        return keptBytes
+                + program.layout().externalBytes()
+                + borrowed.stream().mapToLong(Block::sizeBytes).sum();
     }
 }

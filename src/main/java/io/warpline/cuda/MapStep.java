@@ -1,6 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.ops.Primitive;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
 
 /** Launches {@code map.cu}. */
 final class MapStep implements Step {
@@ -22,14 +24,30 @@ final class MapStep implements Step {
 
     @Override
     public void enqueue(Launch launch) {
+        enqueue(launch, Slice.WHOLE);
+    }
+
+    @Override
+    public StepWork work(double nanos) {
+        return new StepWork(nanos, threads(1), LAUNCH_NANOS);
+    }
+
+    @Override
+    public void enqueue(Launch launch, Slice slice) {
         int jobs = launch.frame.jobs();
         long length = map.walk().length(foldedAxis, jobs);
         long spacing = Math.ceilDiv(length, ELEMENTS_PER_THREAD);
-        long threads = map.walk().count(jobs) / length * spacing;
-        launch.kernelWith(launch.frame.address(map.target()), threads)
+        long first = slice.from(threads(jobs));
+        long end = slice.to(threads(jobs));
+        launch.kernelWith(launch.frame.address(map.target()), first, end)
                 .struct(foldedAxis, length, spacing)
                 .struct(Formulas.bind(map.formula(), launch.frame))
                 .struct(walk)
-                .launchOver(kernel, threads);
+                .launchOver(kernel, end - first);
+    }
+
+    private long threads(int jobs) {
+        long length = map.walk().length(foldedAxis, jobs);
+        return map.walk().count(jobs) / length * Math.ceilDiv(length, ELEMENTS_PER_THREAD);
     }
 }

@@ -65,6 +65,11 @@ final class Nvrtc extends Library {
         }
     }
 
+    static List<String> options(int architecture) {
+        // Without the last, NVRTC takes a generic lambda for host code.
+        return List.of("--gpu-architecture=sm_" + architecture, "--std=c++17", "-default-device");
+    }
+
     String version() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment major = arena.allocate(JAVA_INT);
@@ -104,8 +109,8 @@ final class Nvrtc extends Library {
     private Binary build(Arena arena, long program, KernelName name, int architecture) {
         MemorySegment expression = arena.allocateFrom(name.expression());
         call(addName, program, expression);
-        // Without the last, NVRTC takes a generic lambda for host code.
-        List<String> options = List.of("--gpu-architecture=sm_" + architecture, "--std=c++17", "-default-device");
+        List<String> options = options(architecture);
+
         if (compile.call(program, options.size(), strings(arena, options)) != 0) {
             MemorySegment text = arena.allocate(query(logSize, program));
             call(log, program, text);

@@ -5,6 +5,8 @@ import io.warpline.ops.Formula;
 import io.warpline.ops.Primitive;
 import io.warpline.ops.Walk;
 import io.warpline.tensor.DType;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -51,6 +53,10 @@ final class ReduceStep implements Step {
 
         long parts() {
             return Math.ceilDiv(length, span());
+        }
+
+        long blocks(long outputs) {
+            return Math.ceilDiv(outputs * parts(), THREADS / group);
         }
 
         long statesBytes(long outputs) {
@@ -106,15 +112,29 @@ final class ReduceStep implements Step {
 
     @Override
     public void enqueue(Launch launch) {
+        enqueue(launch, Slice.WHOLE);
+    }
+
+    @Override
+    public StepWork work(double nanos) {
+        return new StepWork(
+                nanos, passes.getFirst().cut().blocks(reduce.target().elementCount()), LAUNCH_NANOS * passes.size());
+    }
+
+    /** The first pass is cut, and the last slice adds the others. The states wait for it in the frame's own workspace. */
+    @Override
+    public void enqueue(Launch launch, Slice slice) {
         Frame frame = launch.frame;
         long outputs = frame.elementCount(reduce.target());
-        long states = launch.workspace(workspaceBytes(frame.jobs()));
+        long states = frame.workspaceAddress();
         long earlierStates = 0;
-        for (int pass = 0; pass < passes.size(); pass++) {
+        for (int pass = 0; pass < (slice.isLast() ? passes.size() : 1); pass++) {
             Cut cut = passes.get(pass).cut();
             long tasks = outputs * cut.parts();
+            Slice share = pass == 0 ? slice : Slice.WHOLE;
+            long skipped = share.from(cut.blocks(outputs));
             KernelCall call = launch.kernelWith(states, frame.address(reduce.target()))
-                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0);
+                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0, skipped);
             if (pass == 0) {
                 call.struct(Formulas.bind(reduce.formula(), frame))
                         .struct(keptWalk)
@@ -122,7 +142,7 @@ final class ReduceStep implements Step {
             } else {
                 call.struct(earlierStates);
             }
-            call.launch(passes.get(pass).kernel(), tasks * cut.group(), THREADS);
+            call.launch(passes.get(pass).kernel(), (share.to(cut.blocks(outputs)) - skipped) * THREADS, THREADS);
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }

@@ -2,11 +2,17 @@ package io.warpline.cuda;
 
 import io.warpline.ops.Plan;
 import io.warpline.ops.Primitive;
+import io.warpline.work.Batch;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
 import java.util.List;
 import jcuda.driver.CUfunction;
 
 /** How one primitive runs on a GPU. A step is immutable, and lanes share it. */
 interface Step {
+    /** What a kernel with nothing to do takes. */
+    double LAUNCH_NANOS = 3000;
+
     /** A kernel that is loaded by the time a step is enqueued. */
     interface Kernel {
         CUfunction function();
@@ -19,6 +25,13 @@ interface Step {
 
     /** {@code model} is the primitive of the same kind whose shape chooses the method; see {@link Plan#modelOf}. */
     static Step of(Primitive primitive, Primitive model, KernelSource kernels) {
+        Step step = methodOf(primitive, model, kernels);
+        return Batch.of(primitive)
+                .<Step>map(batch -> new BatchStep(primitive, batch, step))
+                .orElse(step);
+    }
+
+    private static Step methodOf(Primitive primitive, Primitive model, KernelSource kernels) {
         return switch (primitive) {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
             case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
@@ -50,6 +63,21 @@ interface Step {
 
     /** Puts the work on the launch's stream. Only some of cuSOLVER's routines wait for it. */
     void enqueue(Launch launch);
+
+    /** The same for one slice of one job's work. Slices come in their order, each in any launch on the job's frame. */
+    default void enqueue(Launch launch, Slice slice) {
+        enqueue(launch);
+    }
+
+    /** How it can be cut, given the time that its arithmetic and its memory traffic take. */
+    default StepWork work(double nanos) {
+        return new StepWork(nanos, 1, LAUNCH_NANOS);
+    }
+
+    /** How many matrices it gives a library at a time, in a loop of calls that each spread over the card. Without such a loop, 0. */
+    default int matricesPerCall() {
+        return 0;
+    }
 
     /** What it expects to ask of {@link Launch#workspace}. */
     default long workspaceBytes(int jobs) {

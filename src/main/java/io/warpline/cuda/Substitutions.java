@@ -21,7 +21,7 @@ final class Substitutions {
 
     static Step of(Matrices factors, Matrices sides, Routine single, Routine batched, Step.KernelSource kernels) {
         if (Looping.beatsBatchedRoutine(factors) || sides.columns() > MAX_BATCHED_COLUMNS) {
-            return ScratchStep.ofLibrary(Integer.BYTES, launch -> oneByOne(launch, factors, sides, single));
+            return ScratchStep.oneByOne(Integer.BYTES, launch -> oneByOne(launch, factors, sides, single));
         }
         AddressLists lists = new AddressLists(kernels);
         long listBytes = 2 * AddressLists.sizeBytes(factors);

@@ -2,6 +2,7 @@ package io.warpline.device;
 
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import io.warpline.ops.Plan;
+import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 
@@ -12,6 +13,8 @@ public interface Device {
     DeviceInfo info();
 
     DeviceMemory memory();
+
+    CostModel costModel();
 
     /** The readings that it has. It may block. */
     default Map<Sensor, Double> sensors() {

@@ -46,6 +46,19 @@ public final class DeviceMemory implements AutoCloseable {
         return allocateReserved(sizeBytes, 0);
     }
 
+    /**
+     * The same, for scratch memory that a library asks for in the middle of a job that holds {@code heldBytes}. If the two would not
+     * fit an empty device, no retry can help, and the problem says so.
+     */
+    public Block takeScratch(long sizeBytes, long heldBytes) {
+        if (BlockPool.blockSize(sizeBytes) > capacityBytes() - heldBytes) {
+            throw Problem.tooLarge(
+                    "The job needs %s of scratch memory for NVIDIA's libraries beside the %s of its tensors, and a device has %s for it. Send smaller matrices or fewer, or raise WARPLINE_DEVICE_MEMORY.",
+                    ByteSizes.describe(sizeBytes), ByteSizes.describe(heldBytes), ByteSizes.describe(capacityBytes()));
+        }
+        return take(sizeBytes);
+    }
+
     /** Memory that a lane keeps while it is open. */
     public Block keep(long sizeBytes) {
         long size = BlockPool.blockSize(sizeBytes);

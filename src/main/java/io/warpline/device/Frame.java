@@ -3,6 +3,8 @@ package io.warpline.device;
 import io.warpline.ops.Matrices;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Value;
+import io.warpline.work.Batch;
+import org.jspecify.annotations.Nullable;
 
 /** Where a launch's values lie on the device, each for all the jobs in turn. Its block has their slots, then the workspace. */
 public final class Frame {
@@ -13,9 +15,15 @@ public final class Frame {
     private final long[] addresses;
     private final long workspaceAddress;
 
+    /** Null if the frame shows every matrix. */
+    private final @Nullable Window window;
+
+    private record Window(Batch batch, long first, long count) {}
+
     /** {@code external} has the address of each of the plan's {@linkplain Plan#external external} values. */
     public Frame(Layout layout, int jobs, long baseAddress, long[] external) {
         this.jobs = jobs;
+        this.window = null;
         this.addresses = layout.addresses(jobs, baseAddress);
         this.workspaceAddress = baseAddress + layout.sizeBytes(jobs);
         for (int index = 0; index < external.length; index++) {
@@ -23,8 +31,31 @@ public final class Frame {
         }
     }
 
+    private Frame(Frame whole, Window window) {
+        this.jobs = whole.jobs;
+        this.window = window;
+        this.addresses = whole.addresses.clone();
+        this.workspaceAddress = whole.workspaceAddress;
+        for (Value value : window.batch().values()) {
+            if (value.elementCount() > 0) {
+                addresses[value.index()] = whole.address(
+                        value, value.elementCount() / window.batch().count() * window.first());
+            }
+        }
+    }
+
     public static long align(long sizeBytes) {
         return Math.ceilDiv(sizeBytes, ALIGNMENT) * ALIGNMENT;
+    }
+
+    /** This frame of one job, as if a step's batch had only {@code count} of its matrices, from {@code first} on. */
+    public Frame window(Batch batch, long first, long count) {
+        return new Frame(this, new Window(batch, first, count));
+    }
+
+    /** How many matrices lie before the window. */
+    public long skipped() {
+        return window == null ? 0 : window.first();
     }
 
     public int jobs() {
@@ -47,11 +78,14 @@ public final class Frame {
 
     /** The matrices of all the jobs together. */
     public long count(Matrices matrices) {
-        return matrices.count() * jobs;
+        return window == null ? matrices.count() * jobs : window.count();
     }
 
     /** The elements of all the jobs together. */
     public long elementCount(Value value) {
+        if (window != null) {
+            return value.elementCount() / window.batch().count() * window.count();
+        }
         return value.shared() ? value.elementCount() : value.elementCount() * jobs;
     }
 

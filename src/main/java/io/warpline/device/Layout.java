@@ -66,6 +66,13 @@ public final class Layout {
         return total;
     }
 
+    /** What the plan's external values take from the pool. */
+    public long externalBytes() {
+        return plan.external().stream()
+                .mapToLong(value -> BlockPool.blockSize(value.sizeBytes()))
+                .sum();
+    }
+
     /** The address of each value that has a slot. */
     long[] addresses(int jobs, long baseAddress) {
         long[] starts = new long[widths.size() + 1];

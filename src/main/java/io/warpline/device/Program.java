@@ -1,16 +1,34 @@
 package io.warpline.device;
 
 import io.warpline.ops.Plan;
+import io.warpline.work.Piece;
+import io.warpline.work.StepWork;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** A plan that one device has prepared to run. */
 public interface Program {
+    /** One job that runs piece by piece. Any large lane of the device may run the next, but only one at a time. */
+    interface Run {
+        /** Runs the next piece, with the guarantees and the failures of {@link Lane#run}. */
+        Lane.Timings advance(Lane lane, Piece piece);
+    }
+
     Plan plan();
 
     Layout layout();
 
-    /** Starts to compile the kernels, and whatever else is slow to prepare. A lane must not be given the program before that ends. */
-    CompletableFuture<?> prepare();
+    /** One for each of the plan's steps. */
+    List<StepWork> work();
+
+    /**
+     * Starts to compile the kernels, and whatever else is slow to prepare, in the tenant's turn. A lane must not be given the program
+     * before one call's result has succeeded.
+     */
+    CompletableFuture<?> prepare(String tenant);
+
+    /** Does no work yet. {@code block} has one job's {@link #footprintBytes}, and keeps its values from piece to piece. */
+    Run begin(Block block, long[] external, Lane.Buffers job);
 
     /** Scratch memory that a launch of {@code jobs} is expected to need, beside the plan's values. */
     long workspaceBytes(int jobs);

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A task goes to the device that would finish it soonest. A split job has only as many parts under way as there are large
  * lanes, and each further part is placed when one ends. So faster devices take more of them, and other jobs get in between.
  *
+ * <p>A long task takes one launch for each of its pieces, and goes back to its station's queue between them. There it can be stopped.
+ *
  * <p>Each submitted job comes out of {@link #takeEnded} exactly once, and only when none of its tasks is running.
  */
 final class Dispatcher {
@@ -38,7 +40,7 @@ final class Dispatcher {
 
     Dispatcher(List<Device> devices, List<Room> rooms, int largeLanes, EngineListener listener) {
         this.stations = IntStream.range(0, devices.size())
-                .mapToObj(index -> new Station(index, devices.get(index), rooms.get(index), listener))
+                .mapToObj(index -> new Station(index, devices.get(index), rooms.get(index), largeLanes, listener))
                 .toList();
         this.window = largeLanes * devices.size();
     }
@@ -53,7 +55,7 @@ final class Dispatcher {
         }
     }
 
-    /** Drops what a submitted job has queued. It ends with this problem, or an earlier one, once the rest has run. */
+    /** Drops what a submitted job has queued. It ends with this problem, or an earlier one, once its launches have. */
     void stop(Job job, Problem problem) {
         Progress progress = job.progress;
         if (progress.hasEnded) {
@@ -78,10 +80,16 @@ final class Dispatcher {
     }
 
     void succeed(Launch launch, Lane.Timings timings, long nowNanos) {
+        if (!launch.tasks().isEmpty() && !launch.endsTasks()) {
+            pause(launch, timings, nowNanos);
+            return;
+        }
         launch.station().finish(launch, true, nowNanos);
         for (Task task : launch.tasks()) {
+
             task.job.progress.open.remove(task);
             task.job.progress.add(launch, timings);
+            task.job.progress.finishedTasks++;
             release(task.job, nowNanos, nowNanos);
             endIfSettled(task.job);
         }
@@ -92,7 +100,8 @@ final class Dispatcher {
         Station station = launch.station();
         station.finish(launch, false, nowNanos);
         if (launch.tasks().isEmpty()) {
-            station.leaderOf(launch.kind()).ifPresent(leader -> stop(leader.job, problem));
+            // By now another tenant's task may lead the queue, and may need no room at all.
+            stop(launch.leader().job, problem);
         }
         for (Task task : launch.tasks()) {
             if (problem.code() == Code.OVERLOADED
@@ -144,6 +153,15 @@ final class Dispatcher {
 
     boolean isIdle() {
         return openJobs == 0;
+    }
+
+    private void pause(Launch launch, Lane.Timings timings, long nowNanos) {
+        Job job = launch.leader().job;
+        launch.station().pause(launch, timings, nowNanos);
+        job.progress.add(launch, timings);
+        if (job.progress.failure != null) {
+            stop(job, job.progress.failure);
+        }
     }
 
     /** Places the job's next tasks. A merge waits for all the parts. */

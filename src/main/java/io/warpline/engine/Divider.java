@@ -15,7 +15,8 @@ import java.util.stream.Stream;
 
 /**
  * The policy that cuts jobs. It cuts one that no device can hold, into parts of which each large lane can run one at a time, so
- * that upload, compute and download overlap. With several devices it also cuts a long one, if that adds little work.
+ * that upload, compute and download overlap. It cuts a long one that would keep the memory of short ones too. With several
+ * devices it also cuts any that takes a while, if that adds little work.
  *
  * <p>It looks at shapes and capacities, never at the load, so a job is cut in the same way every time.
  */
@@ -58,23 +59,24 @@ final class Divider {
                 ? 1
                 : Math.clamp(whole.cost() / MIN_PART_COST, 1, (long) PARTS_PER_DEVICE * rooms.size());
         if (!fits(whole)) {
-            return best(whole.plan().splits(), wanted);
+            return best(whole, whole.plan().splits(), wanted);
         }
-        if (wanted == 1) {
+        boolean isGreedy = rooms.stream().allMatch(room -> room.neededBytes(whole) > room.capacityFor(whole));
+        if (wanted == 1 && !isGreedy) {
             return Optional.empty();
         }
         // A stored tensor that fits is to stay on the device.
         List<Split> splits = whole.plan().splits().stream()
                 .filter(split -> !split.cutsStoredTensor())
                 .toList();
-        return LongStream.iterate(wanted, parts -> parts > 1, parts -> parts / 2)
+        return LongStream.iterate(Math.max(2, wanted), parts -> parts > 1, parts -> parts / 2)
                 .boxed()
-                .flatMap(parts -> best(splits, parts).stream())
+                .flatMap(parts -> best(whole, splits, parts).stream())
                 .filter(division -> division.cost() <= MAX_OVERHEAD * (double) whole.cost())
                 .findFirst();
     }
 
-    private Optional<Division> best(List<Split> splits, long leastParts) {
+    private Optional<Division> best(Loaded whole, List<Split> splits, long leastParts) {
         Comparator<Room> bySize = Comparator.comparingLong(Room::largeCapacityBytes);
         Room smallest = Collections.min(rooms, bySize);
         List<Candidate> candidates = new ArrayList<>();
@@ -87,7 +89,7 @@ final class Divider {
                     double handicap = (room.equals(smallest) ? 1 : HANDICAP)
                             * (sharers == largeLanes ? 1 : HANDICAP)
                             * (split.isFolded() ? FOLDING_HANDICAP : 1);
-                    sized(split, single, leastParts, room, sharers)
+                    sized(split, single, leastParts, room, limitOf(whole, single, room, sharers))
                             .ifPresent(division -> candidates.add(new Candidate(division, handicap * division.cost())));
                 }
             }
@@ -97,10 +99,16 @@ final class Divider {
                 .map(Candidate::division);
     }
 
-    /** The fewest parts of which {@code sharers} fit the room together. {@code single} is a part of one item. */
-    private Optional<Division> sized(Split split, Loaded single, long leastParts, Room room, int sharers) {
-        long limit =
-                Math.max(room.memory().arenaBytes(), (room.largeCapacityBytes() - single.externalBytes()) / sharers);
+    /** What each of {@code sharers} parts may take. {@code single} is a part of one item, and may need more than a long job's share. */
+    private static long limitOf(Loaded whole, Loaded single, Room room, int sharers) {
+        long capacity = room.neededBytes(single) > room.capacityFor(whole)
+                ? room.largeCapacityBytes()
+                : room.capacityFor(whole);
+        return Math.max(room.memory().arenaBytes(), (capacity - single.externalBytes()) / sharers);
+    }
+
+    /** The fewest parts that each stay within the limit. */
+    private Optional<Division> sized(Split split, Loaded single, long leastParts, Room room, long limit) {
         if (!room.couldHold(single) || BlockPool.blockSize(single.footprintBytes()) > limit) {
             return Optional.empty();
         }

@@ -35,14 +35,15 @@ public final class Engine implements AutoCloseable {
     private final ScheduledExecutorService trimmer = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("pool-trimmer").factory());
 
-    /** Returns once every lane is open. The engine owns {@code hostMemory}, but not the devices. */
-    public Engine(List<Device> devices, HostMemory hostMemory, Lanes lanes, EngineListener listener) {
+    /** Returns once every lane is open. The engine owns {@code hostMemory}, but not the devices. It refuses a job that it expects to take longer than {@code maxJobTime}. */
+    public Engine(
+            List<Device> devices, HostMemory hostMemory, Lanes lanes, Duration maxJobTime, EngineListener listener) {
         this.hostMemory = hostMemory;
         List<Room> rooms = Room.of(devices, lanes);
         Dispatcher dispatcher = new Dispatcher(devices, rooms, lanes.large(), listener);
         this.devices = devices;
         this.lanes = lanes;
-        this.routes = new Routes(devices, rooms, lanes.large());
+        this.routes = new Routes(devices, rooms, lanes.large(), maxJobTime);
         this.scheduler = new Scheduler(dispatcher, listener);
         List<CompletableFuture<?>> opening = new ArrayList<>();
         for (Station station : dispatcher.stations) {
@@ -97,7 +98,7 @@ public final class Engine implements AutoCloseable {
         if (scheduler.lost.isDone()) {
             throw Failures.DEVICE_LOST;
         }
-        Routes.Route route = routes.of(plan, options.keeping().isPresent());
+        Route route = routes.of(plan, options.keeping().isPresent());
         List<SharedTensor> kept = options.keeping().isEmpty()
                 ? List.of()
                 : plan.outputs().stream()

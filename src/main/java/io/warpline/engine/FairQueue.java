@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  * waiting task that can merge, up to a cap. It never holds a task back to fill a batch, so a lone job pays nothing and batches
  * grow with load.
  *
- * <p>This is start-time fair queueing (Goyal, Vin and Cheng, 1996), by cost. A tenant that returns starts level with the
+ * <p>This is start-time fair queueing (Goyal, Vin and Cheng, 1996), by time. A tenant that returns starts level with the
  * others, so it saves up nothing while away. Priorities order a tenant's own tasks, and take nothing from another's share.
  */
 final class FairQueue {
@@ -51,6 +51,13 @@ final class FairQueue {
         return waiting().getFirst().tasks.first();
     }
 
+    /** That of the task, or of its tenant's next one if that is higher. */
+    int priorityBeside(Task task) {
+        Share share = shares.get(task.job.tenant);
+        Task next = share == null || share.tasks.isEmpty() ? task : share.tasks.first();
+        return Math.max(task.job.options.priority(), next.job.options.priority());
+    }
+
     /** Removes the next launch's tasks, of which the leader is the first. */
     List<Task> take() {
         List<Share> waiting = waiting();
@@ -59,7 +66,7 @@ final class FairQueue {
         List<Task> tasks = new ArrayList<>();
         for (Share share : waiting) {
             List<Task> own = share.tasks.take(leader.signature(), leader.loaded.maxMergedJobs() - tasks.size());
-            share.served += own.size() * leader.loaded.cost();
+            share.served += own.size() * leader.turnNanos();
             tasks.addAll(own);
         }
         size -= tasks.size();

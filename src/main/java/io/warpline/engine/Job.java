@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that can run, and has memory for its results. */
 public final class Job {
-    final Routes.Route route;
+    final Route route;
     final JobMemory memory;
     final String tenant;
     final JobOptions options;
@@ -24,13 +24,7 @@ public final class Job {
     private final Consumer<Job> queue;
     private volatile boolean concluded;
 
-    Job(
-            Routes.Route route,
-            Lease lease,
-            List<SharedTensor> kept,
-            String tenant,
-            JobOptions options,
-            Consumer<Job> queue) {
+    Job(Route route, Lease lease, List<SharedTensor> kept, String tenant, JobOptions options, Consumer<Job> queue) {
         this.route = route;
         this.memory = new JobMemory(route, lease, kept);
         this.lease = lease;
@@ -40,7 +34,7 @@ public final class Job {
     }
 
     /**
-     * Queues the job. The result fails with a {@link Problem}, and cancelling it drops whatever has not started.
+     * Queues the job. The result fails with a {@link Problem}, and cancelling it stops the job, at the latest when its launches end.
      *
      * @param uploads the plan's, which live as long as the job's lease
      * @param stored its other inputs, which the lease holds

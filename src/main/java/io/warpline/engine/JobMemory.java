@@ -28,7 +28,7 @@ final class JobMemory {
     private List<SharedTensor> stored = List.of();
 
     /** Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors. */
-    JobMemory(Routes.Route route, Lease lease, List<SharedTensor> kept) {
+    JobMemory(Route route, Lease lease, List<SharedTensor> kept) {
         Division division = route.division();
         this.plan = route.whole().plan();
         this.lease = lease;

@@ -8,38 +8,38 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * One turn of a lane: tasks that run together or, if there are none, stored tensors that must be saved before they are evicted.
+ * One turn of a lane: tasks that run together, or a piece of a long one. With no tasks, it saves stored tensors that must be evicted
+ * for the leader, which stays queued.
  *
  * @param copies those of the tasks' tensors, or those to save
  */
-record Launch(Station station, Lane.Kind kind, List<Task> tasks, List<DeviceCopy> copies, long startedNanos) {
+record Launch(
+        Station station, Lane.Kind kind, Task leader, List<Task> tasks, List<DeviceCopy> copies, long startedNanos) {
+
     /** Does the work, on the lane's thread and with no lock held. */
     Lane.Timings run(Lane lane, EngineListener listener) {
         if (tasks.isEmpty()) {
             copies.forEach(copy -> copy.tensor.data());
             return new Lane.Timings(0, 0, 0);
         }
-        Task leader = tasks.getFirst();
-        List<Lane.Buffers> buffers = new ArrayList<>(tasks.size());
-        tasks.forEach(task -> buffers.add(task.buffers()));
-        int inputs = copies.size() - leader.outputs().size();
-        long[] external = new long[copies.size()];
-        Arrays.setAll(
-                external,
-                index -> index < inputs
-                        ? copies.get(index).filledAddress()
-                        : copies.get(index).outputAddress());
-        Lane.Timings timings = lane.run(leader.loaded.programs().get(station.index), external, buffers);
-        if (!leader.job.hasClient()) {
-            return timings;
+        LongRun run = leader.longRun;
+        Lane.Timings timings = run == null ? runWhole(lane) : run.advance(lane, this::external, leader::buffers);
+        if (leader.job.hasClient()) {
+            Plan plan = leader.loaded.plan();
+            if (endsTasks()) {
+                listener.launchEnded(station.device.info(), tasks.size());
+            }
+            listener.transferred(
+                    station.device.info(),
+                    leader.isResuming() ? 0 : tasks.size() * Value.totalBytes(plan.uploads()),
+                    endsTasks() ? tasks.size() * Value.totalBytes(plan.downloads()) : 0);
         }
-        Plan plan = leader.loaded.plan();
-        listener.launchEnded(station.device.info(), tasks.size());
-        listener.transferred(
-                station.device.info(),
-                tasks.size() * Value.totalBytes(plan.uploads()),
-                tasks.size() * Value.totalBytes(plan.downloads()));
         return timings;
+    }
+
+    /** Whether its tasks need no further turn. It holds until the station has heard of the end. */
+    boolean endsTasks() {
+        return leader.longRun == null || leader.longRun.pieces.next().isLast();
     }
 
     /** Lets go of the saved tensors, after the dispatcher has heard of the end and with no lock held. */
@@ -47,5 +47,22 @@ record Launch(Station station, Lane.Kind kind, List<Task> tasks, List<DeviceCopy
         if (tasks.isEmpty()) {
             copies.forEach(copy -> copy.tensor.close());
         }
+    }
+
+    private Lane.Timings runWhole(Lane lane) {
+        List<Lane.Buffers> buffers = new ArrayList<>(tasks.size());
+        tasks.forEach(task -> buffers.add(task.buffers()));
+        return lane.run(leader.loaded.programs().get(station.index), external(), buffers);
+    }
+
+    private long[] external() {
+        int inputs = copies.size() - leader.outputs().size();
+        long[] external = new long[copies.size()];
+        Arrays.setAll(
+                external,
+                index -> index < inputs
+                        ? copies.get(index).filledAddress()
+                        : copies.get(index).outputAddress());
+        return external;
     }
 }

@@ -1,19 +1,24 @@
 package io.warpline.engine;
 
-import io.warpline.device.BlockPool;
 import io.warpline.device.Device;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
 import io.warpline.ops.Plan;
-import io.warpline.ops.Usage;
+import io.warpline.work.CostModel;
+import io.warpline.work.Pieces;
+import io.warpline.work.StepWork;
+import java.time.Duration;
 import java.util.List;
 
 /**
- * A plan with its program for each device, and what scheduling needs to know of it.
+ * A plan with its program for each device, and what scheduling needs to know of it. The times are the slowest device's.
  *
  * @param footprintBytes the device memory of one job
  * @param externalBytes that of its stored tensors
- * @param cost of one job; see {@link Usage#costOf}
+ * @param cost of one job, the same on any device; see {@link CostModel#costOf}
+ * @param nanos how long one job takes by itself
+ * @param shareNanos how much each job adds to a launch
+ * @param isLong whether it runs in pieces
  */
 record Loaded(
         Plan plan,
@@ -21,13 +26,17 @@ record Loaded(
         long footprintBytes,
         long externalBytes,
         long cost,
+        double nanos,
+        long shareNanos,
+        boolean isLong,
         Lane.Kind kind,
         int maxMergedJobs) {
+
     /** Past this, merging saves nothing more and the first job waits for the rest to be gathered. */
     static final int MAX_MERGED_JOBS = 256;
 
-    /** About ten milliseconds. */
-    private static final long MAX_MERGED_COST = 256L << 20;
+    /** Of a job on a small lane, and of the jobs that merge into any launch. */
+    private static final Duration MAX_SHORT_WORK = Duration.ofMillis(10);
 
     static Loaded of(Plan plan, List<Device> devices, List<Room> rooms) {
         List<Program> programs =
@@ -35,23 +44,39 @@ record Loaded(
         long footprintBytes = programs.stream()
                 .mapToLong(program -> program.footprintBytes(1))
                 .reduce(1, Math::max);
-        long externalBytes = plan.external().stream()
-                .mapToLong(value -> BlockPool.blockSize(value.sizeBytes()))
-                .sum();
-        long cost = Usage.costOf(plan);
+        long externalBytes = programs.getFirst().layout().externalBytes();
+        double nanos = 0;
+        long shareNanos = 1;
+        for (int index = 0; index < devices.size(); index++) {
+            List<StepWork> work = programs.get(index).work();
+            double transfers = devices.get(index).costModel().transferNanosOf(plan);
+            nanos = Math.max(nanos, transfers + Pieces.nanosOf(work));
+            shareNanos = Math.max(shareNanos, (long)
+                    (transfers + work.stream().mapToDouble(StepWork::nanos).sum()));
+        }
         long arenaBytes = rooms.stream()
                 .mapToLong(room -> room.memory().arenaBytes())
                 .min()
                 .orElseThrow();
+        boolean isLong = programs.stream().anyMatch(program -> Pieces.areNeeded(program.work()));
         boolean isSmall = footprintBytes + externalBytes <= rooms.getFirst().smallBytes()
+                && nanos <= (double) MAX_SHORT_WORK.toNanos()
                 && programs.stream().noneMatch(Program::isSlow);
         return new Loaded(
                 plan,
                 programs,
                 footprintBytes,
                 externalBytes,
-                cost,
+                CostModel.H100.costOf(plan),
+                nanos,
+                shareNanos,
+                isLong,
                 isSmall ? Lane.Kind.SMALL : Lane.Kind.LARGE,
-                Math.clamp(Math.min(arenaBytes / footprintBytes, MAX_MERGED_COST / cost), 1, MAX_MERGED_JOBS));
+                isLong
+                        ? 1
+                        : Math.clamp(
+                                Math.min(arenaBytes / footprintBytes, MAX_SHORT_WORK.toNanos() / shareNanos),
+                                1,
+                                MAX_MERGED_JOBS));
     }
 }

@@ -33,7 +33,7 @@ final class Progress {
         if (!deviceIds.contains(deviceId)) {
             deviceIds.add(deviceId);
         }
-        finishedTasks++;
+
         queueNanos = Math.min(queueNanos, launch.startedNanos() - queuedAtNanos);
         batchJobs = Math.max(batchJobs, launch.tasks().size());
         timings = timings == null ? taken : timings.plus(taken);

@@ -13,6 +13,9 @@ import java.util.List;
 record Room(DeviceMemory memory, long smallBytes, int smallLanes) {
     static final long MAX_SMALL_BYTES = 2L << 20;
 
+    /** Long tasks leave one part in this many to the others. */
+    private static final int SHORT_SHARE = 4;
+
     static List<Room> of(List<Device> devices, Engine.Lanes lanes) {
         long smallBytes = devices.stream()
                 .mapToLong(device -> device.memory().arenaBytes())
@@ -35,9 +38,16 @@ record Room(DeviceMemory memory, long smallBytes, int smallLanes) {
         return capacityBytes() - reserveBytes();
     }
 
-    /** What a launch takes from the pool for its own values: nothing, if they fit its lane's arena. */
+    /** What a task may fill together with the long ones that are under way. */
+    long capacityFor(Loaded loaded) {
+        return largeCapacityBytes() - (loaded.isLong() ? largeCapacityBytes() / SHORT_SHARE : 0);
+    }
+
+    /** What a launch takes from the pool for its own values: nothing, if it can borrow its lane's arena for them. */
     long frameBytes(Loaded loaded) {
-        return loaded.footprintBytes() <= memory.arenaBytes() ? 0 : BlockPool.blockSize(loaded.footprintBytes());
+        return !loaded.isLong() && loaded.footprintBytes() <= memory.arenaBytes()
+                ? 0
+                : BlockPool.blockSize(loaded.footprintBytes());
     }
 
     long neededBytes(Loaded loaded) {

@@ -116,7 +116,7 @@ final class Scheduler implements AutoCloseable {
     void submit(Job job) {
         job.progress.queuedAtNanos = System.nanoTime();
         job.options.timeout().ifPresent(timeout -> setDeadline(job, timeout));
-        CompletableFuture<?> prepared = job.route.prepared();
+        CompletableFuture<?> prepared = job.route.prepare(job.tenant);
         if (prepared.state() == Future.State.SUCCESS) {
             enter(job);
             return;
@@ -156,8 +156,7 @@ final class Scheduler implements AutoCloseable {
 
     synchronized long runningJobs() {
         return dispatcher.stations.stream()
-                .flatMap(Station::launches)
-                .flatMap(launch -> launch.tasks().stream())
+                .flatMap(Station::underWay)
                 .map(task -> task.job)
                 .filter(job -> job.hasClient() && !job.outcome.isDone())
                 .distinct()

@@ -1,13 +1,15 @@
 package io.warpline.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.device.Device;
 import io.warpline.device.Lane;
+import io.warpline.work.Pieces;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,11 @@ final class Station {
 
         /** Since when its time has not been counted. */
         long markNanos;
+
+        void observe(long doneCost, long nowNanos) {
+            pace.observe(doneCost, nowNanos - markNanos, nowNanos);
+            markNanos = nowNanos;
+        }
     }
 
     final int index;
@@ -39,6 +46,7 @@ final class Station {
 
     private final Line small = new Line();
     private final Line large = new Line();
+    private final LongTasks longTasks;
 
     /** For each stored tensor, how many queued tasks will bring it here. */
     private final Map<SharedTensor, Integer> expected = new HashMap<>();
@@ -48,10 +56,11 @@ final class Station {
     private long busySinceNanos;
     private long busyNanos;
 
-    Station(int index, Device device, Room room, EngineListener listener) {
+    Station(int index, Device device, Room room, int largeLanes, EngineListener listener) {
         this.index = index;
         this.device = device;
         this.room = room;
+        this.longTasks = new LongTasks(room, largeLanes);
         this.residency = new Residency(room, tensor -> new DeviceCopy(tensor, device, listener));
     }
 
@@ -73,21 +82,35 @@ final class Station {
     }
 
     void enqueue(Task task) {
-        Line line = lineOf(task.kind());
-        line.queue.add(task);
-        line.backlogCost += task.loaded.cost();
-        task.waitingAt = this;
-        task.distinctTensors.forEach(tensor -> expected.merge(tensor, 1, Integer::sum));
+        task.longRun = task.loaded.isLong()
+                ? new LongRun(device, task.loaded.programs().get(index))
+                : null;
+        task.costLeft = task.loaded.cost();
+        lineOf(task.kind()).backlogCost += task.costLeft;
+        queue(task);
     }
 
+    /** Drops a task that waits, and frees what it holds. */
     void remove(Task task) {
         Line line = lineOf(task.kind());
-        line.queue.remove(task);
-        line.backlogCost -= task.loaded.cost();
+        boolean wasAside = longTasks.remove(task);
+        if (!wasAside) {
+            line.queue.remove(task);
+        }
+        line.backlogCost -= task.costLeft;
         stopExpecting(task);
+        if (task.longRun != null && task.isResuming()) {
+            release(task, task.longRun.copies, false);
+        } else if (wasAside) {
+            reconsider();
+        }
+        findLeader();
     }
 
-    /** Whether a free lane of this kind has something to do. A leader that lacks memory is not overtaken, so it cannot starve. */
+    /**
+     * Whether a free lane of this kind has something to do. A leader that lacks the memory of short launches is not overtaken, so it
+     * cannot starve.
+     */
     boolean canStart(Lane.Kind kind) {
         Line line = lineOf(kind);
         if (line.queue.size() == 0) {
@@ -95,24 +118,25 @@ final class Station {
         }
         Task leader = line.queue.leader();
         for (Launch launch : line.running) {
-            if (launch.tasks().isEmpty() || launch.tasks().getFirst().failures > 0 || leader.failures > 0) {
+            if (launch.tasks().isEmpty() || launch.leader().failures > 0 || leader.failures > 0) {
                 return false;
             }
         }
-        return residency.canHold(leader);
+        return leader.isResuming() || residency.canHold(leader);
     }
 
     /** Starts the next launch. {@link #canStart} must hold. */
     Launch start(Lane.Kind kind, long nowNanos) {
         Line line = lineOf(kind);
         Task leader = line.queue.leader();
-        List<DeviceCopy> unsaved = residency.makeRoom(leader, spareBytes(leader));
+        List<DeviceCopy> unsaved = leader.isResuming() ? List.of() : residency.makeRoom(leader, spareBytes(leader));
         Launch launch;
         if (unsaved.isEmpty()) {
-            launch = new Launch(this, kind, line.queue.take(), residency.claim(leader), nowNanos);
+            launch = new Launch(this, kind, leader, line.queue.take(), claim(leader), nowNanos);
             launch.tasks().forEach(this::stopExpecting);
+            findLeader();
         } else {
-            launch = new Launch(this, kind, List.of(), unsaved, nowNanos);
+            launch = new Launch(this, kind, leader, List.of(), unsaved, nowNanos);
             leader.hasSaved = true;
         }
         if (isIdle()) {
@@ -125,36 +149,43 @@ final class Station {
         return launch;
     }
 
+    /** Ends a launch, and with it its tasks' time here. */
     void finish(Launch launch, boolean succeeded, long nowNanos) {
-        Line line = lineOf(launch.kind());
-        line.running.remove(launch);
-        if (isIdle()) {
-            busyNanos += nowNanos - busySinceNanos;
-        }
+        Line line = vacate(launch, nowNanos);
         if (launch.tasks().isEmpty()) {
             residency.dropSaved(launch.copies());
             return;
         }
-        Task leader = launch.tasks().getFirst();
-        long cost = launch.tasks().size() * leader.loaded.cost();
+        long cost = launch.tasks().size() * launch.leader().costLeft;
         line.backlogCost -= cost;
-        residency.release(leader, launch.copies());
         if (succeeded) {
-            line.pace.observe(cost, nowNanos - line.markNanos, nowNanos);
-            line.markNanos = nowNanos;
-        } else {
-            leader.outputs().forEach(residency::drop);
+            line.observe(cost, nowNanos);
         }
+        release(launch.leader(), launch.copies(), succeeded);
+        findLeader();
+    }
+
+    /** Ends a piece that is not the last. Its task keeps its memory, and queues for another turn. */
+    void pause(Launch launch, Lane.Timings timings, long nowNanos) {
+        Line line = vacate(launch, nowNanos);
+        Task task = launch.leader();
+        Pieces pieces = requireNonNull(task.longRun).pieces;
+        pieces.advance(timings.computeNanos());
+        long cost = task.costLeft - (long) ((double) task.loaded.cost() * pieces.shareLeft());
+        task.costLeft -= cost;
+        line.backlogCost -= cost;
+        line.observe(cost, nowNanos);
+        if (longTasks.endPiece(task)) {
+            reconsider();
+        }
+        // It has waited out its priority once. To do so for every piece would take days.
+        task.arrive(nowNanos, line.queue.priorityBeside(task));
+        queue(task);
     }
 
     void ranOutOfMemory(Task task, long nowNanos) {
         shortOfBytes = room.frameBytes(task.loaded);
         shortUntilNanos = nowNanos + SHORTAGE.toNanos();
-    }
-
-    Optional<Task> leaderOf(Lane.Kind kind) {
-        FairQueue queue = lineOf(kind).queue;
-        return queue.size() == 0 ? Optional.empty() : Optional.of(queue.leader());
     }
 
     /** Of all that is queued or running. */
@@ -164,25 +195,88 @@ final class Station {
 
     /** Those that are queued or running. */
     Stream<Task> tasks() {
-        return Stream.of(small, large)
-                .flatMap(line -> Stream.concat(
-                        line.queue.stream(), line.running.stream().flatMap(launch -> launch.tasks().stream())));
+        return Stream.of(small.queue.stream(), large.queue.stream(), longTasks.aside(), launched())
+                .flatMap(tasks -> tasks);
     }
 
-    Stream<Launch> launches() {
-        return Stream.concat(small.running.stream(), large.running.stream());
+    /** Those that run, or are between two of their pieces. */
+    Stream<Task> underWay() {
+        return Stream.concat(launched(), longTasks.paused());
     }
 
     DeviceLoad load(@Nullable String failure, long nowNanos) {
         return new DeviceLoad(
                 device,
-                small.queue.size() + (long) large.queue.size(),
-                launches().mapToInt(launch -> launch.tasks().size()).sum(),
+                small.queue.size()
+                        + (long) large.queue.size()
+                        + longTasks.asideCount()
+                        - longTasks.paused().count(),
+                (int) underWay().count(),
                 small.running.size() + large.running.size(),
                 busyNanos + (isIdle() ? 0 : nowNanos - busySinceNanos),
                 residency.copyBytes(),
                 residency.lookups.snapshot(),
                 failure);
+    }
+
+    private void queue(Task task) {
+        lineOf(task.kind()).queue.add(task);
+        task.waitingAt = this;
+        task.distinctTensors.forEach(tensor -> expected.merge(tensor, 1, Integer::sum));
+        findLeader();
+    }
+
+    /** Sets aside the large tasks that must wait for long ones, until one leads that need not. */
+    private void findLeader() {
+        while (longTasks.areUnderWay() && large.queue.size() > 0) {
+            Task leader = large.queue.leader();
+            if (!longTasks.setAside(leader)) {
+                return;
+            }
+            large.queue.remove(leader);
+        }
+    }
+
+    private void reconsider() {
+        longTasks.reconsider().forEach(large.queue::add);
+    }
+
+    /** A long task claims its memory at its first piece. */
+    private List<DeviceCopy> claim(Task leader) {
+        LongRun run = leader.longRun;
+        if (run == null) {
+            return residency.claim(leader);
+        }
+        if (!run.isResuming()) {
+            run.copies = residency.claim(leader);
+        }
+        longTasks.beginPiece(leader, run);
+        return run.copies;
+    }
+
+    private void release(Task leader, List<DeviceCopy> copies, boolean succeeded) {
+        residency.release(leader, copies);
+        if (!succeeded) {
+            leader.outputs().forEach(residency::drop);
+        }
+        if (leader.longRun != null) {
+            leader.longRun.free();
+            longTasks.end(leader);
+            reconsider();
+        }
+    }
+
+    private Line vacate(Launch launch, long nowNanos) {
+        Line line = lineOf(launch.kind());
+        line.running.remove(launch);
+        if (isIdle()) {
+            busyNanos += nowNanos - busySinceNanos;
+        }
+        return line;
+    }
+
+    private Stream<Task> launched() {
+        return Stream.concat(small.running.stream(), large.running.stream()).flatMap(launch -> launch.tasks().stream());
     }
 
     /** After a second failure every idle tensor goes. It asks once, since new tensors may keep coming. */

@@ -30,14 +30,24 @@ final class Task {
     /** Whether tensors have been saved for it since then. */
     boolean hasSaved;
 
+    /** Of a long task that has been placed. */
+    @Nullable
+    LongRun longRun;
+
+    /** What its station has yet to do of its cost. */
+    long costLeft;
+
     /** Where it is queued, and null while it runs. */
     @Nullable
     Station waitingAt;
 
     private final long index;
-    private final long dueNanos;
+
     private final long sequence;
     private final Object signature;
+
+    /** Queues are ordered by it, so it changes only while the task is in none. */
+    private long dueNanos;
 
     Task(Job job, long index, long arrivalNanos, long sequence) {
         Division division = job.route.division();
@@ -49,9 +59,34 @@ final class Task {
                 ? job.memory.external()
                 : job.memory.external(division.stageOf(index).pieces());
         this.distinctTensors = tensors.isEmpty() ? Set.of() : Set.copyOf(tensors);
-        this.dueNanos = arrivalNanos - job.options.priority() * PRIORITY_STEP.toNanos();
+        arrive(arrivalNanos, job.options.priority());
         this.sequence = sequence;
         this.signature = tensors.isEmpty() ? loaded.plan() : List.of(loaded.plan(), tensors);
+    }
+
+    /** A long task arrives anew for each piece, behind those that came meanwhile. */
+    void arrive(long nowNanos, int priority) {
+        dueNanos = nowNanos - priority * PRIORITY_STEP.toNanos();
+    }
+
+    boolean isResuming() {
+        return longRun != null && longRun.isResuming();
+    }
+
+    /** That one is to have the device to itself. */
+    boolean isLastAttempt() {
+        return failures == Dispatcher.MAX_ATTEMPTS - 1;
+    }
+
+    /** What its next turn adds to a launch. */
+    long turnNanos() {
+        return longRun == null
+                ? loaded.shareNanos()
+                : (long) longRun.pieces.next().nanos();
+    }
+
+    double nanosLeft() {
+        return loaded.nanos() * (longRun == null ? 1 : longRun.pieces.shareLeft());
     }
 
     /** A task that has run out of memory is tried again by itself, where waiting holds up no small job. */

@@ -1,23 +1,10 @@
 package io.warpline.ops;
 
-import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a plan's steps take: which values, and roughly how long. */
+/** Which values a plan's steps take. */
 public final class Usage {
-    /** How many bytes a GPU reads, and how many operations it does, while one byte crosses its bus. */
-    private static final double DEVICE_BYTES_PER_BYTE = 50;
-
-    private static final double OPERATIONS_PER_BYTE = 500;
-
-    /** Operations for each element and step of a factorisation, counting the time that it leaves the card idle. */
-    private static final double DIRECT_OPERATIONS = 10;
-
-    private static final double ITERATIVE_OPERATIONS = 200;
-
-    private static final long OVERHEAD_BYTES = 4 << 10;
-
     private Usage() {}
 
     /** The values that a step reads or writes. */
@@ -62,58 +49,6 @@ public final class Usage {
                         svd.vh().value(),
                         svd.info());
         };
-    }
-
-    /** One job's time, as the bytes that could cross a GPU's bus in it. It is good for comparing jobs, to a small factor. */
-    public static long costOf(Plan plan) {
-        double cost = (double) (OVERHEAD_BYTES + Value.totalBytes(plan.uploads()) + Value.totalBytes(plan.downloads()));
-        for (Primitive step : plan.steps()) {
-            cost += (double) Value.totalBytes(valuesOf(step)) / DEVICE_BYTES_PER_BYTE
-                    + operationsOf(step) / OPERATIONS_PER_BYTE;
-        }
-        return (long) Math.min(cost, (double) Shape.MAX_ELEMENTS);
-    }
-
-    private static double operationsOf(Primitive step) {
-        return switch (step) {
-            case Primitive.Reduce reduce ->
-                DIRECT_OPERATIONS
-                        * (double) reduce.target().elementCount()
-                        * (double) reduce.reduced().count(1);
-            case Primitive.Gemm gemm -> 2.0 * (double) gemm.product().value().elementCount() * gemm.depth();
-            case Primitive.Direct direct -> operationsOf(direct);
-            case Primitive.LuFactor lu -> DIRECT_OPERATIONS * sweep(lu.matrices());
-            case Primitive.LuSolve solve ->
-                DIRECT_OPERATIONS
-                        * (double) solve.sides().value().elementCount()
-                        * solve.factors().rows();
-            case Primitive.TriangularSolve solve ->
-                DIRECT_OPERATIONS
-                        * (double) solve.sides().value().elementCount()
-                        * solve.triangles().rows();
-            case Primitive.Cholesky cholesky -> DIRECT_OPERATIONS * sweep(cholesky.matrices());
-            case Primitive.Qr qr -> DIRECT_OPERATIONS * (sweep(qr.matrices()) + sweep(qr.q()));
-            case Primitive.Eigh eigh -> ITERATIVE_OPERATIONS * sweep(eigh.matrices());
-            case Primitive.Eig eig -> ITERATIVE_OPERATIONS * sweep(eig.matrices());
-            case Primitive.Svd svd -> ITERATIVE_OPERATIONS * sweep(svd.matrices());
-            default -> 0;
-        };
-    }
-
-    private static double operationsOf(Primitive.Direct direct) {
-        double elements = (double) direct.a().shape().elementCount();
-        return switch (direct.task()) {
-            case SOLVE ->
-                DIRECT_OPERATIONS
-                        * elements
-                        * (double) (direct.rows() + direct.inputs().getLast().length(-1));
-            case DETERMINANT, CHOLESKY, QR -> DIRECT_OPERATIONS * elements * direct.rows();
-            case EIGH_LOWER, EIGH_UPPER, SVD -> ITERATIVE_OPERATIONS * elements * direct.columns();
-        };
-    }
-
-    private static double sweep(Matrices matrices) {
-        return (double) matrices.value().elementCount() * matrices.shorterSide();
     }
 
     private static List<Value> valuesOf(Formula formula, Value target) {

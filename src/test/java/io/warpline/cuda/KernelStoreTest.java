@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,12 +23,14 @@ class KernelStoreTest {
     private int compiles;
 
     @Test
-    void compilesOnceForEachToolchain() {
-        get(folder, "13.0 sm_90");
-        get(folder, "13.0 sm_90");
+    void compilesOnceForEachVersionAndSetOfOptions() {
+        get(folder, "13.0", "sm_90");
+        get(folder, "13.0", "sm_90");
         assertThat(compiles).isEqualTo(1);
-        get(folder, "13.0 sm_80");
-        assertThat(compiles).isEqualTo(2);
+        get(folder, "13.0", "sm_80");
+        get(folder, "13.1", "sm_90");
+        get(folder, "13.0", "sm_90", "--use_fast_math");
+        assertThat(compiles).isEqualTo(4);
     }
 
     @Test
@@ -48,8 +51,8 @@ class KernelStoreTest {
         assertThat(compiles).isEqualTo(1);
     }
 
-    private void get(Path cache, String toolchain) {
-        Nvrtc.Binary binary = new KernelStore(cache, toolchain).get(NAME, () -> {
+    private void get(Path cache, String version, String... options) {
+        Nvrtc.Binary binary = new KernelStore(cache, version, List.of(options)).get(NAME, () -> {
             compiles++;
             return BINARY;
         });

@@ -7,8 +7,12 @@ import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
+import io.warpline.ops.Primitive;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
+import io.warpline.work.Piece;
+import io.warpline.work.Slice;
+import io.warpline.work.Tile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -26,6 +30,12 @@ final class LaneRig implements AutoCloseable {
     final BlockPool hostPool;
 
     final Planner planner;
+
+    /** Unless it is 0, a job runs in pieces, with each step cut into this many slices if it can be. */
+    int slices;
+
+    /** The most that a step of the latest such job had. */
+    long mostSlices;
 
     /** Gives each small tensor its offset in pinned memory, or -1 for the heap. */
     IntSupplier smallOffsets = () -> -1;
@@ -62,7 +72,7 @@ final class LaneRig implements AutoCloseable {
                                 index == stored ? InputType.Origin.STORED : InputType.Origin.SENT))
                         .toList());
         Program program = device.load(plan);
-        Futures.join(program.prepare());
+        Futures.join(program.prepare(""));
         List<Block> blocks = new ArrayList<>();
         try {
             List<Lane.Buffers> buffers = jobs.stream()
@@ -80,7 +90,11 @@ final class LaneRig implements AutoCloseable {
                                     .toList()))
                     .toList();
             long[] external = stored < 0 ? new long[0] : new long[] {store(first.get(stored), blocks)};
-            Futures.join(CompletableFuture.supplyAsync(() -> lane.run(program, external, buffers), thread));
+            if (slices == 0) {
+                Futures.join(CompletableFuture.supplyAsync(() -> lane.run(program, external, buffers), thread));
+            } else {
+                runInPieces(program, external, buffers.getFirst());
+            }
             if (stored >= 0) {
                 assertUnchanged(external[0], first.get(stored));
             }
@@ -100,6 +114,33 @@ final class LaneRig implements AutoCloseable {
         Futures.join(CompletableFuture.runAsync(lane::close, thread));
         thread.close();
         hostPool.close();
+    }
+
+    /** The upload and every slice are a piece each. Products are cut however quick they are. */
+    private void runInPieces(Program program, long[] external, Lane.Buffers job) {
+        List<Slice> all = new ArrayList<>();
+        mostSlices = 0;
+        for (int step = 0; step < program.work().size(); step++) {
+            long count = program.plan().steps().get(step) instanceof Primitive.Gemm gemm
+                    ? Math.min(slices, Tile.maxSlices(gemm, Double.MAX_VALUE))
+                    : Math.clamp(program.work().get(step).maxSlices(), 1, slices);
+            for (long index = 0; index < count; index++) {
+                all.add(new Slice(step, index, count));
+            }
+            mostSlices = Math.max(mostSlices, count);
+        }
+        try (Block block = device.memory().take(program.footprintBytes(1))) {
+            try (Arena arena = Arena.ofShared()) {
+                // Or the block might still hold the whole job's answer.
+                device.write(arena.allocate(block.sizeBytes()).fill((byte) 0x55), block.address());
+            }
+            Program.Run run = program.begin(block, external, job);
+            for (int index = -1; index < all.size(); index++) {
+                Piece piece = new Piece(
+                        index < 0 ? List.of() : List.of(all.get(index)), index < 0, index == all.size() - 1, 0);
+                Futures.join(CompletableFuture.supplyAsync(() -> run.advance(lane, piece), thread));
+            }
+        }
     }
 
     private long store(Tensor tensor, List<Block> blocks) {

@@ -41,6 +41,7 @@ final class Cluster implements AutoCloseable {
         long submittedNanos;
         long endedNanos;
         int endings;
+        int turns;
         Completion completion;
         Problem problem;
         Consumer<Run> onEnd = _ -> {};
@@ -74,7 +75,7 @@ final class Cluster implements AutoCloseable {
         List<Device> all = List.copyOf(devices);
         List<Room> rooms = Room.of(all, lanes);
         dispatcher = new Dispatcher(all, rooms, lanes.large(), FakeDevice.DEAF);
-        routes = new Routes(all, rooms, lanes.large());
+        routes = new Routes(all, rooms, lanes.large(), FakeDevice.MAX_JOB_TIME);
     }
 
     /** A stored float32 tensor, which the caller holds. */
@@ -97,7 +98,7 @@ final class Cluster implements AutoCloseable {
                 .toList();
         Plan plan = PLANNER.plan(example.operation(), Tensors.arguments(example.params()), inputs);
         JobOptions options = JobOptions.from(Tensors.arguments(optionText));
-        Routes.Route route = routes.of(plan, options.keeping().isPresent());
+        Route route = routes.of(plan, options.keeping().isPresent());
         Run run = new Run();
         try (Lease lease = host.share(100).admit()) {
             Stream.of(stored).forEach(tensor -> {
@@ -173,6 +174,9 @@ final class Cluster implements AutoCloseable {
         SimulatedDevice device = devices.get(launch.station().index);
         Lane lane = device.openLane(launch.kind());
         Problem failure = attempt(launch, lane);
+        long computeNanos = launch.tasks().isEmpty() || launch.leader().longRun == null
+                ? 0
+                : SimulatedDevice.nanosOfPiece(launch.leader());
         if (device.source.heldBytes() > device.memory().limitBytes()
                 || launch.station().residency.freeBytes() < 0) {
             throw new AssertionError(device.info().id() + " is past its ceiling");
@@ -182,12 +186,13 @@ final class Cluster implements AutoCloseable {
             device.vacate(launch);
             for (Task task : launch.tasks()) {
                 Run run = runs.get(task.job);
-                if (run.endings > 0 || (failure == null && !run.succeededTasks.add(task))) {
+                run.turns++;
+                if (run.endings > 0 || (failure == null && launch.endsTasks() && !run.succeededTasks.add(task))) {
                     throw new AssertionError("A task ran after its job had ended, or twice");
                 }
             }
             if (failure == null) {
-                dispatcher.succeed(launch, new Lane.Timings(0, 0, 0), nowNanos);
+                dispatcher.succeed(launch, new Lane.Timings(0, computeNanos, 0), nowNanos);
             } else {
                 dispatcher.fail(launch, failure, nowNanos);
             }

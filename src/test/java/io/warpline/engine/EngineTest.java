@@ -38,7 +38,8 @@ class EngineTest {
     private final Planner planner = new Planner(Capabilities.NONE);
     private final FakeDevice device = new FakeDevice("fake", 128 << 20);
     private final HostMemory memory = new HostMemory(new FakeMemory(Long.MAX_VALUE), 1L << 30, 1000);
-    private final Engine engine = new Engine(List.of(device), memory, new Engine.Lanes(1, 1), FakeDevice.DEAF);
+    private final Engine engine =
+            new Engine(List.of(device), memory, new Engine.Lanes(1, 1), FakeDevice.MAX_JOB_TIME, FakeDevice.DEAF);
 
     @AfterEach
     void nothingIsHeldOrQueued() {

@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -74,8 +73,8 @@ class FairQueueTest {
             Plan plan = Example.parse("sum | | " + (int) name.charAt(0))
                     .plan(planner, DType.FLOAT32)
                     .orElseThrow();
-            Routes.Route route = new Routes.Route(
-                    new Loaded(plan, List.of(), 1, 0, 1, Lane.Kind.SMALL, MAX_MERGED), null, new CompletableFuture<>());
+            Route route =
+                    new Route(new Loaded(plan, List.of(), 1, 0, 1, 1, 1, false, Lane.Kind.SMALL, MAX_MERGED), null);
             Job job = new Job(
                     route,
                     memory.share(100).admit(),

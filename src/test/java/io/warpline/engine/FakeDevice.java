@@ -1,5 +1,6 @@
 package io.warpline.engine;
 
+import io.warpline.device.Block;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
@@ -7,8 +8,12 @@ import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.ops.Plan;
+import io.warpline.ops.Primitive;
 import io.warpline.testing.FakeMemory;
+import io.warpline.work.CostModel;
+import io.warpline.work.StepWork;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +22,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** A device whose launches compute nothing, and end when a test lets them. */
 public class FakeDevice implements Device {
+    public static final Duration MAX_JOB_TIME = Duration.ofMinutes(10);
+
     public static final EngineListener DEAF = new EngineListener() {
         @Override
         public void launchEnded(DeviceInfo device, int jobs) {}
@@ -53,6 +60,11 @@ public class FakeDevice implements Device {
     }
 
     @Override
+    public CostModel costModel() {
+        return CostModel.H100;
+    }
+
+    @Override
     public Program load(Plan plan) {
         return new FakeProgram(plan, new Layout(plan), nextReady, nextIsSlow);
     }
@@ -85,8 +97,33 @@ public class FakeDevice implements Device {
         };
     }
 
-    private record FakeProgram(Plan plan, Layout layout, CompletableFuture<?> prepare, boolean isSlow)
+    /** Formulas and products can be cut anywhere, and nothing else at all. */
+    private record FakeProgram(Plan plan, Layout layout, CompletableFuture<?> prepared, boolean isSlow)
             implements Program {
+        @Override
+        public List<StepWork> work() {
+            return plan.steps().stream()
+                    .map(step -> new StepWork(
+                            CostModel.H100.nanosOf(step),
+                            step instanceof Primitive.Map
+                                            || step instanceof Primitive.Reduce
+                                            || step instanceof Primitive.Gemm
+                                    ? Long.MAX_VALUE
+                                    : 1,
+                            1))
+                    .toList();
+        }
+
+        @Override
+        public CompletableFuture<?> prepare(String tenant) {
+            return prepared;
+        }
+
+        @Override
+        public Run begin(Block block, long[] external, Lane.Buffers job) {
+            return (lane, _) -> lane.run(this, external, List.of());
+        }
+
         @Override
         public long workspaceBytes(int jobs) {
             return 0;

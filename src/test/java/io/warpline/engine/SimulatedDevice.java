@@ -3,6 +3,7 @@ package io.warpline.engine;
 import io.warpline.device.Block;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
+import io.warpline.work.StepWork;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -53,11 +54,25 @@ final class SimulatedDevice extends FakeDevice {
     long occupy(Launch launch) {
         freeLanes.merge(launch.kind(), -1, Integer::sum);
         long cost = movedBytes
-                + launch.tasks().stream().mapToLong(task -> task.loaded.cost()).sum();
+                + launch.tasks().stream().mapToLong(SimulatedDevice::costOfTurn).sum();
         movedBytes = 0;
         long start = Math.max(launch.startedNanos(), busyUntilNanos.getOrDefault(launch.kind(), 0L));
         busyUntilNanos.put(launch.kind(), start + card.launchNanos() + (long) ((double) cost * card.nanosPerCost()));
         return busyUntilNanos.get(launch.kind());
+    }
+
+    /** Of the piece as it was estimated, so that it is as long here as the scheduler expects on a fast card. */
+    static long nanosOfPiece(Task task) {
+        List<StepWork> work = task.loaded.programs().getFirst().work();
+        return (long) task.longRun.pieces.next().slices().stream()
+                .mapToDouble(slice -> work.get(slice.step()).sliceNanos())
+                .sum();
+    }
+
+    private static long costOfTurn(Task task) {
+        return task.longRun == null
+                ? task.loaded.cost()
+                : (long) ((double) task.loaded.cost() * (double) nanosOfPiece(task) / task.loaded.nanos());
     }
 
     void vacate(Launch launch) {
@@ -71,7 +86,7 @@ final class SimulatedDevice extends FakeDevice {
         return new Lane() {
             @Override
             public Timings run(Program program, long[] external, List<Buffers> jobs) {
-                if (program.footprintBytes(jobs.size()) > memory().arenaBytes()) {
+                if (!jobs.isEmpty() && program.footprintBytes(jobs.size()) > memory().arenaBytes()) {
                     frames.add(memory().take(program.footprintBytes(jobs.size())));
                 }
                 return new Timings(0, 0, 0);

@@ -23,6 +23,10 @@ class SimulationTest {
     private static final int DEVICES = 8;
     private static final int JOBS = 40;
     private static final int FLOOD_CLIENTS = 48;
+
+    /** A long job's work takes this many times its estimate on the slowest card, with the flood's share. */
+    private static final int LONG_JOB_SLOWDOWN = 8;
+
     private static final long MEBIBYTE = 1 << 20;
 
     /** Each has a stored tensor's shape last. The last two are larger than any device. */
@@ -32,6 +36,8 @@ class SimulationTest {
             "matmul | | 64 2048, 2048 2048",
             "multiply | | 8 1024 1024, 1024 1024",
             "matmul | | 40 512 512, 512 512",
+            "eigvalsh | | 4 900 900",
+            "matrix_power | n=4611686018427387903 | 40 800 800",
             "multiply | | 200 1024 1024, 1024 1024",
             "vecdot | axis=0 | 200000 1024, 200000 1");
 
@@ -55,6 +61,7 @@ class SimulationTest {
                     .contains(
                             "merged",
                             "split",
+                            "long",
                             "kept",
                             "saved",
                             "INTERNAL",
@@ -76,6 +83,7 @@ class SimulationTest {
         private final long tickNanos;
         private final Map<String, List<SharedTensor>> stored = new LinkedHashMap<>();
         private int unended = JOBS;
+        private double longWorkNanos;
         private boolean isLost;
 
         Scenario(Random random, Set<String> seen) {
@@ -128,7 +136,7 @@ class SimulationTest {
         private void flood(String line) {
             if (unended > 0 && !isLost) {
                 // Far longer than the ordinary jobs need, if they get their share.
-                if (cluster.nowNanos > 3000 * tickNanos) {
+                if (cluster.nowNanos > 3000 * tickNanos + LONG_JOB_SLOWDOWN * longWorkNanos) {
                     throw new AssertionError(unended + " jobs are starving");
                 }
                 cluster.submit(line, isSlow ? "a" : "flood", "priority=9").onEnd = _ -> flood(line);
@@ -145,6 +153,9 @@ class SimulationTest {
                     "priority=" + random.nextInt(10) + (random.nextInt(4) == 0 ? " store=kept" : ""),
                     tensors);
             run.onEnd = this::ended;
+            if (run.job.route.whole().isLong()) {
+                longWorkNanos += run.job.route.whole().nanos();
+            }
             if (random.nextInt(8) == 0) {
                 soon(() -> cluster.dispatcher.stop(run.job, Problem.of(Code.DEADLINE_EXCEEDED, "Injected.")));
             }
@@ -157,6 +168,9 @@ class SimulationTest {
                 return;
             }
             seen.add(run.completion.batchJobs() > 1 ? "merged" : run.job.taskCount() > 1 ? "split" : "whole");
+            if (run.turns > run.job.taskCount() && run.job.route.whole().isLong()) {
+                seen.add("long");
+            }
             for (SharedTensor output : run.completion.kept()) {
                 seen.add("kept");
                 soon(() -> {

@@ -28,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -202,12 +201,12 @@ public abstract class SplitContract {
 
     private Loaded load(Plan plan) {
         Loaded loaded = Loaded.of(plan, backend.devices(), rooms);
-        loaded.programs().forEach(program -> program.prepare().join());
+        loaded.programs().forEach(program -> program.prepare("").join());
         return loaded;
     }
 
     private List<Tensor> run(Plan plan, Division division, List<Tensor> inputs) {
-        Routes.Route route = new Routes.Route(load(plan), division, CompletableFuture.completedFuture(0));
+        Route route = new Route(load(plan), division);
         try (Lease lease = memory.share(100).admit()) {
             return new Job(route, lease, List.of(), "tenant", JobOptions.DEFAULT, scheduler::submit)
                             .submit(

@@ -49,7 +49,8 @@ class ShelvesTest {
 
     private final CpuBackend backend = new CpuBackend(1, 1L << 30, 1L << 28);
     private final HostMemory memory = new HostMemory(backend.hostMemory(), 1L << 28, 100);
-    private final Engine engine = new Engine(backend.devices(), memory, new Engine.Lanes(1, 1), FakeDevice.DEAF);
+    private final Engine engine =
+            new Engine(backend.devices(), memory, new Engine.Lanes(1, 1), FakeDevice.MAX_JOB_TIME, FakeDevice.DEAF);
     private final AtomicInteger heldOutputs = new AtomicInteger();
     private Store store;
     private TensorShelf tensors;

@@ -42,6 +42,7 @@ class StoringJobTest {
             backend.devices(),
             new HostMemory(backend.hostMemory(), LIMIT_BYTES, 100),
             new Engine.Lanes(1, 1),
+            FakeDevice.MAX_JOB_TIME,
             FakeDevice.DEAF);
     private JobService service;
 

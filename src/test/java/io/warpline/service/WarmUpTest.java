@@ -6,6 +6,7 @@ import io.warpline.cpu.CpuBackend;
 import io.warpline.device.DeviceInfo;
 import io.warpline.engine.Engine;
 import io.warpline.engine.EngineListener;
+import io.warpline.engine.FakeDevice;
 import io.warpline.engine.HostMemory;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -17,7 +18,11 @@ class WarmUpTest implements EngineListener {
     void everySampleRunsWithoutAClientsMemoryOrAMetric() {
         try (CpuBackend backend = new CpuBackend(1, 1L << 30, 1L << 28);
                 Engine engine = new Engine(
-                        backend.devices(), new HostMemory(backend.hostMemory(), 0, 0), new Engine.Lanes(1, 1), this)) {
+                        backend.devices(),
+                        new HostMemory(backend.hostMemory(), 0, 0),
+                        new Engine.Lanes(1, 1),
+                        FakeDevice.MAX_JOB_TIME,
+                        this)) {
             try (WarmUp warmUp = new WarmUp(engine, backend.capabilities())) {
                 assertThat(warmUp.problems()).isEmpty();
             }

@@ -1,0 +1,49 @@
+package io.warpline.work;
+
+import io.warpline.ops.Matrices;
+import io.warpline.ops.Primitive;
+import io.warpline.ops.Usage;
+import io.warpline.ops.Value;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The matrices of a step that factorises or solves each by itself, and so can be cut between them.
+ *
+ * @param count in one job
+ * @param order the shorter side of each
+ * @param values those that have an equal share for each matrix, in their order
+ */
+public record Batch(long count, int order, List<Value> values) {
+
+    /** Empty for any other step. */
+    public static Optional<Batch> of(Primitive step) {
+        return switch (step) {
+            case Primitive.Direct direct -> Optional.of(direct(direct));
+            case Primitive.LuFactor lu -> of(step, lu.matrices());
+            case Primitive.LuSolve solve -> of(step, solve.factors());
+            case Primitive.TriangularSolve solve -> of(step, solve.triangles());
+            case Primitive.Cholesky cholesky -> of(step, cholesky.matrices());
+            case Primitive.Qr qr -> of(step, qr.matrices());
+            case Primitive.Eigh eigh -> of(step, eigh.matrices());
+            case Primitive.Eig eig -> of(step, eig.matrices());
+            case Primitive.Svd svd -> of(step, svd.matrices());
+            default -> Optional.empty();
+        };
+    }
+
+    private static Optional<Batch> of(Primitive step, Matrices matrices) {
+        return Optional.of(new Batch(matrices.count(), matrices.shorterSide(), Usage.valuesOf(step)));
+    }
+
+    /** The inputs of a solve may repeat, so a walk finds those. */
+    private static Batch direct(Primitive.Direct direct) {
+        List<Value> values = Usage.valuesOf(direct);
+        return new Batch(
+                direct.statuses().elementCount(),
+                Math.min(direct.rows(), direct.columns()),
+                direct.task() == Primitive.Direct.Task.SOLVE
+                        ? values.subList(direct.inputs().size(), values.size())
+                        : values);
+    }
+}

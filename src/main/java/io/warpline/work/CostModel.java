@@ -1,0 +1,223 @@
+package io.warpline.work;
+
+import io.warpline.ops.Expression;
+import io.warpline.ops.Formula;
+import io.warpline.ops.Matrices;
+import io.warpline.ops.Plan;
+import io.warpline.ops.Primitive;
+import io.warpline.ops.Usage;
+import io.warpline.ops.Value;
+import io.warpline.ops.View;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+
+/** Estimates from shapes alone how long one job's steps take on a device that they have to themselves. */
+public final class CostModel {
+
+    /** The GPU by which jobs are compared when they are placed and split. */
+    public static final CostModel H100 = ofGpu(132, true);
+
+    private static final long OVERHEAD_BYTES = 4 << 10;
+
+    /** The operations that reading or writing an element takes, with finding it. */
+    private static final double ACCESS = 2;
+
+    private static final double FOLD = 3;
+    private static final double TALLY = 10;
+    private static final double COMPLEX = 4;
+
+    /** Bluestein's method does three transforms of twice the length or more. */
+    private static final double AWKWARD_TRANSFORM = 6;
+
+    private final Speeds speeds;
+    private final Speeds.Weights weights;
+
+    private CostModel(Speeds speeds) {
+        this.speeds = speeds;
+        this.weights = speeds.weights();
+    }
+
+    public static CostModel ofGpu(int multiprocessors, boolean hasFastDoubles) {
+        return new CostModel(Speeds.ofGpu(multiprocessors, hasFastDoubles));
+    }
+
+    public static CostModel ofCpu(int cores) {
+        return new CostModel(Speeds.ofCpu(cores));
+    }
+
+    /** One job's time, as the bytes that could cross the bus in it, so that it can be weighed against moving a tensor. */
+    public long costOf(Plan plan) {
+        double nanos = transferNanosOf(plan);
+        for (Primitive step : plan.steps()) {
+            nanos += nanosOf(step);
+        }
+        return (long) Math.min(nanos * speeds.busBytes(), (double) Shape.MAX_ELEMENTS);
+    }
+
+    /** Of the uploads and downloads. */
+    public double transferNanosOf(Plan plan) {
+        return (double) (OVERHEAD_BYTES + Value.totalBytes(plan.uploads()) + Value.totalBytes(plan.downloads()))
+                / speeds.busBytes();
+    }
+
+    public double nanosOf(Primitive step) {
+        return bytesOf(step) / speeds.memoryBytes() + computeNanosOf(step);
+    }
+
+    private double computeNanosOf(Primitive step) {
+        return switch (step) {
+            case Primitive.Zero _, Primitive.Repeat _ -> 0;
+            case Primitive.Map map ->
+                each(map.walk().count(1), operationsOf(map.formula().root()) + ACCESS);
+            case Primitive.Reduce reduce ->
+                each(positionsOf(reduce), operationsOf(reduce.formula().root()) + FOLD);
+            case Primitive.Scan scan -> each(scan.source().shape().elementCount(), TALLY);
+            case Primitive.SegmentSum sum ->
+                each(sum.source().shape().elementCount() + sum.target().elementCount(), TALLY);
+            case Primitive.Histogram histogram ->
+                each(
+                        histogram.source().elementCount(),
+                        TALLY + ACCESS * doublings(histogram.edges().elementCount()));
+            case Primitive.TopK topK -> each(topK.source().shape().elementCount(), weights.ranking());
+            case Primitive.Median median -> each(median.target().elementCount(), TALLY * median.size() * median.size());
+            case Primitive.Fft fft ->
+                transform(Math.max(fft.source().elementCount(), fft.target().elementCount()), fft.length());
+            case Primitive.FusedFft fft ->
+                transform(fft.target().elementCount(), fft.along().count(1))
+                        + each(
+                                fft.target().elementCount(),
+                                operationsOf(fft.formula().root()));
+            case Primitive.BlockDct dct -> each(dct.source().elementCount(), 2 * Primitive.BlockDct.SIDE);
+            case Primitive.Gemm gemm -> product(gemm);
+            case Primitive.Direct direct -> direct(direct);
+            case Primitive.LuFactor lu -> factoring(lu.matrices(), 1);
+            case Primitive.LuSolve solve -> substitution(solve.factors(), solve.sides(), 2);
+            case Primitive.TriangularSolve solve -> substitution(solve.triangles(), solve.sides(), 1);
+            case Primitive.Cholesky cholesky -> factoring(cholesky.matrices(), 0.5);
+            case Primitive.Qr qr -> factoring(qr.matrices(), 4) + basis(qr.q(), qr.matrices());
+            case Primitive.Eigh eigh -> factoring(eigh.matrices(), weights.eigh());
+            case Primitive.Eig eig -> factoring(eig.matrices(), weights.eig());
+            case Primitive.Svd svd -> factoring(svd.matrices(), weights.svd()) + basis(svd.u(), svd.matrices());
+        };
+    }
+
+    /** A formula may read a small part of a large tensor. */
+    private static double bytesOf(Primitive step) {
+        return switch (step) {
+            case Primitive.Map map ->
+                bytesOf(map.formula(), map.walk().count(1))
+                        + bytesOf(map.target(), map.walk().count(1));
+            case Primitive.Reduce reduce ->
+                bytesOf(reduce.formula(), positionsOf(reduce))
+                        + (double) reduce.target().sizeBytes();
+            default -> (double) Value.totalBytes(Usage.valuesOf(step));
+        };
+    }
+
+    private static double bytesOf(Formula formula, long positions) {
+        return formula.operands().stream()
+                .mapToDouble(operand -> bytesOf(operand.value(), positions))
+                .sum();
+    }
+
+    private static double bytesOf(Value value, long positions) {
+        return (double) Math.min(value.elementCount(), positions)
+                * value.dtype().sizeBytes();
+    }
+
+    private static long positionsOf(Primitive.Reduce reduce) {
+        return Math.multiplyExact(
+                reduce.target().elementCount(), reduce.reduced().count(1));
+    }
+
+    private double operationsOf(Expression node) {
+        return switch (node) {
+            case Expression.Constant _ -> 0;
+            case View _, Expression.Position _ -> ACCESS;
+            case Expression.Lookup lookup -> 2 * ACCESS + operationsOf(lookup.index());
+            case Expression.Apply apply ->
+                operationsOf(apply)
+                        + apply.arguments().stream()
+                                .mapToDouble(this::operationsOf)
+                                .sum();
+        };
+    }
+
+    private double operationsOf(Expression.Apply apply) {
+        DType dtype = apply.arguments().getLast().dtype();
+        double operations = switch (apply.operator()) {
+            case POWER -> 3 * weights.function();
+            case EXP, LOG, LOG10, LOG_ONE_PLUS, ANGLE -> weights.function();
+            case DIVIDE, SQRT -> weights.function() / 2;
+            case ABS -> dtype.isComplex() ? weights.function() / 2 : 1;
+            default -> 1;
+        };
+        return operations * weightOf(dtype);
+    }
+
+    private double each(long elements, double operations) {
+        return (double) elements * operations / speeds.elementOperations();
+    }
+
+    private double transform(long points, long length) {
+        return each(
+                points,
+                (2 * ACCESS + doublings(length)) * (Primitive.Fft.hasOnlySmallFactors(length) ? 1 : AWKWARD_TRANSFORM));
+    }
+
+    private double product(Primitive.Gemm gemm) {
+        DType dtype = gemm.a().dtype();
+        boolean isHalved = dtype == DType.FLOAT16 || (gemm.allowTf32() && dtype.realPart() == DType.FLOAT32);
+        double operations =
+                2.0 * gemm.rows() * gemm.depth() * gemm.columns() * weightOf(dtype) * (isHalved ? weights.halves() : 1);
+        return (double) gemm.walk().count(1) * (weights.matrixNanos() + operations / speeds.productOperations());
+    }
+
+    private double direct(Primitive.Direct direct) {
+        double weight = switch (direct.task()) {
+            case SOLVE -> 1 + 2.0 * (double) direct.inputs().getLast().length(-1) / direct.rows();
+            case DETERMINANT -> 1;
+            case CHOLESKY -> 0.5;
+            case QR -> 8;
+            case EIGH_LOWER, EIGH_UPPER, SVD -> weights.eigh();
+        };
+        int order = Math.min(direct.rows(), direct.columns());
+        return sweeps(
+                direct.statuses().elementCount(),
+                weight * direct.rows() * direct.columns(),
+                order,
+                direct.a().dtype());
+    }
+
+    private double factoring(Matrices matrices, double weight) {
+        return sweeps(
+                matrices.count(), weight * (double) matrices.elementsEach(), matrices.shorterSide(), matrices.dtype());
+    }
+
+    /** Forming Q or U applies each of the matrix's reflections to it. */
+    private double basis(Matrices basis, Matrices matrices) {
+        return sweeps(matrices.count(), 4 * (double) basis.elementsEach(), matrices.shorterSide(), matrices.dtype());
+    }
+
+    private double substitution(Matrices factors, Matrices sides, int triangles) {
+        return sweeps(factors.count(), triangles * (double) sides.elementsEach(), factors.rows(), factors.dtype());
+    }
+
+    /** For {@code count} matrices, each of which takes {@code order} sweeps of so many operations. */
+    private double sweeps(long count, double operations, int order, DType dtype) {
+        return (double) count
+                * (weights.matrixNanos()
+                        + operations
+                                * order
+                                * weightOf(dtype)
+                                / speeds.factoring().at(order));
+    }
+
+    private double weightOf(DType dtype) {
+        return (dtype.realPart() == DType.FLOAT64 ? weights.doubles() : 1) * (dtype.isComplex() ? COMPLEX : 1);
+    }
+
+    private static int doublings(long count) {
+        return Long.SIZE - Long.numberOfLeadingZeros(count);
+    }
+}
