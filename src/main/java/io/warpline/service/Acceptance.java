@@ -71,7 +71,7 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Jo
             // The request's own tally belongs to its event loop, and ends with it.
             service.tally(id, JobSource.HTTP, tenant, Duration.ZERO).accept();
         }
-        service.runner.wake();
+        service.runner.wake(service.tenants.of(tenant));
         return added;
     }
 }

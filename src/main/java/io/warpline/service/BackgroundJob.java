@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -57,9 +58,11 @@ public final class BackgroundJob implements AutoCloseable {
     private final Origin origin;
 
     private @Nullable Lease lease;
-    private int allowed;
+    private Allowance.@Nullable Share share;
     private volatile boolean cancelled;
-    private volatile @Nullable CompletableFuture<Completion> outcome;
+
+    /** What the job waits for. */
+    private volatile @Nullable CompletableFuture<?> awaited;
 
     BackgroundJob(JobService service, Allowance allowance, JobTally tally, Instant acceptedAt, Origin origin) {
         this.service = service;
@@ -120,7 +123,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     void cancel() {
         cancelled = true;
-        CompletableFuture<Completion> pending = outcome;
+        CompletableFuture<?> pending = awaited;
         if (pending != null) {
             pending.cancel(false);
         }
@@ -171,8 +174,8 @@ public final class BackgroundJob implements AutoCloseable {
             tally.label = request.target().label();
             PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
             job.refuseKeeping();
-            allowed = allowance.take(job.sizeBytes());
-            Completion completion = await(job);
+            awaitShare(job);
+            Completion completion = complete(job);
             return new Succeeded(
                     new Answer(
                             job.resultOf(tally.id, completion),
@@ -188,11 +191,28 @@ public final class BackgroundJob implements AutoCloseable {
         }
     }
 
-    private Completion await(PlannedJob job) {
+    /** Throws a {@link Problem} if the job's timeout passes first. */
+    private void awaitShare(PlannedJob job) {
+        share = allowance.ask(tenant, job.sizeBytes());
+        CompletableFuture<Boolean> granted = share.granted;
+        while (!granted.isDone()) {
+            CompletableFuture<Boolean> wait = granted.copy();
+            job.options.after(waited()).timeout().ifPresent(left -> {
+                var _ = wait.completeOnTimeout(false, left.toNanos(), TimeUnit.NANOSECONDS);
+            });
+            var _ = await(wait);
+        }
+    }
+
+    private Completion complete(PlannedJob job) {
         tally.markQueued();
         CompletableFuture<Completion> pending = job.submit(waited());
         tally.accept();
-        outcome = pending;
+        return await(pending);
+    }
+
+    private <T> T await(CompletableFuture<T> pending) {
+        awaited = pending;
         if (cancelled) {
             pending.cancel(false);
         }
@@ -204,8 +224,10 @@ public final class BackgroundJob implements AutoCloseable {
             lease.close();
             lease = null;
         }
-        allowance.giveBack(allowed);
-        allowed = 0;
+        if (share != null) {
+            share.close();
+            share = null;
+        }
     }
 
     private Duration waited() {

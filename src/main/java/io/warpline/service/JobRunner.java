@@ -24,7 +24,8 @@ import org.jboss.logging.Logger;
  * Claims asynchronous jobs from the store, and runs each on a virtual thread.
  *
  * <p>It holds about as many as it has finished lately. So quick jobs come in thousands and merge, while slow ones stay in the store, in
- * order of priority and within reach of other replicas. A free place goes to the tenant that has the fewest.
+ * order of priority and within reach of other replicas. A free place goes to the tenant that has the fewest, and
+ * one that has none need not wait for a place.
  */
 final class JobRunner {
     private static final Logger LOG = Logger.getLogger(JobRunner.class);
@@ -32,6 +33,9 @@ final class JobRunner {
 
     /** Their bodies are on the heap. */
     private static final int MAX_JOBS = 2048;
+
+    /** The first jobs of tenants may pass the usual bytes by one part in this many, and the usual number by {@link #MIN_JOBS}. */
+    private static final int NEWCOMER_SHARE = 4;
 
     private static final Duration PACE_PERIOD = Duration.ofMillis(500);
 
@@ -48,6 +52,7 @@ final class JobRunner {
     private final ReentrantLock claiming = new ReentrantLock();
 
     private volatile boolean mayHaveJobs;
+    private volatile boolean mayHaveNewcomers;
     private boolean hasSuspects;
     private int finishedBefore;
     private long paceBeganNanos;
@@ -63,9 +68,13 @@ final class JobRunner {
     }
 
     /** Says that a job has been queued. */
-    void wake() {
-        if (!mayHaveJobs) {
+    void wake(Tenant tenant) {
+        boolean isNewcomer = tenant.claims.get() == 0;
+        if (!mayHaveJobs || (isNewcomer && !mayHaveNewcomers)) {
             mayHaveJobs = true;
+            if (isNewcomer) {
+                mayHaveNewcomers = true;
+            }
             LockSupport.unpark(thread);
         }
     }
@@ -122,24 +131,35 @@ final class JobRunner {
         queue.giveBack(claimed.stream().filter(id -> !started.contains(id)).toList());
         hasSuspects = queue.hasSuspects();
         mayHaveJobs = true;
+        mayHaveNewcomers = true;
     }
 
     private boolean startJobs() {
         int room = window() - running.size();
         long roomBytes = service.backgroundBytes() - runningBytes.get();
-        if (!mayHaveJobs || room <= 0 || roomBytes <= 0) {
+        if (room <= 0 || roomBytes <= 0) {
+            return startNewcomers(room + MIN_JOBS, roomBytes + service.backgroundBytes() / NEWCOMER_SHARE);
+        }
+        if (!mayHaveJobs) {
             return false;
         }
         mayHaveJobs = false;
-        if (start(
-                () -> queue.claim(
-                        room,
-                        roomBytes,
-                        tenant -> service.tenants.of(tenant).claims.get()),
-                (job, _) -> job.run())) {
+        if (start(() -> queue.claim(room, roomBytes, this::claimsOf), (job, _) -> job.run())) {
             mayHaveJobs = true;
         }
         return mayHaveJobs;
+    }
+
+    private boolean startNewcomers(int room, long roomBytes) {
+        if (!mayHaveNewcomers || room <= 0 || roomBytes <= 0) {
+            return false;
+        }
+        mayHaveNewcomers = false;
+        return start(() -> queue.claimForNewcomers(room, roomBytes, this::claimsOf), (job, _) -> job.run());
+    }
+
+    private int claimsOf(String tenant) {
+        return service.tenants.of(tenant).claims.get();
     }
 
     private boolean startSuspect() {
@@ -192,7 +212,9 @@ final class JobRunner {
             }
         } finally {
             running.remove(claim.id(), job);
-            service.tenants.of(claim.tenant()).claims.decrementAndGet();
+            if (service.tenants.of(claim.tenant()).claims.decrementAndGet() == 0) {
+                mayHaveNewcomers = true;
+            }
             runningBytes.addAndGet(-claim.body().sizeBytes());
             finished.incrementAndGet();
             LockSupport.unpark(thread);
