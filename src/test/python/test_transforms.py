@@ -103,7 +103,7 @@ def test_fftconvolve(left, right, mode):
         ((3,), (10,), None),
         ((6, 7), (3, 2), None),
         ((6, 2), (3, 7), None),
-        ((1, 8), (4, 3), (1,)),
+        ((4, 8), (1, 3), (1,)),
         ((2, 8), (4, 3), (1,)),
         ((4, 5, 3), (2, 1, 3), (0, -2)),
         ((5,), (1,), None),
@@ -111,6 +111,15 @@ def test_fftconvolve(left, right, mode):
         ((3,), (3, 3), None),
     ]:
         agree(scipy.signal.fftconvolve, random(first, left), random(second, right, salt=1), mode=mode, axes=axes)
+
+
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+def test_a_bank_of_filters_gives_a_row_for_each(mode):
+    """SciPy keeps only the middle one with mode=same."""
+    for signals, bank in ((1, 9), (3, 4)), ((2, 1, 9), (1, 3, 4)), ((1, 9), (3, 1)), ((1, 1), (3, 4)):
+        a, b = random(signals), random(bank, salt=1)
+        repeated = np.broadcast_to(a, (*np.broadcast_shapes(signals[:-1], bank[:-1]), signals[-1]))
+        close(run("fftconvolve", a, b, mode=mode, axes=-1), scipy.signal.fftconvolve(repeated, b, mode, axes=-1))
 
 
 @dtypes

@@ -21,7 +21,7 @@ final class Filters {
     private static final Param<Mode> MODE = Param.choice(
             "mode",
             Mode.FULL,
-            "The whole convolution, its middle in the shape of a, or only where the inputs overlap fully.");
+            "The whole convolution, its middle with the lengths of a along the convolved axes, or only where the inputs overlap fully.");
     private static final Param<Optional<List<Long>>> AXES = Param.integers(
                     "axes",
                     "The axes to convolve along; the others broadcast. With none, all of them, batch axes included.")
@@ -66,14 +66,15 @@ final class Filters {
             return call.plan().allocate(dtype, Shape.of(0));
         }
         List<Integer> axes = convolvedAxes(call, a, b);
-        call.batches().allBut(call.axesOrAll(call.get(AXES), "a"));
+        List<Integer> named = call.axesOrAll(call.get(AXES), "a");
+        call.batches().allBut(named);
         View result = call.plan()
                 .view(axes.isEmpty() ? a.as(dtype).times(b) : throughSpectra(call.plan(), a, b, axes, dtype));
         for (int axis = 0; axis < a.rank(); axis++) {
             long full = axes.contains(axis) ? a.length(axis) + b.length(axis) - 1 : result.length(axis);
             long kept = switch (call.get(MODE)) {
                 case FULL -> full;
-                case SAME -> a.length(axis);
+                case SAME -> named.contains(axis) ? a.length(axis) : full;
                 case VALID -> axes.contains(axis) ? Math.abs(a.length(axis) - b.length(axis)) + 1 : full;
             };
             result = result.slice(axis, (full - kept) / 2, kept);
