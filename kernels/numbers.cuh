@@ -167,6 +167,9 @@ template <class T>
 using RealOf = decltype(real_part(T{}));
 
 template <class T>
+constexpr bool IS_SINGLE = sizeof(RealOf<T>) == sizeof(float);
+
+template <class T>
 __device__ T conjugate(T x) {
     return x;
 }
@@ -222,6 +225,32 @@ template <class T>
 __device__ bool is_finite(T x) {
     // Adding a float makes an integer one, and leaves a double as it is.
     return isfinite(real_part(x) + 0.0f) && isfinite(imaginary_part(x));
+}
+
+// The numbers of Exponents.java.
+constexpr int EXPONENT_OF_ZERO = -8192, EXPONENT_OF_NON_FINITE = 8192;
+
+template <class T>
+__device__ RealOf<T> larger_part(T x) {
+    return fmax(fabs(real_part(x)), fabs(static_cast<RealOf<T>>(imaginary_part(x))));
+}
+
+// The binary exponent of the larger part.
+template <class T>
+__device__ int exponent_of(T x) {
+    RealOf<T> size = larger_part(x);
+    return !is_finite(x) ? EXPONENT_OF_NON_FINITE : size == 0 ? EXPONENT_OF_ZERO : ilogb(size);
+}
+
+// x times two to a power. For a float, one product in double precision is shorter than scalbnf.
+__device__ inline double shifted(double x, int by) { return scalbn(x, by); }
+__device__ inline float shifted(float x, int by) {
+    return static_cast<float>(x * __hiloint2double((1023 + max(-512, min(by, 512))) << 20, 0));
+}
+
+template <class Real>
+__device__ Complex<Real> shifted(Complex<Real> x, int by) {
+    return {shifted(x.re, by), shifted(x.im, by)};
 }
 
 template <class T>

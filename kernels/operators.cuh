@@ -2,71 +2,7 @@
 // The host widens bool and float16 first, and gives all the arguments of an operator one type.
 #pragma once
 
-#include "numbers.cuh"
-
-namespace complex_math {
-
-constexpr double LN_2 = 0.693147180559945309417;
-constexpr double LOG10_E = 0.434294481903251827651;
-
-__device__ inline complex128 root(complex128 z) {
-    if (isinf(z.im)) {
-        return {infinity(), z.im};
-    }
-    if (z.re == 0 && z.im == 0) {
-        return {0, z.im};
-    }
-    // Scaled by an even power of two, so that the sum below neither overflows nor loses digits.
-    double largest = fmax(fabs(z.re), fabs(z.im));
-    double scale = largest > 1e300 ? 0.5 : largest < 1e-300 ? 0x1p54 : 1;
-    complex128 scaled = z * (scale * scale);
-    double major = sqrt((fabs(scaled.re) + hypot(scaled.re, scaled.im)) / 2) / scale;
-    double minor = z.im / (2 * major);
-    return z.re < 0 ? complex128{fabs(minor), copysign(major, z.im)} : complex128{major, minor};
-}
-
-__device__ inline complex128 exponential(complex128 z) {
-    if (z.im == 0) {
-        return {exp(z.re), z.im};
-    }
-    if (isinf(z.re) && !isfinite(z.im)) {
-        return z.re < 0 ? complex128{} : complex128{z.re, z.im - z.im};
-    }
-    complex128 phase = {cos(z.im), sin(z.im)};
-    return z.re > 700 ? phase * exp(z.re / 2) * exp(z.re / 2) : phase * exp(z.re);
-}
-
-__device__ inline complex128 logarithm(complex128 z) {
-    double major = fmax(fabs(z.re), fabs(z.im));
-    double minor = fmin(fabs(z.re), fabs(z.im));
-    double radius = hypot(z.re, z.im);
-    double size = radius > 0.7 && radius < 1.7 ? log1p((major - 1) * (major + 1) + minor * minor) / 2
-                  : major > 1e300              ? log(hypot(z.re / 2, z.im / 2)) + LN_2
-                                               : log(radius);
-    return {size, atan2(z.im, z.re)};
-}
-
-// Small whole exponents multiply out, which keeps exact results exact.
-__device__ inline complex128 power(complex128 base, complex128 exponent) {
-    complex128 one = {1, 0};
-    if (exponent == complex128{}) {
-        return one;
-    }
-    if (base == complex128{}) {
-        return exponent.re > 0 ? complex128{} : not_a_number<complex128>();
-    }
-    if (exponent.im != 0 || fabs(exponent.re) >= 100 || exponent.re != rint(exponent.re)) {
-        return exponential(exponent * logarithm(base));
-    }
-    complex128 result = base;
-    int count = static_cast<int>(fabs(exponent.re));
-    for (int bit = 30 - __clz(count); bit >= 0; bit--) {
-        result = count >> bit & 1 ? result * result * base : result * result;
-    }
-    return exponent.re < 0 ? one / result : result;
-}
-
-}  // namespace complex_math
+#include "complex_math.cuh"
 
 namespace op {
 
@@ -106,6 +42,7 @@ UNARY(Conjugate, conjugate(x))
 UNARY(Imaginary, imaginary_part(x))
 UNARY(Angle, atan2(static_cast<double>(imaginary_part(x)), static_cast<double>(real_part(x))))
 UNARY(IsFinite, is_finite(x))
+UNARY(Exponent, exponent_of(x))
 UNARY(LogOnePlus, log1p(x))
 BINARY(Add, a + b)
 BINARY(Subtract, a - b)
@@ -124,9 +61,20 @@ ANALYTIC(Log10, log10(x), complex_math::logarithm(z) * complex_math::LOG10_E)
 struct Multiply {
     static __device__ float of(float a, float b) { return __fmul_rn(a, b); }
     static __device__ double of(double a, double b) { return __dmul_rn(a, b); }
-    template <class T>
-    static __device__ auto of(T a, T b) {
+    template <class Real>
+    static __device__ Complex<Real> of(Complex<Real> a, Complex<Real> b) {
+        return complex_math::product(a, b);
+    }
+    template <class Integer>
+    static __device__ auto of(Integer a, Integer b) {
         return a * b;
+    }
+};
+
+struct Ldexp {
+    template <class T>
+    static __device__ T of(T x, int power) {
+        return shifted(x, power);
     }
 };
 
@@ -137,7 +85,7 @@ struct Divide {
     }
     template <class Real>
     static __device__ Complex<Real> of(Complex<Real> a, Complex<Real> b) {
-        return b == Complex<Real>{} ? Complex<Real>{a.re / fabs(b.re), a.im / fabs(b.im)} : a / b;
+        return complex_math::quotient(a, b);
     }
 };
 
@@ -146,7 +94,7 @@ struct Abs {
     static __device__ double of(double x) { return fabs(x); }
     template <class Real>
     static __device__ Real of(Complex<Real> x) {
-        return hypot(x.re, x.im);
+        return complex_math::modulus(x);
     }
     template <class Integer>
     static __device__ uint64 of(Integer x) {
@@ -155,8 +103,8 @@ struct Abs {
 };
 
 struct Power {
-    static __device__ float of(float a, float b) { return powf(a, b); }
-    static __device__ double of(double a, double b) { return pow(a, b); }
+    static __device__ float of(float a, float b) { return real_power(a, b); }
+    static __device__ double of(double a, double b) { return real_power(a, b); }
     template <class Real>
     static __device__ complex128 of(Complex<Real> a, Complex<Real> b) {
         return complex_math::power(widen(a), widen(b));

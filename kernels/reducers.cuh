@@ -29,11 +29,8 @@ struct Product {
         int64 exponent;
     };
 
-    static __device__ double shifted(double x, int by) { return scalbn(x, by); }
-    static __device__ complex128 shifted(complex128 x, int by) { return {scalbn(x.re, by), scalbn(x.im, by)}; }
-
     static __device__ State normalised(T x, int64 exponent) {
-        double size = fmax(fabs(real_part(x)), fabs(static_cast<double>(imaginary_part(x))));
+        double size = larger_part(x);
         int excess = size != 0 && is_finite(x) ? ilogb(size) : 0;
         return {shifted(x, -excess), exponent + excess};
     }

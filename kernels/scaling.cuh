@@ -4,9 +4,6 @@
 #include "numbers.cuh"
 
 template <class T>
-constexpr bool IS_SINGLE = sizeof(RealOf<T>) == sizeof(float);
-
-template <class T>
 constexpr RealOf<T> EPSILON = IS_SINGLE<T> ? 0x1p-23 : 0x1p-52;
 
 // A smaller sum of squares may have lost digits to underflow, and is nothing beside an entry of 1.
@@ -24,14 +21,29 @@ __device__ unsigned magnitude(Complex<Real> x) {
     return max(magnitude(x.re), magnitude(x.im));
 }
 
+// Where a magnitude has its exponent, and what is added to that.
+template <class T>
+constexpr int EXPONENT_SHIFT = IS_SINGLE<T> ? 23 : 20;
+
+template <class T>
+constexpr int EXPONENT_BIAS = IS_SINGLE<T> ? 127 : 1023;
+
+// The magnitude of two to a power.
+template <class T, int EXPONENT>
+constexpr unsigned MAGNITUDE_AT = static_cast<unsigned>(EXPONENT + EXPONENT_BIAS<T>) << EXPONENT_SHIFT<T>;
+
+// Infinity has it, and NaN more.
+template <class T>
+constexpr unsigned NON_FINITE_MAGNITUDE = MAGNITUDE_AT<T, EXPONENT_BIAS<T> + 1>;
+
 // The power of two that brings a magnitude near 1, and its reciprocal. Multiplying by them is exact.
 template <class Real>
 struct Scale {
     Real down, up;
 
     __device__ explicit Scale(unsigned largest) {
-        constexpr int SHIFT = IS_SINGLE<Real> ? 23 : 20;
-        constexpr unsigned BIAS = IS_SINGLE<Real> ? 127 : 1023;
+        constexpr int SHIFT = EXPONENT_SHIFT<Real>;
+        constexpr unsigned BIAS = EXPONENT_BIAS<Real>;
         unsigned exponent = min(max(largest >> SHIFT, 1u), 2 * BIAS - 1);
         down = with_leading_bits((2 * BIAS - exponent) << SHIFT);
         up = with_leading_bits(exponent << SHIFT);

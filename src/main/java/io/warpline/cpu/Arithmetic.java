@@ -1,5 +1,6 @@
 package io.warpline.cpu;
 
+import io.warpline.ops.Exponents;
 import io.warpline.ops.Operator;
 import io.warpline.tensor.DType;
 import java.util.List;
@@ -11,9 +12,6 @@ import org.apache.commons.numbers.complex.Complex;
 
 /** The operators, in double precision or 64 bits, with the result rounded to its dtype. */
 final class Arithmetic {
-    /** NumPy multiplies out whole exponents below this. */
-    private static final int MAX_MULTIPLIED_EXPONENT = 100;
-
     private Arithmetic() {}
 
     /** Computes one slot of {@code result} from the same slot of the arguments. */
@@ -34,6 +32,11 @@ final class Arithmetic {
                                 : a.bits[slot] == b.bits[slot]);
             case IS_FINITE ->
                 slot -> result.setFlag(slot, Double.isFinite(a.realAt(slot)) && Double.isFinite(a.imaginaryAt(slot)));
+            case EXPONENT -> slot -> result.setBits(slot, exponentOf(a.real[slot], a.imaginary[slot]));
+            case LDEXP ->
+                slot -> result.set(
+                        slot, Math.scalb(a.real[slot], (int) b.bits[slot]), Math.scalb(a.imaginary[slot], (int)
+                                b.bits[slot]));
             case IMAGINARY -> slot -> result.set(slot, a.imaginaryAt(slot), 0);
             case ANGLE -> slot -> result.set(slot, Math.atan2(a.imaginary[slot], a.real[slot]), 0);
             case CONJUGATE -> slot -> result.set(slot, a.real[slot], -a.imaginary[slot]);
@@ -47,6 +50,15 @@ final class Arithmetic {
         return Complex.ofCartesian(
                 a.getReal() * b.getReal() - a.getImaginary() * b.getImaginary(),
                 a.getReal() * b.getImaginary() + a.getImaginary() * b.getReal());
+    }
+
+    /** See {@link Operator#EXPONENT}. */
+    static int exponentOf(double real, double imaginary) {
+        double size = Math.max(Math.abs(real), Math.abs(imaginary));
+        if (size < Double.MIN_NORMAL) {
+            return size == 0 ? Exponents.OF_ZERO : Math.getExponent(size * 0x1p64) - 64;
+        }
+        return Double.isFinite(size) ? Math.getExponent(size) : Exponents.OF_NON_FINITE;
     }
 
     private static IntConsumer byKind(Operator operator, Column a, Column b, Column result) {
@@ -98,31 +110,16 @@ final class Arithmetic {
             case NEGATIVE -> (x, _) -> x.negate();
             case ABS -> (x, _) -> Complex.ofCartesian(x.abs(), 0);
             case SQRT -> (x, _) -> x.sqrt();
-            case EXP -> (x, _) -> x.exp();
-            case LOG -> (x, _) -> x.log();
-            case LOG10 -> (x, _) -> x.log().divide(Math.log(10));
+            case EXP -> (x, _) -> ComplexMath.exp(x);
+            case LOG -> (x, _) -> ComplexMath.log(x);
+            case LOG10 -> (x, _) -> ComplexMath.log(x).divide(Math.log(10));
             case ADD -> Complex::add;
             case SUBTRACT -> Complex::subtract;
-            case MULTIPLY -> Arithmetic::multiply;
-            case DIVIDE -> Arithmetic::divide;
-            case POWER -> Arithmetic::power;
+            case MULTIPLY -> ComplexMath::multiply;
+            case DIVIDE -> ComplexMath::divide;
+            case POWER -> ComplexMath::power;
             default -> throw new IllegalArgumentException(operator + " takes no complex numbers");
         };
-    }
-
-    /** Smith's method, as in NumPy. The library follows C, which differs at infinities. */
-    private static Complex divide(Complex a, Complex b) {
-        if (isZero(b)) {
-            return a.divide(0.0);
-        }
-        if (Math.abs(b.getReal()) < Math.abs(b.getImaginary())) {
-            return divide(
-                    Complex.ofCartesian(a.getImaginary(), -a.getReal()),
-                    Complex.ofCartesian(b.getImaginary(), -b.getReal()));
-        }
-        double ratio = b.getImaginary() / b.getReal();
-        return Complex.ofCartesian(a.getReal() + a.getImaginary() * ratio, a.getImaginary() - a.getReal() * ratio)
-                .divide(b.getReal() + b.getImaginary() * ratio);
     }
 
     private static long power(long base, long exponent) {
@@ -131,28 +128,5 @@ final class Arithmetic {
             result *= (rest & 1) == 1 ? base : 1;
         }
         return result;
-    }
-
-    private static Complex power(Complex base, Complex exponent) {
-        double whole = exponent.getReal();
-        if (isZero(exponent)) {
-            return Complex.ONE;
-        }
-        if (isZero(base)) {
-            return whole > 0 ? Complex.ZERO : Complex.ofCartesian(Double.NaN, Double.NaN);
-        }
-        if (exponent.getImaginary() != 0 || Math.abs(whole) >= MAX_MULTIPLIED_EXPONENT || whole != Math.rint(whole)) {
-            return base.pow(exponent);
-        }
-        Complex result = base;
-        int count = (int) Math.abs(whole);
-        for (int bit = Integer.highestOneBit(count) / 2; bit > 0; bit /= 2) {
-            result = (count & bit) == 0 ? multiply(result, result) : multiply(multiply(result, result), base);
-        }
-        return whole < 0 ? divide(Complex.ONE, result) : result;
-    }
-
-    private static boolean isZero(Complex x) {
-        return x.getReal() == 0 && x.getImaginary() == 0;
     }
 }

@@ -34,7 +34,7 @@ final class Column {
     /** Converts to the dtype of the data. */
     void store(int slot, MemorySegment data, DType target, long index) {
         if (dtype.isInexact() || target.isInexact()) {
-            Elements.put(data, target, index, realAt(slot), imaginaryAt(slot));
+            Elements.put(data, target, index, realFor(target, slot), imaginaryAt(slot));
         } else {
             Elements.putInteger(data, target, index, bits[slot]);
         }
@@ -44,6 +44,15 @@ final class Column {
         return dtype.isInexact()
                 ? real[slot]
                 : dtype == DType.UINT64 ? Elements.unsignedToDouble(bits[slot]) : (double) bits[slot];
+    }
+
+    /** An integer goes to single precision directly, because rounding to nearest twice can miss the nearest. */
+    private double realFor(DType target, int slot) {
+        if (dtype.isInexact() || target.realPart() != DType.FLOAT32) {
+            return realAt(slot);
+        }
+        long value = bits[slot];
+        return dtype == DType.UINT64 && value < 0 ? 2 * (float) ((value >>> 1) | (value & 1)) : (float) value;
     }
 
     double imaginaryAt(int slot) {
@@ -118,7 +127,7 @@ final class Column {
 
     void convert(int slot, Column source, int sourceSlot) {
         if (dtype.isInexact() || source.dtype.isInexact()) {
-            set(slot, source.realAt(sourceSlot), source.imaginaryAt(sourceSlot));
+            set(slot, source.realFor(dtype, sourceSlot), source.imaginaryAt(sourceSlot));
         } else {
             setBits(slot, source.bits[sourceSlot]);
         }

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 /** Compiles the kernels, which needs no GPU. */
 final class Nvrtc extends Library {
     static final List<String> HEADERS = List.of(
+            "complex_math.cuh",
             "expression.cuh",
             "householder.cuh",
             "jacobi.cuh",
@@ -29,6 +30,7 @@ final class Nvrtc extends Library {
             "packs.cuh",
             "panels.cuh",
             "pivots.cuh",
+            "powers.cuh",
             "reducers.cuh",
             "reflector.cuh",
             "runs.cuh",

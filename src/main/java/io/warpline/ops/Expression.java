@@ -122,6 +122,21 @@ public sealed interface Expression
         return factor == 1 ? this : scaled(new Constant(dtype().realPart(), factor));
     }
 
+    default Expression exponent() {
+        return new Apply(Operator.EXPONENT, DType.INT32, List.of(as(ResultTypes.working(dtype()))));
+    }
+
+    /** Times two to a whole power, which is exact wherever the result can be held. */
+    default Expression timesTwoTo(Expression power) {
+        return power.equals(Exponents.NO_SHIFT)
+                ? this
+                : new Apply(Operator.LDEXP, dtype(), List.of(this, power.as(DType.INT32)));
+    }
+
+    default Expression overTwoTo(Expression power) {
+        return power.equals(Exponents.NO_SHIFT) ? this : timesTwoTo(Operator.NEGATIVE.of(power));
+    }
+
     default Expression partwise(UnaryOperator<Expression> function) {
         return dtype().isComplex()
                 ? Operator.FROM_PARTS.of(function.apply(real()), function.apply(imaginary()))

@@ -12,6 +12,10 @@ public enum Operator {
     IMAGINARY,
     ANGLE,
     IS_FINITE,
+    /** The binary exponent of the larger part, as an int32. {@link Exponents} has those of zero, infinity and NaN. */
+    EXPONENT,
+    /** Each part of the first argument times two to the power of the second, which is an int32. */
+    LDEXP,
     SQRT,
     EXP,
     LOG,

@@ -1,0 +1,69 @@
+package io.warpline.ops;
+
+import io.warpline.tensor.DType;
+
+/** Arithmetic on binary exponents, by which lowerings keep numbers clear of overflow and underflow. */
+public final class Exponents {
+    /** Below that of any number, also when others have been added to it. */
+    public static final int OF_ZERO = -8192;
+
+    public static final int OF_NON_FINITE = 8192;
+
+    /** Scaling by it adds nothing to an expression. */
+    static final Expression NO_SHIFT = new Expression.Constant(DType.INT32, 0);
+
+    /**
+     * The exponents by which one precision is equilibrated. {@code equilibration.cuh} has the same.
+     *
+     * @param ordinary the largest entries of ordinary rows and columns lie within it, either way
+     * @param ceiling no matrix is lifted past it, so that the squares of its entries fit
+     * @param highest nothing is left above it, so that sums have room to grow
+     * @param digits makes every subnormal number normal
+     */
+    public record Bounds(int ordinary, int ceiling, int highest, int digits) {
+        /** Rows whose exponents differ by no more than this are alike: they cost the pivots little accuracy. */
+        public static final int ROW_SPREAD = 5;
+
+        /** Only a sparse matrix whose rows and columns both differ by dozens of digits needs so many. */
+        public static final int MAX_SWEEPS = 64;
+
+        public static Bounds of(DType dtype) {
+            return isSingle(dtype) ? new Bounds(32, 56, 112, 24) : new Bounds(256, 480, 1000, 53);
+        }
+
+        /** The product of two entries below it may be subnormal. */
+        public int tiny() {
+            return -2 * ordinary;
+        }
+
+        /** How far to enlarge a matrix whose exponents lie between these. The libraries go wrong on a subnormal pivot. */
+        public int liftFor(int least, int top) {
+            return Math.max(0, Math.min(tiny() - least, ceiling - top));
+        }
+    }
+
+    private Exponents() {}
+
+    /** How far each lies above {@code highest} or, as a negative number, below {@code lowest}. */
+    static Expression excess(Expression exponents, int lowest, int highest) {
+        return exponents.minus(Operator.MINIMUM.of(
+                Operator.MAXIMUM.of(exponents, exponents.number(lowest)), exponents.number(highest)));
+    }
+
+    /**
+     * The power of two to divide the elements by, so that sums of their squares fit {@code precision}. It is 0 for all but extreme
+     * ones. Large ones come down no further than they must, which spares the small ones beside them.
+     */
+    static Expression safeShift(Reduction over, DType precision) {
+        if (!isSingle(precision) && over.x().dtype().realPart() != DType.FLOAT64) {
+            return NO_SHIFT;
+        }
+        int bound = isSingle(precision) ? 40 : 340;
+        View largest = over.fold(Reducer.MAX, over.x().exponent());
+        return over.plan().view(largest.below(-bound).choose(largest, excess(largest, -bound, bound)));
+    }
+
+    static boolean isSingle(DType dtype) {
+        return dtype.realPart() == DType.FLOAT32;
+    }
+}
