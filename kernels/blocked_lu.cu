@@ -2,7 +2,8 @@
 //
 // The columns of B stand to the right of A and are eliminated with it, so L is not kept. Within a panel no row moves:
 // each thread tracks the place that the swaps would have given its row. The columns to the right are then permuted
-// once.
+// once. A matrix that is not ordinary is equilibrated first; see equilibration.cuh.
+#include "equilibration.cuh"
 #include "panels.cuh"
 #include "pivots.cuh"
 
@@ -19,12 +20,64 @@ struct BlockedLu {
         alignas(16) unsigned bids[2][(WARPS + 3) / 4 * 4];
         // For the panel's top places: the row that comes there, and where the one that was there goes.
         int arrivals[WIDTH], departures[WIDTH];
+        float row_shifts[THREADS], column_shifts[THREADS];
     };
 
     Shared& shared;
     T* work;
     int n, stride;
-    bool singular = false, odd = false;
+    bool finite = true, singular = false, odd = false;
+
+    __device__ Shifts<THREADS> shifts() const { return {shared.row_shifts, shared.column_shifts}; }
+
+    // Whether this thread's row has an entry of that magnitude. Most rows have one beside the diagonal.
+    __device__ bool row_reaches(unsigned wanted) const {
+        int i = threadIdx.x, padded = whole_tiles(n);
+        unsigned largest = 0;
+#pragma unroll 1
+        for (int step = 0; step < padded && largest < wanted; step += TILE) {
+            int j = i / TILE * TILE + step;
+            for (T entry : load_pack<TILE>(work + i * stride + (j < padded ? j : j - padded)).of) {
+                largest = max(largest, magnitude(entry));
+            }
+        }
+        return largest >= wanted;
+    }
+
+    // Copies A to `work`. Returns whether there are shifts: A needs them, or some thread says that it `wants_shifts`.
+    __device__ bool load(const T* given, bool wants_shifts) {
+        unsigned of_column = 0;
+        finite = copy_matrix(given, work, n, stride, [&](int, int, T x) {
+            of_column = max(of_column, magnitude(x));
+            return x;
+        });
+        unsigned top = Crew<THREADS>::largest(of_column);
+        bool unusual = threadIdx.x < n && !(Ordinary<T>::matrix(top) && Ordinary<T>::column(of_column) &&
+                                            row_reaches(Ordinary<T>::least_row(top)));
+        if (!__syncthreads_or(finite && (unusual || wants_shifts))) {
+            return false;
+        }
+        shifts().choose(given, n, __syncthreads_or(unusual));
+        for (int i = 0, j = threadIdx.x; i < n && j < n; i++) {
+            work[i * stride + j] = shifted(given[i * n + j], -shifts().at(i, j));
+        }
+        __syncthreads();
+        return true;
+    }
+
+    // Multiplies each entry of the working sides by two to the `power(i, shift of its column)`.
+    template <class Power>
+    __device__ void rescale_sides(const T* given, int columns, Power power) {
+        for (int j = threadIdx.x; j < columns; j += THREADS) {
+            int shift = shifts().of_side(given + j, columns, n);
+            T* side = work + whole_tiles(n) + j;
+#pragma unroll 4
+            for (int i = 0; i < n; i++) {
+                side[i * stride] = shifted(side[i * stride], power(i, shift));
+            }
+        }
+        __syncthreads();
+    }
 
     // Leaves L and U in `shared.left`, and U in `work` too.
     __device__ void factorise_panel(int first, int width) {
@@ -195,15 +248,25 @@ __global__ void __launch_bounds__(THREADS)
     auto offsets = batch.locate(skipped + system);
     BlockedLu<T, THREADS, WIDTH> lu = {shared, scratch + system * n * stride, n, stride};
     T* sides = lu.work + whole_tiles(n);
+    const T* given_sides = all_b + offsets.of[1];
+    bool ordinary_sides = true;
 #pragma unroll 4
     for (int index = threadIdx.x; index < n * padded; index += THREADS) {
         int i = index / padded, j = index % padded;
-        sides[i * stride + j] = j < columns ? all_b[offsets.of[1] + i * columns + j] : T{};
+        T entry = j < columns ? given_sides[i * columns + j] : T{};
+        ordinary_sides &= Ordinary<T>::side(entry);
+        sides[i * stride + j] = entry;
     }
-    bool finite = copy_matrix(all_a + offsets.of[0], lu.work, n, stride, [](int, int, T x) { return x; });
+    bool rescales = lu.load(all_a + offsets.of[0], !ordinary_sides);
+    if (rescales) {
+        lu.rescale_sides(given_sides, columns, [&](int i, int shift) { return -shift - lu.shifts().of_row(i); });
+    }
     lu.factorise();
-    ItemStatus status = status_of_lu(finite, __syncthreads_or(lu.singular));
+    ItemStatus status = status_of_lu(lu.finite, __syncthreads_or(lu.singular));
     lu.substitute();
+    if (rescales) {
+        lu.rescale_sides(given_sides, columns, [&](int i, int shift) { return shift - lu.shifts().of_column(i); });
+    }
 #pragma unroll 4
     for (int index = threadIdx.x; index < n * columns; index += THREADS) {
         T entry = sides[index / columns * stride + index % columns];
@@ -222,7 +285,7 @@ __global__ void __launch_bounds__(THREADS)
     int n = static_cast<int>(order), stride = whole_tiles(n);
     int64 item = blockIdx.x;
     BlockedLu<T, THREADS, WIDTH> lu = {shared, scratch + item * n * stride, n, stride};
-    bool finite = copy_matrix(all_a + item * n * n, lu.work, n, stride, [](int, int, T x) { return x; });
+    bool rescales = lu.load(all_a + item * n * n, false);
     lu.factorise();
     if (threadIdx.x >= WARP) {
         return;
@@ -234,6 +297,7 @@ __global__ void __launch_bounds__(THREADS)
     product = Lanes<WARP>::fold(product, [](auto x, auto y) { return Product::join(x, y); });
     product.mantissa = lu.odd ? -product.mantissa : product.mantissa;
     if (threadIdx.x == 0) {
-        determinants.write(item, product, status_of_lu(finite, lu.singular));
+        product.exponent += rescales ? lu.shifts().total(n) : 0;
+        determinants.write(item, product, status_of_lu(lu.finite, lu.singular));
     }
 }

@@ -3,6 +3,9 @@
 // Up to order 32, GROUP adjacent threads hold a matrix in registers, each with a few whole rows. Each step divides a
 // column by the root of its diagonal entry, and shuffles it round to update the columns to its right. Larger matrices
 // are factorised in the same way a panel at a time; see panels.cuh.
+//
+// The updates of a tiny diagonal entry would be subnormal, and lose digits. So its row and its column are multiplied by
+// a power of two, and that row of the factor is divided by it afterwards.
 #include "panels.cuh"
 #include "runs.cuh"
 #include "scaling.cuh"
@@ -10,6 +13,25 @@
 template <class T>
 __device__ T lower_part(int i, int j, T entry) {
     return j < i ? entry : j == i ? convert<T>(real_part(entry)) : T{};
+}
+
+// The numbers of Factorisations.liftsOf.
+template <class T>
+constexpr RealOf<T> LIFT = IS_SINGLE<T> ? 0x1p40 : 0x1p300;
+
+template <class T>
+__device__ bool is_tiny(T diagonal) {
+    return magnitude(real_part(diagonal)) < MAGNITUDE_AT < T, IS_SINGLE<T> ? -90 : -900 > ;
+}
+
+template <class T>
+__device__ T lifted(T entry, bool by_row, bool by_column) {
+    return entry * (by_row ? LIFT<T> : 1) * (by_column ? LIFT<T> : 1);
+}
+
+template <class T>
+__device__ T lowered(T entry, bool by_row) {
+    return entry * (by_row ? 1 / LIFT<T> : 1);
 }
 
 // Factorises the top square, and solves for any rows below it. Returns whether the square was positive definite.
@@ -51,10 +73,25 @@ __global__ void __launch_bounds__(RUN_THREADS) small_cholesky(const T* __restric
                                                               ItemStatus* __restrict__ statuses, int64 count) {
     int64 item = global_thread() / GROUP;
     Rows<T, N, N, GROUP> a;
-    a.load(item_of(all_a, item, count, N * N));
+    const T* given = item_of(all_a, item, count, N * N);
+    a.load(given);
+    unsigned tiny = 0;
+#pragma unroll
+    for (int slot = 0; slot < a.SLOTS; slot++) {
+        int i = a.row_in(slot);
+        tiny |= given != nullptr && i < N && is_tiny(given[i * N + i]) ? 1u << i : 0;
+    }
     a.each([](int i, int j, T& entry) { entry = lower_part(i, j, entry); });
     bool finite = a.is_all_finite();
+    bool lifts = __any_sync(WHOLE_WARP, tiny != 0);
+    if (lifts) {
+        tiny = Lanes<GROUP>::united(tiny);
+        a.each([&](int i, int j, T& entry) { entry = lifted(entry, tiny >> i & 1, tiny >> j & 1); });
+    }
     ItemStatus status = status_of_cholesky(finite, factorise(a));
+    if (lifts) {
+        a.each([&](int i, int, T& entry) { entry = lowered(entry, tiny >> i & 1); });
+    }
     a.blank_if(status != STATUS_OK);
     a.store(item_of(factors, item, count, N * N));
     if (item < count && Lanes<GROUP>::member() == 0) {
@@ -91,8 +128,17 @@ __global__ void __launch_bounds__(THREADS) blocked_cholesky(const T* __restrict_
     int64 item = blockIdx.x;
     T* work = scratch + item * n * stride;
     T* factor = factors + item * n * n;
-    bool finite =
-        copy_matrix(all_a + item * n * n, work, n, stride, [](int i, int j, T x) { return lower_part(i, j, x); });
+    const T* given = all_a + item * n * n;
+    auto is_tiny_at = [&](int i) { return i < n && is_tiny(given[i * n + i]); };
+    bool tiny = is_tiny_at(threadIdx.x);
+    bool finite = copy_matrix(given, work, n, stride, [](int i, int j, T x) { return lower_part(i, j, x); });
+    bool lifts = __syncthreads_or(tiny);
+    if (lifts) {
+        for (int j = threadIdx.x, i = j; i < n; i++) {
+            work[i * stride + j] = lifted(work[i * stride + j], is_tiny_at(i), tiny);
+        }
+        __syncthreads();
+    }
     bool definite = true;
     for (int first = 0; first < n; first += WIDTH) {
         T* corner = work + first * stride + first;
@@ -112,8 +158,8 @@ __global__ void __launch_bounds__(THREADS) blocked_cholesky(const T* __restrict_
         __syncthreads();
     }
     ItemStatus status = status_of_cholesky(finite, __syncthreads_and(definite));
-    for (int index = threadIdx.x; status != STATUS_OK && index < n * n; index += THREADS) {
-        factor[index] = not_a_number<T>();
+    for (int index = threadIdx.x; (lifts || status != STATUS_OK) && index < n * n; index += THREADS) {
+        factor[index] = status == STATUS_OK ? lowered(factor[index], is_tiny_at(index / n)) : not_a_number<T>();
     }
     if (threadIdx.x == 0) {
         statuses[item] = status;

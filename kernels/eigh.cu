@@ -10,36 +10,6 @@
 
 constexpr int EIGH_THREADS = 256;
 
-// Part of a warp, or the whole block.
-template <int SIZE>
-struct Crew {
-    static __device__ void sync() { SIZE > WARP ? __syncthreads() : __syncwarp(); }
-
-    template <class T, class Join>
-    static __device__ T fold(T value, Join join) {
-        value = Lanes<(SIZE < WARP ? SIZE : WARP)>::fold(value, join);
-        if constexpr (SIZE > WARP) {
-            __shared__ T of_warps[SIZE / WARP];
-            if (threadIdx.x % WARP == 0) {
-                of_warps[threadIdx.x / WARP] = value;
-            }
-            __syncthreads();
-            value = of_warps[0];
-#pragma unroll
-            for (int warp = 1; warp < SIZE / WARP; warp++) {
-                value = join(value, of_warps[warp]);
-            }
-            __syncthreads();
-        }
-        return value;
-    }
-
-    template <class T>
-    static __device__ T sum(T value) {
-        return fold(value, [](T a, T b) { return a + b; });
-    }
-};
-
 // One matrix's part of the shared memory, which EighSteps.java measures. The matrix is column-major with an odd stride,
 // so neither rows nor columns have bank conflicts.
 template <class T>
@@ -104,7 +74,7 @@ __device__ unsigned read_matrix(const Bench<T>& bench, const T* __restrict__ a, 
         }
     }
     Crew<SIZE>::sync();
-    return Crew<SIZE>::fold(largest, [](unsigned x, unsigned y) { return max(x, y); });
+    return Crew<SIZE>::largest(largest);
 }
 
 // Leaves reflector k in column k, below the diagonal.

@@ -49,4 +49,44 @@ struct Lanes {
     }
 
     static __device__ bool any(bool holds) { return largest(holds); }
+
+    static __device__ unsigned united(unsigned bits) {
+        return fold(bits, [](unsigned a, unsigned b) { return a | b; });
+    }
+};
+
+// The same for part of a warp, or for the whole block.
+template <int SIZE>
+struct Crew {
+    static __device__ int member() { return threadIdx.x % SIZE; }
+    static __device__ void sync() { SIZE > WARP ? __syncthreads() : __syncwarp(); }
+
+    template <class T, class Join>
+    static __device__ T fold(T value, Join join) {
+        value = Lanes<(SIZE < WARP ? SIZE : WARP)>::fold(value, join);
+        if constexpr (SIZE > WARP) {
+            __shared__ T of_warps[SIZE / WARP];
+            if (threadIdx.x % WARP == 0) {
+                of_warps[threadIdx.x / WARP] = value;
+            }
+            __syncthreads();
+            value = of_warps[0];
+#pragma unroll
+            for (int warp = 1; warp < SIZE / WARP; warp++) {
+                value = join(value, of_warps[warp]);
+            }
+            __syncthreads();
+        }
+        return value;
+    }
+
+    template <class T>
+    static __device__ T sum(T value) {
+        return fold(value, [](T a, T b) { return a + b; });
+    }
+
+    template <class T>
+    static __device__ T largest(T value) {
+        return fold(value, [](T a, T b) { return max(a, b); });
+    }
 };

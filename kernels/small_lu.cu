@@ -6,6 +6,9 @@
 //
 // SIDES columns of B are eliminated along with A. A system with more is cut into slices, each with a warp that
 // factorises A for itself.
+//
+// A warp that finds anything but ordinary numbers reads its systems again, equilibrated; see equilibration.cuh.
+#include "equilibration.cuh"
 #include "pivots.cuh"
 #include "runs.cuh"
 
@@ -51,6 +54,46 @@ struct Elimination {
     }
 
     __device__ bool remains(int slot) const { return remaining >> Group::member() & 1u << slot * GROUP; }
+
+    // Whether A is finite, and whether this thread has found it ordinary.
+    __device__ void survey(bool& finite, bool& ordinary) const {
+        unsigned of_rows[SLOTS] = {}, fair_columns = 0;
+#pragma unroll
+        for (int j = 0; j < N; j++) {
+            unsigned of_column = 0;
+#pragma unroll
+            for (int slot = 0; slot < SLOTS; slot++) {
+                of_column = max(of_column, magnitude(a.at[slot][j]));
+                of_rows[slot] = max(of_rows[slot], magnitude(a.at[slot][j]));
+            }
+            fair_columns |= Ordinary<T>::column(of_column) ? 1u << j : 0;
+        }
+        unsigned top = 0, least = ~0u;
+#pragma unroll
+        for (int slot = 0; slot < SLOTS; slot++) {
+            top = max(top, of_rows[slot]);
+            least = Matrix::row_in(slot) < N ? min(least, of_rows[slot]) : least;
+        }
+        top = Group::largest(top);
+        fair_columns = Group::united(fair_columns);
+        finite = top < NON_FINITE_MAGNITUDE<T>;
+        ordinary = Ordinary<T>::matrix(top) && least >= Ordinary<T>::least_row(top) &&
+                   fair_columns == WHOLE_WARP >> (WARP - N);
+    }
+
+    // They lie where the runs are staged, which is idle between loads and stores. SIDES sides follow the columns.
+    template <int SIDES>
+    static __device__ Shifts<GROUP> shifts() {
+        float* own = static_cast<float*>(staging_of_warp()) + threadIdx.x % WARP / GROUP * (2 * N + SIDES);
+        return {own, own + N};
+    }
+
+    // Reading A again frees its registers while the shifts are chosen.
+    __device__ void reload(const T* given, Shifts<GROUP> shifts) {
+        a.each([&](int i, int j, T& entry) {
+            entry = given != nullptr && i < N ? shifted(given[i * N + j], -shifts.at(i, j)) : T{};
+        });
+    }
 
     // Leaves U's rows wherever their pivots were. `also(row, multipliers)` does each step to other columns.
     template <class Also>
@@ -121,20 +164,45 @@ __global__ void __launch_bounds__(RUN_THREADS)
     int width = static_cast<int>(min(columns - first, static_cast<int64>(SIDES)));
     bool active = system < systems;
     auto offsets = batch.locate(skipped + system);
+    const T* given = active ? all_a + offsets.of[0] : nullptr;
     const T* sides = active ? all_b + offsets.of[1] + first : nullptr;
     T* solution = active ? all_x + system * N * columns + first : nullptr;
 
     Elimination<T, N, GROUP> lu;
     Rows<T, N, SIDES, GROUP> b;
-    lu.a.load(active ? all_a + offsets.of[0] : nullptr);
+    lu.a.load(given);
     if constexpr (RAGGED) {
         b.load(sides, columns, width);
     } else {
         b.load(sides);
     }
-    bool finite = lu.a.is_all_finite();
+    bool finite, ordinary, ordinary_sides = true;
+    lu.survey(finite, ordinary);
+    b.each([&](int, int, T entry) { ordinary_sides &= Ordinary<T>::side(entry); });
+    bool rescales = __any_sync(WHOLE_WARP, active && finite && !(ordinary && ordinary_sides));
+    if (rescales) {
+        Shifts<GROUP> shifts = lu.template shifts<SIDES>();
+        shifts.choose(given, N, Lanes<GROUP>::any(active && finite && !ordinary));
+#pragma unroll 1
+        for (int j = Lanes<GROUP>::member(); j < SIDES; j += GROUP) {
+            shifts.columns[N + j] = active && j < width ? shifts.of_side(sides + j, columns, N) : 0;
+        }
+        __syncwarp();
+        lu.reload(given, shifts);
+        b.each([&](int i, int j, T& entry) {
+            bool present = active && i < N && j < width;
+            entry = present ? shifted(sides[i * columns + j], -shifts.of_row(i) - shifts.of_column(N + j)) : T{};
+        });
+    }
     lu.eliminate([&](int row, const auto& multipliers) { lu.subtract(b.at, row, 0, multipliers); });
     auto x = lu.substitute(b);
+    if (rescales) {
+        Shifts<GROUP> shifts = lu.template shifts<SIDES>();
+        x.each([&](int i, int j, T& entry) {
+            entry = shifted(entry, shifts.of_column(N + j) - shifts.of_column(min(i, N - 1)));
+        });
+        __syncwarp();
+    }
 
     x.blank_if(!finite || lu.singular);
     if constexpr (RAGGED) {
@@ -153,8 +221,18 @@ __global__ void __launch_bounds__(RUN_THREADS)
     using Product = PivotProduct<T>;
     int64 item = global_thread() / GROUP;
     Elimination<T, N, GROUP> lu;
-    lu.a.load(item_of(all_a, item, count, N * N));
-    bool finite = lu.a.is_all_finite();
+    const T* given = item_of(all_a, item, count, N * N);
+    lu.a.load(given);
+    bool finite, ordinary;
+    lu.survey(finite, ordinary);
+    bool unusual = item < count && finite && !ordinary;
+    int shift = 0;
+    if (__any_sync(WHOLE_WARP, unusual)) {
+        Shifts<GROUP> shifts = lu.template shifts<0>();
+        shifts.choose(given, N, Lanes<GROUP>::any(unusual));
+        shift = shifts.total(N);
+        lu.reload(given, shifts);
+    }
     lu.eliminate([](int, const auto&) {});
 
     auto product = Product::identity();
@@ -166,6 +244,7 @@ __global__ void __launch_bounds__(RUN_THREADS)
     }
     product = Lanes<GROUP>::fold(product, [](auto x, auto y) { return Product::join(x, y); });
     product.mantissa = lu.swaps % 2 == 0 ? product.mantissa : -product.mantissa;
+    product.exponent += shift;
     if (item < count && Lanes<GROUP>::member() == 0) {
         determinants.write(item, product, status_of_lu(finite, lu.singular));
     }

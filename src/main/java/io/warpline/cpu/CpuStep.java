@@ -41,6 +41,7 @@ interface CpuStep {
             case Primitive.Fft fft ->
                 new Looped(new CpuFft(fft)::rows, fft.source().elementCount() / fft.rowLength(fft.source()));
             case Primitive.Gemm gemm -> new Tiled(gemm, blas);
+            case Primitive.Equilibrate scaling -> new Batched(scaling, frame -> CpuEquilibration.run(scaling, frame));
             case Primitive.LuFactor factor -> new Batched(factor, frame -> lapack.lu(factor, frame));
             case Primitive.LuSolve solve -> new Batched(solve, frame -> lapack.luSolve(solve, frame));
             case Primitive.TriangularSolve solve -> new Batched(solve, frame -> lapack.triangularSolve(solve, frame));

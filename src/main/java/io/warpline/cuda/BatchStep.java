@@ -28,6 +28,10 @@ record BatchStep(Primitive primitive, Batch batch, Step step) implements Step {
 
     @Override
     public StepWork work(double nanos) {
+        if (primitive instanceof Primitive.Equilibrate) {
+            // Even a lone matrix is surveyed by the whole card.
+            return new StepWork(nanos, groups(), LAUNCH_NANOS);
+        }
         return step.matricesPerCall() == 0
                 ? new StepWork(nanos, groups(), LAUNCH_NANOS + nanos / (double) batch.count() * MATRICES_PER_WAVE)
                 : new StepWork(nanos + (double) groups() * batch.order() * nanosPerColumn(), groups(), LAUNCH_NANOS);

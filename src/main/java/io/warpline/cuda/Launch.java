@@ -118,8 +118,11 @@ final class Launch implements AutoCloseable {
     }
 
     void zero(Value value) {
-        Driver.check(JCudaDriver.cuMemsetD8Async(
-                Driver.device(frame.address(value)), (byte) 0, frame.sizeBytes(value), stream.handle));
+        zero(frame.address(value), frame.sizeBytes(value));
+    }
+
+    void zero(long address, long sizeBytes) {
+        Driver.check(JCudaDriver.cuMemsetD8Async(Driver.device(address), (byte) 0, sizeBytes, stream.handle));
     }
 
     /** Copies the first job's elements to the others, twice as many each time. */

@@ -3,6 +3,7 @@ package io.warpline.cuda;
 import io.warpline.device.Frame;
 import io.warpline.ops.Matrices;
 import io.warpline.ops.Primitive;
+import java.util.function.ObjLongConsumer;
 
 /** LU and its solves: cuBLAS's batched routines, {@code rectangular_lu.cu}, or cuSOLVER for one large matrix at a time. */
 final class LuSteps {
@@ -18,7 +19,11 @@ final class LuSteps {
                 }
             });
         }
-        return square ? batched(lu, new AddressLists(kernels)) : byTeams(lu, kernels);
+        if (square) {
+            return batched(lu, kernels);
+        }
+        ObjLongConsumer<Launch> teams = byTeams(lu, kernels);
+        return launch -> teams.accept(launch, 0);
     }
 
     static Step solve(Primitive.LuSolve solve, Step.KernelSource kernels) {
@@ -50,38 +55,58 @@ final class LuSteps {
                 solve.pivots(), items.first() * solve.factors().rows());
     }
 
-    private static Step batched(Primitive.LuFactor lu, AddressLists lists) {
+    /** cuBLAS compares complex pivots by their squares. Where those may not have fitted, our kernel starts again from a copy. */
+    private static Step batched(Primitive.LuFactor lu, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
-        return ScratchStep.ofLibrary(AddressLists.sizeBytes(a), launch -> {
-            Frame frame = launch.frame;
-            long list = launch.workspace(AddressLists.sizeBytes(a) * frame.jobs());
-            lists.write(launch, list, a);
-            for (AddressLists.Chunk items : AddressLists.chunks(frame.count(a), Cublas.MAX_BATCH)) {
-                launch.stream
-                        .libraries
-                        .cublas()
-                        .factorise(
-                                launch.stream.cublas,
-                                a.dtype(),
-                                a.rows(),
-                                items.of(list),
-                                frame.address(lu.pivots(), items.first() * a.rows()),
-                                frame.address(lu.info(), items.first()),
-                                items.count());
-            }
+        AddressLists lists = new AddressLists(kernels);
+        if (!a.dtype().isComplex()) {
+            return ScratchStep.ofLibrary(
+                    AddressLists.sizeBytes(a),
+                    launch -> byCublas(launch, lu, lists, launch.workspace(launch.frame.count(a) * Long.BYTES)));
+        }
+        ObjLongConsumer<Launch> teams = byTeams(lu, kernels);
+        return ScratchStep.ofLibrary(a.value().sizeBytes() + AddressLists.sizeBytes(a), launch -> {
+            long count = launch.frame.count(a);
+            long copyBytes = count * a.elementsEach() * a.dtype().sizeBytes();
+            long copies = launch.workspace(copyBytes + count * Long.BYTES);
+            launch.copy(launch.frame.address(a.value()), copies, copyBytes);
+            byCublas(launch, lu, lists, copies + copyBytes);
+            teams.accept(launch, copies);
         });
     }
 
-    private static Step byTeams(Primitive.LuFactor lu, Step.KernelSource kernels) {
+    /** {@code list} has room for the matrices' addresses. */
+    private static void byCublas(Launch launch, Primitive.LuFactor lu, AddressLists lists, long list) {
+        Frame frame = launch.frame;
+        Matrices a = lu.matrices();
+        lists.write(launch, list, a);
+        for (AddressLists.Chunk items : AddressLists.chunks(frame.count(a), Cublas.MAX_BATCH)) {
+            launch.stream
+                    .libraries
+                    .cublas()
+                    .factorise(
+                            launch.stream.cublas,
+                            a.dtype(),
+                            a.rows(),
+                            items.of(list),
+                            frame.address(lu.pivots(), items.first() * a.rows()),
+                            frame.address(lu.info(), items.first()),
+                            items.count());
+        }
+    }
+
+    /** It takes the address of the kernel's {@code originals}, or 0. */
+    private static ObjLongConsumer<Launch> byTeams(Primitive.LuFactor lu, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
         Team team = Team.of(a.rows(), a.columns());
         Step.Kernel kernel =
                 kernels.get(KernelName.of("rectangular_lu.cu", "rectangular_lu", a.dtype(), team.squadSize()));
-        return launch -> {
+        return (launch, originals) -> {
             Frame frame = launch.frame;
             team.launch(
                     launch.kernelWith(
                             frame.address(a.value()),
+                            originals,
                             frame.address(lu.pivots()),
                             frame.address(lu.info()),
                             frame.count(a),

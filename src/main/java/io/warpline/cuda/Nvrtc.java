@@ -21,6 +21,7 @@ import java.util.stream.IntStream;
 final class Nvrtc extends Library {
     static final List<String> HEADERS = List.of(
             "complex_math.cuh",
+            "equilibration.cuh",
             "expression.cuh",
             "householder.cuh",
             "jacobi.cuh",

@@ -47,6 +47,7 @@ interface Step {
             case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
+            case Primitive.Equilibrate step -> EquilibrationStep.of(step, kernels);
             case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
             case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
             case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);

@@ -109,7 +109,9 @@ final class Eigenvalues {
     private static List<Expression> general(Call call, boolean withVectors) {
         PlanBuilder plan = call.plan();
         View a = call.square("a");
-        Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()));
+        // A change of units makes some entries huge and others tiny. In single precision, scaling would lose the tiny
+        // ones.
+        Scaled scaled = Scaled.of(plan, a, ResultTypes.working(a.dtype()), true);
         Matrices work = scaled.matrices();
         View values = plan.allocate(ResultTypes.complex(work.dtype()), a.shape().dropLast(1));
         Matrices vectors = scaled.statuses().allocate(work.dtype(), work.rows(), withVectors ? work.rows() : 0);

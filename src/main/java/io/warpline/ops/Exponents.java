@@ -24,7 +24,7 @@ public final class Exponents {
         /** Rows whose exponents differ by no more than this are alike: they cost the pivots little accuracy. */
         public static final int ROW_SPREAD = 5;
 
-        /** Only a sparse matrix whose rows and columns both differ by dozens of digits needs so many. */
+        /** Only a sparse matrix whose rows and columns both differ in units by a dozen digits needs more. */
         public static final int MAX_SWEEPS = 64;
 
         public static Bounds of(DType dtype) {

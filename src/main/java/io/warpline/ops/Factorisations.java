@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.ops.Primitive.Equilibrate.Purpose;
 import io.warpline.tensor.DType;
 import java.util.List;
 
@@ -46,15 +47,13 @@ final class Factorisations {
 
     private Factorisations() {}
 
-    private static Lu luOf(Call call, View a) {
-        return Lu.of(call.plan(), a, ResultTypes.working(a.dtype()));
-    }
-
     private static List<Expression> luFactor(Call call) {
-        Lu lu = luOf(call, call.input("a", 2));
+        View a = call.input("a", 2);
+        Equilibration equilibration = Equilibration.of(call.plan(), a, ResultTypes.working(a.dtype()), Purpose.FACTORS);
+        Lu lu = Lu.of(equilibration);
         Statuses statuses = lu.screened();
         return List.of(
-                statuses.blank(lu.factors().view(), 2),
+                statuses.blank(lu.factors().view().timesTwoTo(Triangles.upper(equilibration.shifts())), 2),
                 statuses.blank(lu.pivots().plus(-1), 1),
                 statuses.numbers());
     }
@@ -70,12 +69,7 @@ final class Factorisations {
             var _ = direct.run(determinants, direct.matrices(1, 0));
             return determinants;
         }
-        Lu lu = luOf(call, call.square("a"));
-        View product = call.plan()
-                .reduceLast(
-                        Reducer.PRODUCT, lu.signedDiagonal(), 1, lu.factors().dtype())
-                .dropLast(1);
-        return lu.screened().blank(product.where(lu.isSingular().not(), 0), 0);
+        return Determinants.of(call.plan(), call.square("a")).values();
     }
 
     private static List<Expression> logDeterminant(Call call) {
@@ -86,18 +80,7 @@ final class Factorisations {
             var _ = direct.run(signs, sizes);
             return List.of(signs, sizes);
         }
-        PlanBuilder plan = call.plan();
-        Lu lu = luOf(call, call.square("a"));
-        DType dtype = lu.factors().dtype();
-        Expression diagonal = lu.signedDiagonal().wide();
-        View sign = plan.reduceLast(Reducer.PRODUCT, diagonal.partwise(part -> part.over(diagonal.abs())), 1, dtype)
-                .dropLast(1);
-        View size = plan.reduceLast(Reducer.SUM, Operator.LOG.of(diagonal.abs()), 1, dtype.realPart())
-                .dropLast(1);
-        Expression regular = lu.isSingular().not();
-        return List.of(
-                lu.screened().blank(sign.where(regular, 0), 0),
-                lu.screened().blank(size.where(regular, Double.NEGATIVE_INFINITY), 0));
+        return Determinants.of(call.plan(), call.square("a")).logarithms();
     }
 
     /** The upper factor of a is the transpose of the lower factor of its transpose. */
@@ -111,15 +94,25 @@ final class Factorisations {
         }
         Expression read = Triangles.lower(a.dtype().isComplex() ? Triangles.hermitian(a, false) : a);
         Statuses screened = Statuses.screen(call.plan(), read);
-        Matrices factors = screened.admit(read.as(ResultTypes.working(a.dtype())));
+        View lifts = liftsOf(call.plan(), a.diagonal(0).expand(-1), direct.dtype());
+        Matrices factors = screened.admit(read.as(direct.dtype()).timesTwoTo(lifts.plus(lifts.transposed())));
         Statuses statuses = screened.after(
                 factors, info -> new Primitive.Cholesky(factors, info), ItemStatus.NOT_POSITIVE_DEFINITE);
         // Only an indefinite matrix can overflow, and not every routine notices the NaN that follows.
         View overflowed = call.plan()
                 .reduceLast(Reducer.MAX, factors.view().diagonal(0).isFinite().not(), 1, DType.BOOL);
         statuses = statuses.failing(overflowed.dropLast(1), ItemStatus.NOT_POSITIVE_DEFINITE);
-        Expression factor = upper ? Triangles.upper(factors.view().transposed()) : Triangles.lower(factors.view());
+        Expression factor = upper
+                ? Triangles.upper(factors.view().transposed()).overTwoTo(lifts.transposed())
+                : Triangles.lower(factors.view()).overTwoTo(lifts);
         return List.of(statuses.blank(factor, 2), statuses.numbers());
+    }
+
+    /** The power of two for each row and its column that keeps a tiny diagonal entry's updates from being subnormal. */
+    private static View liftsOf(PlanBuilder plan, View diagonal, DType dtype) {
+        boolean single = Exponents.isSingle(dtype);
+        Expression exponents = diagonal.real().exponent();
+        return plan.view(exponents.number(single ? 40 : 300).where(exponents.below(single ? -90 : -900), 0));
     }
 
     private static List<Expression> qr(Call call) {
@@ -131,7 +124,7 @@ final class Factorisations {
             View triangle = direct.matrices(inner, a.length(-1));
             return List.of(basis, triangle, direct.run(basis, triangle));
         }
-        Scaled scaled = Scaled.of(call.plan(), a, ResultTypes.working(a.dtype()));
+        Scaled scaled = Scaled.byColumns(call.plan(), a, ResultTypes.working(a.dtype()));
         Statuses statuses = scaled.statuses();
         Matrices work = scaled.matrices();
         Matrices q = statuses.allocate(work.dtype(), work.rows(), inner);

@@ -3,22 +3,22 @@ package io.warpline.ops;
 import io.warpline.tensor.DType;
 
 /**
- * The LU factorisations of a batch.
+ * The LU factorisations of a batch, after its {@code equilibration}.
  *
  * @param pivots for each step, the row that it swapped with, counted from 1
- * @param screened fails only the items that are not finite
- * @param statuses also fails the singular ones
+ * @param statuses fails the items that are not finite, and the singular ones
  */
-record Lu(Matrices factors, View pivots, Statuses screened, Statuses statuses) {
-    static Lu of(PlanBuilder plan, View a, DType dtype) {
-        Statuses screened = Statuses.screen(plan, a);
-        Matrices factors = screened.admit(a.as(dtype));
+record Lu(Matrices factors, View pivots, Equilibration equilibration, Statuses statuses) {
+    static Lu of(Equilibration equilibration) {
+        Statuses screened = equilibration.statuses();
+        PlanBuilder plan = screened.plan();
+        Matrices factors = equilibration.matrices();
         View pivots = plan.allocate(DType.INT32, factors.batch().append(factors.shorterSide()));
         Statuses statuses = screened.after(
                 factors, info -> new Primitive.LuFactor(factors, pivots.value(), info), ItemStatus.SINGULAR);
         // A factorisation that overflows compares NaNs, and may then name any row.
         plan.assign(pivots, inRange(pivots, factors.rows()));
-        return new Lu(factors, pivots, screened, statuses);
+        return new Lu(factors, pivots, equilibration, statuses);
     }
 
     /** The vendors' routines follow pivots unchecked. */
@@ -26,7 +26,12 @@ record Lu(Matrices factors, View pivots, Statuses screened, Statuses statuses) {
         return Operator.MINIMUM.of(Operator.MAXIMUM.of(pivots, pivots.number(1)), pivots.number((double) rows));
     }
 
-    /** Numbers whose product is the determinant: U's diagonal, negated where rows were swapped. */
+    /** Fails only the items that are not finite. */
+    Statuses screened() {
+        return equilibration.statuses();
+    }
+
+    /** Numbers whose product is the determinant of the equilibrated matrix: U's diagonal, negated where rows were swapped. */
     Expression signedDiagonal() {
         View diagonal = factors.view().diagonal(0);
         return pivots.equalTo(Expression.position(factors.rows(), 0).plus(1))

@@ -133,6 +133,37 @@ public sealed interface Primitive {
         }
     }
 
+    /**
+     * Makes matrices ready for a library: divides their rows and columns by powers of two, writes those as int16, and gives each
+     * matrix an {@link ItemStatus}. One that fails becomes the identity. {@link Exponents.Bounds} has the numbers.
+     *
+     * <p>An ordinary matrix stays as it is, but that it is lifted before an elimination if it has tiny entries. Any other is
+     * balanced: the rows are divided by their sums and then the columns by theirs, or the other way round if that leaves the
+     * determinant larger and fewer entries tiny. An entry counts as two to its exponent, and a line of zeros gets {@link
+     * Exponents#OF_ZERO}. The purpose then has the last word on the rows.
+     */
+    record Equilibrate(Matrices matrices, Purpose purpose, Value rows, Value columns, Value statuses)
+            implements Primitive {
+        public enum Purpose {
+            /**
+             * An elimination that is free to choose its pivots. Rows must be alike to be ordinary. Rows and columns take turns
+             * until no sum is a factor of two from 1, and the matrix is lifted if tiny entries remain.
+             */
+            ELIMINATION,
+            /** One that must keep the pivots and L. All the rows get one shift, which centres their sizes a little above 1. */
+            FACTORS,
+            /** A substitution with packed L and U. Only U is scaled, and its rows get one shift, which centres the pivots on 1. */
+            PACKED_SUBSTITUTION,
+            /** One with a triangle. Each row's shift brings its pivot near 1. */
+            SUBSTITUTION;
+
+            /** Whether the diagonal has the pivots, so that a small one is not ordinary, and a zero is singular. */
+            public boolean substitutes() {
+                return this == PACKED_SUBSTITUTION || this == SUBSTITUTION;
+            }
+        }
+    }
+
     /** LU with partial pivoting, as LAPACK's getrf, with int32 pivots that count from 1. It fails on a zero pivot. */
     record LuFactor(Matrices matrices, Value pivots, Value info) implements Primitive {}
 

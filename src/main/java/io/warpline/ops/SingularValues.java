@@ -54,13 +54,16 @@ final class SingularValues {
                     .outputs("solution", "rank", "singular_values")
                     .lowering(SingularValues::leastSquares));
 
-    /** A decomposition, and which of its singular values count. */
-    private record Truncated(PlanBuilder plan, Svd svd, View values, Expression counts) {
+    /** A decomposition of matrices that were divided by two to the {@code shift}, and which of its singular values count. */
+    private record Truncated(PlanBuilder plan, Svd svd, View values, Expression counts, Expression shift) {
         static Truncated of(PlanBuilder plan, View a, Svd.Vectors vectors, double tolerance) {
-            Svd svd = Svd.of(plan, a, a.dtype().promote(DType.FLOAT64), vectors);
+            // The singular values may overflow, or be subnormal, where the answer does not.
+            Expression shift =
+                    Exponents.safeShift(new Reduction(plan, a, List.of(a.rank() - 2, a.rank() - 1)), DType.FLOAT64);
+            Svd svd = Svd.of(plan, plan.view(a.overTwoTo(shift)), a.dtype().promote(DType.FLOAT64), vectors);
             View values = plan.view(svd.values());
             View greatest = values.slice(-1, 0, Math.min(1, values.length(-1)));
-            return new Truncated(plan, svd, values, values.above(greatest.times(greatest.number(tolerance))));
+            return new Truncated(plan, svd, values, values.above(greatest.times(greatest.number(tolerance))), shift);
         }
 
         View rank(DType dtype) {
@@ -95,7 +98,8 @@ final class SingularValues {
         View a = call.input("a", 2);
         Truncated truncated = Truncated.of(
                 call.plan(), a, Svd.Vectors.REDUCED, call.get(PINV_RTOL).orElse(roundingOf(a, a.dtype())));
-        View inverse = truncated.applyInverse(truncated.adjoint(truncated.svd().u()));
+        Expression inverse =
+                truncated.applyInverse(truncated.adjoint(truncated.svd().u())).overTwoTo(truncated.shift());
         Statuses statuses = truncated.svd().statuses();
         return List.of(statuses.blank(inverse.as(ResultTypes.working(a.dtype())), 2), statuses.numbers());
     }
@@ -123,13 +127,16 @@ final class SingularValues {
                 .orElse(roundingOf(a, DType.FLOAT64));
         Truncated truncated = Truncated.of(plan, a, Svd.Vectors.REDUCED, tolerance);
         DType wide = systems.dtype().promote(DType.FLOAT64);
-        View solution = truncated.applyInverse(Matmul.multiply(
+        View sides = systems.sides();
+        Expression shifts = Exponents.safeShift(new Reduction(plan, sides, List.of(sides.rank() - 2)), wide);
+        View scaled = truncated.applyInverse(Matmul.multiply(
                 plan,
                 truncated.adjoint(truncated.svd().u()).as(wide),
-                systems.sides().as(wide)));
+                sides.as(wide).overTwoTo(shifts)));
+        Expression solution = scaled.timesTwoTo(shifts.minus(truncated.shift()));
         Statuses statuses = truncated.svd().statuses().broadcastTo(systems.batch());
-        View values = truncated
-                .values()
+        View values = plan.view(truncated.values().expand(-1).timesTwoTo(truncated.shift()))
+                .dropLast(1)
                 .broadcastTo(systems.batch().append(truncated.values().length(-1)));
         return List.of(
                 systems.shaped(statuses.blank(solution.as(systems.dtype()), 2)),

@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.ops.Primitive.Equilibrate.Purpose;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;
@@ -46,9 +47,9 @@ final class Solvers {
     private static List<Expression> solve(View a, Systems systems) {
         PlanBuilder plan = systems.plan();
         if (!isDirect(a, systems)) {
-            Lu lu = Lu.of(plan, a, systems.dtype());
+            Lu lu = Lu.of(Equilibration.of(plan, a, systems.dtype(), Purpose.ELIMINATION));
             return systems.solve(
-                    lu.factors(),
+                    lu.equilibration(),
                     lu.statuses(),
                     sides -> new Primitive.LuSolve(lu.factors(), lu.pivots().value(), sides));
         }
@@ -82,15 +83,13 @@ final class Solvers {
         Systems systems = Systems.of(call, "a");
         boolean lower = call.get(LOWER);
         Expression triangle = lower ? Triangles.lower(a) : Triangles.upper(a);
-        Statuses statuses;
-        if (call.get(UNIT_DIAGONAL)) {
-            triangle = Triangles.withUnitDiagonal(triangle);
-            statuses = Statuses.screen(call.plan(), triangle);
-        } else {
-            statuses = failingZeroDiagonals(Statuses.screen(call.plan(), triangle), a);
-        }
-        Matrices triangles = statuses.admit(triangle.as(systems.dtype()));
-        return systems.solve(triangles, statuses, sides -> new Primitive.TriangularSolve(triangles, lower, sides));
+        Equilibration scaled = Equilibration.of(
+                call.plan(),
+                call.get(UNIT_DIAGONAL) ? Triangles.withUnitDiagonal(triangle) : triangle,
+                systems.dtype(),
+                Purpose.SUBSTITUTION);
+        return systems.solve(
+                scaled, scaled.statuses(), sides -> new Primitive.TriangularSolve(scaled.matrices(), lower, sides));
     }
 
     private static List<Expression> fromFactors(Call call) {
@@ -109,13 +108,8 @@ final class Solvers {
                         "The input 'piv' must hold row numbers from 0 to %d.",
                         order - 1);
         View pivots = call.plan().copyOf(Lu.inRange(given.plus(1), order).as(DType.INT32));
-        Statuses statuses = failingZeroDiagonals(Statuses.screen(call.plan(), lu), lu);
-        Matrices factors = statuses.admit(lu.as(systems.dtype()));
-        return systems.solve(factors, statuses, sides -> new Primitive.LuSolve(factors, pivots.value(), sides));
-    }
-
-    private static Statuses failingZeroDiagonals(Statuses statuses, View a) {
-        View hasZero = statuses.plan().reduceLast(Reducer.MAX, a.diagonal(0).equalTo(0), 1, DType.BOOL);
-        return statuses.failing(hasZero.dropLast(1), ItemStatus.SINGULAR);
+        Equilibration scaled = Equilibration.of(call.plan(), lu, systems.dtype(), Purpose.PACKED_SUBSTITUTION);
+        return systems.solve(
+                scaled, scaled.statuses(), sides -> new Primitive.LuSolve(scaled.matrices(), pivots.value(), sides));
     }
 }

@@ -43,12 +43,7 @@ record Statuses(PlanBuilder plan, View numbers) {
 
     /** A matrix for each item, which some step must fill. */
     Matrices allocate(DType dtype, long rows, long columns) {
-        Shape batch = numbers.shape();
-        Checks.fitsInt(
-                "The number of elements in one matrix",
-                Shape.of(Math.max(rows, 1), Math.max(columns, 1)).elementCount());
-        return new Matrices(
-                plan.allocate(dtype, batch.append(columns, rows)).value(), batch, (int) rows, (int) columns);
+        return Matrices.allocate(plan, dtype, numbers.shape(), rows, columns);
     }
 
     /** Runs the step that {@code withInfo} makes, unless the matrices are empty, and fails the items that it reports. */

@@ -28,7 +28,7 @@ record Svd(Expression u, Expression values, Expression vh, Statuses statuses) {
             Statuses statuses = new Statuses(plan, direct.run(u, values, vh));
             return wide ? new Svd(vh.transposed(), values, u.transposed(), statuses) : new Svd(u, values, vh, statuses);
         }
-        Scaled scaled = Scaled.of(plan, tall, dtype);
+        Scaled scaled = Scaled.of(plan, tall, dtype, false);
         Matrices work = scaled.matrices();
         Matrices left = scaled.statuses().allocate(work.dtype(), work.rows(), leftColumns);
         Matrices right = scaled.statuses().allocate(work.dtype(), work.columns(), rightColumns);

@@ -62,7 +62,8 @@ record Systems(PlanBuilder plan, View sides, boolean vectors, Shape batch, DType
      * The solutions and their statuses, from a step that overwrites column-major sides. Batch axes along which the factors
      * repeat become more columns, so each matrix is factorised and stored once.
      */
-    List<Expression> solve(Matrices factors, Statuses statuses, Function<Matrices, Primitive> substitution) {
+    List<Expression> solve(Equilibration equilibration, Statuses statuses, Function<Matrices, Primitive> substitution) {
+        Matrices factors = equilibration.matrices();
         View all = sides.broadcastBatch(batch);
         View repeated = factors.view().broadcastBatch(batch);
         int row = batch.rank();
@@ -71,7 +72,11 @@ record Systems(PlanBuilder plan, View sides, boolean vectors, Shape batch, DType
                 .sorted(Comparator.comparing(axis -> repeated.axis(axis).stride() == 0))
                 .toList());
         order.addAll(List.of(row + 1, row));
-        View folded = plan.copyOf(all.select(order).as(dtype));
+        View shifts = equilibration.shiftsOf(sides);
+        View folded = plan.allocate(dtype, all.select(order).shape());
+        View solutions = folded.select(
+                IntStream.range(0, all.rank()).mapToObj(order::indexOf).toList());
+        plan.assign(solutions, sides.as(dtype).overTwoTo(shifts.plus(equilibration.rows())));
         if (!folded.isEmpty()) {
             long columns = folded.value().elementCount() / factors.count() / factors.rows();
             plan.add(
@@ -82,10 +87,9 @@ record Systems(PlanBuilder plan, View sides, boolean vectors, Shape batch, DType
                             Checks.fitsInt("The number of right-hand sides for one matrix", columns))),
                     folded);
         }
-        View solutions = folded.select(
-                IntStream.range(0, all.rank()).mapToObj(order::indexOf).toList());
+        Expression restored =
+                solutions.timesTwoTo(shifts.minus(equilibration.columns().transposed()));
         return List.of(
-                shaped(statuses.blank(solutions, 2)),
-                statuses.broadcastTo(batch).numbers());
+                shaped(statuses.blank(restored, 2)), statuses.broadcastTo(batch).numbers());
     }
 }

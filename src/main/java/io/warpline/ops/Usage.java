@@ -31,6 +31,8 @@ public final class Usage {
                                         .map(View::value),
                                 Stream.of(direct.statuses()))
                         .toList();
+            case Primitive.Equilibrate scaling ->
+                List.of(scaling.matrices().value(), scaling.rows(), scaling.columns(), scaling.statuses());
             case Primitive.LuFactor lu -> List.of(lu.matrices().value(), lu.pivots(), lu.info());
             case Primitive.LuSolve solve ->
                 List.of(solve.factors().value(), solve.pivots(), solve.sides().value());

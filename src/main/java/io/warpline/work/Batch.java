@@ -20,6 +20,7 @@ public record Batch(long count, int order, List<Value> values) {
     public static Optional<Batch> of(Primitive step) {
         return switch (step) {
             case Primitive.Direct direct -> Optional.of(direct(direct));
+            case Primitive.Equilibrate scaling -> of(step, scaling.matrices());
             case Primitive.LuFactor lu -> of(step, lu.matrices());
             case Primitive.LuSolve solve -> of(step, solve.factors());
             case Primitive.TriangularSolve solve -> of(step, solve.triangles());

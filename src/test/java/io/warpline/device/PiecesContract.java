@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.ops.InputType;
 import io.warpline.ops.Plan;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Example;
 import io.warpline.testing.ForEachExample;
@@ -65,8 +67,44 @@ public abstract class PiecesContract extends OnBackend {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "solve | rhs=matrix | 1100 5 5, 1100 5 1",
+                "solve | rhs=matrix | 600 33 33, 2 600 33 1",
+                "solve_triangular | rhs=matrix | 1100 5 5, 1100 5 1",
+                "lu_factor | | 1100 5 5"
+            })
+    void soDoThoseOfMatricesThatNeedBalancing(String line) {
+        Example example = Example.parse(line);
+        List<Tensor> inputs = example.inputs(random, DType.COMPLEX64);
+        Shape shape = example.shapes().getFirst();
+        int[] units = random.ints(shape.dropLast(1).elementCount(), -40, 40).toArray();
+        inputs.forEach(input -> shiftRows(input, units));
+
+        assertPiecesAgree(example, inputs, -1);
+        assertThat(rig.mostSlices).isGreaterThan(1);
+    }
+
+    private static void shiftRows(Tensor matrices, int[] exponents) {
+        DType dtype = matrices.type().dtype();
+        Shape shape = matrices.type().shape();
+        for (long index = 0; index < shape.elementCount(); index++) {
+            int exponent = exponents[(int) (index / shape.length(-1) % exponents.length)];
+            Elements.put(
+                    matrices.data(),
+                    dtype,
+                    index,
+                    Math.scalb(Elements.real(matrices.data(), dtype, index), exponent),
+                    Math.scalb(Elements.imaginary(matrices.data(), dtype, index), exponent));
+        }
+    }
+
     private void assertPiecesAgree(Example example, DType dtype, int stored) {
-        List<Tensor> inputs = example.inputs(random, dtype);
+        assertPiecesAgree(example, example.inputs(random, dtype), stored);
+    }
+
+    private void assertPiecesAgree(Example example, List<Tensor> inputs, int stored) {
         Plan plan = rig.planner.plan(
                 example.operation(),
                 Tensors.arguments(example.arguments()),

@@ -1,0 +1,254 @@
+package io.warpline.cpu;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import io.warpline.device.Frame;
+import io.warpline.ops.Exponents;
+import io.warpline.ops.Exponents.Bounds;
+import io.warpline.ops.ItemStatus;
+import io.warpline.ops.Matrices;
+import io.warpline.ops.Primitive;
+import io.warpline.ops.Primitive.Equilibrate.Purpose;
+import io.warpline.tensor.Elements;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.math.NumberUtils;
+
+/** {@link Primitive.Equilibrate}, a matrix at a time. An ordinary one is read once. */
+final class CpuEquilibration {
+    private static final double LN_2 = Math.log(2);
+
+    /** The rows or the columns of a matrix: the largest exponent of each, and its shift. */
+    private static final class Lines {
+        final int[] largest;
+        final double[] shifts;
+
+        /** The least exponent that the last sums over these lines would leave in each. */
+        final double[] least;
+
+        Lines(int count) {
+            largest = new int[count];
+            shifts = new double[count];
+            least = new double[count];
+        }
+
+        void round() {
+            Arrays.setAll(shifts, line -> Math.rint(shifts[line]));
+        }
+
+        void write(MemorySegment target, long item) {
+            for (int line = 0; line < shifts.length; line++) {
+                target.setAtIndex(JAVA_SHORT, item * shifts.length + line, (short) shifts[line]);
+            }
+        }
+    }
+
+    private final Purpose purpose;
+    private final Matrices matrices;
+    private final MemorySegment data;
+    private final Bounds bounds;
+    private final Lines rows;
+    private final Lines columns;
+
+    private CpuEquilibration(Primitive.Equilibrate step, Frame frame) {
+        this.purpose = step.purpose();
+        this.matrices = step.matrices();
+        this.data = CpuDevice.segment(frame, matrices.value());
+        this.bounds = Bounds.of(matrices.dtype());
+        this.rows = new Lines(matrices.rows());
+        this.columns = new Lines(matrices.columns());
+    }
+
+    static void run(Primitive.Equilibrate step, Frame frame) {
+        CpuEquilibration work = new CpuEquilibration(step, frame);
+        MemorySegment rowShifts = CpuDevice.segment(frame, step.rows());
+        MemorySegment columnShifts = CpuDevice.segment(frame, step.columns());
+        MemorySegment statuses = CpuDevice.segment(frame, step.statuses());
+        for (long item = 0; item < frame.count(step.matrices()); item++) {
+            statuses.set(JAVA_BYTE, item, (byte) work.equilibrate(item));
+            work.rows.write(rowShifts, item);
+            work.columns.write(columnShifts, item);
+        }
+    }
+
+    /** Returns the matrix's status. */
+    private int equilibrate(long item) {
+        Arrays.fill(rows.shifts, 0);
+        Arrays.fill(columns.shifts, 0);
+        int least = survey(item);
+        int top = NumberUtils.max(rows.largest);
+        int leastPivot = 0;
+        for (int row = 0; purpose.substitutes() && row < matrices.rows(); row++) {
+            leastPivot = Math.min(leastPivot, exponentAt(item, row, row));
+        }
+        if (top == Exponents.OF_NON_FINITE || leastPivot == Exponents.OF_ZERO) {
+            makeIdentity(item);
+            return (top == Exponents.OF_NON_FINITE ? ItemStatus.NON_FINITE : ItemStatus.SINGULAR).number();
+        }
+        if (!isOrdinary(top, leastPivot)) {
+            int leastLeft = balance(item);
+            rows.round();
+            columns.round();
+            fitRowsToPurpose(item, leastLeft);
+            rescale(item);
+        } else if (!purpose.substitutes() && bounds.liftFor(least, top) > 0) {
+            Arrays.fill(rows.shifts, -bounds.liftFor(least, top));
+            rescale(item);
+        }
+        return ItemStatus.OK;
+    }
+
+    /** Finds the lines' largest exponents, and returns the least of the entries that are not zero. */
+    private int survey(long item) {
+        Arrays.fill(rows.largest, Exponents.OF_ZERO);
+        int smallest = 0;
+        for (int column = 0; column < matrices.columns(); column++) {
+            int largest = Exponents.OF_ZERO;
+            for (int row = 0; row < matrices.rows(); row++) {
+                int exponent = exponentAt(item, row, column);
+                rows.largest[row] = Math.max(rows.largest[row], exponent);
+                largest = Math.max(largest, exponent);
+                smallest = Math.min(smallest, exponent == Exponents.OF_ZERO ? 0 : exponent);
+            }
+            columns.largest[column] = largest;
+        }
+        return smallest;
+    }
+
+    private boolean isOrdinary(int top, int leastPivot) {
+        int leastRow = NumberUtils.min(rows.largest);
+        return top <= bounds.ordinary()
+                && NumberUtils.min(leastRow, leastPivot, NumberUtils.min(columns.largest)) >= -bounds.ordinary()
+                && (purpose != Purpose.ELIMINATION || leastRow >= top - Bounds.ROW_SPREAD);
+    }
+
+    private void fitRowsToPurpose(long item, int leastLeft) {
+        double[] sizes = rows.shifts.clone();
+        IntToDoubleFunction pivot = row -> exponentAt(item, row, row) - columns.shifts[row];
+        switch (purpose) {
+            case ELIMINATION -> Arrays.setAll(rows.shifts, row -> sizes[row] - bounds.liftFor(leastLeft, 0));
+            case FACTORS -> centreRows(Arrays.stream(sizes).filter(size -> size != Exponents.OF_ZERO), bounds.digits());
+            case PACKED_SUBSTITUTION ->
+                centreRows(IntStream.range(0, sizes.length).mapToDouble(pivot), 0);
+            case SUBSTITUTION ->
+                Arrays.setAll(rows.shifts, row -> Math.max(pivot.applyAsDouble(row), sizes[row] - bounds.highest()));
+        }
+    }
+
+    /** Gives all the rows the shift that brings the middle of these exponents to {@code level}, as far as the largest row allows. */
+    private void centreRows(DoubleStream exponents, int level) {
+        DoubleSummaryStatistics range = exponents.summaryStatistics();
+        double middle = range.getCount() == 0 ? 0 : Math.floor((range.getMin() + range.getMax()) / 2);
+        Arrays.fill(rows.shifts, Math.max(middle - level, NumberUtils.max(rows.shifts) - bounds.highest()));
+    }
+
+    /** Finds the shifts, and returns the least exponent that they leave. */
+    private int balance(long item) {
+        double[] ofRows = sizesOf(rows, item);
+        double[] ofColumns = sizesOf(columns, item);
+        move(rows, ofRows);
+        move(columns, ofColumns);
+        boolean columnsFirst = savingOf(rows, item) > savingOf(columns, item);
+        Lines next = columnsFirst ? rows : columns;
+        move(next, sizesOf(next, item));
+        double change = 1;
+        for (int sweeps = 1; purpose == Purpose.ELIMINATION && change >= 1 && sweeps < Bounds.MAX_SWEEPS; sweeps++) {
+            next = next == rows ? columns : rows;
+            change = move(next, sizesOf(next, item));
+        }
+        return (int) NumberUtils.min(next.least);
+    }
+
+    /** How much less these lines take from the determinant's exponent if they go second. Making entries tiny counts against them. */
+    private double savingOf(Lines lines, long item) {
+        double[] sizes = sizesOf(lines, item);
+        double saving = 0;
+        for (int line = 0; line < sizes.length; line++) {
+            saving += lines.shifts[line] - sizes[line] - Math.max(0, bounds.tiny() - lines.least[line]);
+        }
+        return saving;
+    }
+
+    /** Returns the largest change. */
+    private static double move(Lines lines, double[] shifts) {
+        double change = 0;
+        for (int line = 0; line < shifts.length; line++) {
+            change = Math.max(change, Math.abs(shifts[line] - lines.shifts[line]));
+            lines.shifts[line] = shifts[line];
+        }
+        return change;
+    }
+
+    /** The binary logarithm of each line's sum, with the shifts of the lines across. */
+    private double[] sizesOf(Lines lines, long item) {
+        boolean ofRows = lines == rows;
+        double[] across = (ofRows ? columns : rows).shifts;
+        double[] sizes = new double[lines.shifts.length];
+        double[] sums = new double[sizes.length];
+        Arrays.fill(sizes, Exponents.OF_ZERO);
+        Arrays.fill(lines.least, Exponents.OF_NON_FINITE);
+        for (int column = 0; column < matrices.columns(); column++) {
+            for (int row = 0; row < matrices.rows(); row++) {
+                int exponent = exponentAt(item, row, column);
+                if (exponent != Exponents.OF_ZERO) {
+                    // Each sum is kept in units of its largest term so far.
+                    int line = ofRows ? row : column;
+                    double left = exponent - across[ofRows ? column : row];
+                    double ratio = Math.exp(-LN_2 * Math.abs(left - sizes[line]));
+                    sums[line] = left > sizes[line] ? sums[line] * ratio + 1 : sums[line] + ratio;
+                    sizes[line] = Math.max(sizes[line], left);
+                    lines.least[line] = Math.min(lines.least[line], left);
+                }
+            }
+        }
+        for (int line = 0; line < sizes.length; line++) {
+            sizes[line] += sums[line] > 0 ? Math.log(sums[line]) / LN_2 : 0;
+            lines.least[line] -= sizes[line];
+        }
+        return sizes;
+    }
+
+    private void rescale(long item) {
+        for (int column = 0; column < matrices.columns(); column++) {
+            for (int row = 0; row < matrices.rows() && !isOfL(row, column); row++) {
+                long index = indexOf(item, row, column);
+                int shift = (int) (rows.shifts[row] + columns.shifts[column]);
+                Elements.put(
+                        data,
+                        matrices.dtype(),
+                        index,
+                        Math.scalb(Elements.real(data, matrices.dtype(), index), -shift),
+                        Math.scalb(Elements.imaginary(data, matrices.dtype(), index), -shift));
+            }
+        }
+    }
+
+    private void makeIdentity(long item) {
+        for (int column = 0; column < matrices.columns(); column++) {
+            for (int row = 0; row < matrices.rows(); row++) {
+                Elements.put(data, matrices.dtype(), indexOf(item, row, column), row == column ? 1 : 0, 0);
+            }
+        }
+    }
+
+    /** A finite entry of L counts as zero. */
+    private int exponentAt(long item, int row, int column) {
+        long index = indexOf(item, row, column);
+        int exponent = Arithmetic.exponentOf(
+                Elements.real(data, matrices.dtype(), index), Elements.imaginary(data, matrices.dtype(), index));
+        return isOfL(row, column) && exponent != Exponents.OF_NON_FINITE ? Exponents.OF_ZERO : exponent;
+    }
+
+    private boolean isOfL(int row, int column) {
+        return purpose == Purpose.PACKED_SUBSTITUTION && row > column;
+    }
+
+    private long indexOf(long item, int row, int column) {
+        return (item * matrices.columns() + column) * matrices.rows() + row;
+    }
+}

@@ -1,0 +1,66 @@
+package io.warpline.cuda;
+
+import io.warpline.device.Frame;
+import io.warpline.ops.Matrices;
+import io.warpline.ops.Primitive;
+
+/** Launches the three kernels of {@code equilibrate.cu}. */
+final class EquilibrationStep {
+    /** Each thread of a warp takes a row of so many entries. */
+    private static final int TILE_COLUMNS = 64;
+
+    /** The threads for each matrix come in few sizes, and so make few kernels. */
+    private static final int SMALL_CREW = 4;
+
+    private static final int LARGE_CREW = 1024;
+    private static final int MAX_LINES_OF_SMALL_CREW = 16;
+    private static final int MAX_LINES_OF_WARP = 128;
+
+    private EquilibrationStep() {}
+
+    static Step of(Primitive.Equilibrate step, Step.KernelSource kernels) {
+        Matrices a = step.matrices();
+        int crew = crewFor(Math.max(a.rows(), a.columns()));
+        Step.Kernel survey = kernels.get(KernelName.of("equilibrate.cu", "survey", a.dtype()));
+        Step.Kernel choose = kernels.get(KernelName.of("equilibrate.cu", "choose", a.dtype(), crew));
+        Step.Kernel rescale = kernels.get(KernelName.of("equilibrate.cu", "rescale", a.dtype()));
+        long tiles = (long) Math.ceilDiv(a.rows(), KernelCall.WARP) * Math.ceilDiv(a.columns(), TILE_COLUMNS);
+        long findingsBytes = (1L + a.rows() + a.columns()) * Integer.BYTES;
+        return ScratchStep.ofKernel(a.count() * findingsBytes, false, launch -> {
+            Frame frame = launch.frame;
+            long count = frame.count(a);
+            long findings = launch.workspace(count * findingsBytes);
+            long[] batch = {
+                frame.address(a.value()),
+                findings,
+                frame.address(step.statuses()),
+                count,
+                a.rows(),
+                a.columns(),
+                numberOf(step.purpose())
+            };
+            long tileThreads = count * tiles * KernelCall.WARP;
+            launch.zero(findings, count * findingsBytes);
+            launch.kernelWith().struct(batch).launch(survey, tileThreads, RowGroup.BLOCK_THREADS);
+            launch.kernelWith(frame.address(step.rows()), frame.address(step.columns()))
+                    .struct(batch)
+                    .launch(choose, count * crew, Math.max(crew, RowGroup.BLOCK_THREADS));
+            launch.kernelWith().struct(batch).launch(rescale, tileThreads, RowGroup.BLOCK_THREADS);
+        });
+    }
+
+    private static int numberOf(Primitive.Equilibrate.Purpose purpose) {
+        return switch (purpose) {
+            case ELIMINATION -> 0;
+            case FACTORS -> 1;
+            case PACKED_SUBSTITUTION -> 2;
+            case SUBSTITUTION -> 3;
+        };
+    }
+
+    private static int crewFor(int lines) {
+        return lines <= MAX_LINES_OF_SMALL_CREW
+                ? SMALL_CREW
+                : lines <= MAX_LINES_OF_WARP ? KernelCall.WARP : LARGE_CREW;
+    }
+}
