@@ -147,7 +147,7 @@ __global__ void __launch_bounds__(SIZE < 128 ? 128 : SIZE)
     Threads::sync();
 
     auto shifts = a.template shifts_of<SIZE>(item);
-    int least = shifts.template balance<T>(needed ? m : 0, needed ? n : 0, eliminates ? Bounds<T>::MAX_SWEEPS : 1,
+    int least = shifts.template balance<T>(needed ? m : 0, needed ? n : 0, eliminates,
                                            [&](int i, int j) { return a.exponent_at(item, i, j); });
     shifts.settle(m, n, needed, needed && eliminates ? lift_for<T>(least, 0) : lift);
     if (!eliminates) {

@@ -2,8 +2,9 @@
 // underflows, and the units of a row do not choose the pivots. Primitive.Equilibrate states the rules.
 //
 // It is Sinkhorn's method on the entries' exponents: the rows are divided by their sums, then the columns by theirs,
-// and so on in turn. Where that ends does not depend on the units. It gets there at once if only the rows differ in
-// units and they go first, or likewise the columns, so both starts are tried.
+// and so on in turn. Where that ends does not depend on the units, but a sparse matrix takes long to get there. It gets
+// there at once if only the rows differ in units and they go first, or likewise the columns, or if each row has the
+// units of its column and the diagonal gives them away. So the three starts are tried in turn.
 #pragma once
 
 #include "lanes.cuh"
@@ -16,6 +17,7 @@ struct Bounds {
     static constexpr int TINY = -2 * ORDINARY;
     static constexpr int ROW_SPREAD = 5;
     static constexpr int MAX_SWEEPS = 64;
+    static constexpr float SETTLED = 0.5f;
     static constexpr int CEILING = IS_SINGLE<T> ? 56 : 480;
     static constexpr int HIGHEST = IS_SINGLE<T> ? 112 : 1000;
     static constexpr int DIGITS = IS_SINGLE<T> ? 24 : 53;
@@ -62,6 +64,16 @@ struct Line {
     __device__ float size() const { return sum > 0 ? largest + log2f(sum) : EXPONENT_OF_ZERO; }
 };
 
+// What a sweep did to its lines: the sum of their shifts, the sum of how far their least entries now lie below tiny,
+// how far the least of all lies below 1, and the largest change of a shift.
+struct Sweep {
+    float taken, tininess, depth, change;
+
+    __device__ Sweep operator+(Sweep other) const {
+        return {taken + other.taken, tininess + other.tininess, fmaxf(depth, other.depth), fmaxf(change, other.change)};
+    }
+};
+
 // The shifts of a matrix that a crew of SIZE threads shares. The whole crew makes each call, and so do the other crews
 // of its warp: one that has nothing to do passes lengths of 0.
 template <int SIZE>
@@ -75,13 +87,14 @@ struct Shifts {
     __device__ int of_column(int j) const { return static_cast<int>(columns[j]); }
     __device__ int at(int i, int j) const { return of_row(i) + of_column(j); }
 
-    // Calls `visit(shift, line)` for each row or each column. If `crossed`, the lines across have their shifts.
-    template <class ExponentAt, class Visit>
-    __device__ void sweep(int m, int n, bool of_rows, bool crossed, ExponentAt exponent_at, Visit visit) const {
+    // Shifts each row or each column by its sum, given the shifts of the lines across.
+    template <class T, class ExponentAt>
+    __device__ Sweep sweep(int m, int n, bool of_rows, ExponentAt exponent_at) const {
         // The lines that a whole block takes are long enough to share, and to read ahead.
         constexpr int SHARERS = SIZE > WARP ? 8 : 1, AHEAD = SIZE > WARP ? 4 : 1;
         int count = of_rows ? m : n, length = of_rows ? n : m;
         const float* across = of_rows ? columns : rows;
+        Sweep found = {};
 #pragma unroll 1
         for (int64 first = 0; first < count; first += SIZE / SHARERS) {
             int64 place = first + Threads::member() / SHARERS;
@@ -90,50 +103,62 @@ struct Shifts {
 #pragma unroll AHEAD
             for (unsigned k = Lanes<SHARERS>::member(); k < length; k += SHARERS) {
                 int exponent = exponent_at(of_rows ? own : k, of_rows ? k : own);
-                float left = exponent - (crossed ? across[k] : 0);
+                float left = exponent - across[k];
                 line = line + (exponent != EXPONENT_OF_ZERO ? Line{left, left, 1} : Line{});
             }
             line = Lanes<SHARERS>::fold(line, [](Line a, Line b) { return a + b; });
             if (place < count && Lanes<SHARERS>::member() == 0) {
-                visit((of_rows ? rows : columns)[own], line);
+                float &shift = (of_rows ? rows : columns)[own], size = line.size(), depth = size - line.least;
+                found = found + Sweep{size, fmaxf(0, Bounds<T>::TINY + depth), depth, fabsf(size - shift)};
+                shift = size;
             }
         }
         Threads::sync();
+        return Threads::sum(found);
     }
 
-    // Finds the shifts of m rows and n columns, and returns the least exponent that they leave.
-    template <class T, class ExponentAt>
-    __device__ int balance(int m, int n, int most_sweeps, ExponentAt exponent_at) const {
-        // How much larger the determinant is if the columns go first. Making entries tiny counts against a start.
-        float gain = 0;
+    enum Start { FROM_ROWS, FROM_COLUMNS, FROM_DIAGONAL };
+
+    // Sets the shifts that the first sweep reads, and returns whether that is one of the rows.
+    template <class ExponentAt>
+    __device__ bool begin(int start, int m, int n, ExponentAt exponent_at) const {
+        bool of_rows = start != FROM_COLUMNS;
 #pragma unroll 1
-        for (int pass = 0; pass < 4; pass++) {
-            bool of_rows = pass % 2 == 0, crossed = pass >= 2;
-            sweep(m, n, of_rows, crossed, exponent_at, [&](float& shift, Line line) {
-                if (crossed) {
-                    float cost = line.size() + fmaxf(0, Bounds<T>::TINY - (line.least - line.size()));
-                    gain += of_rows ? shift - cost : cost - shift;
-                } else {
-                    shift = line.size();
-                }
-            });
+        for (unsigned k = Threads::member(); k < (of_rows ? n : m); k += SIZE) {
+            int exponent = start == FROM_DIAGONAL ? exponent_at(k, k) : 0;
+            (of_rows ? columns : rows)[k] = exponent != EXPONENT_OF_ZERO ? 0.5f * exponent : 0;
         }
-        bool of_rows = Threads::sum(gain) > 0;
-        float depth = 0;
+        Threads::sync();
+        return of_rows;
+    }
+
+    // Finds the shifts of m rows and n columns, and returns the least exponent that they leave. Unless they will choose
+    // the pivots of a square matrix, they need only keep it in range, for which two sweeps are enough.
+    template <class T, class ExponentAt>
+    __device__ int balance(int m, int n, bool for_pivots, ExponentAt exponent_at) const {
+        int starts = for_pivots ? FROM_DIAGONAL + 1 : FROM_DIAGONAL, best = FROM_ROWS;
+        float least_cost = 0, depth = 0;
+        // After a trial of each start, the last round goes on from the best.
 #pragma unroll 1
-        for (int sweeps = 0; sweeps < most_sweeps && __any_sync(WHOLE_WARP, m > 0); sweeps++, of_rows = !of_rows) {
-            int moved = sweeps == 0;
-            depth = m > 0 ? 0 : depth;
-            sweep(m, n, of_rows, true, exponent_at, [&](float& shift, Line line) {
-                moved |= fabsf(line.size() - shift) >= 1;
-                shift = line.size();
-                depth = fmaxf(depth, shift - line.least);
-            });
-            if (!Threads::largest(moved)) {
-                m = n = 0;
+        for (int round = 0; round <= starts; round++) {
+            bool is_trial = round < starts, of_rows = begin(is_trial ? round : best, m, n, exponent_at);
+            int most_sweeps = for_pivots && !is_trial ? Bounds<T>::MAX_SWEEPS : 2;
+            float cost = 0;
+#pragma unroll 1
+            for (int sweeps = 0; sweeps < most_sweeps && __any_sync(WHOLE_WARP, m > 0); sweeps++, of_rows = !of_rows) {
+                Sweep last = sweep<T>(m, n, of_rows, exponent_at);
+                cost += last.taken + (sweeps > 0 ? last.tininess : 0);
+                depth = m > 0 ? last.depth : depth;
+                if (sweeps > 0 && last.change < Bounds<T>::SETTLED && (!is_trial || last.tininess == 0)) {
+                    m = n = 0;
+                }
+            }
+            if (round == 0 || cost < least_cost) {
+                best = round;
+                least_cost = cost;
             }
         }
-        return -Threads::largest(static_cast<int>(depth));
+        return -static_cast<int>(depth);
     }
 
     // Rounds them and lifts the rows or, unless they were `needed`, starts from 0.
@@ -151,7 +176,7 @@ struct Shifts {
     __device__ void choose(const T* a, int n, bool needed) const {
         int length = needed ? n : 0;
         auto exponent_at = [&](int i, int j) { return exponent_of(a[i * n + j]); };
-        int least = balance<T>(length, length, Bounds<T>::MAX_SWEEPS, exponent_at);
+        int least = balance<T>(length, length, true, exponent_at);
         settle(n, n, needed, lift_for<T>(least, 0));
     }
 

@@ -112,8 +112,20 @@ def test_solve(n, alone, dtype):
 @floats
 @pytest.mark.parametrize("n", [8, 70, 260])
 def test_solve_with_a_band(n, dtype):
-    """Where both the rows and the columns of a sparse matrix differ in units, the promise ends at 2**40."""
+    """Balancing may miss the units of a sparse matrix whose rows and columns both differ widely, in unrelated ways."""
     check_solves("solve", shuffled(np.triu(np.tril(dominant(n, dtype), 2), -2)), dtype, alone=False, most_of_both=40)
+
+
+@floats
+@pytest.mark.parametrize("n", [8, 40, 260])
+@pytest.mark.parametrize(("of_rows", "of_columns"), [(1, 0), (0, 1), (0.5, 0.5)])
+def test_solve_with_a_graded_band(of_rows, of_columns, n, dtype):
+    """The units change by steps, so a band beside the diagonal can look as large as it, in all but the last line."""
+    plain, b = 4 * np.eye(n) + np.eye(n, k=1) + np.eye(n, k=-1), integers((n, 1), dtype)
+    grades = np.linspace(-2, 2, 41)[:, None, None] * np.linspace(-40, 40, n)[:, None]
+    units = Units(np.round(of_rows * grades).astype(int), np.round(of_columns * grades).astype(int).mT)
+    x = run("solve", units.of(plain, dtype), shifted(b, units.rows).astype(dtype), rhs="matrix")
+    each_close(x, units.columns.mT, np.linalg.solve(plain, b))
 
 
 @floats

@@ -14,6 +14,7 @@ import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
+import java.util.EnumSet;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -23,6 +24,12 @@ import org.apache.commons.lang3.math.NumberUtils;
 final class CpuEquilibration {
     private static final double LN_2 = Math.log(2);
 
+    private enum Start {
+        ROWS,
+        COLUMNS,
+        DIAGONAL
+    }
+
     /** The rows or the columns of a matrix: the largest exponent of each, and its shift. */
     private static final class Lines {
         final int[] largest;
@@ -31,10 +38,21 @@ final class CpuEquilibration {
         /** The least exponent that the last sums over these lines would leave in each. */
         final double[] least;
 
+        /** Whether their last move left every shift nearly as it was. */
+        boolean settled;
+
         Lines(int count) {
             largest = new int[count];
             shifts = new double[count];
             least = new double[count];
+        }
+
+        void moveTo(double[] sizes) {
+            settled = true;
+            for (int line = 0; line < shifts.length; line++) {
+                settled &= Math.abs(sizes[line] - shifts[line]) < Bounds.SETTLED;
+                shifts[line] = sizes[line];
+            }
         }
 
         void round() {
@@ -149,45 +167,50 @@ final class CpuEquilibration {
 
     /** Finds the shifts, and returns the least exponent that they leave. */
     private int balance(long item) {
-        double[] ofRows = sizesOf(rows, item);
-        double[] ofColumns = sizesOf(columns, item);
-        move(rows, ofRows);
-        move(columns, ofColumns);
-        boolean columnsFirst = savingOf(rows, item) > savingOf(columns, item);
-        Lines next = columnsFirst ? rows : columns;
-        move(next, sizesOf(next, item));
-        double change = 1;
-        for (int sweeps = 1; purpose == Purpose.ELIMINATION && change >= 1 && sweeps < Bounds.MAX_SWEEPS; sweeps++) {
-            next = next == rows ? columns : rows;
-            change = move(next, sizesOf(next, item));
+        boolean forPivots = purpose == Purpose.ELIMINATION;
+        Start best = Start.ROWS;
+        double leastCost = Double.POSITIVE_INFINITY;
+        for (Start start : EnumSet.range(Start.ROWS, forPivots ? Start.DIAGONAL : Start.COLUMNS)) {
+            Lines last = sweepFrom(start, 2, item);
+            double tininess = Arrays.stream(last.least)
+                    .map(least -> Math.max(0, bounds.tiny() - least))
+                    .sum();
+            if (last.settled && tininess == 0) {
+                return (int) NumberUtils.min(last.least);
+            }
+            double cost = Arrays.stream(rows.shifts).sum()
+                    + Arrays.stream(columns.shifts).sum()
+                    + tininess;
+            if (cost < leastCost) {
+                best = start;
+                leastCost = cost;
+            }
         }
-        return (int) NumberUtils.min(next.least);
+        return (int) NumberUtils.min(sweepFrom(best, forPivots ? Bounds.MAX_SWEEPS : 2, item).least);
     }
 
-    /** How much less these lines take from the determinant's exponent if they go second. Making entries tiny counts against them. */
-    private double savingOf(Lines lines, long item) {
-        double[] sizes = sizesOf(lines, item);
-        double saving = 0;
-        for (int line = 0; line < sizes.length; line++) {
-            saving += lines.shifts[line] - sizes[line] - Math.max(0, bounds.tiny() - lines.least[line]);
+    /** Returns the lines of the last sweep. */
+    private Lines sweepFrom(Start start, int mostSweeps, long item) {
+        Lines last = start == Start.COLUMNS ? rows : columns;
+        Arrays.setAll(last.shifts, line -> {
+            int exponent = start == Start.DIAGONAL ? exponentAt(item, line, line) : 0;
+            return exponent == Exponents.OF_ZERO ? 0 : exponent / 2.0;
+        });
+        for (int sweeps = 0; sweeps < 2 || (sweeps < mostSweeps && !last.settled); sweeps++) {
+            last = across(last);
+            last.moveTo(sizesOf(last, item));
         }
-        return saving;
+        return last;
     }
 
-    /** Returns the largest change. */
-    private static double move(Lines lines, double[] shifts) {
-        double change = 0;
-        for (int line = 0; line < shifts.length; line++) {
-            change = Math.max(change, Math.abs(shifts[line] - lines.shifts[line]));
-            lines.shifts[line] = shifts[line];
-        }
-        return change;
+    private Lines across(Lines lines) {
+        return lines == rows ? columns : rows;
     }
 
     /** The binary logarithm of each line's sum, with the shifts of the lines across. */
     private double[] sizesOf(Lines lines, long item) {
         boolean ofRows = lines == rows;
-        double[] across = (ofRows ? columns : rows).shifts;
+        double[] across = across(lines).shifts;
         double[] sizes = new double[lines.shifts.length];
         double[] sums = new double[sizes.length];
         Arrays.fill(sizes, Exponents.OF_ZERO);

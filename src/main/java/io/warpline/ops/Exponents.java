@@ -24,8 +24,11 @@ public final class Exponents {
         /** Rows whose exponents differ by no more than this are alike: they cost the pivots little accuracy. */
         public static final int ROW_SPREAD = 5;
 
-        /** Only a sparse matrix whose rows and columns both differ in units by a dozen digits needs more. */
+        /** Only a sparse matrix whose rows and columns both differ widely in units needs more. */
         public static final int MAX_SWEEPS = 64;
+
+        /** Lines whose shifts change by less have settled. A band whose pivots would be wrong still moves its last line by nearly 1. */
+        public static final double SETTLED = 0.5;
 
         public static Bounds of(DType dtype) {
             return isSingle(dtype) ? new Bounds(32, 56, 112, 24) : new Bounds(256, 480, 1000, 53);

@@ -138,16 +138,18 @@ public sealed interface Primitive {
      * matrix an {@link ItemStatus}. One that fails becomes the identity. {@link Exponents.Bounds} has the numbers.
      *
      * <p>An ordinary matrix stays as it is, but that it is lifted before an elimination if it has tiny entries. Any other is
-     * balanced: the rows are divided by their sums and then the columns by theirs, or the other way round if that leaves the
-     * determinant larger and fewer entries tiny. An entry counts as two to its exponent, and a line of zeros gets {@link
-     * Exponents#OF_ZERO}. The purpose then has the last word on the rows.
+     * balanced: the rows are divided by their sums and then the columns by theirs. If the columns have not then settled, or that
+     * leaves tiny entries, the other way round is tried too, and the start that leaves the determinant larger and fewer entries tiny
+     * is taken. An entry counts as two to its exponent, and a line of zeros gets {@link Exponents#OF_ZERO}. The purpose then has the
+     * last word on the rows.
      */
     record Equilibrate(Matrices matrices, Purpose purpose, Value rows, Value columns, Value statuses)
             implements Primitive {
         public enum Purpose {
             /**
-             * An elimination that is free to choose its pivots. Rows must be alike to be ordinary. Rows and columns take turns
-             * until no sum is a factor of two from 1, and the matrix is lifted if tiny entries remain.
+             * An elimination that is free to choose its pivots. Rows must be alike to be ordinary. A third start shifts each
+             * column by half the exponent on its diagonal. Rows and columns then take turns until they settle, and
+             * the matrix is lifted if tiny entries remain.
              */
             ELIMINATION,
             /** One that must keep the pivots and L. All the rows get one shift, which centres their sizes a little above 1. */

@@ -90,7 +90,8 @@ public final class CostModel {
             case Primitive.BlockDct dct -> each(dct.source().elementCount(), 2 * Primitive.BlockDct.SIDE);
             case Primitive.Gemm gemm -> product(gemm);
             case Primitive.Direct direct -> direct(direct);
-            case Primitive.Equilibrate scaling -> each(scaling.matrices().value().elementCount(), 2 * ACCESS);
+            case Primitive.Equilibrate scaling ->
+                each(scaling.matrices().value().elementCount(), 2 * ACCESS);
             case Primitive.LuFactor lu -> factoring(lu.matrices(), 1);
             case Primitive.LuSolve solve -> substitution(solve.factors(), solve.sides(), 2);
             case Primitive.TriangularSolve solve -> substitution(solve.triangles(), solve.sides(), 1);
