@@ -7,7 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from client import close, random, run
+from client import close, random, run, save, step
 
 pytestmark = pytest.mark.skipif(not os.environ.get("LARGE"), reason="LARGE is not set")
 
@@ -50,3 +50,20 @@ def test_device_memory_is_level_while_plans_are_evicted():
     shapes = [(2**rows, length) for rows in range(8) for length in [*range(2, 33), 256, 4096]]
     filled = readings_over(shapes)[-1]
     assert max(readings_over(shapes)) - filled <= 32
+
+
+@pytest.mark.parametrize("axis", [0, 1, None])
+def test_a_sum_over_a_very_large_broadcast(axis):
+    """All distances between the points 0 to n - 1, whose sums are whole numbers that float64 holds."""
+    n = 290_000
+    save(
+        "distances",
+        ["a", "b"],
+        step("differences", "subtract", a="a", b="b"),
+        step("distances", "abs", x="differences"),
+        step("totals", "sum", {"axis": axis}, x="distances"),
+    )
+    points = np.arange(n)
+    totals = (points * (points + 1) + (n - 1 - points) * (n - points)) // 2
+    got = run("distances", np.float64(points)[:, None], np.float64(points))
+    np.testing.assert_array_equal(got, totals.sum() if axis is None else totals)

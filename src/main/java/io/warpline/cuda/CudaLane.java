@@ -115,7 +115,6 @@ final class CudaLane implements Lane {
     private void compute(CudaProgram program, Launch launch, long[] external) {
         if (!program.isReplayable()) {
             withLibraries(() -> enqueue(program, launch));
-
         } else if (!program.plan().uploads().isEmpty()
                 || !replays.tryReplay(keyOf(program, launch, external), launch)) {
             enqueue(program, launch);

@@ -17,11 +17,13 @@ import jcuda.driver.JCudaDriver;
 /** One run of a program, or of a piece of it, on a stream: its device memory, and what its steps need. */
 final class Launch implements AutoCloseable {
     final CudaStream stream;
+
     /** A window of the whole frame while a slice of a batch is enqueued. */
     Frame frame;
 
     private final DeviceMemory memory;
     private final Program program;
+
     /** What a long job holds between its pieces. */
     private final long keptBytes;
 
@@ -34,7 +36,6 @@ final class Launch implements AutoCloseable {
 
     /** Uses the lane's own {@code arena} if the launch fits it, and otherwise a block of the pool. */
     static Launch of(CudaStream stream, Program program, long[] external, int jobs, Block arena, DeviceMemory memory) {
-
         long footprintBytes = program.footprintBytes(jobs);
         if (footprintBytes <= arena.sizeBytes()) {
             return new Launch(stream, program, external, jobs, arena, 0, memory);
@@ -58,7 +59,6 @@ final class Launch implements AutoCloseable {
             Block block,
             long keptBytes,
             DeviceMemory memory) {
-
         this.stream = stream;
         this.memory = memory;
         this.program = program;

@@ -34,21 +34,32 @@ final class ReduceStep implements Step {
     private static final int MIN_AMPLE_GROUP = 8;
 
     /** Bounds the rounding error of a thread's running totals, and gives a long reduction enough blocks. */
-    private static final int MAX_ELEMENTS_PER_THREAD = 128;
+    private static final int USUAL_ELEMENTS_PER_THREAD = 128;
+
+    /** A broadcast can have far more elements than the card has bytes. Past this, its threads take more of them. */
+    private static final long USUAL_STATES_BYTES = 64 << 20;
+
+    /** A wave of blocks then takes a few milliseconds. */
+    private static final int MAX_ELEMENTS_PER_THREAD = 1 << 14;
 
     /** How one pass cuts reductions of {@code length} elements; see the kernel. */
-    private record Cut(long length, int group, boolean across) {
+    private record Cut(long length, int group, int elementsPerThread, boolean across) {
         static Cut of(long length, long outputs, boolean across) {
             long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, KernelCall.WARP)) : THREADS;
             long group = Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD);
             if (length * outputs >= MIN_AMPLE_ELEMENTS) {
                 group = Math.min(group, Math.max(MIN_AMPLE_GROUP, Math.ceilDiv(length, AMPLE_ELEMENTS_PER_THREAD)));
             }
-            return new Cut(length, (int) Math.min(widest, KernelCall.ceilPowerOfTwo(group)), across);
+            int members = (int) Math.min(widest, KernelCall.ceilPowerOfTwo(group));
+            Cut cut = new Cut(length, members, USUAL_ELEMENTS_PER_THREAD, across);
+            while (cut.statesBytes(outputs) > USUAL_STATES_BYTES && cut.elementsPerThread < MAX_ELEMENTS_PER_THREAD) {
+                cut = new Cut(length, members, 2 * cut.elementsPerThread, across);
+            }
+            return cut;
         }
 
         long span() {
-            return (long) group * MAX_ELEMENTS_PER_THREAD;
+            return (long) group * elementsPerThread;
         }
 
         long parts() {

@@ -86,7 +86,6 @@ final class Dispatcher {
         }
         launch.station().finish(launch, true, nowNanos);
         for (Task task : launch.tasks()) {
-
             task.job.progress.open.remove(task);
             task.job.progress.add(launch, timings);
             task.job.progress.finishedTasks++;

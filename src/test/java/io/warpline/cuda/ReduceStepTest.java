@@ -1,0 +1,31 @@
+package io.warpline.cuda;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.ops.Planner;
+import io.warpline.ops.Primitive;
+import io.warpline.tensor.DType;
+import io.warpline.testing.Example;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReduceStepTest {
+
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+
+    /** Each sums 10^14 products, which is minutes of a large card's work. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "vecdot | axis=-1 | 1000 1 100000000, 1000 100000000",
+                "vecdot | axis=0 | 1000000 10000 1, 1000000 1 10000"
+            })
+    void aBroadcastsPartialResultsTakeLessMemoryThanACardHas(String line) {
+        List<Primitive> steps =
+                Example.parse(line).plan(PLANNER, DType.FLOAT32).orElseThrow().steps();
+
+        assertThat(steps).hasAtLeastOneElementOfType(Primitive.Reduce.class);
+        assertThat(steps).allMatch(step -> Step.of(step, step, _ -> () -> null).workspaceBytes(1) < 32L << 30);
+    }
+}
