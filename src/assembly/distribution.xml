@@ -22,6 +22,7 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>deploy/**</include>
         <include>docs/**</include>
         <include>seeds/**</include>

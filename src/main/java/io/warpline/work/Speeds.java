@@ -1,7 +1,7 @@
 package io.warpline.work;
 
 /**
- * How fast a kind of device works. The figures were fitted to an H100 and to server cores with AVX2, and are good to a small factor.
+ * How fast a kind of device works. The figures are round ones for an H100 and for server cores, which {@code bench/estimates.py} checks.
  *
  * @param busBytes per nanosecond, between the host and the device
  * @param memoryBytes per nanosecond, within the device
