@@ -21,7 +21,8 @@ constexpr RealOf<T> LIFT = IS_SINGLE<T> ? 0x1p40 : 0x1p300;
 
 template <class T>
 __device__ bool is_tiny(T diagonal) {
-    return magnitude(real_part(diagonal)) < MAGNITUDE_AT < T, IS_SINGLE<T> ? -90 : -900 > ;
+    constexpr int TINY = IS_SINGLE<T> ? -90 : -900;
+    return magnitude(real_part(diagonal)) < MAGNITUDE_AT<T, TINY>;
 }
 
 template <class T>
@@ -73,13 +74,11 @@ __global__ void __launch_bounds__(RUN_THREADS) small_cholesky(const T* __restric
                                                               ItemStatus* __restrict__ statuses, int64 count) {
     int64 item = global_thread() / GROUP;
     Rows<T, N, N, GROUP> a;
-    const T* given = item_of(all_a, item, count, N * N);
-    a.load(given);
+    a.load(item_of(all_a, item, count, N * N));
     unsigned tiny = 0;
 #pragma unroll
-    for (int slot = 0; slot < a.SLOTS; slot++) {
-        int i = a.row_in(slot);
-        tiny |= given != nullptr && i < N && is_tiny(given[i * N + i]) ? 1u << i : 0;
+    for (int k = 0; k < N; k++) {
+        tiny |= Lanes<GROUP>::member() == k % GROUP && is_tiny(a.at[k / GROUP][k]) ? 1u << k : 0;
     }
     a.each([](int i, int j, T& entry) { entry = lower_part(i, j, entry); });
     bool finite = a.is_all_finite();
