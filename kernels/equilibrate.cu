@@ -1,8 +1,8 @@
 // Primitive.Equilibrate, for a batch of column-major matrices; see equilibration.cuh.
 //
-// `survey` reads them once, with a warp for each tile, so that one large matrix fills the card too. `choose` gives each
-// a crew of SIZE threads, which reads it again only if it is not ordinary. `rescale` then changes those that must
-// change, by tiles again.
+// `survey` reads them once, with a thread for each of the HEIGHT rows of a tile, so that one large matrix fills the
+// card too. `choose` gives each a crew of SIZE threads, which reads it again only if it is not ordinary. `rescale` then
+// changes those that must change, by tiles again.
 #include "equilibration.cuh"
 
 // Both as in EquilibrationStep.java.
@@ -38,30 +38,30 @@ struct Batch {
     }
 };
 
-// This thread's row of its warp's tile: `width` entries from column `first` on.
+// This thread's row of its tile: `width` entries from column `first` on. Tiles that share a warp have one width.
+template <int HEIGHT>
 struct Strip {
     int64 item, i, first;
     int width;
 
     __device__ Strip(int64 m, int64 n) {
         // A matrix has fewer than 2^31 entries.
-        unsigned down = (m + WARP - 1) / WARP, tiles = down * ((n + TILE_COLUMNS - 1) / TILE_COLUMNS);
-        int64 warp = global_thread() / WARP;
-        item = tiles == 1 ? warp : warp / tiles;
-        unsigned tile = warp - item * tiles;
-        i = tile % down * WARP + Lanes<WARP>::member();
+        unsigned down = (m + HEIGHT - 1) / HEIGHT, tiles = down * ((n + TILE_COLUMNS - 1) / TILE_COLUMNS);
+        int64 number = global_thread() / HEIGHT;
+        item = tiles == 1 ? number : number / tiles;
+        unsigned tile = number - item * tiles;
+        i = tile % down * HEIGHT + Lanes<HEIGHT>::member();
         first = tile / down * TILE_COLUMNS;
         width = static_cast<int>(min(n - first, static_cast<int64>(TILE_COLUMNS)));
     }
 };
 
-template <class T>
+template <class T, int HEIGHT>
 __global__ void survey(const Batch<T> a) {
-    auto [item, i, first, width] = Strip(a.m, a.n);
-    if (item >= a.count) {
-        return;
-    }
-    bool leads = Lanes<WARP>::member() == 0;
+    auto [item, i, first, width] = Strip<HEIGHT>(a.m, a.n);
+    // The whole warp must shuffle, so the tiles past the end survey the last matrix again.
+    item = min(item, a.count - 1);
+    bool leads = Lanes<HEIGHT>::member() == 0;
     int* findings = a.findings_of(item);
     constexpr int AHEAD = 4;
     int of_row = EXPONENT_OF_ZERO, least = 0;
@@ -76,7 +76,7 @@ __global__ void survey(const Batch<T> a) {
         for (int k = 0; k < AHEAD; k++) {
             of_row = max(of_row, exponents[k]);
             least = exponents[k] != EXPONENT_OF_ZERO ? min(least, exponents[k]) : least;
-            int of_column = Lanes<WARP>::largest(exponents[k] - EXPONENT_OF_ZERO);
+            int of_column = Lanes<HEIGHT>::largest(exponents[k] - EXPONENT_OF_ZERO);
             if (leads && start + k < width) {
                 atomicMax(findings + a.m + first + start + k, of_column);
             }
@@ -85,7 +85,7 @@ __global__ void survey(const Batch<T> a) {
     if (i < a.m) {
         atomicMax(findings + i, of_row - EXPONENT_OF_ZERO);
     }
-    int depth = Lanes<WARP>::largest(-least);
+    int depth = Lanes<HEIGHT>::largest(-least);
     if (leads) {
         atomicMax(findings + a.m + a.n, depth);
     }
@@ -165,9 +165,9 @@ __global__ void __launch_bounds__(SIZE < 128 ? 128 : SIZE)
     }
 }
 
-template <class T>
+template <class T, int HEIGHT>
 __global__ void rescale(const Batch<T> a) {
-    auto [item, i, first, width] = Strip(a.m, a.n);
+    auto [item, i, first, width] = Strip<HEIGHT>(a.m, a.n);
     if (item >= a.count || i >= a.m || !a.findings_of(item)[a.m + a.n]) {
         return;
     }

@@ -6,8 +6,11 @@ import io.warpline.ops.Primitive;
 
 /** Launches the three kernels of {@code equilibrate.cu}. */
 final class EquilibrationStep {
-    /** Each thread of a warp takes a row of so many entries. */
+    /** Each thread takes a row of so many entries. */
     private static final int TILE_COLUMNS = 64;
+
+    /** With a whole warp for a tile, a small matrix would leave most threads idle. */
+    private static final int SMALL_TILE_ROWS = 8;
 
     /** The threads for each matrix come in few sizes, and so make few kernels. */
     private static final int SMALL_CREW = 4;
@@ -21,10 +24,11 @@ final class EquilibrationStep {
     static Step of(Primitive.Equilibrate step, Step.KernelSource kernels) {
         Matrices a = step.matrices();
         int crew = crewFor(Math.max(a.rows(), a.columns()));
-        Step.Kernel survey = kernels.get(KernelName.of("equilibrate.cu", "survey", a.dtype()));
+        int tileRows = crew == SMALL_CREW ? SMALL_TILE_ROWS : KernelCall.WARP;
+        Step.Kernel survey = kernels.get(KernelName.of("equilibrate.cu", "survey", a.dtype(), tileRows));
         Step.Kernel choose = kernels.get(KernelName.of("equilibrate.cu", "choose", a.dtype(), crew));
-        Step.Kernel rescale = kernels.get(KernelName.of("equilibrate.cu", "rescale", a.dtype()));
-        long tiles = (long) Math.ceilDiv(a.rows(), KernelCall.WARP) * Math.ceilDiv(a.columns(), TILE_COLUMNS);
+        Step.Kernel rescale = kernels.get(KernelName.of("equilibrate.cu", "rescale", a.dtype(), tileRows));
+        long tiles = (long) Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS);
         long findingsBytes = (1L + a.rows() + a.columns()) * Integer.BYTES;
         return ScratchStep.ofKernel(a.count() * findingsBytes, false, launch -> {
             Frame frame = launch.frame;
@@ -39,7 +43,7 @@ final class EquilibrationStep {
                 a.columns(),
                 numberOf(step.purpose())
             };
-            long tileThreads = count * tiles * KernelCall.WARP;
+            long tileThreads = count * tiles * tileRows;
             launch.zero(findings, count * findingsBytes);
             launch.kernelWith().struct(batch).launch(survey, tileThreads, RowGroup.BLOCK_THREADS);
             launch.kernelWith(frame.address(step.rows()), frame.address(step.columns()))
