@@ -78,7 +78,8 @@ final class GroupCommit implements AutoCloseable {
                 waiting.drainTo(group, MAX_IN_GROUP);
                 try (Connection connection = pool.getConnection()) {
                     commitAll(connection, group);
-                } catch (SQLException | RuntimeException | OutOfMemoryError e) {
+                } catch (SQLException | RuntimeException | Error e) {
+                    // If this thread ended, every later write would wait for ever.
                     group.forEach(write -> write.result().completeExceptionally(e));
                 }
             }
