@@ -89,7 +89,9 @@ def total(metrics, name, label=""):
 
 def command_of(app):
     java = Path(os.environ["JAVA_HOME"], "bin/java")
-    return [java, f"@{ROOT}/src/test/service.options", "-Xmx1g", QUICK_JIT, "-jar", app / "quarkus-run.jar"]
+    # An AOT cache starts the build that recorded it, whichever jar is named.
+    cached = [f"@{ROOT}/src/test/service.options"] if app == APP else []
+    return [java, *cached, "-Xmx1g", QUICK_JIT, "-jar", app / "quarkus-run.jar"]
 
 
 @contextlib.contextmanager
