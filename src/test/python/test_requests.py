@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import uuid
 import zlib
 from urllib.parse import quote
 
@@ -66,16 +67,17 @@ def test_every_route_reads_it(headers, encode):
 
     x = np.arange(100_000.0)
     assert np.load(io.BytesIO(send("POST", "/v1/ops/sum", npy(x))[1])) == x.sum()
-    send("PUT", "/v1/tensors/encoded", [1, 2])
-    send("PUT", "/v1/pipelines/encoded", {"inputs": ["x"], "steps": [step("s", "sum", x="x")]})
-    job = {"op": "encoded", "inputs": {"x": {"tensor": "encoded"}}}
+    name = f"encoded-{uuid.uuid4()}"
+    send("PUT", f"/v1/tensors/{name}", [1, 2])
+    send("PUT", f"/v1/pipelines/{name}", {"inputs": ["x"], "steps": [step("s", "sum", x="x")]})
+    job = {"op": name, "inputs": {"x": {"tensor": name}}}
     assert result(send("POST", "/v1/jobs", job)[1])["data"] == 3
     location = send("POST", "/v1/jobs", job, Prefer="respond-async")[0].headers["Location"]
     request("GET", f"{location}?wait=60")
     assert result(request("GET", f"{location}/result")[1])["data"] == 3
     inference = {"inputs": [{"name": "x", "datatype": "FP64", "shape": [2], "data": [1, 2]}]}
     assert json.loads(send("POST", "/v2/models/sum/infer", inference)[1])["outputs"][0]["data"] == [3]
-    for path in location, "/v1/pipelines/encoded", "/v1/tensors/encoded":
+    for path in location, f"/v1/pipelines/{name}", f"/v1/tensors/{name}":
         request("DELETE", path)
 
 
