@@ -4,7 +4,8 @@
 // It is Sinkhorn's method on the entries' exponents: the rows are divided by their sums, then the columns by theirs,
 // and so on in turn. Where that ends does not depend on the units, but a sparse matrix takes long to get there. It gets
 // there at once if only the rows differ in units and they go first, or likewise the columns, or if each row has the
-// units of its column and the diagonal gives them away. So the three starts are tried in turn.
+// units of its column and the diagonal gives them away. So the three starts are tried in turn. If they leave both
+// the rows and the columns far apart, a fourth follows the entries from line to line, which no units can mislead.
 #pragma once
 
 #include "lanes.cuh"
@@ -18,6 +19,9 @@ struct Bounds {
     static constexpr int ROW_SPREAD = 5;
     static constexpr int MAX_SWEEPS = 64;
     static constexpr float SETTLED = 0.5f;
+    static constexpr int WIDE_SPREAD = 16;
+    static constexpr int MAX_SPREAD_GROWTH = 2;
+    static constexpr int MAX_SPREAD = 3000;
     static constexpr int CEILING = IS_SINGLE<T> ? 56 : 480;
     static constexpr int HIGHEST = IS_SINGLE<T> ? 112 : 1000;
     static constexpr int DIGITS = IS_SINGLE<T> ? 24 : 53;
@@ -117,7 +121,66 @@ struct Shifts {
         return Threads::sum(found);
     }
 
-    enum Start { FROM_ROWS, FROM_COLUMNS, FROM_DIAGONAL };
+    // Gives each line the mean of what its entries have left by the lines that were set before it, breadth first.
+    template <class ExponentAt>
+    __device__ void follow_entries(int n, ExponentAt exponent_at) const {
+        constexpr int SHARERS = SIZE > WARP ? WARP : 1;
+        // They stand in for the shifts that are not set, and lie above any.
+        constexpr float REACHED = 0x1p99f, UNSEEN = 0x1p100f;
+#pragma unroll 1
+        for (int k = Threads::member(); k < n; k += SIZE) {
+            rows[k] = columns[k] = UNSEEN;
+        }
+        Threads::sync();
+#pragma unroll 1
+        for (bool of_rows = true; __any_sync(WHOLE_WARP, n > 0); of_rows = !of_rows) {
+            // A row to begin again with, unless some line has been reached.
+            int seed = -1;
+#pragma unroll 1
+            for (int k = Threads::member(); k < n; k += SIZE) {
+                seed = max(seed, (of_rows ? rows : columns)[k] == REACHED ? n : rows[k] == UNSEEN ? k : -1);
+            }
+            seed = Threads::largest(seed);
+            of_rows |= seed < n;
+            n = seed < 0 ? 0 : n;
+            float *own = of_rows ? rows : columns, *across = of_rows ? columns : rows;
+#pragma unroll 1
+            for (int line = Threads::member() / SHARERS; line < n; line += SIZE / SHARERS) {
+                if (line != seed && own[line] != REACHED) {
+                    continue;
+                }
+                float sum = 0, count = 0;
+#pragma unroll 1
+                for (int k = Lanes<SHARERS>::member(); k < n; k += SHARERS) {
+                    int exponent = exponent_at(of_rows ? line : k, of_rows ? k : line);
+                    if (exponent != EXPONENT_OF_ZERO) {
+                        int* word = reinterpret_cast<int*>(across + k);
+                        float shift = __int_as_float(atomicMin(word, __float_as_int(REACHED)));
+                        sum += shift < REACHED ? exponent - shift : 0;
+                        count += shift < REACHED;
+                    }
+                }
+                auto add = [](float a, float b) { return a + b; };
+                float mean = Lanes<SHARERS>::fold(sum, add) / fmaxf(1, Lanes<SHARERS>::fold(count, add));
+                if (Lanes<SHARERS>::member() == 0) {
+                    own[line] = mean;
+                }
+            }
+            Threads::sync();
+        }
+    }
+
+    static __device__ float spread_of(const float* shifts, int count) {
+        float high = EXPONENT_OF_ZERO, low = EXPONENT_OF_NON_FINITE;
+#pragma unroll 1
+        for (int k = Threads::member(); k < count; k += SIZE) {
+            high = fmaxf(high, shifts[k]);
+            low = fminf(low, shifts[k]);
+        }
+        return Threads::largest(high) + Threads::largest(-low);
+    }
+
+    enum Start { FROM_ROWS, FROM_COLUMNS, FROM_DIAGONAL, FROM_ENTRIES };
 
     // Sets the shifts that the first sweep reads, and returns whether that is one of the rows.
     template <class ExponentAt>
@@ -129,6 +192,7 @@ struct Shifts {
             (of_rows ? columns : rows)[k] = exponent != EXPONENT_OF_ZERO ? 0.5f * exponent : 0;
         }
         Threads::sync();
+        follow_entries(start == FROM_ENTRIES ? n : 0, exponent_at);
         return of_rows;
     }
 
@@ -136,12 +200,14 @@ struct Shifts {
     // the pivots of a square matrix, they need only keep it in range, for which two sweeps are enough.
     template <class T, class ExponentAt>
     __device__ int balance(int m, int n, bool for_pivots, ExponentAt exponent_at) const {
-        int starts = for_pivots ? FROM_DIAGONAL + 1 : FROM_DIAGONAL, best = FROM_ROWS;
-        float least_cost = 0, depth = 0;
+        int starts = for_pivots ? FROM_ENTRIES + 1 : FROM_DIAGONAL, best = FROM_ROWS;
+        float least_cost = 0, depth = 0, most_spread = 0;
         // After a trial of each start, the last round goes on from the best.
 #pragma unroll 1
         for (int round = 0; round <= starts; round++) {
-            bool is_trial = round < starts, of_rows = begin(is_trial ? round : best, m, n, exponent_at);
+            // Other crews of the warp may try the last start, so one that does not repeats its best.
+            bool is_trial = round < starts, is_new = is_trial && (round != FROM_ENTRIES || most_spread > 0);
+            bool of_rows = begin(is_new ? round : best, m, n, exponent_at);
             int most_sweeps = for_pivots && !is_trial ? Bounds<T>::MAX_SWEEPS : 2;
             float cost = 0;
 #pragma unroll 1
@@ -149,13 +215,18 @@ struct Shifts {
                 Sweep last = sweep<T>(m, n, of_rows, exponent_at);
                 cost += last.taken + (sweeps > 0 ? last.tininess : 0);
                 depth = m > 0 ? last.depth : depth;
-                if (sweeps > 0 && last.change < Bounds<T>::SETTLED && (!is_trial || last.tininess == 0)) {
+                bool may_end = !is_trial || (round != FROM_ENTRIES && last.tininess == 0);
+                if (sweeps > 0 && last.change < Bounds<T>::SETTLED && may_end) {
                     m = n = 0;
                 }
             }
-            if (round == 0 || cost < least_cost) {
+            float of_all_rows = spread_of(rows, m), of_all_columns = spread_of(columns, n);
+            float spread = of_all_rows + of_all_columns;
+            if (is_new && (round == 0 || cost < least_cost) && (round != FROM_ENTRIES || spread <= most_spread)) {
                 best = round;
                 least_cost = cost;
+                bool is_wide = fminf(of_all_rows, of_all_columns) > Bounds<T>::WIDE_SPREAD;
+                most_spread = is_wide ? fminf(Bounds<T>::MAX_SPREAD_GROWTH * spread, Bounds<T>::MAX_SPREAD) : 0;
             }
         }
         return -static_cast<int>(depth);

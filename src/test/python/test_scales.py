@@ -93,9 +93,8 @@ def each_close(got, exponents, want, roundings=64):
     assert np.all(worst <= roundings), {item: error for item, error in enumerate(worst) if not error <= roundings}
 
 
-def check_solves(op, plain, dtype, alone, most_of_both=np.inf, **params):
+def check_solves(op, plain, dtype, alone, **params):
     units = units_for(plain, dtype)
-    units = units.where(np.minimum(*(np.ptp(lines, axis=(1, 2)) for lines in units)) <= most_of_both)
     for columns in 1, 19:
         b = integers((len(plain), columns), dtype, salt=3)
         sides = shifted(b, units.rows).astype(dtype)
@@ -110,10 +109,18 @@ def test_solve(n, alone, dtype):
 
 
 @floats
-@pytest.mark.parametrize("n", [8, 70, 260])
-def test_solve_with_a_band(n, dtype):
-    """Balancing may miss the units of a sparse matrix whose rows and columns both differ widely, in unrelated ways."""
-    check_solves("solve", shuffled(np.triu(np.tril(dominant(n, dtype), 2), -2)), dtype, alone=False, most_of_both=40)
+@sizes
+def test_solve_with_a_band(n, alone, dtype):
+    check_solves("solve", shuffled(np.triu(np.tril(dominant(n, dtype), 2), -2)), dtype, alone)
+
+
+@floats
+@pytest.mark.parametrize("n", [12, 64, 144])
+def test_solve_with_separate_grids(n, dtype):
+    """Two grids of points that share no entry, with their rows shuffled."""
+    distances = np.abs(np.subtract.outer(*2 * [np.arange(n // 2)]))
+    grid = 320.0 * (distances == 0) - 64 * np.isin(distances, [1, round(n**0.5)])
+    check_solves("solve", shuffled(scipy.linalg.block_diag(grid, grid)), dtype, alone=False)
 
 
 @floats

@@ -12,9 +12,12 @@ import io.warpline.ops.Primitive;
 import io.warpline.ops.Primitive.Equilibrate.Purpose;
 import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumSet;
+import java.util.Queue;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -27,7 +30,8 @@ final class CpuEquilibration {
     private enum Start {
         ROWS,
         COLUMNS,
-        DIAGONAL
+        DIAGONAL,
+        ENTRIES
     }
 
     /** The rows or the columns of a matrix: the largest exponent of each, and its shift. */
@@ -53,6 +57,10 @@ final class CpuEquilibration {
                 settled &= Math.abs(sizes[line] - shifts[line]) < Bounds.SETTLED;
                 shifts[line] = sizes[line];
             }
+        }
+
+        double spread() {
+            return NumberUtils.max(shifts) - NumberUtils.min(shifts);
         }
 
         void round() {
@@ -170,20 +178,27 @@ final class CpuEquilibration {
         boolean forPivots = purpose == Purpose.ELIMINATION;
         Start best = Start.ROWS;
         double leastCost = Double.POSITIVE_INFINITY;
-        for (Start start : EnumSet.range(Start.ROWS, forPivots ? Start.DIAGONAL : Start.COLUMNS)) {
+        double mostSpread = 0;
+        for (Start start : EnumSet.range(Start.ROWS, forPivots ? Start.ENTRIES : Start.COLUMNS)) {
+            if (start == Start.ENTRIES && mostSpread == 0) {
+                break;
+            }
             Lines last = sweepFrom(start, 2, item);
             double tininess = Arrays.stream(last.least)
                     .map(least -> Math.max(0, bounds.tiny() - least))
                     .sum();
-            if (last.settled && tininess == 0) {
+            if (last.settled && tininess == 0 && start != Start.ENTRIES) {
                 return (int) NumberUtils.min(last.least);
             }
             double cost = Arrays.stream(rows.shifts).sum()
                     + Arrays.stream(columns.shifts).sum()
                     + tininess;
-            if (cost < leastCost) {
+            double spread = rows.spread() + columns.spread();
+            if (cost < leastCost && (start != Start.ENTRIES || spread <= mostSpread)) {
                 best = start;
                 leastCost = cost;
+                boolean isWide = Math.min(rows.spread(), columns.spread()) > Bounds.WIDE_SPREAD;
+                mostSpread = isWide ? Math.min(Bounds.MAX_SPREAD_GROWTH * spread, Bounds.MAX_SPREAD) : 0;
             }
         }
         return (int) NumberUtils.min(sweepFrom(best, forPivots ? Bounds.MAX_SWEEPS : 2, item).least);
@@ -196,11 +211,44 @@ final class CpuEquilibration {
             int exponent = start == Start.DIAGONAL ? exponentAt(item, line, line) : 0;
             return exponent == Exponents.OF_ZERO ? 0 : exponent / 2.0;
         });
+        if (start == Start.ENTRIES) {
+            followEntries(item);
+        }
         for (int sweeps = 0; sweeps < 2 || (sweeps < mostSweeps && !last.settled); sweeps++) {
             last = across(last);
             last.moveTo(sizesOf(last, item));
         }
         return last;
+    }
+
+    /** Gives each line the mean of what its entries have left by the lines that were set before it, breadth first. */
+    private void followEntries(long item) {
+        int order = matrices.rows();
+        // The rows, and then the columns.
+        double[] shifts = new double[2 * order];
+        Arrays.fill(shifts, Double.NaN);
+        BitSet reached = new BitSet();
+        Queue<Integer> waiting = new ArrayDeque<>();
+        for (int seed = order - 1; seed >= 0; seed = reached.previousClearBit(seed)) {
+            reached.set(seed);
+            waiting.add(seed);
+            while (!waiting.isEmpty()) {
+                int line = waiting.remove();
+                DoubleSummaryStatistics left = new DoubleSummaryStatistics();
+                for (int k = 0; k < order; k++) {
+                    int exponent = line < order ? exponentAt(item, line, k) : exponentAt(item, k, line - order);
+                    int crossing = line < order ? order + k : k;
+                    if (exponent != Exponents.OF_ZERO && !Double.isNaN(shifts[crossing])) {
+                        left.accept(exponent - shifts[crossing]);
+                    } else if (exponent != Exponents.OF_ZERO && !reached.get(crossing)) {
+                        reached.set(crossing);
+                        waiting.add(crossing);
+                    }
+                }
+                shifts[line] = left.getAverage();
+            }
+        }
+        System.arraycopy(shifts, order, columns.shifts, 0, order);
     }
 
     private Lines across(Lines lines) {

@@ -24,11 +24,20 @@ public final class Exponents {
         /** Rows whose exponents differ by no more than this are alike: they cost the pivots little accuracy. */
         public static final int ROW_SPREAD = 5;
 
-        /** Only a sparse matrix whose rows and columns both differ widely in units needs more. */
+        /** A sparse matrix that has a poor start would need many more. */
         public static final int MAX_SWEEPS = 64;
 
         /** Lines whose shifts change by less have settled. A band whose pivots would be wrong still moves its last line by nearly 1. */
         public static final double SETTLED = 0.5;
+
+        /** If the shifts of the rows and those of the columns both lie further apart, sweeps alone may not find the units. */
+        public static final int WIDE_SPREAD = 16;
+
+        /** Shifts that follow a lopsided band drift apart along it. They are not taken if they spread this many times as far. */
+        public static final int MAX_SPREAD_GROWTH = 2;
+
+        /** Nor past this, where a zero's exponent could be shifted among those of numbers. */
+        public static final int MAX_SPREAD = 3000;
 
         public static Bounds of(DType dtype) {
             return isSingle(dtype) ? new Bounds(32, 56, 112, 24) : new Bounds(256, 480, 1000, 53);

@@ -148,8 +148,9 @@ public sealed interface Primitive {
         public enum Purpose {
             /**
              * An elimination that is free to choose its pivots. Rows must be alike to be ordinary. A third start shifts each
-             * column by half the exponent on its diagonal. Rows and columns then take turns until they settle, and
-             * the matrix is lifted if tiny entries remain.
+             * column by half the exponent on its diagonal. If rows and columns are both still far apart, a fourth follows the
+             * entries from line to line. Rows and columns then take turns until they settle, and the matrix is lifted if tiny
+             * entries remain.
              */
             ELIMINATION,
             /** One that must keep the pivots and L. All the rows get one shift, which centres their sizes a little above 1. */
