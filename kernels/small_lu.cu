@@ -153,7 +153,7 @@ struct Elimination {
 // Unless RAGGED, B has exactly SIDES columns. The walk finds A and B, which may repeat, after `skipped`
 // systems that another launch solves.
 template <class T, int N, int GROUP, int SIDES, bool RAGGED>
-__global__ void __launch_bounds__(RUN_THREADS)
+__global__ void 
     small_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x,
                 ItemStatus* __restrict__ statuses, int64 skipped, int64 systems, int64 columns,
                 const __grid_constant__ Walk<2> batch) {
@@ -216,7 +216,7 @@ __global__ void __launch_bounds__(RUN_THREADS)
 }
 
 template <class T, int N, int GROUP>
-__global__ void __launch_bounds__(RUN_THREADS)
+__global__ void 
     small_determinant(const T* __restrict__ all_a, Determinants<T> determinants, int64 count) {
     using Product = PivotProduct<T>;
     int64 item = global_thread() / GROUP;
