@@ -8,6 +8,8 @@
 // factorises A for itself.
 //
 // A warp that finds anything but ordinary numbers reads its systems again, equilibrated; see equilibration.cuh.
+//
+// The kernels have no launch bounds, with which the compiler would spill registers for the sake of occupancy.
 #include "equilibration.cuh"
 #include "pivots.cuh"
 #include "runs.cuh"
@@ -153,10 +155,9 @@ struct Elimination {
 // Unless RAGGED, B has exactly SIDES columns. The walk finds A and B, which may repeat, after `skipped`
 // systems that another launch solves.
 template <class T, int N, int GROUP, int SIDES, bool RAGGED>
-__global__ void 
-    small_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x,
-                ItemStatus* __restrict__ statuses, int64 skipped, int64 systems, int64 columns,
-                const __grid_constant__ Walk<2> batch) {
+__global__ void small_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x,
+                            ItemStatus* __restrict__ statuses, int64 skipped, int64 systems, int64 columns,
+                            const __grid_constant__ Walk<2> batch) {
     int64 slices = RAGGED ? max((columns + SIDES - 1) / SIDES, 1LL) : 1;
     int64 warp = global_thread() / WARP;
     int64 system = warp / slices * (WARP / GROUP) + threadIdx.x % WARP / GROUP;
@@ -216,8 +217,7 @@ __global__ void
 }
 
 template <class T, int N, int GROUP>
-__global__ void 
-    small_determinant(const T* __restrict__ all_a, Determinants<T> determinants, int64 count) {
+__global__ void small_determinant(const T* __restrict__ all_a, Determinants<T> determinants, int64 count) {
     using Product = PivotProduct<T>;
     int64 item = global_thread() / GROUP;
     Elimination<T, N, GROUP> lu;
