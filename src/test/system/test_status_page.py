@@ -5,6 +5,7 @@ import contextlib
 import functools
 import http.server
 import json
+import math
 import os
 import re
 import time
@@ -106,6 +107,10 @@ class Page:
     def total(self, name):
         totals = dict(zip(self.texts("#totals dt"), self.texts("#totals dd"), strict=True))
         return int(totals[name].replace(",", ""))
+
+    def throughput(self):
+        """NaN until the page has two answers of one process to compare."""
+        return float(self.text("#throughput .headline b").replace("\N{EN DASH}", "nan"))
 
     def choose(self, op):
         self.browser.execute_script("location.hash = arguments[0]", f"op={op}")
@@ -250,7 +255,7 @@ def test_devices_traffic_and_failures_appear_live(page, service):
         assert service.send("POST", "/v1/ops/solve", {"a": [[3, 1], [1, 2]], "b": [9, 8]})[0] == 200
         return (
             all(page.texts(f"#{plot} .blue .line") for plot in ("throughput", "latency", "memory"))
-            and 0 < float(page.text("#throughput .headline b")) < 20
+            and 0 < page.throughput() < 20
             and re.fullmatch(r"[\d.]+ (µs|ms)", page.text("#latency .headline b"))
         )
 
@@ -473,7 +478,8 @@ def test_the_key_prompt_and_a_restart(tab, tmp_path):
         tab.wait_for("#connection", "Healthy")
         assert tab.texts("#unreachable") == []
         assert tab.total("Succeeded") == 0
-        assert float(tab.text("#throughput .headline b")) >= 0
+        eventually(lambda: not math.isnan(tab.throughput()))
+        assert tab.throughput() >= 0
         assert tab.run("solve") == "succeeded"
         assert tab.numbers() == ["4", "6", "-2"]
 
