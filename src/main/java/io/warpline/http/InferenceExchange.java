@@ -63,7 +63,7 @@ final class InferenceExchange {
         exchange.run(
                 submission,
                 Envelope.isQuickToRead(jsonBytes, body.byteSize()),
-                () -> submission.start(_ -> {
+                () -> submission.start(() -> {
                     request = new InferenceRequest(target, query, body, jsonBytes);
                     return request.job();
                 }),

@@ -64,7 +64,7 @@ final class Mergers {
         return of(
                 whole,
                 part -> {
-                    Expression scale = part.safeScale(DType.FLOAT64);
+                    Expression scale = part.safeScale();
                     return List.of(
                             count(part),
                             part.mean(part.x().wide().scaled(scale)).partwise(mean -> mean.over(scale)),

@@ -63,7 +63,7 @@ final class Norms {
             return over.sum(x.abs());
         }
         if (order == 2) {
-            Expression scale = over.safeScale(DType.FLOAT64);
+            Expression scale = over.safeScale();
             return Operator.SQRT
                     .of(over.sum(x.scaled(scale).squaredMagnitude()))
                     .over(scale);

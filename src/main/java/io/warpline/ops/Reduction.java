@@ -39,17 +39,16 @@ record Reduction(PlanBuilder plan, Expression x, List<Integer> axes) {
     }
 
     /**
-     * A float64 power of two that brings the largest element to where sums of squares neither overflow nor underflow in
-     * {@code precision}. Scaling by it is exact, and for all but extreme elements it is 1.
+     * A float64 power of two that brings the largest element to where sums of squares neither overflow nor underflow.
+     * Scaling by it is exact, and for all but extreme elements it is 1.
      */
-    Expression safeScale(DType precision) {
-        boolean single = precision.realPart() == DType.FLOAT32;
+    Expression safeScale() {
         Expression one = new Expression.Constant(DType.FLOAT64, 1);
-        if (!single && x.dtype().realPart() != DType.FLOAT64) {
+        if (x.dtype().realPart() != DType.FLOAT64) {
             return one;
         }
-        double bound = single ? 0x1p40 : 0x1p340;
-        double factor = single ? 0x1p80 : 0x1p680;
+        double bound = 0x1p340;
+        double factor = 0x1p680;
         View largest = fold(Reducer.MAX, x.wide().abs());
         return plan.view(largest.above(bound)
                 .choose(one.number(1 / factor), one.number(factor).where(largest.below(1 / bound), 1)));

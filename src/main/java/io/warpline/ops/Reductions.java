@@ -117,7 +117,7 @@ final class Reductions {
             Expression variance = squaresInOnePass(over, x).over(new Expression.Constant(DType.FLOAT64, freedom));
             return root ? Operator.SQRT.of(variance) : variance;
         }
-        Expression scale = root ? over.safeScale(DType.FLOAT64) : new Expression.Constant(DType.FLOAT64, 1);
+        Expression scale = root ? over.safeScale() : new Expression.Constant(DType.FLOAT64, 1);
         Expression x = over.x().wide().scaled(scale);
         Expression squares = over.sum(x.minus(over.plan().view(over.mean(x))).squaredMagnitude());
         Expression variance = squares.over(squares.number(freedom));

@@ -4,7 +4,6 @@ import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
 import io.warpline.ops.JobOptions;
 import io.warpline.problem.Problem;
-import io.warpline.tensor.Allocator;
 import io.warpline.wire.Envelope;
 import io.warpline.wire.Heading;
 import io.warpline.wire.JobRequest;
@@ -17,7 +16,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One job's ticket, which also reports its outcome. */
@@ -82,13 +81,13 @@ public final class Submission extends Ticket {
      * @throws Problem if the job is refused
      */
     public Started start(Envelope envelope, MemorySegment body) {
-        return start(_ -> JobRequest.read(envelope, body, service.shelves.pipelinesOf(tenant)));
+        return start(() -> JobRequest.read(envelope, body, service.shelves.pipelinesOf(tenant)));
     }
 
-    /** The same for a body that the caller reads, with the job's memory at hand. */
-    public Started start(Function<Allocator, JobRequest> reader) {
+    /** The same for a body that the caller reads. */
+    public Started start(Supplier<JobRequest> reader) {
         Lease memory = lease();
-        JobRequest request = reader.apply(memory);
+        JobRequest request = reader.get();
         tally.label = request.target().label();
         if (JobOptions.asksToKeep(request.arguments())) {
             return new StoringJob(service, tally, memory, request);
