@@ -1,12 +1,8 @@
 package io.warpline.app;
 
-import static java.util.Objects.requireNonNull;
-
-import io.quarkus.runtime.configuration.MemorySizeConverter;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.cuda.CudaBackend;
 import io.warpline.device.Backend;
-import io.warpline.device.MemoryCeiling;
 import io.warpline.device.StartupException;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
@@ -18,8 +14,6 @@ import org.jboss.logging.Logger;
 /** Opens the back end that the settings ask for. */
 final class Backends {
     private static final Logger LOG = Logger.getLogger(Backends.class);
-    private static final String DEFAULT_GPU_MEMORY = "80%";
-    private static final String DEFAULT_CPU_MEMORY = "25%";
 
     private Backends() {}
 
@@ -41,21 +35,6 @@ final class Backends {
         };
     }
 
-    /** Reads a size, or a share of the device. */
-    static MemoryCeiling ceiling(String setting) {
-        String text = setting.strip();
-        if (text.matches("(100|[1-9]\\d?)%")) {
-            long percent = Long.parseLong(text.substring(0, text.length() - 1));
-            return total -> total / 100 * percent;
-        }
-        if (!text.matches("(?i)[1-9]\\d{0,5}[KMGT]|[1-9]\\d{0,17}")) {
-            throw new StartupException("WARPLINE_DEVICE_MEMORY cannot be " + Problem.quote(text)
-                    + ". Give a size, such as 8G, or a share, such as 50%.");
-        }
-        long sizeBytes = requireNonNull(new MemorySizeConverter().convert(text)).asLongValue();
-        return total -> Math.min(total, sizeBytes);
-    }
-
     private static Backend gpusOrCpu(Settings settings, long machineBytes) {
         try {
             return gpus(settings, List.of());
@@ -68,16 +47,11 @@ final class Backends {
 
     private static Backend gpus(Settings settings, List<Integer> ordinals) {
         return CudaBackend.open(
-                ordinals,
-                ceiling(settings.deviceMemory().orElse(DEFAULT_GPU_MEMORY)),
-                settings.kernelCache().orElseGet(Backends::userCache));
+                ordinals, Ceilings.ofGpu(settings), settings.kernelCache().orElseGet(Backends::userCache));
     }
 
     private static Backend cpu(Settings settings, int count, long machineBytes) {
-        return new CpuBackend(
-                count,
-                machineBytes,
-                ceiling(settings.deviceMemory().orElse(DEFAULT_CPU_MEMORY)).bytesOf(machineBytes));
+        return new CpuBackend(count, machineBytes, Ceilings.ofCpu(settings).bytesOf(machineBytes));
     }
 
     private static Path userCache() {

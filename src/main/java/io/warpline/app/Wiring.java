@@ -41,6 +41,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
@@ -61,6 +62,7 @@ final class Wiring {
     private final JobService service;
     private final Access access;
     private final @Nullable JobTraces traces;
+    private final @Nullable KafkaDoor kafkaDoor;
 
     Wiring(Settings settings, MeterRegistry registry, PrometheusMeterRegistry prometheus, KafkaClients kafka) {
         this.settings = settings;
@@ -109,9 +111,8 @@ final class Wiring {
                 settings.preloadDir().ifPresent(this::preload);
                 service.start();
                 List<Outage> outages = new ArrayList<>(service.outages());
-                if (kafka.isConfigured()) {
-                    outages.addAll(KafkaDoor.open(kafka, kafkaOptions, service, registry));
-                }
+                kafkaDoor = kafka.isConfigured() ? KafkaDoor.open(kafka, kafkaOptions, service, registry) : null;
+                kafkaDoor().ifPresent(door -> outages.addAll(door.outages()));
                 outages.addAll(admission.watch());
                 dependencies = new Dependencies(outages);
                 LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
@@ -157,6 +158,12 @@ final class Wiring {
     @Singleton
     Access access() {
         return access;
+    }
+
+    @Produces
+    @Singleton
+    Optional<KafkaDoor> kafkaDoor() {
+        return Optional.ofNullable(kafkaDoor);
     }
 
     @PreDestroy

@@ -57,13 +57,17 @@ public final class KafkaDoor {
                 .register(registry);
     }
 
-    /** Returns what can be down. */
-    public static List<Outage> open(
+    public static KafkaDoor open(
             KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
         KafkaDoor door = new KafkaDoor(clients, options, service, registry);
 
         Thread.ofPlatform().daemon().name("kafka-door").start(door::watch);
-        return List.of(door.broker, door.results);
+        return door;
+    }
+
+    /** What can be down. */
+    public List<Outage> outages() {
+        return List.of(broker, results);
     }
 
     private void watch() {
