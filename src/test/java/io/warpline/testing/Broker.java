@@ -19,6 +19,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.awaitility.Awaitility;
@@ -30,7 +31,7 @@ public final class Broker extends Server {
 
     public final String address = "127.0.0.1:" + port;
     public final Admin admin = Admin.create(Map.of("bootstrap.servers", address));
-    public final KafkaProducer<byte[], byte[]> producer = producer(Map.of());
+    public volatile KafkaProducer<byte[], byte[]> producer = producer(Map.of());
     private final List<String> settings;
 
     public Broker() throws IOException {
@@ -71,6 +72,28 @@ public final class Broker extends Server {
         admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(config)))
                 .all()
                 .get();
+    }
+
+    /** Deletes a topic, and makes it again, empty and with another id. Returns once {@link #producer} can write to it. */
+    public void remake(String topic, int partitions) throws Exception {
+        producer.flush();
+        admin.deleteTopics(List.of(topic)).all().get();
+        Uuid id = admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1)))
+                .topicId(topic)
+                .get();
+        Awaitility.await().ignoreExceptions().until(() -> idOf(topic).equals(id.toString()));
+        // The old one remembers the deleted topic's partitions and sequence numbers.
+        producer.close();
+        producer = producer(Map.of());
+    }
+
+    public String idOf(String topic) throws Exception {
+        return admin.describeTopics(List.of(topic))
+                .allTopicNames()
+                .get()
+                .get(topic)
+                .topicId()
+                .toString();
     }
 
     /** Headers are names and values in turn. A value is text, bytes or null. */
