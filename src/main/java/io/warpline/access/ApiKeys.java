@@ -2,7 +2,6 @@ package io.warpline.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.warpline.problem.NameRule;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import java.io.IOException;
@@ -26,6 +25,9 @@ public final class ApiKeys {
 
     private static final Logger LOG = Logger.getLogger(ApiKeys.class);
     private static final Duration RELOAD_PERIOD = Duration.ofSeconds(2);
+
+    /** Narrower than a {@link TenantName}, so that a list in quotes or in another format is refused, and not misread. */
+    private static final Pattern TENANT = Pattern.compile("[\\w-][\\w.@|+'/=~-]{0,254}");
 
     private static final Pattern KEY = Pattern.compile("[!-~]{1,1024}");
 
@@ -116,10 +118,10 @@ public final class ApiKeys {
     private static void add(String place, String entry, Map<Fingerprint, String> tenants) {
         String[] sides = StringUtils.stripAll(entry.split(":", 2));
         if (sides.length < 2
-                || !NameRule.TENANT.allows(sides[0])
+                || !TENANT.matcher(sides[0]).matches()
                 || !KEY.matcher(sides[1]).matches()) {
             throw Problem.invalid(
-                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+- and a key up to 1024 visible ASCII characters other than the comma.",
+                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+'/=~- and a key up to 1024 visible ASCII characters other than the comma.",
                     place);
         }
         String earlier = tenants.put(new Fingerprint(sides[1]), sides[0]);

@@ -3,7 +3,6 @@ package io.warpline.access;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JOSEObjectType;
 import com.nimbusds.jose.JWSAlgorithm;
@@ -18,7 +17,6 @@ import com.nimbusds.jwt.proc.DefaultJWTClaimsVerifier;
 import com.nimbusds.jwt.proc.DefaultJWTProcessor;
 import com.nimbusds.jwt.proc.ExpiredJWTException;
 import io.warpline.problem.Code;
-import io.warpline.problem.NameRule;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import java.text.ParseException;
@@ -32,9 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the signed access tokens of one OpenID Connect issuer. A signature costs more than a small job, so good tokens are remembered. */
 public final class Tokens {
-    /** Each takes memory for as long as the process lives. */
-    static final int MAX_TENANTS = 10_000;
-
     private static final int MAX_REMEMBERED = 100_000;
     private static final int MAX_CHECKS = 4096;
 
@@ -55,9 +50,6 @@ public final class Tokens {
             .maximumSize(MAX_REMEMBERED)
             .expireAfter(Expiry.<Fingerprint, Grant>writing((_, grant) -> grant.memory()))
             .build();
-
-    @GuardedBy("this")
-    private final Set<String> tenants = new HashSet<>();
 
     /** Throws a {@link Problem} if the issuer's address will not do. */
     public Tokens(String issuer, String audience, String tenantClaim) {
@@ -92,13 +84,13 @@ public final class Tokens {
         }
         try {
             JWTClaimsSet claims = claimsOf(token);
-            if (!(claims.getClaim(tenantClaim) instanceof String tenant) || !NameRule.TENANT.allows(tenant)) {
+            if (!(claims.getClaim(tenantClaim) instanceof String tenant) || !TenantName.isValid(tenant)) {
                 throw Problem.of(
                         Code.FORBIDDEN,
-                        "The token's claim %s (WARPLINE_OIDC_TENANT_CLAIM) is missing, or is not a tenant's name.",
-                        Problem.quote(tenantClaim));
+                        "The token's claim %s (WARPLINE_OIDC_TENANT_CLAIM) is missing, or is not a text of %s.",
+                        Problem.quote(tenantClaim),
+                        TenantName.RULE);
             }
-            meet(tenant);
             grants.put(
                     new Fingerprint(token),
                     new Grant(tenant, claims.getExpirationTime().toInstant()));
@@ -131,15 +123,5 @@ public final class Tokens {
                     Code.UNAUTHENTICATED,
                     "The credential is neither a known key nor a token that the issuer has signed.");
         }
-    }
-
-    private synchronized void meet(String tenant) {
-        if (tenants.size() == MAX_TENANTS && !tenants.contains(tenant)) {
-            throw Problem.of(
-                    Code.FORBIDDEN,
-                    "Tokens have named %d tenants since the service started, which is the limit.",
-                    MAX_TENANTS);
-        }
-        tenants.add(tenant);
     }
 }

@@ -1,7 +1,7 @@
 package io.warpline.app;
 
+import io.warpline.access.TenantName;
 import io.warpline.device.StartupException;
-import io.warpline.problem.NameRule;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -18,7 +18,10 @@ final class Checks {
     }
 
     static String tenant(String setting, String name) {
-        return NameRule.TENANT.check("WARPLINE_" + setting, name.strip());
+        if (!name.strip().matches(TenantName.PATTERN)) {
+            throw new StartupException("WARPLINE_" + setting + " must have " + TenantName.RULE + ".");
+        }
+        return name.strip();
     }
 
     static StartupException unusable(String setting, Path folder, IOException cause) {

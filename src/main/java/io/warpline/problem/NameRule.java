@@ -6,8 +6,6 @@ import java.util.regex.Pattern;
 public enum NameRule {
     /** Of a tensor or a pipeline. */
     STORED("_.-", 200),
-    /** Identity providers name their subjects with these signs. */
-    TENANT("_.@|+:-", 200),
     /** Of a step, an input or an output. A dot would make references ambiguous. */
     LOCAL("_-", 64),
     /** A parameter's name must end where a list or a number goes on. */

@@ -1,30 +1,42 @@
 package io.warpline.service;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.device.Budget;
 import io.warpline.engine.HostMemory;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import io.warpline.engine.HostShare;
+import io.warpline.problem.Problem;
+import io.warpline.wire.Target;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** The tenants that this process has met. Authentication bounds their number. */
+/** The tenants that this process has met lately, or has jobs of. One that is forgotten loses only the counts of its status page. */
 public final class Tenants {
     private static final int MAX_WAITING = 16_384;
 
-    private final HostMemory memory;
     private final Shelves shelves;
-    private final int percent;
-    private final Budget waits = new Budget(MAX_WAITING);
     private final Labels labels = new Labels();
-    private final Map<String, Tenant> byName = new ConcurrentHashMap<>();
+    private final PerTenant<Tenant> byName;
+
+    @GuardedBy("this")
+    private final Set<String> usedLabels = new HashSet<>();
 
     @GuardedBy("this")
     private Consumer<String> onLabel = _ -> {};
 
     Tenants(HostMemory memory, Shelves shelves, int percent) {
-        this.memory = memory;
         this.shelves = shelves;
-        this.percent = percent;
+        Budget waits = new Budget(MAX_WAITING);
+        // Kept outputs and downloads can hold a share for longer than its tenant is remembered.
+        LoadingCache<String, HostShare> shares =
+                Caffeine.newBuilder().weakValues().build(_ -> memory.share(percent));
+        this.byName = new PerTenant<>(
+                "unfinished jobs",
+                (name, _) -> new Tenant(name, labelOf(name), shares.get(name), waits.part(percent)),
+                tenant -> tenant.activity.open() > 0);
         of(JobService.DEFAULT_TENANT);
     }
 
@@ -34,36 +46,39 @@ public final class Tenants {
 
     /** Accepted, and not ended. */
     public long openJobs() {
-        return byName.values().stream()
-                .mapToLong(tenant -> tenant.activity.open())
-                .sum();
+        return byName.all().stream().mapToLong(tenant -> tenant.activity.open()).sum();
     }
 
     /** Of the stored tensors of the tenants with this label. */
     public long storedBytes(String label) {
-        return byName.values().stream()
-                .filter(tenant -> tenant.label.equals(label))
-                .mapToLong(tenant -> shelves.tensorsOf(tenant.name).usedBytes())
-                .sum();
+        Stream<String> names = label.equals(Target.UNLABELLED)
+                ? shelves.tenants().stream().filter(name -> labels.of(name).equals(label))
+                : Stream.of(label);
+        return names.mapToLong(name -> shelves.tensorsOf(name).usedBytes()).sum();
     }
 
-    /** Calls the watcher with the label of each tenant, now and as more come. */
+    /** Calls the watcher with each label that a tenant has, now and as more come. */
     public synchronized void watchLabels(Consumer<String> watcher) {
-        shelves.tenants().forEach(this::of);
+        shelves.tenants().forEach(this::labelOf);
         onLabel = onLabel.andThen(watcher);
-        byName.values().forEach(tenant -> watcher.accept(tenant.label));
+        usedLabels.forEach(watcher);
     }
 
     Tenant of(String name) {
-        Tenant known = byName.get(name);
-        return known != null ? known : add(name);
+        return byName.of(name);
     }
 
-    private synchronized Tenant add(String name) {
+    /** Throws a {@link Problem} if the tenant has no unfinished job, and too many others have. */
+    void requireRoomForJobsOf(String name) {
+        byName.requireRoom(name);
+    }
+
+    private synchronized String labelOf(String name) {
         labels.add(name);
-        Tenant tenant = byName.computeIfAbsent(
-                name, _ -> new Tenant(name, labels.of(name), memory.share(percent), waits.part(percent)));
-        onLabel.accept(tenant.label);
-        return tenant;
+        String label = labels.of(name);
+        if (usedLabels.add(label)) {
+            onLabel.accept(label);
+        }
+        return label;
     }
 }

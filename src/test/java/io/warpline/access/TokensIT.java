@@ -11,8 +11,10 @@ import com.nimbusds.jose.JWSSigner;
 import com.nimbusds.jose.crypto.ECDSASigner;
 import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.crypto.RSASSASigner;
+import com.nimbusds.jose.crypto.opts.AllowWeakRSAKey;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.ECKey;
+import com.nimbusds.jose.jwk.JWK;
 import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
@@ -24,6 +26,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.Endpoint;
+import io.warpline.testing.RawClient;
 import io.warpline.testing.Reply;
 import io.warpline.testing.RunningService;
 import io.warpline.testing.Server;
@@ -33,12 +36,16 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The service with an issuer of the test's own, which is down at first. */
 class TokensIT {
@@ -97,6 +104,59 @@ class TokensIT {
                 .has(404);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "-Zx9_entra-subject",
+                "repo:octo-org/octo-repo:environment:West Europe",
+                "project_path:group/project:ref_type:branch:ref:main",
+                "o'brien@example.com",
+                "CgNib2ISBWxvY2Fs==",
+                "Jos\u00e9 \"%s\" \\ ../<b>"
+            })
+    void anySubjectIsATenantOfItsOwn(String subject) throws Exception {
+        String token = signed(claims().claim("team", subject));
+        assertThat(service.send(request("/v1/status", token))
+                        .ok()
+                        .json()
+                        .get("tenant")
+                        .asText())
+                .isEqualTo(subject);
+        service.send(request("/v1/tensors/own", token).PUT(HttpRequest.BodyPublishers.ofString("[1, 2]")))
+                .has(201);
+        assertThat(service.post(
+                                "/v1/ops/sum",
+                                json("{'x': {'tensor': 'own'}}"),
+                                "Authorization",
+                                "Bearer " + token,
+                                "Prefer",
+                                "respond-async, wait=200")
+                        .data())
+                .isEqualTo("3.0");
+    }
+
+    @Test
+    void tenantsComeAndGoWithoutALimit() throws Exception {
+        String first = signed(claims().claim("team", "first"));
+        service.send(request("/v1/tensors/saved", first).PUT(HttpRequest.BodyPublishers.ofString("[1]")))
+                .has(201);
+        // A short key signs in microseconds.
+        RSAKey quick = new RSAKeyGenerator(512, true).keyID("quick").generate();
+        JWSSigner signer = new RSASSASigner(quick.toPrivateKey(), Set.of(AllowWeakRSAKey.getInstance()));
+        publish(quick);
+        String probe = sign(claims(), JWSAlgorithm.RS256, "quick", signer);
+        await().until(() -> run(probe).status == 200);
+        try (RawClient client = new RawClient(service)) {
+            for (int tenant = 0; tenant <= 10_000; tenant++) {
+                String token = sign(claims().claim("team", "visitor" + tenant), JWSAlgorithm.RS256, "quick", signer);
+                client.write(RawClient.head("GET", "/v1/tensors", 0, "Authorization: Bearer " + token))
+                        .read()
+                        .ok();
+            }
+        }
+        service.send(request("/v1/tensors/saved", first)).ok();
+    }
+
     @Test
     void aTokenMustBeTheIssuersForThisServiceAndInDate() throws Exception {
         int fetches = FETCHES.get();
@@ -146,9 +206,14 @@ class TokensIT {
     @Test
     void aNewSigningKeyIsFetched() throws Exception {
         ECKey next = new ECKeyGenerator(Curve.P_256).keyID("second").generate();
-        published = new JWKSet(List.of(key, next));
+        publish(next);
         String token = sign(claims(), JWSAlgorithm.ES256, "second", new ECDSASigner(next));
         await().atMost(Server.PATIENCE).until(() -> run(token).status == 200);
+    }
+
+    private static void publish(JWK another) {
+        published = new JWKSet(
+                Stream.concat(published.getKeys().stream(), Stream.of(another)).toList());
     }
 
     private static JWTClaimsSet.Builder claims() {
