@@ -1,6 +1,7 @@
 package io.warpline.app;
 
 import io.warpline.cpu.CpuBackend;
+import io.warpline.cuda.BrokenCompilerException;
 import io.warpline.cuda.CudaBackend;
 import io.warpline.device.Backend;
 import io.warpline.device.StartupException;
@@ -38,6 +39,8 @@ final class Backends {
     private static Backend gpusOrCpu(Settings settings, long machineBytes) {
         try {
             return gpus(settings, List.of());
+        } catch (BrokenCompilerException e) {
+            throw e;
         } catch (StartupException e) {
             Backend cpu = cpu(settings, 1, machineBytes);
             LOG.warnf("No GPU is usable, so jobs will run on the CPU. %s", e.reason());

@@ -28,8 +28,7 @@ record BatchStep(Primitive primitive, Batch batch, Step step) implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        if (primitive instanceof Primitive.Equilibrate) {
-            // Even a lone matrix is surveyed by the whole card.
+        if (step.spreadsEachMatrix()) {
             return new StepWork(nanos, groups(), LAUNCH_NANOS);
         }
         return step.matricesPerCall() == 0

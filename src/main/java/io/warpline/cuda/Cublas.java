@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import io.warpline.device.Block;
 import io.warpline.device.NativeFunction;
 import io.warpline.ops.Primitive;
 import io.warpline.tensor.DType;
@@ -44,6 +43,7 @@ final class Cublas extends Library {
     private final NativeFunction setWorkspace = bind("cublasSetWorkspace_v2", "lll");
     private final NativeFunction setMathMode = bind("cublasSetMathMode", "li");
     private final NativeFunction gemm = bind("cublasGemmStridedBatchedEx", "liiiii" + "pliilliil" + "pliil" + "iii");
+    private final NativeFunction sgemm = bind("cublasSgemm_v2", "liiiii" + "plili" + "pli");
     private final Function<DType, NativeFunction> getrf = bindEach("cublas?getrfBatched", "lililli");
     private final Function<DType, NativeFunction> getrs = bindEach("cublas?getrsBatched", "liiilillipi");
     private final Function<DType, NativeFunction> trsm = bindEach("cublas?trsm_v2", "liiiiiiplili");
@@ -57,11 +57,11 @@ final class Cublas extends Library {
         return versionFrom("cublasGetProperty");
     }
 
-    long createHandle(long stream, Block workspace) {
+    long createHandle(long stream, long workspace, long workspaceBytes) {
         long handle = query(create);
         // In this order: setting the stream drops the workspace.
         call(setStream, handle, stream);
-        call(setWorkspace, handle, workspace.address(), workspace.sizeBytes());
+        call(setWorkspace, handle, workspace, workspaceBytes);
         call(setMathMode, handle, MATH_FULL_PRECISION_REDUCTION);
         return handle;
     }
@@ -101,6 +101,11 @@ final class Cublas extends Library {
                 count,
                 compute,
                 DEFAULT_ALGORITHM);
+    }
+
+    /** The product of two float32 matrices of one entry. */
+    void multiplyScalars(long handle, long a, long b, long product) {
+        call(sgemm, handle, NO_TRANSPOSE, NO_TRANSPOSE, 1, 1, 1, SINGLE_ONE, a, 1, b, 1, ZERO, product, 1);
     }
 
     /** {@code matrices} is an array of addresses on the device. */

@@ -10,13 +10,18 @@ import io.warpline.ops.Capabilities;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
-import jcuda.driver.JCudaDriver;
+import org.jboss.logging.Logger;
 
 /** The GPUs that this process uses. */
 public final class CudaBackend implements Backend {
+    private static final Logger LOG = Logger.getLogger(CudaBackend.class);
+
     private final List<CudaDevice> devices;
     private final PinnedRanges pinned;
 
@@ -38,40 +43,68 @@ public final class CudaBackend implements Backend {
     }
 
     /**
-     * Opens GPUs by number, or all of them if {@code ordinals} is empty. One that is listed twice becomes two devices,
-     * which share its ceiling.
+     * Opens GPUs by number. One that is listed twice becomes two devices, which share its ceiling. If {@code ordinals} is empty, it
+     * opens every GPU that can be used, and warns of the others.
      *
-     * @throws StartupException if they cannot be used, with the reason
+     * @throws StartupException if a listed one or all of them cannot be used, with the reason
      */
     public static CudaBackend open(List<Integer> ordinals, MemoryCeiling ceiling, Path kernelCache) {
-        Installation installation = Installation.load();
-        int[] count = new int[1];
-        Driver.check(JCudaDriver.cuDeviceGetCount(count));
-        List<Integer> chosen =
-                ordinals.isEmpty() ? IntStream.range(0, count[0]).boxed().toList() : ordinals;
+        int driverVersion = Installation.loadDriver();
+        int count = Card.count();
+        for (int ordinal : ordinals) {
+            if (ordinal >= count) {
+                throw new StartupException("WARPLINE_DEVICES names GPU " + ordinal
+                        + ", but the GPUs here are numbered from 0 to " + (count - 1) + ".");
+            }
+        }
+        List<Integer> wanted =
+                ordinals.isEmpty() ? IntStream.range(0, count).boxed().toList() : ordinals;
+        Map<Integer, String> unusable = new TreeMap<>();
+        Map<Integer, Card> cards = new HashMap<>();
+        wanted.forEach(ordinal -> attempt(ordinal, unusable, () -> cards.put(ordinal, Card.read(ordinal))));
+        Installation installation = Installation.load(driverVersion, cards.values());
+
         List<CudaDevice> devices = new ArrayList<>();
         PinnedRanges pinned = new PinnedRanges();
         try {
-            for (int ordinal : chosen) {
-                if (ordinal >= count[0]) {
-                    throw new StartupException("WARPLINE_DEVICES names GPU " + ordinal
-                            + ", but the GPUs here are numbered from 0 to " + (count[0] - 1) + ".");
+            for (int place = 0; place < wanted.size(); place++) {
+                int ordinal = wanted.get(place);
+                String id = DeviceInfo.idOf("gpu:" + ordinal, Collections.frequency(wanted.subList(0, place), ordinal));
+                MemoryCeiling share = total -> ceiling.bytesOf(total) / Collections.frequency(wanted, ordinal);
+                Card card = cards.get(ordinal);
+                if (card != null) {
+                    attempt(
+                            ordinal,
+                            unusable,
+                            () -> devices.add(new CudaDevice(id, card, installation, pinned, share, kernelCache)));
                 }
-                String id = DeviceInfo.idOf(
-                        "gpu:" + ordinal, Collections.frequency(chosen.subList(0, devices.size()), ordinal));
-                int sharers = Collections.frequency(chosen, ordinal);
-                devices.add(new CudaDevice(
-                        id, ordinal, installation, pinned, total -> ceiling.bytesOf(total) / sharers, kernelCache));
             }
-        } catch (RuntimeException e) {
+            if (devices.isEmpty() || devices.size() < ordinals.size()) {
+                throw new StartupException(String.join(" ", unusable.values()));
+            }
+        } catch (StartupException e) {
             devices.forEach(CudaDevice::close);
-            throw e instanceof StartupException
-                    ? e
-                    : new StartupException(
-                            "A GPU cannot be opened. Check with nvidia-smi that no other process has filled or claimed it. The cause: "
-                                    + e.getMessage());
+            throw e;
         }
+        unusable.values().forEach(reason -> LOG.warnf("Jobs will run on the other GPUs. %s", reason));
         return new CudaBackend(List.copyOf(devices), pinned);
+    }
+
+    /** Notes why the GPU is unusable if the step fails. */
+    private static void attempt(int ordinal, Map<Integer, String> unusable, Runnable step) {
+        try {
+            step.run();
+        } catch (BrokenCompilerException e) {
+            throw e;
+        } catch (StartupException e) {
+            unusable.put(ordinal, e.reason());
+        } catch (RuntimeException e) {
+            unusable.put(
+                    ordinal,
+                    "gpu:" + ordinal
+                            + " cannot be opened. Check with nvidia-smi that it works, and that no other process has filled or claimed it. The cause: "
+                            + e.getMessage());
+        }
     }
 
     @Override

@@ -12,22 +12,12 @@ import io.warpline.device.StartupException;
 import io.warpline.ops.Plan;
 import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.UUID;
-import jcuda.driver.CUdevice;
-import jcuda.driver.CUdevice_attribute;
-import jcuda.driver.CUuuid;
 import jcuda.driver.JCudaDriver;
 
 /** One GPU. */
 final class CudaDevice implements Device, AutoCloseable {
-    /** Volta. The kernels index their parameters in place, which older cards cannot. */
-    private static final int MIN_ARCHITECTURE = 70;
-
-    private static final int MAX_NAME_BYTES = 256;
-
     /** The most shared memory that a block may have. */
     final int sharedBytes;
 
@@ -40,46 +30,32 @@ final class CudaDevice implements Device, AutoCloseable {
     private final FftPlans fftPlans;
     private final Nvml nvml;
 
+    /** Throws unless the card and the libraries pass their self-test. */
     CudaDevice(
             String id,
-            int ordinal,
+            Card card,
             Installation installation,
             PinnedRanges pinned,
             MemoryCeiling ceiling,
             Path kernelCache) {
-        CUdevice device = new CUdevice();
-        Driver.check(JCudaDriver.cuDeviceGet(device, ordinal));
-        int major = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-        int minor = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-        int architecture = 10 * major + minor;
-        long[] totalBytes = new long[1];
-        Driver.check(JCudaDriver.cuDeviceTotalMem(totalBytes, device));
-
+        long limitBytes = ceiling.bytesOf(card.memoryBytes());
         this.installation = installation;
         this.info = new DeviceInfo(
                 id,
                 "gpu",
-                nameOf(device),
-                uuidOf(device),
-                major + "." + minor,
-                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                totalBytes[0],
+                card.name(),
+                card.uuid(),
+                card.computeCapability(),
+                card.multiprocessors(),
+                card.memoryBytes(),
                 installation.versions());
-        if (architecture < MIN_ARCHITECTURE || !installation.nvrtc().supports(architecture)) {
-            throw new StartupException(
-                    "Kernels cannot be compiled for " + id + " (" + info.name() + ", compute capability "
-                            + info.computeCapability() + ") with CUDA "
-                            + installation.nvrtc().version()
-                            + ". Use a card of 7.0 or newer with libraries that support it, or leave it out of WARPLINE_DEVICES.");
-        }
-        this.sharedBytes = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-        this.context = new GpuContext(device, pinned);
-        this.memory = new DeviceMemory(context.deviceMemory(), ceiling.bytesOf(totalBytes[0]));
-        // The cards for computing, which alone have fast double precision, open each generation up to 10.0.
-        this.costModel = CostModel.ofGpu(info.multiprocessors(), minor == 0 && major <= 10);
-        this.kernels = new Kernels(context, installation.nvrtc(), architecture, sharedBytes, kernelCache);
+        this.sharedBytes = card.sharedBytes();
+        this.context = new GpuContext(card, installation, compileSelfTest(id, card, installation.nvrtc()), pinned);
+        this.memory = new DeviceMemory(context.deviceMemory(), limitBytes);
+        this.costModel = CostModel.ofGpu(card.multiprocessors(), card.hasFastDoubles());
+        this.kernels = new Kernels(context, installation.nvrtc(), card.architecture(), sharedBytes, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
-        this.nvml = new Nvml(info.uuid());
+        this.nvml = new Nvml(card.uuid(), card.boardUuid());
     }
 
     @Override
@@ -146,23 +122,21 @@ final class CudaDevice implements Device, AutoCloseable {
         context.close();
     }
 
-    private static int attribute(CUdevice device, int attribute) {
-        int[] value = new int[1];
-        Driver.check(JCudaDriver.cuDeviceGetAttribute(value, attribute, device));
-        return value[0];
-    }
-
-    private static String nameOf(CUdevice device) {
-        byte[] name = new byte[MAX_NAME_BYTES];
-        Driver.check(JCudaDriver.cuDeviceGetName(name, name.length, device));
-        return MemorySegment.ofArray(name).getString(0);
-    }
-
-    /** As nvidia-smi prints it. */
-    private static String uuidOf(CUdevice device) {
-        CUuuid uuid = new CUuuid();
-        Driver.check(JCudaDriver.cuDeviceGetUuid(uuid, device));
-        ByteBuffer bytes = ByteBuffer.wrap(uuid.bytes);
-        return "GPU-" + new UUID(bytes.getLong(), bytes.getLong());
+    /** Never from the kernel cache, which would hide a compiler that has broken since. */
+    private static Nvrtc.Binary compileSelfTest(String id, Card card, Nvrtc nvrtc) {
+        if (!nvrtc.supports(card.architecture())) {
+            throw new StartupException("Kernels cannot be compiled for " + id + " (" + card.name()
+                    + ", compute capability " + card.computeCapability() + ") with CUDA " + nvrtc.version() + ". "
+                    + (card.architecture() < Nvrtc.MIN_ARCHITECTURE
+                            ? "Use a card of 7.0 or newer."
+                            : "Install libraries that support it: CUDA 12 for 7.0, or newer ones for a newer card."));
+        }
+        try {
+            return nvrtc.compile(SelfTest.KERNEL, card.architecture());
+        } catch (Library.Refusal refusal) {
+            throw new BrokenCompilerException("NVRTC " + nvrtc.version()
+                    + " cannot compile. Install it again, with libnvrtc-builtins beside it, or set WARPLINE_DEVICES=cpu. The cause: "
+                    + refusal.getMessage());
+        }
     }
 }

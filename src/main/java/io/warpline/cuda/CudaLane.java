@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.Lock;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
 import jcuda.driver.JCudaDriver;
@@ -27,6 +29,7 @@ final class CudaLane implements Lane {
     private final CUevent downloaded;
     private final Replays replays;
     private final Lock libraryLock;
+    private final Triage triage;
 
     CudaLane(
             Kind kind,
@@ -46,59 +49,43 @@ final class CudaLane implements Lane {
         this.downloaded = event(waiting);
         this.replays = new Replays(stream, context, uploaded, computed);
         this.libraryLock = context.libraryLock();
+        this.triage = context.triage;
     }
 
     @Override
     public Timings run(Program program, long[] external, List<Buffers> jobs) {
-        try (Launch launch = Launch.of(stream, program, external, jobs.size(), arena, memory)) {
-            try {
-                mark(started);
-                transfers.upload(program.plan(), launch.frame, jobs);
-                compute((CudaProgram) program, launch, external);
-                if (jobs.size() * Value.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
-                    // Or the wait for the first chunk would spin through the whole computation.
-                    await(computed);
-                }
-                transfers.download(program.plan(), launch.frame, jobs);
-                mark(downloaded);
-                await(downloaded);
-            } catch (RuntimeException | Error e) {
-                // What was enqueued still uses the buffers. This also finds a fatal error behind a library's status.
-                stream.synchronize();
-                throw e;
+        Timings timings = perform(() -> Launch.of(stream, program, external, jobs.size(), arena, memory), launch -> {
+            transfers.upload(program.plan(), launch.frame, jobs);
+            compute((CudaProgram) program, launch, external);
+            if (jobs.size() * Value.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
+                // Or the wait for the first chunk would spin through the whole computation.
+                await(computed);
             }
-        }
+            transfers.download(program.plan(), launch.frame, jobs);
+        });
         transfers.deliver(program.plan(), jobs);
-        return timings();
+        return timings;
     }
 
     /** Runs one piece of a job whose values lie in {@code block}. */
     Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece) {
         List<Buffers> jobs = List.of(job);
-        try (Launch launch = Launch.ofPiece(stream, program, external, block, memory)) {
-            try {
-                mark(started);
-                if (piece.isFirst()) {
-                    transfers.upload(program.plan(), launch.frame, jobs);
-                }
-                mark(uploaded);
-                withLibraries(() -> program.enqueue(launch, piece));
-                mark(computed);
-                await(computed);
-                if (piece.isLast()) {
-                    transfers.download(program.plan(), launch.frame, jobs);
-                }
-                mark(downloaded);
-                await(downloaded);
-            } catch (RuntimeException | Error e) {
-                stream.synchronize();
-                throw e;
+        Timings timings = perform(() -> Launch.ofPiece(stream, program, external, block, memory), launch -> {
+            if (piece.isFirst()) {
+                transfers.upload(program.plan(), launch.frame, jobs);
             }
-        }
+            mark(uploaded);
+            withLibraries(() -> program.enqueue(launch, piece));
+            mark(computed);
+            await(computed);
+            if (piece.isLast()) {
+                transfers.download(program.plan(), launch.frame, jobs);
+            }
+        });
         if (piece.isLast()) {
             transfers.deliver(program.plan(), jobs);
         }
-        return timings();
+        return timings;
     }
 
     @Override
@@ -110,6 +97,25 @@ final class CudaLane implements Lane {
         transfers.close();
         arena.close();
         stream.close();
+    }
+
+    /** Enqueues a launch's work and waits for it. The work marks the ends of its upload and its computation. */
+    private Timings perform(Supplier<Launch> opening, Consumer<Launch> work) {
+        return triage.guard(() -> {
+            try (Launch launch = opening.get()) {
+                try {
+                    mark(started);
+                    work.accept(launch);
+                    mark(downloaded);
+                    await(downloaded);
+                } catch (RuntimeException | Error e) {
+                    // What was enqueued still uses the buffers.
+                    stream.synchronize();
+                    throw e;
+                }
+            }
+            return timings();
+        });
     }
 
     private void compute(CudaProgram program, Launch launch, long[] external) {

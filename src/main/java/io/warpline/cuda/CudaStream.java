@@ -11,30 +11,37 @@ final class CudaStream implements AutoCloseable {
     /** With a full arena, the 32 MiB that NVIDIA recommends for Hopper. Earlier cards need less. */
     private static final int CUBLAS_WORKSPACE_ARENAS = 2;
 
-    final CUstream handle = new CUstream();
+    final CUstream handle;
     final Installation libraries;
     final long cublas;
     final long cusolver;
     final long eigensolverOptions;
     final FftPlans fftPlans;
-    final KernelCall call = new KernelCall(handle);
+    final KernelCall call;
 
     private final Block cublasWorkspace;
 
-    /** The GPU starts the work of an urgent stream ahead of other streams' waiting work. */
     CudaStream(boolean urgent, Installation libraries, DeviceMemory memory, FftPlans fftPlans) {
-        int[] least = new int[1];
-        int[] greatest = new int[1];
-        Driver.check(JCudaDriver.cuCtxGetStreamPriorityRange(least, greatest));
-        Driver.check(JCudaDriver.cuStreamCreateWithPriority(
-                handle, CUstream_flags.CU_STREAM_NON_BLOCKING, urgent ? greatest[0] : least[0]));
+        this.handle = create(urgent);
+        this.call = new KernelCall(handle);
         long address = Driver.addressOf(handle);
         this.libraries = libraries;
         this.cublasWorkspace = memory.keep(CUBLAS_WORKSPACE_ARENAS * memory.arenaBytes());
-        this.cublas = libraries.cublas().createHandle(address, cublasWorkspace);
+        this.cublas = libraries.cublas().createHandle(address, cublasWorkspace.address(), cublasWorkspace.sizeBytes());
         this.cusolver = libraries.cusolver().createHandle(address);
         this.eigensolverOptions = libraries.eigensolver().createOptions();
         this.fftPlans = fftPlans;
+    }
+
+    /** The GPU starts the work of an urgent stream ahead of other streams' waiting work. */
+    static CUstream create(boolean urgent) {
+        int[] least = new int[1];
+        int[] greatest = new int[1];
+        Driver.check(JCudaDriver.cuCtxGetStreamPriorityRange(least, greatest));
+        CUstream stream = new CUstream();
+        Driver.check(JCudaDriver.cuStreamCreateWithPriority(
+                stream, CUstream_flags.CU_STREAM_NON_BLOCKING, urgent ? greatest[0] : least[0]));
+        return stream;
     }
 
     void synchronize() {

@@ -84,6 +84,11 @@ final class Cusolver extends Library {
                 launch.workspace(Integer.BYTES));
     }
 
+    /** Solves a float32 system of one equation, without pivots. */
+    void divideScalars(long handle, long divisor, long side, long info) {
+        call(getrs.apply(DType.FLOAT32), handle, NO_TRANSPOSE, 1, 1, divisor, 1, 0L, side, 1, info);
+    }
+
     void cholesky(Launch launch, Primitive.Cholesky cholesky, long item) {
         long handle = launch.stream.cusolver;
         Matrices a = cholesky.matrices();

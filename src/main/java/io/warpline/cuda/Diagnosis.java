@@ -4,7 +4,9 @@ import io.warpline.device.StartupException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import jcuda.driver.CUresult;
 import org.jspecify.annotations.Nullable;
@@ -58,12 +60,12 @@ final class Diagnosis {
     private Diagnosis() {}
 
     /**
-     * Returns the newest release that both the driver and the libraries allow.
+     * Returns the version of a driver that works.
      *
      * @param driver null if the driver's library cannot be loaded
      * @throws StartupException with the cause and its remedy
      */
-    static Release choose(@Nullable DriverReport driver, boolean inContainer, Predicate<String> canLoad) {
+    static int requireDriver(@Nullable DriverReport driver, boolean inContainer) {
         if (driver == null || driver.initResult() == CUresult.CUDA_ERROR_STUB_LIBRARY) {
             throw inContainer
                     ? noGpuAccess()
@@ -72,18 +74,31 @@ final class Diagnosis {
                                     + Release.CUDA_12.driverBranch + " or newer.");
         }
         requireWorking(driver, inContainer);
+        return driver.version();
+    }
+
+    /**
+     * Of the releases that both the driver and the libraries allow, returns the one that compiles for the most cards, and of
+     * those the newest.
+     *
+     * @throws StartupException with the cause and its remedy
+     */
+    static Release choose(int driverVersion, Predicate<String> canLoad, ToLongFunction<Release> cardsServed) {
         List<Release> supported = Stream.of(Release.values())
-                .filter(release -> release.major <= driver.version() / 1000)
+                .filter(release -> release.major <= driverVersion / 1000)
                 .toList();
-        for (Release release : Release.values()) {
-            if (supported.contains(release) && release.missing(canLoad).isEmpty()) {
-                return release;
-            }
+        // In this order, so that the large libraries of a release that loses are not loaded.
+        Optional<Release> best = supported.stream()
+                .sorted(Comparator.comparingLong(cardsServed).reversed())
+                .filter(release -> release.missing(canLoad).isEmpty())
+                .findFirst();
+        if (best.isPresent()) {
+            return best.get();
         }
         for (Release release : Release.values()) {
             if (release.missing(canLoad).isEmpty() || (supported.isEmpty() && release == Release.CUDA_12)) {
                 throw new StartupException("The NVIDIA driver is too old for the CUDA " + release.major
-                        + " libraries: it supports up to CUDA " + versionText(driver.version()) + ". Install driver "
+                        + " libraries: it supports up to CUDA " + versionText(driverVersion) + ". Install driver "
                         + release.driverBranch + " or newer"
                         + (supported.isEmpty() ? "." : ", or the CUDA 12 libraries."));
             }

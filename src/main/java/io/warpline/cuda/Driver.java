@@ -12,9 +12,12 @@ import jcuda.driver.CUresult;
 
 /** Checks the driver's return codes, and converts between JCuda's objects and plain addresses. */
 final class Driver {
-    /** After one of these, every later call in the process fails. */
-    private static final Set<Integer> FATAL_RESULTS =
-            Set.of(214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911);
+    /**
+     * The results that may be the fault of one call, and leave its context as it was: a bad argument or image, a kernel that asks for
+     * too much, a missing name or feature, and a spoilt recording of a graph. Any other, known or not, is the device's.
+     */
+    private static final Set<Integer> FAULTS_OF_A_CALL =
+            Set.of(1, 200, 400, 500, 701, 720, 801, 900, 901, 902, 903, 904, 905, 906, 907, 908, 912);
 
     private static final CUdeviceptr DEVICE_ORIGIN = new CUdeviceptr();
 
@@ -25,13 +28,13 @@ final class Driver {
             return;
         }
         String error = CUresult.stringFor(result) + " (" + result + ")";
-        if (FATAL_RESULTS.contains(result)) {
-            throw new DeviceLostException("The GPU reported " + error);
-        }
         if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
             throw outOfMemory("the driver");
         }
-        throw new IllegalStateException("The CUDA driver returned " + error);
+        if (FAULTS_OF_A_CALL.contains(result)) {
+            throw new IllegalStateException("The CUDA driver returned " + error);
+        }
+        throw new DeviceLostException("The GPU reported " + error);
     }
 
     static Problem outOfMemory(String user) {

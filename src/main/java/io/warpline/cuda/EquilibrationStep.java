@@ -5,7 +5,7 @@ import io.warpline.ops.Matrices;
 import io.warpline.ops.Primitive;
 
 /** Launches the three kernels of {@code equilibrate.cu}. */
-final class EquilibrationStep {
+final class EquilibrationStep implements Step {
     /** Each thread takes a row of so many entries. */
     private static final int TILE_COLUMNS = 64;
 
@@ -19,38 +19,60 @@ final class EquilibrationStep {
     private static final int MAX_LINES_OF_SMALL_CREW = 16;
     private static final int MAX_LINES_OF_WARP = 128;
 
-    private EquilibrationStep() {}
+    private final Primitive.Equilibrate step;
+    private final int crew;
+    private final int tileRows;
+    private final Kernel survey;
+    private final Kernel choose;
+    private final Kernel rescale;
 
-    static Step of(Primitive.Equilibrate step, Step.KernelSource kernels) {
+    EquilibrationStep(Primitive.Equilibrate step, KernelSource kernels) {
         Matrices a = step.matrices();
-        int crew = crewFor(Math.max(a.rows(), a.columns()));
-        int tileRows = crew == SMALL_CREW ? SMALL_TILE_ROWS : KernelCall.WARP;
-        Step.Kernel survey = kernels.get(KernelName.of("equilibrate.cu", "survey", a.dtype(), tileRows));
-        Step.Kernel choose = kernels.get(KernelName.of("equilibrate.cu", "choose", a.dtype(), crew));
-        Step.Kernel rescale = kernels.get(KernelName.of("equilibrate.cu", "rescale", a.dtype(), tileRows));
-        long tiles = (long) Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS);
-        long findingsBytes = (1L + a.rows() + a.columns()) * Integer.BYTES;
-        return ScratchStep.ofKernel(a.count() * findingsBytes, false, launch -> {
-            Frame frame = launch.frame;
-            long count = frame.count(a);
-            long findings = launch.workspace(count * findingsBytes);
-            long[] batch = {
-                frame.address(a.value()),
-                findings,
-                frame.address(step.statuses()),
-                count,
-                a.rows(),
-                a.columns(),
-                numberOf(step.purpose())
-            };
-            long tileThreads = count * tiles * tileRows;
-            launch.zero(findings, count * findingsBytes);
-            launch.kernelWith().struct(batch).launch(survey, tileThreads, RowGroup.BLOCK_THREADS);
-            launch.kernelWith(frame.address(step.rows()), frame.address(step.columns()))
-                    .struct(batch)
-                    .launch(choose, count * crew, Math.max(crew, RowGroup.BLOCK_THREADS));
-            launch.kernelWith().struct(batch).launch(rescale, tileThreads, RowGroup.BLOCK_THREADS);
-        });
+        this.step = step;
+        this.crew = crewFor(Math.max(a.rows(), a.columns()));
+        this.tileRows = crew == SMALL_CREW ? SMALL_TILE_ROWS : KernelCall.WARP;
+        this.survey = kernels.get(KernelName.of("equilibrate.cu", "survey", a.dtype(), tileRows));
+        this.choose = kernels.get(KernelName.of("equilibrate.cu", "choose", a.dtype(), crew));
+        this.rescale = kernels.get(KernelName.of("equilibrate.cu", "rescale", a.dtype(), tileRows));
+    }
+
+    @Override
+    public void enqueue(Launch launch) {
+        Matrices a = step.matrices();
+        Frame frame = launch.frame;
+        long count = frame.count(a);
+        long findings = launch.workspace(findingsBytes(count));
+        long[] batch = {
+            frame.address(a.value()),
+            findings,
+            frame.address(step.statuses()),
+            count,
+            a.rows(),
+            a.columns(),
+            numberOf(step.purpose())
+        };
+        long tileThreads =
+                count * Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS) * tileRows;
+        launch.zero(findings, findingsBytes(count));
+        launch.kernelWith().struct(batch).launch(survey, tileThreads, RowGroup.BLOCK_THREADS);
+        launch.kernelWith(frame.address(step.rows()), frame.address(step.columns()))
+                .struct(batch)
+                .launch(choose, count * crew, Math.max(crew, RowGroup.BLOCK_THREADS));
+        launch.kernelWith().struct(batch).launch(rescale, tileThreads, RowGroup.BLOCK_THREADS);
+    }
+
+    @Override
+    public boolean spreadsEachMatrix() {
+        return true;
+    }
+
+    @Override
+    public long workspaceBytes(int jobs) {
+        return findingsBytes(step.matrices().count() * jobs);
+    }
+
+    private long findingsBytes(long matrices) {
+        return matrices * (1L + step.matrices().rows() + step.matrices().columns()) * Integer.BYTES;
     }
 
     private static int numberOf(Primitive.Equilibrate.Purpose purpose) {

@@ -111,8 +111,10 @@ final class FftPlans implements AutoCloseable {
     }
 
     private Cufft.Batch plan(Cufft.Batch batch) {
-        release(take(batch));
-        return batch;
+        return context.triage.guard(() -> {
+            release(take(batch));
+            return batch;
+        });
     }
 
     private static Problem refusal(int limit) {

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.warpline.device.Futures;
 import io.warpline.device.MemorySource;
 import io.warpline.device.NativeFunction;
+import io.warpline.problem.Problem;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
@@ -13,8 +14,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.LongConsumer;
-import java.util.function.LongFunction;
+import java.util.function.LongToIntFunction;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
@@ -32,18 +33,35 @@ final class GpuContext implements AutoCloseable {
 
     final PinnedRanges pinnedRanges;
 
+    /** Every call that a job may depend on goes through it, and outside {@link #loading}. */
+    final Triage triage;
+
+    private final SelfTest selfTest;
     private final CUdevice device;
     private final CUcontext context = new CUcontext();
     private final ReadWriteLock waitsAndRecordings = new ReentrantReadWriteLock();
     private final ExecutorService allocators;
     private final ExecutorService copiers;
 
-    GpuContext(CUdevice device, PinnedRanges pinnedRanges) {
+    /** Throws unless the self-test, whose kernel is {@code binary}, passes. */
+    GpuContext(Card card, Installation libraries, Nvrtc.Binary binary, PinnedRanges pinnedRanges) {
         this.pinnedRanges = pinnedRanges;
-        this.device = device;
+        this.device = card.device();
         Driver.check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device));
         this.allocators = newThreads("allocator", ALLOCATOR_THREADS);
         this.copiers = newThreads("copier", COPIER_THREADS);
+        try {
+            this.selfTest = on(allocators, () -> {
+                SelfTest test = new SelfTest(this, libraries, card.architecture(), binary);
+                test.runKernel();
+                test.callLibraries();
+                return test;
+            });
+        } catch (RuntimeException e) {
+            var _ = release();
+            throw e;
+        }
+        this.triage = new Triage(selfTest);
     }
 
     /** Makes this context current on the calling platform thread, for good. */
@@ -76,11 +94,6 @@ final class GpuContext implements AutoCloseable {
         libraryLock().lock();
         try {
             return call.get();
-        } catch (Library.Refusal refusal) {
-            // A library has no status of its own for a context that has failed.
-            int result = JCudaDriver.cuStreamQuery(new CUstream());
-            Driver.check(result == CUresult.CUDA_ERROR_NOT_READY ? CUresult.CUDA_SUCCESS : result);
-            throw refusal;
         } finally {
             libraryLock().unlock();
         }
@@ -94,21 +107,21 @@ final class GpuContext implements AutoCloseable {
         Transfers.forEachChunk(
                 host,
                 deviceAddress,
-                (chunk, device, size) -> Futures.join(CompletableFuture.supplyAsync(
-                        () -> {
-                            Driver.check(copy.of(chunk, device, size));
-                            return JCudaDriver.cuStreamSynchronize(new CUstream());
-                        },
-                        copiers)));
+                (chunk, device, size) -> guardedOn(copiers, () -> {
+                    Driver.check(copy.of(chunk, device, size));
+                    Driver.check(JCudaDriver.cuStreamSynchronize(new CUstream()));
+                    return CUresult.CUDA_SUCCESS;
+                }));
     }
 
     MemorySource deviceMemory() {
         return new Source(
                 size -> {
                     CUdeviceptr pointer = new CUdeviceptr();
-                    return addressOrZero(JCudaDriver.cuMemAlloc(pointer, size), Driver.addressOf(pointer));
+                    Driver.check(JCudaDriver.cuMemAlloc(pointer, size));
+                    return Driver.addressOf(pointer);
                 },
-                address -> Driver.check(JCudaDriver.cuMemFree(Driver.device(address))));
+                address -> JCudaDriver.cuMemFree(Driver.device(address)));
     }
 
     /** Page-locked host memory, which every GPU can reach at the same address. */
@@ -120,53 +133,64 @@ final class GpuContext implements AutoCloseable {
                 size -> {
                     try (Arena arena = Arena.ofConfined()) {
                         MemorySegment address = arena.allocate(JAVA_LONG);
-                        int result = (int) hostAlloc.call(address, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE);
-                        long pinned = addressOrZero(result, address.get(JAVA_LONG, 0));
-                        if (pinned != 0) {
-                            pinnedRanges.add(pinned, size);
-                        }
+                        Driver.check((int) hostAlloc.call(address, size, JCudaDriver.CU_MEMHOSTALLOC_PORTABLE));
+                        long pinned = address.get(JAVA_LONG, 0);
+                        pinnedRanges.add(pinned, size);
                         return pinned;
                     }
                 },
                 address -> {
                     pinnedRanges.remove(address);
-                    Driver.check(JCudaDriver.cuMemFreeHost(Driver.host(address)));
+                    return JCudaDriver.cuMemFreeHost(Driver.host(address));
                 });
     }
 
     @Override
     public void close() {
-        allocators.close();
-        copiers.close();
-        Driver.check(JCudaDriver.cuDevicePrimaryCtxRelease(device));
+        Futures.join(CompletableFuture.runAsync(selfTest::close, allocators));
+        Driver.check(release());
     }
 
-    private static long addressOrZero(int result, long address) {
-        if (result == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
-            return 0;
-        }
-        Driver.check(result);
-        return address;
+    private int release() {
+        allocators.close();
+        copiers.close();
+        return JCudaDriver.cuDevicePrimaryCtxRelease(device);
+    }
+
+    private <T> T guardedOn(ExecutorService threads, Supplier<T> calls) {
+        return on(threads, () -> triage.guard(calls));
+    }
+
+    private static <T> T on(ExecutorService threads, Supplier<T> calls) {
+        return Futures.join(CompletableFuture.supplyAsync(calls, threads));
     }
 
     /** Hands each call to a thread of this context. */
     private final class Source implements MemorySource {
-        private final LongFunction<Long> allocate;
-        private final LongConsumer free;
+        private final LongUnaryOperator allocate;
+        private final LongToIntFunction free;
 
-        Source(LongFunction<Long> allocate, LongConsumer free) {
+        /** {@code free} returns the driver's result. */
+        Source(LongUnaryOperator allocate, LongToIntFunction free) {
             this.allocate = allocate;
             this.free = free;
         }
 
         @Override
         public long allocate(long sizeBytes) {
-            return Futures.join(CompletableFuture.supplyAsync(() -> allocate.apply(sizeBytes), allocators));
+            try {
+                return guardedOn(allocators, () -> allocate.applyAsLong(sizeBytes));
+            } catch (Problem noMemory) {
+                return 0;
+            }
         }
 
         @Override
         public void free(long address) {
-            Futures.join(CompletableFuture.runAsync(() -> free.accept(address), allocators));
+            var _ = guardedOn(allocators, () -> {
+                Driver.check(free.applyAsInt(address));
+                return address;
+            });
         }
     }
 }

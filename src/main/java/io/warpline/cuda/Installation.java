@@ -1,7 +1,6 @@
 package io.warpline.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.util.Objects.requireNonNull;
 
 import io.warpline.device.NativeFunction;
 import io.warpline.device.StartupException;
@@ -11,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,19 +26,31 @@ record Installation(
 
     private static final String TEMPORARY_FOLDER = "java.io.tmpdir";
 
-    /** Loads everything, or throws a {@link StartupException} that says what is wrong. */
-    static Installation load() {
-        Diagnosis.DriverReport driver = open(DRIVER).map(Installation::report).orElse(null);
-        Diagnosis.Release release =
-                Diagnosis.choose(driver, inContainer(), name -> open(name).isPresent());
+    /** Loads the driver and returns its version, or throws a {@link StartupException} that says what is wrong. */
+    static int loadDriver() {
+        int version =
+                Diagnosis.requireDriver(open(DRIVER).map(Installation::report).orElse(null), inContainer());
         loadJCuda();
+        return version;
+    }
+
+    /** Loads the release that suits these cards best, or throws likewise. */
+    static Installation load(int driverVersion, Collection<Card> cards) {
+        Diagnosis.Release release = Diagnosis.choose(
+                driverVersion,
+                name -> open(name).isPresent(),
+                each -> Nvrtc.open(each)
+                        .map(nvrtc -> cards.stream()
+                                .filter(card -> nvrtc.supports(card.architecture()))
+                                .count())
+                        .orElse(0L));
         return new Installation(
-                requireNonNull(driver).version(),
+                driverVersion,
                 new Cublas(open(release.cublas()).orElseThrow()),
                 new Cufft(open(release.cufft()).orElseThrow()),
                 new Cusolver(open(release.cusolver()).orElseThrow()),
                 new Eigensolver(open(release.cusolver()).orElseThrow()),
-                new Nvrtc(open(release.nvrtc()).orElseThrow()));
+                Nvrtc.open(release).orElseThrow());
     }
 
     /** Looks where the system's loader does, then in the CUDA toolkit's folder. */

@@ -49,7 +49,7 @@ final class Kernels implements AutoCloseable {
                 MAX_WAITING,
                 () -> Problem.of(
                         Code.OVERLOADED, "%d new kernels are waiting to be compiled. Try again later.", MAX_WAITING),
-                this::load);
+                name -> context.triage.guard(() -> load(name)));
     }
 
     CompletableFuture<Step.Kernel> get(KernelName name, String tenant) {

@@ -22,8 +22,8 @@ abstract class Library {
     static final class Refusal extends IllegalStateException {
         private static final long serialVersionUID = 1;
 
-        Refusal(NativeFunction function, long status) {
-            super(function.name() + " returned status " + status);
+        Refusal(String message) {
+            super(message);
         }
     }
 
@@ -69,7 +69,7 @@ abstract class Library {
             throw Driver.outOfMemory(function.name());
         }
         if (status != 0) {
-            throw new Refusal(function, status);
+            throw new Refusal(function.name() + " returned status " + status);
         }
     }
 

@@ -29,7 +29,7 @@ final class MapStep implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        return new StepWork(nanos, threads(1), LAUNCH_NANOS);
+        return new StepWork(nanos, threads(1, map.walk().length(foldedAxis, 1)), LAUNCH_NANOS);
     }
 
     @Override
@@ -37,8 +37,9 @@ final class MapStep implements Step {
         int jobs = launch.frame.jobs();
         long length = map.walk().length(foldedAxis, jobs);
         long spacing = Math.ceilDiv(length, ELEMENTS_PER_THREAD);
-        long first = slice.from(threads(jobs));
-        long end = slice.to(threads(jobs));
+        long threads = threads(jobs, length);
+        long first = slice.from(threads);
+        long end = slice.to(threads);
         launch.kernelWith(launch.frame.address(map.target()), first, end)
                 .struct(foldedAxis, length, spacing)
                 .struct(Formulas.bind(map.formula(), launch.frame))
@@ -46,8 +47,8 @@ final class MapStep implements Step {
                 .launchOver(kernel, end - first);
     }
 
-    private long threads(int jobs) {
-        long length = map.walk().length(foldedAxis, jobs);
+    /** {@code length} is that of the folded axis. */
+    private long threads(int jobs, long length) {
         return map.walk().count(jobs) / length * Math.ceilDiv(length, ELEMENTS_PER_THREAD);
     }
 }

@@ -38,6 +38,7 @@ final class Nvml {
     private static final int USED_INDEX = 4;
 
     private final String uuid;
+    private final String boardUuid;
 
     @GuardedBy("this")
     private @Nullable Supplier<Map<Sensor, Double>> card;
@@ -48,14 +49,15 @@ final class Nvml {
     @GuardedBy("this")
     private long readAtNanos = System.nanoTime() - FRESHNESS.toNanos();
 
-    /** By UUID, since NVML numbers the cards in an order of its own. */
-    Nvml(String uuid) {
+    /** By UUID, since NVML numbers the cards in an order of its own. A MIG instance has its own memory, and its board's other readings. */
+    Nvml(String uuid, String boardUuid) {
         this.uuid = uuid;
+        this.boardUuid = boardUuid;
     }
 
     synchronized Map<Sensor, Double> read() {
         if (card == null) {
-            card = open(uuid);
+            card = open();
         }
         if (System.nanoTime() - readAtNanos >= FRESHNESS.toNanos()) {
             readings = card.get();
@@ -64,11 +66,12 @@ final class Nvml {
         return readings;
     }
 
-    private static Supplier<Map<Sensor, Double>> open(String uuid) {
+    private Supplier<Map<Sensor, Double>> open() {
         try {
-            return new Card(
+            return new Sensors(
                     Installation.open(LIBRARY).orElseThrow(() -> new IllegalStateException(LIBRARY + " is missing")),
-                    uuid);
+                    uuid,
+                    boardUuid);
         } catch (RuntimeException e) {
             LOG.warnf(
                     "The utilisation, temperature and power of %s cannot be read. A container needs the driver capability 'utility'. The cause: %s",
@@ -77,7 +80,7 @@ final class Nvml {
         }
     }
 
-    private static final class Card extends Library implements Supplier<Map<Sensor, Double>> {
+    private static final class Sensors extends Library implements Supplier<Map<Sensor, Double>> {
         private static final int OUT_OF_MEMORY = 20;
 
         private final NativeFunction utilization = bind("nvmlDeviceGetUtilizationRates", "lp");
@@ -85,13 +88,15 @@ final class Nvml {
         private final NativeFunction temperature = bind("nvmlDeviceGetTemperature", "lip");
         private final NativeFunction power = bind("nvmlDeviceGetPowerUsage", "lp");
         private final NativeFunction powerLimit = bind("nvmlDeviceGetEnforcedPowerLimit", "lp");
+        private final long instance;
         private final long handle;
 
-        Card(SymbolLookup symbols, String uuid) {
+        Sensors(SymbolLookup symbols, String uuid, String boardUuid) {
             super(symbols, OUT_OF_MEMORY);
             call(bind("nvmlInit_v2", ""));
-            handle = query(
-                    bind("nvmlDeviceGetHandleByUUID", "pp"), Arena.ofAuto().allocateFrom(uuid));
+            NativeFunction find = bind("nvmlDeviceGetHandleByUUID", "pp");
+            instance = query(find, Arena.ofAuto().allocateFrom(uuid));
+            handle = query(find, Arena.ofAuto().allocateFrom(boardUuid));
         }
 
         @Override
@@ -112,7 +117,7 @@ final class Nvml {
                     found.put(Sensor.POWER_LIMIT_WATTS, result.get(JAVA_INT, 0) / 1000.0);
                 }
                 result.set(JAVA_INT, 0, MEMORY_VERSION);
-                if (memory.call(handle, result) == 0) {
+                if (memory.call(instance, result) == 0) {
                     found.put(Sensor.MEMORY_TOTAL_BYTES, (double) result.getAtIndex(JAVA_LONG, TOTAL_INDEX));
                     found.put(Sensor.MEMORY_USED_BYTES, (double) result.getAtIndex(JAVA_LONG, USED_INDEX));
                 }

@@ -15,6 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Compiles the kernels, which needs no GPU. */
@@ -41,6 +42,9 @@ final class Nvrtc extends Library {
             "tridiagonal.cuh",
             "walk.cuh");
 
+    /** Volta. The kernels index their parameters in place, which older cards cannot. */
+    static final int MIN_ARCHITECTURE = 70;
+
     private static final int NO_SUCH_STATUS = -1;
 
     /** Machine code, and the symbol of the kernel in it. */
@@ -56,8 +60,17 @@ final class Nvrtc extends Library {
     private final NativeFunction cubinSize = bind("nvrtcGetCUBINSize", "lp");
     private final NativeFunction cubin = bind("nvrtcGetCUBIN", "lp");
 
-    Nvrtc(SymbolLookup symbols) {
+    private Nvrtc(SymbolLookup symbols) {
         super(symbols, NO_SUCH_STATUS);
+    }
+
+    /** Empty if the release's compiler is not installed. */
+    static Optional<Nvrtc> open(Diagnosis.Release release) {
+        Optional<Nvrtc> nvrtc = Installation.open(release.nvrtc()).map(Nvrtc::new);
+        // NVRTC asks the system's loader for this by name, which knows nothing of CUDA_HOME but finds what is loaded
+        // already.
+        nvrtc.ifPresent(found -> Installation.open("libnvrtc-builtins.so." + found.version()));
+        return nvrtc;
     }
 
     static String source(String file) {
@@ -81,12 +94,13 @@ final class Nvrtc extends Library {
         }
     }
 
-    /** Whether this release compiles for an architecture, such as 90. */
+    /** Whether this release compiles our kernels for an architecture, such as 90. */
     boolean supports(int architecture) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment supported = arena.allocate(JAVA_INT, query(bind("nvrtcGetNumSupportedArchs", "p")));
             call(bind("nvrtcGetSupportedArchs", "p"), supported);
-            return IntStream.of(supported.toArray(JAVA_INT)).anyMatch(each -> each == architecture);
+            return architecture >= MIN_ARCHITECTURE
+                    && IntStream.of(supported.toArray(JAVA_INT)).anyMatch(each -> each == architecture);
         }
     }
 
@@ -117,7 +131,8 @@ final class Nvrtc extends Library {
         if (compile.call(program, options.size(), strings(arena, options)) != 0) {
             MemorySegment text = arena.allocate(query(logSize, program));
             call(log, program, text);
-            throw new IllegalStateException("Cannot compile " + name.expression() + ": " + text.getString(0));
+            throw new Refusal("Cannot compile " + name.expression() + ": "
+                    + text.getString(0).strip());
         }
         MemorySegment code = arena.allocate(query(cubinSize, program));
         call(cubin, program, code);

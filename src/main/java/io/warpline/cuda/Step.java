@@ -47,7 +47,7 @@ interface Step {
             case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
-            case Primitive.Equilibrate step -> EquilibrationStep.of(step, kernels);
+            case Primitive.Equilibrate step -> new EquilibrationStep(step, kernels);
             case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
             case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
             case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);
@@ -78,6 +78,11 @@ interface Step {
     /** How many matrices it gives a library at a time, in a loop of calls that each spread over the card. Without such a loop, 0. */
     default int matricesPerCall() {
         return 0;
+    }
+
+    /** Whether its kernels give even a lone matrix the whole card, and not one block. */
+    default boolean spreadsEachMatrix() {
+        return false;
     }
 
     /** What it expects to ask of {@link Launch#workspace}. */

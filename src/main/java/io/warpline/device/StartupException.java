@@ -1,7 +1,7 @@
 package io.warpline.device;
 
 /** The service cannot start as it is set up. The message gives the cause and its remedy. */
-public final class StartupException extends RuntimeException {
+public class StartupException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final String reason;

@@ -1,6 +1,7 @@
 package io.warpline.engine;
 
 import io.warpline.device.Device;
+import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
 import io.warpline.device.StartupException;
@@ -24,6 +25,8 @@ public final class Engine implements AutoCloseable {
     /** A pooled block goes back to the system after one to two of these without use. */
     private static final Duration TRIM_PERIOD = Duration.ofMinutes(1);
 
+    private static final Duration WATCH_PERIOD = Duration.ofSeconds(10);
+
     /** The lanes of each device, for small and for large jobs. */
     public record Lanes(int small, int large) {}
 
@@ -32,8 +35,10 @@ public final class Engine implements AutoCloseable {
     private final Lanes lanes;
     private final Routes routes;
     private final Scheduler scheduler;
-    private final ScheduledExecutorService trimmer = Executors.newSingleThreadScheduledExecutor(
-            Thread.ofPlatform().daemon().name("pool-trimmer").factory());
+
+    /** A thread for trimming and one for watching, since a device that has hung holds up the first. */
+    private final ScheduledExecutorService timers = Executors.newScheduledThreadPool(
+            2, Thread.ofPlatform().daemon().name("engine-timer-", 0).factory());
 
     /** Returns once every lane is open. The engine owns {@code hostMemory}, but not the devices. It refuses a job that it expects to take longer than {@code maxJobTime}. */
     public Engine(
@@ -61,7 +66,12 @@ public final class Engine implements AutoCloseable {
             scheduler.close();
             throw e;
         }
-        var _ = trimmer.scheduleWithFixedDelay(
+        var _ = timers.scheduleWithFixedDelay(
+                () -> scheduler.watch(WATCH_PERIOD),
+                WATCH_PERIOD.toSeconds(),
+                WATCH_PERIOD.toSeconds(),
+                TimeUnit.SECONDS);
+        var _ = timers.scheduleWithFixedDelay(
                 this::trim, TRIM_PERIOD.toSeconds(), TRIM_PERIOD.toSeconds(), TimeUnit.SECONDS);
     }
 
@@ -127,13 +137,17 @@ public final class Engine implements AutoCloseable {
     /** Runs the jobs that are queued, refuses later ones, and frees the idle pools. */
     @Override
     public void close() {
-        trimmer.shutdownNow();
+        timers.shutdownNow();
         scheduler.close();
         hostMemory.close();
     }
 
     private void trim() {
-        hostMemory.trim();
-        devices.forEach(device -> device.memory().trim());
+        try {
+            hostMemory.trim();
+            devices.forEach(device -> device.memory().trim());
+        } catch (DeviceLostException e) {
+            var _ = scheduler.problemOf(e);
+        }
     }
 }

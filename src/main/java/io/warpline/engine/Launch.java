@@ -3,6 +3,7 @@ package io.warpline.engine;
 import io.warpline.device.Lane;
 import io.warpline.ops.Plan;
 import io.warpline.ops.Value;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,6 +16,24 @@ import java.util.List;
  */
 record Launch(
         Station station, Lane.Kind kind, Task leader, List<Task> tasks, List<DeviceCopy> copies, long startedNanos) {
+
+    /** Patience errs far on the long side, since other processes may share the device, and stored tensors may lie on a slow disk. */
+    static final Duration MIN_PATIENCE = Duration.ofMinutes(5);
+
+    private static final int PATIENCE_PER_ESTIMATE = 100;
+    private static final int PATIENCE_NANOS_PER_STORED_BYTE = 100;
+
+    /** If it takes longer than this, its device has hung. */
+    double patienceNanos() {
+        double estimate = leader.longRun == null
+                ? leader.loaded.nanos()
+                : leader.longRun.pieces.next().nanos();
+        double storedBytes =
+                copies.stream().mapToLong(copy -> copy.tensor.blockBytes()).sum();
+        return (double) MIN_PATIENCE.toNanos()
+                + PATIENCE_PER_ESTIMATE * estimate
+                + PATIENCE_NANOS_PER_STORED_BYTE * storedBytes;
+    }
 
     /** Does the work, on the lane's thread and with no lock held. */
     Lane.Timings run(Lane lane, EngineListener listener) {

@@ -138,6 +138,16 @@ final class Scheduler implements AutoCloseable {
         return Failures.problemOf(failure);
     }
 
+    /** Call it once in each period. A device that has hung is lost, as one that reports a failure is. */
+    void watch(Duration period) {
+        List<Station> hung = new ArrayList<>();
+        change((state, _) -> state.stations.stream()
+                .filter(station -> station.hasHungAfter(period))
+                .forEach(hung::add));
+        hung.forEach(station -> lose("The device " + station.device.info().id()
+                + " has hung: its launches are more than " + Launch.MIN_PATIENCE.toMinutes() + " minutes overdue."));
+    }
+
     /** Answers every job with this problem, now and from now on. */
     void halt(Problem problem) {
         refusing = true;

@@ -56,6 +56,9 @@ final class Station {
     private long busySinceNanos;
     private long busyNanos;
 
+    /** For how long it has been busy with no launch ending. */
+    private Duration silence = Duration.ZERO;
+
     Station(int index, Device device, Room room, int largeLanes, EngineListener listener) {
         this.index = index;
         this.device = device;
@@ -188,6 +191,15 @@ final class Station {
         shortUntilNanos = nowNanos + SHORTAGE.toNanos();
     }
 
+    /**
+     * Notes that a period has passed, and says whether every launch here is overdue. One that is not may be what the others wait
+     * for. It counts periods and reads no clock, so a process that was paused does not take that for a hang.
+     */
+    boolean hasHungAfter(Duration period) {
+        silence = isIdle() ? Duration.ZERO : silence.plus(period);
+        return !isIdle() && launches().allMatch(launch -> (double) silence.toNanos() > launch.patienceNanos());
+    }
+
     /** Of all that is queued or running. */
     long backlogCost() {
         return small.backlogCost + large.backlogCost;
@@ -269,6 +281,7 @@ final class Station {
     private Line vacate(Launch launch, long nowNanos) {
         Line line = lineOf(launch.kind());
         line.running.remove(launch);
+        silence = Duration.ZERO;
         if (isIdle()) {
             busyNanos += nowNanos - busySinceNanos;
         }
@@ -276,7 +289,11 @@ final class Station {
     }
 
     private Stream<Task> launched() {
-        return Stream.concat(small.running.stream(), large.running.stream()).flatMap(launch -> launch.tasks().stream());
+        return launches().flatMap(launch -> launch.tasks().stream());
+    }
+
+    private Stream<Launch> launches() {
+        return Stream.concat(small.running.stream(), large.running.stream());
     }
 
     /** After a second failure every idle tensor goes. It asks once, since new tensors may keep coming. */

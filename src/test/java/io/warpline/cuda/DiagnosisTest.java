@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import jcuda.driver.CUresult;
 import org.junit.jupiter.api.Test;
 
@@ -15,29 +16,37 @@ class DiagnosisTest {
 
     @Test
     void choosesTheNewestReleaseThatTheDriverRuns() {
-        assertThat(Diagnosis.choose(driver(13000), false, _ -> true)).isEqualTo(Diagnosis.Release.CUDA_13);
-        assertThat(Diagnosis.choose(driver(12040), false, _ -> true)).isEqualTo(Diagnosis.Release.CUDA_12);
-        assertThat(Diagnosis.choose(driver(13000), false, CUDA_12::contains)).isEqualTo(Diagnosis.Release.CUDA_12);
+        assertThat(Diagnosis.choose(13000, _ -> true, _ -> 1)).isEqualTo(Diagnosis.Release.CUDA_13);
+        assertThat(Diagnosis.choose(12040, _ -> true, _ -> 1)).isEqualTo(Diagnosis.Release.CUDA_12);
+        assertThat(Diagnosis.choose(13000, CUDA_12::contains, _ -> 1)).isEqualTo(Diagnosis.Release.CUDA_12);
+    }
+
+    @Test
+    void anOlderReleaseWinsIfItIsWholeAndServesMoreCards() {
+        ToLongFunction<Diagnosis.Release> cards = release -> release == Diagnosis.Release.CUDA_12 ? 2 : 1;
+        assertThat(Diagnosis.choose(13000, _ -> true, cards)).isEqualTo(Diagnosis.Release.CUDA_12);
+        assertThat(Diagnosis.choose(13000, name -> !name.equals("libcufft.so.11"), cards))
+                .isEqualTo(Diagnosis.Release.CUDA_13);
     }
 
     @Test
     void noDriver() {
-        assertThatThrownBy(() -> Diagnosis.choose(null, false, CUDA_13::contains))
+        assertThatThrownBy(() -> Diagnosis.requireDriver(null, false))
                 .hasMessageContainingAll("No NVIDIA driver", "Install driver 525");
     }
 
     @Test
     void aDriverTooOld() {
-        assertThatThrownBy(() -> Diagnosis.choose(driver(12040), false, CUDA_13::contains))
+        assertThatThrownBy(() -> Diagnosis.choose(12040, CUDA_13::contains, _ -> 1))
                 .hasMessageContainingAll("too old", "12.4", "Install driver 580");
-        assertThatThrownBy(() -> Diagnosis.choose(driver(11080), false, _ -> false))
+        assertThatThrownBy(() -> Diagnosis.choose(11080, _ -> false, _ -> 0))
                 .hasMessageContainingAll("too old", "11.8", "Install driver 525");
     }
 
     @Test
     void aMissingLibrary() {
-        assertThatThrownBy(() -> Diagnosis.choose(
-                        driver(13000), true, name -> CUDA_13.contains(name) && !name.contains("cufft")))
+        assertThatThrownBy(() ->
+                        Diagnosis.choose(13000, name -> CUDA_13.contains(name) && !name.contains("cufft"), _ -> 1))
                 .hasMessageContainingAll("libcufft.so.12", "LD_LIBRARY_PATH")
                 .hasMessageNotContaining("cublas");
     }
@@ -45,15 +54,8 @@ class DiagnosisTest {
     @Test
     void aContainerWithoutGpuAccess() {
         var seesNone = new Diagnosis.DriverReport(13000, CUresult.CUDA_ERROR_NO_DEVICE);
-        assertThatThrownBy(() -> Diagnosis.choose(null, true, CUDA_13::contains))
-                .hasMessageContaining("--gpus all");
-        assertThatThrownBy(() -> Diagnosis.choose(seesNone, true, CUDA_13::contains))
-                .hasMessageContaining("--gpus all");
-        assertThatThrownBy(() -> Diagnosis.choose(seesNone, false, CUDA_13::contains))
-                .hasMessageContaining("sees no GPU");
-    }
-
-    private static Diagnosis.DriverReport driver(int version) {
-        return new Diagnosis.DriverReport(version, CUresult.CUDA_SUCCESS);
+        assertThatThrownBy(() -> Diagnosis.requireDriver(null, true)).hasMessageContaining("--gpus all");
+        assertThatThrownBy(() -> Diagnosis.requireDriver(seesNone, true)).hasMessageContaining("--gpus all");
+        assertThatThrownBy(() -> Diagnosis.requireDriver(seesNone, false)).hasMessageContaining("sees no GPU");
     }
 }

@@ -118,6 +118,7 @@ class KernelCompileTest {
         Set<KernelName> names = kernelsOf(Example.all(), dtypes);
         names.addAll(kernelsOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL));
         names.add(PieceCopier.KERNEL);
+        names.add(SelfTest.KERNEL);
         return names;
     }
 
@@ -186,8 +187,7 @@ class KernelCompileTest {
     @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
     void nvrtcCompilesEveryKernel(int architecture) throws IOException {
         Optional<Nvrtc> nvrtc = Stream.of(Diagnosis.Release.values())
-                .flatMap(release -> Installation.open(release.nvrtc()).stream())
-                .map(Nvrtc::new)
+                .flatMap(release -> Nvrtc.open(release).stream())
                 .findFirst();
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
         // The class holds the compiler's options.

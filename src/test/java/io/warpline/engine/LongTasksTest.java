@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,39 @@ class LongTasksTest {
         assertThat(others.getFirst().latencyNanos()).isLessThan(SECOND / 4);
         assertThat(slow).allMatch(run -> Failures.WITHDRAWN.equals(run.problem));
         assertThat(cluster.nowNanos).isLessThan(SECOND + SECOND / 4);
+    }
+
+    @Test
+    void aDeviceHasHungOnceNoLaunchHasEndedForFarLongerThanItsEstimate() {
+        Duration almost = Launch.MIN_PATIENCE.minusSeconds(1);
+        List<Boolean> verdicts = new ArrayList<>();
+        verdicts.add(station.hasHungAfter(Duration.ofDays(1)));
+        cluster.submit(MEDIUM).onEnd = _ -> {
+            var _ = cluster.submit(MEDIUM);
+            cluster.after(1, () -> {
+                verdicts.add(station.hasHungAfter(almost));
+                verdicts.add(station.hasHungAfter(Duration.ofSeconds(10)));
+            });
+        };
+        cluster.after(1, () -> verdicts.add(station.hasHungAfter(almost)));
+
+        cluster.run();
+
+        assertThat(verdicts).containsExactly(false, false, false, true);
+    }
+
+    @Test
+    void aCallThatCannotBeCutExcusesTheLaunchesBesideIt() {
+        var _ = cluster.submit("svd | | 8000 8000");
+        List<Boolean> verdicts = new ArrayList<>();
+        cluster.after(SECOND, () -> {
+            var _ = cluster.submit(MEDIUM);
+            cluster.after(1, () -> verdicts.add(station.hasHungAfter(Launch.MIN_PATIENCE.plusSeconds(10))));
+        });
+
+        cluster.run();
+
+        assertThat(verdicts).containsExactly(false);
     }
 
     @Test
