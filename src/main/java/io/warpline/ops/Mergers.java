@@ -64,10 +64,10 @@ final class Mergers {
         return of(
                 whole,
                 part -> {
-                    Expression scale = part.safeScale();
+                    Expression shift = Exponents.safeShift(part, DType.FLOAT64);
                     return List.of(
                             count(part),
-                            part.mean(part.x().wide().scaled(scale)).partwise(mean -> mean.over(scale)),
+                            part.mean(part.x().wide().overTwoTo(shift)).timesTwoTo(shift),
                             Reductions.spread(part, (double) part.length(), true));
                 },
                 states -> {

@@ -13,6 +13,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,7 +24,7 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** Real faults on a real GPU. One test briefly takes all its free memory, so these run only with {@code WARPLINE_DEVICES=gpu}. */
+/** Real faults on a real GPU. Some briefly take all its free memory, so these run only with {@code WARPLINE_DEVICES=gpu}. */
 @EnabledIfEnvironmentVariable(named = "WARPLINE_DEVICES", matches = "gpu")
 class GpuFaultIT {
     private static final int ILLEGAL_ADDRESS = 700;
@@ -66,6 +67,24 @@ class GpuFaultIT {
             assertNegates(service.post("/v1/ops/negative", bodyOf(3)), 3);
             order(service, "release", 0);
             assertNegates(service.post("/v1/ops/negative", bodyOf(large)), large);
+            service.assertIdle();
+        }
+    }
+
+    @Test
+    void withoutFreeMemoryALibraryThatMustLoadCodeFailsNoJobAndLosesNoDevice() throws Exception {
+        byte[] matrix = Bodies.npy(Tensors.zeros(DType.COMPLEX128, Shape.of(300, 300)));
+        try (RunningService service = start()) {
+            assertNegates(service.post("/v1/ops/negative", bodyOf(3)), 3);
+            order(service, "hoard", 0);
+            List<String> operations = List.of("fft2", "eigvalsh", "svdvals", "eigvals", "qr");
+            for (String operation : operations) {
+                Reply reply = service.post("/v1/ops/" + operation, matrix);
+                assertThat(reply.status).as(service::log).isIn(200, 429);
+            }
+            order(service, "release", 0);
+            operations.forEach(
+                    operation -> service.post("/v1/ops/" + operation, matrix).ok());
             service.assertIdle();
         }
     }
