@@ -8,6 +8,7 @@ import io.warpline.engine.HostMemory;
 import io.warpline.engine.HostShare;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Target;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -44,9 +45,14 @@ public final class Tenants {
         return of(tenant).activity;
     }
 
+    /** Those that are remembered. */
+    Collection<Tenant> all() {
+        return byName.all();
+    }
+
     /** Accepted, and not ended. */
     public long openJobs() {
-        return byName.all().stream().mapToLong(tenant -> tenant.activity.open()).sum();
+        return all().stream().mapToLong(tenant -> tenant.activity.open()).sum();
     }
 
     /** Of the stored tensors of the tenants with this label. */
