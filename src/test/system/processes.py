@@ -21,6 +21,8 @@ APP = Path(os.environ.get("WARPLINE_TEST_APP", ROOT / "target/quarkus-app"))
 # For whatever must happen sooner or later. Only a test that fails waits so long.
 PATIENCE_SECONDS = 240
 QUICK_JIT = "-XX:TieredStopAtLevel=1"
+METRICS_KEY = "the-metrics-key-of-the-tests"
+OPERATOR = {"Authorization": f"Bearer {METRICS_KEY}"}
 
 
 def program(name):
@@ -77,7 +79,7 @@ class Service:
                 return refusal.code, refusal.read()
 
     def scrape(self):
-        return self.send("GET", "/q/metrics")[1].decode()
+        return self.send("GET", "/q/metrics", None, OPERATOR)[1].decode()
 
 
 def total(metrics, name, label=""):
@@ -97,7 +99,11 @@ def command_of(app):
 @contextlib.contextmanager
 def service(folder, **settings):
     log = folder / "service.log"
-    defaults = {"QUARKUS_HTTP_PORT": "0", "WARPLINE_DATA_DIR": str(folder / "data")}
+    defaults = {
+        "QUARKUS_HTTP_PORT": "0",
+        "WARPLINE_DATA_DIR": str(folder / "data"),
+        "WARPLINE_METRICS_KEY": METRICS_KEY,
+    }
     with running(command_of(APP), log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as listening:
         yield Service(listening.group(1), log)
 

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import socket
 import ssl
 import subprocess
@@ -11,9 +12,22 @@ import urllib.request
 import numpy as np
 import pytest
 
-from processes import APP, PATIENCE_SECONDS, ROOT, Service, command_of, eventually, free_port, program, running, service
+from processes import (
+    APP,
+    PATIENCE_SECONDS,
+    ROOT,
+    Service,
+    command_of,
+    eventually,
+    free_port,
+    program,
+    running,
+    service,
+    total,
+)
 
 JOB = {"op": "sum", "inputs": {"x": [1, 2]}}
+LONG_KEY = "sixteen-letters!"
 
 
 @pytest.fixture
@@ -29,6 +43,8 @@ def settings(tmp_path):
         ({"WARPLINE_API_KEYS": "north:good${a-secret},lone-secret"}, "Entry 2 on line 1 of WARPLINE_API_KEYS"),
         ({"WARPLINE_API_KEYS_FILE": "absent.txt"}, "NoSuchFileException"),
         ({"WARPLINE_OIDC_ISSUER": "https://127.0.0.1:1"}, "WARPLINE_OIDC_AUDIENCE"),
+        ({"WARPLINE_API_KEY": "north:a-secret"}, "WARPLINE_API_KEY is not a setting. Did you mean WARPLINE_API_KEYS?"),
+        ({"WARPLINE_DATABASE_URL": "", "WARPLINE_RETENTION": "7"}, "WARPLINE_RETENTION cannot be '7'."),
     ],
 )
 def test_it_refuses_to_start_and_says_why(settings, given, reason):
@@ -42,12 +58,49 @@ def test_it_refuses_to_start_and_says_why(settings, given, reason):
     assert "Listening" not in output
 
 
-@pytest.mark.parametrize("given", [{"WARPLINE_ALLOW_UNAUTHENTICATED": "true"}, {"WARPLINE_API_KEYS": "north:key"}])
-def test_a_key_or_the_setting_lets_it_listen_everywhere(tmp_path, settings, given):
-    without_network = [program("unshare"), "--net", "--map-root-user", *command_of(APP)]
-    log = tmp_path / "log"
-    with running(without_network, log, "Listening on: http://0.0.0.0", QUARKUS_HTTP_HOST="0.0.0.0", **settings | given):
+def everywhere():
+    """The command of a service that may listen on every address, since it has a network to itself."""
+    return [program("unshare"), "--net", "--map-root-user", "env", "QUARKUS_HTTP_HOST=0.0.0.0", *command_of(APP)]
+
+
+@pytest.mark.parametrize("short", ["WARPLINE_API_KEYS", "WARPLINE_METRICS_KEY"])
+def test_beyond_loopback_a_short_key_is_refused(tmp_path, settings, short):
+    settings |= {"WARPLINE_API_KEYS": f"north:{LONG_KEY}", short: "north:a-secret"}
+    with pytest.raises(AssertionError, match=f"{short} has a key that could be guessed") as refusal:
+        with running(everywhere(), tmp_path / "log", "Listening on", **settings):
+            pass
+    assert "-secret" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("given", "foreign_status"),
+    [({"WARPLINE_ALLOW_UNAUTHENTICATED": "true"}, 403), ({"WARPLINE_API_KEYS": f"north:{LONG_KEY}"}, 200)],
+)
+def test_beyond_loopback_a_foreign_name_needs_authentication(tmp_path, settings, given, foreign_status):
+    log, way_in = tmp_path / "log", tmp_path / "socket"
+    settings |= {"QUARKUS_HTTP_DOMAIN_SOCKET_ENABLED": "true", "QUARKUS_HTTP_DOMAIN_SOCKET": str(way_in)}
+
+    def status_under(name):
+        command = [program("curl"), "-s", "-o", os.devnull, "-w", "%{http_code}", "--unix-socket", way_in]
+        command += ["--noproxy", "*", "--oauth2-bearer", LONG_KEY, f"http://{name}:8080/v1/tensors"]
+        return int(subprocess.check_output(command, timeout=PATIENCE_SECONDS))
+
+    with running(everywhere(), log, "Listening on: http://0.0.0.0", **settings | given):
         assert ("Anyone who can connect" in log.read_text()) == ("WARPLINE_ALLOW_UNAUTHENTICATED" in given)
+        assert status_under("rebound.example") == foreign_status
+        for name in ["localhost", "warpline", "warpline.default", "warpline.jobs.svc.cluster.local"]:
+            assert status_under(name) == 200, name
+
+
+def test_the_first_lines_of_the_log_say_what_is_in_use(tmp_path):
+    others = {"WARPLINE_PORT": "tcp://10.0.0.1:8080", "WARPLINE_URL": "http://localhost:8080"}
+    with service(tmp_path, WARPLINE_MAX_STORED_SIZE="1.5Gi", **others) as warpline:
+        assert total(warpline.scrape(), "stored_limit_bytes") == 1.5 * 2**30
+        assert re.findall(r" INFO +(.*)", warpline.log.read_text())[:3] == [
+            "Authentication: none, so every client is the tenant 'default'.",
+            f"Store: SQLite in {tmp_path}/data.",
+            "Kafka: off, since KAFKA_BOOTSTRAP_SERVERS is not set.",
+        ]
 
 
 def test_by_default_only_this_machine_and_its_own_page_get_in(tmp_path):
@@ -121,5 +174,6 @@ def test_the_management_build_keeps_metrics_and_probes_off_the_clients_port(tmp_
         for path in ["/q/metrics", "/q/health/live", "/q/health/ready", "/q/openapi"]:
             assert (operators.send("GET", path)[0], clients.send("GET", path, None, key)[0]) == (200, 404), path
         assert [clients.send("POST", "/v1/jobs", JOB, headers)[0] for headers in [{}, key]] == [401, 200]
+        assert 'tenant="north"' in operators.send("GET", "/q/metrics")[1].decode()
         assert operators.send("POST", "/v1/jobs", JOB, key)[0] == 404
         assert clients.send("GET", "/")[0] == 200

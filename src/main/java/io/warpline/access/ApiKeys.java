@@ -29,16 +29,16 @@ public final class ApiKeys {
     /** Narrower than a {@link TenantName}, so that a list in quotes or in another format is refused, and not misread. */
     private static final Pattern TENANT = Pattern.compile("[\\w-][\\w.@|+'/=~-]{0,254}");
 
-    private static final Pattern KEY = Pattern.compile("[!-~]{1,1024}");
-
     private final Map<Fingerprint, String> fixed = new HashMap<>();
     private final @Nullable Path file;
+    private final KeyRule rule;
     private final Outage fileOutage = new Outage("api-keys-file");
     private volatile Map<Fingerprint, String> tenants;
     private @Nullable Fingerprint fileSeen;
 
     /** Throws a {@link Problem} if an entry is broken, or there are none. */
-    public ApiKeys(String list, @Nullable Path file) throws IOException {
+    public ApiKeys(String list, @Nullable Path file, KeyRule rule) throws IOException {
+        this.rule = rule;
         this.file = file;
         parse("WARPLINE_API_KEYS", list, fixed);
         this.tenants = fixed;
@@ -103,7 +103,7 @@ public final class ApiKeys {
         return true;
     }
 
-    private static void parse(String source, String text, Map<Fingerprint, String> tenants) {
+    private void parse(String source, String text, Map<Fingerprint, String> tenants) {
         List<String> lines = text.lines().toList();
         for (int line = 0; line < lines.size(); line++) {
             String[] entries = lines.get(line).replaceFirst("(^|\\s)#.*", "").split(",", -1);
@@ -115,15 +115,14 @@ public final class ApiKeys {
         }
     }
 
-    private static void add(String place, String entry, Map<Fingerprint, String> tenants) {
+    private void add(String place, String entry, Map<Fingerprint, String> tenants) {
         String[] sides = StringUtils.stripAll(entry.split(":", 2));
-        if (sides.length < 2
-                || !TENANT.matcher(sides[0]).matches()
-                || !KEY.matcher(sides[1]).matches()) {
+        if (sides.length < 2 || !TENANT.matcher(sides[0]).matches()) {
             throw Problem.invalid(
-                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+'/=~- and a key up to 1024 visible ASCII characters other than the comma.",
+                    "%s is not tenant:key. A tenant has letters, digits and signs from _.@|+'/=~- and a key has no comma.",
                     place);
         }
+        rule.check(place, sides[1]);
         String earlier = tenants.put(new Fingerprint(sides[1]), sides[0]);
         if (earlier != null && !earlier.equals(sides[0])) {
             throw Problem.invalid("%s has a key that another tenant has too.", place);

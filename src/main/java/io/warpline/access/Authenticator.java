@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the tenant that an {@code Authorization} header names. Either way may be missing, and then nobody gets in by it. */
@@ -39,9 +40,14 @@ public record Authenticator(
     }
 
     private static String secretIn(String header) {
-        if (!header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
-            throw Problem.of(Code.UNAUTHENTICATED, "Send a key or a token in the header 'Authorization: Bearer ...'.");
-        }
-        return header.substring(SCHEME.length()).strip();
+        return bearerIn(header)
+                .orElseThrow(() -> Problem.of(
+                        Code.UNAUTHENTICATED, "Send a key or a token in the header 'Authorization: Bearer ...'."));
+    }
+
+    static Optional<String> bearerIn(String header) {
+        return header.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
+                ? Optional.of(header.substring(SCHEME.length()).strip())
+                : Optional.empty();
     }
 }

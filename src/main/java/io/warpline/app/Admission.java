@@ -1,8 +1,9 @@
 package io.warpline.app;
 
-import io.smallrye.config.Expressions;
 import io.warpline.access.ApiKeys;
 import io.warpline.access.Authenticator;
+import io.warpline.access.KeyRule;
+import io.warpline.access.Operators;
 import io.warpline.access.Origins;
 import io.warpline.access.Tokens;
 import io.warpline.device.StartupException;
@@ -13,26 +14,27 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
 import java.util.stream.Stream;
-import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Who the settings let in. */
-record Admission(Authenticator authenticator, Origins origins, int tenantPercent) {
+record Admission(Authenticator authenticator, Origins origins, Operators operators, int tenantPercent) {
     private static final Logger LOG = Logger.getLogger(Admission.class);
 
-    /** Refuses to start a service that would be open to the network by accident. */
-    static Admission of(Settings settings) {
-        if (settings.tenantShare() < 1 || settings.tenantShare() > 100) {
-            throw new StartupException("WARPLINE_TENANT_SHARE must be from 1 to 100.");
+    /** Refuses to start a service that would be open to the network by accident. {@code host} is where it will listen. */
+    static Admission of(Settings settings, String host) {
+        boolean isLoopback = isLoopback(host);
+        boolean isOpen = !settings.authenticates();
+        if (isOpen && !isLoopback) {
+            requireConsent(settings, host);
         }
-        Authenticator authenticator = new Authenticator(keysOf(settings), tokensOf(settings));
+        KeyRule rule = isLoopback ? KeyRule.LOOPBACK : KeyRule.NETWORK;
+        Origins origins = new Origins(isOpen, settings.allowedHosts().orElse(List.of()));
         return new Admission(
-                authenticator,
-                new Origins(
-                        authenticator.isOn() ? Origins.HostCheck.NOBODY : openHostCheck(settings),
-                        settings.allowedHosts().orElse(List.of())),
-                authenticator.isOn() ? settings.tenantShare() : 100);
+                new Authenticator(keysOf(settings, rule), tokensOf(settings)),
+                origins,
+                new Operators(settings.metricsKey().orElse(null), rule, isOpen ? origins : null),
+                isOpen ? 100 : settings.tenantShare());
     }
 
     /** Starts following whatever can change. Returns what can be down. */
@@ -43,11 +45,7 @@ record Admission(Authenticator authenticator, Origins origins, int tenantPercent
                 .toList();
     }
 
-    private static Origins.HostCheck openHostCheck(Settings settings) {
-        String host = ConfigProvider.getConfig().getValue("quarkus.http.host", String.class);
-        if (isLoopback(host)) {
-            return Origins.HostCheck.EVERYBODY;
-        }
+    private static void requireConsent(Settings settings, String host) {
         if (!settings.allowUnauthenticated()) {
             throw new StartupException(
                     "It would listen on " + host
@@ -55,7 +53,6 @@ record Admission(Authenticator authenticator, Origins origins, int tenantPercent
                             + " Set WARPLINE_API_KEYS, WARPLINE_API_KEYS_FILE or WARPLINE_OIDC_ISSUER. If the network is trusted, set WARPLINE_ALLOW_UNAUTHENTICATED=true.");
         }
         LOG.warnf("Anyone who can connect to %s may use the service (WARPLINE_ALLOW_UNAUTHENTICATED).", host);
-        return Origins.HostCheck.BROWSERS;
     }
 
     private static boolean isLoopback(String host) {
@@ -67,26 +64,19 @@ record Admission(Authenticator authenticator, Origins origins, int tenantPercent
         }
     }
 
-    private static @Nullable ApiKeys keysOf(Settings settings) {
-        // Expanded, a key with a dollar sign would change, or take the whole setting away.
-        String list = Expressions.withoutExpansion(
-                        () -> ConfigProvider.getConfig().getOptionalValue("warpline.api-keys", String.class))
-                .orElse("");
-        if (list.isEmpty() && settings.apiKeysFile().isEmpty()) {
+    private static @Nullable ApiKeys keysOf(Settings settings, KeyRule rule) {
+        if (settings.apiKeys().isEmpty() && settings.apiKeysFile().isEmpty()) {
             return null;
         }
         try {
-            return new ApiKeys(list, settings.apiKeysFile().orElse(null));
+            return new ApiKeys(
+                    settings.apiKeys().orElse(""), settings.apiKeysFile().orElse(null), rule);
         } catch (IOException e) {
-            throw new StartupException("WARPLINE_API_KEYS_FILE cannot be read. " + Checks.causeOf(e));
+            throw new StartupException("WARPLINE_API_KEYS_FILE cannot be read. " + FileFailures.causeOf(e));
         }
     }
 
     private static @Nullable Tokens tokensOf(Settings settings) {
-        if (settings.oidcIssuer().isPresent() != settings.oidcAudience().isPresent()) {
-            throw new StartupException(
-                    "WARPLINE_OIDC_ISSUER and WARPLINE_OIDC_AUDIENCE go together. Without an audience, tokens that were meant for any other service would do.");
-        }
         return settings.oidcIssuer()
                 .map(issuer -> new Tokens(issuer, settings.oidcAudience().orElseThrow(), settings.oidcTenantClaim()))
                 .orElse(null);

@@ -9,6 +9,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] arguments) {
+        Constraints.prepare();
         // Quarkus would parse every request's URI once more, and refuse a bad one with no reason. The routes give one.
         System.setProperty("vertx.disableURIValidation", "true");
         // Netty then loads AcceptHook.

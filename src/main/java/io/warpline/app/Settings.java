@@ -1,61 +1,83 @@
 package io.warpline.app;
 
-import io.quarkus.runtime.configuration.MemorySize;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithConverter;
 import io.smallrye.config.WithDefault;
+import io.warpline.access.TenantName;
+import io.warpline.device.MemoryCeiling;
+import jakarta.validation.constraints.AssertTrue;
+import jakarta.validation.constraints.Max;
+import jakarta.validation.constraints.Pattern;
+import jakarta.validation.constraints.Positive;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.hibernate.validator.constraints.time.DurationMin;
 
-/** Every setting. In the environment, {@code maxJobs} is {@code WARPLINE_MAX_JOBS}. */
+/** Every setting. In the environment, {@code maxJobs} is {@code WARPLINE_MAX_JOBS}. A {@code long} is a size in bytes. */
 @ConfigMapping(prefix = "warpline")
 public interface Settings {
+    String A_SECOND = "must be 1s or more";
+    String TOPIC = "[\\w.-]{1,249}";
+    String A_TOPIC = "must have up to 249 letters, digits, dots, dashes and underscores";
+    String A_TENANT = "must have " + TenantName.RULE;
+
     /** {@code auto}, {@code gpu}, {@code cpu}, or a list such as {@code 0,2}. */
     @WithDefault("auto")
     String devices();
 
     /** The largest body, and the most that its tensors may take once decoded. */
     @WithDefault("2G")
-    MemorySize maxRequestSize();
+    @Positive
+    long maxRequestSize();
 
     /** The most that a job's outputs may take. */
     @WithDefault("2G")
-    MemorySize maxResultSize();
+    @Positive
+    long maxResultSize();
 
     /** The bytes of all tensors in flight. By default, half of what the machine or container has. */
-    Optional<MemorySize> hostMemory();
+    Optional<@Positive Long> hostMemory();
 
     /** A ceiling for each device: a size, or a share such as {@code 50%}. By default 80% of a GPU, or 25% of the machine for the CPU. */
-    Optional<String> deviceMemory();
+    Optional<@WithConverter(SettingValues.Ceiling.class) MemoryCeiling> deviceMemory();
 
     /** How many jobs may be in flight. */
     @WithDefault("16384")
+    @Positive
     int maxJobs();
 
     /** A job whose estimated work on one device is longer is refused. */
     @WithDefault("10m")
+    @DurationMin(millis = 1, message = "must be 1ms or more")
     Duration maxJobTime();
 
     /** Each device's lanes for small jobs. */
     @WithDefault("2")
+    @Positive
     int smallLanes();
 
     /** Each device's lanes for large jobs. */
     @WithDefault("3")
+    @Positive
     int largeLanes();
 
     /** How long a client may take to send or read each mebibyte. */
     @WithDefault("60s")
+    @DurationMin(seconds = 1, message = A_SECOND)
     Duration transferTimeout();
 
     /** How long a connection is kept between requests. */
     @WithDefault("5m")
+    @DurationMin(seconds = 1, message = A_SECOND)
     Duration idleTimeout();
 
     /** Past this many connections, those that have been idle longest are closed. */
     @WithDefault("16384")
+    @Positive
     int maxConnections();
 
     /** Where compiled kernels are kept. By default, in the user's cache folder. */
@@ -67,29 +89,39 @@ public interface Settings {
 
     /** What each tenant's stored tensors may take. */
     @WithDefault("32G")
-    MemorySize maxStoredSize();
+    @Positive
+    long maxStoredSize();
 
     /** A folder of pipelines and tensors that are saved at start-up. */
     Optional<Path> preloadDir();
 
     /** How long accepted jobs have to finish, once the service is told to stop. */
     @WithDefault("25s")
+    @DurationMin(message = "must not be negative")
     Duration shutdownGrace();
 
     /** What each tenant's asynchronous jobs may take in the store until they end. */
     @WithDefault("32G")
-    MemorySize maxQueuedSize();
+    @Positive
+    long maxQueuedSize();
 
     /** How long an ended job, its result and its idempotency key are kept. */
     @WithDefault("24h")
+    @DurationMin(seconds = 1, message = A_SECOND)
     Duration retention();
 
     /** What each tenant's ended jobs may take. Past it, the oldest are forgotten early. */
     @WithDefault("32G")
-    MemorySize maxRetainedSize();
+    @Positive
+    long maxRetainedSize();
 
     /** The JDBC URL of a PostgreSQL database, for replicas that share jobs, pipelines and tensors. */
-    Optional<String> databaseUrl();
+    Optional<
+                    @Pattern(
+                            regexp = "jdbc:postgresql://[^/@]*/[^/?]*(\\?.*)?",
+                            message = "must be written as jdbc:postgresql://HOST:PORT/DATABASE")
+                    String>
+            databaseUrl();
 
     /** In place of one in the URL. */
     Optional<String> databaseUser();
@@ -98,50 +130,61 @@ public interface Settings {
     Optional<String> databasePassword();
 
     /** Where those replicas share large payloads: {@code s3://BUCKET/PREFIX}, or a folder. By default, the data folder. */
-    Optional<String> payloads();
+    Optional<
+                    @Pattern(
+                            regexp = "s3://[^/]+(/.*)?|(?!.*://).*",
+                            message = "must be s3://BUCKET, s3://BUCKET/PREFIX or a folder")
+                    String>
+            payloads();
 
     /** The address of an S3-compatible server that is not Amazon's. */
     Optional<URI> s3Endpoint();
 
-    /** The bucket's region. */
-    @WithDefault("${aws.region:us-east-1}")
-    String s3Region();
+    /** The bucket's region. By default {@code AWS_REGION}, or {@code us-east-1}. */
+    Optional<String> s3Region();
 
     /** How long a replica may be silent before the others take over its jobs. */
     @WithDefault("15s")
+    @DurationMin(seconds = 1, message = A_SECOND)
     Duration lease();
 
     /** The topic that jobs are consumed from. */
     @WithDefault("warpline.jobs")
+    @Pattern(regexp = TOPIC, message = A_TOPIC)
     String kafkaJobsTopic();
 
     /** The topic that results go to. */
     @WithDefault("warpline.results")
+    @Pattern(regexp = TOPIC, message = A_TOPIC)
     String kafkaResultsTopic();
 
     /** The topic that the records of failed jobs are copied to. */
     @WithDefault("warpline.dead-letters")
+    @Pattern(regexp = TOPIC, message = A_TOPIC)
     String kafkaDeadLettersTopic();
 
     /** A regular expression for the topics that a record may ask to be answered on. By default there are none. */
-    Optional<String> kafkaReplyTopics();
+    Optional<java.util.regex.Pattern> kafkaReplyTopics();
 
     /** Larger outputs are kept as an asynchronous job's. The default fits a broker's and a client's own defaults. */
     @WithDefault("1000000")
-    MemorySize kafkaMaxResultSize();
+    @Positive
+    long kafkaMaxResultSize();
 
     /** The bytes of unanswered records at which the consumer pauses. Their jobs' tensors may take as much again. */
     @WithDefault("64M")
-    MemorySize kafkaBufferSize();
+    @Positive
+    long kafkaBufferSize();
 
     /** Whose jobs the records are. */
     @WithDefault("default")
+    @Pattern(regexp = TenantName.PATTERN, message = A_TENANT)
     String kafkaTenant();
 
     /** Who gets the preloaded pipelines and tensors. By default, the tenant of Kafka's jobs. */
-    Optional<List<String>> preloadTenants();
+    Optional<List<@Pattern(regexp = TenantName.PATTERN, message = A_TENANT) String>> preloadTenants();
 
-    /** {@code tenant:key,...}. {@link Admission} reads it as it was written, with no expansion. */
+    /** {@code tenant:key,...}. */
     Optional<String> apiKeys();
 
     /** A file with more of them, one on each line. It is read again when it changes. */
@@ -157,6 +200,9 @@ public interface Settings {
     @WithDefault("sub")
     String oidcTenantClaim();
 
+    /** With authentication, only the bearer of this key gets metrics that name tenants and pipelines. */
+    Optional<String> metricsKey();
+
     /** Lets the service listen beyond loopback with neither keys nor tokens. */
     @WithDefault("false")
     boolean allowUnauthenticated();
@@ -166,9 +212,42 @@ public interface Settings {
 
     /** With authentication, the percentage of the jobs in flight, and of their host memory, that one tenant may hold. */
     @WithDefault("75")
+    @Positive
+    @Max(100)
     int tenantShare();
 
     /** Writes each log record as a line of JSON. */
     @WithDefault("false")
     boolean jsonLogs();
+
+    default boolean authenticates() {
+        return apiKeys().isPresent()
+                || apiKeysFile().isPresent()
+                || oidcIssuer().isPresent();
+    }
+
+    @AssertTrue(
+            message =
+                    "WARPLINE_OIDC_ISSUER and WARPLINE_OIDC_AUDIENCE go together. Without an audience, tokens that were meant for any other service would do.")
+    default boolean hasIssuerAndAudienceOrNeither() {
+        return oidcIssuer().isPresent() == oidcAudience().isPresent();
+    }
+
+    @AssertTrue(
+            message =
+                    "WARPLINE_PAYLOADS, WARPLINE_DATABASE_USER and WARPLINE_DATABASE_PASSWORD are for replicas that share a database. Set WARPLINE_DATABASE_URL too, or none of them.")
+    default boolean hasDatabaseIfItsSettings() {
+        return databaseUrl().isPresent()
+                || Stream.of(payloads(), databaseUser(), databasePassword()).allMatch(Optional::isEmpty);
+    }
+
+    @AssertTrue(
+            message =
+                    "WARPLINE_KAFKA_JOBS_TOPIC, WARPLINE_KAFKA_RESULTS_TOPIC and WARPLINE_KAFKA_DEAD_LETTERS_TOPIC must be three different topics.")
+    default boolean hasThreeTopics() {
+        return Stream.of(kafkaJobsTopic(), kafkaResultsTopic(), kafkaDeadLettersTopic())
+                        .distinct()
+                        .count()
+                == 3;
+    }
 }

@@ -5,6 +5,7 @@ import io.warpline.store.Store;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.InstantSource;
+import org.eclipse.microprofile.config.ConfigProvider;
 
 /** Opens the store that the settings ask for. */
 final class Stores {
@@ -13,26 +14,17 @@ final class Stores {
     private Stores() {}
 
     static Store open(Settings settings) {
-        var limits = new Store.Limits(
-                Checks.positive("MAX_QUEUED_SIZE", settings.maxQueuedSize().asLongValue()),
-                Checks.positive("MAX_RETAINED_SIZE", settings.maxRetainedSize().asLongValue()),
-                settings.retention());
-        Checks.positive("RETENTION", settings.retention().toSeconds());
-        Checks.positive("LEASE", settings.lease().toSeconds());
+        var limits = new Store.Limits(settings.maxQueuedSize(), settings.maxRetainedSize(), settings.retention());
         return settings.databaseUrl()
                 .map(url -> shared(settings, url, limits))
                 .orElseGet(() -> embedded(settings, limits));
     }
 
     private static Store embedded(Settings settings, Store.Limits limits) {
-        if (settings.payloads().isPresent()) {
-            throw new StartupException(
-                    "WARPLINE_PAYLOADS is for replicas that share a database. Set WARPLINE_DATABASE_URL too, or neither.");
-        }
         try {
             return Store.embedded(settings.dataDir(), limits, InstantSource.system());
         } catch (IOException e) {
-            throw Checks.unusable("WARPLINE_DATA_DIR", settings.dataDir(), e);
+            throw FileFailures.unusable("WARPLINE_DATA_DIR", settings.dataDir(), e);
         }
     }
 
@@ -44,23 +36,23 @@ final class Stores {
         try {
             return Store.shared(server, locationOf(settings), settings.dataDir(), limits, InstantSource.system());
         } catch (IOException e) {
-            throw new StartupException(
-                    "The shared store (WARPLINE_DATABASE_URL, WARPLINE_PAYLOADS) cannot be used. " + Checks.causeOf(e));
+            throw new StartupException("The shared store (WARPLINE_DATABASE_URL, WARPLINE_PAYLOADS) cannot be used. "
+                    + FileFailures.causeOf(e));
         }
     }
 
     private static Store.Location locationOf(Settings settings) {
         String location = settings.payloads().orElseGet(settings.dataDir()::toString);
-        if (!location.contains("://")) {
+        if (!location.startsWith(S3)) {
             return new Store.Folder(Path.of(location));
-        }
-        if (!location.matches(S3 + "[^/]+(/.*)?")) {
-            throw new StartupException("WARPLINE_PAYLOADS must be s3://BUCKET, s3://BUCKET/PREFIX or a folder.");
         }
         String[] parts = (location.endsWith("/") ? location : location + "/")
                 .substring(S3.length())
                 .split("/", 2);
+        String region = settings.s3Region()
+                .or(() -> ConfigProvider.getConfig().getOptionalValue("aws.region", String.class))
+                .orElse("us-east-1");
         return new Store.Bucket(
-                parts[0], parts[1], settings.s3Region(), settings.s3Endpoint().orElse(null));
+                parts[0], parts[1], region, settings.s3Endpoint().orElse(null));
     }
 }

@@ -1,7 +1,5 @@
 package io.warpline.app;
 
-import static io.warpline.app.Checks.positive;
-
 import com.sun.management.OperatingSystemMXBean;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheus.PrometheusMeterRegistry;
@@ -21,6 +19,7 @@ import io.warpline.metrics.EngineMetrics;
 import io.warpline.metrics.JobMetrics;
 import io.warpline.metrics.JobTraces;
 import io.warpline.metrics.LoadMetrics;
+import io.warpline.metrics.NamelessScrape;
 import io.warpline.metrics.StoreMetrics;
 import io.warpline.ops.Planner;
 import io.warpline.problem.Outage;
@@ -42,10 +41,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigProvider;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
@@ -64,29 +63,19 @@ final class Wiring {
     private final @Nullable JobTraces traces;
     private final @Nullable KafkaDoor kafkaDoor;
 
-    Wiring(Settings settings, MeterRegistry registry, PrometheusMeterRegistry prometheus, KafkaClients kafka) {
-        this.settings = settings;
+    Wiring(MeterRegistry registry, PrometheusMeterRegistry prometheus, KafkaClients kafka) {
         long machineBytes =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         try {
-            Admission admission = Admission.of(settings);
+            Config config = ConfigProvider.getConfig();
+            settings = SettingsReader.read(config);
+            Admission admission = Admission.of(settings, config.getValue("quarkus.http.host", String.class));
             var limits = new JobLimits(
-                    positive("MAX_REQUEST_SIZE", settings.maxRequestSize().asLongValue()),
-                    positive("MAX_RESULT_SIZE", settings.maxResultSize().asLongValue()),
-                    positive("MAX_STORED_SIZE", settings.maxStoredSize().asLongValue()),
+                    settings.maxRequestSize(),
+                    settings.maxResultSize(),
+                    settings.maxStoredSize(),
                     admission.tenantPercent());
-            long hostBytes = positive(
-                    "HOST_MEMORY",
-                    settings.hostMemory().map(size -> size.asLongValue()).orElse(machineBytes / 2));
-            positive("MAX_JOBS", settings.maxJobs());
-            positive("MAX_JOB_TIME", settings.maxJobTime().toMillis());
-            positive("SMALL_LANES", settings.smallLanes());
-            positive("LARGE_LANES", settings.largeLanes());
-            positive("TRANSFER_TIMEOUT", settings.transferTimeout().toSeconds());
-            positive("IDLE_TIMEOUT", settings.idleTimeout().toSeconds());
-            positive("MAX_CONNECTIONS", settings.maxConnections());
-
-            KafkaOptions kafkaOptions = kafkaOptions(settings);
+            long hostBytes = settings.hostMemory().orElse(machineBytes / 2);
             traces = openTraces();
             backend = Backends.open(settings, machineBytes);
 
@@ -100,7 +89,12 @@ final class Wiring {
                 List<JobSource> sources = kafka.isConfigured() ? List.of(JobSource.values()) : List.of(JobSource.HTTP);
                 Planner planner = new Planner(backend.capabilities());
                 JobMetrics jobMetrics = new JobMetrics(registry, prometheus.getPrometheusRegistry(), sources);
-                access = new Access(admission.authenticator(), admission.origins(), jobMetrics::refused);
+                access = new Access(
+                        admission.authenticator(),
+                        admission.origins(),
+                        admission.operators(),
+                        jobMetrics::refused,
+                        type -> NamelessScrape.of(prometheus.getPrometheusRegistry(), type));
                 service = new JobService(
                         engine,
                         planner,
@@ -111,7 +105,8 @@ final class Wiring {
                 settings.preloadDir().ifPresent(this::preload);
                 service.start();
                 List<Outage> outages = new ArrayList<>(service.outages());
-                kafkaDoor = kafka.isConfigured() ? KafkaDoor.open(kafka, kafkaOptions, service, registry) : null;
+                kafkaDoor =
+                        kafka.isConfigured() ? KafkaDoor.open(kafka, kafkaOptions(settings), service, registry) : null;
                 kafkaDoor().ifPresent(door -> outages.addAll(door.outages()));
                 outages.addAll(admission.watch());
                 dependencies = new Dependencies(outages);
@@ -180,11 +175,11 @@ final class Wiring {
         Shelves shelves = service.shelves();
         try {
             for (String name : settings.preloadTenants().orElse(List.of(settings.kafkaTenant()))) {
-                String tenant = Checks.tenant("PRELOAD_TENANTS", name);
+                String tenant = name.strip();
                 Preload.run(folder, shelves.tensorsOf(tenant), shelves.pipelinesOf(tenant));
             }
         } catch (IOException e) {
-            throw Checks.unusable("WARPLINE_PRELOAD_DIR", folder, e);
+            throw FileFailures.unusable("WARPLINE_PRELOAD_DIR", folder, e);
         }
     }
 
@@ -202,26 +197,13 @@ final class Wiring {
     }
 
     private static KafkaOptions kafkaOptions(Settings settings) {
-        List<String> topics =
-                List.of(settings.kafkaJobsTopic(), settings.kafkaResultsTopic(), settings.kafkaDeadLettersTopic());
-        if (topics.stream().distinct().filter(KafkaOptions::isTopicName).count() < topics.size()) {
-            throw new StartupException(
-                    "WARPLINE_KAFKA_JOBS_TOPIC, WARPLINE_KAFKA_RESULTS_TOPIC and WARPLINE_KAFKA_DEAD_LETTERS_TOPIC must be three different names of topics.");
-        }
-        try {
-            return new KafkaOptions(
-                    Checks.tenant("KAFKA_TENANT", settings.kafkaTenant()),
-                    settings.kafkaJobsTopic(),
-                    settings.kafkaResultsTopic(),
-                    settings.kafkaDeadLettersTopic(),
-                    settings.kafkaReplyTopics().map(Pattern::compile).orElse(null),
-                    positive(
-                            "KAFKA_MAX_RESULT_SIZE",
-                            settings.kafkaMaxResultSize().asLongValue()),
-                    positive("KAFKA_BUFFER_SIZE", settings.kafkaBufferSize().asLongValue()));
-        } catch (PatternSyntaxException e) {
-            throw new StartupException(
-                    "WARPLINE_KAFKA_REPLY_TOPICS is not a regular expression: " + e.getDescription() + ".");
-        }
+        return new KafkaOptions(
+                settings.kafkaTenant(),
+                settings.kafkaJobsTopic(),
+                settings.kafkaResultsTopic(),
+                settings.kafkaDeadLettersTopic(),
+                settings.kafkaReplyTopics().orElse(null),
+                settings.kafkaMaxResultSize(),
+                settings.kafkaBufferSize());
     }
 }

@@ -27,7 +27,7 @@ class ApiKeysTest {
                 "# The keys, by team\n north : a:b= # until May\n\tsouth:c$#d,\nnorth:a:b="
             })
     void aFileIsReadHoweverItWasSaved(String text) throws IOException {
-        ApiKeys keys = new ApiKeys("west:e", write(text));
+        ApiKeys keys = onLoopback("west:e", write(text));
         assertThat(Stream.of("a:b=", "c$#d", "e", "a:b", "north", "").map(key -> tenantOf(keys, key)))
                 .containsExactly("north", "south", "west", null, null, null);
     }
@@ -41,29 +41,30 @@ class ApiKeysTest {
                 "no rth:secret",
                 "north:sec ret",
                 "north:s\u00e9cret",
+                "\"south:other-secret\"",
                 "south:secret"
             })
     void aBrokenEntryIsNamedByItsPlaceAlone(String entry) {
-        assertThatThrownBy(() -> new ApiKeys("", write("north:secret\n" + entry)))
+        assertThatThrownBy(() -> onLoopback("", write("north:secret\n" + entry)))
                 .hasMessageStartingWith("Entry 1 on line 2 of WARPLINE_API_KEYS_FILE")
                 .hasMessageNotContaining("cret");
     }
 
     @Test
     void noKeysAndTooManyAreRefused() {
-        assertThatThrownBy(() -> new ApiKeys(",", write("# none"))).hasMessageContaining("no key");
-        assertThatThrownBy(() -> new ApiKeys("", write(" ".repeat(ApiKeys.MAX_FILE_BYTES + 1))))
+        assertThatThrownBy(() -> onLoopback(",", write("# none"))).hasMessageContaining("no key");
+        assertThatThrownBy(() -> onLoopback("", write(" ".repeat(ApiKeys.MAX_FILE_BYTES + 1))))
                 .hasMessageContaining("bytes");
         String many = IntStream.rangeClosed(0, ApiKeys.MAX_KEYS)
                 .mapToObj(number -> "t:" + number)
                 .collect(Collectors.joining(","));
-        assertThatThrownBy(() -> new ApiKeys(many, null)).hasMessageContaining("10000");
+        assertThatThrownBy(() -> onLoopback(many, null)).hasMessageContaining("10000");
     }
 
     @Test
     void aChangeRevokesButABrokenOrMissingFileDoesNot() throws IOException {
         Path file = write("north:old");
-        ApiKeys keys = new ApiKeys("", file);
+        ApiKeys keys = onLoopback("", file);
         write("north:new\nbroken");
         keys.reload();
         Files.delete(file);
@@ -72,6 +73,23 @@ class ApiKeysTest {
         write("");
         keys.reload();
         assertThat(tenantOf(keys, "old")).isNull();
+    }
+
+    @Test
+    void beyondLoopbackAShortKeyIsRefusedAtTheStartAndLater() throws IOException {
+        String shortKey = "secret-of-15-ch";
+        String longKey = "secret-of-16-chs";
+        assertThatThrownBy(() -> new ApiKeys("north:" + longKey + ",south:" + shortKey, null, KeyRule.NETWORK))
+                .hasMessageContainingAll("Entry 2", "16 characters")
+                .hasMessageNotContaining("secret");
+        ApiKeys keys = new ApiKeys("", write("north:" + longKey), KeyRule.NETWORK);
+        write("north:" + shortKey);
+        keys.reload();
+        assertThat(Stream.of(longKey, shortKey).map(key -> tenantOf(keys, key))).containsExactly("north", null);
+    }
+
+    private static ApiKeys onLoopback(String list, Path file) throws IOException {
+        return new ApiKeys(list, file, KeyRule.LOOPBACK);
     }
 
     private Path write(String text) throws IOException {

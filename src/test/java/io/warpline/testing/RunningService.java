@@ -31,6 +31,7 @@ public final class RunningService implements AutoCloseable {
                     System.getProperty("warpline.app", "target/quarkus-app"), "quarkus-run.jar")
             .toString();
 
+    private static final String METRICS_KEY = "the-metrics-key-of-the-tests";
     private static final Pattern LISTENING = Pattern.compile("Listening on: http://127.0.0.1:(\\d+)");
 
     private final HttpClient client = HttpClient.newHttpClient();
@@ -43,6 +44,7 @@ public final class RunningService implements AutoCloseable {
     public RunningService(ProcessBuilder command, String settings) throws IOException {
         log = Files.createTempFile("warpline", ".log");
         command.environment().put("QUARKUS_HTTP_PORT", "0");
+        command.environment().put("WARPLINE_METRICS_KEY", METRICS_KEY);
         data = Files.createTempDirectory("warpline");
         command.environment().put("WARPLINE_DATA_DIR", data.toString());
         Tensors.arguments(settings)
@@ -123,6 +125,11 @@ public final class RunningService implements AutoCloseable {
         return send(request(path));
     }
 
+    /** With the key that shows names in the metrics, and causes in the probes. */
+    public Reply getAsOperator(String path) {
+        return send(request(path).header("Authorization", "Bearer " + METRICS_KEY));
+    }
+
     /** Headers are names and values in turn. */
     public Reply post(String path, byte[] body, String... headers) {
         HttpRequest.Builder request = request(path).POST(HttpRequest.BodyPublishers.ofByteArray(body));
@@ -152,7 +159,7 @@ public final class RunningService implements AutoCloseable {
 
     /** The sum of a metric's series that have all these labels. */
     public double metric(String name, String... labels) {
-        List<String> series = get("/q/metrics")
+        List<String> series = getAsOperator("/q/metrics")
                 .text()
                 .lines()
                 .filter(line -> (line.startsWith(name + "{") || line.startsWith(name + " "))

@@ -1,28 +1,13 @@
 package io.warpline.app;
 
-import io.warpline.access.TenantName;
 import io.warpline.device.StartupException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 
-/** Refusals to start, in the settings' own names. */
-final class Checks {
-    private Checks() {}
-
-    static long positive(String setting, long value) {
-        if (value < 1) {
-            throw new StartupException("WARPLINE_" + setting + " must be 1 or more.");
-        }
-        return value;
-    }
-
-    static String tenant(String setting, String name) {
-        if (!name.strip().matches(TenantName.PATTERN)) {
-            throw new StartupException("WARPLINE_" + setting + " must have " + TenantName.RULE + ".");
-        }
-        return name.strip();
-    }
+/** Refusals to start because a file or a folder cannot be used. */
+final class FileFailures {
+    private FileFailures() {}
 
     static StartupException unusable(String setting, Path folder, IOException cause) {
         return new StartupException(
