@@ -13,7 +13,7 @@ services:
       # The port is published on loopback only. Keys from the shell, if it has any, are required all the same.
       WARPLINE_ALLOW_UNAUTHENTICATED: "true"
       WARPLINE_API_KEYS:
-      WARPLINE_ALLOWED_HOSTS: warpline
+      WARPLINE_METRICS_KEY:
       WARPLINE_PRELOAD_DIR: /preload
     ports:
       - 127.0.0.1:8080:8080
@@ -59,11 +59,15 @@ services:
 
   prometheus:
     image: prom/prometheus:v3.5.0
+    environment:
+      # With API keys, only this gets it the series of each tenant and pipeline.
+      WARPLINE_METRICS_KEY:
     # The alerts are written for Kubernetes. What follows their `spec:` is a plain rule file.
     entrypoint: [sh, -ec]
     command:
       - |
         sed '1,/^spec:/d' /etc/prometheus/alerts.yaml >/prometheus/rules.yaml
+        (umask 077; printenv WARPLINE_METRICS_KEY >/prometheus/metrics-key) || true
         exec prometheus --config.file=/etc/prometheus/prometheus.yaml --storage.tsdb.path=/prometheus/data
     ports:
       - 127.0.0.1:9090:9090

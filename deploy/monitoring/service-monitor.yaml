@@ -9,4 +9,9 @@ spec:
     matchLabels:
       app.kubernetes.io/name: warpline
   endpoints:
-    - {port: http, path: /q/metrics, interval: 15s}
+    - port: http
+      path: /q/metrics
+      interval: 15s
+      # Without the key, the series come summed over tenants and pipelines.
+      authorization:
+        credentials: {name: warpline-metrics, key: key}

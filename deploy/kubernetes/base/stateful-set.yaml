@@ -16,7 +16,7 @@ spec:
     spec:
       # The preStop pause, WARPLINE_SHUTDOWN_GRACE, and ten seconds to close.
       terminationGracePeriodSeconds: 40
-      # They would add WARPLINE_* and KAFKA_* variables, which are read as settings.
+      # They would add KAFKA_* variables, which are read as settings.
       enableServiceLinks: false
       automountServiceAccountToken: false
       tolerations:
@@ -31,6 +31,11 @@ spec:
       containers:
         - name: warpline
           image: warpline
+          env:
+            - name: WARPLINE_METRICS_KEY
+              valueFrom:
+                # Jobs do not need it, so a pod starts without it.
+                secretKeyRef: {name: warpline-metrics, key: key, optional: true}
           envFrom:
             - configMapRef: {name: warpline-settings}
           ports:

@@ -15,3 +15,4 @@ patches:
   - target: {kind: ServiceMonitor, name: warpline}
     patch: |
       - {op: replace, path: /spec/endpoints/0/port, value: management}
+      - {op: remove, path: /spec/endpoints/0/authorization}

@@ -12,7 +12,17 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from processes import PATIENCE_SECONDS, ROOT, eventually, free_port, program, running_broker, service
+from processes import (
+    METRICS_KEY,
+    OPERATOR,
+    PATIENCE_SECONDS,
+    ROOT,
+    eventually,
+    free_port,
+    program,
+    running_broker,
+    service,
+)
 
 DEPLOY = ROOT / "deploy"
 DOCKERFILE = (ROOT / "Dockerfile.nvidia").read_text().replace("\\\n", " ")
@@ -44,7 +54,7 @@ def seconds(duration):
 
 
 def default_grace_seconds():
-    return seconds(re.search(r'@WithDefault\("(\w+)"\)\s+Duration shutdownGrace', SETTINGS).group(1))
+    return seconds(re.search(r'@WithDefault\("(\w+)"\)[^;]*Duration shutdownGrace', SETTINGS).group(1))
 
 
 @functools.cache
@@ -186,6 +196,7 @@ def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_t
         "QUARKUS_HTTP_HOST": "127.0.0.1",
         "QUARKUS_HTTP_PORT": "0",
         "KAFKA_BOOTSTRAP_SERVERS": here(settings["KAFKA_BOOTSTRAP_SERVERS"]),
+        "WARPLINE_METRICS_KEY": METRICS_KEY,
         "WARPLINE_API_KEYS": "radar:key-from-the-shell-0123456789",
         "WARPLINE_DATA_DIR": str(tmp_path / "data"),
         "WARPLINE_KERNEL_CACHE": str(tmp_path / "data/kernels"),
@@ -204,7 +215,8 @@ def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_t
         eventually(lambda: '"warpline.results"' in output_of(*kcat, "-L"))
         assert "state=succeeded" in output_of(*kcat, "-C", "-t", "warpline.results", "-c", "1", "-f", "%h")
         assert warpline.send("POST", "/v1/jobs", SOLVE)[0] == 401
-        assert warpline.send("GET", "/q/metrics", headers={"Host": "warpline:8080"})[0] == 200
+        assert all("WARPLINE_METRICS_KEY" in services[name]["environment"] for name in ["warpline", "prometheus"])
+        assert b'tenant="default"' in warpline.send("GET", "/q/metrics", None, OPERATOR | {"Host": "warpline:8080"})[1]
 
 
 def test_the_pod_gets_a_gpu_and_the_memory_that_it_pins(manifests):
@@ -259,6 +271,13 @@ def test_selectors_and_ports_lead_to_the_container(manifests):
     assert ports == {int(image_environment()["QUARKUS_HTTP_PORT"])}
 
 
+def test_prometheus_is_given_the_metrics_key_that_the_pod_has(manifests):
+    [variable] = manifests.container["env"]
+    [endpoint] = manifests.spec("ServiceMonitor")["endpoints"]
+    assert variable["name"] == "WARPLINE_METRICS_KEY"
+    assert variable["valueFrom"]["secretKeyRef"] == endpoint["authorization"]["credentials"] | {"optional": True}
+
+
 def test_the_cluster_gets_the_dashboard_and_the_alerts(manifests):
     dashboard = manifests.named("ConfigMap", "warpline-dashboard")["data"]["warpline.json"]
     assert dashboard == (DEPLOY / "monitoring/dashboard.json").read_text()
@@ -296,6 +315,7 @@ def test_the_documented_kustomization_builds(tmp_path, start):
     assert own.pod["runtimeClassName"] == "nvidia"
     assert {own.port(probe["port"]) for probe in own.probes()} == {9000}
     assert own.service_port(own.spec("ServiceMonitor")["endpoints"][0]["port"]) == 9000
+    assert "authorization" not in own.spec("ServiceMonitor")["endpoints"][0]
     assert own.service_port("http") == 8080
 
 

@@ -20,7 +20,19 @@ from string import Template
 import pytest
 import yaml
 
-from processes import PATIENCE_SECONDS, ROOT, Service, broker, eventually, free_port, program, running, service, serving
+from processes import (
+    METRICS_KEY,
+    PATIENCE_SECONDS,
+    ROOT,
+    Service,
+    broker,
+    eventually,
+    free_port,
+    program,
+    running,
+    service,
+    serving,
+)
 
 MONITORING = ROOT / "deploy/monitoring"
 COMPOSE = ROOT / "deploy/compose"
@@ -96,7 +108,7 @@ def start_script(folder):
 
 
 @contextlib.contextmanager
-def scraping(folder, targets):
+def scraping(folder, targets, **environment):
     config = yaml.safe_load((COMPOSE / "prometheus.yaml").read_text().replace("/prometheus/", f"{folder}/"))
     config["global"] = {"scrape_interval": "2s", "evaluation_interval": "2s"}
     config["scrape_configs"][0]["static_configs"] = [
@@ -105,7 +117,7 @@ def scraping(folder, targets):
     (folder / "prometheus.yaml").write_text(yaml.safe_dump(config))
     port, log = free_port(), folder / "prometheus.log"
     script = f"{start_script(folder).strip()} --web.listen-address=127.0.0.1:{port}"
-    with running(["sh", "-ec", script], log, "ready to receive web requests"):
+    with running(["sh", "-ec", script], log, "ready to receive web requests", **environment):
         yield Prometheus(port, log)
 
 
@@ -140,6 +152,17 @@ def prometheus(tmp_path_factory):
         eventually(lambda: server.query('warpline_kafka_lag_records{namespace="live"} == 0'))
         eventually(lambda: server.query('sum_over_time(up{namespace="recorded"}[5m]) >= 2'))
         yield server
+
+
+def test_prometheus_gets_the_tenants_names_with_the_metrics_key(tmp_path):
+    program("prometheus")
+    with (
+        service(tmp_path, WARPLINE_API_KEYS="radar:key", WARPLINE_DEVICES="cpu") as warpline,
+        scraping(tmp_path, {"live": warpline.address}, WARPLINE_METRICS_KEY=METRICS_KEY) as server,
+    ):
+        assert warpline.send("POST", "/v1/ops/abs", {"x": 1}, {"Authorization": "Bearer key"})[0] == 200
+        [series] = eventually(lambda: server.query("warpline_jobs_accepted_total == 1"))
+        assert series["tenant"] == "radar"
 
 
 def test_selectors_are_found_with_and_without_matchers():
