@@ -64,10 +64,10 @@ final class Mergers {
         return of(
                 whole,
                 part -> {
-                    Expression shift = Exponents.safeShift(part, DType.FLOAT64);
+                    Expression scale = part.safeScale();
                     return List.of(
                             count(part),
-                            part.mean(part.x().wide().overTwoTo(shift)).timesTwoTo(shift),
+                            part.mean(part.x().wide().scaled(scale)).partwise(mean -> mean.over(scale)),
                             Reductions.spread(part, (double) part.length(), true));
                 },
                 states -> {

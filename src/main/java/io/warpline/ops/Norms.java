@@ -63,10 +63,10 @@ final class Norms {
             return over.sum(x.abs());
         }
         if (order == 2) {
-            Expression shift = Exponents.safeShift(over, DType.FLOAT64);
+            Expression scale = over.safeScale();
             return Operator.SQRT
-                    .of(over.sum(x.overTwoTo(shift).squaredMagnitude()))
-                    .timesTwoTo(shift);
+                    .of(over.sum(x.scaled(scale).squaredMagnitude()))
+                    .over(scale);
         }
         if (order == Double.NEGATIVE_INFINITY) {
             return over.nonEmpty().fold(Reducer.MIN, x.abs());

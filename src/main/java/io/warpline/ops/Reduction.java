@@ -38,6 +38,23 @@ record Reduction(PlanBuilder plan, Expression x, List<Integer> axes) {
         return sum(elements).partwise(part -> part.over(part.number((double) length())));
     }
 
+    /**
+     * A float64 power of two that brings the largest element to where sums of squares neither overflow nor underflow.
+     * Scaling by it is exact, and for all but extreme elements it is 1. {@link Exponents#safeShift} would do too, but taking and
+     * applying an exponent for each element makes a norm on a GPU a third to a half slower.
+     */
+    Expression safeScale() {
+        Expression one = new Expression.Constant(DType.FLOAT64, 1);
+        if (x.dtype().realPart() != DType.FLOAT64) {
+            return one;
+        }
+        double bound = 0x1p340;
+        double factor = 0x1p680;
+        View largest = fold(Reducer.MAX, x.wide().abs());
+        return plan.view(largest.above(bound)
+                .choose(one.number(1 / factor), one.number(factor).where(largest.below(1 / bound), 1)));
+    }
+
     /** The result, without the folded axes unless they are to stay. */
     Expression finish(Expression result, boolean keepdims) {
         return keepdims ? result : plan.view(result).without(axes);

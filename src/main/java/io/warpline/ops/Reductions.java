@@ -117,11 +117,11 @@ final class Reductions {
             Expression variance = squaresInOnePass(over, x).over(new Expression.Constant(DType.FLOAT64, freedom));
             return root ? Operator.SQRT.of(variance) : variance;
         }
-        Expression shift = root ? Exponents.safeShift(over, DType.FLOAT64) : Exponents.NO_SHIFT;
-        Expression x = over.x().wide().overTwoTo(shift);
+        Expression scale = root ? over.safeScale() : new Expression.Constant(DType.FLOAT64, 1);
+        Expression x = over.x().wide().scaled(scale);
         Expression squares = over.sum(x.minus(over.plan().view(over.mean(x))).squaredMagnitude());
         Expression variance = squares.over(squares.number(freedom));
-        return root ? Operator.SQRT.of(variance).timesTwoTo(shift) : variance;
+        return root ? Operator.SQRT.of(variance).over(scale) : variance;
     }
 
     /**
