@@ -6,22 +6,21 @@ import { find, html, update } from "./dom.js";
 import * as format from "./format.js";
 
 /**
- * @import { Status } from "./api.js"
+ * @import { History, JobField, MemoryField, Status } from "./api.js"
  * @import { Axis } from "./axis.js"
  * @import { Series } from "./chart.js"
- * @import { Sample } from "./timeline.js"
  * @typedef {object} Trend
  * @property {HTMLElement} box
  * @property {string} unit of the first series, whose latest value is the headline
  * @property {(value: number) => string} write
  * @property {(values: number[]) => Axis} axisFor
- * @property {(Omit<Series, "points"> & {field: keyof Sample})[]} series
+ * @property {(Omit<Series, "points"> & {field: JobField | MemoryField})[]} series
  */
 
 /** The plots begin with this span, and widen with the history. */
 const MIN_SPAN_SECONDS = 30;
-/** A headline outlasts its sample by so long, so that one job's latency can be read. */
-const HEADLINE_SECONDS = 10;
+/** A headline that is older than this says so. */
+const FRESH_SECONDS = 10;
 
 /** @type {Trend[]} */
 const TRENDS = [
@@ -31,8 +30,8 @@ const TRENDS = [
     write: (rate) => (rate < 100 ? format.number(rate, 2) : format.count(rate)),
     axisFor: (rates) => linearAxis([...rates, 1], format.compact),
     series: [
-      { field: "succeeded", name: "Succeeded", colour: "blue", mark: "area" },
-      { field: "failed", name: "Failed or rejected", colour: "red", mark: "stems" },
+      { field: "succeeded_per_second", name: "Succeeded", colour: "blue", mark: "area" },
+      { field: "failed_per_second", name: "Failed or rejected", colour: "red", mark: "stems" },
     ],
   },
   {
@@ -41,8 +40,8 @@ const TRENDS = [
     write: format.duration,
     axisFor: durationAxis,
     series: [
-      { field: "median", name: "Median", colour: "blue", mark: "line" },
-      { field: "p99", name: "99th percentile", colour: "orange", mark: "line" },
+      { field: "median_seconds", name: "Median", colour: "blue", mark: "line" },
+      { field: "p99_seconds", name: "99th percentile", colour: "orange", mark: "line" },
     ],
   },
   {
@@ -51,9 +50,9 @@ const TRENDS = [
     write: format.bytes,
     axisFor: byteAxis,
     series: [
-      { field: "deviceUsed", name: "In use", colour: "blue", mark: "area" },
-      { field: "deviceHeld", name: "Held", colour: "grey", mark: "line" },
-      { field: "hostUsed", name: "Host", colour: "teal", mark: "line" },
+      { field: "device_used_bytes", name: "In use", colour: "blue", mark: "area" },
+      { field: "device_held_bytes", name: "Held", colour: "grey", mark: "line" },
+      { field: "host_used_bytes", name: "Host", colour: "teal", mark: "line" },
     ],
   },
 ];
@@ -62,39 +61,38 @@ const totals = find("#totals", HTMLElement);
 
 /**
  * @param {Trend} trend
- * @param {Sample[]} samples
+ * @param {History} history
  */
-function showTrend({ box, unit, write, axisFor, series }, samples) {
-  const now = samples[samples.length - 1].time;
+function showTrend({ box, unit, write, axisFor, series }, history) {
+  const ages = history.age_seconds;
+  const newest = ages[ages.length - 1];
   const plotted = series.map((one) => {
     /** @type {Series["points"]} */
-    const points = samples.map((sample) => [sample.time - now, sample[one.field]]);
-    const latest = points.findLast(([time, value]) => time >= -HEADLINE_SECONDS && Number.isFinite(value));
+    const points = history[one.field].map((value, at) => [newest - ages[at], value ?? NaN]);
+    const latest = points.findLast(([, value]) => Number.isFinite(value));
     // Stems mark events, and a row of them at 0 would look like trouble.
     const drawn = one.mark === "stems" ? points.filter(([, value]) => value > 0) : points;
-    return { ...one, points: drawn, value: latest && write(latest[1]) };
+    return { ...one, points: drawn, value: latest && write(latest[1]), age: latest ? -latest[0] : 0 };
   });
-  const [{ value: headline }, ...others] = plotted;
+  const [{ value: headline, age }, ...others] = plotted;
+  const remark = age > FRESH_SECONDS ? `${unit}, ${format.uptime(age)} ago` : unit;
   update(
     box,
-    html("p", { class: "headline" }, html("b", {}, headline ?? "–"), " ", headline ? unit : "no recent jobs"),
+    html("p", { class: "headline" }, html("b", {}, headline ?? "–"), " ", headline ? remark : "no recent jobs"),
     chart(
       `${series.map(({ name }) => name).join(", ")}, over time`,
       plotted,
-      pastAxis(Math.max(MIN_SPAN_SECONDS, now - samples[0].time)),
+      pastAxis(Math.max(MIN_SPAN_SECONDS, ages[0] - newest)),
       axisFor(plotted.flatMap(({ points }) => points.map(([, value]) => value))),
     ),
     legend([series[0], ...others]),
   );
 }
 
-/**
- * @param {Sample[]} samples
- * @param {Status} status
- */
-export function showActivity(samples, { jobs }) {
+/** @param {Status} status */
+export function showActivity({ jobs, history }) {
   for (const trend of TRENDS) {
-    showTrend(trend, samples);
+    showTrend(trend, history);
   }
   const counts = Object.entries({
     Accepted: jobs.accepted,

@@ -8,9 +8,13 @@ import { currentKey } from "./key.js";
  * @property {string} tenant
  * @property {number} uptime_seconds
  * @property {Record<"accepted" | "open" | "succeeded" | "failed" | "cancelled" | "rejected", number>} jobs
- * @property {{bounds_seconds: number[], counts: number[]}} latency
- * @property {{used_bytes: number, limit_bytes: number}} host_memory
+ * @property {History} history
+ * @property {string} pipelines_digest
  * @property {Failure[]} failures
+ *
+ * @typedef {"succeeded_per_second" | "failed_per_second" | "median_seconds" | "p99_seconds"} JobField
+ * @typedef {"device_used_bytes" | "device_held_bytes" | "host_used_bytes"} MemoryField
+ * @typedef {{age_seconds: number[]} & Record<JobField | MemoryField, (number | null)[]>} History
  *
  * @typedef {{at: string, id?: string, op: string, source: string, code: string, detail: string}} Failure
  *
@@ -50,7 +54,9 @@ import { currentKey } from "./key.js";
  * @property {string} description
  *
  * @typedef {{name: string, dtype?: string, shape?: number[]}} DeclaredInput
- * @typedef {{inputs: (string | DeclaredInput)[], steps: {op: string, inputs: Record<string, unknown>}[]}} Pipeline
+ * @typedef {{id: string, op: string, inputs?: Record<string, unknown>, params?: Record<string, unknown>}} Step
+ * @typedef {{inputs?: (string | DeclaredInput)[], steps: Step[]}} Pipeline
+ * @typedef {{tensor: string, dtype: string, shape: number[]}} StoredTensor
  * @typedef {{dtype: string, shape: number[], data: unknown}} JsonTensor
  * @typedef {{device: string, outputs: Record<string, JsonTensor>, phases: [name: string, seconds: number][]}} Result
  */
@@ -168,6 +174,11 @@ export async function fetchOperations() {
  */
 export function fetchPipeline(name) {
   return read(`v1/pipelines/${encodeURIComponent(name)}`);
+}
+
+/** @returns {Promise<StoredTensor[]>} */
+export async function fetchTensors() {
+  return (await read("v1/tensors")).tensors;
 }
 
 /**

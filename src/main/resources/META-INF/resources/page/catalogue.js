@@ -4,6 +4,7 @@ import { fetchOperations, Problem } from "./api.js";
 import { find, html, update } from "./dom.js";
 import { EXAMPLES } from "./examples.js";
 import * as format from "./format.js";
+import { matcher } from "./search.js";
 import { closeWorkbench, focusRunButton, openWorkbench } from "./workbench.js";
 
 /** @import { Operation } from "./api.js" */
@@ -34,11 +35,8 @@ function named(name) {
 }
 
 function showList() {
-  const words = search.value.toLowerCase().split(/\s+/);
-  const matches = operations.filter((operation) => {
-    const text = `${operation.name} ${operation.summary} ${familyOf(operation)}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+  const isMatch = matcher(search.value.trim());
+  const matches = operations.filter((operation) => isMatch(operation, familyOf(operation)));
   const shown = matches.slice(0, MAX_LISTED);
   const groups = [...Map.groupBy(shown, familyOf)].map(([label, members]) =>
     html("optgroup", { label }, ...members.map(({ name }) => html("option", { value: name }, name))),
@@ -54,7 +52,7 @@ function showList() {
 
 /** @param {Operation | undefined} operation */
 function choose(operation) {
-  // Choosing the same one again must not discard the visitor's edits.
+  // Choosing the same one again must not discard its result.
   if (operation && (operation.name !== chosen?.name || operation.revision !== chosen.revision)) {
     chosen = operation;
     list.value = operation.name;

@@ -4,35 +4,37 @@ import { showActivity } from "./activity.js";
 import { fetchDevices, fetchStatus, Problem } from "./api.js";
 import { closeCatalogue, loadCatalogue } from "./catalogue.js";
 import { askForKey, onKeyEntered, showLive, showUnreachable } from "./connection.js";
+import { refreshTensors } from "./definition.js";
 import { showDevices } from "./devices.js";
 import { showFailures } from "./failures.js";
 import { currentKey } from "./key.js";
 import { poller } from "./poller.js";
-import { Timeline } from "./timeline.js";
 
-let timeline = new Timeline();
-let catalogueIsCurrent = false;
+/**
+ * That of the pipelines in the catalogue, once it has been loaded.
+ * @type {string | undefined}
+ */
+let listedDigest;
 
 async function poll() {
   try {
     // One after the other, so that a wrong key is sent once.
     const status = await fetchStatus();
     const devices = await fetchDevices();
-    timeline.record(status, devices, Date.now() / 1000);
-    showActivity(timeline.samples, status);
+    showActivity(status);
     showDevices(devices);
     showFailures(status.failures);
     showLive(status, devices);
-    if (!catalogueIsCurrent) {
-      catalogueIsCurrent = await loadCatalogue();
+    if (status.pipelines_digest !== listedDigest && (await loadCatalogue())) {
+      listedDigest = status.pipelines_digest;
     }
+    await refreshTensors();
     return true;
   } catch (error) {
     const problem = Problem.from(error);
-    catalogueIsCurrent = false;
+    listedDigest = undefined;
     if (problem.status === 401 || (problem.status === 403 && currentKey() !== undefined)) {
       // The next key may be another tenant's.
-      timeline = new Timeline();
       closeCatalogue();
       askForKey(problem);
       return false;
@@ -41,11 +43,6 @@ async function poll() {
     return true;
   }
 }
-
-// Pipelines may have been saved while the visitor was in another window.
-addEventListener("focus", () => {
-  catalogueIsCurrent = false;
-});
 
 const startPolling = poller(poll);
 onKeyEntered(startPolling);

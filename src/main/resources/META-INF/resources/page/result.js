@@ -15,6 +15,7 @@ import { exactText, itemOf, magnitudes, tensorOf } from "./tensor.js";
 /** Further outputs are drawn when they are unfolded. */
 const MAX_UNFOLDED_OUTPUTS = 6;
 
+const form = find("#job", HTMLElement);
 const section = find("#result", HTMLElement);
 const outcome = find("#outcome", HTMLElement);
 const outputs = find("#outputs", HTMLElement);
@@ -33,13 +34,15 @@ function explorer(name, tensor, preferredView) {
   );
   viewChoice.value = views.find((view) => view === preferredView) ?? views[0];
   const items = tensor.shape.slice(0, -2).reduce((product, length) => product * length, 1);
-  const itemChoice = html("input", { type: "number", min: 0, max: items - 1, value: 0 });
+  const itemChoice = html("input", { type: "number", min: 0, max: items - 1, value: 0, required: "" });
   const figure = html("div", { class: "figure" });
 
   function draw() {
     if (itemChoice.validity.valid) {
       const item = itemOf(tensor, Number(itemChoice.value));
       fill(figure, plot(name, item, views[viewChoice.selectedIndex]), numbers(item));
+    } else {
+      fill(figure, html("p", { class: "placeholder" }, `Choose a matrix from 0 to ${format.count(items - 1)}.`));
     }
   }
   viewChoice.addEventListener("change", draw);
@@ -92,14 +95,19 @@ function folded(name, draw) {
   return details;
 }
 
+/** On a narrow screen the result lies below the form. Until it has its content, the page may be too short to scroll that far. */
+function reveal() {
+  const isBelow = section.getBoundingClientRect().left < form.getBoundingClientRect().right - 1;
+  (isBelow ? section : outcome).scrollIntoView({ block: "nearest" });
+}
+
 /** @param {"idle" | "running"} state */
 export function showWaiting(state) {
   section.dataset.state = state;
   if (state === "running") {
     // The last outputs stay, so that the page does not jump between two runs.
     fill(outcome, html("span", { class: "badge" }, "Running"));
-    // On a narrow screen the result lies below the form.
-    outcome.scrollIntoView({ block: "nearest" });
+    reveal();
   } else {
     fill(outcome);
     fill(outputs, html("p", { class: "placeholder" }, "Run the example to see its result here."));
@@ -121,6 +129,7 @@ export function showResult(result, preferredView) {
   section.dataset.state = "succeeded";
   fill(outcome, html("span", { class: "badge good" }, `Ran on ${result.device}`), ...timings);
   fill(outputs, ...articles);
+  reveal();
 }
 
 /** @param {Problem} problem */
@@ -137,4 +146,5 @@ export function showProblem({ title, message, status, code }) {
     ),
   );
   fill(outputs);
+  reveal();
 }

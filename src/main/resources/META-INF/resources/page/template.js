@@ -1,6 +1,5 @@
 // Guesses inputs for a saved pipeline, from what it declares and from the steps that read them.
 
-import { fetchPipeline } from "./api.js";
 import { EXAMPLES } from "./examples.js";
 
 /**
@@ -20,9 +19,9 @@ const BATCH_LENGTH = 2;
 function borrowedExample(name, steps) {
   return steps
     .flatMap(({ op, inputs }) =>
-      Object.keys(inputs ?? {})
-        .filter((role) => inputs[role] === name)
-        .map((role) => EXAMPLES.get(op.toLowerCase())?.inputs[role.toLowerCase()]),
+      Object.entries(inputs ?? {})
+        .filter(([, source]) => source === name)
+        .map(([role]) => EXAMPLES.get(op.toLowerCase())?.inputs[role.toLowerCase()]),
     )
     .find((example) => example !== undefined);
 }
@@ -75,11 +74,10 @@ function guess({ dtype, shape }, borrowed) {
 
 /**
  * @param {Operation} operation
- * @returns {Promise<Example>}
+ * @param {Pipeline} [pipeline] without it, the inputs' names still make a form
+ * @returns {Example}
  */
-export async function templateFor(operation) {
-  // Without the definition, the inputs' names still make a form.
-  const pipeline = await fetchPipeline(operation.name).catch(() => undefined);
+export function templateFor(operation, pipeline) {
   const declarations = pipeline?.inputs?.filter((input) => typeof input !== "string") ?? [];
   const inputs = operation.inputs.map((name) => {
     const declared = declarations.find((input) => input.name === name) ?? { name };

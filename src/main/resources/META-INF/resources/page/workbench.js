@@ -1,7 +1,9 @@
 // The form in which a visitor edits an operation's example and runs it.
 
-import { Problem, runOperation } from "./api.js";
+import { fetchPipeline, Problem, runOperation } from "./api.js";
+import { showDefinition } from "./definition.js";
 import { fill, find, html } from "./dom.js";
+import { forgetAllDrafts, forgetDraft, withDraft } from "./drafts.js";
 import { EXAMPLES } from "./examples.js";
 import { showProblem, showResult, showWaiting } from "./result.js";
 import { templateFor } from "./template.js";
@@ -51,10 +53,11 @@ function layOut(value, indent = " ") {
 }
 
 /**
+ * @param {Operation} operation
  * @param {string} name
  * @param {unknown} value
  */
-function inputField(name, value) {
+function inputField(operation, name, value) {
   const text = layOut(value);
   const lines = text.split("\n");
   const rows = lines.length > 1 ? lines.length : Math.ceil(text.length / CHARACTERS_PER_ROW);
@@ -64,14 +67,15 @@ function inputField(name, value) {
     { ...attributes, "data-name": name, spellcheck: "false", autocapitalize: "off" },
     text,
   );
-  return html("label", {}, html("code", {}, name), editor);
+  return html("label", {}, html("code", {}, name), withDraft(operation.name, `input ${name}`, editor));
 }
 
 /**
+ * @param {Operation} operation
  * @param {Param} param
  * @param {string} value
  */
-function paramField(param, value = "") {
+function paramField(operation, param, value = "") {
   const choices = param.type === "boolean" ? ["false", "true"] : param.choices;
   const options = choices?.map((choice) =>
     html("option", choice === (value || param.default) ? { selected: "" } : {}, choice),
@@ -85,6 +89,7 @@ function paramField(param, value = "") {
   field.addEventListener("focus", () =>
     fill(paramHelp, html("code", {}, param.name), ` (${param.type}): ${param.description}`),
   );
+  withDraft(operation.name, `param ${param.name}`, field);
   return html("label", { title: param.description }, html("code", {}, param.name), field);
 }
 
@@ -138,6 +143,8 @@ export function closeWorkbench() {
   supersede();
   open = undefined;
   form.hidden = true;
+  forgetAllDrafts();
+  showDefinition();
   showWaiting("idle");
 }
 
@@ -146,18 +153,20 @@ export async function openWorkbench(operation) {
   const signal = supersede();
   open = undefined;
   showWaiting("idle");
-  const example = (!operation.revision && EXAMPLES.get(operation.name)) || (await templateFor(operation));
+  const pipeline = operation.revision ? await fetchPipeline(operation.name).catch(() => undefined) : undefined;
   if (signal.aborted) {
     return;
   }
+  const example = (!operation.revision && EXAMPLES.get(operation.name)) || templateFor(operation, pipeline);
   open = { operation, example };
   heading.textContent = operation.name;
   summary.textContent = operation.summary;
   note.textContent = example.note;
   const presets = new Map(Object.entries(example.params ?? {}));
-  fill(inputs, ...operation.inputs.map((name) => inputField(name, example.inputs[name])));
-  fill(params, ...operation.params.map((param) => paramField(param, presets.get(param.name))));
+  fill(inputs, ...operation.inputs.map((name) => inputField(operation, name, example.inputs[name])));
+  fill(params, ...operation.params.map((param) => paramField(operation, param, presets.get(param.name))));
   fill(paramHelp);
+  showDefinition(pipeline);
   form.hidden = false;
 }
 
@@ -170,6 +179,7 @@ form.addEventListener("submit", (event) => {
   run();
 });
 form.addEventListener("reset", () => {
+  forgetDraft(heading.textContent);
   supersede();
   showWaiting("idle");
 });
