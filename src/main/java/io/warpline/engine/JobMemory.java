@@ -8,6 +8,7 @@ import io.warpline.ops.Value;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -24,6 +25,10 @@ final class JobMemory {
     private final Lease lease;
     private final List<HostBuffer> reserved = new ArrayList<>();
     private final List<Supplier<MemorySegment>> results = new ArrayList<>();
+
+    /** A tensor is checked each time it is asked for, which each part need not do. */
+    private final Map<SharedTensor, MemorySegment> storedData = new IdentityHashMap<>(0);
+
     private List<MemorySegment> uploads = List.of();
     private List<SharedTensor> stored = List.of();
 
@@ -121,7 +126,7 @@ final class JobMemory {
         }
         Value input = plan.inputs().get(number);
         return input.shared()
-                ? storedAt(number).data()
+                ? storedData.computeIfAbsent(storedAt(number), SharedTensor::data)
                 : uploads.get(plan.uploads().indexOf(input));
     }
 

@@ -1,6 +1,7 @@
 package io.warpline.engine;
 
 import io.warpline.device.BlockPool;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class SharedTensor implements AutoCloseable {
     /** The tensor's place on the host. */
     public interface Backing {
-        /** The same native memory at every call. The first may block. */
+        /** The same native memory at every call. It may block to check it, and throws a {@link Problem} if it is damaged. */
         MemorySegment segment();
 
         /** It must not block. */
@@ -42,7 +43,7 @@ public final class SharedTensor implements AutoCloseable {
         return type;
     }
 
-    /** The elements, for a holder. It blocks while they come from a device. */
+    /** The elements, for a holder. It blocks while they come from a device, or are checked. */
     public synchronized MemorySegment data() {
         MemorySegment data = backing.segment();
         DeviceCopy copy = original;

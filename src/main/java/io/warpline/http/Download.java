@@ -29,10 +29,12 @@ final class Download {
     private final Peer peer;
     private final Ticket ticket;
     private final ResultBody body;
+    private final Runnable onDelivery;
     private MemorySegment piece = MemorySegment.NULL;
     private long sentBytes;
 
-    private Download(Peer peer, Ticket ticket, ResultBody body) {
+    private Download(Peer peer, Ticket ticket, ResultBody body, Runnable onDelivery) {
+        this.onDelivery = onDelivery;
         this.peer = peer;
         this.ticket = ticket;
         this.body = body;
@@ -44,8 +46,13 @@ final class Download {
     }
 
     static void send(Peer peer, Ticket ticket, String mediaType, ResultBody body) {
+        send(peer, ticket, mediaType, body, () -> {});
+    }
+
+    /** {@code onDelivery} runs only if the socket has taken the whole body. */
+    static void send(Peer peer, Ticket ticket, String mediaType, ResultBody body, Runnable onDelivery) {
         peer.response.putHeader(HttpHeaders.CONTENT_TYPE, mediaType);
-        new Download(peer, ticket, body).begin();
+        new Download(peer, ticket, body, onDelivery).begin();
     }
 
     private void begin() {
@@ -76,7 +83,12 @@ final class Download {
             }
             finish();
             // Vert.x releases no buffer that it is given.
-            var _ = peer.response.end(wrap(copy)).onComplete(_ -> copy.release());
+            var _ = peer.response.end(wrap(copy)).onComplete(written -> {
+                copy.release();
+                if (written.succeeded()) {
+                    onDelivery.run();
+                }
+            });
         } catch (RuntimeException | OutOfMemoryError e) {
             copy.release();
             throw e;
@@ -94,6 +106,9 @@ final class Download {
             Buffer bytes = wrap(Unpooled.wrappedBuffer(part.asByteBuffer()));
             var _ = (isLast ? peer.response.end(bytes) : peer.response.write(bytes)).onComplete(written -> {
                 sentBytes += part.byteSize();
+                if (isLast && written.succeeded()) {
+                    onDelivery.run();
+                }
                 if (isLast || written.failed()) {
                     finish();
                 } else {

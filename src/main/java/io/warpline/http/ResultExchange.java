@@ -83,7 +83,11 @@ final class ResultExchange {
                     ResultHeaders.JOB_ID, result.answer().result().id());
             ResultHeaders.put(peer.response, result.answer());
             Download.send(
-                    peer, visit, format, ResultBody.of(format, result.answer().result()));
+                    peer,
+                    visit,
+                    format.mediaType(),
+                    ResultBody.of(format, result.answer().result()),
+                    () -> visit.markDelivered(result.answer().result().id()));
         });
     }
 

@@ -1,5 +1,6 @@
 package io.warpline.problem;
 
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jboss.logging.Logger;
@@ -13,9 +14,18 @@ public final class Outage {
 
     private final String dependency;
     private final AtomicReference<@Nullable String> cause = new AtomicReference<>();
+    private final long quietNanos;
+    private volatile long failedAtNanos;
 
     public Outage(String dependency) {
+        this(dependency, Duration.ZERO);
+    }
+
+    /** For something that can fail in part. It counts as up only once nothing has failed for {@code quietTime}. */
+    public Outage(String dependency, Duration quietTime) {
         this.dependency = dependency;
+        this.quietNanos = quietTime.toNanos();
+        this.failedAtNanos = System.nanoTime();
     }
 
     /** For something that counts as down until it first answers. */
@@ -39,6 +49,7 @@ public final class Outage {
     }
 
     public void begin(String reason) {
+        failedAtNanos = System.nanoTime();
         String before = cause.getAndSet(reason);
         if (before == null || before.equals(UNREACHED)) {
             LOG.warnf("Down: %s. %s", dependency, reason);
@@ -46,7 +57,7 @@ public final class Outage {
     }
 
     public void end() {
-        if (cause.get() != null && cause.getAndSet(null) != null) {
+        if (cause.get() != null && System.nanoTime() - failedAtNanos >= quietNanos && cause.getAndSet(null) != null) {
             LOG.infof("Up: %s.", dependency);
         }
     }

@@ -61,11 +61,19 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Jo
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
         job.refuseKeeping();
         job.check();
+        service.tenants.requireRoomForJobsOf(tenant);
         JobOrder order = new JobOrder(heading, scope.pipelineVersions, scope.tensorVersions, tally.trace);
         Optional<JobStatus> added = service.store
                 .intake()
                 .add(
-                        new JobIntake.NewJob(id, tenant, request.target().label(), job.options.priority(), order, key),
+                        new JobIntake.NewJob(
+                                id,
+                                tenant,
+                                request.target().label(),
+                                job.options.priority(),
+                                order,
+                                job.storedResultBytes(),
+                                key),
                         body);
         if (added.isPresent() && service.isCountedWhenStored(id)) {
             // The request's own tally belongs to its event loop, and ends with it.

@@ -41,10 +41,15 @@ public final class AsyncJobs {
     /** The job's status once it has ended, or after {@code wait}. */
     public JobStatus await(String id, Duration wait) {
         Supplier<JobStatus> look = () -> found(id, records::find).status();
-        return wait.isPositive()
+        JobStatus status = wait.isPositive()
                 ? service.waits.await(
                         id, service.tenants.of(tenant).waits, wait.compareTo(MAX_WAIT) < 0 ? wait : MAX_WAIT, look)
                 : look.get();
+        if (status.error() != null) {
+            // The status is all there is to a failure.
+            markFetched(id);
+        }
+        return status;
     }
 
     /** The newest first. */
@@ -87,22 +92,31 @@ public final class AsyncJobs {
         }
         Outcome.Success success = outcome.success();
         if (success == null) {
+            markFetched(id);
             throw Objects.requireNonNullElseGet(
                     job.status().error(), () -> Problem.of(Code.CONFLICT, "The job was cancelled, and has no result."));
         }
         MemorySegment files = memory.allocate(job.payload().sizeBytes());
-        if (!records.readOutputs(job, files)) {
-            var _ = found(id, records::find);
-            throw Problem.of(Code.INTERNAL, "The job's outputs are missing from the store, or damaged.");
+        if (!records.readOutputs(tenant, job, files)) {
+            throw unknown(id);
         }
         return new BackgroundJob.Succeeded(Answer.of(id, success, NpyFiles.read(files, memory)), success.format());
     }
 
+    /** Lets the job give way to newer results. It does not block. */
+    void markFetched(String id) {
+        Thread.startVirtualThread(() -> records.markFetched(id));
+    }
+
     private JobRecords.JobRecord found(String id, BiFunction<String, String, Optional<JobRecords.JobRecord>> lookUp) {
         return (couldBeId(id) ? lookUp.apply(tenant, id) : Optional.<JobRecords.JobRecord>empty())
-                .orElseThrow(() -> Problem.of(
-                        Code.NOT_FOUND,
-                        "There is no job %s. Only asynchronous jobs are kept, until they are deleted or expire.",
-                        Problem.quote(id)));
+                .orElseThrow(() -> unknown(id));
+    }
+
+    private static Problem unknown(String id) {
+        return Problem.of(
+                Code.NOT_FOUND,
+                "There is no job %s. Only asynchronous jobs are kept, until they are deleted or expire.",
+                Problem.quote(id));
     }
 }

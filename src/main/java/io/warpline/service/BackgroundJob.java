@@ -3,6 +3,7 @@ package io.warpline.service;
 import io.warpline.device.Futures;
 import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
+import io.warpline.ops.JobOptions;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Envelope;
@@ -59,6 +60,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     private @Nullable Lease lease;
     private Allowance.@Nullable Share share;
+    private JobOptions options = JobOptions.DEFAULT;
     private volatile boolean cancelled;
 
     /** What the job waits for. */
@@ -136,7 +138,7 @@ public final class BackgroundJob implements AutoCloseable {
             try {
                 return Optional.of(work.get());
             } catch (Problem problem) {
-                if (!problem.code().isPassing() && problem.code() != Code.INSUFFICIENT_STORAGE) {
+                if (!mayPass(problem)) {
                     throw problem;
                 }
             }
@@ -145,6 +147,28 @@ public final class BackgroundJob implements AutoCloseable {
             }
             backoff.pause();
         }
+    }
+
+    /** Tries to store the result. If that must be tried again, and the job's timeout has passed, it throws that problem instead. */
+    <T> T unlessLate(Supplier<T> storing) {
+        try {
+            return storing.get();
+        } catch (Problem problem) {
+            if (mayPass(problem)
+                    && options.timeout()
+                            .filter(timeout -> waited().compareTo(timeout) >= 0)
+                            .isPresent()) {
+                throw Problem.of(
+                        Code.DEADLINE_EXCEEDED,
+                        "The job's timeout passed while its result waited for the store. %s",
+                        problem.detail());
+            }
+            throw problem;
+        }
+    }
+
+    private static boolean mayPass(Problem problem) {
+        return problem.code().isPassing() || problem.code() == Code.INSUFFICIENT_STORAGE;
     }
 
     private End persist(Supplier<End> attempt) {
@@ -174,6 +198,7 @@ public final class BackgroundJob implements AutoCloseable {
             tally.label = request.target().label();
             PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
             job.refuseKeeping();
+            options = job.options;
             awaitShare(job);
             Completion completion = complete(job);
             return new Succeeded(

@@ -113,7 +113,8 @@ final class JobRunner {
                 if (hasSuspects ? startSuspect() : startJobs()) {
                     continue;
                 }
-            } catch (Problem storeIsDown) {
+            } catch (Problem problem) {
+                service.store.reportStall(problem);
                 mayHaveJobs = false;
             } catch (RuntimeException | OutOfMemoryError e) {
                 mayHaveJobs = false;
@@ -186,7 +187,7 @@ final class JobRunner {
             for (Claim claim : claimed) {
                 JobTally tally =
                         service.tallyOfStored(claim.id(), claim.tenant(), claim.operation(), claim.acceptedAt());
-                tally.trace = claim.order().trace();
+                tally.trace = claim.trace();
                 BackgroundJob job =
                         new BackgroundJob(service, allowance, tally, claim.acceptedAt(), new Stored(service, claim));
                 cancel(claim.id());
@@ -224,8 +225,8 @@ final class JobRunner {
     private void finish(Claim claim, BackgroundJob job, BackgroundJob.End end) {
         Supplier<Boolean> commit = switch (end) {
             case BackgroundJob.Succeeded(Answer answer, Format format) ->
-                () -> queue.finish(
-                        claim, answer.toOutcome(format), answer.result().outputs());
+                () -> job.unlessLate(() -> queue.finish(
+                        claim, answer.toOutcome(format), answer.result().outputs()));
             case BackgroundJob.Failed(Problem problem) -> () -> queue.finish(claim, Outcome.of(problem), List.of());
             case BackgroundJob.Abandoned() -> () -> false;
         };

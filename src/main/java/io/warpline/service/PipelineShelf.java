@@ -7,11 +7,14 @@ import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
+import io.warpline.store.Damage;
 import io.warpline.store.Store;
 import io.warpline.store.Versions;
 import io.warpline.tensor.ByteSizes;
+import io.warpline.wire.SavedPipelineReader;
 import io.warpline.wire.Target;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One tenant's saved pipelines, and what the name of an operation means to that tenant. */
 public final class PipelineShelf implements Target.Library {
@@ -30,11 +34,12 @@ public final class PipelineShelf implements Target.Library {
     private static final String KIND = "pipeline";
 
     private final String tenant;
+    private final PerTenant.Slot slot;
     private final Store store;
     private final Labels labels;
 
     /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
-    private volatile Edition edition = new Edition(Map.of());
+    private volatile Edition edition = new Edition(Map.of(), Map.of());
 
     /** Those that asynchronous jobs were accepted with, by their versions. */
     private final Cache<Map<String, String>, Edition> acceptedEditions = Caffeine.newBuilder()
@@ -43,8 +48,9 @@ public final class PipelineShelf implements Target.Library {
             .<Map<String, String>, Edition>weigher((_, accepted) -> (int) accepted.sizeBytes())
             .build();
 
-    PipelineShelf(String tenant, Store store, Labels labels) {
+    PipelineShelf(String tenant, PerTenant.Slot slot, Store store, Labels labels) {
         this.tenant = tenant;
+        this.slot = slot;
         this.store = store;
         this.labels = labels;
     }
@@ -54,8 +60,9 @@ public final class PipelineShelf implements Target.Library {
         return edition.find(name);
     }
 
+    /** Throws a {@link Problem} if it is damaged. */
     public Optional<SavedPipeline> lookUp(String name) {
-        return Optional.ofNullable(edition.saved.get(name));
+        return Optional.ofNullable(edition.lookUp(name));
     }
 
     public SavedPipeline get(String name) {
@@ -76,7 +83,9 @@ public final class PipelineShelf implements Target.Library {
     }
 
     synchronized void delete(String name, Precondition condition) {
-        var _ = get(name);
+        if (!edition.damaged.containsKey(name)) {
+            var _ = get(name);
+        }
         store.versions().deletePipeline(tenant, name, version -> {
             if (version == null) {
                 throw Names.unknown(Code.NOT_FOUND, KIND, name, List.of());
@@ -85,32 +94,38 @@ public final class PipelineShelf implements Target.Library {
         });
         Map<String, SavedPipeline> rest = new HashMap<>(edition.saved);
         rest.remove(name);
-        edition = new Edition(rest);
+        edition = edition.after(name, rest);
     }
 
     /** Checks a document from {@link SavedPipelineReader#compact}, and makes it a new, durable version. It blocks on the disk. */
     synchronized Saved<SavedPipeline> save(String name, byte[] document, Precondition condition) {
-        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check(KIND, name));
+        Versions.Key key = Versions.Key.ofNewPipeline(tenant, NameRule.STORED.check(KIND, name), document);
         Map<String, SavedPipeline> next = new HashMap<>(edition.saved);
         SavedPipeline pipeline = new SavedPipeline(key, document);
-        if (next.put(name, pipeline) == null && Catalogue.lookUp(name).isPresent()) {
+        if (next.put(name, pipeline) == null
+                && !edition.damaged.containsKey(name)
+                && Catalogue.lookUp(name).isPresent()) {
             throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
         }
-        if (next.size() > MAX_PIPELINES || new Edition(next).sizeBytes() > MAX_TOTAL_BYTES) {
+        Edition changed = edition.after(name, next);
+        if (next.size() > MAX_PIPELINES || changed.sizeBytes() > MAX_TOTAL_BYTES) {
             throw Problem.tooLarge(
                     "Up to %d pipelines may be saved, with %s in all. Delete some.",
                     MAX_PIPELINES, ByteSizes.describe(MAX_TOTAL_BYTES));
         }
-        new Edition(next).find(name).routine().check();
+        slot.requireRoom();
+        changed.find(name).routine().check();
         boolean replaces =
                 store.versions().savePipeline(key, document, version -> condition.require(KIND, name, version));
         labels.add(name);
-        edition = new Edition(next);
+        edition = edition.after(name, next);
+        slot.filled();
         return new Saved<>(pipeline, replaces);
     }
 
     synchronized void refresh() {
         Map<String, SavedPipeline> next = new HashMap<>();
+        Map<String, Problem> damaged = new HashMap<>();
         for (Versions.Key key : store.versions().pipelinesOf(tenant)) {
             try {
                 next.put(key.name(), load(key));
@@ -119,12 +134,17 @@ public final class PipelineShelf implements Target.Library {
                 if (problem.code().isPassing()) {
                     throw problem;
                 }
-                Shelves.logDamage(KIND, key, problem);
+                damaged.put(key.name(), problem);
             }
         }
-        if (!next.equals(edition.saved)) {
-            edition = new Edition(next);
+        if (!next.equals(edition.saved) || !damaged.keySet().equals(edition.damaged.keySet())) {
+            edition = new Edition(next, damaged);
+            slot.filled();
         }
+    }
+
+    boolean isOccupied() {
+        return !edition.saved.isEmpty() || !edition.damaged.isEmpty();
     }
 
     Edition edition() {
@@ -135,30 +155,59 @@ public final class PipelineShelf implements Target.Library {
     Edition editionOf(Map<String, String> versions) {
         return acceptedEditions.get(
                 versions,
-                _ -> new Edition(versions.entrySet().stream()
-                        .collect(Collectors.toMap(
-                                Map.Entry::getKey,
-                                named -> load(new Versions.Key(tenant, named.getKey(), named.getValue()))))));
+                _ -> new Edition(
+                        versions.entrySet().stream()
+                                .collect(Collectors.toMap(
+                                        Map.Entry::getKey,
+                                        named -> load(
+                                                store.versions().keyOf(tenant, named.getKey(), named.getValue())))),
+                        Map.of()));
+    }
+
+    /** Whether this very document has been saved under the name. */
+    boolean holds(String name, byte[] document) {
+        SavedPipeline saved = edition.saved.get(name);
+        return saved != null && Arrays.equals(saved.text, document);
     }
 
     private SavedPipeline load(Versions.Key key) {
-        return lookUp(key.name())
-                .filter(present -> present.version().equals(key.version()))
-                .orElseGet(() -> new SavedPipeline(
-                        key,
-                        store.versions()
-                                .readPipeline(key.version())
-                                .orElseThrow(() -> Problem.of(
-                                        Code.INTERNAL, "The pipeline '%s' is missing from the store.", key.name()))));
+        SavedPipeline present = edition.saved.get(key.name());
+        if (present != null && present.version().equals(key.version())) {
+            return present;
+        }
+        byte[] document = store.versions().readPipeline(key);
+        try {
+            return new SavedPipeline(key, document);
+        } catch (Problem unreadable) {
+            throw Damage.ofVersion(KIND, key, "this release cannot read it (" + unreadable.detail() + ")");
+        }
     }
 
     /** The pipelines of one moment. */
     final class Edition {
         final Map<String, SavedPipeline> saved;
+        final Map<String, Problem> damaged;
         private final Map<String, Target> linked = new ConcurrentHashMap<>();
 
-        Edition(Map<String, SavedPipeline> saved) {
+        Edition(Map<String, SavedPipeline> saved, Map<String, Problem> damaged) {
             this.saved = saved;
+            this.damaged = damaged;
+        }
+
+        /** The next one, once this name has been saved or deleted. */
+        Edition after(String name, Map<String, SavedPipeline> next) {
+            Map<String, Problem> others = new HashMap<>(damaged);
+            others.remove(name);
+            return new Edition(next, others);
+        }
+
+        @Nullable
+        SavedPipeline lookUp(String name) {
+            Problem damage = damaged.get(name);
+            if (damage != null) {
+                throw damage;
+            }
+            return saved.get(name);
         }
 
         /** A saved pipeline comes first, so that it keeps its name when a later release adds such an operation. */
@@ -181,7 +230,7 @@ public final class PipelineShelf implements Target.Library {
         }
 
         private Target find(String name, List<String> callers) {
-            SavedPipeline pipeline = saved.get(name);
+            SavedPipeline pipeline = lookUp(name);
             if (pipeline == null) {
                 return Target.of(Catalogue.lookUp(name)
                         .orElseThrow(() -> Names.unknown(

@@ -11,6 +11,7 @@ import io.warpline.ops.Value;
 import io.warpline.problem.Problem;
 import io.warpline.wire.JobRequest;
 import io.warpline.wire.JobResult;
+import io.warpline.wire.NpyFiles;
 import io.warpline.wire.Target;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -68,6 +69,13 @@ final class PlannedJob {
     /** Of its inputs and outputs on the host. */
     long sizeBytes() {
         return Value.totalBytes(plan.uploads()) + resultBytes();
+    }
+
+    /** Of its outputs as the store keeps them. */
+    long storedResultBytes() {
+        return plan.outputs().stream()
+                .mapToLong(output -> NpyFiles.sizeOf(output.type()))
+                .sum();
     }
 
     /** For a job that may run later, or elsewhere. */

@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -48,10 +47,7 @@ public final class Preload {
             try {
                 SavedPipelineReader.requireSize(Files.size(file));
                 byte[] document = SavedPipelineReader.compact(MemorySegment.ofArray(Files.readAllBytes(file)));
-                if (pipelines
-                        .lookUp(nameOf(file))
-                        .filter(saved -> Arrays.equals(saved.text, document))
-                        .isEmpty()) {
+                if (!pipelines.holds(nameOf(file), document)) {
                     pipelines.save(nameOf(file), document, Precondition.NONE);
                 }
             } catch (Problem problem) {

@@ -10,4 +10,9 @@ public final class ResultVisit extends Ticket {
     public BackgroundJob.Succeeded read(String id) {
         return service.asyncJobsOf(tenant).result(id, lease());
     }
+
+    /** Call it once all of the result has left. */
+    public void markDelivered(String id) {
+        service.asyncJobsOf(tenant).markFetched(id);
+    }
 }

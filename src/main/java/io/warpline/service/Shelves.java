@@ -3,13 +3,11 @@ package io.warpline.service;
 import io.warpline.engine.Engine;
 import io.warpline.problem.Problem;
 import io.warpline.store.Store;
-import io.warpline.store.Versions;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
@@ -19,44 +17,52 @@ public final class Shelves implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Shelves.class);
     private static final Duration EXPIRY_PERIOD = Duration.ofSeconds(1);
 
-    /** How long a change waits for other replicas. One that is still fetching a large tensor serves the old version until it has it. */
+    private static final Duration RETRY_PERIOD = Duration.ofSeconds(1);
+
+    /** How long a change waits for other replicas. */
     private static final Duration REPLICA_PATIENCE = Duration.ofSeconds(60);
 
+    /** How long a replica serves a tensor while it fetches the next version. A change may wait for two such spells. */
+    private static final Duration FETCH_PATIENCE = Duration.ofSeconds(25);
+
     private final Store store;
-    private final Engine engine;
-    private final long quotaBytes;
     private final Labels labels = new Labels();
 
-    // Authentication bounds the number of tenants.
-    private final Map<String, TensorShelf> tensors = new ConcurrentHashMap<>();
-    private final Map<String, PipelineShelf> pipelines = new ConcurrentHashMap<>();
+    private final PerTenant<TensorShelf> tensors;
+    private final PerTenant<PipelineShelf> pipelines;
 
     private final ScheduledExecutorService expiry = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-expiry").factory());
+    private final ScheduledExecutorService fetcher = Executors.newSingleThreadScheduledExecutor(
+            Thread.ofPlatform().daemon().name("tensor-fetcher").factory());
 
     Shelves(Store store, Engine engine, long quotaBytes) {
         this.store = store;
-        this.engine = engine;
-        this.quotaBytes = quotaBytes;
+        this.tensors = new PerTenant<>(
+                "stored tensors",
+                (tenant, slot) -> new TensorShelf(tenant, slot, store, engine, quotaBytes, System::nanoTime),
+                TensorShelf::isOccupied);
+        this.pipelines = new PerTenant<>(
+                "saved pipelines",
+                (tenant, slot) -> new PipelineShelf(tenant, slot, store, labels),
+                PipelineShelf::isOccupied);
         refresh();
+        fetch();
+        var _ = fetcher.scheduleWithFixedDelay(
+                this::fetch, RETRY_PERIOD.toMillis(), RETRY_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
         var _ = expiry.scheduleWithFixedDelay(
-                () -> tensors.values().forEach(TensorShelf::dropExpired),
+                () -> tensors.all().forEach(TensorShelf::dropExpired),
                 EXPIRY_PERIOD.toMillis(),
                 EXPIRY_PERIOD.toMillis(),
                 TimeUnit.MILLISECONDS);
     }
 
     public TensorShelf tensorsOf(String tenant) {
-        TensorShelf shelf = tensors.get(tenant);
-        return shelf != null
-                ? shelf
-                : tensors.computeIfAbsent(
-                        tenant, _ -> new TensorShelf(tenant, store, engine, quotaBytes, System::nanoTime));
+        return tensors.of(tenant);
     }
 
     public PipelineShelf pipelinesOf(String tenant) {
-        PipelineShelf shelf = pipelines.get(tenant);
-        return shelf != null ? shelf : pipelines.computeIfAbsent(tenant, _ -> new PipelineShelf(tenant, store, labels));
+        return pipelines.of(tenant);
     }
 
     /** It blocks. Jobs that hold the tensor keep it. */
@@ -71,15 +77,40 @@ public final class Shelves implements AutoCloseable {
         awaitReplicas();
     }
 
+    /** Those that have tensors. */
     Set<String> tenants() {
-        return tensors.keySet();
+        return tensors.occupants();
     }
 
-    /** Makes the shelves what the store has. What is damaged is logged and left there, and the rest is served. */
-    void refresh() {
+    /**
+     * Takes up the changes of other replicas. When it returns, each name is served as the store has it, or is refused.
+     *
+     * @param isAwaited whether the requests that made them are still waiting for this replica
+     */
+    void follow(boolean isAwaited) {
+        refresh();
+        if (tensors.all().stream().noneMatch(shelf -> shelf.pending.isUndecided())) {
+            return;
+        }
+        Future<?> fetching = fetcher.submit(this::fetch);
+        Backoff.await(isAwaited ? FETCH_PATIENCE : Duration.ZERO, fetching::isDone);
+        fetching.cancel(false);
+        tensors.all().forEach(shelf -> shelf.pending.refuseAll());
+    }
+
+    private void fetch() {
+        try {
+            tensors.all().forEach(TensorShelf::fetch);
+        } catch (RuntimeException | OutOfMemoryError e) {
+            // It would end the retries.
+            LOG.error("Tensors could not be fetched", e);
+        }
+    }
+
+    private void refresh() {
         Set<String> tenants = new HashSet<>(store.versions().tenants());
-        tenants.addAll(tensors.keySet());
-        tenants.addAll(pipelines.keySet());
+        tenants.addAll(tensors.occupants());
+        tenants.addAll(pipelines.occupants());
         for (String tenant : tenants) {
             tensorsOf(tenant).refresh();
             pipelinesOf(tenant).refresh();
@@ -101,13 +132,8 @@ public final class Shelves implements AutoCloseable {
 
     @Override
     public void close() {
+        fetcher.shutdownNow();
         expiry.close();
-        tensors.values().forEach(TensorShelf::close);
-    }
-
-    static void logDamage(String kind, Versions.Key key, Problem cause) {
-        LOG.errorf(
-                "The %s '%s' (version %s) is damaged and will not be served. Save it again. %s",
-                kind, key.name(), key.version(), cause.getMessage());
+        tensors.all().forEach(TensorShelf::close);
     }
 }

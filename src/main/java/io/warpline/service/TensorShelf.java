@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -39,12 +40,14 @@ public final class TensorShelf {
 
     final TensorLocks locks = new TensorLocks();
     private final String tenant;
+    private final PerTenant.Slot slot;
     private final Store store;
     private final TensorFiles files;
     private final long quotaBytes;
     private final LongSupplier clock;
     private final Map<String, StoredTensor> entries = new ConcurrentHashMap<>();
     private final ExpiredTensors expired = new ExpiredTensors();
+    final PendingTensors pending = new PendingTensors();
     private final Object commits = new Object();
 
     /** Of the entries, and of the files that are being written. */
@@ -58,20 +61,26 @@ public final class TensorShelf {
     @GuardedBy("this")
     private @Nullable String committing;
 
-    TensorShelf(String tenant, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
+    TensorShelf(String tenant, PerTenant.Slot slot, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
         this.tenant = tenant;
+        this.slot = slot;
         this.store = store;
         this.files = new TensorFiles(store.versions(), engine, Thread::startVirtualThread);
         this.quotaBytes = quotaBytes;
         this.clock = clock;
     }
 
-    /** By name. */
+    /** By name, and without the damaged ones. */
     public List<StoredTensor> list() {
+        Set<String> damaged = pending.requireListable();
         return entries.values().stream()
-                .filter(entry -> !hasExpired(entry))
+                .filter(entry -> !hasExpired(entry) && !damaged.contains(entry.name()))
                 .sorted(Comparator.comparing(StoredTensor::name))
                 .toList();
+    }
+
+    boolean isOccupied() {
+        return !entries.isEmpty() || !pending.isEmpty();
     }
 
     synchronized long usedBytes() {
@@ -90,7 +99,7 @@ public final class TensorShelf {
     void delete(String name, Precondition condition) {
         StoredTensor entry;
         synchronized (commits) {
-            entry = removeIfKept(name, condition);
+            entry = pending.has(name) ? null : removeIfKept(name, condition);
             if (entry == null) {
                 store.versions().deleteTensor(tenant, name, version -> {
                     if (version == null) {
@@ -98,19 +107,18 @@ public final class TensorShelf {
                     }
                     condition.require(KIND, name, version);
                 });
-                entry = replace(name, null);
+                entry = settle(name, null);
             }
         }
         release(entry);
-        store.sweep();
+        store.reclaim();
     }
 
     /** Makes a new, durable version. It blocks on the disk, and is done with {@code tensor} when it returns. */
     Saved<StoredTensor> save(String name, Tensor tensor, Precondition condition) {
-        Versions.Key key = Versions.Key.ofNewVersion(tenant, NameRule.STORED.check(KIND, name));
-        beginWrite(name, tensor.type());
+        beginWrite(NameRule.STORED.check(KIND, name), tensor.type());
         try {
-            store.versions().writeTensor(key, tensor);
+            Versions.Key key = store.versions().writeTensor(tenant, name, tensor);
             StoredTensor entry = entryOf(key);
             // What is released is the new version if the commit fails, and the old one if it does not.
             StoredTensor unused = entry;
@@ -124,7 +132,7 @@ public final class TensorShelf {
                                                 key,
                                                 saved -> condition.require(KIND, name, saved == null ? kept : saved))
                                 || kept != null;
-                        unused = replace(name, entry);
+                        unused = settle(name, entry);
                     } finally {
                         endCommit();
                     }
@@ -132,47 +140,59 @@ public final class TensorShelf {
             } finally {
                 release(unused);
             }
-            store.sweep();
+            store.reclaim();
             return new Saved<>(entry, replaces);
         } finally {
             endWrite(tensor.type());
         }
     }
 
-    /** Makes the saved tensors what the store has, whatever the quota is. It blocks. */
+    /** Drops the saved tensors that the store no longer has, and notes those that must be {@linkplain #fetch fetched}. It blocks. */
     void refresh() {
         synchronized (commits) {
             Map<String, StoredTensor> gone = new HashMap<>(entries);
-            for (Versions.Key key : store.versions().tensorsOf(tenant)) {
-                StoredTensor present = gone.remove(key.name());
-                try {
-                    if (present == null || !key.version().equals(present.version())) {
-                        release(replace(key.name(), entryOf(key)));
-                    }
-                } catch (Problem problem) {
-                    if (problem.code().isPassing() && store.isShared()) {
-                        throw problem;
-                    }
-                    Shelves.logDamage(KIND, key, problem);
-                }
-            }
+            pending.replaceAll(store.versions().tensorsOf(tenant).stream()
+                    .filter(key -> {
+                        StoredTensor present = gone.remove(key.name());
+                        return present == null || !key.version().equals(present.version());
+                    })
+                    .toList());
+            slot.filled();
             gone.values().stream()
                     .filter(entry -> entry.version() != null && remove(entry))
                     .forEach(this::release);
         }
     }
 
+    /** Opens the pending tensors, whatever the quota is. It blocks, but holds up no other change. */
+    void fetch() {
+        for (Versions.Key key : pending.wanted()) {
+            try {
+                StoredTensor entry = entryOf(key);
+                synchronized (commits) {
+                    release(pending.isPending(key) ? settle(key.name(), entry) : entry);
+                }
+            } catch (Problem problem) {
+                pending.refuse(key, problem);
+            }
+        }
+    }
+
     /** A version that need not be the present one, which {@code lease} holds from now on. It may block. */
     SharedTensor useVersion(String name, String version, Lease lease) {
-        return lease.attach(files.open(name, version));
+        return lease.attach(files.open(tenant, name, version));
     }
 
     /** Whether this very tensor has been saved under the name. */
     boolean holds(String name, Tensor tensor) {
         StoredTensor entry = entries.get(name);
-        return entry != null
-                && entry.type().equals(tensor.type())
-                && entry.tensor.data().mismatch(tensor.data()) < 0;
+        try {
+            return entry != null
+                    && entry.type().equals(tensor.type())
+                    && entry.tensor.data().mismatch(tensor.data()) < 0;
+        } catch (Problem damaged) {
+            return false;
+        }
     }
 
     /** The present version, which {@code lease} holds from now on. */
@@ -197,7 +217,7 @@ public final class TensorShelf {
     synchronized void requireRoomToKeep(List<String> names, List<TensorType> types) {
         for (String name : names) {
             StoredTensor present = entries.get(NameRule.STORED.check(KIND, name));
-            if (name.equals(committing) || (present != null && present.version() != null)) {
+            if (name.equals(committing) || pending.has(name) || (present != null && present.version() != null)) {
                 throw Problem.of(
                         Code.CONFLICT,
                         "The tensor '%s' was saved with PUT, and a job's output cannot replace it. Store under another name, or delete it.",
@@ -240,6 +260,7 @@ public final class TensorShelf {
 
     /** Throws a {@link Problem} if tensors of these names and types would pass the quota. */
     synchronized void requireRoom(List<String> names, List<TensorType> types) {
+        slot.requireRoom();
         List<TensorType> replaced = names.stream()
                 .map(entries::get)
                 .filter(Objects::nonNull)
@@ -268,6 +289,7 @@ public final class TensorShelf {
     }
 
     private StoredTensor find(String name) {
+        pending.requireServed(name);
         StoredTensor entry = entries.get(name);
         while (entry != null && hasExpired(entry)) {
             expire(entry);
@@ -342,11 +364,19 @@ public final class TensorShelf {
         return entry.equals(entries.get(entry.name())) && replace(entry.name(), null) != null;
     }
 
+    /** Makes the name what the store now has. Returns the old entry, which the caller must release. */
+    private @Nullable StoredTensor settle(String name, @Nullable StoredTensor entry) {
+        StoredTensor old = replace(name, entry);
+        pending.remove(name);
+        return old;
+    }
+
     /** Returns the old entry, which the caller must release. */
     private synchronized @Nullable StoredTensor replace(String name, @Nullable StoredTensor entry) {
         StoredTensor old = entry == null ? entries.remove(name) : entries.put(name, entry);
         if (entry != null) {
             expired.forget(name);
+            slot.filled();
         }
         usedBytes += (entry == null ? 0 : entry.type().sizeBytes())
                 - (old == null ? 0 : old.type().sizeBytes());
@@ -360,6 +390,6 @@ public final class TensorShelf {
     }
 
     private StoredTensor entryOf(Versions.Key key) {
-        return new StoredTensor(key.name(), files.open(key.name(), key.version()), key.version(), null, 0);
+        return new StoredTensor(key.name(), files.open(key), key.version(), null, 0);
     }
 }

@@ -23,13 +23,14 @@ final class Upkeep implements AutoCloseable {
     private final Store store;
     private final Duration lease;
 
-    /** A thread for each task, so that a long download cannot cost the lease. */
+    /** A thread for each task, so that a slow bucket can neither cost the lease nor delay a take-over. */
     private final ScheduledExecutorService tasks = Executors.newScheduledThreadPool(
-            4, Thread.ofPlatform().daemon().name("store-upkeep-", 0).factory());
+            5, Thread.ofPlatform().daemon().name("store-upkeep-", 0).factory());
 
     private volatile long seenRevision = -1;
     private volatile long renewedAtNanos;
     private volatile long steadySinceNanos;
+    private volatile long followedAtNanos;
     private volatile JobRecords.Totals totals = new JobRecords.Totals(0, 0, 0);
 
     /** An embedded store has only those of the process before. */
@@ -62,8 +63,8 @@ final class Upkeep implements AutoCloseable {
         every(TIDY_PERIOD, () -> {
             totals = store.records().totals();
             takeOver();
-            store.tidy();
         });
+        every(TIDY_PERIOD, store::tidy);
     }
 
     JobRecords.Totals totals() {
@@ -116,12 +117,16 @@ final class Upkeep implements AutoCloseable {
     }
 
     private void followShelves() {
+        long began = System.nanoTime();
         long revision = store.versions().revision();
         if (revision != seenRevision) {
-            service.shelves.refresh();
+            // Changes do not wait for a replica whose lease has lapsed.
+            service.shelves.follow(
+                    seenRevision < 0 || (isFresh(System.nanoTime()) && followedAtNanos - steadySinceNanos >= 0));
             seenRevision = revision;
             renew();
         }
+        followedAtNanos = began;
     }
 
     private void followJobs() {
@@ -136,11 +141,11 @@ final class Upkeep implements AutoCloseable {
                 () -> attempt(task), period.toMillis(), period.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private static void attempt(Runnable task) {
+    private void attempt(Runnable task) {
         try {
             task.run();
-        } catch (Problem shownAsOutage) {
-            LOG.debug("Upkeep is put off", shownAsOutage);
+        } catch (Problem problem) {
+            store.reportStall(problem);
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.error("Upkeep failed", e);
         }

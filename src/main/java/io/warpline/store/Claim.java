@@ -1,11 +1,16 @@
 package io.warpline.store;
 
+import io.warpline.problem.Problem;
+import io.warpline.wire.TraceContext;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A replica's right to run a job. It lapses with the replica's lease, and a later claim has a higher {@code attempt}.
  *
  * @param deaths how often the job was running alone when a process died
+ * @param intactOrder null if it is damaged
+ * @param reservedBytes the room that is kept for its result
  */
 public record Claim(
         long seq,
@@ -15,5 +20,18 @@ public record Claim(
         Instant acceptedAt,
         int attempt,
         int deaths,
-        JobOrder order,
-        Payload body) {}
+        @Nullable JobOrder intactOrder,
+        Payload body,
+        long reservedBytes) {
+    /** Throws a {@link Problem} if it is damaged. */
+    public JobOrder order() {
+        if (intactOrder == null) {
+            throw Damage.ofJob(id, "record", Details.UNREADABLE);
+        }
+        return intactOrder;
+    }
+
+    public @Nullable TraceContext trace() {
+        return intactOrder == null ? null : intactOrder.trace();
+    }
+}

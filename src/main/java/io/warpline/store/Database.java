@@ -1,18 +1,19 @@
 package io.warpline.store;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.jboss.logging.Logger;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Handles;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,24 +22,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class Database implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Database.class);
-    private static final int MAX_LOGGED_REASONS = 100;
+
+    /** Some work may succeed while other work keeps failing, as on a read-only server. Whatever fails is tried again sooner than this. */
+    static final Duration QUIET_TIME = Duration.ofSeconds(5);
 
     interface Work<T> {
-        T run(Sql sql) throws SQLException;
+        T run(Handle sql);
     }
 
     final Dialect dialect;
     final Headroom headroom;
-    final Outage outage = new Outage("database");
+    final Outage outage = new Outage("database", QUIET_TIME);
+
     private final HikariDataSource pool;
+    private final Jdbi jdbi;
     private final GroupCommit writer;
     private final @Nullable Reserve reserve;
-
-    /** Periodic work may meet the same refusal several times a second. */
-    private final Cache<String, Boolean> logged = Caffeine.newBuilder()
-            .maximumSize(MAX_LOGGED_REASONS)
-            .expireAfterWrite(Duration.ofMinutes(1))
-            .build();
+    private final RepeatFilter refusals = new RepeatFilter();
 
     /** @param reserve null where the disk is not ours */
     Database(Dialect dialect, HikariConfig config, Headroom headroom, @Nullable Reserve reserve) throws IOException {
@@ -50,28 +50,27 @@ final class Database implements AutoCloseable {
         } catch (RuntimeException e) {
             throw new IOException(e.getMessage(), e);
         }
-        try (Connection connection = pool.getConnection()) {
-            connection.setAutoCommit(false);
-            Migrations.run(new Sql(connection, dialect));
-            connection.commit();
-        } catch (SQLException e) {
+        jdbi = Jdbi.create(pool);
+        // The writer ends its transactions itself, and the pool rolls back whatever is left.
+        jdbi.getConfig(Handles.class).setForceEndTransactions(false);
+        dialect.configure(jdbi);
+        try {
+            Migrations.run(jdbi, dialect);
+        } catch (IOException e) {
             pool.close();
-            throw new IOException(e.getMessage(), e);
+            throw e;
         }
-        writer = new GroupCommit(pool, dialect);
+        writer = new GroupCommit(jdbi, pool, dialect);
     }
 
     /** Runs at once, each statement by itself. It is for reading, and for a write that must not wait behind others. */
     <T> T read(Work<T> work) {
-        try (Connection connection = pool.getConnection()) {
-            T result = work.run(new Sql(connection, dialect));
-            // SQLite can be read while its disk is full.
-            if (dialect == Dialect.POSTGRESQL) {
-                outage.end();
-            }
+        try (Handle sql = jdbi.open()) {
+            T result = work.run(sql);
+            outage.end();
             return result;
-        } catch (SQLException e) {
-            throw problemOf(e, false);
+        } catch (JdbiException e) {
+            throw problemOf(SqlErrors.causeOf(e), false);
         }
     }
 
@@ -119,12 +118,16 @@ final class Database implements AutoCloseable {
         SqlErrors.Kind kind = SqlErrors.kindOf(cause);
         if (kind == SqlErrors.Kind.PERMANENT) {
             String reason = SqlErrors.reasonOf(cause);
-            if (logged.asMap().putIfAbsent(reason, true) == null) {
+            if (refusals.isNew(reason)) {
                 LOG.errorf("The database refused a statement: %s", reason);
             }
             return Problem.of(Code.INTERNAL, "The database refused the work, and would do so again: %s", reason);
         }
-        outage.begin(cause);
+        if (kind == SqlErrors.Kind.READ_ONLY && pool.isRunning()) {
+            // After a failover these lead to the old primary. New ones find the new.
+            pool.getHikariPoolMXBean().softEvictConnections();
+        }
+        outage.begin(SqlErrors.reasonOf(cause));
         return kind == SqlErrors.Kind.DISK && isWrite
                 ? FolderBlobs.cannotWrite(cause)
                 : Problem.of(

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Objects;
+import org.apache.commons.io.FileUtils;
 
 /** Payloads as files. */
 record FolderBlobs(Path folder) implements Blobs {
@@ -37,6 +38,10 @@ record FolderBlobs(Path folder) implements Blobs {
                 }
             }
             file.force(true);
+        } catch (IOException e) {
+            // A sweep would come too late for a full disk.
+            FileUtils.deleteQuietly(path.toFile());
+            throw e;
         }
         sync(path.resolveSibling("."));
     }
@@ -47,8 +52,17 @@ record FolderBlobs(Path folder) implements Blobs {
     }
 
     @Override
-    public void delete(String name) throws IOException {
-        Files.deleteIfExists(folder.resolve(name));
+    public void delete(List<String> names) throws IOException {
+        for (String name : names) {
+            Files.deleteIfExists(folder.resolve(name));
+        }
+    }
+
+    @Override
+    public void probe() throws IOException {
+        String name = Payloads.JOBS + "probe-" + Store.newId();
+        write(name, List.of(MemorySegment.ofArray(new byte[1])));
+        delete(List.of(name));
     }
 
     /** Makes a folder's entries durable. */
@@ -61,9 +75,13 @@ record FolderBlobs(Path folder) implements Blobs {
     /** The client is told the cause, but no path. */
     static Problem cannotWrite(Exception cause) {
         String reason = cause instanceof FileSystemException named ? named.getReason() : cause.getMessage();
+        return cannotWrite(Objects.requireNonNullElse(reason, "access is refused"));
+    }
+
+    static Problem cannotWrite(String reason) {
         return Problem.of(
                 Code.INSUFFICIENT_STORAGE,
                 "Nothing was changed, because the data folder (WARPLINE_DATA_DIR) cannot be written: %s. If its disk is full, delete tensors or jobs, or make room.",
-                Objects.requireNonNullElse(reason, "access is refused"));
+                reason);
     }
 }

@@ -16,6 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
+import org.jdbi.v3.core.JdbiException;
 
 /**
  * The one thread that writes. Whatever has gathered during a commit goes into the next, so many writes share one flush of the disk,
@@ -28,18 +32,20 @@ final class GroupCommit implements AutoCloseable {
     /** The items that wait with the same instance are passed to it together. */
     interface Bulk<I, O> {
         /** Returns a result for each item, in order. */
-        List<O> run(Sql sql, List<I> items) throws SQLException;
+        List<O> run(Handle sql, List<I> items);
     }
 
     private record Write(Bulk<Object, Object> bulk, Object item, CompletableFuture<Object> result) {}
 
+    private final Jdbi jdbi;
     private final HikariDataSource pool;
     private final Dialect dialect;
     private final BlockingQueue<Write> waiting = new LinkedBlockingQueue<>(MAX_WAITING);
     private final Thread thread;
     private volatile boolean closed;
 
-    GroupCommit(HikariDataSource pool, Dialect dialect) {
+    GroupCommit(Jdbi jdbi, HikariDataSource pool, Dialect dialect) {
+        this.jdbi = jdbi;
         this.pool = pool;
         this.dialect = dialect;
         this.thread = Thread.ofPlatform().daemon().name("store-writer").start(this::work);
@@ -61,6 +67,9 @@ final class GroupCommit implements AutoCloseable {
             if (e.getCause() instanceof SQLException cause) {
                 throw cause;
             }
+            if (e.getCause() instanceof JdbiException wrapper) {
+                throw SqlErrors.causeOf(wrapper);
+            }
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
@@ -76,8 +85,8 @@ final class GroupCommit implements AutoCloseable {
             while (!closed) {
                 List<Write> group = new ArrayList<>(List.of(waiting.take()));
                 waiting.drainTo(group, MAX_IN_GROUP);
-                try (Connection connection = pool.getConnection()) {
-                    commitAll(connection, group);
+                try (Handle sql = jdbi.open()) {
+                    commitAll(sql, group);
                 } catch (SQLException | RuntimeException | Error e) {
                     // If this thread ended, every later write would wait for ever.
                     group.forEach(write -> write.result().completeExceptionally(e));
@@ -90,13 +99,14 @@ final class GroupCommit implements AutoCloseable {
     }
 
     /** One write's fault must not fail the others, so after a failure each half is tried by itself. */
-    private void commitAll(Connection connection, List<Write> group) throws SQLException {
+    private void commitAll(Handle sql, List<Write> group) throws SQLException {
         Map<Bulk<Object, Object>, List<Write>> byBulk =
                 group.stream().collect(Collectors.groupingBy(Write::bulk, LinkedHashMap::new, Collectors.toList()));
         List<Object> results = new ArrayList<>();
+        Connection connection = sql.getConnection();
         try {
             connection.setAutoCommit(false);
-            Sql sql = new Sql(connection, dialect);
+            dialect.limitTransaction(sql);
             for (var writes : byBulk.entrySet()) {
                 results.addAll(writes.getKey()
                         .run(sql, writes.getValue().stream().map(Write::item).toList()));
@@ -107,8 +117,8 @@ final class GroupCommit implements AutoCloseable {
             if (group.size() == 1) {
                 group.getFirst().result().completeExceptionally(e);
             } else {
-                commitAll(connection, group.subList(0, group.size() / 2));
-                commitAll(connection, group.subList(group.size() / 2, group.size()));
+                commitAll(sql, group.subList(0, group.size() / 2));
+                commitAll(sql, group.subList(group.size() / 2, group.size()));
             }
             return;
         }
@@ -127,7 +137,8 @@ final class GroupCommit implements AutoCloseable {
             if (dialect == Dialect.SQLITE && group.size() == 1) {
                 group.getFirst().result().completeExceptionally(cause);
             }
-            throw cause instanceof SQLException same && SqlErrors.kindOf(same) != SqlErrors.Kind.PERMANENT
+            SQLException same = ExceptionUtils.throwableOfType(cause, SQLException.class);
+            throw same != null && SqlErrors.kindOf(same) != SqlErrors.Kind.PERMANENT
                     ? same
                     : new SQLTransientException("The transaction was lost", cause);
         }

@@ -1,70 +1,84 @@
 package io.warpline.store;
 
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
+import org.jdbi.v3.core.Handle;
 
 /**
- * The room on the disk that new data may not take.
+ * The room on the disk that new data may not take. What is reserved for the results of accepted jobs comes on top.
  *
  * <p>SQLite reuses its log only after copying it into the database. If that copy does not fit, no commit does, not even a delete.
+ *
+ * @param holdsRows whether the database is on this disk, as well as the payloads
  */
-record Headroom(long sizeBytes, Gauge free) {
-    /** The log reaches 32 MiB, and its copy as much again. The rest is for the outcomes of jobs that were accepted. */
+record Headroom(long sizeBytes, Gauge free, boolean holdsRows) {
+    /** The log reaches 32 MiB, and its copy as much again. The other half is for results that take more than was reserved. */
     private static final long SIZE_BYTES = 128 << 20;
 
     private static final int MAX_PART_OF_DISK = 4;
 
-    /** Where the disk is not ours. */
-    static final Headroom NONE = new Headroom(0, () -> Long.MAX_VALUE);
+    /** Far from overflowing in a sum. */
+    private static final long UNLIMITED = Long.MAX_VALUE / 2;
 
-    /** Rows were refused for want of room. */
-    static final class Exhausted extends SQLException {
-        private static final long serialVersionUID = 1;
-
-        private Exhausted(String reason) {
-            super(reason);
-        }
-    }
+    /** Where no disk is ours. */
+    static final Headroom NONE = new Headroom(0, () -> UNLIMITED, false);
 
     interface Gauge {
         long bytes() throws IOException;
     }
 
-    static Headroom of(Path folder) throws IOException {
+    static Headroom of(Path folder, boolean holdsRows) throws IOException {
         FileStore disk = Files.getFileStore(folder);
         long totalBytes = disk.getTotalSpace();
         // Some file systems report no size.
         return totalBytes == 0
                 ? NONE
-                : new Headroom(Math.min(SIZE_BYTES, totalBytes / MAX_PART_OF_DISK), disk::getUsableSpace);
+                : new Headroom(Math.min(SIZE_BYTES, totalBytes / MAX_PART_OF_DISK), disk::getUsableSpace, holdsRows);
     }
 
-    void requireForFile(long fileBytes) throws IOException {
-        if (free.bytes() - fileBytes < sizeBytes) {
-            throw new IOException(refusal());
-        }
+    /** What new files may take. It is negative when the disk is too full. */
+    long roomForFiles(Handle sql) {
+        return sizeBytes > 0 ? freeBytes() - sizeBytes - Ledger.reservedBytes(sql) : UNLIMITED;
     }
 
     /** The database does not shrink, so the pages that it can reuse count as free. */
-    void requireForRows(Sql sql) throws SQLException {
-        long lackingBytes;
-        try {
-            lackingBytes = sizeBytes - free.bytes();
-        } catch (IOException e) {
-            throw new SQLException(e.getMessage(), e);
-        }
-        if (lackingBytes > 0
-                && sql.number("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
-                        < lackingBytes) {
-            throw new Exhausted(refusal());
-        }
+    long roomForRows(Handle sql) {
+        return holdsRows
+                ? roomForFiles(sql)
+                        + sql.createQuery(
+                                        "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
+                                .mapTo(Long.class)
+                                .one()
+                : UNLIMITED;
     }
 
-    private String refusal() {
-        return "less than %s would be free".formatted(ByteSizes.describe(sizeBytes));
+    /** For a file whose room was reserved. Something else may have filled the disk since. */
+    boolean fitsResult(long fileBytes) {
+        return freeBytes() - fileBytes >= sizeBytes / 2;
+    }
+
+    Problem refusal() {
+        String reason = "less than %s would be free, once the results of accepted jobs are stored"
+                .formatted(ByteSizes.describe(sizeBytes));
+        return holdsRows
+                ? FolderBlobs.cannotWrite(reason)
+                : Problem.of(
+                        Code.UNAVAILABLE,
+                        "Nothing was changed, because the folder of payloads (WARPLINE_PAYLOADS) is full: %s. Delete tensors or jobs, or make room.",
+                        reason);
+    }
+
+    /** A disk that cannot be measured cannot be written either, and the write will give the cause. */
+    private long freeBytes() {
+        try {
+            return Math.min(UNLIMITED, free.bytes());
+        } catch (IOException e) {
+            return UNLIMITED;
+        }
     }
 }

@@ -16,7 +16,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
 
 /**
  * Hands jobs to this replica, and takes their outcomes.
@@ -80,8 +82,11 @@ public final class JobQueue {
 
     /** Whether a job waits that was in flight when a process died. */
     public boolean hasSuspects() {
-        return !database.read(sql -> sql.texts("SELECT id FROM jobs WHERE state = 'queued' AND suspect = 1 LIMIT 1"))
-                .isEmpty();
+        return database.read(
+                sql -> sql.createQuery("SELECT seq FROM jobs WHERE state = 'queued' AND suspect = 1 LIMIT 1")
+                        .mapTo(Long.class)
+                        .findOne()
+                        .isPresent());
     }
 
     /** One such job, which is on record as running alone from now on. */
@@ -89,11 +94,18 @@ public final class JobQueue {
         return read(database.write(sql -> take(sql, true, next(sql, true, 1, _ -> 0, 1), 1)));
     }
 
-    /** Copies the body into memory of its size. */
+    /** Copies the body into memory of its size. Throws a {@link Problem} if it is damaged. */
     public void readBody(Claim claim, MemorySegment target) {
-        if (!payloads.read(claim.body(), target)) {
-            throw Problem.of(Code.INTERNAL, "The job's body is missing from the store, or damaged.");
+        Payload body = claim.body();
+        if (body.name() == null && body.bytes() == null) {
+            body = body.withBytes(database.read(sql -> sql.select("SELECT bytes FROM bodies WHERE job = ?", claim.seq())
+                            .mapTo(byte[].class)
+                            .findOne())
+                    .orElse(null));
         }
+        payloads.read(body, target).ifPresent(reason -> {
+            throw Damage.ofJob(claim.id(), "body", reason);
+        });
     }
 
     /**
@@ -103,12 +115,12 @@ public final class JobQueue {
      *     not help, so it waits for the database to be mended.
      */
     public boolean finish(Claim claim, Outcome outcome, List<Tensor> outputs) {
-        Payload payload = outputs.isEmpty() ? Payload.NONE : payloads.stage(NpyFiles.piecesOf(outputs));
+        Payload payload =
+                outputs.isEmpty() ? Payload.NONE : payloads.stage(NpyFiles.piecesOf(outputs), Payloads.Room.RESERVED);
         boolean counts;
         try {
-            counts = database.write(ending, new Ending(claim, outcome, payload));
+            counts = payloads.commit(payload.name(), () -> database.write(ending, new Ending(claim, outcome, payload)));
         } catch (Problem e) {
-            payloads.abandonIfUncommitted(payload.name(), e);
             if (outcome.failure() != null && e.code() == Code.INTERNAL) {
                 database.outage.begin(e.detail());
                 throw Problem.of(Code.UNAVAILABLE, "%s", e.detail());
@@ -123,39 +135,46 @@ public final class JobQueue {
 
     /** The jobs that this replica has claimed and not finished. */
     public Set<String> claimed() {
-        return Set.copyOf(database.read(
-                sql -> sql.texts("SELECT id FROM jobs WHERE state = 'running' AND owner = ?", ledger.replica())));
+        return database.read(
+                sql -> sql.select("SELECT id FROM jobs WHERE state = 'running' AND owner = ?", ledger.replica())
+                        .mapTo(String.class)
+                        .set());
     }
 
     /** Queues claimed jobs again, with no blame. */
     public void giveBack(Collection<String> ids) {
         if (!ids.isEmpty()) {
-            database.write(sql -> sql.updateEach(
-                    REQUEUE + " WHERE id = ? AND state = 'running' AND owner = ?",
-                    List.copyOf(ids),
-                    id -> Sql.values(id, ledger.replica())));
+            database.write(
+                    sql -> sql.createUpdate(REQUEUE + " WHERE id = ANY(:ids) AND state = 'running' AND owner = :owner")
+                            .bind("ids", Sql.texts(ids, id -> id))
+                            .bind("owner", ledger.replica())
+                            .execute());
         }
     }
 
     /** Lets go of what jobs needed only until they ended. */
-    static void releaseInputs(Sql sql, List<Long> jobs) throws SQLException {
-        if (!jobs.isEmpty()) {
-            sql.update("DELETE FROM bodies WHERE job IN " + Sql.listOf(jobs), jobs.toArray());
-            sql.update("DELETE FROM holds WHERE job IN " + Sql.listOf(jobs), jobs.toArray());
-        }
+    static void releaseInputs(Handle sql, long... jobs) {
+        sql.createUpdate("DELETE FROM bodies WHERE job = ANY(:jobs)")
+                .bind("jobs", jobs)
+                .execute();
+        sql.createUpdate("DELETE FROM holds WHERE job = ANY(:jobs)")
+                .bind("jobs", jobs)
+                .execute();
     }
 
     /** No tenant gets so many that it would hold more than {@code maxHeld}. */
-    private static List<Queued> next(Sql sql, boolean suspects, int maxJobs, ToIntFunction<String> held, int maxHeld)
-            throws SQLException {
+    private static List<Queued> next(
+            Handle sql, boolean suspects, int maxJobs, ToIntFunction<String> held, int maxHeld) {
         int flag = suspects ? 1 : 0;
         // It hops from tenant to tenant in the index, where DISTINCT would read every job.
-        List<String> tenants = sql.texts("""
-        WITH RECURSIVE waiting(name) AS (
-            SELECT min(tenant) FROM jobs WHERE state = 'queued' AND suspect = ?
-            UNION ALL
-            SELECT (SELECT min(tenant) FROM jobs WHERE state = 'queued' AND suspect = ? AND tenant > name) FROM waiting WHERE name IS NOT NULL)
-        SELECT name FROM waiting WHERE name IS NOT NULL""", flag, flag);
+        List<String> tenants =
+                sql.createQuery("""
+                WITH RECURSIVE waiting(name) AS (
+                    SELECT min(tenant) FROM jobs WHERE state = 'queued' AND suspect = :suspect
+                    UNION ALL
+                    SELECT (SELECT min(tenant) FROM jobs WHERE state = 'queued' AND suspect = :suspect AND tenant > name)
+                    FROM waiting WHERE name IS NOT NULL)
+                SELECT name FROM waiting WHERE name IS NOT NULL""").bind("suspect", flag).mapTo(String.class).list();
         List<Queued> jobs = new ArrayList<>();
         for (String tenant : tenants) {
             AtomicInteger turn = new AtomicInteger(held.applyAsInt(tenant));
@@ -163,94 +182,120 @@ public final class JobQueue {
             if (limit <= 0) {
                 continue;
             }
-            jobs.addAll(sql.query(
-                    "SELECT seq, size_bytes, due_ms FROM jobs WHERE state = 'queued' AND suspect = ? AND tenant = ? ORDER BY due_ms, seq LIMIT ?"
-                            + sql.dialect.skippingLocked,
-                    row -> new Queued(row.getLong(1), row.getLong(2), row.getLong(3), turn.getAndIncrement()),
-                    flag,
-                    tenant,
-                    limit));
+            sql.createQuery("""
+                    SELECT seq, size_bytes, due_ms FROM jobs WHERE state = 'queued' AND suspect = :suspect AND tenant = :tenant
+                    ORDER BY due_ms, seq LIMIT :limit FOR UPDATE SKIP LOCKED""")
+                    .bind("suspect", flag)
+                    .bind("tenant", tenant)
+                    .bind("limit", limit)
+                    .map((row, _) -> new Queued(
+                            row.getLong("seq"),
+                            row.getLong("size_bytes"),
+                            row.getLong("due_ms"),
+                            turn.getAndIncrement()))
+                    .forEach(jobs::add);
         }
         jobs.sort(Comparator.comparingInt(Queued::turn).thenComparingLong(Queued::dueMillis));
         return jobs.subList(0, Math.min(maxJobs, jobs.size()));
     }
 
-    private List<Long> take(Sql sql, boolean suspects, List<Queued> jobs, long maxBytes) throws SQLException {
-        int flag = suspects ? 1 : 0;
-        List<Long> taken = new ArrayList<>();
+    private List<Queued> take(Handle sql, boolean suspects, List<Queued> jobs, long maxBytes) {
+        List<Queued> taken = new ArrayList<>();
         long roomBytes = maxBytes;
         for (Queued job : jobs) {
             if (roomBytes > 0) {
-                taken.add(job.seq());
+                taken.add(job);
                 roomBytes -= job.bodyBytes();
             }
         }
         if (!taken.isEmpty()) {
-            sql.update(
-                    "UPDATE jobs SET state = 'running', attempts = attempts + 1, owner = ?, alone = ? WHERE seq IN "
-                            + Sql.listOf(taken),
-                    Stream.concat(Stream.of(ledger.replica(), flag), taken.stream())
-                            .toArray());
+            sql.createUpdate(
+                            "UPDATE jobs SET state = 'running', attempts = attempts + 1, owner = :owner, alone = :alone WHERE seq = ANY(:jobs)")
+                    .bind("owner", ledger.replica())
+                    .bind("alone", suspects ? 1 : 0)
+                    .bind("jobs", Sql.longs(taken, Queued::seq))
+                    .execute();
         }
         return taken;
     }
 
     /** Runs on the caller's thread, since the writer limits the rate. Leaves out jobs that have been cancelled or taken over since. */
-    private List<Claim> read(List<Long> taken) {
+    private List<Claim> read(List<Queued> taken) {
         if (taken.isEmpty()) {
             return List.of();
         }
-        return database.read(sql -> sql.query(
-                """
-        SELECT seq, id, tenant, operation, accepted_ms, attempts, deaths, details, size_bytes, payload, (SELECT bytes FROM bodies WHERE job = seq)
-        FROM jobs WHERE state = 'running' AND owner = ? AND seq IN %s ORDER BY due_ms, seq""".formatted(Sql.listOf(taken)),
-                JobQueue::claimOf,
-                Stream.concat(Stream.of(ledger.replica()), taken.stream()).toArray()));
+        try {
+            return read(taken, "(SELECT bytes FROM bodies WHERE job = seq)");
+        } catch (Problem problem) {
+            if (problem.code() != Code.INTERNAL) {
+                throw problem;
+            }
+            // One body that the database cannot read must not hold up the other jobs, so each will fetch its own.
+            return read(taken, "NULL");
+        }
+    }
+
+    private List<Claim> read(List<Queued> taken, String bytes) {
+        return database.read(sql -> sql.createQuery("""
+                SELECT seq, id, tenant, operation, accepted_ms, attempts, deaths, details, order_checksum, reserved_bytes,
+                    size_bytes, payload, %s AS bytes, body_checksum AS checksum
+                FROM jobs WHERE state = 'running' AND owner = :owner AND seq = ANY(:jobs) ORDER BY due_ms, seq""".formatted(bytes))
+                .bind("owner", ledger.replica())
+                .bind("jobs", Sql.longs(taken, Queued::seq))
+                .map(JobQueue::claimOf)
+                .list());
     }
 
     /** The owner and the attempt fence off a replica that was only paused. */
-    private List<Boolean> end(Sql sql, List<Ending> endings) throws SQLException {
+    private List<Boolean> end(Handle sql, List<Ending> endings) {
         long now = clock.millis();
-        List<Ending> ended = sql.updateEach(
+        int[] changed = Sql.batch(
+                sql,
                 """
-        UPDATE jobs SET state = ?, ended_ms = ?, details = ?, size_bytes = ?, payload = ?, outputs = ?, owner = NULL
-        WHERE seq = ? AND id = ? AND state = 'running' AND owner = ? AND attempts = ?""",
+                UPDATE jobs SET state = :state, ended_ms = :now, details = :outcome, outcome_checksum = :outcomeChecksum,
+                    size_bytes = :size, payload = :payload, outputs = :outputs, outputs_checksum = :outputsChecksum, owner = NULL
+                WHERE seq = :seq AND id = :id AND state = 'running' AND owner = :owner AND attempts = :attempt""",
                 endings,
-                end -> Sql.values(
-                        end.state,
-                        now,
-                        end.outcome,
-                        end.outputs.sizeBytes(),
-                        end.outputs.name(),
-                        end.outputs.bytes(),
-                        end.claim.seq(),
-                        end.claim.id(),
-                        ledger.replica(),
-                        end.claim.attempt()));
-        releaseInputs(sql, ended.stream().map(end -> end.claim.seq()).toList());
+                (row, end) -> row.bind("state", end.state)
+                        .bind("now", now)
+                        .bind("outcome", end.outcome)
+                        .bind("outcomeChecksum", Checksums.of(end.outcome))
+                        .bind("size", end.outputs.sizeBytes())
+                        .bind("payload", end.outputs.name())
+                        .bind("outputs", end.outputs.bytes())
+                        .bind("outputsChecksum", end.outputs.checksum())
+                        .bind("seq", end.claim.seq())
+                        .bind("id", end.claim.id())
+                        .bind("owner", ledger.replica())
+                        .bind("attempt", end.claim.attempt()));
+        List<Ending> ended = IntStream.range(0, changed.length)
+                .filter(index -> changed[index] > 0)
+                .mapToObj(endings::get)
+                .toList();
+        releaseInputs(sql, Sql.longs(ended, end -> end.claim.seq()));
         Payloads.keep(sql, ended.stream().map(end -> end.outputs.name()));
         Payloads.drop(sql, ended.stream().map(end -> end.claim.body().name()));
         ledger.add(
                 sql,
                 ended.stream()
-                        .map(end -> Ledger.Entry.ended(end.claim.tenant(), end.outputs.sizeBytes())
-                                .plus(Ledger.Entry.queued(
-                                                end.claim.tenant(),
-                                                end.claim.body().sizeBytes())
-                                        .negated())));
-        return endings.stream().map(Set.copyOf(ended)::contains).toList();
+                        .map(end -> Ledger.Entry.queued(
+                                        end.claim.tenant(), end.claim.body().sizeBytes(), end.claim.reservedBytes())
+                                .negated()
+                                .plus(Ledger.Entry.ended(end.claim.tenant(), end.outputs.sizeBytes()))));
+        return IntStream.of(changed).mapToObj(rows -> rows > 0).toList();
     }
 
-    private static Claim claimOf(ResultSet row) throws SQLException {
+    private static Claim claimOf(ResultSet row, StatementContext context) throws SQLException {
         return new Claim(
-                row.getLong(1),
-                row.getString(2),
-                row.getString(3),
-                row.getString(4),
-                Instant.ofEpochMilli(row.getLong(5)),
-                row.getInt(6),
-                row.getInt(7),
-                Details.read(row.getBytes(8), JobOrder.class),
-                new Payload(row.getLong(9), row.getString(10), row.getBytes(11)));
+                row.getLong("seq"),
+                row.getString("id"),
+                row.getString("tenant"),
+                row.getString("operation"),
+                Instant.ofEpochMilli(row.getLong("accepted_ms")),
+                row.getInt("attempts"),
+                row.getInt("deaths"),
+                Details.read(row.getBytes("details"), Sql.optionalLong(row, "order_checksum"), JobOrder.class),
+                Payload.of(row),
+                row.getLong("reserved_bytes"));
     }
 }

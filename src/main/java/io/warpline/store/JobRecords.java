@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Tensor;
 import io.warpline.wire.JobStatus;
@@ -11,21 +12,26 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.result.ResultIterable;
+import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
 /** Finds, lists, cancels and forgets jobs, whichever replica has them. */
 public final class JobRecords {
-    private static final int MAX_EXPIRED_AT_ONCE = 2000;
-    private static final int MAX_IDS_IN_QUERY = 10_000;
-    private static final String STATUS =
-            "SELECT seq, id, state, operation, accepted_ms, ended_ms, attempts, details, fingerprint, size_bytes, payload";
+    private static final Logger LOG = Logger.getLogger(JobRecords.class);
+
+    private static final String COLUMNS = """
+        SELECT seq, id, state, operation, accepted_ms, ended_ms, attempts, details, outcome_checksum, fingerprint, reserved_bytes,
+            size_bytes, payload, outputs_checksum AS checksum""";
+    private static final String STATUS = COLUMNS + ", NULL AS bytes FROM jobs WHERE ";
 
     /**
      * A job as the store has it.
@@ -39,42 +45,43 @@ public final class JobRecords {
             JobStatus status,
             @Nullable Outcome outcome,
             @Nullable String fingerprint,
-            Payload payload) {}
+            Payload payload,
+            long reservedBytes) {}
 
     /** The bytes of all tenants' jobs. */
     public record Totals(long queuedBytes, long endedBytes, long waitingJobs) {}
 
-    private record Expiring(long seq, long endedMillis, Payload payload) {}
-
     private final Database database;
     private final Payloads payloads;
     private final Ledger ledger;
+    private final Retention retention;
     private final InstantSource clock;
-    private final Store.Limits limits;
+    private final GroupCommit.Bulk<String, String> fetching = (sql, ids) -> {
+        Retention.markFetched(sql, ids);
+        return ids;
+    };
 
-    JobRecords(Database database, Payloads payloads, Ledger ledger, InstantSource clock, Store.Limits limits) {
+    JobRecords(Database database, Payloads payloads, Ledger ledger, Retention retention, InstantSource clock) {
         this.database = database;
         this.payloads = payloads;
         this.ledger = ledger;
+        this.retention = retention;
         this.clock = clock;
-        this.limits = limits;
     }
 
     public Optional<JobRecord> find(String tenant, String id) {
-        return database.read(sql -> find(sql, tenant, id, ""));
+        return database.read(sql -> find(sql, tenant, id));
     }
 
     public Optional<JobRecord> findWithOutputs(String tenant, String id) {
-        return database
-                .read(sql -> sql.query(
-                        STATUS + ", outputs FROM jobs WHERE id = ? AND tenant = ?", JobRecords::recordOf, id, tenant))
-                .stream()
-                .findFirst();
+        return database.read(
+                sql -> select(sql, COLUMNS + ", outputs AS bytes FROM jobs WHERE id = ? AND tenant = ?", id, tenant)
+                        .findOne());
     }
 
     public Optional<JobRecord> findByKey(String tenant, String key) {
-        return database.read(sql -> select(sql, "tenant = ? AND idempotency_key = ?", tenant, key)).stream()
-                .findFirst();
+        return database.read(sql -> select(sql, STATUS + "tenant = ? AND idempotency_key = ?", tenant, key)
+                .findOne());
     }
 
     /** The newest first. */
@@ -83,12 +90,13 @@ public final class JobRecords {
         // The index is by state, so a query for several would sort them all.
         for (JobStatus.State state : states) {
             found.addAll(database.read(sql -> select(
-                    sql,
-                    "tenant = ? AND state = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
-                    tenant,
-                    state.label(),
-                    beforeSeq,
-                    limit)));
+                            sql,
+                            STATUS + "tenant = ? AND state = ? AND seq < ? ORDER BY seq DESC LIMIT ?",
+                            tenant,
+                            state.label(),
+                            beforeSeq,
+                            limit)
+                    .list()));
         }
         // A job that moved on between two queries is found twice.
         Map<Long, JobRecord> newest = new TreeMap<>(Comparator.reverseOrder());
@@ -98,170 +106,178 @@ public final class JobRecords {
 
     /** Which of these jobs are queued or running. */
     public Set<String> unfinishedAmong(List<String> ids) {
-        Set<String> unfinished = new HashSet<>();
-        for (int from = 0; from < ids.size(); from += MAX_IDS_IN_QUERY) {
-            List<String> some = ids.subList(from, Math.min(ids.size(), from + MAX_IDS_IN_QUERY));
-            unfinished.addAll(database.read(sql -> sql.texts(
-                    "SELECT id FROM jobs WHERE ended_ms IS NULL AND id IN " + Sql.listOf(some), some.toArray())));
+        return ids.isEmpty()
+                ? Set.of()
+                : database.read(sql -> sql.createQuery("SELECT id FROM jobs WHERE ended_ms IS NULL AND id = ANY(:ids)")
+                        .bind("ids", Sql.texts(ids, id -> id))
+                        .mapTo(String.class)
+                        .set());
+    }
+
+    /** Copies the outputs, as .npy files, into memory of their size. Returns false if the job has been forgotten since it was found. */
+    public boolean readOutputs(String tenant, JobRecord job, MemorySegment target) {
+        String id = job.status().id();
+        Optional<String> damage = payloads.read(job.payload(), target);
+        if (damage.isPresent() && find(tenant, id).isPresent()) {
+            throw Damage.ofJob(id, "result", damage.get());
         }
-        return unfinished;
+        return damage.isEmpty();
     }
 
-    /** Copies the outputs, as .npy files, into memory of their size. Returns false if they are gone. */
-    public boolean readOutputs(JobRecord job, MemorySegment target) {
-        return payloads.read(job.payload(), target);
-    }
-
-    /** Records a job that ran without being queued here. If the id is known already, that job stays as it is. */
-    public JobStatus addEnded(String id, String tenant, String operation, Outcome outcome, List<Tensor> outputs) {
-        Payload payload = payloads.stage(NpyFiles.piecesOf(outputs));
-        long now = clock.millis();
+    /** Notes that a client has had the job's outcome. If that fails, the job only stays for longer. */
+    public void markFetched(String id) {
         try {
-            return database.write(sql -> {
-                if (sql.update(
-                                """
-        INSERT INTO jobs (id, tenant, operation, state, accepted_ms, due_ms, ended_ms, attempts, size_bytes, payload, details, outputs)
-        VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?, ?, ?, ?) ON CONFLICT DO NOTHING""",
-                                id,
-                                tenant,
-                                operation,
-                                outcome.state().label(),
-                                now,
-                                now,
-                                now,
-                                payload.sizeBytes(),
-                                payload.name(),
-                                Details.write(outcome),
-                                payload.bytes())
-                        == 0) {
-                    Payloads.drop(sql, Stream.of(payload.name()));
-                } else {
-                    Payloads.keep(sql, Stream.of(payload.name()));
-                    ledger.add(sql, Stream.of(Ledger.Entry.ended(tenant, payload.sizeBytes())));
-                }
-                return find(sql, tenant, id, "").orElseThrow().status();
-            });
+            var _ = database.write(fetching, id);
         } catch (Problem e) {
-            payloads.abandonIfUncommitted(payload.name(), e);
-            throw e;
+            LOG.debug("The job stays on record as not fetched", e);
         }
+    }
+
+    /**
+     * Records a job that ran without being queued here. If the id is known already, that job stays as it is.
+     *
+     * @throws Problem a passing one if there is no room for it, which also shows as an outage, since its source must wait
+     */
+    public JobStatus addEnded(String id, String tenant, String operation, Outcome outcome, List<Tensor> outputs) {
+        Optional<JobRecord> known = find(tenant, id);
+        if (known.isPresent()) {
+            return known.get().status();
+        }
+        Payload payload;
+        try {
+            requireRoom(tenant);
+            payload = payloads.stage(NpyFiles.piecesOf(outputs), Payloads.Room.SPARE);
+        } catch (Problem full) {
+            if (full.code() == Code.OVERLOADED || full.code() == Code.INSUFFICIENT_STORAGE) {
+                payloads.outage.begin("Results that are too large for Kafka wait for room. " + full.detail());
+            }
+            throw full;
+        }
+        byte[] details = Details.write(outcome);
+        return payloads.commit(
+                payload.name(),
+                () -> database.write(sql -> {
+                    int added = sql.createUpdate("""
+                    INSERT INTO jobs (id, tenant, operation, state, accepted_ms, due_ms, ended_ms, attempts, size_bytes, payload, details, outputs,
+                        outcome_checksum, outputs_checksum)
+                    VALUES (:id, :tenant, :operation, :state, :now, :now, :now, 1, :sizeBytes, :name, :details, :bytes, :detailsChecksum, :checksum)
+                    ON CONFLICT DO NOTHING""")
+                            .bindMethods(payload)
+                            .bind("id", id)
+                            .bind("tenant", tenant)
+                            .bind("operation", operation)
+                            .bind("state", outcome.state().label())
+                            .bind("now", clock.millis())
+                            .bind("details", details)
+                            .bind("detailsChecksum", Checksums.of(details))
+                            .execute();
+                    if (added == 0) {
+                        Payloads.drop(sql, Stream.of(payload.name()));
+                    } else {
+                        Payloads.keep(sql, Stream.of(payload.name()));
+                        ledger.add(sql, Stream.of(Ledger.Entry.ended(tenant, payload.sizeBytes())));
+                    }
+                    return find(sql, tenant, id).orElseThrow().status();
+                }));
     }
 
     /** Cancels a job that has not ended, or forgets one that has. Returns the job as it was. */
     public Optional<JobRecord> remove(String tenant, String id) {
         return database.relieve(sql -> {
-            Optional<JobRecord> found = find(sql, tenant, id, sql.dialect.locking);
-            if (found.isPresent() && found.get().outcome() == null) {
-                cancel(sql, tenant, found.get());
-            } else if (found.isPresent()) {
-                forget(
-                        sql,
-                        tenant,
-                        List.of(new Expiring(found.get().seq(), 0, found.get().payload())));
-            }
+            Optional<JobRecord> found = select(sql, STATUS + "id = ? AND tenant = ? FOR UPDATE", id, tenant)
+                    .findOne();
+            found.ifPresent(job -> {
+                if (job.outcome() == null) {
+                    cancel(sql, tenant, job);
+                } else {
+                    retention.forget(
+                            sql,
+                            tenant,
+                            List.of(new Retention.Ended(
+                                    job.seq(),
+                                    job.payload().sizeBytes(),
+                                    job.payload().name())));
+                }
+            });
             return found;
         });
     }
 
     public Totals totals() {
-        List<Ledger.Entry> totals = database.read(Ledger::totals);
-        return new Totals(
-                totals.stream().mapToLong(Ledger.Entry::queuedBytes).sum(),
-                totals.stream().mapToLong(Ledger.Entry::endedBytes).sum(),
-                // The needless condition makes SQLite read the index of queued jobs, and not that of all.
-                database.read(
-                        sql -> sql.number("SELECT count(*) FROM jobs WHERE state = 'queued' AND suspect IN (0, 1)")));
+        return database.read(sql -> {
+            List<Ledger.Entry> totals = Ledger.totals(sql);
+            return new Totals(
+                    totals.stream().mapToLong(Ledger.Entry::queuedBytes).sum(),
+                    totals.stream().mapToLong(Ledger.Entry::endedBytes).sum(),
+                    // The needless condition makes SQLite read the index of queued jobs, and not that of all.
+                    sql.createQuery("SELECT count(*) FROM jobs WHERE state = 'queued' AND suspect IN (0, 1)")
+                            .mapTo(Long.class)
+                            .one());
+        });
     }
 
-    /** Forgets the ended jobs that are too old, and the oldest of a tenant that has too many bytes. */
-    void expire() {
-        while (database.relieve(this::expireSome)) {
-            payloads.sweep();
+    private void requireRoom(String tenant) {
+        if (!database.write(sql -> retention.hasRoom(retention.makeRoom(sql, Ledger.totalOf(sql, tenant), 0)))) {
+            throw retention.refusal();
         }
     }
 
-    /** Returns whether there may be more. */
-    private boolean expireSome(Sql sql) throws SQLException {
-        // Two replicas would each remove the same excess.
-        if (sql.dialect == Dialect.POSTGRESQL
-                && sql.texts("SELECT 'free' FROM store_format" + sql.dialect.skippingLocked)
-                        .isEmpty()) {
-            return false;
-        }
-        long oldest = clock.millis() - limits.retention().toMillis();
-        boolean hasMore = false;
-        for (Ledger.Entry total : Ledger.totals(sql)) {
-            long excessBytes = total.endedBytes() - limits.maxEndedBytes();
-            List<Expiring> expired = new ArrayList<>();
-            for (Expiring job : sql.query(
-                    "SELECT seq, ended_ms, size_bytes, payload FROM jobs WHERE tenant = ? AND ended_ms <= ? ORDER BY ended_ms LIMIT ?"
-                            + sql.dialect.skippingLocked,
-                    row -> new Expiring(
-                            row.getLong(1), row.getLong(2), new Payload(row.getLong(3), row.getString(4), null)),
-                    total.tenant(),
-                    excessBytes > 0 ? Long.MAX_VALUE : oldest,
-                    MAX_EXPIRED_AT_ONCE)) {
-                if (excessBytes > 0 || job.endedMillis() <= oldest) {
-                    expired.add(job);
-                    excessBytes -= job.payload().sizeBytes() + Ledger.OVERHEAD_BYTES;
-                }
-            }
-            forget(sql, total.tenant(), expired);
-            hasMore |= expired.size() == MAX_EXPIRED_AT_ONCE;
-        }
-        return hasMore;
-    }
-
-    private void cancel(Sql sql, String tenant, JobRecord job) throws SQLException {
-        sql.update(
-                "UPDATE jobs SET state = 'cancelled', ended_ms = ?, details = ?, size_bytes = 0, payload = NULL, owner = NULL WHERE seq = ?",
-                clock.millis(),
-                Details.write(Outcome.CANCELLED),
-                job.seq());
-        JobQueue.releaseInputs(sql, List.of(job.seq()));
+    private void cancel(Handle sql, String tenant, JobRecord job) {
+        byte[] details = Details.write(Outcome.CANCELLED);
+        sql.createUpdate("""
+                UPDATE jobs SET state = 'cancelled', ended_ms = :now, details = :details, outcome_checksum = :checksum,
+                    size_bytes = 0, payload = NULL, owner = NULL
+                WHERE seq = :seq""")
+                .bind("now", clock.millis())
+                .bind("details", details)
+                .bind("checksum", Checksums.of(details))
+                .bind("seq", job.seq())
+                .execute();
+        JobQueue.releaseInputs(sql, job.seq());
+        Retention.markFetched(sql, List.of(job.status().id()));
         Payloads.drop(sql, Stream.of(job.payload().name()));
         ledger.add(
                 sql,
                 Stream.of(
-                        Ledger.Entry.queued(tenant, job.payload().sizeBytes()).negated(),
+                        Ledger.Entry.queued(tenant, job.payload().sizeBytes(), job.reservedBytes())
+                                .negated(),
                         Ledger.Entry.ended(tenant, 0)));
     }
 
-    private void forget(Sql sql, String tenant, List<Expiring> jobs) throws SQLException {
-        sql.updateEach("DELETE FROM jobs WHERE seq = ?", jobs, job -> Sql.values(job.seq()));
-        Payloads.drop(sql, jobs.stream().map(job -> job.payload().name()));
-        ledger.add(
-                sql,
-                jobs.stream()
-                        .map(job -> Ledger.Entry.ended(tenant, job.payload().sizeBytes())
-                                .negated()));
+    private static Optional<JobRecord> find(Handle sql, String tenant, String id) {
+        return select(sql, STATUS + "id = ? AND tenant = ?", id, tenant).findOne();
     }
 
-    private static Optional<JobRecord> find(Sql sql, String tenant, String id, String locking) throws SQLException {
-        return select(sql, "id = ? AND tenant = ?" + locking, id, tenant).stream()
-                .findFirst();
+    private static ResultIterable<JobRecord> select(Handle sql, String query, Object... values) {
+        return sql.select(query, values).map(JobRecords::recordOf);
     }
 
-    private static List<JobRecord> select(Sql sql, String condition, Object... values) throws SQLException {
-        return sql.query(STATUS + ", NULL FROM jobs WHERE " + condition, JobRecords::recordOf, values);
-    }
-
-    private static JobRecord recordOf(ResultSet row) throws SQLException {
-        JobStatus.State state = JobStatus.State.named(row.getString(3));
-        Outcome outcome = state.hasEnded() ? Details.read(row.getBytes(8), Outcome.class) : null;
+    /** An ended job whose outcome cannot be read counts as failed, with that as its problem. */
+    private static JobRecord recordOf(ResultSet row, StatementContext context) throws SQLException {
+        String id = row.getString("id");
+        JobStatus.State state = JobStatus.State.named(row.getString("state"));
+        Outcome outcome = null;
+        if (state.hasEnded()) {
+            outcome = Details.read(row.getBytes("details"), Sql.optionalLong(row, "outcome_checksum"), Outcome.class);
+            if (outcome == null || outcome.state() != state) {
+                outcome = Outcome.of(Damage.ofJob(id, "record", Details.UNREADABLE));
+                state = JobStatus.State.FAILED;
+            }
+        }
         Outcome.Failure failure = outcome == null ? null : outcome.failure();
         return new JobRecord(
-                row.getLong(1),
+                row.getLong("seq"),
                 new JobStatus(
-                        row.getString(2),
+                        id,
                         state,
-                        row.getString(4),
-                        Instant.ofEpochMilli(row.getLong(5)),
-                        state.hasEnded() ? Instant.ofEpochMilli(row.getLong(6)) : null,
-                        row.getInt(7),
+                        row.getString("operation"),
+                        Instant.ofEpochMilli(row.getLong("accepted_ms")),
+                        state.hasEnded() ? Instant.ofEpochMilli(row.getLong("ended_ms")) : null,
+                        row.getInt("attempts"),
                         failure == null ? null : failure.problem()),
                 outcome,
-                row.getString(9),
-                new Payload(row.getLong(10), row.getString(11), row.getBytes(12)));
+                row.getString("fingerprint"),
+                Payload.of(row),
+                row.getLong("reserved_bytes"));
     }
 }

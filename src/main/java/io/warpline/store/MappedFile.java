@@ -23,6 +23,10 @@ public final class MappedFile implements AutoCloseable {
         bytes = channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena);
     }
 
+    MemorySegment bytes() {
+        return bytes;
+    }
+
     /** Reads it as .npy. The tensor lies in the file, unless it is big-endian. */
     public Tensor tensor() {
         return LoneTensor.ofNpy(bytes).load(arena::allocate);

@@ -1,5 +1,7 @@
 package io.warpline.store;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
@@ -8,13 +10,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.NoSuchFileException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
+import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +39,15 @@ final class Payloads {
     /** How long another replica may take over a write before it counts as given up. */
     private static final Duration MAX_WRITE_TIME = Duration.ofHours(6);
 
-    private static final int MAX_SWEPT_AT_ONCE = 1000;
+    /** The part of the disk that a blob may take. */
+    enum Room {
+        SPARE,
+        /** It is the result of an accepted job. */
+        RESERVED
+    }
 
-    final Outage outage = new Outage("payloads");
+    final Outage outage = new Outage("payloads", Database.QUIET_TIME);
+
     private final Database database;
     private final Blobs blobs;
     private final InstantSource clock;
@@ -49,108 +59,145 @@ final class Payloads {
     }
 
     /** Readies a job's payload for a transaction, which must {@link #keep} it. */
-    Payload stage(List<MemorySegment> pieces) {
+    Payload stage(List<MemorySegment> pieces, Room room) {
         long sizeBytes = Segments.totalBytes(pieces);
         if (sizeBytes <= MAX_INLINE_BYTES) {
-            return new Payload(sizeBytes, null, Segments.join(pieces));
+            byte[] bytes = Segments.join(pieces);
+            return new Payload(sizeBytes, null, bytes, Checksums.of(bytes));
         }
         String name = JOBS + Store.newId();
-        write(name, pieces);
-        return new Payload(sizeBytes, name, null);
+        return new Payload(sizeBytes, name, null, write(name, pieces, room));
     }
 
-    /** Writes a blob, which a transaction must then {@link #keep}. */
-    void write(String name, List<MemorySegment> pieces) {
+    /** Writes a blob, which a transaction must then {@link #keep}. Returns its checksum. */
+    long write(String name, List<MemorySegment> pieces, Room room) {
+        long sizeBytes = Segments.totalBytes(pieces);
+        if (room == Room.RESERVED && !database.headroom.fitsResult(sizeBytes)) {
+            outage.begin("The disk has no room for the results of accepted jobs.");
+            throw database.headroom.refusal();
+        }
+        boolean fits = database.write(sql -> (room == Room.RESERVED || sizeBytes <= database.headroom.roomForFiles(sql))
+                && sql.execute(
+                                "INSERT INTO litter (payload, due_ms) VALUES (?, ?)",
+                                name,
+                                clock.millis() + MAX_WRITE_TIME.toMillis())
+                        > 0);
+        if (!fits) {
+            throw noRoom();
+        }
         try {
-            database.headroom.requireForFile(Segments.totalBytes(pieces));
-            database.write(sql ->
-                    sql.update("INSERT INTO litter VALUES (?, ?)", name, clock.millis() + MAX_WRITE_TIME.toMillis()));
             blobs.write(name, pieces);
-            outage.end();
         } catch (IOException e) {
-            abandon(name);
             Problem problem = problemOf(e);
             throw database.dialect == Dialect.SQLITE ? FolderBlobs.cannotWrite(e) : problem;
         }
+        return Checksums.of(pieces);
     }
 
-    /** Gives back the room of a blob that no row names, without needing the database. A sweep would come too late for a full disk. */
-    void abandon(@Nullable String name) {
+    /** The refusal of new data. A 507 has an alert of its own, but a 503 needs the outage's. */
+    Problem noRoom() {
+        Problem refusal = database.headroom.refusal();
+        if (refusal.code() == Code.UNAVAILABLE) {
+            outage.begin("The folder of payloads is full.");
+        }
+        return refusal;
+    }
+
+    /** Runs the transaction that names a blob, and abandons the blob if that fails. */
+    <T> T commit(@Nullable String name, Supplier<T> transaction) {
         try {
-            if (name != null) {
-                deleteOrLeave(name);
+            return transaction.get();
+        } catch (Problem failure) {
+            // If PostgreSQL was out of reach, it may have committed all the same.
+            if (database.dialect == Dialect.SQLITE || failure.code() != Code.UNAVAILABLE) {
+                abandon(name);
             }
-        } catch (IOException e) {
-            outage.begin(e);
+            throw failure;
         }
     }
 
-    /** After a transaction has failed. That is certain, unless PostgreSQL was out of reach: then it may have committed. */
-    void abandonIfUncommitted(@Nullable String name, Problem failure) {
-        if (database.dialect == Dialect.SQLITE || failure.code() != Code.UNAVAILABLE) {
-            abandon(name);
+    /** Gives back the room of a blob that no row names. A full disk needs that at once, and no request should wait for a bucket. */
+    void abandon(@Nullable String name) {
+        if (name == null) {
+            return;
+        }
+        try {
+            if (database.dialect == Dialect.SQLITE) {
+                blobs.delete(List.of(name));
+            } else {
+                database.write(sql -> drop(sql, Stream.of(name)));
+            }
+        } catch (IOException | Problem e) {
+            LOG.debug("The blob is litter already, and will be swept when it is due", e);
         }
     }
 
-    static void keep(Sql sql, Stream<@Nullable String> names) throws SQLException {
+    static void keep(Handle sql, Stream<@Nullable String> names) {
         List<String> named = present(names);
-        if (sql.updateEach("DELETE FROM litter WHERE payload = ?", named, Sql::values)
-                        .size()
-                < named.size()) {
+        if (unlist(sql, named) < named.size()) {
             throw Problem.of(Code.UNAVAILABLE, "Writing to the store took too long. Try again.");
         }
     }
 
     /** Returns how many there were. */
-    static int drop(Sql sql, Stream<@Nullable String> names) throws SQLException {
-        return sql.updateEach(
-                        "INSERT INTO litter VALUES (?, 0) ON CONFLICT (payload) DO UPDATE SET due_ms = 0",
+    static int drop(Handle sql, Stream<@Nullable String> names) {
+        return Sql.batch(
+                        sql,
+                        "INSERT INTO litter (payload, due_ms) VALUES (:name, 0) ON CONFLICT (payload) DO UPDATE SET due_ms = 0",
                         present(names),
-                        Sql::values)
-                .size();
+                        (row, name) -> row.bind("name", name))
+                .length;
     }
 
-    /** Copies a payload into memory of its size. Returns false if it is gone. */
-    boolean read(Payload payload, MemorySegment target) {
+    /** Copies a payload into memory of its size. Returns how it is damaged, if it is. */
+    Optional<String> read(Payload payload, MemorySegment target) {
         byte[] bytes = payload.bytes();
         String name = payload.name();
-        if (name == null) {
-            if (bytes != null) {
-                target.copyFrom(MemorySegment.ofArray(bytes));
+        long foundBytes;
+        if (name != null) {
+            try (InputStream source = blobs.open(name)) {
+                foundBytes = Segments.fill(target, source);
+            } catch (NoSuchFileException e) {
+                requireReachable();
+                return Optional.of(Damage.MISSING);
+            } catch (IOException e) {
+                throw problemOf(e);
             }
-            return bytes != null;
+        } else if (bytes != null) {
+            foundBytes = bytes.length;
+            MemorySegment.copy(bytes, 0, target, JAVA_BYTE, 0, (int) Math.min(foundBytes, target.byteSize()));
+        } else {
+            return Optional.of(Damage.MISSING);
         }
-        try (InputStream source = blobs.open(name)) {
-            boolean isWhole = Segments.fill(target, source) == target.byteSize();
-            outage.end();
-            return isWhole;
-        } catch (NoSuchFileException e) {
-            requireReachable();
-            return false;
-        } catch (IOException e) {
-            throw problemOf(e);
+        if (foundBytes != target.byteSize()) {
+            return Optional.of("it has " + foundBytes + " bytes, and should have " + target.byteSize());
         }
+        return Checksums.matches(payload.checksum(), target) ? Optional.empty() : Optional.of(Damage.CHANGED);
     }
 
     /** Deletes the litter that is due. */
     void sweep() {
         List<String> due;
         do {
-            due = database.read(sql -> sql.texts(
-                    "SELECT payload FROM litter WHERE due_ms <= ? LIMIT ?", clock.millis(), MAX_SWEPT_AT_ONCE));
+            due = database.read(sql -> sql.createQuery("SELECT payload FROM litter WHERE due_ms <= :now LIMIT :limit")
+                    .bind("now", clock.millis())
+                    .bind("limit", Blobs.MAX_DELETED_AT_ONCE)
+                    .mapTo(String.class)
+                    .list());
             delete(due);
-        } while (due.size() == MAX_SWEPT_AT_ONCE);
+        } while (due.size() == Blobs.MAX_DELETED_AT_ONCE);
     }
 
     /** Makes sure that this replica has the same blobs as the others: the first leaves a marker there, and the rest look for it. */
     void requireShared() throws IOException {
-        String known = database.read(sql -> sql.texts("SELECT coalesce(id, '') FROM store"))
-                .getFirst();
+        String known = database.read(sql -> sql.createQuery("SELECT coalesce(id, '') FROM store")
+                .mapTo(String.class)
+                .one());
         if (known.isEmpty()) {
             String marker = "store-" + Store.newId();
             blobs.write(marker, List.of());
-            if (database.write(sql -> sql.update("UPDATE store SET id = ? WHERE id IS NULL", marker)) == 0) {
-                blobs.delete(marker);
+            if (database.write(sql -> sql.execute("UPDATE store SET id = ? WHERE id IS NULL", marker)) == 0) {
+                blobs.delete(List.of(marker));
                 requireShared();
             }
             return;
@@ -165,11 +212,12 @@ final class Payloads {
         }
     }
 
-    /** Ends an outage that no job would notice the end of. */
+    /** Ends an outage, once blobs can be written and read again. */
     void probe() {
-        if (outage.cause() != null && database.dialect == Dialect.POSTGRESQL) {
+        if (outage.cause() != null) {
+            requireReachable();
             try {
-                requireShared();
+                blobs.probe();
                 outage.end();
             } catch (IOException e) {
                 outage.begin(e);
@@ -202,22 +250,20 @@ final class Payloads {
             return;
         }
         try {
-            for (String name : names) {
-                deleteOrLeave(name);
-            }
+            blobs.delete(names);
         } catch (IOException e) {
             throw problemOf(e);
         }
-        database.write(sql -> sql.update("DELETE FROM litter WHERE payload IN " + Sql.listOf(names), names.toArray()));
+        database.write(sql -> unlist(sql, names));
     }
 
-    /** A blob that can never be deleted must not stop the sweeping of all the others. */
-    private void deleteOrLeave(String name) throws IOException {
-        try {
-            blobs.delete(name);
-        } catch (Blobs.Refused e) {
-            LOG.warnf("The payload %s is no longer needed, but stays. %s", name, e.getMessage());
-        }
+    /** Returns how many of them were litter. */
+    private static int unlist(Handle sql, List<String> names) {
+        return names.isEmpty()
+                ? 0
+                : sql.createUpdate("DELETE FROM litter WHERE payload = ANY(:names)")
+                        .bind("names", Sql.texts(names, name -> name))
+                        .execute();
     }
 
     private static List<String> present(Stream<@Nullable String> names) {

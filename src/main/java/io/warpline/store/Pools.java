@@ -22,11 +22,6 @@ final class Pools {
 
     private static final int CACHE_KIBIBYTES = 16 << 10;
 
-    /** A replica that is frozen in a transaction must lose its locks. Before PostgreSQL 17 only the first setting exists. */
-    private static final String TRANSACTION_LIMITS = """
-        SELECT set_config(name, CASE name WHEN 'transaction_timeout' THEN '30s' ELSE '10s' END, false) FROM pg_settings
-        WHERE name IN ('idle_in_transaction_session_timeout', 'transaction_timeout')""";
-
     private Pools() {}
 
     static HikariConfig sqlite(Path file) {
@@ -61,7 +56,13 @@ final class Pools {
         pool.setPassword(server.password());
         pool.addDataSourceProperty("ApplicationName", "warpline");
         pool.addDataSourceProperty("socketTimeout", Long.toString(ANSWER_TIMEOUT.toSeconds()));
-        pool.setConnectionInitSql(TRANSACTION_LIMITS);
+        // A pooler such as PgBouncer gives each transaction any connection, so nothing may stay in one.
+        pool.addDataSourceProperty("prepareThreshold", "0");
+        // That has the server plan each statement anew, so a batch of inserts goes as a few.
+        pool.addDataSourceProperty("reWriteBatchedInserts", "true");
+        // A standby would refuse writes, and answer reads from the past.
+        pool.addDataSourceProperty("targetServerType", "primary");
+        pool.addDataSourceProperty("hostRecheckSeconds", "1");
         pool.setMaximumPoolSize(CONNECTIONS);
         pool.setConnectionTimeout(CONNECT_TIMEOUT.toMillis());
         pool.setValidationTimeout(CONNECT_TIMEOUT.dividedBy(2).toMillis());

@@ -1,94 +1,48 @@
 package io.warpline.store;
 
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.ToLongFunction;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Statements on one connection. */
+/** What the store's statements share, beyond JDBI's own. */
 final class Sql {
-    interface Row<T> {
-        T read(ResultSet row) throws SQLException;
+    private Sql() {}
+
+    /** For {@code = ANY(:name)}. */
+    static <T> long[] longs(Collection<T> items, ToLongFunction<T> value) {
+        return items.stream().mapToLong(value).toArray();
     }
 
-    final Dialect dialect;
-    private final Connection connection;
-
-    Sql(Connection connection, Dialect dialect) {
-        this.connection = connection;
-        this.dialect = dialect;
+    static <T> String[] texts(Collection<T> items, Function<T, String> value) {
+        return items.stream().map(value).toArray(String[]::new);
     }
 
-    /** A list of as many parameters as there are values, in parentheses. */
-    static String listOf(Collection<?> values) {
-        return "(?" + ",?".repeat(values.size() - 1) + ")";
+    static @Nullable Long optionalLong(ResultSet row, String column) throws SQLException {
+        long value = row.getLong(column);
+        return row.wasNull() ? null : value;
     }
 
-    static @Nullable Object[] values(@Nullable Object... values) {
-        return values;
-    }
-
-    <T> List<T> query(String sql, Row<T> reader, @Nullable Object... values) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql);
-                ResultSet rows = bind(statement, values).executeQuery()) {
-            List<T> read = new ArrayList<>();
-            while (rows.next()) {
-                read.add(reader.read(rows));
-            }
-            return read;
-        }
-    }
-
-    /** Of a query that gives one number. */
-    long number(String sql, @Nullable Object... values) throws SQLException {
-        return query(sql, row -> row.getLong(1), values).getFirst();
-    }
-
-    List<String> texts(String sql, @Nullable Object... values) throws SQLException {
-        return query(sql, row -> row.getString(1), values);
-    }
-
-    /** Returns how many rows changed. */
-    int update(String sql, @Nullable Object... values) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            return bind(statement, values).executeUpdate();
-        }
-    }
-
-    /** Runs the statement for each item, in one round trip, and returns the items for which it changed a row. */
-    <T> List<T> updateEach(String sql, List<T> items, Function<T, @Nullable Object[]> values) throws SQLException {
+    /**
+     * Runs the statement for each item, in one round trip.
+     *
+     * @return how many rows each changed, but not for an {@code INSERT}, since PostgreSQL's driver merges those
+     */
+    static <T> int[] batch(Handle sql, String statement, Collection<T> items, BiConsumer<PreparedBatch, T> binder) {
         if (items.isEmpty()) {
-            return List.of();
+            return new int[0];
         }
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+        try (PreparedBatch batch = sql.prepareBatch(statement)) {
             for (T item : items) {
-                bind(statement, values.apply(item)).addBatch();
+                binder.accept(batch, item);
+                batch.add();
             }
-            int[] changed = statement.executeBatch();
-            return IntStream.range(0, changed.length)
-                    .filter(index -> changed[index] > 0)
-                    .mapToObj(items::get)
-                    .toList();
+            return batch.execute();
         }
-    }
-
-    void script(String statements) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.executeUpdate(statements);
-        }
-    }
-
-    private static PreparedStatement bind(PreparedStatement statement, @Nullable Object[] values) throws SQLException {
-        for (int index = 0; index < values.length; index++) {
-            statement.setObject(index + 1, values[index]);
-        }
-        return statement;
     }
 }

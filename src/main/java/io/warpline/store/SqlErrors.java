@@ -6,6 +6,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jdbi.v3.core.JdbiException;
 import org.sqlite.SQLiteErrorCode;
 import org.sqlite.SQLiteException;
 
@@ -14,6 +16,8 @@ final class SqlErrors {
     enum Kind {
         /** The database is out of reach, busy, or not letting us work. */
         OUTAGE,
+        /** An outage in which PostgreSQL answers, but is not the primary. */
+        READ_ONLY,
         /** An outage of the data folder's disk. */
         DISK,
         PERMANENT
@@ -38,7 +42,7 @@ final class SqlErrors {
     private static final List<String> POSTGRES_OUTAGES = List.of(
             "08", // The connection
             "23503", // Another replica swept a version just as a job took hold of it
-            "25", // A read-only server, or a transaction that took too long
+            "25", // A transaction that took too long
             "26", // A pooler lost a prepared statement
             "28", // The password
             "3D", // No such database
@@ -57,9 +61,6 @@ final class SqlErrors {
     private SqlErrors() {}
 
     static Kind kindOf(SQLException error) {
-        if (error instanceof Headroom.Exhausted) {
-            return Kind.DISK;
-        }
         if (error instanceof SQLiteException) {
             SQLiteErrorCode primary = SQLiteErrorCode.getErrorCode(error.getErrorCode());
             if (SQLITE_DISK.contains(primary)) {
@@ -67,8 +68,11 @@ final class SqlErrors {
             }
             return SQLITE_OUTAGES.contains(primary) ? Kind.OUTAGE : Kind.PERMANENT;
         }
-        // The pool's errors are transient whatever kept it from connecting, or have no state.
         String state = error.getSQLState();
+        if ("25006".equals(state)) {
+            return Kind.READ_ONLY;
+        }
+        // The pool's errors are transient whatever kept it from connecting, or have no state.
         return error instanceof SQLTransientException
                         || state == null
                         || POSTGRES_OUTAGES.stream().anyMatch(state::startsWith)
@@ -76,9 +80,23 @@ final class SqlErrors {
                 : Kind.PERMANENT;
     }
 
+    /** Whether PostgreSQL gave up waiting for a lock, or found a deadlock. */
+    static boolean isAboutLocks(SQLException error) {
+        return "55P03".equals(error.getSQLState()) || "40P01".equals(error.getSQLState());
+    }
+
+    /** The driver's own error. JDBI's repeats the statement's values, and one with no such cause is a bug. */
+    static SQLException causeOf(JdbiException wrapper) {
+        SQLException cause = ExceptionUtils.throwableOfType(wrapper, SQLException.class);
+        if (cause == null) {
+            throw wrapper;
+        }
+        return cause;
+    }
+
     /** One line, without the statement and the rows that PostgreSQL adds. */
     static String reasonOf(SQLException error) {
-        SQLException first = Objects.requireNonNullElse(error.getNextException(), error);
+        Throwable first = ExceptionUtils.getRootCause(Objects.requireNonNullElse(error.getNextException(), error));
         return String.valueOf(first.getMessage()).lines().findFirst().orElse("");
     }
 }

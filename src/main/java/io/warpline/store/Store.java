@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import java.io.Closeable;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 /** What outlives the process: a database, and blobs for what is too large for it. Its parts' methods block, and fail with a {@link Problem}. */
 public final class Store implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Store.class);
+
+    private static final String RESERVE = "reserve";
 
     /** For each tenant: the bytes of jobs that have not ended, and the bytes and age of those that have. */
     public record Limits(long maxQueuedBytes, long maxEndedBytes, Duration retention) {}
@@ -48,6 +51,7 @@ public final class Store implements AutoCloseable {
     private final JobIntake intake;
     private final JobQueue queue;
     private final JobRecords records;
+    private final Retention retention;
     private final Replicas replicas;
 
     private Store(Database database, Blobs blobs, Closeable lock, Path dataFolder, Limits limits, InstantSource clock) {
@@ -57,15 +61,16 @@ public final class Store implements AutoCloseable {
         Ledger ledger = new Ledger(newId());
         this.payloads = new Payloads(database, blobs, clock);
         this.versions = new Versions(database, payloads, blobs, dataFolder, clock);
-        this.intake = new JobIntake(database, payloads, ledger, clock, limits.maxQueuedBytes());
+        this.retention = new Retention(database, ledger, clock, limits);
+        this.intake = new JobIntake(database, payloads, ledger, retention, clock, limits.maxQueuedBytes());
         this.queue = new JobQueue(database, payloads, ledger, clock);
-        this.records = new JobRecords(database, payloads, ledger, clock, limits);
+        this.records = new JobRecords(database, payloads, ledger, retention, clock);
         this.replicas = new Replicas(database, ledger);
     }
 
     /** Opens a data folder, which it makes if need be. It belongs to one process at a time. */
     public static Store embedded(Path folder, Limits limits, InstantSource clock) throws IOException {
-        return embedded(folder, Headroom.of(Files.createDirectories(folder)), limits, clock);
+        return embedded(folder, Headroom.of(Files.createDirectories(folder), true), limits, clock);
     }
 
     static Store embedded(Path folder, Headroom headroom, Limits limits, InstantSource clock) throws IOException {
@@ -77,11 +82,9 @@ public final class Store implements AutoCloseable {
                 throw new IOException("Another process is using it.");
             }
             Path file = folder.resolve("warpline.db");
-            if (Files.notExists(file) && !PathUtils.isEmptyDirectory(folder.resolve(Payloads.TENSORS))) {
-                throw new IOException("It has tensors, but no warpline.db. Restore that, or empty the folder.");
-            }
+            requireDatabase(folder, file);
             Store store = new Store(
-                    new Database(Dialect.SQLITE, Pools.sqlite(file), headroom, new Reserve(folder.resolve("reserve"))),
+                    new Database(Dialect.SQLITE, Pools.sqlite(file), headroom, new Reserve(folder.resolve(RESERVE))),
                     blobs,
                     lock,
                     folder,
@@ -102,10 +105,11 @@ public final class Store implements AutoCloseable {
         Files.createDirectories(dataFolder);
         Blobs blobs = switch (location) {
             case Folder folder -> FolderBlobs.in(folder.path());
-            case Bucket bucket -> new BucketBlobs(bucket);
+            case Bucket bucket -> new BucketBlobs(bucket, BucketBlobs.Limits.S3);
         };
+        Headroom headroom = location instanceof Folder(Path path) ? Headroom.of(path, false) : Headroom.NONE;
         Store store = new Store(
-                new Database(Dialect.POSTGRESQL, Pools.postgres(server), Headroom.NONE, null),
+                new Database(Dialect.POSTGRESQL, Pools.postgres(server), headroom, null),
                 blobs,
                 () -> {},
                 dataFolder,
@@ -148,21 +152,25 @@ public final class Store implements AutoCloseable {
         return List.of(database.outage, payloads.outage);
     }
 
-    /** Forgets expired jobs, and sweeps. */
+    /** Shows as an outage that the database refuses work without which no job can run. */
+    public void reportStall(Problem problem) {
+        if (problem.code() == Code.INTERNAL) {
+            database.outage.begin(problem.detail());
+        }
+    }
+
+    /** Forgets expired jobs, and removes the versions and blobs that nothing needs. It may wait for the bucket. */
     public void tidy() {
-        records.expire();
+        retention.expire();
         sweep();
         payloads.probe();
         database.restoreReserve();
     }
 
-    /** Removes the versions and blobs that nothing needs. What fails is left for the next call, and shows as an outage. */
-    public void sweep() {
-        try {
-            versions.sweep();
-            payloads.sweep();
-        } catch (Problem e) {
-            LOG.debug("Sweeping is put off", e);
+    /** Frees a data folder's disk at once after a delete. A shared store waits for {@link #tidy}. */
+    public void reclaim() {
+        if (!isShared()) {
+            sweep();
         }
     }
 
@@ -181,10 +189,38 @@ public final class Store implements AutoCloseable {
         return UUID.randomUUID().toString().replace("-", "");
     }
 
+    /** What fails is left for the next call, and shows as an outage. */
+    private void sweep() {
+        try {
+            versions.sweep();
+            payloads.sweep();
+        } catch (Problem e) {
+            LOG.debug("Sweeping is put off", e);
+        }
+    }
+
     /** No other process can be writing, so all litter is due. It is deleted first, since the disk may be full. */
     private void sweepInterruptedWrites() {
-        database.read(sql -> sql.texts("SELECT payload FROM litter")).forEach(payloads::abandon);
+        database.read(sql -> sql.createQuery("SELECT payload FROM litter")
+                        .mapTo(String.class)
+                        .list())
+                .forEach(payloads::abandon);
         sweep();
         database.restoreReserve();
+    }
+
+    /** SQLite takes a missing or empty file for a new database, and would throw away the log beside it. */
+    private static void requireDatabase(Path folder, Path file) throws IOException {
+        if (file.toFile().length() > 0) {
+            return;
+        }
+        boolean isEmptied = Files.exists(file);
+        if (!PathUtils.isEmptyDirectory(folder.resolve(Payloads.TENSORS))
+                || !PathUtils.isEmptyDirectory(folder.resolve(Payloads.JOBS))
+                || folder.resolve(file.getFileName() + "-wal").toFile().length() > 0
+                || (isEmptied && Files.exists(folder.resolve(RESERVE)))) {
+            throw new IOException("It has held a store, but has " + (isEmptied ? "an empty" : "no")
+                    + " warpline.db. Restore that, or empty the folder.");
+        }
     }
 }

@@ -10,12 +10,16 @@ import java.nio.channels.FileChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
 /** Saved tensors and pipelines. A name has one current version. Those it had before stay for as long as jobs hold them. */
@@ -26,10 +30,14 @@ public final class Versions {
     /** Another replica may accept jobs with a version until it hears that it is retired. */
     static final Duration SHARED_GRACE = Duration.ofMinutes(1);
 
-    /** One version of what a tenant has saved under a name. */
-    public record Key(String tenant, String name, String version) {
-        public static Key ofNewVersion(String tenant, String name) {
-            return new Key(tenant, name, Store.newId());
+    /** One version of what a tenant has saved under a name. The checksum is of its file or its document. */
+    public record Key(
+            String tenant,
+            String name,
+            String version,
+            @Nullable Long checksum) {
+        public static Key ofNewPipeline(String tenant, String name, byte[] document) {
+            return new Key(tenant, name, Store.newId(), Checksums.of(document));
         }
     }
 
@@ -58,11 +66,14 @@ public final class Versions {
 
     /** It rises with every change. */
     public long revision() {
-        return database.read(sql -> sql.number("SELECT revision FROM store"));
+        return database.read(sql ->
+                sql.createQuery("SELECT revision FROM store").mapTo(Long.class).one());
     }
 
     public List<String> tenants() {
-        return database.read(sql -> sql.texts("SELECT DISTINCT tenant FROM versions"));
+        return database.read(sql -> sql.createQuery("SELECT DISTINCT tenant FROM versions")
+                .mapTo(String.class)
+                .list());
     }
 
     public List<Key> tensorsOf(String tenant) {
@@ -82,49 +93,72 @@ public final class Versions {
         return currentVersion(PIPELINE, tenant, name);
     }
 
-    /** The caller owns the file. Empty if it is gone. */
-    public Optional<MappedFile> openTensor(String version) {
+    /** The key of a version that a job holds. If the store has lost it, reading it says so. */
+    public Key keyOf(String tenant, String name, String version) {
+        return database.read(
+                sql -> sql.createQuery("SELECT tenant, name, version, checksum FROM versions WHERE version = :version")
+                        .bind("version", version)
+                        .map(Versions::keyOf)
+                        .findOne()
+                        .orElse(new Key(tenant, name, version, null)));
+    }
+
+    /** The caller owns the file. Throws a {@link Problem} if it is missing, or is not a whole .npy file. */
+    public TensorFile openTensor(Key key) {
         try {
-            return Optional.of(map(payloadOf(version)));
+            return new TensorFile(key, map(payloadOf(key.version())));
         } catch (NoSuchFileException e) {
             payloads.requireReachable();
-            return Optional.empty();
+            throw Damage.ofVersion(TENSOR, key, Damage.MISSING);
         } catch (IOException e) {
             throw payloads.problemOf(e);
         }
     }
 
-    /** Empty if it is gone. */
-    public Optional<byte[]> readPipeline(String version) {
-        return database
-                .read(sql ->
-                        sql.query("SELECT document FROM versions WHERE version = ?", row -> row.getBytes(1), version))
-                .stream()
-                .findFirst();
+    /** Throws a {@link Problem} if it is missing or damaged. */
+    public byte[] readPipeline(Key key) {
+        byte[] document = database.read(sql -> sql.createQuery("SELECT document FROM versions WHERE version = :version")
+                        .bind("version", key.version())
+                        .mapTo(byte[].class)
+                        .findOne())
+                .orElseThrow(() -> Damage.ofVersion(PIPELINE, key, Damage.MISSING));
+        if (!Checksums.matches(key.checksum(), document)) {
+            throw Damage.ofVersion(PIPELINE, key, Damage.CHANGED);
+        }
+        return document;
     }
 
-    /** Writes a version's elements, which are swept unless it is then committed. */
-    public void writeTensor(Key key, Tensor tensor) {
-        payloads.write(payloadOf(key.version()), NpyFiles.piecesOf(List.of(tensor)));
+    /** Writes the elements of a new version, which are swept unless it is then committed. */
+    public Key writeTensor(String tenant, String name, Tensor tensor) {
+        String version = Store.newId();
+        return new Key(
+                tenant,
+                name,
+                version,
+                payloads.write(payloadOf(version), NpyFiles.piecesOf(List.of(tensor)), Payloads.Room.SPARE));
     }
 
     /** Returns whether it replaces a version. */
     public boolean commitTensor(Key key, Guard guard) {
-        try {
-            return database.write(sql -> {
-                Payloads.keep(sql, Stream.of(payloadOf(key.version())));
-                return save(sql, TENSOR, key, null, guard);
-            });
-        } catch (Problem e) {
-            payloads.abandonIfUncommitted(payloadOf(key.version()), e);
-            throw e;
-        }
+        String payload = payloadOf(key.version());
+        return payloads.commit(
+                payload,
+                () -> database.write(sql -> {
+                    // Other files may have been written at the same time.
+                    if (database.headroom.roomForFiles(sql) < 0) {
+                        throw payloads.noRoom();
+                    }
+                    Payloads.keep(sql, Stream.of(payload));
+                    return save(sql, TENSOR, key, null, guard);
+                }));
     }
 
     /** Returns whether it replaces a version. */
     public boolean savePipeline(Key key, byte[] document, Guard guard) {
         return database.write(sql -> {
-            database.headroom.requireForRows(sql);
+            if (database.headroom.roomForRows(sql) < document.length) {
+                throw payloads.noRoom();
+            }
             return save(sql, PIPELINE, key, document, guard);
         });
     }
@@ -137,70 +171,82 @@ public final class Versions {
         database.relieve(sql -> retire(sql, PIPELINE, tenant, name, guard));
     }
 
+    /** Which of these have not been swept. */
+    static Set<String> existing(Handle sql, List<String> versions) {
+        return versions.isEmpty()
+                ? Set.of()
+                : sql.createQuery("SELECT version FROM versions WHERE version = ANY(:versions)")
+                        .bind("versions", Sql.texts(versions, version -> version))
+                        .mapTo(String.class)
+                        .set();
+    }
+
     /** Makes litter of the retired versions that no job holds. */
     void sweep() {
         long before = clock.millis() - (database.dialect == Dialect.SQLITE ? 0 : SHARED_GRACE.toMillis());
         database.relieve(sql -> Payloads.drop(
                 sql,
                 sql
-                        .query(
-                                """
-        DELETE FROM versions WHERE version IN (SELECT version FROM versions retired
-            WHERE retired_ms <= ? AND NOT EXISTS (SELECT 1 FROM holds WHERE version = retired.version)%s)
-        RETURNING version, kind""".formatted(sql.dialect.skippingLocked),
-                                row -> row.getString(2).equals(TENSOR)
-                                        ? List.of(payloadOf(row.getString(1)))
-                                        : List.<String>of(),
-                                before)
+                        .createQuery("""
+                DELETE FROM versions WHERE version IN (SELECT version FROM versions retired
+                    WHERE retired_ms <= :before AND NOT EXISTS (SELECT 1 FROM holds WHERE version = retired.version) FOR UPDATE SKIP LOCKED)
+                RETURNING version, kind""")
+                        .bind("before", before)
+                        .map((row, _) -> row.getString("kind").equals(TENSOR)
+                                ? List.of(payloadOf(row.getString("version")))
+                                : List.<String>of())
+                        .list()
                         .stream()
                         .flatMap(List::stream)));
     }
 
     private List<Key> current(String kind, String tenant) {
-        return database.read(sql -> sql.query(
-                "SELECT name, version FROM versions WHERE kind = ? AND tenant = ? AND retired_ms IS NULL ORDER BY name_order",
-                row -> new Key(tenant, row.getString(1), row.getString(2)),
-                kind,
-                tenant));
+        return database.read(sql -> sql.createQuery("""
+                SELECT tenant, name, version, checksum FROM versions
+                WHERE kind = :kind AND tenant = :tenant AND retired_ms IS NULL ORDER BY name_order""")
+                .bind("kind", kind)
+                .bind("tenant", tenant)
+                .map(Versions::keyOf)
+                .list());
     }
 
     private Optional<String> currentVersion(String kind, String tenant, String name) {
-        return database
-                .read(sql -> sql.texts(
+        return database.read(sql -> sql.select(
                         "SELECT version FROM versions WHERE kind = ? AND tenant = ? AND name = ? AND retired_ms IS NULL",
                         kind,
                         tenant,
-                        name))
-                .stream()
-                .findFirst();
+                        name)
+                .mapTo(String.class)
+                .findOne());
     }
 
-    private boolean save(Sql sql, String kind, Key key, byte @Nullable [] document, Guard guard) throws SQLException {
+    private boolean save(Handle sql, String kind, Key key, byte @Nullable [] document, Guard guard) {
         Retired retired = retire(sql, kind, key.tenant(), key.name(), guard);
-        sql.update(
-                "INSERT INTO versions VALUES (?, ?, ?, ?, ?, NULL, ?)",
-                key.version(),
-                kind,
-                key.tenant(),
-                key.name(),
-                retired.nameOrder(),
-                document);
+        sql.createUpdate("""
+                INSERT INTO versions (version, kind, tenant, name, name_order, document, checksum)
+                VALUES (:version, :kind, :tenant, :name, :order, :document, :checksum)""")
+                .bindMethods(key)
+                .bind("kind", kind)
+                .bind("order", retired.nameOrder())
+                .bind("document", document)
+                .execute();
         return retired.version() != null;
     }
 
     /** The lock on the revision makes replicas take turns. */
-    private Retired retire(Sql sql, String kind, String tenant, String name, Guard guard) throws SQLException {
-        long revision = sql.number("UPDATE store SET revision = revision + 1 RETURNING revision");
-        Retired retired = sql
-                .query(
-                        "UPDATE versions SET retired_ms = ? WHERE kind = ? AND tenant = ? AND name = ? AND retired_ms IS NULL RETURNING version, name_order",
-                        row -> new Retired(row.getString(1), row.getLong(2)),
-                        clock.millis(),
-                        kind,
-                        tenant,
-                        name)
-                .stream()
-                .findFirst()
+    private Retired retire(Handle sql, String kind, String tenant, String name, Guard guard) {
+        long revision = sql.createQuery("UPDATE store SET revision = revision + 1 RETURNING revision")
+                .mapTo(Long.class)
+                .one();
+        Retired retired = sql.createQuery("""
+                UPDATE versions SET retired_ms = :now WHERE kind = :kind AND tenant = :tenant AND name = :name AND retired_ms IS NULL
+                RETURNING version, name_order""")
+                .bind("now", clock.millis())
+                .bind("kind", kind)
+                .bind("tenant", tenant)
+                .bind("name", name)
+                .map((row, _) -> new Retired(row.getString("version"), row.getLong("name_order")))
+                .findOne()
                 .orElse(new Retired(null, revision));
         guard.check(retired.version());
         return retired;
@@ -211,16 +257,33 @@ public final class Versions {
         if (database.dialect == Dialect.SQLITE) {
             return new MappedFile(dataFolder.resolve(name));
         }
-        try (InputStream source = blobs.open(name);
-                FileChannel copy = FileChannel.open(
-                        dataFolder.resolve("copy-" + Store.newId()),
-                        StandardOpenOption.CREATE_NEW,
-                        StandardOpenOption.READ,
-                        StandardOpenOption.WRITE,
-                        StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel copy = newCopy();
+                InputStream source = blobs.open(name)) {
             source.transferTo(Channels.newOutputStream(copy));
             return new MappedFile(copy);
         }
+    }
+
+    private FileChannel newCopy() throws IOException {
+        try {
+            return FileChannel.open(
+                    dataFolder.resolve("copy-" + Store.newId()),
+                    StandardOpenOption.CREATE_NEW,
+                    StandardOpenOption.READ,
+                    StandardOpenOption.WRITE,
+                    StandardOpenOption.DELETE_ON_CLOSE);
+        } catch (NoSuchFileException e) {
+            // It must not pass for a missing tensor.
+            throw new IOException("The data folder (WARPLINE_DATA_DIR) is gone.");
+        }
+    }
+
+    private static Key keyOf(ResultSet row, StatementContext context) throws SQLException {
+        return new Key(
+                row.getString("tenant"),
+                row.getString("name"),
+                row.getString("version"),
+                Sql.optionalLong(row, "checksum"));
     }
 
     private static String payloadOf(String version) {

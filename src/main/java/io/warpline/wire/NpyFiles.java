@@ -2,6 +2,7 @@ package io.warpline.wire;
 
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,6 +19,10 @@ public final class NpyFiles {
             pieces.add(tensor.data());
         }
         return pieces;
+    }
+
+    public static long sizeOf(TensorType type) {
+        return NpyHeader.of(type).byteSize() + type.sizeBytes();
     }
 
     /** The tensors lie in {@code files}, where they can. */

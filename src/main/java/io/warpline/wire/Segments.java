@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.Channels;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Memory segments as the streams that parsers and stores read. */
@@ -36,6 +37,19 @@ public final class Segments {
             offset += (int) piece.byteSize();
         }
         return joined;
+    }
+
+    /** What lies at these bytes of the pieces, back to back. It is shorter if they end sooner. */
+    public static List<MemorySegment> slice(List<MemorySegment> pieces, long offset, long lengthBytes) {
+        List<MemorySegment> slices = new ArrayList<>();
+        long start = 0;
+        for (MemorySegment piece : pieces) {
+            long from = Math.clamp(offset - start, 0, piece.byteSize());
+            long to = Math.clamp(offset + lengthBytes - start, 0, piece.byteSize());
+            slices.add(piece.asSlice(from, to - from));
+            start += piece.byteSize();
+        }
+        return slices;
     }
 
     public static InputStream stream(MemorySegment bytes) {

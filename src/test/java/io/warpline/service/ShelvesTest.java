@@ -6,6 +6,7 @@ import static io.warpline.testing.Problems.assertProblem;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.Engine;
@@ -24,6 +25,7 @@ import io.warpline.testing.Bodies;
 import io.warpline.testing.Tensors;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,8 +62,16 @@ class ShelvesTest {
     @BeforeEach
     void open() throws IOException {
         store = Store.embedded(folder.resolve("data"), new Store.Limits(1, 1, TTL), InstantSource.system());
-        tensors = new TensorShelf("tenant", store, engine, QUOTA_BYTES, () -> nowNanos);
-        pipelines = new PipelineShelf("tenant", store, new Labels());
+        tensors = new PerTenant<>(
+                        "tensors",
+                        (tenant, slot) -> new TensorShelf(tenant, slot, store, engine, QUOTA_BYTES, () -> nowNanos),
+                        TensorShelf::isOccupied)
+                .of("tenant");
+        pipelines = new PerTenant<>(
+                        "pipelines",
+                        (tenant, slot) -> new PipelineShelf(tenant, slot, store, new Labels()),
+                        PipelineShelf::isOccupied)
+                .of("tenant");
     }
 
     @AfterEach
@@ -83,6 +93,29 @@ class ShelvesTest {
             assertThat(held.tensor.data().toArray(JAVA_BYTE)).containsExactly(1, 1, 1);
         }
         assertThat(folder.resolve("data/tensors")).isEmptyDirectory();
+    }
+
+    @Test
+    void onlyEmptyShelvesAreForgotten() {
+        try (Shelves shelves = new Shelves(store, engine, QUOTA_BYTES)) {
+            shelves.tensorsOf("north").save("x", bytes(3, 1), NONE);
+            shelves.pipelinesOf("north")
+                    .save(
+                            "p",
+                            json("{'inputs': ['x'], 'steps': [{'id': 'y', 'op': 'abs', 'inputs': {'x': 'x'}}]}"),
+                            NONE);
+            var idle = List.of(
+                    new WeakReference<>(shelves.tensorsOf("idle")), new WeakReference<>(shelves.pipelinesOf("idle")));
+            for (int stranger = 0; stranger < 3 * PerTenant.GENERATION; stranger++) {
+                var _ = new Scope.Present(shelves, "stranger" + stranger);
+            }
+            await().until(() -> {
+                System.gc();
+                return idle.stream().allMatch(shelf -> shelf.refersTo(null));
+            });
+            assertThat(shelves.tensorsOf("north").list()).hasSize(1);
+            assertThat(shelves.pipelinesOf("north").list()).hasSize(1);
+        }
     }
 
     @Test
@@ -166,8 +199,7 @@ class ShelvesTest {
     @Test
     void aConditionIsAboutTheStoreAndNotAReplicaThatLagsBehind() {
         String first = tensors.save("x", bytes(1, 1), NONE).entry().tag();
-        Versions.Key elsewhere = Versions.Key.ofNewVersion("tenant", "x");
-        store.versions().writeTensor(elsewhere, bytes(1, 2));
+        Versions.Key elsewhere = store.versions().writeTensor("tenant", "x", bytes(1, 2));
         store.versions().commitTensor(elsewhere, _ -> {});
         assertProblem(() -> tensors.delete("x", ifMatch(first)), Code.PRECONDITION_FAILED, elsewhere.version());
         tensors.require("x", ifMatch(elsewhere.version()));
@@ -180,10 +212,10 @@ class ShelvesTest {
         String version = tensors.save("x", bytes(1, 1), NONE).entry().version();
         List<Runnable> closings = new ArrayList<>();
         TensorFiles files = new TensorFiles(store.versions(), engine, closings::add);
-        files.open("x", version).close();
-        try (SharedTensor reopened = files.open("x", version)) {
+        files.open("tenant", "x", version).close();
+        try (SharedTensor reopened = files.open("tenant", "x", version)) {
             closings.removeFirst().run();
-            try (SharedTensor again = files.open("x", version)) {
+            try (SharedTensor again = files.open("tenant", "x", version)) {
                 assertThat(again).isSameAs(reopened);
             }
         }
@@ -209,7 +241,36 @@ class ShelvesTest {
                     .extracting(StoredTensor::name)
                     .containsExactly("whole");
             assertThat(shelves.tensorsOf("another").list()).isEmpty();
+            assertProblem(() -> shelves.tensorsOf("tenant").touch("cut"), Code.INTERNAL, "'cut'", "damaged");
+            shelves.deleteTensor("tenant", "cut", NONE);
+            assertProblem(() -> shelves.tensorsOf("tenant").touch("cut"), Code.NOT_FOUND);
         }
+    }
+
+    @Test
+    void aDamagedPipelineSaysSoUntilItIsSavedAgain() {
+        store.versions()
+                .savePipeline(Versions.Key.ofNewPipeline("tenant", "fft", calling("abs")), calling("cos"), _ -> {});
+        pipelines.refresh();
+        pipelines.save("other", calling("abs"), NONE);
+        assertProblem(() -> pipelines.find("fft"), Code.INTERNAL, "'fft'", "checksum");
+        assertThat(pipelines.save("fft", calling("abs"), NONE).entry().version())
+                .isEqualTo(pipelines.find("fft").revision());
+    }
+
+    @Test
+    void aTensorIsServedWhileItsNextVersionIsAwaitedAndThenRefused() {
+        String first = tensors.save("x", bytes(1, 1), NONE).entry().version();
+        Versions.Key next = store.versions().writeTensor("tenant", "x", bytes(1, 2));
+        store.versions().commitTensor(next, _ -> {});
+        tensors.refresh();
+        assertThat(tensors.touch("x").version()).isEqualTo(first);
+        tensors.pending.refuseAll();
+        tensors.refresh();
+        assertProblem(() -> tensors.touch("x"), Code.UNAVAILABLE, "'x'");
+        assertProblem(tensors::list, Code.UNAVAILABLE, "'x'");
+        tensors.fetch();
+        assertThat(tensors.touch("x").version()).isEqualTo(next.version());
     }
 
     @Test
@@ -232,7 +293,8 @@ class ShelvesTest {
     @Test
     void aPipelineKeepsItsNameWhenAnOperationTakesIt() {
         assertProblem(() -> pipelines.save("FFT", calling("abs"), NONE), Code.INVALID_ARGUMENT, "built-in");
-        store.versions().savePipeline(Versions.Key.ofNewVersion("tenant", "fft"), calling("abs"), _ -> {});
+        store.versions()
+                .savePipeline(Versions.Key.ofNewPipeline("tenant", "fft", calling("abs")), calling("abs"), _ -> {});
         pipelines.refresh();
         assertThat(pipelines.save("fft", calling("sqrt"), NONE).entry().version())
                 .isEqualTo(pipelines.find("fft").revision());

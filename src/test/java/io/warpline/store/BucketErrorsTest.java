@@ -14,6 +14,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -24,6 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A real server cannot be made to give most of these errors, so one on loopback gives the same one to every request. */
 class BucketErrorsTest {
+    private final List<String> methods = new CopyOnWriteArrayList<>();
     private HttpServer server;
     private Database database;
     private Blobs bucket;
@@ -40,16 +42,25 @@ class BucketErrorsTest {
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         server.createContext("/", exchange -> {
             try (exchange) {
+                methods.add(exchange.getRequestMethod());
+                String answer = "<Error><Key>jobs/a</Key><Code>" + error + "</Code></Error>";
+                if (status == 501 && exchange.getRequestMethod().equals("DELETE")) {
+                    exchange.sendResponseHeaders(204, -1);
+                    return;
+                }
                 exchange.sendResponseHeaders(status, 0);
-                exchange.getResponseBody().write(Bodies.text("<Error><Code>" + error + "</Code></Error>"));
+                exchange.getResponseBody()
+                        .write(Bodies.text(status == 200 ? "<DeleteResult>" + answer + "</DeleteResult>" : answer));
             }
         });
         server.start();
-        bucket = new BucketBlobs(new Store.Bucket(
-                "warpline",
-                "",
-                "us-east-1",
-                URI.create("http://127.0.0.1:" + server.getAddress().getPort())));
+        bucket = new BucketBlobs(
+                new Store.Bucket(
+                        "warpline",
+                        "",
+                        "us-east-1",
+                        URI.create("http://127.0.0.1:" + server.getAddress().getPort())),
+                BucketBlobs.Limits.S3);
         database = new Database(Dialect.SQLITE, Pools.sqlite(folder.resolve("db")), Headroom.NONE, null);
         payloads = new Payloads(database, bucket, InstantSource.system());
     }
@@ -75,14 +86,15 @@ class BucketErrorsTest {
     void onlyAnErrorAboutOneObjectIsNoOutage(int status, String error, Code code) {
         this.status = status;
         this.error = error;
-        assertProblem(() -> payloads.read(new Payload(1, "jobs/a", null), MemorySegment.ofArray(new byte[1])), code);
+        assertProblem(
+                () -> payloads.read(new Payload(1, "jobs/a", null, null), MemorySegment.ofArray(new byte[1])), code);
         assertThat(payloads.outage.cause() != null).isEqualTo(code == Code.UNAVAILABLE);
     }
 
     @Test
     void anObjectThatCanNeverBeDeletedIsNotTriedForEver() {
         database.write(sql -> Payloads.drop(sql, Stream.of("jobs/a")));
-        status = 403;
+        status = 200;
         error = "AccessDenied";
         assertProblem(payloads::sweep, Code.UNAVAILABLE);
         assertThat(litter()).containsExactly("jobs/a");
@@ -91,7 +103,19 @@ class BucketErrorsTest {
         assertThat(litter()).isEmpty();
     }
 
+    @Test
+    void aServerThatCannotDeleteInBatchesDeletesOneByOne() {
+        database.write(sql -> Payloads.drop(sql, Stream.of("jobs/a", "jobs/b")));
+        status = 501;
+        error = "NotImplemented";
+        payloads.sweep();
+        assertThat(methods).containsExactly("POST", "DELETE", "DELETE");
+        assertThat(litter()).isEmpty();
+    }
+
     private List<String> litter() {
-        return database.read(sql -> sql.texts("SELECT payload FROM litter"));
+        return database.read(sql -> sql.createQuery("SELECT payload FROM litter")
+                .mapTo(String.class)
+                .list());
     }
 }

@@ -6,19 +6,18 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Bodies;
+import io.warpline.testing.Databases;
 import io.warpline.testing.Tensors;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.InstantSource;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -49,12 +48,30 @@ class DataFolderTest {
         assertThatThrownBy(() -> open(folder)).hasMessageContaining("later release");
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "tensors/a.npy, no",
+        "tensors/a.npy, an empty",
+        "jobs/a, no",
+        "warpline.db-wal, an empty",
+        "reserve, an empty"
+    })
+    void keepsTheFilesOfALostDatabase(String name, String loss) throws IOException {
+        Path file = folder.resolve(name);
+        Files.createDirectories(file.getParent());
+        Files.write(file, Bodies.npy(TENSOR));
+        if (!loss.equals("no")) {
+            Files.createFile(folder.resolve("warpline.db"));
+        }
+        assertThatThrownBy(() -> open(folder)).hasMessageContaining(loss + " warpline.db");
+        assertThat(file).hasBinaryContent(Bodies.npy(TENSOR));
+    }
+
     @Test
-    void keepsTheFilesOfALostDatabase() throws IOException {
-        Path file = Files.write(
-                Files.createDirectory(folder.resolve("tensors")).resolve("a".repeat(32) + ".npy"), Bodies.npy(TENSOR));
-        assertThatThrownBy(() -> open(folder)).hasMessageContaining("no warpline.db");
-        assertThat(file).exists();
+    void aFirstStartThatWasCutShortIsNoLoss() throws IOException {
+        Files.createFile(folder.resolve("warpline.db"));
+        open(folder).close();
+        assertThat(folder.resolve("warpline.db")).isNotEmptyFile();
     }
 
     @Test
@@ -66,10 +83,7 @@ class DataFolderTest {
 
     private static List<String> schemaOf(Path folder) throws IOException, SQLException {
         open(folder).close();
-        return ReleasedStore.describe(
-                "jdbc:sqlite:" + folder.resolve("warpline.db"),
-                Dialect.SQLITE,
-                "SELECT sql FROM sqlite_schema ORDER BY name");
+        return Databases.column(Databases.urlOf(folder), "SELECT sql FROM sqlite_schema ORDER BY name");
     }
 
     private static Store open(Path folder) throws IOException {
@@ -77,9 +91,6 @@ class DataFolderTest {
     }
 
     private void execute(String sql) throws SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("warpline.db"));
-                Statement statement = connection.createStatement()) {
-            statement.executeUpdate(sql);
-        }
+        Databases.execute(Databases.urlOf(folder), sql);
     }
 }

@@ -1,11 +1,9 @@
 package io.warpline.store;
 
+import io.warpline.testing.Databases;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.sql.Statement;
 
 class EmbeddedStoreTest extends StoreContract {
     @Override
@@ -20,10 +18,12 @@ class EmbeddedStoreTest extends StoreContract {
 
     @Override
     void refuseJobs(String condition) throws SQLException {
-        try (Connection operator = DriverManager.getConnection("jdbc:sqlite:" + folder.resolve("warpline.db"));
-                Statement statement = operator.createStatement()) {
-            statement.executeUpdate("CREATE TRIGGER refusal BEFORE UPDATE ON jobs WHEN " + condition
-                    + " BEGIN SELECT RAISE(ROLLBACK, 'not this'); END");
-        }
+        execute("CREATE TRIGGER refusal BEFORE UPDATE ON jobs WHEN " + condition
+                + " BEGIN SELECT RAISE(ROLLBACK, 'not this'); END");
+    }
+
+    @Override
+    void execute(String statements) throws SQLException {
+        Databases.execute(Databases.urlOf(folder), statements);
     }
 }

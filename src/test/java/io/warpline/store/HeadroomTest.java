@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.testing.Tensors;
+import io.warpline.wire.NpyFiles;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
@@ -28,7 +33,7 @@ class HeadroomTest {
     @BeforeEach
     void open() throws IOException {
         store = Store.embedded(
-                folder, new Headroom(HEADROOM, () -> freeBytes), StoreContract.LIMITS, InstantSource.system());
+                folder, new Headroom(HEADROOM, () -> freeBytes, true), StoreContract.LIMITS, InstantSource.system());
     }
 
     @AfterEach
@@ -40,10 +45,10 @@ class HeadroomTest {
     void newDataIsRefusedWhileAcceptedJobsEnd() {
         add("accepted", 1);
         freeBytes = 0;
-        Versions.Key key = new Versions.Key("t", "name", Store.newId());
+        Versions.Key key = new Versions.Key("t", "name", Store.newId(), null);
         assertRefused(() -> add("small", 1));
         assertRefused(() -> store.versions().savePipeline(key, new byte[1], _ -> {}));
-        assertRefused(() -> store.versions().writeTensor(key, StoreContract.TENSOR));
+        assertRefused(() -> store.versions().writeTensor("t", "name", StoreContract.TENSOR));
         List<Claim> claims = store.queue().claim(9, 9, _ -> 0);
         assertThat(claims).extracting(Claim::id).containsExactly("accepted");
         assertThat(store.queue().finish(claims.getFirst(), StoreContract.SUCCESS, List.of(StoreContract.TENSOR)))
@@ -52,8 +57,8 @@ class HeadroomTest {
 
     @Test
     void aFileMustFitBesideTheHeadroom() {
-        freeBytes = HEADROOM + StoreContract.LARGE;
-        assertRefused(() -> add("over", StoreContract.LARGE + 1));
+        freeBytes = HEADROOM + StoreContract.LARGE + Ledger.OVERHEAD_BYTES;
+        assertRefused(() -> add("over", StoreContract.LARGE + 1025));
         assertThat(folder.resolve(Payloads.JOBS)).isEmptyDirectory();
         add("within", StoreContract.LARGE);
     }
@@ -68,8 +73,36 @@ class HeadroomTest {
         add("next", 1);
     }
 
+    @Test
+    void theRoomForAResultIsKeptFromOtherJobsAndTensors() {
+        Tensor result = Tensors.zeros(DType.UINT8, Shape.of(StoreContract.LARGE));
+        long resultBytes = NpyFiles.sizeOf(result.type());
+        freeBytes = HEADROOM + resultBytes * 3 / 2;
+        add("accepted", 1, resultBytes);
+        assertRefused(() -> add("second", 1, resultBytes));
+        assertRefused(() -> add("large", StoreContract.LARGE));
+        assertRefused(() -> store.versions().writeTensor("t", "name", result));
+        assertThat(store.queue()
+                        .finish(store.queue().claim(9, 9, _ -> 0).getFirst(), StoreContract.SUCCESS, List.of(result)))
+                .isTrue();
+    }
+
+    @Test
+    void freePagesOfTheDatabaseCannotHoldAFile() {
+        List<String> ids = List.of("a", "b", "c", "d", "e", "f", "g", "h");
+        ids.forEach(id -> add(id, Payloads.MAX_INLINE_BYTES));
+        ids.forEach(id -> store.records().remove("t", id));
+        freeBytes = HEADROOM;
+        assertRefused(() -> add("file", 1, Payloads.MAX_INLINE_BYTES + 1));
+        add("row", 1, Payloads.MAX_INLINE_BYTES);
+    }
+
     private void add(String id, int bodyBytes) {
-        JobIntake.NewJob job = new JobIntake.NewJob(id, "t", "sum", 5, StoreContract.ORDER, null);
+        add(id, bodyBytes, 0);
+    }
+
+    private void add(String id, int bodyBytes, long resultBytes) {
+        JobIntake.NewJob job = new JobIntake.NewJob(id, "t", "sum", 5, StoreContract.ORDER, resultBytes, null);
         assertThat(store.intake().add(job, MemorySegment.ofArray(new byte[bodyBytes])))
                 .isPresent();
     }

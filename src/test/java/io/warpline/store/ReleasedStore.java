@@ -26,13 +26,6 @@ record ReleasedStore(int format) {
         }
     }
 
-    /** What a query of one column gives, to compare the schemas of two databases. */
-    static List<String> describe(String url, Dialect dialect, String query) throws SQLException {
-        try (Connection connection = DriverManager.getConnection(url)) {
-            return new Sql(connection, dialect).texts(query);
-        }
-    }
-
     private void unpack(String archive, Path folder) throws IOException, ArchiveException {
         new Expander().expand(Path.of("src/test/resources/stores/format-" + format, archive), folder);
     }

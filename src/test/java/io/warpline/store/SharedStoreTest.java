@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
+import io.warpline.testing.Databases;
 import io.warpline.testing.Postgres;
 import io.warpline.testing.S3;
 import io.warpline.testing.Server;
@@ -65,17 +66,29 @@ class SharedStoreTest extends StoreContract {
 
     @Override
     void refuseJobs(String condition) throws SQLException {
-        Postgres.execute(url, """
+        Databases.execute(url, """
             CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''not this''; END';
             CREATE TRIGGER refusal BEFORE UPDATE ON jobs FOR EACH ROW WHEN (%s) EXECUTE FUNCTION refuse()""".formatted(condition));
+    }
+
+    @Override
+    void execute(String statements) throws SQLException {
+        Databases.execute(url, statements);
+    }
+
+    @Test
+    void roomThatAnOlderReplicaLeftReservedIsFreed() throws SQLException {
+        execute("INSERT INTO ledger VALUES ('older', 't', 0, 0, 2000000)");
+        assertProblem(() -> add("a", 5, 1), Code.OVERLOADED);
+        store.tidy();
+        add("a", 5, 1);
     }
 
     @Test
     void aGuardThatThrowsChangesNothing() {
         Versions.Key present = saveTensor();
         long revision = store.versions().revision();
-        Versions.Key next = Versions.Key.ofNewVersion("t", "x");
-        store.versions().writeTensor(next, TENSOR);
+        Versions.Key next = store.versions().writeTensor("t", "x", TENSOR);
         Versions.Guard refusal = version -> {
             throw Problem.of(Code.PRECONDITION_FAILED, "It is %s.", version);
         };
@@ -84,6 +97,7 @@ class SharedStoreTest extends StoreContract {
                 () -> store.versions().deleteTensor("t", "x", refusal), Code.PRECONDITION_FAILED, present.version());
         assertThat(store.versions().tensorVersion("t", "x")).contains(present.version());
         assertThat(store.versions().revision()).isEqualTo(revision);
+        store.tidy();
         assertThat(count("tensors")).isEqualTo(1);
     }
 
@@ -100,7 +114,10 @@ class SharedStoreTest extends StoreContract {
                 };
                 assertThat(clients.invokeAll(Stream.of(store, other, store, other)
                                 .<Callable<Boolean>>map(replica -> () -> replica.versions()
-                                        .savePipeline(Versions.Key.ofNewVersion("t", "p"), new byte[1], isUnchanged))
+                                        .savePipeline(
+                                                Versions.Key.ofNewPipeline("t", "p", new byte[1]),
+                                                new byte[1],
+                                                isUnchanged))
                                 .toList()))
                         .filteredOn(write -> write.state() == Future.State.FAILED)
                         .extracting(write -> write.exceptionNow().getMessage())
@@ -120,25 +137,25 @@ class SharedStoreTest extends StoreContract {
         String role = "role" + prefix;
         String reconnect = "DO 'BEGIN PERFORM pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = ''" + role
                 + "''; END'";
-        Postgres.execute(url, "CREATE ROLE %s LOGIN; GRANT ALL ON ALL TABLES IN SCHEMA public TO %<s".formatted(role));
+        Databases.execute(url, "CREATE ROLE %s LOGIN; GRANT ALL ON ALL TABLES IN SCHEMA public TO %<s".formatted(role));
         store.close();
         store = open(url.replace("user=warpline", "user=" + role), bucket());
         add("a", 5, 1);
         Claim claim = claimOne();
         Runnable finish = () -> assertThat(store.queue().finish(claim, SUCCESS, List.of(TENSOR)))
                 .isTrue();
-        Postgres.execute(url, harm.formatted(role));
-        Postgres.execute(url, reconnect);
+        Databases.execute(url, harm.formatted(role));
+        Databases.execute(url, reconnect);
         // The first tries may meet connections that were ended.
         Awaitility.await().pollDelay(Duration.ZERO).atMost(Server.PATIENCE).until(() -> {
             assertProblem(finish::run, Code.UNAVAILABLE);
             return store.outages()
                     .getFirst()
                     .cause()
-                    .matches("(?s).*(permission denied|does not exist|read-only|not permitted).*");
+                    .matches("(?s).*(permission denied|does not exist|read-only|primary|not permitted).*");
         });
-        Postgres.execute(url, mending.formatted(role));
-        Postgres.execute(url, reconnect);
+        Databases.execute(url, mending.formatted(role));
+        Databases.execute(url, reconnect);
         Awaitility.await()
                 .pollDelay(Duration.ZERO)
                 .atMost(Server.PATIENCE)
@@ -211,10 +228,13 @@ class SharedStoreTest extends StoreContract {
         Awaitility.await().atMost(Server.PATIENCE).ignoreExceptions().untilAsserted(() -> add("a", 5, 1));
         s3.crash();
         Awaitility.await().untilAsserted(() -> assertProblem(() -> add("b", 5, LARGE), Code.UNAVAILABLE, "payloads"));
-        assertThat(store.outages())
-                .filteredOn(outage -> outage.cause() != null)
-                .extracting(Outage::dependency)
-                .containsExactly("payloads");
+        Awaitility.await().untilAsserted(() -> {
+            assertThat(status("a").state()).isEqualTo(State.QUEUED);
+            assertThat(store.outages())
+                    .filteredOn(outage -> outage.cause() != null)
+                    .extracting(Outage::dependency)
+                    .containsExactly("payloads");
+        });
         s3.start();
         Awaitility.await().atMost(Server.PATIENCE).ignoreExceptions().untilAsserted(() -> {
             store.tidy();
@@ -234,17 +254,17 @@ class SharedStoreTest extends StoreContract {
 
     @Test
     void aFormatFromBeforeTheFirstReleaseIsRefused() throws Exception {
-        Postgres.execute(url, "UPDATE store_format SET format = 2, readable_from = 2");
+        Databases.execute(url, "UPDATE store_format SET format = 2, readable_from = 2");
         assertThatThrownBy(this::open).hasMessageContaining("format 2, from before the first release");
     }
 
     @Test
     void aLaterFormatOpensOnlyIfItSaysSo() throws Exception {
-        Postgres.execute(url, "ALTER TABLE jobs ADD later TEXT; UPDATE store_format SET format = format + 1");
+        Databases.execute(url, "ALTER TABLE jobs ADD later TEXT; UPDATE store_format SET format = format + 1");
         restart();
         add("a", 5, 1);
         assertThat(claimOne().id()).isEqualTo("a");
-        Postgres.execute(url, "UPDATE store_format SET readable_from = format");
+        Databases.execute(url, "UPDATE store_format SET readable_from = format");
         assertThatThrownBy(this::open).hasMessageContaining("later release");
     }
 
@@ -258,7 +278,7 @@ class SharedStoreTest extends StoreContract {
                     Store second = started.get(1).get()) {
                 first.intake()
                         .add(
-                                new JobIntake.NewJob("a", "t", "sum", 5, ORDER, null),
+                                new JobIntake.NewJob("a", "t", "sum", 5, ORDER, 0, null),
                                 MemorySegment.ofArray(new byte[LARGE]).fill((byte) 7));
                 byte[] body = new byte[LARGE];
                 second.queue().readBody(second.queue().claim(1, 1, _ -> 0).getFirst(), MemorySegment.ofArray(body));
@@ -274,7 +294,7 @@ class SharedStoreTest extends StoreContract {
     }
 
     private static List<String> schemaOf(String database) throws SQLException {
-        return ReleasedStore.describe(database, Dialect.POSTGRESQL, """
+        return Databases.column(database, """
             SELECT concat_ws(' ', table_name, ordinal_position, column_name, data_type, is_nullable, column_default, identity_generation)
                 FROM information_schema.columns WHERE table_schema = 'public'
             UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'

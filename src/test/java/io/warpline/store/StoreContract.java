@@ -32,12 +32,14 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What both stores must do. Opening one again is a new replica, or a restart. */
@@ -64,6 +66,9 @@ abstract class StoreContract {
     /** Makes the database refuse every change of a job for which the condition on its {@code NEW} row holds, with the words "not this". */
     abstract void refuseJobs(String condition) throws SQLException;
 
+    /** Runs statements as an operator would. */
+    abstract void execute(String statements) throws SQLException;
+
     @BeforeEach
     void openStore() throws Exception {
         store = open();
@@ -80,7 +85,7 @@ abstract class StoreContract {
         byte[] body = new byte[size];
         new Random(size).nextBytes(body);
         assertThat(store.intake()
-                        .add(new JobIntake.NewJob("a", "t", "sum", 5, ORDER, null), MemorySegment.ofArray(body)))
+                        .add(new JobIntake.NewJob("a", "t", "sum", 5, ORDER, 0, null), MemorySegment.ofArray(body)))
                 .isPresent();
         restart();
         Claim claim = claimOne();
@@ -95,7 +100,7 @@ abstract class StoreContract {
         JobRecords.JobRecord job = store.records().findWithOutputs("t", "a").orElseThrow();
         assertThat(job.outcome()).isEqualTo(SUCCESS);
         MemorySegment files = MemorySegment.ofArray(new byte[(int) job.payload().sizeBytes()]);
-        assertThat(store.records().readOutputs(job, files)).isTrue();
+        assertThat(store.records().readOutputs("t", job, files)).isTrue();
         assertThat(NpyFiles.read(files, Arena.ofAuto()::allocate)
                         .getFirst()
                         .data()
@@ -120,7 +125,7 @@ abstract class StoreContract {
         for (String id : List.of("u0", "u1", "u2", "v0")) {
             assertThat(store.intake()
                             .add(
-                                    new JobIntake.NewJob(id, id.substring(0, 1), "sum", 0, ORDER, null),
+                                    new JobIntake.NewJob(id, id.substring(0, 1), "sum", 0, ORDER, 0, null),
                                     MemorySegment.ofArray(new byte[1])))
                     .isPresent();
         }
@@ -163,12 +168,13 @@ abstract class StoreContract {
                     .forEach(number -> clients.execute(() -> store.intake()
                             .add(
                                     new JobIntake.NewJob(
-                                            "j" + number, "t", "sum", 5, ORDER, new JobIntake.Key("k", "f")),
+                                            "j" + number, "t", "sum", 5, ORDER, 0, new JobIntake.Key("k", "f")),
                                     MemorySegment.ofArray(new byte[LARGE]))));
         }
         assertThat(store.records().findByKey("t", "k").orElseThrow().status().id())
                 .isEqualTo(claimOne().id());
         assertThat(store.records().findByKey("other", "k")).isEmpty();
+        store.tidy();
         assertThat(count("jobs")).isEqualTo(1);
     }
 
@@ -223,12 +229,22 @@ abstract class StoreContract {
     }
 
     @Test
-    void endedJobsExpireByBytesAndByAge() {
+    void fetchedJobsExpireByBytesAndAllByAge() {
         for (String id : List.of("a", "b", "c")) {
             now = now.plusSeconds(1);
             store.records().addEnded(id, "t", "sum", SUCCESS, List.of(Tensors.zeros(DType.UINT8, Shape.of(400_000))));
         }
         store.records().addEnded("c", "t", "sum", SUCCESS, List.of(Tensors.zeros(DType.UINT8, Shape.of(400_000))));
+        store.tidy();
+        assertProblem(() -> add("waiting", 5, 1), Code.OVERLOADED, "WARPLINE_MAX_RETAINED_SIZE");
+        assertProblem(
+                () -> store.records().addEnded("d", "t", "sum", SUCCESS, List.of(TENSOR)),
+                Code.OVERLOADED,
+                "not been fetched");
+        assertThat(store.outages().getLast().cause()).contains("Kafka", "WARPLINE_MAX_RETAINED_SIZE");
+        assertThat(ids(EnumSet.allOf(State.class), Long.MAX_VALUE)).containsExactly("c", "b", "a");
+        store.records().markFetched("b");
+        store.records().markFetched("a");
         add("waiting", 5, 1);
         store.tidy();
         assertThat(ids(EnumSet.allOf(State.class), Long.MAX_VALUE)).containsExactly("waiting", "c", "b");
@@ -246,6 +262,60 @@ abstract class StoreContract {
     }
 
     @Test
+    void resultsCountFromAcceptanceUntilTheirJobsEnd() {
+        for (String id : List.of("a", "b")) {
+            assertThat(store.intake()
+                            .add(
+                                    new JobIntake.NewJob(id, "t", "sum", 5, ORDER, 600_000, null),
+                                    MemorySegment.ofArray(new byte[1])))
+                    .isPresent();
+        }
+        assertProblem(() -> add("c", 5, 1), Code.OVERLOADED, "WARPLINE_MAX_RETAINED_SIZE");
+        store.records().remove("t", "b");
+        store.queue().finish(claimOne(), Outcome.of(Problem.invalid("Bad.")), List.of());
+        assertThat(store.intake()
+                        .add(
+                                new JobIntake.NewJob("large", "t", "sum", 5, ORDER, 1_000_000, null),
+                                MemorySegment.ofArray(new byte[1])))
+                .isPresent();
+        add("c", 5, 1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+        UPDATE jobs SET details = substr(details, 1, 9) WHERE id = 'a'                   | record
+        UPDATE jobs SET order_checksum = order_checksum + 1 WHERE id = 'a'               | record
+        UPDATE jobs SET details = substr(details, 1, 9), order_checksum = NULL WHERE id = 'a' | record
+        UPDATE jobs SET body_checksum = body_checksum + 1 WHERE id = 'a'                 | body
+        UPDATE bodies SET bytes = substr(bytes, 1, 9) WHERE job = 1                      | body
+        DELETE FROM bodies WHERE job = 1                                                 | body
+        """)
+    void aDamagedRowCostsOnlyItsOwnJob(String harm, String part) throws SQLException {
+        add("a", 5, 100);
+        add("b", 5, 100);
+        execute(harm);
+        List<Claim> claims = store.queue().claim(9, 1000, _ -> 0);
+        Consumer<Claim> read = claim -> {
+            assertThat(claim.order()).isEqualTo(ORDER);
+            store.queue().readBody(claim, MemorySegment.ofArray(new byte[100]));
+        };
+        assertProblem(() -> read.accept(claims.getFirst()), Code.INTERNAL, "The " + part + " of job a is damaged");
+        read.accept(claims.get(1));
+    }
+
+    @Test
+    void aJobWithADamagedOutcomeIsListedAsFailedAndCanBeDeleted() throws SQLException {
+        add("a", 5, 1);
+        store.queue().finish(claimOne(), SUCCESS, List.of(TENSOR));
+        execute("UPDATE jobs SET details = substr(details, 1, 9)");
+        assertThat(ids(EnumSet.allOf(State.class), Long.MAX_VALUE)).containsExactly("a");
+        assertThat(status("a").state()).isEqualTo(State.FAILED);
+        assertThat(status("a").error().detail()).contains("record of job a is damaged");
+        store.records().remove("t", "a");
+        assertEmpty();
+    }
+
+    @Test
     void retiredVersionsStayWhileAJobHoldsThem() throws Exception {
         Versions.Key tensor = saveTensor();
         Versions.Key pipeline = savePipeline("p");
@@ -253,7 +323,9 @@ abstract class StoreContract {
         JobOrder order =
                 new JobOrder(ORDER.heading(), Map.of("p", pipeline.version()), Map.of("x", tensor.version()), null);
         assertThat(store.intake()
-                        .add(new JobIntake.NewJob("a", "t", "sum", 5, order, null), MemorySegment.ofArray(new byte[1])))
+                        .add(
+                                new JobIntake.NewJob("a", "t", "sum", 5, order, 0, null),
+                                MemorySegment.ofArray(new byte[1])))
                 .isPresent();
         long revision = store.versions().revision();
         store.versions().deleteTensor("t", "x", _ -> {});
@@ -264,17 +336,17 @@ abstract class StoreContract {
         store.tidy();
         assertThat(store.versions().tensorsOf("t")).isEmpty();
         assertThat(store.versions().pipelinesOf("t")).containsExactly(replacement, other);
-        assertThat(store.versions().readPipeline(pipeline.version())).isPresent();
-        try (MappedFile file = store.versions().openTensor(tensor.version()).orElseThrow()) {
-            assertThat(Tensors.reals(file.tensor())).containsExactly(1, 2, 3, 4);
+        assertThat(store.versions().readPipeline(pipeline)).containsExactly(1);
+        try (TensorFile file = store.versions().openTensor(store.versions().keyOf("t", "x", tensor.version()))) {
+            assertThat(Tensors.reals(new Tensor(file.type(), file.elements()))).containsExactly(1, 2, 3, 4);
         }
         store.queue().finish(claimOne(), SUCCESS, List.of(TENSOR));
         store.tidy();
-        assertThat(store.versions().readPipeline(pipeline.version())).isEmpty();
-        assertThat(store.versions().openTensor(tensor.version())).isEmpty();
+        assertProblem(() -> store.versions().readPipeline(pipeline), Code.INTERNAL, "missing");
+        assertProblem(() -> store.versions().openTensor(tensor), Code.INTERNAL, "missing");
         assertThat(store.intake()
                         .add(
-                                new JobIntake.NewJob("late", "t", "sum", 5, order, null),
+                                new JobIntake.NewJob("late", "t", "sum", 5, order, 0, null),
                                 MemorySegment.ofArray(new byte[1])))
                 .isEmpty();
     }
@@ -283,8 +355,7 @@ abstract class StoreContract {
     void aCrashBeforeOrAfterTheCommitLeavesOneWholeVersion() throws Exception {
         saveTensor();
         Versions.Key committed = saveTensor();
-        Versions.Key interrupted = Versions.Key.ofNewVersion("t", "x");
-        store.versions().writeTensor(interrupted, TENSOR);
+        store.versions().writeTensor("t", "x", TENSOR);
         now = now.plus(Duration.ofDays(1));
         restart();
         store.tidy();
@@ -301,7 +372,8 @@ abstract class StoreContract {
                 clients.execute(() -> add(id, 5, 1));
                 if (number % 40 == 0) {
                     faulty.add(CompletableFuture.runAsync(
-                            () -> store.versions().commitTensor(Versions.Key.ofNewVersion("t", id), _ -> {}), clients));
+                            () -> store.versions().commitTensor(new Versions.Key("t", id, id, null), _ -> {}),
+                            clients));
                 }
             }
         }
@@ -321,6 +393,7 @@ abstract class StoreContract {
                 "not this");
         assertThat(refusal.detail()).doesNotContain("UPDATE");
         assertThat(store.outages()).allMatch(outage -> outage.cause() == null);
+        store.tidy();
         assertThat(count("jobs")).isZero();
         assertThat(store.queue().finish(claim, Outcome.of(refusal), List.of())).isTrue();
         assertThat(status("a").error().detail()).contains("not this");
@@ -346,7 +419,7 @@ abstract class StoreContract {
     void add(String id, int priority, int size) {
         assertThat(store.intake()
                         .add(
-                                new JobIntake.NewJob(id, "t", "sum", priority, ORDER, null),
+                                new JobIntake.NewJob(id, "t", "sum", priority, ORDER, 0, null),
                                 MemorySegment.ofArray(new byte[size])))
                 .isPresent();
     }
@@ -368,14 +441,13 @@ abstract class StoreContract {
     }
 
     Versions.Key saveTensor() {
-        Versions.Key key = Versions.Key.ofNewVersion("t", "x");
-        store.versions().writeTensor(key, TENSOR);
+        Versions.Key key = store.versions().writeTensor("t", "x", TENSOR);
         store.versions().commitTensor(key, _ -> {});
         return key;
     }
 
     private Versions.Key savePipeline(String name) {
-        Versions.Key key = Versions.Key.ofNewVersion("t", name);
+        Versions.Key key = Versions.Key.ofNewPipeline("t", name, new byte[] {1});
         store.versions().savePipeline(key, new byte[] {1}, _ -> {});
         return key;
     }

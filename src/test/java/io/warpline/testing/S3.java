@@ -17,6 +17,11 @@ public final class S3 extends Server {
 
     /** For a {@link RunningService}. */
     public String settings() {
+        return settingsAt(endpoint);
+    }
+
+    /** The same through a {@link Proxy}. */
+    public static String settingsAt(URI endpoint) {
         return "WARPLINE_PAYLOADS=s3://warpline/replicas WARPLINE_S3_ENDPOINT=" + endpoint
                 + " AWS_ACCESS_KEY_ID=warpline AWS_SECRET_ACCESS_KEY=warpline AWS_EC2_METADATA_DISABLED=true";
     }

@@ -1,0 +1,20 @@
+-- A checksum is a CRC-32C, and is null for what format 3 stored. Those of a version are of its file or its document.
+ALTER TABLE versions ADD checksum INTEGER;
+ALTER TABLE jobs ADD order_checksum INTEGER;
+ALTER TABLE jobs ADD body_checksum INTEGER;
+ALTER TABLE jobs ADD outcome_checksum INTEGER;
+ALTER TABLE jobs ADD outputs_checksum INTEGER;
+
+-- The room that is kept for results, until their jobs end.
+ALTER TABLE jobs ADD reserved_bytes INTEGER;
+ALTER TABLE ledger ADD reserved_bytes INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX ledger_by_tenant ON ledger (tenant);
+
+-- Ended jobs whose outcome a client has had. Only these may be forgotten before their time.
+CREATE TABLE fetched (
+    job    INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    tenant TEXT NOT NULL
+) STRICT;
+CREATE INDEX fetched_by_tenant ON fetched (tenant, job);
+
+PRAGMA user_version = 4;
