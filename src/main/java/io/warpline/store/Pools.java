@@ -1,7 +1,6 @@
 package io.warpline.store;
 
 import com.zaxxer.hikari.HikariConfig;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.sqlite.SQLiteConfig;
@@ -44,11 +43,7 @@ final class Pools {
         return pool;
     }
 
-    static HikariConfig postgres(Store.Server server) throws IOException {
-        // The driver's own refusal would repeat the URL, which may hold a password.
-        if (!server.url().matches("jdbc:postgresql://[^/@]*/[^/?]*(\\?.*)?")) {
-            throw new IOException("Write its address as jdbc:postgresql://HOST:PORT/DATABASE.");
-        }
+    static HikariConfig postgres(Store.Server server) {
         HikariConfig pool = pool();
         pool.setDriverClassName("org.postgresql.Driver");
         pool.setJdbcUrl(server.url());

@@ -82,6 +82,8 @@ class DurabilityIT {
             limitFiles(service, "4194304");
             service.put("/v1/tensors/gain", Bodies.npy(Tensors.zeros(DType.UINT8, Shape.of(8 << 20))))
                     .assertProblem(507, "insufficient-storage", "File too large");
+            String late = service.submit("/v1/ops/hfft?n=1048576&timeout=4", ONES);
+            service.resultOf(late).assertProblem(504, "deadline-exceeded", "timeout");
             limitFiles(service, "4096");
             service.post("/v1/ops/scale", ONES, "Prefer", "respond-async")
                     .assertProblem(507, "insufficient-storage", "WARPLINE_DATA_DIR");

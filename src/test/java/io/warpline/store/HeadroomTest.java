@@ -88,6 +88,19 @@ class HeadroomTest {
     }
 
     @Test
+    void aResultWaitsIfAnotherProgramHasFilledTheDisk() {
+        Tensor result = Tensors.zeros(DType.UINT8, Shape.of(StoreContract.LARGE));
+        add("accepted", 1, NpyFiles.sizeOf(result.type()));
+        Claim claim = store.queue().claim(9, 9, _ -> 0).getFirst();
+        freeBytes = StoreContract.LARGE;
+        assertRefused(() -> store.queue().finish(claim, StoreContract.SUCCESS, List.of(result)));
+        assertThat(store.outages().getLast().cause()).contains("no room");
+        freeBytes = HEADROOM;
+        assertThat(store.queue().finish(claim, StoreContract.SUCCESS, List.of(result)))
+                .isTrue();
+    }
+
+    @Test
     void freePagesOfTheDatabaseCannotHoldAFile() {
         List<String> ids = List.of("a", "b", "c", "d", "e", "f", "g", "h");
         ids.forEach(id -> add(id, Payloads.MAX_INLINE_BYTES));

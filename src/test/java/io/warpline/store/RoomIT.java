@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.warpline.testing.Reply;
 import io.warpline.testing.RunningService;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -64,22 +63,7 @@ class RoomIT {
             for (String job : jobs) {
                 assertThat(service.stateOf(job + "?wait=60")).isEqualTo("succeeded");
             }
-            jobs.forEach(job -> service.delete(job).has(204));
-            assertATimeoutEndsTheWaitForRoom(service);
         }
-    }
-
-    /** Another program fills the disk after the job has been accepted. */
-    private void assertATimeoutEndsTheWaitForRoom(RunningService service) throws Exception {
-        Path disk = Path.of("/proc/" + service.process().pid() + "/root" + folder);
-        await().untilAsserted(() -> assertThat(disk.resolve("jobs")).isEmptyDirectory());
-        String slow = service.submit("/v1/jobs?timeout=6", json("""
-            {'inputs': {'x': [0]}, 'steps': [{'id': 'long', 'op': 'hfft', 'inputs': {'x': 'x'}, 'params': {'n': 1000}},
-              {'id': 'square', 'op': 'outer', 'inputs': {'a': 'long', 'b': 'long'}},
-              {'id': 'power', 'op': 'matrix_power', 'inputs': {'a': 'square'}, 'params': {'n': 256}}]}"""));
-        Files.write(disk.resolve("filler"), new byte[44 << 20]);
-        service.resultOf(slow).assertProblem(504, "deadline-exceeded", "WARPLINE_DATA_DIR");
-        assertThat(service.metric("warpline_dependency_up", "payloads")).isZero();
     }
 
     /** The folder is a file system of 64 MiB, for this command alone. */
