@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import io.warpline.testing.Databases;
 import io.warpline.testing.Postgres;
 import io.warpline.testing.RunningService;
 import org.junit.jupiter.api.Test;
@@ -18,13 +19,13 @@ class PasswordIT {
     void theDatabaseGetsItsPasswordAsItWasWritten() throws Exception {
         try (Postgres postgres = new Postgres()) {
             String url = postgres.newDatabase();
-            Postgres.execute(url, """
+            Databases.execute(url, """
                 ALTER ROLE warpline PASSWORD '%s';
                 DO $do$ BEGIN
                     EXECUTE format('COPY (SELECT %%L) TO %%L', 'host all all 127.0.0.1/32 scram-sha-256', current_setting('hba_file'));
                     PERFORM pg_reload_conf();
                 END $do$""".formatted(PASSWORD));
-            await().untilAsserted(() -> assertThat(catchThrowable(() -> Postgres.execute(url, "CHECKPOINT")))
+            await().untilAsserted(() -> assertThat(catchThrowable(() -> Databases.execute(url, "CHECKPOINT")))
                     .hasMessageContaining("password"));
             try (RunningService service = RunningService.start(
                     "256m",
