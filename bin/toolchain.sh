@@ -67,13 +67,14 @@ system_python() {
 
 # Runs pytest on tests from src/test/system, which start their own services and drive them with stock clients and tools.
 system_tests() {
-  local python
+  local python kubernetes
   python=$(system_python) || {
     echo "Skipping the tests with stock clients and tools. With micromamba or conda they would be installed." >&2
     return
   }
   find_java java
-  PATH="${python%/*}:$PATH" run_pytest "$python" "$@"
+  kubernetes=$(kubernetes_env) || kubernetes=
+  PATH="${python%/*}:$PATH${kubernetes:+:$kubernetes/bin}" run_pytest "$python" "$@"
 }
 
 run_pytest() {
@@ -95,6 +96,10 @@ kafka_jars() {
 
 postgres_env() {
   conda_env postgresql=18
+}
+
+kubernetes_env() {
+  conda_env kubernetes-server etcd
 }
 
 s3_env() {

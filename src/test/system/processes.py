@@ -38,6 +38,15 @@ def free_port():
         return server.getsockname()[1]
 
 
+def self_signed(folder):
+    """Makes a certificate for 127.0.0.1. Returns its file and its key's."""
+    certificate, key = folder / "tls.crt", folder / "tls.key"
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=loopback"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([program("openssl"), *request], check=True, capture_output=True)
+    return certificate, key
+
+
 def eventually(probe):
     """Returns the probe's first true value."""
     deadline = time.monotonic() + PATIENCE_SECONDS

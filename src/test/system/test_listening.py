@@ -22,6 +22,7 @@ from processes import (
     free_port,
     program,
     running,
+    self_signed,
     service,
     total,
 )
@@ -135,10 +136,7 @@ def test_a_file_of_keys_is_followed(tmp_path):
 
 
 def test_tls_carries_large_bodies_and_closes_the_plain_port(tmp_path, settings):
-    certificate, key = tmp_path / "tls.crt", tmp_path / "tls.key"
-    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=warpline"]
-    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([program("openssl"), *request], check=True, capture_output=True)
+    certificate, key = self_signed(tmp_path)
     plain = free_port()
     settings |= {
         "QUARKUS_HTTP_PORT": str(plain),
