@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.DamerauLevenshteinDistance;
 
 /**
@@ -33,6 +34,11 @@ final class Misspellings {
             Pattern.compile("_(URL|URI|FILE|PATH|DIR|NAME|MS|SECONDS|MINUTES|HOURS|DAYS|BYTES|MB|GB)$|(?<=_USER)NAME$");
 
     private Misspellings() {}
+
+    /** Whether its first word is the product's name, or nearly. That rules out most of the environment cheaply. */
+    static boolean looksOurs(String variable) {
+        return DISTANCE.apply(StringUtils.left(variable, PREFIX.length()), PREFIX) <= MAX_SLIPS;
+    }
 
     static boolean isServiceLink(String variable) {
         return SERVICE_LINK.matcher(variable).matches();

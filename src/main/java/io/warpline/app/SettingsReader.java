@@ -113,7 +113,8 @@ final class SettingsReader {
                 texts.keySet().stream().map(SettingsReader::variableOf).toList();
         SortedSet<String> unknown = new TreeSet<>();
         names.forEach(name -> unknown.add(variableOf(name)));
-        unknown.removeIf(name -> variables.contains(name) || Misspellings.isServiceLink(name));
+        unknown.removeIf(
+                name -> !Misspellings.looksOurs(name) || variables.contains(name) || Misspellings.isServiceLink(name));
         for (String name : unknown) {
             Optional<String> meant = Misspellings.meantBy(name, variables, given);
             if (meant.isPresent()) {
