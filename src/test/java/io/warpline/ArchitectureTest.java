@@ -34,8 +34,12 @@ class ArchitectureTest {
             Map.entry("service", "problem tensor engine store wire device ops"),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
-            Map.entry("http", ADAPTER + " access connection"),
-            Map.entry("kafka", ADAPTER),
+            Map.entry("http", ADAPTER + " access connection kafka kafka.replay"),
+            Map.entry("kafka", ADAPTER + " kafka.client kafka.record kafka.consumer kafka.replay"),
+            Map.entry("kafka.client", "problem service"),
+            Map.entry("kafka.record", ADAPTER),
+            Map.entry("kafka.consumer", ADAPTER + " kafka.client kafka.record"),
+            Map.entry("kafka.replay", "problem kafka.client kafka.record"),
             Map.entry("metrics", ADAPTER));
 
     @Test

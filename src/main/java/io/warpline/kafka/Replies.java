@@ -3,45 +3,50 @@ package io.warpline.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.warpline.engine.Failures;
+import io.warpline.kafka.client.Sender;
+import io.warpline.kafka.consumer.JobsTopic;
+import io.warpline.kafka.record.DeadLetter;
+import io.warpline.kafka.record.JobRecord;
+import io.warpline.kafka.record.Reply;
 import io.warpline.problem.Problem;
 import io.warpline.service.BackgroundJob;
 import io.warpline.service.Backoff;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Gets each record its result, and a failed one its dead letter. Whatever the broker refuses is sent again in a form that asks less. */
-final class Replies {
+final class Replies implements JobsTopic.Answerer {
     private static final Logger LOG = Logger.getLogger(Replies.class);
 
     private final KafkaOptions options;
-    private final Sender results;
-    private final Sender deadLetters;
-    private final Counter undeliveredDeadLetters;
+    private final Sender sender;
+    private final Supplier<String> replica;
+    private final Counter refusedDeadLetters;
+    private final Counter refusedReplies;
 
-    Replies(KafkaOptions options, Sender results, Sender deadLetters, Counter undeliveredDeadLetters) {
+    /** @param replica gives this process's host and port */
+    Replies(KafkaOptions options, Sender sender, Supplier<String> replica, MeterRegistry registry) {
         this.options = options;
-        this.results = results;
-        this.deadLetters = deadLetters;
-        this.undeliveredDeadLetters = undeliveredDeadLetters;
+        this.sender = sender;
+        this.replica = replica;
+        this.refusedDeadLetters = Counter.builder("warpline.kafka.dead.letters.refused")
+                .description("Records of failed jobs that the dead-letter topic would not take")
+                .register(registry);
+        this.refusedReplies = Counter.builder("warpline.kafka.replies.refused")
+                .description("Results that went to the results topic, since their reply topic would not take them")
+                .register(registry);
     }
 
-    /**
-     * Returns when the broker has acknowledged everything.
-     *
-     * @throws CancellationException if the record is left for another process
-     */
-    void deliver(JobRecord record, BackgroundJob job, BackgroundJob.End end) {
+    @Override
+    public void deliver(JobRecord record, BackgroundJob job, BackgroundJob.End end) {
         switch (end) {
             case BackgroundJob.Succeeded succeeded -> deliverOutputs(record, job, succeeded);
             case BackgroundJob.Failed(Problem problem) -> {
@@ -60,7 +65,10 @@ final class Replies {
                     .orElse(false)) {
                 sendSomehow(
                         record,
-                        Reply.ofKept(end.answer(), job.keep(record.id, end).orElseThrow(CancellationException::new)));
+                        Reply.ofKept(
+                                end.answer(),
+                                job.keep(record.id, end).orElseThrow(CancellationException::new),
+                                replica.get()));
             }
         } catch (CancellationException e) {
             throw e;
@@ -77,15 +85,17 @@ final class Replies {
         headers.addAll(record.passedOn());
         byte[] key = record.record.key();
         try {
-            JobRecord.Address address = record.replyAddress(options).orElse(null);
+            JobRecord.Address address =
+                    record.replyAddress(options::allowsRepliesOn).orElse(null);
             if (address != null) {
-                Sender.Verdict verdict = results.send(
-                        new ProducerRecord<>(address.topic(), address.partition(), key, reply.value(), headers), false);
-                if (verdict != Sender.Verdict.TOPIC_REFUSED) {
-                    return verdict == Sender.Verdict.ACKNOWLEDGED;
+                Sender.Verdict verdict = sender.send(
+                        new ProducerRecord<>(address.topic(), address.partition(), key, reply.value(), headers));
+                if (!(verdict instanceof Sender.TopicRefused(String reason))) {
+                    return verdict instanceof Sender.Acknowledged;
                 }
+                refusedReplies.increment();
                 headers.add(Reply.header(
-                        "reply-error", "The reply topic or partition does not exist, or may not be written."));
+                        "reply-error", "The reply topic " + address.topic() + " did not take the result. " + reason));
             }
         } catch (Problem problem) {
             headers.add(Reply.header("reply-error", problem.detail()));
@@ -104,50 +114,44 @@ final class Replies {
             for (Backoff backoff = new Backoff();
                     !sendToResults(record.id.getBytes(UTF_8), reply, headers);
                     backoff.pause()) {
-                results.report("The topic " + options.resultsTopic() + " refuses even the shortest result.");
+                sender.report("The topic " + options.resultsTopic() + " refuses even the shortest result.");
             }
         }
     }
 
     private boolean sendToResults(byte @Nullable [] key, Reply reply, List<Header> headers) {
-        return results.send(new ProducerRecord<>(options.resultsTopic(), null, key, reply.value(), headers), true)
-                == Sender.Verdict.ACKNOWLEDGED;
+        return sender.insist(new ProducerRecord<>(options.resultsTopic(), null, key, reply.value(), headers));
     }
 
     /** The client has the problem already, so a topic that refuses the copy must not hold up other jobs. */
     private void sendDeadLetter(JobRecord job, Problem problem) {
-        ConsumerRecord<byte[], byte[]> record = job.record;
-        List<Header> own = List.of(record.headers().toArray());
-        List<Header> notes = new ArrayList<>(Reply.sourceOf(record));
-        notes.add(Reply.header("code", problem.code().label()));
-        Set<String> noted = notes.stream().map(Header::key).collect(Collectors.toSet());
-        List<Header> both = Stream.concat(own.stream().filter(header -> !noted.contains(header.key())), notes.stream())
-                .toList();
-        // A record that only just fitted its topic has no room for the notes, nor for what compression adds to noise.
-        for (var way : List.of(Map.entry(deadLetters, both), Map.entry(results, own), Map.entry(deadLetters, own))) {
-            Sender.Verdict verdict = way.getKey()
-                    .send(
-                            new ProducerRecord<>(
-                                    options.deadLettersTopic(), null, record.key(), record.value(), way.getValue()),
-                            false);
-            if (verdict == Sender.Verdict.ACKNOWLEDGED) {
-                return;
-            }
-            if (verdict == Sender.Verdict.TOPIC_REFUSED) {
-                break;
-            }
+        String topic = options.deadLettersTopic();
+        Sender.Verdict verdict = sender.sendCopy(DeadLetter.of(topic, job, problem));
+        if (verdict instanceof Sender.RecordRefused && job.isWhole()) {
+            verdict = sender.sendCopy(DeadLetter.withoutNotes(topic, job));
         }
-        undeliveredDeadLetters.increment();
+        switch (verdict) {
+            case Sender.Acknowledged() -> {}
+            case Sender.RecordRefused(String reason) -> {
+                reportRefusal(job, reason);
+                var _ = sender.send(DeadLetter.notesAlone(topic, job, problem));
+            }
+            case Sender.TopicRefused(String reason) -> reportRefusal(job, reason);
+        }
+    }
+
+    private void reportRefusal(JobRecord job, String reason) {
+        refusedDeadLetters.increment();
         LOG.warnf(
-                "The topic %s refuses the record at offset %d of %s-%d. It is missing, may not be written, or takes only smaller records.",
-                options.deadLettersTopic(), record.offset(), record.topic(), record.partition());
+                "The topic %s refuses the record at offset %d of %s-%d. %s",
+                options.deadLettersTopic(), job.record.offset(), job.record.topic(), job.record.partition(), reason);
     }
 
     private static List<Header> headersOf(JobRecord record, String id, Reply reply) {
         List<Header> headers = new ArrayList<>(16);
         headers.add(Reply.header("job-id", id));
         headers.addAll(reply.headers());
-        headers.addAll(Reply.sourceOf(record.record));
+        headers.addAll(record.origin().headers());
         return headers;
     }
 }

@@ -1,4 +1,4 @@
-/** The Kafka door: records in, results out, and offsets that move only past what has been answered. */
+/** The Kafka door: it opens the clients, watches the brokers, and gets each job its result. */
 @NullMarked
 package io.warpline.kafka;
 

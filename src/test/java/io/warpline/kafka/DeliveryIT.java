@@ -17,7 +17,6 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -53,7 +52,7 @@ class DeliveryIT {
                 assertThat(broker.read("slow.results")).extracting(Message::key).contains("slow");
             }
             broker.await("slow.results", "slow").reply().assertProblem(504, "deadline-exceeded", "");
-            awaitCommit("slow", 3);
+            broker.awaitCommit("slow", 3);
             assertThat(broker.read("slow.results")).hasSize(3);
             service.get("/q/health/live").ok();
             broker.send("slow.jobs", "interrupted", SlowJobs.ENDLESS);
@@ -62,7 +61,8 @@ class DeliveryIT {
             assertThat(service.exitCode()).isZero();
         }
         assertThat(broker.read("slow.results")).hasSize(3);
-        assertThat(broker.committed("slow")).isEqualTo(new OffsetAndMetadata(3, ""));
+        assertThat(broker.committed("slow").offset()).isEqualTo(3);
+        assertThat(broker.committed("slow").metadata()).as("no suspects").contains("\"until\":0");
     }
 
     @Test
@@ -86,7 +86,7 @@ class DeliveryIT {
                     .isLessThanOrEqualTo(2e7);
             service.post("/v1/ops/sum", ONES).ok();
             broker.create("held.results", 1, Map.of());
-            awaitCommit("held", jobs + 1);
+            broker.awaitCommit("held", jobs + 1);
             assertThat(broker.read("held.results")).hasSize(jobs + 1);
             assertThat(service.metric("warpline_kafka_dead_letters_refused_total"))
                     .isEqualTo(1);
@@ -105,9 +105,7 @@ class DeliveryIT {
         for (int deaths = 0; deaths < 2; deaths++) {
             try (RunningService service = start(settings)) {
                 service.awaitJobsInFlight(1);
-                Mark mark = Mark.read(broker.committed("poison").metadata());
-                assertThat(mark.alone()).isNotNull();
-                assertThat(mark.deaths()).isEqualTo(deaths);
+                assertThat(broker.committed("poison").metadata()).contains("\"alone\":", "\"deaths\":" + deaths);
                 assertThat(broker.read("poison.results")).hasSize(1);
             }
         }
@@ -115,7 +113,7 @@ class DeliveryIT {
             broker.await("poison.results", "poison").reply().assertProblem(500, "internal", "died 2 times");
             broker.await("poison.dead", "poison");
             broker.send("poison.jobs", "next", ONES, "op", "sum");
-            awaitCommit("poison", 3);
+            broker.awaitCommit("poison", 3);
             List<Message> twice = broker.read("poison.results").stream()
                     .filter(result -> result.key().equals("innocent"))
                     .toList();
@@ -155,12 +153,6 @@ class DeliveryIT {
 
     private static RunningService start(String settings) throws IOException {
         return RunningService.start("256m", "WARPLINE_DEVICES=cpu " + settings);
-    }
-
-    private static void awaitCommit(String name, long offset) {
-        await().atMost(Server.PATIENCE)
-                .ignoreExceptions()
-                .untilAsserted(() -> assertThat(broker.committed(name).offset()).isEqualTo(offset));
     }
 
     private static void awaitUp(RunningService service, String dependency, int value) {

@@ -1,6 +1,7 @@
 package io.warpline.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -112,6 +113,13 @@ public final class Broker extends Server {
 
     public void send(String topic, String key, byte[] value, Object... headers) throws Exception {
         producer.send(record(topic, key, value, headers)).get();
+    }
+
+    /** Waits until a group has committed this offset of its first partition. */
+    public void awaitCommit(String name, long offset) {
+        Awaitility.await()
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(committed(name).offset()).isEqualTo(offset));
     }
 
     /** Of a group's first partition, or null. */

@@ -1,4 +1,4 @@
-package io.warpline.kafka;
+package io.warpline.kafka.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -14,15 +14,14 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 
 /** The value of a result record, and the headers that say what it is. */
 @SuppressWarnings("ArrayRecordComponent") // Replies are never compared.
-record Reply(List<Header> headers, byte[] value) {
+public record Reply(List<Header> headers, byte[] value) {
     /** Empty if the outputs take more than {@code maxBytes}. */
-    static Optional<Reply> ofOutputs(BackgroundJob.Succeeded end, long maxBytes) {
+    public static Optional<Reply> ofOutputs(BackgroundJob.Succeeded end, long maxBytes) {
         List<MemorySegment> pieces = new ArrayList<>();
         long sizeBytes = 0;
         try (ResultBody body = ResultBody.of(end.format(), end.answer().result())) {
@@ -37,13 +36,15 @@ record Reply(List<Header> headers, byte[] value) {
         return Optional.of(new Reply(headersOf(end.answer(), end.format()), Segments.join(pieces)));
     }
 
-    static Reply ofKept(Answer answer, JobStatus status) {
+    /** @param replica the host and port of the one that has kept the outputs */
+    public static Reply ofKept(Answer answer, JobStatus status, String replica) {
         List<Header> headers = headersOf(answer, Format.JSON);
         headers.add(header("location", status.location()));
+        headers.add(header("replica", replica));
         return new Reply(headers, (status.document() + "\n").getBytes(UTF_8));
     }
 
-    static Reply of(Problem problem) {
+    public static Reply of(Problem problem) {
         return new Reply(
                 List.of(
                         header("state", "failed"),
@@ -52,17 +53,8 @@ record Reply(List<Header> headers, byte[] value) {
                 ProblemDocument.of(problem));
     }
 
-    static Header header(String name, String value) {
+    public static Header header(String name, String value) {
         return new RecordHeader(name, value.getBytes(UTF_8));
-    }
-
-    /** The headers that say which record something is about. */
-    static List<Header> sourceOf(ConsumerRecord<byte[], byte[]> record) {
-        return List.of(
-                header("source-topic", record.topic()),
-                header("source-partition", Integer.toString(record.partition())),
-                header("source-offset", Long.toString(record.offset())),
-                header("source-timestamp", Long.toString(record.timestamp())));
     }
 
     private static List<Header> headersOf(Answer answer, Format format) {

@@ -1,4 +1,4 @@
-package io.warpline.kafka;
+package io.warpline.kafka.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,12 +15,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /** A consumed record, read as a job. Anything in it may be missing or broken. */
-final class JobRecord {
+public final class JobRecord {
     /** Stands for what a record costs besides its bytes. */
     private static final int OVERHEAD_BYTES = 512;
 
@@ -32,21 +33,25 @@ final class JobRecord {
             Set.of("reply_correlation_id", "kafka_correlationid", "traceparent", "tracestate");
 
     /** @param partition null for any */
-    record Address(String topic, @Nullable Integer partition) {}
+    public record Address(String topic, @Nullable Integer partition) {}
 
-    final ConsumerRecord<byte[], byte[]> record;
+    public final ConsumerRecord<byte[], byte[]> record;
 
     /** Derived from where the record lies. */
-    final String id;
+    public final String id;
+
+    /** Why it was read without its value, if it was. */
+    private final @Nullable Problem refusal;
 
     /** The last value of each, by its name in lower case. */
     private final Map<String, byte[]> headers = new HashMap<>();
 
     private final List<Header> passedOn = new ArrayList<>();
 
-    JobRecord(ConsumerRecord<byte[], byte[]> record, String id) {
+    public JobRecord(ConsumerRecord<byte[], byte[]> record, String id, @Nullable Problem refusal) {
         this.record = record;
         this.id = id;
+        this.refusal = refusal;
         for (Header header : record.headers()) {
             String name = Names.lower(header.key());
             headers.put(name, Objects.requireNonNullElseGet(header.value(), () -> new byte[0]));
@@ -56,7 +61,7 @@ final class JobRecord {
         }
     }
 
-    static long sizeOf(ConsumerRecord<byte[], byte[]> record) {
+    public static long sizeOf(ConsumerRecord<?, ?> record) {
         long sizeBytes = (long) OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
         for (Header header : record.headers()) {
             sizeBytes += header.key().length() + (header.value() == null ? 0 : header.value().length);
@@ -65,21 +70,24 @@ final class JobRecord {
     }
 
     /** What its client knows it by. */
-    String label() {
+    public String label() {
         String given = text("job-id");
         return given.isEmpty() ? id : given;
     }
 
-    byte[] body() {
+    public byte[] body() {
         return Objects.requireNonNullElseGet(record.value(), () -> new byte[0]);
     }
 
-    String encoding() {
+    public String encoding() {
         return text("content-encoding");
     }
 
-    /** Throws a {@link Problem} if the query cannot be read. */
-    Heading heading() {
+    /** Throws a {@link Problem} if the record or its query cannot be read. */
+    public Heading heading() {
+        if (refusal != null) {
+            throw refusal;
+        }
         String[] op = text("op").strip().split("\\?", 2);
         return new Heading(
                 op.length == 1 && op[0].isEmpty() ? null : op[0],
@@ -88,21 +96,32 @@ final class JobRecord {
                 text("accept"));
     }
 
-    @Nullable
-    TraceContext trace() {
+    public @Nullable TraceContext trace() {
         return TraceContext.from(this::text);
     }
 
+    /** Whether it has the value that it was sent with. */
+    public boolean isWhole() {
+        return refusal == null;
+    }
+
+    /** Where the job was first sent, which for a replay is not this record. */
+    public Origin origin() {
+        return text(Origin.REPLAYS).isEmpty()
+                ? Origin.of(record)
+                : Origin.read(this::text).orElseGet(() -> Origin.of(record));
+    }
+
     /** The headers that its result has too. */
-    List<Header> passedOn() {
+    public List<Header> passedOn() {
         return passedOn;
     }
 
     /** Where it asks to be answered. Throws a {@link Problem} if that is broken or not allowed. */
-    Optional<Address> replyAddress(KafkaOptions options) {
+    public Optional<Address> replyAddress(Predicate<String> isAllowed) {
         return anyOf(REPLY_TOPIC).map(name -> {
             String topic = new String(name, UTF_8);
-            if (!options.allowsRepliesOn(topic)) {
+            if (!isAllowed.test(topic)) {
                 throw Problem.invalid(
                         "The reply topic %s is not among those allowed (WARPLINE_KAFKA_REPLY_TOPICS).",
                         Problem.quote(topic));
@@ -128,7 +147,8 @@ final class JobRecord {
         return Optional.empty();
     }
 
-    private String text(String name) {
+    /** Empty if there is no such header. */
+    String text(String name) {
         byte[] value = headers.get(name);
         return value == null ? "" : new String(value, UTF_8);
     }

@@ -1,0 +1,164 @@
+package io.warpline.kafka.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
+
+/** Asks the brokers about topics and groups. Each call blocks for a few seconds at most, or throws a {@link KafkaException}. */
+public final class Cluster {
+    public static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+    private static final int TIMEOUT_MILLIS = (int) TIMEOUT.toMillis();
+
+    /** The offsets that a partition holds now, from {@code start} and below {@code end}. */
+    public record Extent(long start, long end) {}
+
+    private final Supplier<Admin> opener;
+
+    /** It is opened late, since that fails while the broker's name does not resolve. */
+    @GuardedBy("this")
+    private @Nullable Admin admin;
+
+    private volatile boolean isReachable;
+
+    public Cluster(Supplier<Admin> opener) {
+        this.opener = opener;
+    }
+
+    public void probe() {
+        try {
+            await(admin().describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS))
+                    .clusterId());
+            isReachable = true;
+        } catch (KafkaException e) {
+            isReachable = false;
+            throw e;
+        }
+    }
+
+    /** Whether the last probe was answered. */
+    public boolean isReachable() {
+        return isReachable;
+    }
+
+    public TopicDescription describe(String topic) {
+        try {
+            return await(requireNonNull(
+                    admin().describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
+                            .topicNameValues()
+                            .get(topic)));
+        } catch (UnknownTopicOrPartitionException e) {
+            throw new UnknownTopicOrPartitionException("The topic " + topic + " does not exist.");
+        } catch (TopicAuthorizationException e) {
+            throw new TopicAuthorizationException("Not authorized to describe the topic " + topic + ".");
+        }
+    }
+
+    /** What tells a topic from an earlier one of the same name. */
+    public static String idOf(TopicDescription topic) {
+        return String.valueOf(topic.topicId());
+    }
+
+    public static List<TopicPartition> partitionsOf(TopicDescription topic) {
+        return topic.partitions().stream()
+                .map(info -> new TopicPartition(topic.name(), info.partition()))
+                .toList();
+    }
+
+    public Map<TopicPartition, Extent> extents(Collection<TopicPartition> partitions) {
+        Map<TopicPartition, ListOffsetsResultInfo> starts = offsets(partitions, OffsetSpec.earliest());
+        Map<TopicPartition, Extent> extents = new HashMap<>();
+        offsets(partitions, OffsetSpec.latest())
+                .forEach((partition, end) -> extents.put(
+                        partition,
+                        new Extent(requireNonNull(starts.get(partition)).offset(), end.offset())));
+        return extents;
+    }
+
+    public Map<TopicPartition, ListOffsetsResultInfo> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
+        return await(admin().listOffsets(
+                        partitions.stream().collect(Collectors.toMap(partition -> partition, _ -> which)),
+                        new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+                .all());
+    }
+
+    /** A partition with no commit has no entry. */
+    public Map<TopicPartition, OffsetAndMetadata> commits(String group) {
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(awaitGroup(
+                group,
+                admin().listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+                        .partitionsToOffsetAndMetadata()));
+        commits.values().removeIf(Objects::isNull);
+        return commits;
+    }
+
+    /** For a group that has no members. */
+    public void commit(String group, TopicPartition partition, OffsetAndMetadata commit) {
+        awaitGroup(
+                group,
+                admin().alterConsumerGroupOffsets(
+                                group,
+                                Map.of(partition, commit),
+                                new AlterConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+                        .all());
+    }
+
+    public synchronized void close() {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+    }
+
+    private synchronized Admin admin() {
+        if (admin == null) {
+            admin = opener.get();
+        }
+        return admin;
+    }
+
+    /** The broker's own refusal does not say which group it is about. */
+    private static <T> T awaitGroup(String group, KafkaFuture<T> answer) {
+        try {
+            return await(answer);
+        } catch (GroupAuthorizationException e) {
+            throw GroupAuthorizationException.forGroupId(group);
+        }
+    }
+
+    private static <T> T await(KafkaFuture<T> answer) {
+        try {
+            return answer.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof KafkaException cause ? cause : new KafkaException(e.getCause());
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+}
