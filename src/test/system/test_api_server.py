@@ -1,6 +1,7 @@
 """Kubernetes' API server accepts every folder of deploy/, under the restricted pod security level.
 
-It knows the fields of its own kinds. The custom kinds are defined here without a schema, so only their names and metadata are checked.
+It knows the fields of its own kinds. The custom kinds are defined here without a schema, so only their metadata is
+checked.
 """
 
 import itertools
@@ -68,7 +69,7 @@ def claims_of(stateful_set):
 
 
 def pod_of(stateful_set):
-    """What its controller would create. The server checks much of a pod only then, such as that each mount has a volume."""
+    """What its controller would create. The server enforces the security level only on this."""
     template = stateful_set["spec"]["template"]
     names = [claim["metadata"]["name"] for claim in claims_of(stateful_set)]
     volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in names]

@@ -49,14 +49,16 @@ def settings(tmp_path):
     ],
 )
 def test_it_refuses_to_start_and_says_why(settings, given, reason):
-    ended = subprocess.run(
-        command_of(APP), env=os.environ | settings | given, capture_output=True, timeout=PATIENCE_SECONDS
-    )
+    assert reason in refusal_of(command_of(APP), settings | given)
+
+
+def refusal_of(command, settings):
+    ended = subprocess.run(command, env=os.environ | settings, capture_output=True, timeout=PATIENCE_SECONDS)
     output = (ended.stdout + ended.stderr).decode()
     assert ended.returncode == 1
-    assert reason in output
     assert "-secret" not in output
     assert "Listening" not in output
+    return output
 
 
 def everywhere():
@@ -65,12 +67,9 @@ def everywhere():
 
 
 @pytest.mark.parametrize("short", ["WARPLINE_API_KEYS", "WARPLINE_METRICS_KEY"])
-def test_beyond_loopback_a_short_key_is_refused(tmp_path, settings, short):
+def test_beyond_loopback_a_short_key_is_refused(settings, short):
     settings |= {"WARPLINE_API_KEYS": f"north:{LONG_KEY}", short: "north:a-secret"}
-    with pytest.raises(AssertionError, match=f"{short} has a key that could be guessed") as refusal:
-        with running(everywhere(), tmp_path / "log", "Listening on", **settings):
-            pass
-    assert "-secret" not in str(refusal.value)
+    assert f"{short} has a key that could be guessed" in refusal_of(everywhere(), settings)
 
 
 @pytest.mark.parametrize(

@@ -110,7 +110,7 @@ public interface Settings {
     @DurationMin(seconds = 1, message = A_SECOND)
     Duration retention();
 
-    /** What each tenant's ended jobs may take. Past it, the oldest are forgotten early. */
+    /** What each tenant's results may take, counted from acceptance. Past it, fetched ones are forgotten early, and new jobs are refused. */
     @WithDefault("32G")
     @Positive
     long maxRetainedSize();
