@@ -43,7 +43,7 @@ ALERTS = {rule["alert"]: rule for group in GROUPS for rule in group["rules"]}
 [START_SCRIPT] = yaml.safe_load((COMPOSE / "compose.yaml").read_text())["services"]["prometheus"]["command"]
 
 GPU_SCRAPE = Path(__file__).with_name("gpu-scrape.txt")
-GPU_ONLY = re.compile("warpline_(gpu|kernel)_")
+GPU_ONLY = re.compile('warpline_(gpu|kernel)_|device=~"gpu')
 
 # These two need more than their document: files for the inputs, and tensors that an earlier job kept.
 SEEDS = [
@@ -79,7 +79,7 @@ class Prometheus(Service):
         return [
             f"{name}{{{matchers}}}"
             for name, matchers in selectors(expression)
-            if not self.query(f'{name}{{namespace="{namespace_for(name)}", {matchers}}}')
+            if not self.query(f'{name}{{namespace="{namespace_for(name + matchers)}", {matchers}}}')
         ]
 
 

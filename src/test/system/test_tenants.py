@@ -123,6 +123,10 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         assert north.ask(200, "GET", ended + "/result")["outputs"]["result"]["data"] == [SECRET]
         assert north.ask(200, "GET", unfinished)["state"] == "running"
 
+        # Without Kafka there are none. DeadLettersIT shows who may reach them.
+        south.ask(404, "GET", "/v1/dead-letters")
+        south.ask(404, "POST", "/v1/dead-letters/replay")
+
         # A new route fails this until it is tried above. The built-in operations share one.
         for method, route in routes_of(north.warpline):
             pattern = re.sub(r"\{\w+}", "[^/]+", re.sub(r"^/v1/ops/\w+$", "/v1/ops/abs", route))

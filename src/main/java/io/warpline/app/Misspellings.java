@@ -53,10 +53,10 @@ final class Misspellings {
         String name = DATABASE.matcher(variable).replaceFirst("DATABASE");
         return known.stream()
                 .filter(setting -> isSlipOf(setting, name) || wordsOf(setting).equals(wordsOf(name)))
-                .min(Comparator.comparing(setting -> DISTANCE.apply(setting, name)))
+                .min(Comparator.comparingInt(setting -> DISTANCE.apply(setting, name)))
                 .or(() -> known.stream()
                         .filter(setting -> !given.contains(setting) && differsInKind(setting, name))
-                        .max(Comparator.comparing(String::length)));
+                        .max(Comparator.comparingInt(String::length)));
     }
 
     private static boolean isSlipOf(String setting, String name) {
