@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.warpline.problem.Problem;
 import io.warpline.service.Backoff;
 import io.warpline.testing.Broker;
+import io.warpline.testing.Databases;
 import io.warpline.testing.Message;
 import io.warpline.testing.Postgres;
 import io.warpline.testing.Reply;
@@ -58,7 +59,10 @@ class FaultIT {
         FREEZE,
         REBALANCE,
         BROKER_RESTART,
-        DATABASE_RESTART
+        DATABASE_RESTART,
+        DATABASE_READ_ONLY,
+        DAMAGED_PAYLOAD,
+        TOPIC_REMADE
     }
 
     @AutoClose
@@ -70,10 +74,15 @@ class FaultIT {
     @AutoClose
     private final S3 s3 = new S3();
 
+    private final String database = postgres.newDatabase();
     private final String settings = broker.prepare("faults", 4) + Broker.SHORT_SESSION + " " + s3.settings()
-            + " WARPLINE_DEVICES=cpu WARPLINE_LEASE=5s WARPLINE_DATABASE_URL=" + postgres.newDatabase();
+            + " WARPLINE_DEVICES=cpu WARPLINE_LEASE=5s WARPLINE_DATABASE_URL=" + database;
     private final List<RunningService> replicas = new CopyOnWriteArrayList<>();
     private final Map<Integer, String> accepted = new ConcurrentHashMap<>();
+
+    /** The addresses of the jobs whose bodies were damaged. */
+    private final Set<String> damaged = new HashSet<>();
+
     private final Semaphore submitters = new Semaphore(32);
     private int lost;
     private int wrong;
@@ -106,16 +115,19 @@ class FaultIT {
                 await().pollInterval(Duration.ofMillis(2))
                         .atMost(PATIENCE)
                         .until(() -> accepted.size() >= firstAsync + ASYNC_JOBS / waves / 2);
-                IntStream.range(KAFKA_JOBS * wave / waves, KAFKA_JOBS * (wave + 1) / waves)
-                        .forEach(number -> {
-                            var _ = broker.producer.send(
-                                    Broker.record("faults.jobs", Integer.toString(number), jobOf(number)));
-                        });
+                Fault fault = Fault.values()[wave % Fault.values().length];
+                int firstRecord = KAFKA_JOBS * wave / waves;
+                int endRecord = KAFKA_JOBS * (wave + 1) / waves;
+                if (fault == Fault.TOPIC_REMADE) {
+                    remakeTopic(firstRecord, endRecord);
+                    continue;
+                }
+                produce(firstRecord, endRecord);
                 int victim = (wave + wave / Fault.values().length) % 2;
                 // The fault is to strike work in flight.
                 Backoff.await(
                         Duration.ofSeconds(5), () -> replicas.get(victim).metric("warpline_kafka_buffered_bytes") > 0);
-                strike(Fault.values()[wave % Fault.values().length], victim);
+                strike(fault, victim);
             }
         }
         broker.producer.flush();
@@ -159,7 +171,62 @@ class FaultIT {
             }
             case BROKER_RESTART -> restart(broker);
             case DATABASE_RESTART -> restart(postgres);
+            case DATABASE_READ_ONLY -> {
+                postgres.setReadOnly(true);
+                await().until(() ->
+                        replicas.stream().allMatch(each -> each.metric("warpline_dependency_up", "database") == 0));
+                postgres.setReadOnly(false);
+            }
+            case DAMAGED_PAYLOAD -> damageABody(replica);
+            case TOPIC_REMADE -> throw new IllegalArgumentException("It comes before its records");
         }
+    }
+
+    private void produce(int first, int end) {
+        IntStream.range(first, end).forEach(number -> {
+            var _ = broker.producer.send(Broker.record("faults.jobs", Integer.toString(number), jobOf(number)));
+        });
+    }
+
+    /**
+     * Deleting a topic discards what is unanswered, so it waits for the answers first. The replicas sleep until the new topic has
+     * more records than the old, as if it had all happened between two polls.
+     */
+    private void remakeTopic(int first, int end) throws Exception {
+        broker.producer.flush();
+        await().until(this::isEverythingCommitted);
+        // After this one, the offsets are low enough for the rest of the wave to pass them.
+        broker.remake("faults.jobs", 4);
+        int middle = first + (end - first) / 4;
+        produce(first, middle);
+        broker.producer.flush();
+        await().until(this::isEverythingCommitted);
+        signalReplicas("STOP");
+        broker.remake("faults.jobs", 4);
+        produce(middle, end);
+        broker.producer.flush();
+        signalReplicas("CONT");
+    }
+
+    private void signalReplicas(String name) throws Exception {
+        for (RunningService replica : replicas) {
+            Server.signal(replica.process(), name);
+        }
+    }
+
+    /** A trigger parks the job until its object has been changed. The change leaves it valid, with another answer. */
+    private void damageABody(RunningService replica) throws Exception {
+        await().ignoreExceptions().until(() -> replica.metric("warpline_dependency_up", "database") == 1);
+        Databases.execute(database, """
+            CREATE OR REPLACE FUNCTION park() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.suspect = 2; RETURN NEW; END';
+            CREATE OR REPLACE TRIGGER park BEFORE INSERT ON jobs FOR EACH ROW WHEN (NEW.operation = 'max') EXECUTE FUNCTION park()""");
+        String body = "{'op': 'max', 'inputs': {'x': [1" + ", 0".repeat(12_000) + "]}}";
+        damaged.add(replica.submit("/v1/jobs", json(body)));
+        s3.replace(
+                Databases.column(database, "SELECT payload FROM jobs WHERE suspect = 2")
+                        .getFirst(),
+                json(body.replace('1', '7')));
+        Databases.execute(database, "UPDATE jobs SET suspect = 0 WHERE suspect = 2");
     }
 
     private static void restart(Server server) throws Exception {
@@ -294,6 +361,15 @@ class FaultIT {
                 judge(number, result);
             }
         });
+        for (String job : damaged) {
+            Reply result = replica.get(job + "/result");
+            lost += listed.remove(job) ? 0 : 1;
+            if (result.status == 200) {
+                wrong++;
+            } else {
+                result.assertProblem(500, "internal", "is damaged");
+            }
+        }
         unexpected += listed.size();
     }
 }
