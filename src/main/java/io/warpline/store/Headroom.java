@@ -46,15 +46,14 @@ record Headroom(long sizeBytes, Gauge free, boolean holdsRows) {
         return sizeBytes > 0 ? freeBytes() - sizeBytes - Ledger.reservedBytes(sql) : UNLIMITED;
     }
 
-    /** The database does not shrink, so the pages that it can reuse count as free. */
-    long roomForRows(Handle sql) {
-        return holdsRows
-                ? roomForFiles(sql)
-                        + sql.createQuery(
-                                        "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
+    /** What new rows may take, or at least {@code wantedBytes}. The database does not shrink, so the pages that it can reuse count as free. */
+    long roomForRows(Handle sql, long wantedBytes) {
+        long roomBytes = holdsRows ? roomForFiles(sql) : UNLIMITED;
+        return roomBytes >= wantedBytes
+                ? roomBytes
+                : roomBytes + sql.createQuery("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
                                 .mapTo(Long.class)
-                                .one()
-                : UNLIMITED;
+                                .one();
     }
 
     /** For a file whose room was reserved. Something else may have filled the disk since. */

@@ -156,7 +156,7 @@ public final class Versions {
     /** Returns whether it replaces a version. */
     public boolean savePipeline(Key key, byte[] document, Guard guard) {
         return database.write(sql -> {
-            if (database.headroom.roomForRows(sql) < document.length) {
+            if (database.headroom.roomForRows(sql, document.length) < document.length) {
                 throw payloads.noRoom();
             }
             return save(sql, PIPELINE, key, document, guard);
