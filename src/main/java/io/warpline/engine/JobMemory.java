@@ -8,7 +8,7 @@ import io.warpline.ops.Value;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -27,7 +27,7 @@ final class JobMemory {
     private final List<Supplier<MemorySegment>> results = new ArrayList<>();
 
     /** A tensor is checked each time it is asked for, which each part need not do. */
-    private final Map<SharedTensor, MemorySegment> storedData = new IdentityHashMap<>(0);
+    private final Map<SharedTensor, MemorySegment> storedData = new HashMap<>();
 
     private List<MemorySegment> uploads = List.of();
     private List<SharedTensor> stored = List.of();
