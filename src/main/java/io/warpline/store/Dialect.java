@@ -39,7 +39,7 @@ enum Dialect {
             jdbi.setTemplateEngine(TemplateEngine.NOP);
         }
 
-        /** The settings end with the transaction, so a pooler cannot pass them on to its other clients. */
+        // The settings end with the transaction, so a pooler cannot pass them on to its other clients.
         @Override
         void limitTransaction(Handle sql) {
             sql.execute("""

@@ -51,7 +51,9 @@ record Headroom(long sizeBytes, Gauge free, boolean holdsRows) {
         long roomBytes = holdsRows ? roomForFiles(sql) : UNLIMITED;
         return roomBytes >= wantedBytes
                 ? roomBytes
-                : roomBytes + sql.createQuery("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
+                : roomBytes
+                        + sql.createQuery(
+                                        "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
                                 .mapTo(Long.class)
                                 .one();
     }

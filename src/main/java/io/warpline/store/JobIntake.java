@@ -191,7 +191,8 @@ public final class JobIntake {
                 .collect(Collectors.toMap(row -> row.job.tenant(), row -> row.entry.reservedBytes(), Long::sum))
                 .forEach((tenant, neededBytes) ->
                         totals.put(tenant, retention.makeRoom(sql, Ledger.totalOf(sql, tenant), neededBytes)));
-        long roomForRows = database.headroom.roomForRows(sql, rows.stream().mapToLong(Row::diskBytes).sum());
+        long roomForRows = database.headroom.roomForRows(
+                sql, rows.stream().mapToLong(Row::diskBytes).sum());
         long roomForFiles = rows.stream().anyMatch(Row::hasResultFile) ? database.headroom.roomForFiles(sql) : 0;
         long takenBytes = 0;
         Map<Row, Verdict> refusals = new HashMap<>();
