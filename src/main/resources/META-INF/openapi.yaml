@@ -97,6 +97,53 @@ paths:
       parameters: [{$ref: "#/components/parameters/JobId"}]
       responses:
         "200": {$ref: "#/components/responses/Result"}
+  /v1/dead-letters:
+    get:
+      operationId: listDeadLetters
+      summary: Lists the Kafka jobs that failed, partition by partition and the oldest first. Only the tenant of Kafka's jobs may.
+      parameters:
+        - {$ref: "#/components/parameters/Codes"}
+        - {name: state, in: query, description: "waiting, replayed or incomplete, or several with commas.", schema: {type: string, default: waiting}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: cursor, in: query, description: From the address of the next page., schema: {type: string}}
+      responses:
+        "200":
+          description: One page. It may be short or empty, and yet not the last.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  topic: {type: string}
+                  topic_exists: {type: boolean}
+                  dead_letters: {type: array, items: {$ref: "#/components/schemas/DeadLetter"}}
+                  next: {type: [string, "null"], description: The address of the next page.}
+  /v1/dead-letters/replay:
+    post:
+      operationId: replayDeadLetters
+      summary: Sends waiting dead letters to the jobs topic again, with their job ids and origins. It takes one of id, code and all.
+      parameters:
+        - {name: id, in: query, description: Up to 100 with commas., schema: {type: string}}
+        - {$ref: "#/components/parameters/Codes"}
+        - {name: all, in: query, schema: {type: boolean}}
+        - {name: again, in: query, description: "With id, also sends letters that have been replayed.", schema: {type: boolean}}
+        - {name: limit, in: query, description: With code or all., schema: {type: integer, minimum: 1, maximum: 100000, default: 100000}}
+        - {name: until, in: query, description: From the address that goes on with a replay., schema: {type: string}}
+      responses:
+        "200":
+          description: The jobs topic has the letters that were replayed.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  replayed: {type: integer}
+                  skipped: {type: integer}
+                  skips:
+                    type: array
+                    description: The first 100 that were skipped.
+                    items: {type: object, properties: {id: {type: string}, reason: {type: string}}}
+                  next: {type: [string, "null"], description: "The address to post to, if letters may be left."}
   /v1/tensors/{name}:
     put:
       operationId: saveTensor
@@ -165,7 +212,7 @@ paths:
   /q/metrics:
     get:
       operationId: scrape
-      summary: Gives the Prometheus metrics.
+      summary: Gives the Prometheus metrics. With authentication on, they name tenants and pipelines only for the bearer of WARPLINE_METRICS_KEY.
       responses:
         "200": {description: Every series., content: {text/plain: {}, application/openmetrics-text: {}}}
   /q/health/live:
@@ -204,6 +251,7 @@ components:
     Name: {name: name, in: path, required: true, schema: {type: string, pattern: '^\w[\w.-]{0,199}$'}}
     IfMatch: {name: If-Match, in: header, description: "The name must have one of these ETags, or with * any. Otherwise the answer is a 412.", schema: {type: string}}
     IfNoneMatch: {name: If-None-Match, in: header, description: "The name must have none of these ETags, or with * be free. Otherwise the answer is a 412.", schema: {type: string}}
+    Codes: {name: code, in: query, description: "A problem's code, or several with commas.", schema: {type: string}}
     JobId: {name: id, in: path, required: true, schema: {type: string}}
     Prefer: {name: Prefer, in: header, description: "respond-async, with wait=SECONDS if a quick result is welcome.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Names an asynchronous job that may be sent again., schema: {type: string, maxLength: 1024}}
@@ -310,6 +358,30 @@ components:
         accepted_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time}
         error: {$ref: "#/components/schemas/Problem"}
+    DeadLetter:
+      type: object
+      description: What a letter does not say is null.
+      required: [id, state, failed_at, size_bytes]
+      properties:
+        id: {type: string, description: Its partition and offset in the dead-letter topic.}
+        state: {type: string, enum: [waiting, replayed, incomplete]}
+        failed_at: {type: string, format: date-time}
+        code: {type: [string, "null"]}
+        detail: {type: [string, "null"]}
+        step: {type: [string, "null"]}
+        job_id: {type: [string, "null"]}
+        op: {type: [string, "null"]}
+        key: {type: [string, "null"], description: Read as UTF-8.}
+        size_bytes: {type: integer, description: Of its value.}
+        source:
+          type: [object, "null"]
+          description: The record in which the job was first sent.
+          properties:
+            topic: {type: string}
+            partition: {type: integer}
+            offset: {type: integer, format: int64}
+            timestamp: {type: integer, format: int64}
+            replays: {type: integer, description: How often the job had been replayed when it failed.}
     Data:
       description: Numbers in nested arrays. A complex number is [re, im]. In a request, null among floating-point numbers is NaN.
       oneOf:

@@ -7,7 +7,10 @@ import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.client.Sender;
 import io.warpline.kafka.consumer.JobsTopic;
 import io.warpline.kafka.consumer.Lag;
+import io.warpline.kafka.replay.DeadLetters;
+import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
+import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
 import io.warpline.service.StreamedJobs;
 import java.time.Duration;
@@ -25,6 +28,7 @@ public final class KafkaDoor {
     private final Cluster cluster;
     private final Sender sender;
     private final JobsTopic jobsTopic;
+    private final DeadLetters deadLetters;
 
     /** Of anything that consuming needs: the brokers, the jobs topic and each of its partitions, and the group. */
     private final Outage consuming = Outage.untilReached("kafka");
@@ -50,6 +54,7 @@ public final class KafkaDoor {
                 options.bufferBytes(),
                 jobs,
                 new Replies(options, sender, clients::replica, registry));
+        this.deadLetters = new DeadLetters(options.deadLettersTopic(), options.jobsTopic(), settings, cluster, sender);
         Gauge.builder("warpline.kafka.lag.records", () -> lagRecords)
                 .description("Records of the jobs topic that the group has not committed")
                 .register(registry);
@@ -72,6 +77,15 @@ public final class KafkaDoor {
     /** What can be down. */
     public List<Outage> outages() {
         return List.of(consuming, results);
+    }
+
+    /** Throws a {@link Problem} unless the jobs are this tenant's. */
+    public DeadLetters deadLettersFor(String tenant) {
+        if (!tenant.equals(options.tenant())) {
+            throw Problem.of(
+                    Code.FORBIDDEN, "Dead letters are for the tenant of Kafka's jobs alone (WARPLINE_KAFKA_TENANT).");
+        }
+        return deadLetters;
     }
 
     private void watch() {

@@ -24,7 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What one service makes of each kind of record. It reaches the broker over SASL and TLS. */
+/** What one service makes of each kind of record. It reaches the broker over SASL and TLS, with awkward passwords. */
 class RecordsIT {
     private static final String JOBS = "all.jobs";
     private static final String RESULTS = "all.results";
@@ -47,12 +47,10 @@ class RecordsIT {
                                 "EC",
                                 "-dname",
                                 "CN=broker",
-                                "-ext",
-                                "SAN=IP:127.0.0.1",
                                 "-keystore",
                                 keys,
                                 "-storepass",
-                                "secret")
+                                "012345")
                         .start()
                         .waitFor())
                 .isZero();
@@ -62,22 +60,24 @@ class RecordsIT {
                 ",SASL_SSL://" + secure,
                 List.of(
                         "ssl.keystore.location=" + keys,
-                        "ssl.keystore.password=secret",
+                        "ssl.keystore.password=012345",
                         "sasl.enabled.mechanisms=PLAIN",
-                        "listener.name.sasl_ssl.plain.sasl.jaas.config=" + login + "user_warpline=\"a, $b\";"));
+                        "listener.name.sasl_ssl.plain.sasl.jaas.config=" + login + "user_warpline=\"a, $$b\";"));
         String settings = broker.prepare("all", 1);
         broker.create("replies.one", 2, Map.of());
         broker.create("replies.small", 1, Map.of("max.message.bytes", "100000"));
         broker.create("forbidden", 1, Map.of());
         broker.send(JOBS, "early", ONES, "op", "sum");
         ProcessBuilder command = RunningService.command("256m");
-        command.environment().put("KAFKA_SASL_JAAS_CONFIG", login + "username=\"warpline\" password=\"a, $b\";");
+        command.environment().put("KAFKA_SASL_JAAS_CONFIG", login + "username=\"warpline\" password=\"a, $$b\";");
+        // The certificate does not name the broker's address.
+        command.environment().put("KAFKA_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM", "");
         service = new RunningService(
                 command,
                 settings.replace(broker.address, secure)
                         + " KAFKA_SECURITY_PROTOCOL=SASL_SSL KAFKA_SASL_MECHANISM=PLAIN KAFKA_SSL_TRUSTSTORE_LOCATION="
                         + keys
-                        + " KAFKA_SSL_TRUSTSTORE_PASSWORD=secret KAFKA_SSL_TRUSTSTORE_TYPE=PKCS12 WARPLINE_KAFKA_REPLY_TOPICS=(replies|all)[.].*");
+                        + " KAFKA_SSL_TRUSTSTORE_PASSWORD=012345 KAFKA_SSL_TRUSTSTORE_TYPE=PKCS12 WARPLINE_KAFKA_REPLY_TOPICS=(replies|all)[.].*");
     }
 
     @AfterEach
@@ -95,13 +95,7 @@ class RecordsIT {
     @Test
     void aRecordFromBeforeTheFirstStartIsAnswered() throws Exception {
         Message result = broker.await(RESULTS, "early");
-        String topicId = broker.admin
-                .describeTopics(List.of(JOBS))
-                .allTopicNames()
-                .get()
-                .get(JOBS)
-                .topicId()
-                .toString();
+        String topicId = broker.idOf(JOBS);
         assertThat(Stream.of(
                                 "job-id",
                                 "outputs",
@@ -221,6 +215,7 @@ class RecordsIT {
                     assertThat(result.reply().ok().json())
                             .isEqualTo(
                                     service.get(result.header("location")).ok().json());
+                    assertThat(result.header("replica")).matches(".+:" + service.port());
                     assertThat(service.get(result.header("location") + "/result")
                                     .npyData())
                             .isEqualTo(service.post("/v1/ops/hfft?n=" + length, one)
@@ -288,6 +283,40 @@ class RecordsIT {
             assertThat(result.header("reply-error")).startsWith("The reply");
         }
         assertThat(broker.read("forbidden")).isEmpty();
+    }
+
+    @Test
+    void aTopicThatRefusesForAnyReasonIsReportedAndHoldsUpNothing() throws Exception {
+        broker.create("replies.strict", 1, Map.of(Broker.REFUSE_ALL, "0"));
+        broker.configure(DEAD, Broker.REFUSE_ALL, "0");
+        try {
+            double replies = service.metric("warpline_kafka_replies_refused_total");
+            Message result = ask("strict", json("{'a': [[0]]}"), "op", "inv", "REPLY_TOPIC", "replies.strict");
+            assertThat(result.header("reply-error")).contains("replies.strict", "Timestamp");
+            broker.awaitCommit("all", Long.parseLong(result.header("source-offset")) + 1);
+            assertThat(service.metric("warpline_kafka_replies_refused_total")).isEqualTo(replies + 1);
+            assertThat(service.metric("warpline_kafka_dead_letters_refused_total"))
+                    .isEqualTo(1);
+            assertThat(service.log()).containsPattern("The topic all.dead refuses .* Timestamp");
+        } finally {
+            broker.configure(DEAD, Broker.REFUSE_ALL, Long.toString(Long.MAX_VALUE));
+        }
+    }
+
+    @Test
+    void anAbortedTransactionAtTheEndLeavesNoLag() throws Exception {
+        long before = Long.parseLong(ask("before", ONES, "op", "sum").header("source-offset"));
+        try (var producer = broker.producer(Map.of("transactional.id", "last"))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            for (int number = 0; number < 5; number++) {
+                producer.send(Broker.record(JOBS, "aborted", ONES, "op", "sum")).get();
+            }
+            producer.abortTransaction();
+        }
+        // Past those five, and the transaction's marker.
+        broker.awaitCommit("all", before + 7);
+        await().until(() -> service.metric("warpline_kafka_lag_records") == 0);
     }
 
     @Test

@@ -12,8 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -21,6 +24,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.awaitility.Awaitility;
@@ -29,6 +33,9 @@ import org.awaitility.Awaitility;
 public final class Broker extends Server {
     /** For a service that will be killed. A busy machine can end so short a session too, and then records repeat. */
     public static final String SHORT_SESSION = " KAFKA_SESSION_TIMEOUT_MS=6000";
+
+    /** A topic's setting which, at 0, makes it refuse every record for its age. */
+    public static final String REFUSE_ALL = "message.timestamp.before.max.ms";
 
     public final String address = "127.0.0.1:" + port;
     public final Admin admin = Admin.create(Map.of("bootstrap.servers", address));
@@ -39,7 +46,10 @@ public final class Broker extends Server {
         this("", List.of());
     }
 
-    /** @param listeners more of them, each after a comma */
+    /**
+     * @param listeners more of them, each after a comma
+     * @param more settings, and system properties that begin with {@code -D}
+     */
     public Broker(String listeners, List<String> more) throws IOException {
         int controller = freePort();
         settings = Stream.concat(
@@ -73,6 +83,23 @@ public final class Broker extends Server {
         admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(config)))
                 .all()
                 .get();
+    }
+
+    /** Changes one setting of a topic, and waits until the broker has it. */
+    public void configure(String topic, String name, String value) throws Exception {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        admin.incrementalAlterConfigs(Map.of(
+                        resource, List.of(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET))))
+                .all()
+                .get();
+        Awaitility.await()
+                .until(() -> admin.describeConfigs(List.of(resource))
+                        .all()
+                        .get()
+                        .get(resource)
+                        .get(name)
+                        .value()
+                        .equals(value));
     }
 
     /** Deletes a topic, and makes it again, empty and with another id. Returns once {@link #producer} can write to it. */
@@ -188,11 +215,17 @@ public final class Broker extends Server {
 
     @Override
     protected ProcessBuilder command() {
-        ProcessBuilder command =
-                new ProcessBuilder(Stream.concat(Stream.of("bin/kafka", Integer.toString(port)), settings.stream())
-                        .toList());
+        ProcessBuilder command = new ProcessBuilder(Stream.concat(
+                        Stream.of("bin/kafka", Integer.toString(port)),
+                        settings.stream().filter(setting -> !setting.startsWith("-D")))
+                .toList());
         command.environment().put("WARPLINE_BROKER_DIR", folder.toString());
-        command.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        command.environment()
+                .put(
+                        "JAVA_OPTS",
+                        settings.stream()
+                                .filter(setting -> setting.startsWith("-D"))
+                                .collect(Collectors.joining(" ", "-XX:TieredStopAtLevel=1 ", "")));
         return command;
     }
 

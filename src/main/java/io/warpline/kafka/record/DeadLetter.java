@@ -24,7 +24,7 @@ public final class DeadLetter {
     private static final Set<String> NOTES = Set.of(CODE, DETAIL, STEP, OMITTED);
 
     /** The result has the whole. */
-    private static final int MAX_DETAIL_LENGTH = 2000;
+    public static final int MAX_DETAIL_LENGTH = 2000;
 
     public final ConsumerRecord<byte[], byte[]> record;
     private final JobRecord job;
@@ -70,6 +70,11 @@ public final class DeadLetter {
 
     public @Nullable String code() {
         return note(CODE);
+    }
+
+    /** An empty set stands for all codes. */
+    public boolean hasCodeIn(Set<String> codes) {
+        return codes.isEmpty() || codes.contains(job.text(CODE));
     }
 
     public @Nullable String detail() {
