@@ -61,6 +61,49 @@ tests:
             exp_annotations: {summary: "gpu:0 of a has failed."}
       - {alertname: WarplineDeviceFailed, eval_time: 20m}
 
+  - name: a card is missed after a restart, and a replica that has gone is not
+    interval: 1m
+    input_series:
+      - {series: 'warpline_device_up{instance="a", device="gpu:0"}', values: 1x90}
+      - {series: 'warpline_device_up{instance="a", device="gpu:1"}', values: 1 1 1 stale}
+      - {series: 'warpline_device_up{instance="b", device="gpu:0"}', values: 1 1 1 stale}
+      - {series: 'warpline_device_up{instance="b", device="cpu"}', values: _ _ _ 1x87}
+      - {series: 'warpline_device_up{instance="gone", device="gpu:0"}', values: 1 1 1 stale}
+    alert_rule_test:
+      - {alertname: WarplineDeviceMissing, eval_time: 7m}
+      - alertname: WarplineDeviceMissing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: a, device: "gpu:1"}
+            exp_annotations: {summary: "a runs without gpu:1, which it had within the last hour."}
+          - exp_labels: {severity: warning, instance: b, device: "gpu:0"}
+            exp_annotations: {summary: "b runs without gpu:0, which it had within the last hour."}
+      - {alertname: WarplineDeviceMissing, eval_time: 70m}
+
+  - name: every dependency raises the alert, and so a lag that cannot be measured does
+    interval: 1m
+    input_series:
+      - {series: 'warpline_kafka_lag_records{instance="a"}', values: NaN+0x5}
+      - {series: 'warpline_dependency_up{instance="a", dependency="kafka"}', values: 0x5}
+      - {series: 'warpline_dependency_up{instance="a", dependency="kafka-results"}', values: 0x5}
+      - {series: 'warpline_dependency_up{instance="a", dependency="payloads"}', values: 0x5}
+      - {series: 'warpline_dependency_up{instance="a", dependency="oidc"}', values: 0x5}
+      - {series: 'warpline_dependency_up{instance="a", dependency="api-keys-file"}', values: 0x5}
+    alert_rule_test:
+      - alertname: WarplineDependencyDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, dependency: kafka}
+            exp_annotations: {summary: The dependency kafka is down.}
+          - exp_labels: {severity: critical, dependency: kafka-results}
+            exp_annotations: {summary: The dependency kafka-results is down.}
+          - exp_labels: {severity: critical, dependency: payloads}
+            exp_annotations: {summary: The dependency payloads is down.}
+          - exp_labels: {severity: critical, dependency: oidc}
+            exp_annotations: {summary: The dependency oidc is down.}
+          - exp_labels: {severity: critical, dependency: api-keys-file}
+            exp_annotations: {summary: The dependency api-keys-file is down.}
+
   - name: one replica loses the database, and the broker only blinks
     interval: 1m
     input_series:
@@ -142,9 +185,12 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: 1500 asynchronous jobs wait in the store.}
 
-  - name: each tenant has its own quota
+  - name: each tenant has its own quota, and a sum over tenants has none
     interval: 1m
     input_series:
+      - {series: 'warpline_stored_limit_bytes{instance="unnamed"}', values: 1000x20}
+      - {series: 'warpline_stored_bytes{instance="unnamed"}', values: 1800x20}
+      - {series: 'warpline_stored_bytes{instance="a", tenant="other"}', values: 1800x20}
       - {series: 'warpline_stored_limit_bytes{instance="a"}', values: 1000x20}
       - {series: 'warpline_stored_bytes{instance="a", tenant="radar"}', values: 950x20}
       - {series: 'warpline_stored_bytes{instance="a", tenant="sonar"}', values: 850x20}
@@ -216,16 +262,12 @@ tests:
     interval: 1m
     input_series:
       - {series: 'warpline_kafka_lag_records{namespace="stalled"}', values: 5x15}
-      - {series: 'warpline_kafka_partitions{namespace="stalled"}', values: 4x15}
       - {series: 'warpline_jobs_total{namespace="stalled", source="kafka"}', values: 50x15}
       - {series: 'warpline_jobs_total{namespace="stalled", source="http"}', values: 0+10x15}
-      - {series: 'warpline_kafka_lag_records{namespace="unassigned"}', values: 1x15}
-      - {series: 'warpline_kafka_partitions{namespace="unassigned"}', values: 0x15}
+      - {series: 'warpline_kafka_lag_records{namespace="never-consumed"}', values: 1x15}
       - {series: 'warpline_kafka_lag_records{namespace="working"}', values: 5x15}
-      - {series: 'warpline_kafka_partitions{namespace="working"}', values: 4x15}
       - {series: 'warpline_jobs_total{namespace="working", source="kafka"}', values: 0+10x15}
-      - {series: 'warpline_kafka_lag_records{namespace="idle"}', values: 4x15}
-      - {series: 'warpline_kafka_partitions{namespace="idle"}', values: 4x15}
+      - {series: 'warpline_kafka_lag_records{namespace="idle"}', values: 0x15}
       - {series: 'warpline_jobs_total{namespace="idle", source="kafka"}', values: 50x15}
     alert_rule_test:
       - {alertname: WarplineKafkaStalled, eval_time: 9m}
@@ -234,7 +276,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: critical, namespace: stalled}
             exp_annotations: {summary: "Records are waiting, and none is being answered."}
-          - exp_labels: {severity: critical, namespace: unassigned}
+          - exp_labels: {severity: critical, namespace: never-consumed}
             exp_annotations: {summary: "Records are waiting, and none is being answered."}
 
   - name: one refused dead letter is enough
@@ -249,3 +291,16 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: The dead-letter topic has refused the records of failed jobs.}
       - {alertname: WarplineDeadLettersRefused, eval_time: 25m}
+
+  - name: one refused reply is enough
+    interval: 1m
+    input_series:
+      - {series: warpline_kafka_replies_refused_total, values: 0x4 1x20}
+    alert_rule_test:
+      - {alertname: WarplineRepliesRefused, eval_time: 4m}
+      - alertname: WarplineRepliesRefused
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations: {summary: "Reply topics have refused results, which went to the results topic instead."}
+      - {alertname: WarplineRepliesRefused, eval_time: 25m}

@@ -34,6 +34,16 @@ spec:
           annotations:
             summary: "{{ $labels.device }} of {{ $labels.instance }} has failed."
 
+        # A card that fails its self-test at start-up is left out, and the process goes on without it.
+        - alert: WarplineDeviceMissing
+          expr: |
+            (max_over_time(warpline_device_up{device=~"gpu.*"}[1h]) unless warpline_device_up)
+              and on (namespace, instance) warpline_device_up
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.instance }} runs without {{ $labels.device }}, which it had within the last hour."
+
         - alert: WarplineDependencyDown
           expr: min by (namespace, dependency) (warpline_dependency_up) == 0
           for: 3m
@@ -75,8 +85,11 @@ spec:
           annotations:
             summary: "{{ $value }} asynchronous jobs wait in the store."
 
+        # A series with no tenant, or with the tenant other, is a sum over many.
         - alert: WarplineTenantNearQuota
-          expr: max by (namespace, tenant) (warpline_stored_bytes / ignoring (tenant) group_left warpline_stored_limit_bytes) > 0.9
+          expr: |
+            max by (namespace, tenant) (warpline_stored_bytes{tenant!~"|other"} / ignoring (tenant) group_left warpline_stored_limit_bytes)
+              > 0.9
           for: 15m
           labels: {severity: warning}
           annotations:
@@ -116,10 +129,10 @@ spec:
           annotations:
             summary: The lag is {{ $value | humanize }} records, and is not shrinking.
 
-        # A transaction's closing marker counts as lag, so an idle partition may show one record.
+        # The lag is NaN only while the dependency kafka is down, which has its own alert.
         - alert: WarplineKafkaStalled
           expr: |
-            max by (namespace) (warpline_kafka_lag_records) > sum by (namespace) (warpline_kafka_partitions)
+            max by (namespace) (warpline_kafka_lag_records) > 0
               unless sum by (namespace) (rate(warpline_jobs_total{source="kafka"}[5m])) > 0
           for: 10m
           labels: {severity: critical}
@@ -131,3 +144,9 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: The dead-letter topic has refused the records of failed jobs.
+
+        - alert: WarplineRepliesRefused
+          expr: sum by (namespace) (increase(warpline_kafka_replies_refused_total[15m])) > 0
+          labels: {severity: warning}
+          annotations:
+            summary: Reply topics have refused results, which went to the results topic instead.
