@@ -107,7 +107,11 @@ public final class ClientSettings {
     }
 
     public Map<String, Object> admin() {
-        return over(Map.of(), "admin");
+        Map<String, Object> settings = over(Map.of(), "admin");
+        // A time-out for each call would not cover the calls that the client makes within it.
+        settings.put("default.api.timeout.ms", Long.toString(Cluster.TIMEOUT.toMillis()));
+        settings.put("request.timeout.ms", Long.toString(Cluster.TIMEOUT.toMillis()));
+        return settings;
     }
 
     /** For a member of the group. */

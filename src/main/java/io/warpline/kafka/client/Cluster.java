@@ -13,11 +13,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
-import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -34,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 /** Asks the brokers about topics and groups. Each call blocks for a few seconds at most, or throws a {@link KafkaException}. */
 public final class Cluster {
     public static final Duration TIMEOUT = Duration.ofSeconds(3);
-
-    private static final int TIMEOUT_MILLIS = (int) TIMEOUT.toMillis();
 
     /** The offsets that a partition holds now, from {@code start} and below {@code end}. */
     public record Extent(long start, long end) {}
@@ -54,8 +47,7 @@ public final class Cluster {
 
     public void probe() {
         try {
-            await(admin().describeCluster(new DescribeClusterOptions().timeoutMs(TIMEOUT_MILLIS))
-                    .clusterId());
+            await(admin().describeCluster().clusterId());
             isReachable = true;
         } catch (KafkaException e) {
             isReachable = false;
@@ -71,9 +63,7 @@ public final class Cluster {
     public TopicDescription describe(String topic) {
         try {
             return await(requireNonNull(
-                    admin().describeTopics(List.of(topic), new DescribeTopicsOptions().timeoutMs(TIMEOUT_MILLIS))
-                            .topicNameValues()
-                            .get(topic)));
+                    admin().describeTopics(List.of(topic)).topicNameValues().get(topic)));
         } catch (UnknownTopicOrPartitionException e) {
             throw new UnknownTopicOrPartitionException("The topic " + topic + " does not exist.");
         } catch (TopicAuthorizationException e) {
@@ -103,18 +93,15 @@ public final class Cluster {
     }
 
     public Map<TopicPartition, ListOffsetsResultInfo> offsets(Collection<TopicPartition> partitions, OffsetSpec which) {
-        return await(admin().listOffsets(
-                        partitions.stream().collect(Collectors.toMap(partition -> partition, _ -> which)),
-                        new ListOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
-                .all());
+        return await(
+                admin().listOffsets(partitions.stream().collect(Collectors.toMap(partition -> partition, _ -> which)))
+                        .all());
     }
 
     /** A partition with no commit has no entry. */
     public Map<TopicPartition, OffsetAndMetadata> commits(String group) {
-        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(awaitGroup(
-                group,
-                admin().listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
-                        .partitionsToOffsetAndMetadata()));
+        Map<TopicPartition, OffsetAndMetadata> commits = new HashMap<>(
+                awaitGroup(group, admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()));
         commits.values().removeIf(Objects::isNull);
         return commits;
     }
@@ -123,10 +110,7 @@ public final class Cluster {
     public void commit(String group, TopicPartition partition, OffsetAndMetadata commit) {
         awaitGroup(
                 group,
-                admin().alterConsumerGroupOffsets(
-                                group,
-                                Map.of(partition, commit),
-                                new AlterConsumerGroupOffsetsOptions().timeoutMs(TIMEOUT_MILLIS))
+                admin().alterConsumerGroupOffsets(group, Map.of(partition, commit))
                         .all());
     }
 
