@@ -279,6 +279,22 @@ tests:
           - exp_labels: {severity: critical, namespace: never-consumed}
             exp_annotations: {summary: "Records are waiting, and none is being answered."}
 
+  - name: deleted records count, even if a replica finds them as it starts
+    interval: 1m
+    input_series:
+      - {series: 'warpline_kafka_records_deleted_total{namespace="running"}', values: 0x19 7x30}
+      - {series: 'warpline_kafka_records_deleted_total{namespace="started"}', values: _x20 7x30}
+    alert_rule_test:
+      - {alertname: WarplineKafkaRecordsDeleted, eval_time: 19m}
+      - alertname: WarplineKafkaRecordsDeleted
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: running}
+            exp_annotations: {summary: Records were deleted from the jobs topic before they were consumed.}
+          - exp_labels: {severity: critical, namespace: started}
+            exp_annotations: {summary: Records were deleted from the jobs topic before they were consumed.}
+      - {alertname: WarplineKafkaRecordsDeleted, eval_time: 40m}
+
   - name: one refused dead letter is enough
     interval: 1m
     input_series:

@@ -139,6 +139,17 @@ spec:
           annotations:
             summary: Records are waiting, and none is being answered.
 
+        # A replica may find the loss before its first scrape, and then there is no increase to see.
+        - alert: WarplineKafkaRecordsDeleted
+          expr: |
+            sum by (namespace) (
+              increase(warpline_kafka_records_deleted_total[15m]) > 0
+                or (warpline_kafka_records_deleted_total > 0 unless warpline_kafka_records_deleted_total offset 15m)
+            )
+          labels: {severity: critical}
+          annotations:
+            summary: Records were deleted from the jobs topic before they were consumed.
+
         - alert: WarplineDeadLettersRefused
           expr: sum by (namespace) (increase(warpline_kafka_dead_letters_refused_total[15m])) > 0
           labels: {severity: warning}

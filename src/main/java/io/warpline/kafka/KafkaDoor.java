@@ -1,5 +1,6 @@
 package io.warpline.kafka;
 
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.warpline.kafka.client.ClientSettings;
@@ -57,6 +58,9 @@ public final class KafkaDoor {
         this.deadLetters = new DeadLetters(options.deadLettersTopic(), options.jobsTopic(), settings, cluster, sender);
         Gauge.builder("warpline.kafka.lag.records", () -> lagRecords)
                 .description("Records of the jobs topic that the group has not committed")
+                .register(registry);
+        FunctionCounter.builder("warpline.kafka.records.deleted", jobsTopic, JobsTopic::deletedRecords)
+                .description("Records that left the jobs topic before they were consumed")
                 .register(registry);
         Gauge.builder("warpline.kafka.partitions", jobsTopic::partitionCount)
                 .description("Partitions of the jobs topic that this replica consumes")

@@ -9,6 +9,7 @@ import io.warpline.testing.Broker;
 import io.warpline.testing.Message;
 import io.warpline.testing.Reply;
 import io.warpline.testing.RunningService;
+import java.net.URI;
 import java.net.http.HttpRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -138,7 +139,7 @@ class DeadLettersIT {
         awaitLetters("", 3);
         JsonNode first = replay("all=true&limit=2");
         awaitLetters("", 3);
-        assertThat(replayAll(first.get("next").asText().split("\\?")[1])).isEqualTo(1);
+        assertThat(replayAll(URI.create(first.get("next").asText()).getQuery())).isEqualTo(1);
         assertThat(awaitLetters("", 3))
                 .allMatch(entry -> entry.at("/source/replays").asInt() == 1);
     }

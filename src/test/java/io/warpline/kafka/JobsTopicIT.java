@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -59,7 +60,7 @@ class JobsTopicIT {
     }
 
     @Test
-    void aCommitForALogThatIsGoneIsNotFollowedAfterARestart() throws Exception {
+    void offsetsThatAreNotInTheLogLoseNothingThatItHolds() throws Exception {
         String settings = broker.prepare("gone", 1) + " KAFKA_AUTO_OFFSET_RESET=latest";
         commit("gone", 0, new OffsetAndMetadata(0));
         send("gone", "old", 1, 10);
@@ -75,11 +76,28 @@ class JobsTopicIT {
         commit("gone", 0, late);
         commit("gone", 1, new OffsetAndMetadata(1000));
         commit("gone", 2, new OffsetAndMetadata(19, ""));
-        try (RunningService _ = start(settings)) {
+        try (RunningService service = start(settings)) {
             assertThat(awaitResults("gone", "new", 41))
                     .filteredOn(result -> result.header("source-partition").equals("2"))
                     .extracting(result -> result.header("source-offset"))
                     .containsExactly("19");
+
+            // Retention passes the consumer. A fetch that is under way may still bring the first of these.
+            Server.signal(service.process(), "STOP");
+            send("gone", "early", 1, 1);
+            send("gone", "deleted", 1, 5);
+            send("gone", "kept", 1, 4);
+            broker.admin
+                    .deleteRecords(Map.of(new TopicPartition("gone.jobs", 0), RecordsToDelete.beforeOffset(26)))
+                    .all()
+                    .get();
+            Server.signal(service.process(), "CONT");
+            awaitResults("gone", "kept", 4);
+            broker.awaitCommit("gone", 30);
+            assertThat(service.metric("warpline_kafka_records_deleted_total"))
+                    .isEqualTo(6
+                            - awaitResults("gone", "early", 0).size()
+                            - awaitResults("gone", "deleted", 0).size());
         }
     }
 

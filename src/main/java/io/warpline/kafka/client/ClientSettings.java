@@ -6,9 +6,12 @@ import java.io.File;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.internals.AutoOffsetResetStrategy;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginCallbackHandler;
 import org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -30,7 +33,11 @@ public final class ClientSettings {
             "sasl.login.callback.handler.class",
             OAuthBearerLoginCallbackHandler.class.getName(),
             "sasl.jaas.config",
-            OAuthBearerLoginModule.class.getName() + " required;");
+            OAuthBearerLoginModule.class.getName() + " required;",
+            "sasl.login.connect.timeout.ms",
+            "10000",
+            "sasl.login.read.timeout.ms",
+            "10000");
 
     private static final Map<String, String> FETCH_DEFAULTS = Map.of(
             "isolation.level", "read_committed",
@@ -39,7 +46,6 @@ public final class ClientSettings {
 
     private static final Map<String, String> MEMBER_DEFAULTS = Map.of(
             "group.id", "warpline",
-            "auto.offset.reset", "earliest",
             "max.poll.records", "256");
 
     /** In the protocol {@code consumer} these are the broker's, and a client that has them does not start. */
@@ -123,7 +129,21 @@ public final class ClientSettings {
         }
         Map<String, Object> settings = over(defaults, name);
         settings.put("enable.auto.commit", "false");
+        // The client would also follow the operator's choice, and in silence, when an offset has left the log.
+        settings.put("auto.offset.reset", "none");
         return settings;
+    }
+
+    /** Where a group begins in a partition for which it has no offset. Empty if the operator wants that to be an error. */
+    public Optional<OffsetSpec> firstOffset() {
+        AutoOffsetResetStrategy choice = AutoOffsetResetStrategy.fromString(
+                given.getOrDefault("auto.offset.reset", "earliest").trim());
+        return switch (choice.type()) {
+            case EARLIEST -> Optional.of(OffsetSpec.earliest());
+            case LATEST -> Optional.of(OffsetSpec.latest());
+            case BY_DURATION -> choice.timestamp().map(OffsetSpec::forTimestamp);
+            case NONE -> Optional.empty();
+        };
     }
 
     /** For a consumer outside any group, which polls one record at a time. */

@@ -2,13 +2,13 @@ package io.warpline.kafka.client;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -35,9 +35,8 @@ public final class Cluster {
 
     private final Supplier<Admin> opener;
 
-    /** It is opened late, since that fails while the broker's name does not resolve. */
-    @GuardedBy("this")
-    private @Nullable Admin admin;
+    /** The first probe that can opens it. That fails while the broker's name does not resolve, and may wait for a token. */
+    private volatile @Nullable Admin admin;
 
     private volatile boolean isReachable;
 
@@ -45,8 +44,12 @@ public final class Cluster {
         this.opener = opener;
     }
 
+    /** For one thread. */
     public void probe() {
         try {
+            if (admin == null) {
+                admin = opener.get();
+            }
             await(admin().describeCluster().clusterId());
             isReachable = true;
         } catch (KafkaException e) {
@@ -114,17 +117,12 @@ public final class Cluster {
                         .all());
     }
 
-    public synchronized void close() {
-        if (admin != null) {
-            admin.close(Duration.ZERO);
-        }
+    public void close() {
+        Optional.ofNullable(admin).ifPresent(open -> open.close(Duration.ZERO));
     }
 
-    private synchronized Admin admin() {
-        if (admin == null) {
-            admin = opener.get();
-        }
-        return admin;
+    private Admin admin() {
+        return Optional.ofNullable(admin).orElseThrow(() -> new KafkaException("No broker has been reached yet."));
     }
 
     /** The broker's own refusal does not say which group it is about. */

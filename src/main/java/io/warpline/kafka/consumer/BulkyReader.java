@@ -42,6 +42,7 @@ final class BulkyReader implements AutoCloseable {
         settings = new HashMap<>(readerSettings);
         // The broker then sends one batch, so a failure to decompress is known to be that batch's.
         settings.put("max.partition.fetch.bytes", "1");
+        settings.put("auto.offset.reset", "none");
     }
 
     /** Returns what comes next in one of these partitions, if it arrives soon. */

@@ -2,11 +2,15 @@ package io.warpline.kafka.consumer;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.TopicPartition;
 
 /** What a consumer has learnt that its successors in this process need. */
 final class Handover {
     volatile boolean wasTopicRemade;
+
+    /** Offsets that left the log before they were consumed. */
+    final AtomicLong deletedRecords = new AtomicLong();
 
     private final Map<TopicPartition, Long> bulkyUntil = new ConcurrentHashMap<>();
 

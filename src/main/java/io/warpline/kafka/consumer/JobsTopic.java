@@ -52,7 +52,7 @@ public final class JobsTopic {
     private final Answerer answerer;
     private volatile @Nullable Session session;
 
-    /** @param bufferBytes of records that are consumed and not answered */
+    /** The consumer pauses while {@code bufferBytes} of records are unanswered. */
     public JobsTopic(
             String name,
             ClientSettings settings,
@@ -98,6 +98,10 @@ public final class JobsTopic {
         return open == null ? 0 : open.poller().partitions.states().size();
     }
 
+    public long deletedRecords() {
+        return handover.deletedRecords.get();
+    }
+
     public long heldBytes() {
         Session open = session;
         return open == null ? 0 : open.throttle().heldBytes();
@@ -113,6 +117,8 @@ public final class JobsTopic {
     }
 
     private Session open() {
+        // A bad choice is reported now, and not when a partition is next added.
+        var _ = settings.firstOffset();
         PollWatch watch = new PollWatch(MAX_POLL_BYTES);
         Throttle throttle = new Throttle(bufferBytes);
         // The throttle bounds it.

@@ -70,20 +70,16 @@ final class PartitionState {
     }
 
     /**
-     * Books what a poll brought. Returns false, and takes nothing, if that does not follow the earlier polls: the log was cut.
+     * Books what a poll brought.
      *
      * @param position where the next poll begins, which may be past aborted records and the markers of transactions
      */
-    synchronized boolean receive(long[] offsets, long position) {
-        if ((offsets.length == 0 ? position : offsets[0]) < next) {
-            return false;
-        }
+    synchronized void receive(long[] offsets, long position) {
         for (long offset : offsets) {
             unanswered.add(offset);
             hasReceived = true;
         }
         next = position;
-        return true;
     }
 
     /** The first offset that has not been received. */

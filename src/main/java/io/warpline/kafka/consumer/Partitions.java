@@ -2,6 +2,7 @@ package io.warpline.kafka.consumer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.kafka.client.ClientSettings;
 import io.warpline.kafka.client.Cluster;
 import java.util.Collection;
 import java.util.HashMap;
@@ -11,10 +12,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
+import org.apache.kafka.clients.consumer.LogTruncationException;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.jboss.logging.Logger;
@@ -27,6 +32,7 @@ final class Partitions implements ConsumerRebalanceListener {
 
     private final Consumer<?, ?> consumer;
     private final Cluster cluster;
+    private final ClientSettings settings;
     private final Handover handover;
     private final Set<TopicPartition> unopened = new HashSet<>();
     private final Set<TopicPartition> fetching = new HashSet<>();
@@ -34,15 +40,18 @@ final class Partitions implements ConsumerRebalanceListener {
     /** Only its size is for other threads. */
     private final Map<TopicPartition, PartitionState> states = new ConcurrentHashMap<>();
 
-    Partitions(Consumer<?, ?> consumer, Cluster cluster, Handover handover) {
+    Partitions(Consumer<?, ?> consumer, JobsTopic source) {
         this.consumer = consumer;
-        this.cluster = cluster;
-        this.handover = handover;
+        this.cluster = source.cluster;
+        this.settings = source.settings;
+        this.handover = source.handover;
     }
 
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
         consumer.pause(partitions);
+        // A partition with no position would fail every poll.
+        partitions.forEach(partition -> consumer.seek(partition, 0));
         unopened.addAll(partitions);
     }
 
@@ -110,21 +119,36 @@ final class Partitions implements ConsumerRebalanceListener {
         Map<TopicPartition, OffsetAndMetadata> commits = consumer.committed(ready, Cluster.TIMEOUT);
         cluster.extents(ready).forEach((partition, extent) -> {
             begin(partition, topicId, startOf(partition, commits.get(partition), topicId, extent), extent.end());
-            handover.limitTo(partition, extent.end());
             unopened.remove(partition);
         });
     }
 
-    /** For a log that was cut, and now goes on at {@code offset}. What was unanswered before that is read again. */
-    void restart(PartitionState state, String topicId, long offset) {
-        LOG.warnf("The log of %s was cut at offset %d, and is read again from there.", state.partition, offset);
-        long start = Math.min(offset, state.end().offset());
-        begin(state.partition, topicId, new OffsetAndMetadata(start), start);
-        handover.limitTo(state.partition, start);
+    /** Goes on with all that the logs still hold, after retention has passed a position or a log was cut short of one. */
+    void recover(OffsetOutOfRangeException failure, TopicDescription topic) {
+        Map<TopicPartition, OffsetAndMetadata> cuts =
+                failure instanceof LogTruncationException truncation ? truncation.divergentOffsets() : Map.of();
+        cluster.extents(failure.partitions().stream()
+                        .filter(states::containsKey)
+                        .toList())
+                .forEach((partition, extent) -> {
+                    PartitionState state = stateOf(partition);
+                    if (state.next() < extent.start()) {
+                        reportDeleted(partition, state.next(), extent.start());
+                        state.receive(new long[0], extent.start());
+                        consumer.seek(partition, extent.start());
+                        return;
+                    }
+                    OffsetAndMetadata cut = cuts.get(partition);
+                    long start =
+                            Math.max(extent.start(), Math.min(state.end().offset(), cut == null ? 0 : cut.offset()));
+                    LOG.warnf("The log of %s was cut short, and is read again from offset %d.", partition, start);
+                    begin(partition, Cluster.idOf(topic), new OffsetAndMetadata(start), extent.end());
+                });
     }
 
     private void begin(TopicPartition partition, String topicId, OffsetAndMetadata start, long endOffset) {
         consumer.seek(partition, start.offset());
+        handover.limitTo(partition, endOffset);
         states.put(partition, new PartitionState(partition, topicId, PROCESS, start, endOffset));
     }
 
@@ -132,8 +156,7 @@ final class Partitions implements ConsumerRebalanceListener {
             TopicPartition partition, @Nullable OffsetAndMetadata commit, String topicId, Cluster.Extent extent) {
         if (commit == null) {
             // auto.offset.reset is for records from before the group's time, and a topic that was made again has none.
-            return new OffsetAndMetadata(
-                    handover.wasTopicRemade ? extent.start() : consumer.position(partition, Cluster.TIMEOUT));
+            return new OffsetAndMetadata(handover.wasTopicRemade ? extent.start() : firstOffsetOf(partition, extent));
         }
         if (CommitMetadata.isStale(commit, topicId, extent)) {
             LOG.warnf(
@@ -142,12 +165,25 @@ final class Partitions implements ConsumerRebalanceListener {
             return new OffsetAndMetadata(extent.start());
         }
         if (commit.offset() < extent.start()) {
-            LOG.warnf(
-                    "The offsets from %d to %d of %s were deleted before they were consumed. Check the topic's retention.",
-                    commit.offset(), extent.start() - 1, partition);
+            reportDeleted(partition, commit.offset(), extent.start());
             return new OffsetAndMetadata(extent.start());
         }
         return commit;
+    }
+
+    private long firstOffsetOf(TopicPartition partition, Cluster.Extent extent) {
+        OffsetSpec first = settings.firstOffset().orElseThrow(() -> new NoOffsetForPartitionException(partition));
+        long offset = requireNonNull(cluster.offsets(List.of(partition), first).get(partition))
+                .offset();
+        // No record is as new as the time that was asked for.
+        return offset < 0 ? extent.end() : offset;
+    }
+
+    private void reportDeleted(TopicPartition partition, long from, long until) {
+        handover.deletedRecords.addAndGet(until - from);
+        LOG.warnf(
+                "The offsets from %d to %d of %s were deleted before they were consumed. Check the topic's retention.",
+                from, until - 1, partition);
     }
 
     private Map<TopicPartition, OffsetAndMetadata> end(Collection<TopicPartition> partitions) {

@@ -56,6 +56,7 @@ public final class PollWatch {
         return pollBytes > maxPollBytes;
     }
 
+    @SuppressWarnings("ReferenceEquality") // An empty value that was sent is another array.
     static boolean isDropped(ConsumerRecord<byte[], byte[]> record) {
         return record.key() == DROPPED || record.value() == DROPPED;
     }

@@ -1,7 +1,5 @@
 package io.warpline.kafka.consumer;
 
-import static java.util.Objects.requireNonNull;
-
 import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.record.JobRecord;
 import io.warpline.service.Backoff;
@@ -14,6 +12,7 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jboss.logging.Logger;
@@ -75,7 +74,7 @@ final class Poller {
         this.bulkyReader = new BulkyReader(watch.installIn(source.settings.reader("bulky-jobs")));
         this.throttle = throttle;
         this.inbox = inbox;
-        this.partitions = new Partitions(consumer, cluster, handover);
+        this.partitions = new Partitions(consumer, source);
     }
 
     boolean isOver() {
@@ -134,7 +133,7 @@ final class Poller {
         Backoff backoff = new Backoff();
         while (!isOver) {
             try {
-                step();
+                stepWithinLogs();
             } catch (FencedInstanceIdException e) {
                 throw e;
             } catch (KafkaException e) {
@@ -143,6 +142,15 @@ final class Poller {
                 rewind();
                 backoff.pause();
             }
+        }
+    }
+
+    private void stepWithinLogs() {
+        try {
+            step();
+        } catch (OffsetOutOfRangeException e) {
+            rewind();
+            describeSameTopic().ifPresent(description -> partitions.recover(e, description));
         }
     }
 
@@ -206,12 +214,8 @@ final class Poller {
         for (Fetched fetched : all) {
             long[] offsets =
                     fetched.records().stream().mapToLong(ConsumerRecord::offset).toArray();
-            if (!fetched.state().receive(offsets, fetched.position())) {
-                partitions.restart(
-                        fetched.state(),
-                        requireNonNull(topicId),
-                        offsets.length == 0 ? fetched.position() : offsets[0]);
-            } else if (offsets.length > 0) {
+            fetched.state().receive(offsets, fetched.position());
+            if (offsets.length > 0) {
                 throttle.add(
                         fetched.records().stream().mapToLong(JobRecord::sizeOf).sum());
                 inbox.add(fetched);

@@ -94,7 +94,7 @@ public final class DeadLetter {
         return note(OMITTED) == null;
     }
 
-    /** @param defaultJobId for a letter that names none */
+    /** The job again, with its origin, and with {@code defaultJobId} if the letter names no id. */
     public ProducerRecord<byte[], byte[]> replayOn(String jobsTopic, @Nullable String defaultJobId) {
         List<Header> headers = ownHeadersOf(job);
         if (jobId() == null && defaultJobId != null) {

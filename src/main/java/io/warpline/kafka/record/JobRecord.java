@@ -32,7 +32,7 @@ public final class JobRecord {
     private static final Set<String> PASSED_ON =
             Set.of("reply_correlation_id", "kafka_correlationid", "traceparent", "tracestate");
 
-    /** @param partition null for any */
+    /** Where a job asks to be answered. A null partition stands for any. */
     public record Address(String topic, @Nullable Integer partition) {}
 
     public final ConsumerRecord<byte[], byte[]> record;

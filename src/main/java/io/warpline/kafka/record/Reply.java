@@ -36,7 +36,7 @@ public record Reply(List<Header> headers, byte[] value) {
         return Optional.of(new Reply(headersOf(end.answer(), end.format()), Segments.join(pieces)));
     }
 
-    /** @param replica the host and port of the one that has kept the outputs */
+    /** For outputs that are in the store of {@code replica}, which is a host and a port. */
     public static Reply ofKept(Answer answer, JobStatus status, String replica) {
         List<Header> headers = headersOf(answer, Format.JSON);
         headers.add(header("location", status.location()));

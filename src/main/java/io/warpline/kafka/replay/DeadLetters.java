@@ -28,12 +28,14 @@ public final class DeadLetters {
     /** Each has a client of its own, and may hold a large record twice. */
     private static final int MAX_REQUESTS = 3;
 
-    /** @param next where the next page begins, if there may be one */
+    /** Some letters, and where the next page begins if there may be one. */
     public record Page(List<LetterEntry> entries, @Nullable LetterId next) {}
 
     public record Skip(String id, String reason) {}
 
     /**
+     * What one request has replayed.
+     *
      * @param skips the first of those that were skipped
      * @param until what to go on with, if letters may be left
      */
@@ -64,7 +66,7 @@ public final class DeadLetters {
         return visit(topic -> pageOf(topic, codes, states, from, limit));
     }
 
-    /** @param again whether to send those too that have been replayed */
+    /** Replays these letters. Those that have been replayed are skipped, unless {@code again}. */
     public Replayed replay(Set<LetterId> ids, boolean again) {
         return replay((_, replay) -> replay.named(ids, again));
     }
@@ -168,6 +170,6 @@ public final class DeadLetters {
                 Code.UNAVAILABLE,
                 "%s %s",
                 what,
-                ExceptionUtils.getRootCause(cause).getMessage());
+                String.valueOf(ExceptionUtils.getRootCause(cause).getMessage()));
     }
 }

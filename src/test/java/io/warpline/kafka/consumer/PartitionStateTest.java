@@ -98,11 +98,6 @@ class PartitionStateTest {
     }
 
     @Test
-    void offsetsThatGoBackAreRefused() {
-        assertThat(opened("a", null, 5, 6).receive(new long[] {0}, 1)).isFalse();
-    }
-
-    @Test
     void theCommitPassesOffsetsThatHoldNoRecordOnceAllBeforeThemIsAnswered() {
         PartitionState state = opened("a", null, 5);
         state.receive(new long[0], 20);
