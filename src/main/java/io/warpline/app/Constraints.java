@@ -21,7 +21,7 @@ import org.hibernate.validator.metadata.BeanMetaDataClassNormalizer;
 import org.hibernate.validator.spi.properties.ConstrainableExecutable;
 import org.hibernate.validator.spi.properties.GetterPropertySelectionStrategy;
 
-/** FileFailures the Bean Validation constraints of {@link Settings}. */
+/** Checks the Bean Validation constraints of {@link Settings}. */
 final class Constraints {
     /** Hibernate Validator then loads no others. */
     private static final Set<String> USED = Stream.of(

@@ -2,6 +2,7 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.problem.RepeatFilter;
 import org.jboss.logging.Logger;
 
 /** The problem of something that the store no longer has as it was written. The log gets it too, for the operator. */

@@ -2,6 +2,7 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.problem.Unwritable;
 import io.warpline.tensor.ByteSizes;
 import java.io.IOException;
 import java.nio.file.FileStore;
@@ -67,7 +68,7 @@ record Headroom(long sizeBytes, Gauge free, boolean holdsRows) {
         String reason = "less than %s would be free, once the results of accepted jobs are stored"
                 .formatted(ByteSizes.describe(sizeBytes));
         return holdsRows
-                ? FolderBlobs.cannotWrite(reason)
+                ? Unwritable.dataFolder(reason)
                 : Problem.of(
                         Code.UNAVAILABLE,
                         "Nothing was changed, because the folder of payloads (WARPLINE_PAYLOADS) is full: %s. Delete tensors or jobs, or make room.",

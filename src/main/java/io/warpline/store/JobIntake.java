@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.wire.JobStatus;
 import java.lang.foreign.MemorySegment;
@@ -91,7 +93,7 @@ public final class JobIntake {
     private final Retention retention;
     private final InstantSource clock;
     private final long maxQueuedBytes;
-    private final GroupCommit.Bulk<Row, Verdict> insertion = this::insert;
+    private final Database.Bulk<Row, Verdict> insertion = this::insert;
 
     JobIntake(
             Database database,
@@ -191,9 +193,9 @@ public final class JobIntake {
                 .collect(Collectors.toMap(row -> row.job.tenant(), row -> row.entry.reservedBytes(), Long::sum))
                 .forEach((tenant, neededBytes) ->
                         totals.put(tenant, retention.makeRoom(sql, Ledger.totalOf(sql, tenant), neededBytes)));
-        long roomForRows = database.headroom.roomForRows(
+        long roomForRows = payloads.headroom.roomForRows(
                 sql, rows.stream().mapToLong(Row::diskBytes).sum());
-        long roomForFiles = rows.stream().anyMatch(Row::hasResultFile) ? database.headroom.roomForFiles(sql) : 0;
+        long roomForFiles = rows.stream().anyMatch(Row::hasResultFile) ? payloads.headroom.roomForFiles(sql) : 0;
         long takenBytes = 0;
         Map<Row, Verdict> refusals = new HashMap<>();
         for (Row row : rows) {

@@ -2,6 +2,8 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import io.warpline.tensor.Tensor;
 import io.warpline.wire.NpyFiles;
 import java.lang.foreign.MemorySegment;
@@ -55,7 +57,7 @@ public final class JobQueue {
     private final Payloads payloads;
     private final Ledger ledger;
     private final InstantSource clock;
-    private final GroupCommit.Bulk<Ending, Boolean> ending = this::end;
+    private final Database.Bulk<Ending, Boolean> ending = this::end;
 
     JobQueue(Database database, Payloads payloads, Ledger ledger, InstantSource clock) {
         this.database = database;

@@ -2,6 +2,8 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import io.warpline.tensor.Tensor;
 import io.warpline.wire.JobStatus;
 import io.warpline.wire.NpyFiles;
@@ -56,7 +58,7 @@ public final class JobRecords {
     private final Ledger ledger;
     private final Retention retention;
     private final InstantSource clock;
-    private final GroupCommit.Bulk<String, String> fetching = (sql, ids) -> {
+    private final Database.Bulk<String, String> fetching = (sql, ids) -> {
         Retention.markFetched(sql, ids);
         return ids;
     };

@@ -1,5 +1,6 @@
 package io.warpline.store;
 
+import io.warpline.store.sql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,10 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
+import io.warpline.problem.Unwritable;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import io.warpline.wire.Segments;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,13 +50,15 @@ final class Payloads {
         RESERVED
     }
 
+    final Headroom headroom;
     final Outage outage = new Outage("payloads", Database.QUIET_TIME);
 
     private final Database database;
     private final Blobs blobs;
     private final InstantSource clock;
 
-    Payloads(Database database, Blobs blobs, InstantSource clock) {
+    Payloads(Database database, Blobs blobs, Headroom headroom, InstantSource clock) {
+        this.headroom = headroom;
         this.database = database;
         this.blobs = blobs;
         this.clock = clock;
@@ -72,11 +78,11 @@ final class Payloads {
     /** Writes a blob, which a transaction must then {@link #keep}. Returns its checksum. */
     long write(String name, List<MemorySegment> pieces, Room room) {
         long sizeBytes = Segments.totalBytes(pieces);
-        if (room == Room.RESERVED && !database.headroom.fitsResult(sizeBytes)) {
+        if (room == Room.RESERVED && !headroom.fitsResult(sizeBytes)) {
             outage.begin("The disk has no room for the results of accepted jobs.");
-            throw database.headroom.refusal();
+            throw headroom.refusal();
         }
-        boolean fits = database.write(sql -> (room == Room.RESERVED || sizeBytes <= database.headroom.roomForFiles(sql))
+        boolean fits = database.write(sql -> (room == Room.RESERVED || sizeBytes <= headroom.roomForFiles(sql))
                 && sql.execute(
                                 "INSERT INTO litter (payload, due_ms) VALUES (?, ?)",
                                 name,
@@ -89,14 +95,14 @@ final class Payloads {
             blobs.write(name, pieces);
         } catch (IOException e) {
             Problem problem = problemOf(e);
-            throw database.dialect == Dialect.SQLITE ? FolderBlobs.cannotWrite(e) : problem;
+            throw database.isShared() ? problem : Unwritable.dataFolder(e);
         }
         return Checksums.of(pieces);
     }
 
     /** The refusal of new data. A 507 has an alert of its own, but a 503 needs the outage's. */
     Problem noRoom() {
-        Problem refusal = database.headroom.refusal();
+        Problem refusal = headroom.refusal();
         if (refusal.code() == Code.UNAVAILABLE) {
             outage.begin("The folder of payloads is full.");
         }
@@ -109,7 +115,7 @@ final class Payloads {
             return transaction.get();
         } catch (Problem failure) {
             // If PostgreSQL was out of reach, it may have committed all the same.
-            if (database.dialect == Dialect.SQLITE || failure.code() != Code.UNAVAILABLE) {
+            if (!database.isShared() || failure.code() != Code.UNAVAILABLE) {
                 abandon(name);
             }
             throw failure;
@@ -122,10 +128,10 @@ final class Payloads {
             return;
         }
         try {
-            if (database.dialect == Dialect.SQLITE) {
-                blobs.delete(List.of(name));
-            } else {
+            if (database.isShared()) {
                 database.write(sql -> drop(sql, Stream.of(name)));
+            } else {
+                blobs.delete(List.of(name));
             }
         } catch (IOException | Problem e) {
             LOG.debug("The blob is litter already, and will be swept when it is due", e);
@@ -227,7 +233,7 @@ final class Payloads {
 
     /** Call it before a blob counts as lost. A shared folder that is not mounted looks empty, but lacks the marker too. */
     void requireReachable() {
-        if (database.dialect == Dialect.POSTGRESQL) {
+        if (database.isShared()) {
             try {
                 requireShared();
             } catch (IOException e) {

@@ -1,5 +1,7 @@
 package io.warpline.store;
 
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import java.time.Duration;
 
 /** This process among those that share the store. Its one lease covers all its claims, so a long job costs no writes of its own. */
@@ -16,7 +18,7 @@ public final class Replicas {
     public void renew(Duration lease, long seenRevision) {
         database.read(sql -> sql.createUpdate("""
                 INSERT INTO replicas (id, lease_ends_ms, seen_revision) VALUES (:id, %s + :lease, :revision)
-                ON CONFLICT (id) DO UPDATE SET lease_ends_ms = excluded.lease_ends_ms, seen_revision = excluded.seen_revision""".formatted(Dialect.NOW_MILLIS))
+                ON CONFLICT (id) DO UPDATE SET lease_ends_ms = excluded.lease_ends_ms, seen_revision = excluded.seen_revision""".formatted(Sql.NOW_MILLIS))
                 .bind("id", ledger.replica())
                 .bind("lease", lease.toMillis())
                 .bind("revision", seenRevision)
@@ -27,7 +29,7 @@ public final class Replicas {
     public boolean haveSeen(long revision) {
         return database.read(sql -> sql.createQuery(
                                 "SELECT count(*) FROM replicas WHERE id <> :id AND seen_revision < :revision AND lease_ends_ms > "
-                                        + Dialect.NOW_MILLIS)
+                                        + Sql.NOW_MILLIS)
                         .bind("id", ledger.replica())
                         .bind("revision", revision)
                         .mapTo(Long.class)
@@ -39,7 +41,7 @@ public final class Replicas {
     public int takeOver() {
         return database.write(sql -> {
             sql.execute("DELETE FROM replicas WHERE id IN (SELECT id FROM replicas WHERE lease_ends_ms <= "
-                    + Dialect.NOW_MILLIS + " FOR UPDATE SKIP LOCKED)");
+                    + Sql.NOW_MILLIS + " FOR UPDATE SKIP LOCKED)");
             ledger.inherit(sql);
             return sql.createUpdate(JobQueue.REQUEUE + """
                     , suspect = 1, deaths = deaths + alone WHERE seq IN

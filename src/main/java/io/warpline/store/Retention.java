@@ -2,6 +2,8 @@ package io.warpline.store;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import io.warpline.tensor.ByteSizes;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -98,7 +100,7 @@ final class Retention {
 
     private boolean expireSome(Handle sql) {
         // Two replicas would each remove the same excess.
-        if (database.dialect == Dialect.POSTGRESQL
+        if (database.isShared()
                 && sql.createQuery("SELECT format FROM store_format FOR UPDATE SKIP LOCKED")
                         .mapTo(Integer.class)
                         .findFirst()

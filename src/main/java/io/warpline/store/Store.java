@@ -3,6 +3,10 @@ package io.warpline.store;
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.blob.BucketBlobs;
+import io.warpline.store.blob.FolderBlobs;
+import io.warpline.store.sql.Database;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -54,12 +58,19 @@ public final class Store implements AutoCloseable {
     private final Retention retention;
     private final Replicas replicas;
 
-    private Store(Database database, Blobs blobs, Closeable lock, Path dataFolder, Limits limits, InstantSource clock) {
+    private Store(
+            Database database,
+            Blobs blobs,
+            Headroom headroom,
+            Closeable lock,
+            Path dataFolder,
+            Limits limits,
+            InstantSource clock) {
         this.database = database;
         this.blobs = blobs;
         this.lock = lock;
         Ledger ledger = new Ledger(newId());
-        this.payloads = new Payloads(database, blobs, clock);
+        this.payloads = new Payloads(database, blobs, headroom, clock);
         this.versions = new Versions(database, payloads, blobs, dataFolder, clock);
         this.retention = new Retention(database, ledger, clock, limits);
         this.intake = new JobIntake(database, payloads, ledger, retention, clock, limits.maxQueuedBytes());
@@ -74,7 +85,7 @@ public final class Store implements AutoCloseable {
     }
 
     static Store embedded(Path folder, Headroom headroom, Limits limits, InstantSource clock) throws IOException {
-        FolderBlobs blobs = FolderBlobs.in(folder);
+        FolderBlobs blobs = FolderBlobs.in(folder, Payloads.TENSORS, Payloads.JOBS);
         FileChannel lock =
                 FileChannel.open(folder.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
@@ -84,12 +95,7 @@ public final class Store implements AutoCloseable {
             Path file = folder.resolve("warpline.db");
             requireDatabase(folder, file);
             Store store = new Store(
-                    new Database(Dialect.SQLITE, Pools.sqlite(file), headroom, new Reserve(folder.resolve(RESERVE))),
-                    blobs,
-                    lock,
-                    folder,
-                    limits,
-                    clock);
+                    Database.embedded(file, folder.resolve(RESERVE)), blobs, headroom, lock, folder, limits, clock);
             FolderBlobs.sync(folder);
             store.sweepInterruptedWrites();
             return store;
@@ -104,13 +110,14 @@ public final class Store implements AutoCloseable {
             throws IOException {
         Files.createDirectories(dataFolder);
         Blobs blobs = switch (location) {
-            case Folder folder -> FolderBlobs.in(folder.path());
-            case Bucket bucket -> new BucketBlobs(bucket, BucketBlobs.Limits.S3);
+            case Folder folder -> FolderBlobs.in(folder.path(), Payloads.TENSORS, Payloads.JOBS);
+            case Bucket bucket -> new BucketBlobs(bucket.name(), bucket.prefix(), bucket.region(), bucket.endpoint());
         };
         Headroom headroom = location instanceof Folder(Path path) ? Headroom.of(path, false) : Headroom.NONE;
         Store store = new Store(
-                new Database(Dialect.POSTGRESQL, Pools.postgres(server), headroom, null),
+                Database.shared(server.url(), server.user(), server.password()),
                 blobs,
+                headroom,
                 () -> {},
                 dataFolder,
                 limits,
@@ -125,7 +132,7 @@ public final class Store implements AutoCloseable {
     }
 
     public boolean isShared() {
-        return database.dialect == Dialect.POSTGRESQL;
+        return database.isShared();
     }
 
     public Versions versions() {

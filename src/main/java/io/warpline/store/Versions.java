@@ -1,6 +1,9 @@
 package io.warpline.store;
 
 import io.warpline.problem.Problem;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.sql.Database;
+import io.warpline.store.sql.Sql;
 import io.warpline.tensor.Tensor;
 import io.warpline.wire.NpyFiles;
 import java.io.IOException;
@@ -145,7 +148,7 @@ public final class Versions {
                 payload,
                 () -> database.write(sql -> {
                     // Other files may have been written at the same time.
-                    if (database.headroom.roomForFiles(sql) < 0) {
+                    if (payloads.headroom.roomForFiles(sql) < 0) {
                         throw payloads.noRoom();
                     }
                     Payloads.keep(sql, Stream.of(payload));
@@ -156,7 +159,7 @@ public final class Versions {
     /** Returns whether it replaces a version. */
     public boolean savePipeline(Key key, byte[] document, Guard guard) {
         return database.write(sql -> {
-            if (database.headroom.roomForRows(sql, document.length) < document.length) {
+            if (payloads.headroom.roomForRows(sql, document.length) < document.length) {
                 throw payloads.noRoom();
             }
             return save(sql, PIPELINE, key, document, guard);
@@ -183,7 +186,7 @@ public final class Versions {
 
     /** Makes litter of the retired versions that no job holds. */
     void sweep() {
-        long before = clock.millis() - (database.dialect == Dialect.SQLITE ? 0 : SHARED_GRACE.toMillis());
+        long before = clock.millis() - (database.isShared() ? SHARED_GRACE.toMillis() : 0);
         database.relieve(sql -> Payloads.drop(
                 sql,
                 sql
@@ -254,7 +257,7 @@ public final class Versions {
 
     /** A shared file is copied too, since reading the mapping of one that another machine has deleted would end the process. */
     private MappedFile map(String name) throws IOException {
-        if (database.dialect == Dialect.SQLITE) {
+        if (!database.isShared()) {
             return new MappedFile(dataFolder.resolve(name));
         }
         try (FileChannel copy = newCopy();

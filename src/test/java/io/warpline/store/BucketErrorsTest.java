@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
 import io.warpline.problem.Code;
+import io.warpline.store.blob.Blobs;
+import io.warpline.store.blob.BucketBlobs;
+import io.warpline.store.sql.Database;
 import io.warpline.testing.Bodies;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -55,14 +58,12 @@ class BucketErrorsTest {
         });
         server.start();
         bucket = new BucketBlobs(
-                new Store.Bucket(
-                        "warpline",
-                        "",
-                        "us-east-1",
-                        URI.create("http://127.0.0.1:" + server.getAddress().getPort())),
-                BucketBlobs.Limits.S3);
-        database = new Database(Dialect.SQLITE, Pools.sqlite(folder.resolve("db")), Headroom.NONE, null);
-        payloads = new Payloads(database, bucket, InstantSource.system());
+                "warpline",
+                "",
+                "us-east-1",
+                URI.create("http://127.0.0.1:" + server.getAddress().getPort()));
+        database = Database.embedded(folder.resolve("db"), folder.resolve("reserve"));
+        payloads = new Payloads(database, bucket, Headroom.NONE, InstantSource.system());
     }
 
     @AfterEach

@@ -44,7 +44,7 @@ class DataFolderTest {
 
     @Test
     void refusesALaterFormat() throws SQLException {
-        execute("PRAGMA user_version = " + (Migrations.FORMAT + 1));
+        execute("PRAGMA user_version = 1000");
         assertThatThrownBy(() -> open(folder)).hasMessageContaining("later release");
     }
 
@@ -87,7 +87,7 @@ class DataFolderTest {
     }
 
     private static Store open(Path folder) throws IOException {
-        return Store.embedded(folder, StoreContract.LIMITS, InstantSource.system());
+        return Store.embedded(folder, StoreRig.LIMITS, InstantSource.system());
     }
 
     private void execute(String sql) throws SQLException {

@@ -33,7 +33,7 @@ class HeadroomTest {
     @BeforeEach
     void open() throws IOException {
         store = Store.embedded(
-                folder, new Headroom(HEADROOM, () -> freeBytes, true), StoreContract.LIMITS, InstantSource.system());
+                folder, new Headroom(HEADROOM, () -> freeBytes, true), StoreRig.LIMITS, InstantSource.system());
     }
 
     @AfterEach
@@ -48,19 +48,19 @@ class HeadroomTest {
         Versions.Key key = new Versions.Key("t", "name", Store.newId(), null);
         assertRefused(() -> add("small", 1));
         assertRefused(() -> store.versions().savePipeline(key, new byte[1], _ -> {}));
-        assertRefused(() -> store.versions().writeTensor("t", "name", StoreContract.TENSOR));
+        assertRefused(() -> store.versions().writeTensor("t", "name", StoreRig.TENSOR));
         List<Claim> claims = store.queue().claim(9, 9, _ -> 0);
         assertThat(claims).extracting(Claim::id).containsExactly("accepted");
-        assertThat(store.queue().finish(claims.getFirst(), StoreContract.SUCCESS, List.of(StoreContract.TENSOR)))
+        assertThat(store.queue().finish(claims.getFirst(), StoreRig.SUCCESS, List.of(StoreRig.TENSOR)))
                 .isTrue();
     }
 
     @Test
     void aFileMustFitBesideTheHeadroom() {
-        freeBytes = HEADROOM + StoreContract.LARGE + Ledger.OVERHEAD_BYTES;
-        assertRefused(() -> add("over", StoreContract.LARGE + 1025));
+        freeBytes = HEADROOM + StoreRig.LARGE + Ledger.OVERHEAD_BYTES;
+        assertRefused(() -> add("over", StoreRig.LARGE + 1025));
         assertThat(folder.resolve(Payloads.JOBS)).isEmptyDirectory();
-        add("within", StoreContract.LARGE);
+        add("within", StoreRig.LARGE);
     }
 
     @Test
@@ -75,28 +75,28 @@ class HeadroomTest {
 
     @Test
     void theRoomForAResultIsKeptFromOtherJobsAndTensors() {
-        Tensor result = Tensors.zeros(DType.UINT8, Shape.of(StoreContract.LARGE));
+        Tensor result = Tensors.zeros(DType.UINT8, Shape.of(StoreRig.LARGE));
         long resultBytes = NpyFiles.sizeOf(result.type());
         freeBytes = HEADROOM + resultBytes * 3 / 2;
         add("accepted", 1, resultBytes);
         assertRefused(() -> add("second", 1, resultBytes));
-        assertRefused(() -> add("large", StoreContract.LARGE));
+        assertRefused(() -> add("large", StoreRig.LARGE));
         assertRefused(() -> store.versions().writeTensor("t", "name", result));
         assertThat(store.queue()
-                        .finish(store.queue().claim(9, 9, _ -> 0).getFirst(), StoreContract.SUCCESS, List.of(result)))
+                        .finish(store.queue().claim(9, 9, _ -> 0).getFirst(), StoreRig.SUCCESS, List.of(result)))
                 .isTrue();
     }
 
     @Test
     void aResultWaitsIfAnotherProgramHasFilledTheDisk() {
-        Tensor result = Tensors.zeros(DType.UINT8, Shape.of(StoreContract.LARGE));
+        Tensor result = Tensors.zeros(DType.UINT8, Shape.of(StoreRig.LARGE));
         add("accepted", 1, NpyFiles.sizeOf(result.type()));
         Claim claim = store.queue().claim(9, 9, _ -> 0).getFirst();
-        freeBytes = StoreContract.LARGE;
-        assertRefused(() -> store.queue().finish(claim, StoreContract.SUCCESS, List.of(result)));
+        freeBytes = StoreRig.LARGE;
+        assertRefused(() -> store.queue().finish(claim, StoreRig.SUCCESS, List.of(result)));
         assertThat(store.outages().getLast().cause()).contains("no room");
         freeBytes = HEADROOM;
-        assertThat(store.queue().finish(claim, StoreContract.SUCCESS, List.of(result)))
+        assertThat(store.queue().finish(claim, StoreRig.SUCCESS, List.of(result)))
                 .isTrue();
     }
 
@@ -115,7 +115,7 @@ class HeadroomTest {
     }
 
     private void add(String id, int bodyBytes, long resultBytes) {
-        JobIntake.NewJob job = new JobIntake.NewJob(id, "t", "sum", 5, StoreContract.ORDER, resultBytes, null);
+        JobIntake.NewJob job = new JobIntake.NewJob(id, "t", "sum", 5, StoreRig.ORDER, resultBytes, null);
         assertThat(store.intake().add(job, MemorySegment.ofArray(new byte[bodyBytes])))
                 .isPresent();
     }

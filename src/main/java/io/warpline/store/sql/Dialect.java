@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -22,7 +22,7 @@ enum Dialect {
                 String translated = statement
                         .replaceAll("\\sFOR UPDATE( SKIP LOCKED)?", "")
                         .replaceAll("= ANY\\((:\\w+)\\)", "IN (SELECT value FROM json_each($1))")
-                        .replace(NOW_MILLIS, "CAST(unixepoch('subsec') * 1000 AS INTEGER)");
+                        .replace(Sql.NOW_MILLIS, "CAST(unixepoch('subsec') * 1000 AS INTEGER)");
                 return Optional.of(_ -> translated);
             });
             jdbi.registerArgument(new JsonArray<long[]>() {});
@@ -47,9 +47,6 @@ enum Dialect {
                     CASE WHEN current_setting('transaction_timeout', true) IS NOT NULL THEN set_config('transaction_timeout', '30s', true) END""");
         }
     };
-
-    /** The database's clock, which is the same for every replica. */
-    static final String NOW_MILLIS = "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)";
 
     abstract void configure(Jdbi jdbi);
 

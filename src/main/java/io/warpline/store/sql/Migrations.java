@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

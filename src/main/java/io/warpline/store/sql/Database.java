@@ -1,11 +1,14 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
+import io.warpline.problem.RepeatFilter;
+import io.warpline.problem.Unwritable;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -20,20 +23,25 @@ import org.jspecify.annotations.Nullable;
  * SQLite or PostgreSQL, in this release's format. Every method blocks, and fails with a {@link Problem}: an {@link Code#INTERNAL} one
  * if it is no use trying again.
  */
-final class Database implements AutoCloseable {
+public final class Database implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Database.class);
 
     /** Some work may succeed while other work keeps failing, as on a read-only server. Whatever fails is tried again sooner than this. */
-    static final Duration QUIET_TIME = Duration.ofSeconds(5);
+    public static final Duration QUIET_TIME = Duration.ofSeconds(5);
 
-    interface Work<T> {
+    public interface Work<T> {
         T run(Handle sql);
     }
 
-    final Dialect dialect;
-    final Headroom headroom;
-    final Outage outage = new Outage("database", QUIET_TIME);
+    /** The items that wait with the same instance are passed to it together. */
+    public interface Bulk<I, O> {
+        /** Returns a result for each item, in order. */
+        List<O> run(Handle sql, List<I> items);
+    }
 
+    public final Outage outage = new Outage("database", QUIET_TIME);
+
+    private final Dialect dialect;
     private final HikariDataSource pool;
     private final Jdbi jdbi;
     private final GroupCommit writer;
@@ -41,8 +49,7 @@ final class Database implements AutoCloseable {
     private final RepeatFilter refusals = new RepeatFilter();
 
     /** @param reserve null where the disk is not ours */
-    Database(Dialect dialect, HikariConfig config, Headroom headroom, @Nullable Reserve reserve) throws IOException {
-        this.headroom = headroom;
+    private Database(Dialect dialect, HikariConfig config, @Nullable Reserve reserve) throws IOException {
         this.reserve = reserve;
         this.dialect = dialect;
         try {
@@ -63,8 +70,22 @@ final class Database implements AutoCloseable {
         writer = new GroupCommit(jdbi, pool, dialect);
     }
 
+    /** Opens SQLite. The file {@code reserve} holds room on its disk. */
+    public static Database embedded(Path file, Path reserve) throws IOException {
+        return new Database(Dialect.SQLITE, Pools.sqlite(file), new Reserve(reserve));
+    }
+
+    /** Opens PostgreSQL. */
+    public static Database shared(String url, @Nullable String user, @Nullable String password) throws IOException {
+        return new Database(Dialect.POSTGRESQL, Pools.postgres(url, user, password), null);
+    }
+
+    public boolean isShared() {
+        return dialect == Dialect.POSTGRESQL;
+    }
+
     /** Runs at once, each statement by itself. It is for reading, and for a write that must not wait behind others. */
-    <T> T read(Work<T> work) {
+    public <T> T read(Work<T> work) {
         try (Handle sql = jdbi.open()) {
             T result = work.run(sql);
             outage.end();
@@ -75,12 +96,12 @@ final class Database implements AutoCloseable {
     }
 
     /** The work is atomic, and on disk when this returns. It may be rolled back and run again. */
-    <T> T write(Work<T> work) {
+    public <T> T write(Work<T> work) {
         return write((sql, _) -> List.of(work.run(sql)), work);
     }
 
     /** The same for work that deletes, which must succeed on a full disk too. */
-    <T> T relieve(Work<T> work) {
+    public <T> T relieve(Work<T> work) {
         try {
             return write(work);
         } catch (Problem problem) {
@@ -91,14 +112,14 @@ final class Database implements AutoCloseable {
         }
     }
 
-    void restoreReserve() {
+    public void restoreReserve() {
         if (reserve != null) {
             reserve.restore();
         }
     }
 
     /** Writes, for work that is quicker done for many items at once. */
-    <I, O> O write(GroupCommit.Bulk<I, O> bulk, I item) {
+    public <I, O> O write(Bulk<I, O> bulk, I item) {
         try {
             O result = writer.commit(bulk, item);
             outage.end();
@@ -129,7 +150,7 @@ final class Database implements AutoCloseable {
         }
         outage.begin(SqlErrors.reasonOf(cause));
         return kind == SqlErrors.Kind.DISK && isWrite
-                ? FolderBlobs.cannotWrite(cause)
+                ? Unwritable.dataFolder(cause)
                 : Problem.of(
                         Code.UNAVAILABLE, "The database does not answer. The log has the cause. Try again shortly.");
     }

@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.blob;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -21,6 +21,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.commons.io.FilenameUtils;
 import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.exception.AwsErrorDetails;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -37,7 +38,7 @@ import software.amazon.awssdk.services.s3.model.S3Error;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Payloads as objects in an S3-compatible bucket. The credentials come from wherever the AWS SDK looks. */
-final class BucketBlobs implements Blobs {
+public final class BucketBlobs implements Blobs {
     private static final Logger LOG = Logger.getLogger(BucketBlobs.class);
 
     /**
@@ -70,22 +71,26 @@ final class BucketBlobs implements Blobs {
     private final String prefix;
     private final Limits limits;
 
-    BucketBlobs(Store.Bucket location, Limits limits) {
+    /** @param endpoint null for Amazon's own */
+    public BucketBlobs(String bucket, String prefix, String region, @Nullable URI endpoint) {
+        this(bucket, prefix, region, endpoint, Limits.S3);
+    }
+
+    BucketBlobs(String bucket, String prefix, String region, @Nullable URI endpoint, Limits limits) {
         S3ClientBuilder builder = S3Client.builder()
-                .region(Region.of(location.region()))
+                .region(Region.of(region))
                 .httpClientBuilder(Apache5HttpClient.builder()
                         .maxConnections(MAX_CONNECTIONS)
                         .socketTimeout(limits.stall()))
                 // Other makers' servers seldom have Amazon's newer checksums, and payloads have their own.
                 .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED);
-        URI endpoint = location.endpoint();
         if (endpoint != null) {
             // Nor do they have a host name for each bucket.
             builder.endpointOverride(endpoint).forcePathStyle(true).addPlugin(LegacyMd5Plugin.create());
         }
         this.client = builder.build();
-        this.bucket = location.name();
-        this.prefix = location.prefix();
+        this.bucket = bucket;
+        this.prefix = prefix;
         this.limits = limits;
     }
 

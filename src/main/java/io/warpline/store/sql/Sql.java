@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,19 +11,22 @@ import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
 /** What the store's statements share, beyond JDBI's own. */
-final class Sql {
+public final class Sql {
+    /** The database's clock, which is the same for every replica. */
+    public static final String NOW_MILLIS = "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)";
+
     private Sql() {}
 
     /** For {@code = ANY(:name)}. */
-    static <T> long[] longs(Collection<T> items, ToLongFunction<T> value) {
+    public static <T> long[] longs(Collection<T> items, ToLongFunction<T> value) {
         return items.stream().mapToLong(value).toArray();
     }
 
-    static <T> String[] texts(Collection<T> items, Function<T, String> value) {
+    public static <T> String[] texts(Collection<T> items, Function<T, String> value) {
         return items.stream().map(value).toArray(String[]::new);
     }
 
-    static @Nullable Long optionalLong(ResultSet row, String column) throws SQLException {
+    public static @Nullable Long optionalLong(ResultSet row, String column) throws SQLException {
         long value = row.getLong(column);
         return row.wasNull() ? null : value;
     }
@@ -33,7 +36,8 @@ final class Sql {
      *
      * @return how many rows each changed, but not for an {@code INSERT}, since PostgreSQL's driver merges those
      */
-    static <T> int[] batch(Handle sql, String statement, Collection<T> items, BiConsumer<PreparedBatch, T> binder) {
+    public static <T> int[] batch(
+            Handle sql, String statement, Collection<T> items, BiConsumer<PreparedBatch, T> binder) {
         if (items.isEmpty()) {
             return new int[0];
         }

@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.blob;
 
 import io.warpline.problem.Problem;
 import java.io.IOException;
@@ -12,7 +12,7 @@ import java.util.List;
  *
  * <p>An {@link IOException} is an outage, unless it is {@link Refused} or says that the blob is missing.
  */
-interface Blobs extends AutoCloseable {
+public interface Blobs extends AutoCloseable {
     /** What S3 takes in one request. */
     int MAX_DELETED_AT_ONCE = 1000;
 
@@ -20,7 +20,7 @@ interface Blobs extends AutoCloseable {
     final class Refused extends IOException {
         private static final long serialVersionUID = 1;
 
-        final Problem problem;
+        public final Problem problem;
 
         Refused(Problem problem) {
             super(problem.detail());

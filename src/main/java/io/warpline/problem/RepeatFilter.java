@@ -1,11 +1,11 @@
-package io.warpline.store;
+package io.warpline.problem;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.time.Duration;
 
 /** Keeps work that meets the same trouble several times a second from filling the log. */
-final class RepeatFilter {
+public final class RepeatFilter {
     private static final int MAX_MESSAGES = 1000;
 
     private final Cache<String, Boolean> seen = Caffeine.newBuilder()
@@ -14,7 +14,7 @@ final class RepeatFilter {
             .build();
 
     /** Whether the last minute has not had it. */
-    boolean isNew(String message) {
+    public boolean isNew(String message) {
         return seen.asMap().putIfAbsent(message, true) == null;
     }
 }

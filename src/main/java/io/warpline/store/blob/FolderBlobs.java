@@ -1,28 +1,26 @@
-package io.warpline.store;
+package io.warpline.store.blob;
 
-import io.warpline.problem.Code;
-import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.Objects;
+import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /** Payloads as files. */
-record FolderBlobs(Path folder) implements Blobs {
+public record FolderBlobs(Path folder) implements Blobs {
     /** The JDK copies a heap buffer whole for each write. */
     private static final long MAX_WRITE_BYTES = 16 << 20;
 
-    /** Makes the folder if need be. */
-    static FolderBlobs in(Path folder) throws IOException {
-        Files.createDirectories(folder.resolve(Payloads.TENSORS));
-        Files.createDirectories(folder.resolve(Payloads.JOBS));
+    /** Makes the folder if need be, and the folders within it that names begin with. */
+    public static FolderBlobs in(Path folder, String... subfolders) throws IOException {
+        for (String subfolder : subfolders) {
+            Files.createDirectories(folder.resolve(subfolder));
+        }
         sync(folder);
         return new FolderBlobs(folder);
     }
@@ -60,28 +58,15 @@ record FolderBlobs(Path folder) implements Blobs {
 
     @Override
     public void probe() throws IOException {
-        String name = Payloads.JOBS + "probe-" + Store.newId();
+        String name = "probe-" + UUID.randomUUID();
         write(name, List.of(MemorySegment.ofArray(new byte[1])));
         delete(List.of(name));
     }
 
     /** Makes a folder's entries durable. */
-    static void sync(Path folder) throws IOException {
+    public static void sync(Path folder) throws IOException {
         try (FileChannel entries = FileChannel.open(folder)) {
             entries.force(true);
         }
-    }
-
-    /** The client is told the cause, but no path. */
-    static Problem cannotWrite(Exception cause) {
-        String reason = cause instanceof FileSystemException named ? named.getReason() : cause.getMessage();
-        return cannotWrite(Objects.requireNonNullElse(reason, "access is refused"));
-    }
-
-    static Problem cannotWrite(String reason) {
-        return Problem.of(
-                Code.INSUFFICIENT_STORAGE,
-                "Nothing was changed, because the data folder (WARPLINE_DATA_DIR) cannot be written: %s. If its disk is full, delete tensors or jobs, or make room.",
-                reason);
     }
 }

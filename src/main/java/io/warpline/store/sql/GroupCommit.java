@@ -1,8 +1,9 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.store.sql.Database.Bulk;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
@@ -28,12 +29,6 @@ import org.jdbi.v3.core.JdbiException;
 final class GroupCommit implements AutoCloseable {
     private static final int MAX_WAITING = 65_536;
     private static final int MAX_IN_GROUP = 4096;
-
-    /** The items that wait with the same instance are passed to it together. */
-    interface Bulk<I, O> {
-        /** Returns a result for each item, in order. */
-        List<O> run(Handle sql, List<I> items);
-    }
 
     private record Write(Bulk<Object, Object> bulk, Object item, CompletableFuture<Object> result) {}
 

@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import java.sql.SQLException;
 import java.sql.SQLTransientException;

@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.blob;
 
 import java.io.IOException;
 import java.io.InputStream;

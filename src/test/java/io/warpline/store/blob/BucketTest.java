@@ -1,4 +1,4 @@
-package io.warpline.store;
+package io.warpline.store.blob;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -38,7 +39,7 @@ class BucketTest {
     @AutoClose
     private final Proxy proxy = new Proxy(s3.port);
 
-    private final String prefix = Store.newId();
+    private final String prefix = UUID.randomUUID().toString();
 
     @AutoClose
     private final Blobs bucket = open(new BucketBlobs.Limits(PART_BYTES, Server.PATIENCE));
@@ -106,6 +107,6 @@ class BucketTest {
     }
 
     private Blobs open(BucketBlobs.Limits limits) {
-        return new BucketBlobs(new Store.Bucket("warpline", prefix + "/", "us-east-1", proxy.endpoint()), limits);
+        return new BucketBlobs("warpline", prefix + "/", "us-east-1", proxy.endpoint(), limits);
     }
 }

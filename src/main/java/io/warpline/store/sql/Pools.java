@@ -1,8 +1,9 @@
-package io.warpline.store;
+package io.warpline.store.sql;
 
 import com.zaxxer.hikari.HikariConfig;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
@@ -43,12 +44,12 @@ final class Pools {
         return pool;
     }
 
-    static HikariConfig postgres(Store.Server server) {
+    static HikariConfig postgres(String url, @Nullable String user, @Nullable String password) {
         HikariConfig pool = pool();
         pool.setDriverClassName("org.postgresql.Driver");
-        pool.setJdbcUrl(server.url());
-        pool.setUsername(server.user());
-        pool.setPassword(server.password());
+        pool.setJdbcUrl(url);
+        pool.setUsername(user);
+        pool.setPassword(password);
         pool.addDataSourceProperty("ApplicationName", "warpline");
         pool.addDataSourceProperty("socketTimeout", Long.toString(ANSWER_TIMEOUT.toSeconds()));
         // A pooler such as PgBouncer gives each transaction any connection, so nothing may stay in one.
