@@ -4,6 +4,9 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One version of a saved tensor, mapped from its file. */
 public final class TensorFile implements AutoCloseable {
@@ -12,9 +15,13 @@ public final class TensorFile implements AutoCloseable {
     private final Versions.Key key;
     private final MappedFile file;
     private final Tensor tensor;
+    private final LongConsumer onFirstChecksum;
+    private @Nullable Long checksum;
 
-    /** Takes over {@code file}. */
-    TensorFile(Versions.Key key, MappedFile file) {
+    /** Takes over {@code file}. If the version has no checksum, {@code onFirstChecksum} gets the one of its first reading. */
+    TensorFile(Versions.Key key, MappedFile file, LongConsumer onFirstChecksum) {
+        this.onFirstChecksum = onFirstChecksum;
+        this.checksum = key.checksum();
         this.key = key;
         this.file = file;
         try {
@@ -30,9 +37,13 @@ public final class TensorFile implements AutoCloseable {
     }
 
     /** Checks the whole file each time, since the system may read its pages from the disk again. Throws a {@link Problem} for damage. */
-    public MemorySegment elements() {
+    public synchronized MemorySegment elements() {
         try {
-            if (!Checksums.matches(key.checksum(), file.bytes())) {
+            long found = Checksums.of(List.of(file.bytes()));
+            if (checksum == null) {
+                checksum = found;
+                onFirstChecksum.accept(found);
+            } else if (checksum != found) {
                 throw Damage.ofVersion(KIND, key, Damage.CHANGED);
             }
             return tensor.data();

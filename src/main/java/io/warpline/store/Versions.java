@@ -21,12 +21,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jboss.logging.Logger;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.StatementContext;
 import org.jspecify.annotations.Nullable;
 
 /** Saved tensors and pipelines. A name has one current version. Those it had before stay for as long as jobs hold them. */
 public final class Versions {
+    private static final Logger LOG = Logger.getLogger(Versions.class);
+
     private static final String TENSOR = "tensor";
     private static final String PIPELINE = "pipeline";
 
@@ -109,7 +112,10 @@ public final class Versions {
     /** The caller owns the file. Throws a {@link Problem} if it is missing, or is not a whole .npy file. */
     public TensorFile openTensor(Key key) {
         try {
-            return new TensorFile(key, map(payloadOf(key.version())));
+            return new TensorFile(
+                    key,
+                    map(payloadOf(key.version())),
+                    checksum -> Thread.startVirtualThread(() -> addChecksum(key, checksum)));
         } catch (NoSuchFileException e) {
             payloads.requireReachable();
             throw Damage.ofVersion(TENSOR, key, Damage.MISSING);
@@ -253,6 +259,18 @@ public final class Versions {
                 .orElse(new Retired(null, revision));
         guard.check(retired.version());
         return retired;
+    }
+
+    /** Tensors can outlive many releases, so those that format 3 stored are protected from their first reading on. */
+    private void addChecksum(Key key, long checksum) {
+        try {
+            database.write(sql -> sql.execute(
+                    "UPDATE versions SET checksum = ? WHERE version = ? AND checksum IS NULL",
+                    checksum,
+                    key.version()));
+        } catch (Problem e) {
+            LOG.debug("The next process to read the tensor will add its checksum", e);
+        }
     }
 
     /** A shared file is copied too, since reading the mapping of one that another machine has deleted would end the process. */

@@ -14,6 +14,7 @@ import io.warpline.testing.RunningService;
 import io.warpline.testing.S3;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -66,6 +67,21 @@ class ServersIT {
             proxy.isDown = false;
             await().untilAsserted(() ->
                     assertThat(two.post("/v1/ops/sum", GAIN).data()).isEqualTo("2.0"));
+        }
+    }
+
+    @Test
+    void aSlowBucketIsSweptInBatches() throws Exception {
+        String url = postgres.newDatabase();
+        try (Proxy proxy = new Proxy(s3.port);
+                RunningService service = start(url, S3.settingsAt(proxy.endpoint()))) {
+            service.port();
+            proxy.latency = Duration.ofMillis(25);
+            Databases.execute(url, "INSERT INTO litter SELECT 'jobs/' || generate_series(1, 1200), 0");
+            service.put("/v1/tensors/gain", json("[1]")).has(201);
+            await().until(() ->
+                    Databases.column(url, "SELECT payload FROM litter").isEmpty());
+            assertThat(proxy.requests).hasValueLessThan(30);
         }
     }
 

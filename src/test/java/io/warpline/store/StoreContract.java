@@ -4,6 +4,7 @@ import static io.warpline.testing.Problems.assertProblem;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -270,6 +271,17 @@ abstract class StoreContract extends StoreRig {
         assertThat(status("a").error().detail()).contains("record of job a is damaged");
         store.records().remove("t", "a");
         assertEmpty();
+    }
+
+    @Test
+    void aTensorWithoutAChecksumGetsOneWhenItIsRead() throws SQLException {
+        Versions.Key saved = saveTensor();
+        execute("UPDATE versions SET checksum = NULL");
+        try (TensorFile file =
+                store.versions().openTensor(store.versions().tensorsOf("t").getFirst())) {
+            assertThat(Tensors.reals(new Tensor(file.type(), file.elements()))).containsExactly(1, 2, 3, 4);
+        }
+        await().untilAsserted(() -> assertThat(store.versions().tensorsOf("t")).containsExactly(saved));
     }
 
     @Test
