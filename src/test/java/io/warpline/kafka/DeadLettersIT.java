@@ -11,6 +11,7 @@ import io.warpline.testing.Reply;
 import io.warpline.testing.RunningService;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -243,7 +244,7 @@ class DeadLettersIT {
     private static List<JsonNode> list(String query) {
         List<JsonNode> entries = new ArrayList<>();
         for (String page = LIST + "?" + query; page != null; ) {
-            JsonNode answer = askPatiently("GET", page);
+            JsonNode answer = page(page);
             answer.get("dead_letters").forEach(entries::add);
             page = answer.get("next").textValue();
         }
@@ -284,9 +285,12 @@ class DeadLettersIT {
                 .getFirst();
     }
 
-    /** A broker on a busy machine can be too late for the service. */
-    private static JsonNode askPatiently(String method, String path) {
-        return await().until(() -> ask(method, path), reply -> reply.status != 503)
+    /** It asks again if the broker was too late for the service, as it can be on a busy machine. */
+    private static JsonNode page(String path) {
+        return await().pollDelay(Duration.ZERO)
+                .until(
+                        () -> ask("GET", path),
+                        reply -> reply.status != 503 || !reply.text().contains("imed out"))
                 .ok()
                 .json();
     }

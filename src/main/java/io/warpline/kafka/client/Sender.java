@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.commons.lang3.ArrayUtils;
@@ -46,8 +47,7 @@ public final class Sender {
 
     private enum Patience {
         ONE_TRY,
-        WHILE_BROKERS_ARE_DOWN,
-        ENDLESS
+        WHILE_BROKERS_ARE_DOWN
     }
 
     private final Function<ProducerKind, Producer<byte[], byte[]>> opener;
@@ -55,8 +55,10 @@ public final class Sender {
     private final Cluster cluster;
     private final BooleanSupplier isEnding;
 
-    /** Of the topic that is insisted on. It ends when that next takes a record. */
+    /** Of the topic that is insisted on. One partition may fail while others work, so it lasts while any record is failing. */
     private final Outage outage;
+
+    private final AtomicInteger failingRecords = new AtomicInteger();
 
     public Sender(
             Function<ProducerKind, Producer<byte[], byte[]>> opener,
@@ -71,7 +73,24 @@ public final class Sender {
 
     /** Waits even for a topic that refuses, and reports that as an outage. Returns false if it takes only other records. */
     public boolean insist(ProducerRecord<byte[], byte[]> record) {
-        return send(record, kindFor(record), Patience.ENDLESS) instanceof Acknowledged;
+        ProducerKind kind = kindFor(record);
+        Verdict verdict = send(record, kind, Patience.ONE_TRY);
+        if (verdict instanceof TopicRefused) {
+            failingRecords.incrementAndGet();
+            try {
+                for (Backoff backoff = new Backoff(); verdict instanceof TopicRefused(String reason); ) {
+                    report("Records cannot be sent to " + record.topic() + ": " + reason);
+                    backoff.pause();
+                    verdict = send(record, kind, Patience.ONE_TRY);
+                }
+            } finally {
+                failingRecords.decrementAndGet();
+            }
+        }
+        if (verdict instanceof Acknowledged && failingRecords.get() == 0) {
+            outage.end();
+        }
+        return verdict instanceof Acknowledged;
     }
 
     /** Waits for brokers that are down, but not for a topic that refuses. */
@@ -121,9 +140,6 @@ public final class Sender {
             Throwable failure;
             try {
                 sendOnce(record, producers.computeIfAbsent(kind, opener));
-                if (patience == Patience.ENDLESS) {
-                    outage.end();
-                }
                 return new Acknowledged();
             } catch (ExecutionException e) {
                 failure = Objects.requireNonNullElse(e.getCause(), e);
@@ -142,9 +158,7 @@ public final class Sender {
             cancelIfEnding();
             // A full buffer says nothing about this record's topic.
             tries = cluster.isReachable() && !(failure instanceof BufferExhaustedException) ? tries + 1 : 0;
-            if (patience == Patience.ENDLESS) {
-                outage.begin("Records cannot be sent to " + record.topic() + ": " + reason);
-            } else if (patience == Patience.ONE_TRY || tries == MAX_TRIES || isMissingTopic(failure)) {
+            if (patience == Patience.ONE_TRY || tries == MAX_TRIES || isMissingTopic(failure)) {
                 return new TopicRefused(reason);
             }
         }
