@@ -3,13 +3,10 @@ package io.warpline.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
-import io.warpline.problem.Code;
-import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.service.AsyncJobs;
 import io.warpline.service.JobService;
 import io.warpline.wire.JobStatus;
-import io.warpline.wire.Query;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -18,10 +15,8 @@ import jakarta.ws.rs.core.Context;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.commons.lang3.math.NumberUtils;
 import org.eclipse.microprofile.openapi.annotations.Operation;
 import org.jspecify.annotations.Nullable;
@@ -46,16 +41,14 @@ public final class JobResource {
     @Operation(hidden = true)
     @GET
     public JobListing listJobs(@Context RoutingContext routing) {
-        Map<String, String> query = queryOf(routing, "state", "limit", "cursor");
-        Set<JobStatus.State> states = query.containsKey("state")
-                ? Stream.of(query.get("state").split(",", -1))
-                        .map(JobStatus.State::named)
-                        .collect(Collectors.toSet())
+        QueryParameters query = new QueryParameters(routing, "state", "limit", "cursor");
+        Set<JobStatus.State> states = query.has("state")
+                ? query.list("state").map(JobStatus.State::named).collect(Collectors.toSet())
                 : EnumSet.allOf(JobStatus.State.class);
-        int limit = (int) number(query, "limit", DEFAULT_PAGE, MAX_PAGE);
+        int limit = (int) query.number("limit", DEFAULT_PAGE, MAX_PAGE);
         AsyncJobs.Page page =
-                jobsOf(routing).list(states, number(query, "cursor", Long.MAX_VALUE, Long.MAX_VALUE), limit);
-        String filter = query.containsKey("state")
+                jobsOf(routing).list(states, query.number("cursor", Long.MAX_VALUE, Long.MAX_VALUE), limit);
+        String filter = query.has("state")
                 ? "&state="
                         + states.stream().sorted().map(JobStatus.State::label).collect(Collectors.joining(","))
                 : "";
@@ -68,7 +61,7 @@ public final class JobResource {
     @GET
     @Path("{id}")
     public ObjectNode readJob(@PathParam("id") String id, @Context RoutingContext routing) {
-        String wait = queryOf(routing, "wait").getOrDefault("wait", "0");
+        String wait = new QueryParameters(routing, "wait").text("wait").orElse("0");
         double seconds = NumberUtils.toDouble(wait, -1);
         if (!(seconds >= 0)) {
             throw Problem.invalid(
@@ -88,26 +81,5 @@ public final class JobResource {
 
     private AsyncJobs jobsOf(RoutingContext routing) {
         return service.asyncJobsOf(Gate.tenantOf(routing));
-    }
-
-    private static Map<String, String> queryOf(RoutingContext routing, String... known) {
-        Map<String, String> query = Query.parse(routing.request().query());
-        for (String name : query.keySet()) {
-            if (!List.of(known).contains(name)) {
-                throw Names.unknown(Code.INVALID_ARGUMENT, "parameter", name, List.of(known));
-            }
-        }
-        return query;
-    }
-
-    private static long number(Map<String, String> query, String name, long usual, long max) {
-        String text = query.get(name);
-        long value = text == null ? usual : NumberUtils.toLong(text, 0);
-        if (value < 1 || value > max) {
-            throw Problem.invalid(
-                    "The parameter '%s' must be a whole number from 1 to %d, but is %s.",
-                    name, max, Problem.quote(String.valueOf(text)));
-        }
-        return value;
     }
 }
