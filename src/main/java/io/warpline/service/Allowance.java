@@ -1,16 +1,16 @@
 package io.warpline.service;
 
-import static java.util.Objects.requireNonNull;
-
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.SequencedSet;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Room goes to the tenant that holds least, and to its jobs in their order. The next job is not overtaken while it waits, so it
  * cannot starve. Beside the limit there is a reserve for tenants that hold next to nothing, whose small jobs therefore never wait for
  * another tenant's to end.
+ *
+ * <p>While no job waits, asking and giving back take no lock. Every small job of a stream passes here twice, on any core.
  */
 final class Allowance {
 
@@ -30,37 +32,51 @@ final class Allowance {
         /** Completes when the job may go on. */
         final CompletableFuture<Boolean> granted = new CompletableFuture<>();
 
-        private final String tenant;
+        private final Account account;
         private final long sizeBytes;
+        private boolean hasQueued;
         private boolean isFromReserve;
 
-        private Share(String tenant, long sizeBytes) {
-            this.tenant = tenant;
+        private Share(Account account, long sizeBytes) {
+            this.account = account;
             this.sizeBytes = sizeBytes;
         }
 
         @Override
         public void close() {
-            announce(giveBack(this));
+            if (hasQueued) {
+                announce(giveBack(this));
+                return;
+            }
+            account.heldBytes.addAndGet(-sizeBytes);
+            usedBytes.addAndGet(-sizeBytes);
+            // A job that begins to wait raises this before it looks for room, so one of the two sees the other.
+            if (hasWaiters) {
+                announce(grant());
+            }
         }
     }
 
     private static final class Account {
         final SequencedSet<Share> waiting = new LinkedHashSet<>();
-        long heldBytes;
+        final AtomicLong heldBytes = new AtomicLong();
 
-        /** When it last got room, so that tenants that hold the same take turns. */
+        /** When it last got room from the queue, so that tenants that hold the same take turns. */
         long turn;
     }
 
     private final long limitBytes;
 
-    /** Of the tenants that wait or hold something. */
-    @GuardedBy("this")
-    private final Map<String, Account> accounts = new LinkedHashMap<>();
+    private final AtomicLong usedBytes = new AtomicLong();
+
+    /** An account lives as long as one of its shares. */
+    private final LoadingCache<String, Account> accounts =
+            Caffeine.newBuilder().weakValues().build(_ -> new Account());
 
     @GuardedBy("this")
-    private long usedBytes;
+    private final Set<Account> waiters = new LinkedHashSet<>();
+
+    private volatile boolean hasWaiters;
 
     @GuardedBy("this")
     private long usedReserveBytes;
@@ -74,74 +90,80 @@ final class Allowance {
 
     /** A very large job counts as three quarters of the limit, so that it runs beside small ones but no other such. */
     Share ask(String tenant, long sizeBytes) {
-        Share share = new Share(tenant, Math.clamp(sizeBytes, 1, limitBytes - limitBytes / 4));
-        announce(enqueue(share));
+        Share share = new Share(accounts.get(tenant), Math.clamp(sizeBytes, 1, limitBytes - limitBytes / 4));
+        if (!hasWaiters && take(share)) {
+            share.account.heldBytes.addAndGet(share.sizeBytes);
+            share.granted.complete(true);
+        } else {
+            announce(enqueue(share));
+        }
         return share;
     }
 
+    private boolean take(Share share) {
+        long before =
+                usedBytes.getAndUpdate(used -> used + share.sizeBytes <= limitBytes ? used + share.sizeBytes : used);
+        return before + share.sizeBytes <= limitBytes;
+    }
+
     private synchronized List<Share> enqueue(Share share) {
-        accounts.computeIfAbsent(share.tenant, _ -> new Account()).waiting.add(share);
+        share.hasQueued = true;
+        share.account.waiting.add(share);
+        waiters.add(share.account);
+        hasWaiters = true;
         return grant();
     }
 
     private synchronized List<Share> giveBack(Share share) {
-        Account account = requireNonNull(accounts.get(share.tenant));
-        if (!account.waiting.remove(share)) {
-            book(account, share, -share.sizeBytes);
-        }
-        if (account.heldBytes == 0 && account.waiting.isEmpty()) {
-            accounts.remove(share.tenant);
+        if (!share.account.waiting.remove(share)) {
+            share.account.heldBytes.addAndGet(-share.sizeBytes);
+            if (share.isFromReserve) {
+                usedReserveBytes -= share.sizeBytes;
+            } else {
+                usedBytes.addAndGet(-share.sizeBytes);
+            }
         }
         return grant();
     }
 
-    @GuardedBy("this")
-    private List<Share> grant() {
+    private synchronized List<Share> grant() {
         List<Share> granted = new ArrayList<>();
-        for (Account next = next();
-                next != null && usedBytes + next.waiting.getFirst().sizeBytes <= limitBytes;
-                next = next()) {
-            granted.add(admitFirst(next, false));
+        for (Account next = next(); next != null && take(next.waiting.getFirst()); next = next()) {
+            granted.add(admitFirst(next));
         }
         long reserveBytes = limitBytes / RESERVE_SHARE;
-        for (Account account : accounts.values()) {
+        for (Account account : waiters) {
             while (!account.waiting.isEmpty()
                     && account.waiting.getFirst().sizeBytes
                             <= Math.min(
                                     reserveBytes - usedReserveBytes,
-                                    reserveBytes / RESERVE_SHARE - account.heldBytes)) {
-                granted.add(admitFirst(account, true));
+                                    reserveBytes / RESERVE_SHARE - account.heldBytes.get())) {
+                Share share = admitFirst(account);
+                share.isFromReserve = true;
+                usedReserveBytes += share.sizeBytes;
+                granted.add(share);
             }
         }
+        waiters.removeIf(account -> account.waiting.isEmpty());
+        hasWaiters = !waiters.isEmpty();
         return granted;
     }
 
     @GuardedBy("this")
     private @Nullable Account next() {
-        return accounts.values().stream()
+        return waiters.stream()
                 .filter(account -> !account.waiting.isEmpty())
-                .min(Comparator.<Account>comparingLong(account -> account.heldBytes)
+                .min(Comparator.<Account>comparingLong(account -> account.heldBytes.get())
                         .thenComparingLong(account -> account.turn))
                 .orElse(null);
     }
 
     @GuardedBy("this")
-    private Share admitFirst(Account account, boolean fromReserve) {
+    private Share admitFirst(Account account) {
         Share share = account.waiting.removeFirst();
-        share.isFromReserve = fromReserve;
         account.turn = ++turns;
-        book(account, share, share.sizeBytes);
+        account.heldBytes.addAndGet(share.sizeBytes);
         return share;
-    }
-
-    @GuardedBy("this")
-    private void book(Account account, Share share, long change) {
-        account.heldBytes += change;
-        if (share.isFromReserve) {
-            usedReserveBytes += change;
-        } else {
-            usedBytes += change;
-        }
     }
 
     private static void announce(List<Share> shares) {

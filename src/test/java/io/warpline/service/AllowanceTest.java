@@ -2,13 +2,44 @@ package io.warpline.service;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.testing.Server;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class AllowanceTest {
 
     private final Allowance allowance = new Allowance(1600);
+
+    @Test
+    void jobsOnManyThreadsAllGetTheirTurnWithinTheLimit() {
+        Allowance shared = new Allowance(1000);
+        AtomicInteger holders = new AtomicInteger();
+        List<Callable<Integer>> threads = Stream.of("a", "a", "a", "b", "b", "c")
+                .<Callable<Integer>>map(tenant -> () -> {
+                    int most = 0;
+                    for (int job = 0; job < 5000; job++) {
+                        try (Allowance.Share share = shared.ask(tenant, 400)) {
+                            share.granted.get(Server.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                            most = Math.max(most, holders.incrementAndGet());
+                            Thread.yield();
+                            holders.decrementAndGet();
+                        }
+                    }
+                    return most;
+                })
+                .toList();
+        try (ExecutorService pool = Executors.newCachedThreadPool()) {
+            assertThat(threads.stream().map(pool::submit).toList())
+                    .allSatisfy(most -> assertThat(most.get()).isBetween(1, 2));
+        }
+        assertThat(List.of(shared.ask("a", 500), shared.ask("b", 500))).allMatch(share -> share.granted.isDone());
+    }
 
     @Test
     void aTinyJobDoesNotWaitBehindAnotherTenantsBacklog() {
