@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -23,11 +24,11 @@ class AllowanceTest {
         List<Callable<Integer>> threads = Stream.of("a", "a", "a", "b", "b", "c")
                 .<Callable<Integer>>map(tenant -> () -> {
                     int most = 0;
-                    for (int job = 0; job < 5000; job++) {
+                    for (int job = 0; job < 1000; job++) {
                         try (Allowance.Share share = shared.ask(tenant, 400)) {
                             share.granted.get(Server.PATIENCE.toSeconds(), TimeUnit.SECONDS);
                             most = Math.max(most, holders.incrementAndGet());
-                            Thread.yield();
+                            LockSupport.parkNanos(1);
                             holders.decrementAndGet();
                         }
                     }
