@@ -118,6 +118,7 @@ public final class PipelineShelf implements Target.Library {
         boolean replaces =
                 store.versions().savePipeline(key, document, version -> condition.require(KIND, name, version));
         labels.add(name);
+        // Not the one that was checked, which has linked the pipeline before it had its label.
         edition = edition.after(name, next);
         slot.filled();
         return new Saved<>(pipeline, replaces);
@@ -128,7 +129,7 @@ public final class PipelineShelf implements Target.Library {
         Map<String, Problem> damaged = new HashMap<>();
         for (Versions.Key key : store.versions().pipelinesOf(tenant)) {
             try {
-                next.put(key.name(), load(key));
+                next.put(key.name(), present(key.name(), key.version()).orElseGet(() -> load(key)));
                 labels.add(key.name());
             } catch (Problem problem) {
                 if (problem.code().isPassing()) {
@@ -159,8 +160,9 @@ public final class PipelineShelf implements Target.Library {
                         versions.entrySet().stream()
                                 .collect(Collectors.toMap(
                                         Map.Entry::getKey,
-                                        named -> load(
-                                                store.versions().keyOf(tenant, named.getKey(), named.getValue())))),
+                                        named -> present(named.getKey(), named.getValue())
+                                                .orElseGet(() -> load(store.versions()
+                                                        .keyOf(tenant, named.getKey(), named.getValue()))))),
                         Map.of()));
     }
 
@@ -170,11 +172,12 @@ public final class PipelineShelf implements Target.Library {
         return saved != null && Arrays.equals(saved.text, document);
     }
 
+    private Optional<SavedPipeline> present(String name, String version) {
+        return Optional.ofNullable(edition.saved.get(name))
+                .filter(saved -> saved.version().equals(version));
+    }
+
     private SavedPipeline load(Versions.Key key) {
-        SavedPipeline present = edition.saved.get(key.name());
-        if (present != null && present.version().equals(key.version())) {
-            return present;
-        }
         byte[] document = store.versions().readPipeline(key);
         try {
             return new SavedPipeline(key, document);

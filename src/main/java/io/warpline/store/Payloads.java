@@ -82,12 +82,16 @@ final class Payloads {
             outage.begin("The disk has no room for the results of accepted jobs.");
             throw headroom.refusal();
         }
-        boolean fits = database.write(sql -> (room == Room.RESERVED || sizeBytes <= headroom.roomForFiles(sql))
-                && sql.execute(
-                                "INSERT INTO litter (payload, due_ms) VALUES (?, ?)",
-                                name,
-                                clock.millis() + MAX_WRITE_TIME.toMillis())
-                        > 0);
+        boolean fits = database.write(sql -> {
+            if (room == Room.SPARE && sizeBytes > headroom.roomForFiles(sql)) {
+                return false;
+            }
+            sql.execute(
+                    "INSERT INTO litter (payload, due_ms) VALUES (?, ?)",
+                    name,
+                    clock.millis() + MAX_WRITE_TIME.toMillis());
+            return true;
+        });
         if (!fits) {
             throw noRoom();
         }
