@@ -2,10 +2,13 @@ package io.warpline.ops;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.DoubleStream;
 
 /**
@@ -49,6 +52,39 @@ public final class Formula {
 
     public Expression root() {
         return root;
+    }
+
+    /** Each reads only earlier ones, and the last is the result. */
+    public List<Term> terms() {
+        Map<Term, Integer> places = new LinkedHashMap<>();
+        placeOf(root, places);
+        return List.copyOf(places.keySet());
+    }
+
+    public DType dtype() {
+        return root.dtype();
+    }
+
+    private int placeOf(Expression node, Map<Term, Integer> places) {
+        Term term = switch (node) {
+            case View view -> new Term.Load(view.dtype(), operands.indexOf(view));
+            case Expression.Position position -> new Term.Position(operands.indexOf(position.offsets()));
+            case Expression.Constant constant -> new Term.Constant(constant.dtype(), constantOf(node));
+            case Expression.Lookup lookup ->
+                new Term.Lookup(
+                        lookup.dtype(),
+                        operands.indexOf(lookup.start()),
+                        constantOf(node),
+                        placeOf(lookup.index(), places));
+            case Expression.Apply apply ->
+                new Term.Apply(
+                        apply.dtype(),
+                        apply.operator(),
+                        apply.arguments().stream()
+                                .map(argument -> placeOf(argument, places))
+                                .toList());
+        };
+        return places.computeIfAbsent(term, _ -> places.size());
     }
 
     public List<View> operands() {
