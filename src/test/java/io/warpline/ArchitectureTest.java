@@ -17,23 +17,24 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("io.warpline");
 
-    private static final String ADAPTER = "problem tensor service engine wire device ops";
+    private static final String ADAPTER = "problem tensor service engine wire device plan ops";
 
     /** What each package may import. Only {@code app} may import everything. */
     private static final Map<String, String> ALLOWED = Map.ofEntries(
             Map.entry("problem", ""),
             Map.entry("tensor", "problem"),
-            Map.entry("ops", "problem tensor"),
-            Map.entry("wire", "problem tensor ops"),
-            Map.entry("work", "tensor ops"),
-            Map.entry("device", "problem tensor ops work"),
-            Map.entry("cuda", "problem tensor device ops work"),
-            Map.entry("cpu", "problem tensor device ops work"),
-            Map.entry("engine", "problem tensor device ops work"),
-            Map.entry("store", "problem tensor wire ops store.sql store.blob"),
+            Map.entry("plan", "problem tensor"),
+            Map.entry("ops", "problem tensor plan"),
+            Map.entry("wire", "problem tensor plan ops"),
+            Map.entry("work", "tensor plan ops"),
+            Map.entry("device", "problem tensor plan ops work"),
+            Map.entry("cuda", "problem tensor device plan ops work"),
+            Map.entry("cpu", "problem tensor device plan ops work"),
+            Map.entry("engine", "problem tensor device plan ops work"),
+            Map.entry("store", "problem tensor wire plan ops store.sql store.blob"),
             Map.entry("store.sql", "problem"),
             Map.entry("store.blob", "problem wire"),
-            Map.entry("service", "problem tensor engine store wire device ops"),
+            Map.entry("service", "problem tensor engine store wire device plan ops"),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
             Map.entry("http", ADAPTER + " access connection kafka kafka.replay"),

@@ -1,7 +1,7 @@
 package io.warpline.cpu;
 
-import io.warpline.ops.Exponents;
-import io.warpline.ops.Operator;
+import io.warpline.plan.Exponents;
+import io.warpline.plan.Operator;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.function.BinaryOperator;

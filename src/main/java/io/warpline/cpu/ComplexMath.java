@@ -1,6 +1,6 @@
 package io.warpline.cpu;
 
-import io.warpline.ops.Exponents;
+import io.warpline.plan.Exponents;
 import org.apache.commons.numbers.complex.Complex;
 
 /** The complex functions for which the library overflows on the way, or differs from NumPy. {@code complex_math.cuh} has the same. */

@@ -7,8 +7,8 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -57,7 +57,7 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
     }
 
     /** A value's bytes, for all the jobs of a launch. */
-    static MemorySegment segment(Frame frame, Value value) {
+    static MemorySegment segment(Frame frame, Buffer value) {
         return MemorySegment.ofAddress(frame.address(value)).reinterpret(frame.sizeBytes(value));
     }
 }

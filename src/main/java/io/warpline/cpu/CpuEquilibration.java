@@ -4,12 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Exponents;
-import io.warpline.ops.Exponents.Bounds;
-import io.warpline.ops.ItemStatus;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.Exponents;
+import io.warpline.plan.Exponents.Bounds;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Primitive.Equilibrate.Purpose;
 import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;

@@ -3,7 +3,7 @@ package io.warpline.cpu;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.tensor.DType;

@@ -1,7 +1,7 @@
 package io.warpline.cpu;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import java.lang.foreign.MemorySegment;
 
 /** The primitives that evaluate a formula. */

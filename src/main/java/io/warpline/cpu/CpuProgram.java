@@ -5,8 +5,8 @@ import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import io.warpline.work.Piece;
 import io.warpline.work.Slice;
@@ -25,10 +25,10 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
 
     static CpuProgram of(Plan plan, OpenBlas blas, CostModel model) {
         List<CpuStep> steps =
-                plan.steps().stream().map(step -> CpuStep.of(step, blas)).toList();
+                plan.primitives().stream().map(step -> CpuStep.of(step, blas)).toList();
         List<StepWork> work = IntStream.range(0, steps.size())
                 .mapToObj(step -> {
-                    double nanos = model.nanosOf(plan.steps().get(step));
+                    double nanos = model.nanosOf(plan.instructions().get(step).primitive());
                     return new StepWork(nanos, steps.get(step).maxSlices(nanos), STEP_NANOS);
                 })
                 .toList();
@@ -97,7 +97,7 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
         return new Lane.Timings(uploaded - started, computed - uploaded, System.nanoTime() - computed);
     }
 
-    private static MemorySegment shareOf(Frame frame, Value value, int job) {
+    private static MemorySegment shareOf(Frame frame, Buffer value, int job) {
         return CpuDevice.segment(frame, value).asSlice(job * value.sizeBytes(), value.sizeBytes());
     }
 }

@@ -1,8 +1,8 @@
 package io.warpline.cpu;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
 import io.warpline.work.Slice;
 import io.warpline.work.Tile;
@@ -55,7 +55,7 @@ interface CpuStep {
         };
     }
 
-    private static void repeat(Frame frame, Value value) {
+    private static void repeat(Frame frame, Buffer value) {
         MemorySegment all = CpuDevice.segment(frame, value);
         for (long start = value.sizeBytes(); start < all.byteSize(); start += value.sizeBytes()) {
             MemorySegment.copy(all, 0, all, start, value.sizeBytes());

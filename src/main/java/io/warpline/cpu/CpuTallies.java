@@ -3,8 +3,8 @@ package io.warpline.cpu;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Axis;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Axis;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;

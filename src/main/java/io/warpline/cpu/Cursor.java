@@ -1,16 +1,16 @@
 package io.warpline.cpu;
 
-import io.warpline.ops.Walk;
+import io.warpline.plan.LoopNest;
 import java.util.stream.IntStream;
 
 /** Steps through a walk's positions in order, without dividing. After the last it starts again. */
 final class Cursor {
-    private final Walk walk;
+    private final LoopNest walk;
     private final long[] lengths;
     private final long[] indices;
     private final long[] offsets;
 
-    Cursor(Walk walk, int jobs) {
+    Cursor(LoopNest walk, int jobs) {
         this.walk = walk;
         this.lengths = IntStream.range(0, walk.rank())
                 .mapToLong(axis -> walk.length(axis, jobs))

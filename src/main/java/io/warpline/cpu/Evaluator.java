@@ -1,9 +1,9 @@
 package io.warpline.cpu;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Expression;
-import io.warpline.ops.Formula;
-import io.warpline.ops.View;
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.View;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

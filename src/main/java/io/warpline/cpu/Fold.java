@@ -1,6 +1,6 @@
 package io.warpline.cpu;
 
-import io.warpline.ops.Reducer;
+import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;

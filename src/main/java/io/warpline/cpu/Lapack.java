@@ -5,9 +5,9 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.warpline.device.Frame;
 import io.warpline.device.NativeFunction;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -233,7 +233,7 @@ final class Lapack {
         return info;
     }
 
-    private static void withInfo(Frame frame, Value info, LongToIntFunction factorise) {
+    private static void withInfo(Frame frame, Buffer info, LongToIntFunction factorise) {
         MemorySegment numbers = CpuDevice.segment(frame, info);
         for (long item = 0; item < frame.elementCount(info); item++) {
             numbers.setAtIndex(JAVA_INT, item, factorise.applyAsInt(item));

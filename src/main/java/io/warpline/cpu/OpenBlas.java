@@ -6,8 +6,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import io.warpline.device.Frame;
 import io.warpline.device.NativeFunction;
 import io.warpline.device.StartupException;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Walk;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.work.Tile;
@@ -56,7 +56,7 @@ final class OpenBlas {
     /** BLAS reads row-major matrices as their transposes, so it is asked for b' a', which is (a b)'. */
     void multiply(Primitive.Gemm step, Frame frame, Tile tile) {
         DType dtype = step.a().dtype();
-        Walk walk = step.walk();
+        LoopNest walk = step.walk();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment rows = arena.allocateFrom(JAVA_INT, tile.rows());
             MemorySegment depth = arena.allocateFrom(JAVA_INT, step.depth());

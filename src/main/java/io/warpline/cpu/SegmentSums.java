@@ -3,8 +3,8 @@ package io.warpline.cpu;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Reducer;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 

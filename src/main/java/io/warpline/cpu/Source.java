@@ -1,7 +1,7 @@
 package io.warpline.cpu;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
 import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
 
@@ -11,7 +11,7 @@ final class Source {
     private final Column loaded;
     private final Column converted;
 
-    Source(Frame frame, Value value, DType dtype) {
+    Source(Frame frame, Buffer value, DType dtype) {
         this.data = CpuDevice.segment(frame, value);
         this.loaded = new Column(value.dtype(), 1);
         this.converted = new Column(dtype, 1);

@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Matrices;
+import io.warpline.plan.Matrices;
 import java.util.List;
 import java.util.stream.LongStream;
 

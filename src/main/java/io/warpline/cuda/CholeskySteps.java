@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 
 /** Cholesky factors by {@code cholesky.cu}, or by cuSOLVER for large matrices. */
 final class CholeskySteps {

@@ -9,7 +9,7 @@ import io.warpline.device.MemoryCeiling;
 import io.warpline.device.Program;
 import io.warpline.device.Sensor;
 import io.warpline.device.StartupException;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;

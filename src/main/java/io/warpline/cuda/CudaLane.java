@@ -4,7 +4,7 @@ import io.warpline.device.Block;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
 import io.warpline.work.Piece;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,7 +57,7 @@ final class CudaLane implements Lane {
         Timings timings = perform(() -> Launch.of(stream, program, external, jobs.size(), arena, memory), launch -> {
             transfers.upload(program.plan(), launch.frame, jobs);
             compute((CudaProgram) program, launch, external);
-            if (jobs.size() * Value.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
+            if (jobs.size() * Buffer.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
                 // Or the wait for the first chunk would spin through the whole computation.
                 await(computed);
             }

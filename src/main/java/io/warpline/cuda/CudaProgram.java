@@ -4,7 +4,7 @@ import io.warpline.device.Block;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import io.warpline.work.Piece;
 import io.warpline.work.Slice;
@@ -36,12 +36,12 @@ final class CudaProgram implements Program {
         };
         this.plan = plan;
         this.layout = new Layout(plan);
-        this.steps = IntStream.range(0, plan.steps().size())
-                .mapToObj(step -> Step.of(plan.steps().get(step), plan.modelOf(step), source))
+        this.steps = plan.instructions().stream()
+                .map(instruction -> Step.of(instruction.primitive(), instruction.model(), source))
                 .toList();
         this.work = IntStream.range(0, steps.size())
-                .mapToObj(
-                        step -> steps.get(step).work(model.nanosOf(plan.steps().get(step))))
+                .mapToObj(step -> steps.get(step)
+                        .work(model.nanosOf(plan.instructions().get(step).primitive())))
                 .toList();
         this.replayable = steps.stream().allMatch(Step::isReplayable);
         this.kernels = kernels;

@@ -2,8 +2,8 @@ package io.warpline.cuda;
 
 import io.warpline.device.Frame;
 import io.warpline.device.NativeFunction;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.lang.foreign.SymbolLookup;

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Walk;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** Solves and determinants by {@code small_lu.cu} or {@code blocked_lu.cu}. */
@@ -19,7 +19,7 @@ final class DirectLuSteps {
 
     static Step solve(Primitive.Direct solve, Step.KernelSource kernels) {
         long[] batch = KernelCall.encode(
-                Walk.overJobs(solve.a().batch(), solve.inputs().getLast().batch()));
+                LoopNest.overJobs(solve.a().batch(), solve.inputs().getLast().batch()));
         long columns = solve.inputs().getLast().length(-1);
         // Each slice of the sides factorises the matrix again, which soon costs more than working in panels.
         boolean fewSlices =

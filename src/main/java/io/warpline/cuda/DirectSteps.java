@@ -2,8 +2,8 @@ package io.warpline.cuda;
 
 import io.warpline.device.Frame;
 import io.warpline.ops.Capabilities;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Primitive;
 
 /** The operations that one kernel of ours does whole, and the matrices that those kernels take. */
 final class DirectSteps {
@@ -33,13 +33,13 @@ final class DirectSteps {
 
     /** How many items a launch has. A lone input that is stored gives one job's, which the other jobs then share. */
     static long count(Frame frame, Primitive.Direct direct) {
-        boolean isShared = direct.inputs().size() == 1 && direct.a().value().shared();
+        boolean isShared = direct.inputs().size() == 1 && direct.a().value().isShared();
         return frame.elementCount(direct.statuses()) / (isShared ? frame.jobs() : 1);
     }
 
     /** The address of an output, or 0 if it is not wanted. */
     static long output(Frame frame, Primitive.Direct direct, int index) {
-        Value value = direct.outputs().get(index).value();
+        Buffer value = direct.outputs().get(index).value();
         return value.elementCount() == 0 ? 0 : frame.address(value);
     }
 

@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.device.Frame;
 import io.warpline.device.NativeFunction;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;

@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** Hermitian eigenvalues: {@code tiny_eigh.cu}, {@code eigh.cu} while a matrix fits in shared memory, and cuSOLVER beyond. */

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 
 /** Launches the three kernels of {@code equilibrate.cu}. */
 final class EquilibrationStep implements Step {

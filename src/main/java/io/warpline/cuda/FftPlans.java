@@ -3,7 +3,7 @@ package io.warpline.cuda;
 import com.github.benmanes.caffeine.cache.stats.ConcurrentStatsCounter;
 import com.github.benmanes.caffeine.cache.stats.StatsCounter;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.time.Duration;

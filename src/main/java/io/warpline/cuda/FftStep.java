@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,11 +1,11 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Expression;
-import io.warpline.ops.Formula;
-import io.warpline.ops.Reducer;
-import io.warpline.ops.Value;
-import io.warpline.ops.View;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -24,8 +24,8 @@ final class Formulas {
     static long[] bind(Formula formula, Frame frame) {
         long[] fields = new long[Formula.MAX_OPERANDS + Formula.MAX_CONSTANTS];
         for (int index = 0; index < formula.operands().size(); index++) {
-            Value value = formula.operands().get(index).value();
-            fields[index] = value.equals(Value.NONE) ? 0 : frame.address(value);
+            Buffer value = formula.operands().get(index).value();
+            fields[index] = value.equals(Buffer.NONE) ? 0 : frame.address(value);
         }
         for (int index = 0; index < formula.constants().size(); index++) {
             fields[Formula.MAX_OPERANDS + index] =

@@ -1,9 +1,9 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.View;
-import io.warpline.ops.Walk;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import io.warpline.work.Tile;
@@ -11,7 +11,7 @@ import io.warpline.work.Tile;
 /** Multiplies with cuBLAS, in one call for each run of evenly spaced matrices. */
 final class GemmStep implements Step {
     private final Primitive.Gemm gemm;
-    private final Walk walk;
+    private final LoopNest walk;
 
     GemmStep(Primitive.Gemm gemm) {
         this.gemm = gemm;

@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 
 /** Launches {@code histogram.cu}. */
 final class HistogramStep implements Step {

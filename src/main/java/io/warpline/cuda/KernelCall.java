@@ -2,7 +2,7 @@ package io.warpline.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.warpline.ops.Walk;
+import io.warpline.plan.LoopNest;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
@@ -48,7 +48,7 @@ final class KernelCall {
     }
 
     /** The fields of {@code walk.cuh}'s struct, up to its last axis in use. */
-    static long[] encode(Walk walk) {
+    static long[] encode(LoopNest walk) {
         int fieldsPerAxis = 1 + walk.operandCount();
         long[] fields = new long[(1 + walk.rank()) * fieldsPerAxis];
         fields[0] = walk.rank();
@@ -66,7 +66,7 @@ final class KernelCall {
     }
 
     /** The same, with another length for one axis. */
-    static long[] encode(Walk walk, int axis, long length) {
+    static long[] encode(LoopNest walk, int axis, long length) {
         long[] fields = encode(walk);
         fields[(1 + axis) * (1 + walk.operandCount())] = length;
         return fields;

@@ -4,7 +4,7 @@ import io.warpline.device.Block;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Program;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -117,7 +117,7 @@ final class Launch implements AutoCloseable {
                 JCudaDriver.cuMemcpyDtoDAsync(Driver.device(target), Driver.device(source), sizeBytes, stream.handle));
     }
 
-    void zero(Value value) {
+    void zero(Buffer value) {
         zero(frame.address(value), frame.sizeBytes(value));
     }
 
@@ -126,7 +126,7 @@ final class Launch implements AutoCloseable {
     }
 
     /** Copies the first job's elements to the others, twice as many each time. */
-    void repeat(Value value) {
+    void repeat(Buffer value) {
         long totalBytes = frame.sizeBytes(value);
         for (long done = value.sizeBytes(); done < totalBytes; done *= 2) {
             copy(frame.address(value), frame.address(value) + done, Math.min(done, totalBytes - done));

@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Matrices;
+import io.warpline.plan.Matrices;
 
 /**
  * Decides whether matrices go to cuSOLVER one at a time, which spreads each over the whole card. It depends on one job's

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import java.util.function.ObjLongConsumer;
 
 /** LU and its solves: cuBLAS's batched routines, {@code rectangular_lu.cu}, or cuSOLVER for one large matrix at a time. */

@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.View;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 
 /** Launches {@code median.cu}. */
 final class MedianStep implements Step {

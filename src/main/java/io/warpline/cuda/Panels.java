@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 
 /** How a block factorises one matrix; see {@code panels.cuh}. */
 record Panels(int threads, int width) {

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Region;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -43,14 +43,14 @@ final class PieceCopier {
      * @param table pinned memory, which is the kernel's until the stream is past it
      */
     boolean tryCopy(
-            List<Value> values,
+            List<Buffer> values,
             Frame frame,
             List<Lane.Buffers> jobs,
             Transfers.Direction direction,
             MemorySegment table) {
         long totalBytes = 0;
         long longestBytes = 0;
-        for (Value value : values) {
+        for (Buffer value : values) {
             long sizeBytes = Lane.Buffers.isSmall(value) ? value.sizeBytes() : 0;
             totalBytes += sizeBytes * jobs.size();
             longestBytes = Math.max(longestBytes, sizeBytes);
@@ -71,7 +71,7 @@ final class PieceCopier {
     /** Returns the number of entries, or 0 if a region is out of the kernel's reach. */
     private long fill(
             MemorySegment table,
-            List<Value> values,
+            List<Buffer> values,
             Frame frame,
             List<Lane.Buffers> jobs,
             Transfers.Direction direction) {
@@ -79,7 +79,7 @@ final class PieceCopier {
         PinnedRanges.Range range = PinnedRanges.Range.NONE;
         long pieces = 0;
         for (int index = 0; index < values.size(); index++) {
-            Value value = values.get(index);
+            Buffer value = values.get(index);
             long sizeBytes = value.sizeBytes();
             for (int job = 0; job < jobs.size() && sizeBytes > 0 && Lane.Buffers.isSmall(value); job++) {
                 Region region = direction.regionsOf(jobs.get(job)).get(index);

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Walk;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** Launches {@code product.cu}. */
@@ -26,7 +26,7 @@ final class ProductStep implements Step {
     }
 
     private final Primitive.Gemm gemm;
-    private final Walk walk;
+    private final LoopNest walk;
     private final long[] batch;
     private final long[] shape;
     private final long threadsPerMatrix;

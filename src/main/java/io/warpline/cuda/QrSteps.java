@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** QR by {@code qr.cu}, since NVIDIA has no batched routine that forms Q, or by cuSOLVER for one large matrix at a time. */

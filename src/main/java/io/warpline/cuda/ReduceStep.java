@@ -1,9 +1,9 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Formula;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Walk;
+import io.warpline.plan.Formula;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
@@ -83,7 +83,7 @@ final class ReduceStep implements Step {
     private final List<Pass> passes = new ArrayList<>();
 
     ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
-        Walk reduced = reduce.reduced();
+        LoopNest reduced = reduce.reduced();
         this.reduce = reduce;
         this.keptWalk = KernelCall.encode(reduce.kept());
         this.reducedWalk = KernelCall.encode(reduced);
@@ -92,7 +92,7 @@ final class ReduceStep implements Step {
         Formula formula = reduce.formula();
         String reducer = Formulas.spell(reduce.reducer(), formula.root().dtype());
         DType target = reduce.target().dtype();
-        Walk modelled = model.reduced();
+        LoopNest modelled = model.reduced();
         boolean alongRows = IntStream.range(0, modelled.operandCount())
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
         Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
@@ -160,7 +160,7 @@ final class ReduceStep implements Step {
     }
 
     /** A bit for each operand that the walk stays on. One element alone is not worth another kernel. */
-    private static int fixedOperands(Walk walk) {
+    private static int fixedOperands(LoopNest walk) {
         int fixed = 0;
         for (int operand = 0; operand < walk.operandCount() && walk.count(1) > 1; operand++) {
             int own = operand;

@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** The threads of a warp that hold one matrix in their registers; see {@code Rows} in {@code runs.cuh}. */

@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** Launches {@code scan.cu}. The method follows one job's shape: a squad for each row, a thread for each column, and parts for few, long lines. */

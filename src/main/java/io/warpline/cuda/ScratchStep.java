@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Matrices;
+import io.warpline.plan.Matrices;
 import java.util.function.Consumer;
 
 /** A step that is only an action, and the scratch memory that it expects for one job. */

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Reducer;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 
 /** Launches {@code segment_sum.cu}: a warp for each sum along long rows, and a thread for each short one or column. */

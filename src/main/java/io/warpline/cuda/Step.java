@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Plan;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Instruction;
+import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
@@ -23,7 +23,7 @@ interface Step {
         Kernel get(KernelName name);
     }
 
-    /** {@code model} is the primitive of the same kind whose shape chooses the method; see {@link Plan#modelOf}. */
+    /** {@code model} is the primitive of the same kind whose shape chooses the method; see {@link Instruction}. */
     static Step of(Primitive primitive, Primitive model, KernelSource kernels) {
         Step step = methodOf(primitive, model, kernels);
         return Batch.of(primitive)

@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Matrices;
+import io.warpline.plan.Matrices;
 
 /** Cuts a solve for right-hand sides into calls that stay within the libraries' grid limits. */
 final class Substitutions {

@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** The SVD by {@code svd.cu}, since NVIDIA's batched routine ends at 32 x 32, or by cuSOLVER for one large matrix at a time. */

@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Matrices;
+import io.warpline.plan.Matrices;
 
 /**
  * The threads that share one matrix in a kernel of ours; see {@code team.cuh}.

@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
 /** Launches the kernels in which a thread factorises a whole matrix; see {@code tiny.cuh}. */

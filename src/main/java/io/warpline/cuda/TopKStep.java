@@ -1,8 +1,8 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Reducer;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,8 +6,8 @@ import io.warpline.device.Lane;
 import io.warpline.device.MemorySource;
 import io.warpline.device.Region;
 import io.warpline.device.StartupException;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -115,7 +115,7 @@ final class Transfers implements AutoCloseable {
 
     /** Pairs each job's own region with its place in the staging buffer. */
     private void forEachStaged(
-            List<Value> values,
+            List<Buffer> values,
             List<Lane.Buffers> jobs,
             Direction direction,
             BiConsumer<Region, MemorySegment> action) {
@@ -132,13 +132,13 @@ final class Transfers implements AutoCloseable {
         }
     }
 
-    private void enqueue(List<Value> values, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
+    private void enqueue(List<Buffer> values, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
         queuedBytes = 0;
         long runOffset = 0;
         long runAddress = 0;
         long runBytes = 0;
         for (int index = 0; index < values.size(); index++) {
-            Value value = values.get(index);
+            Buffer value = values.get(index);
             long size = value.sizeBytes();
             if (!Lane.Buffers.isSmall(value)) {
                 for (int job = 0; job < jobs.size(); job++) {

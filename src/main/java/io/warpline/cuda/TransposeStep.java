@@ -1,10 +1,10 @@
 package io.warpline.cuda;
 
 import io.warpline.device.Frame;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Value;
-import io.warpline.ops.View;
-import io.warpline.ops.Walk;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -19,14 +19,14 @@ final class TransposeStep implements Step {
     private static final int MIN_SIDE = 16;
 
     private final Primitive.Map copy;
-    private final Value source;
+    private final Buffer source;
     private final int rowAxis;
     private final int tile;
-    private final Walk batch;
+    private final LoopNest batch;
     private final long[] encodedBatch;
     private final Kernel kernel;
 
-    private TransposeStep(Primitive.Map copy, Value source, int rowAxis, KernelSource kernels) {
+    private TransposeStep(Primitive.Map copy, Buffer source, int rowAxis, KernelSource kernels) {
         this.copy = copy;
         this.source = source;
         this.rowAxis = rowAxis;
@@ -40,7 +40,7 @@ final class TransposeStep implements Step {
     }
 
     static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
-        Walk walk = map.walk();
+        LoopNest walk = map.walk();
         int last = walk.rank() - 1;
         if (!(map.formula().root() instanceof View source)
                 || walk.stride(1, last) != 1
@@ -58,7 +58,7 @@ final class TransposeStep implements Step {
     @Override
     public void enqueue(Launch launch) {
         Frame frame = launch.frame;
-        Walk walk = copy.walk();
+        LoopNest walk = copy.walk();
         int columnAxis = walk.rank() - 1;
         long rows = walk.length(rowAxis, 1);
         long columns = walk.length(columnAxis, 1);

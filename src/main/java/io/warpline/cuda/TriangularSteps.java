@@ -1,6 +1,6 @@
 package io.warpline.cuda;
 
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 
 /** Triangular solves, by NVIDIA's batched routines or for one large matrix at a time. */
 final class TriangularSteps {

@@ -1,7 +1,7 @@
 package io.warpline.device;
 
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;

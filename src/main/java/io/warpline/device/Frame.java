@@ -1,8 +1,8 @@
 package io.warpline.device;
 
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Plan;
 import io.warpline.work.Batch;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +36,24 @@ public final class Frame {
         this.window = window;
         this.addresses = whole.addresses.clone();
         this.workspaceAddress = whole.workspaceAddress;
-        for (Value value : window.batch().values()) {
+        for (Buffer value : window.batch().values()) {
             if (value.elementCount() > 0) {
                 addresses[value.index()] = whole.address(
                         value, value.elementCount() / window.batch().count() * window.first());
             }
         }
+    }
+
+    private Frame(Frame all) {
+        this.jobs = 1;
+        this.window = all.window;
+        this.addresses = all.addresses;
+        this.workspaceAddress = all.workspaceAddress;
+    }
+
+    /** This frame as if its first job were alone in it. */
+    public Frame forOneJob() {
+        return jobs == 1 ? this : new Frame(this);
     }
 
     public static long align(long sizeBytes) {
@@ -62,12 +74,12 @@ public final class Frame {
         return jobs;
     }
 
-    public long address(Value value) {
+    public long address(Buffer value) {
         return addresses[value.index()];
     }
 
     /** The address of one element, counted across all the jobs. */
-    public long address(Value value, long element) {
+    public long address(Buffer value, long element) {
         return address(value) + element * value.dtype().sizeBytes();
     }
 
@@ -82,14 +94,14 @@ public final class Frame {
     }
 
     /** The elements of all the jobs together. */
-    public long elementCount(Value value) {
+    public long elementCount(Buffer value) {
         if (window != null) {
             return value.elementCount() / window.batch().count() * window.count();
         }
-        return value.shared() ? value.elementCount() : value.elementCount() * jobs;
+        return value.isShared() ? value.elementCount() : value.elementCount() * jobs;
     }
 
-    public long sizeBytes(Value value) {
+    public long sizeBytes(Buffer value) {
         return elementCount(value) * value.dtype().sizeBytes();
     }
 

@@ -1,6 +1,6 @@
 package io.warpline.device;
 
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
 import java.util.List;
 
 /** One thread's way onto a device: on a GPU, a stream with its own library handles. Only that thread may use it. */
@@ -22,7 +22,7 @@ public interface Lane extends AutoCloseable {
     record Buffers(List<Region> uploads, List<Region> downloads) {
         public static final int MAX_HEAP_BYTES = 64 << 10;
 
-        public static boolean isSmall(Value value) {
+        public static boolean isSmall(Buffer value) {
             return value.sizeBytes() <= MAX_HEAP_BYTES;
         }
     }

@@ -1,8 +1,8 @@
 package io.warpline.device;
 
-import io.warpline.ops.Plan;
-import io.warpline.ops.Usage;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Usage;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -29,19 +29,19 @@ public final class Layout {
 
     public Layout(Plan plan) {
         this.plan = plan;
-        this.slotOf = new int[plan.values().size()];
+        this.slotOf = new int[plan.buffers().size()];
         Arrays.fill(slotOf, NO_SLOT);
-        Set<Value> placed = new HashSet<>(plan.external());
+        Set<Buffer> placed = new HashSet<>(plan.external());
         Stream.concat(plan.uploads().stream(), plan.downloads().stream())
                 .filter(value -> Lane.Buffers.isSmall(value) && placed.add(value))
                 .forEach(value -> place(value, new ArrayList<>()));
 
-        List<List<Value>> uses = new ArrayList<>(List.of(plan.uploads()));
-        plan.steps().forEach(step -> uses.add(Usage.valuesOf(step)));
+        List<List<Buffer>> uses = new ArrayList<>(List.of(plan.uploads()));
+        plan.primitives().forEach(step -> uses.add(Usage.valuesOf(step)));
         uses.add(plan.downloads());
-        Map<Value, Integer> lastUse = new LinkedHashMap<>();
+        Map<Buffer, Integer> lastUse = new LinkedHashMap<>();
         for (int time = 0; time < uses.size(); time++) {
-            for (Value value : uses.get(time)) {
+            for (Buffer value : uses.get(time)) {
                 lastUse.put(value, time);
             }
         }
@@ -49,7 +49,7 @@ public final class Layout {
         List<Integer> free = new ArrayList<>();
         for (int time = 0; time < uses.size(); time++) {
             uses.get(time).stream().filter(placed::add).forEach(value -> place(value, free));
-            for (Value value : uses.get(time)) {
+            for (Buffer value : uses.get(time)) {
                 if (lastUse.remove(value, time)) {
                     free.add(slotOf[value.index()]);
                 }
@@ -86,7 +86,7 @@ public final class Layout {
     }
 
     /** Takes the free slot whose width is nearest. One that is far wider is left for a value that needs it. */
-    private void place(Value value, List<Integer> free) {
+    private void place(Buffer value, List<Integer> free) {
         long size = value.sizeBytes();
         Integer slot = free.stream()
                 .filter(candidate -> widths.get(candidate) / MAX_SLACK <= size)

@@ -1,6 +1,6 @@
 package io.warpline.device;
 
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.work.Piece;
 import io.warpline.work.StepWork;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.warpline.engine;
 
 import io.warpline.device.BlockPool;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Split;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Split;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -120,7 +120,7 @@ final class Divider {
             long needed = BlockPool.blockSize(
                     Math.max(full.loaded().footprintBytes(), last.loaded().footprintBytes()));
             if (needed <= limit) {
-                Division.Stage merge = split.isFolded() ? stage(split.merge(Math.ceilDiv(items, partItems))) : null;
+                Division.Stage merge = split.isFolded() ? stage(split.combine(Math.ceilDiv(items, partItems))) : null;
                 return merge == null || fits(merge.loaded())
                         ? Optional.of(new Division(items, partItems, full, last, merge))
                         : Optional.empty();

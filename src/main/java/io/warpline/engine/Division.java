@@ -3,7 +3,7 @@ package io.warpline.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.device.Region;
-import io.warpline.ops.Split;
+import io.warpline.plan.Split;
 import java.lang.foreign.MemorySegment;
 import java.util.SortedMap;
 import java.util.TreeMap;

@@ -2,9 +2,10 @@ package io.warpline.engine;
 
 import io.warpline.device.Lane;
 import io.warpline.device.Region;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Split;
-import io.warpline.ops.Value;
+import io.warpline.plan.Binding;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Split;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ final class JobMemory {
         this.kept = kept;
         Map<Integer, Long> entries = division == null ? Map.of() : division.entryBuffers();
         int first = plan.inputs().size();
-        for (Value download : plan.downloads()) {
+        for (Buffer download : plan.downloads()) {
             if (!plan.keepsOutputs() && results.size() < kept.size()) {
                 results.add(kept.get(results.size())::data);
             } else {
@@ -75,7 +76,7 @@ final class JobMemory {
     /** Those of a stage's. */
     List<SharedTensor> external(Split.Stage stage) {
         return IntStream.range(0, stage.inputs().size())
-                .filter(index -> stage.plan().inputs().get(index).shared())
+                .filter(index -> stage.plan().inputs().get(index).isOnDevice())
                 .mapToObj(index -> storedAt(stage.inputs().get(index).buffer()))
                 .toList();
     }
@@ -96,7 +97,7 @@ final class JobMemory {
         Function<Split.Piece, Region> region = piece -> division.regionOf(piece, buffer(piece.buffer()), task);
         return new Lane.Buffers(
                 IntStream.range(0, stage.inputs().size())
-                        .filter(index -> !stage.plan().inputs().get(index).shared())
+                        .filter(index -> !stage.plan().inputs().get(index).isOnDevice())
                         .mapToObj(stage.inputs()::get)
                         .map(region)
                         .toList(),
@@ -124,14 +125,14 @@ final class JobMemory {
         if (number >= plan.inputs().size()) {
             return results.get(number - plan.inputs().size()).get();
         }
-        Value input = plan.inputs().get(number);
-        return input.shared()
+        Binding input = plan.inputs().get(number);
+        return input.isOnDevice()
                 ? storedData.computeIfAbsent(storedAt(number), SharedTensor::data)
-                : uploads.get(plan.uploads().indexOf(input));
+                : uploads.get(plan.uploads().indexOf(input.buffer()));
     }
 
     private SharedTensor storedAt(int position) {
-        return stored.get(plan.external().indexOf(plan.inputs().get(position)));
+        return stored.get(plan.external().indexOf(plan.inputs().get(position).buffer()));
     }
 
     private void reserve(long sizeBytes) {

@@ -1,8 +1,8 @@
 package io.warpline.engine;
 
 import io.warpline.device.Lane;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -50,8 +50,8 @@ record Launch(
             }
             listener.transferred(
                     station.device.info(),
-                    leader.isResuming() ? 0 : tasks.size() * Value.totalBytes(plan.uploads()),
-                    endsTasks() ? tasks.size() * Value.totalBytes(plan.downloads()) : 0);
+                    leader.isResuming() ? 0 : tasks.size() * Buffer.totalBytes(plan.uploads()),
+                    endsTasks() ? tasks.size() * Buffer.totalBytes(plan.downloads()) : 0);
         }
         return timings;
     }

@@ -3,7 +3,7 @@ package io.warpline.engine;
 import io.warpline.device.Device;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import io.warpline.work.Pieces;
 import io.warpline.work.StepWork;

@@ -3,8 +3,8 @@ package io.warpline.engine;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.warpline.device.Device;
-import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 import java.math.BigDecimal;
@@ -13,6 +13,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Decides how each plan runs on these devices, whole or in parts, and remembers it. */
 final class Routes {
@@ -43,7 +45,13 @@ final class Routes {
 
     /** Outputs that are to stay must be made on one device, unless none has room. */
     private Route find(Key key) {
-        Loaded whole = load(key.keepsOutputs() ? key.plan().keepingOutputs() : key.plan());
+        Loaded whole = load(
+                key.keepsOutputs()
+                        ? key.plan()
+                                .keeping(IntStream.range(0, key.plan().outputs().size())
+                                        .boxed()
+                                        .collect(Collectors.toSet()))
+                        : key.plan());
         if (whole.nanos() / 1e9 > maxJobSeconds) {
             throw Problem.tooLarge(
                     "The job would keep a device busy for about %s seconds, and the limit is %s. Check that its shapes broadcast as you meant, send less work at once, or raise WARPLINE_MAX_JOB_TIME.",

@@ -1,5 +1,7 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.View;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import java.util.Set;
 

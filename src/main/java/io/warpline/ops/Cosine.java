@@ -1,5 +1,9 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -1,6 +1,11 @@
 package io.warpline.ops;
 
-import io.warpline.ops.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.Expression;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import java.util.List;
 
@@ -19,7 +24,7 @@ record Determinants(Lu lu, View factors, View excess) {
                 .rows()
                 .dropLast(1)
                 .plus(equilibration.columns().transposed().dropLast(1));
-        View excess = plan.view(Exponents.excess(
+        View excess = plan.view(Shifts.excess(
                 lu.factors().view().diagonal(0).exponent().plus(shifts), -MAX_FACTOR_EXPONENT, MAX_FACTOR_EXPONENT));
         return new Determinants(lu, plan.view(lu.signedDiagonal().wide().timesTwoTo(shifts.minus(excess))), excess);
     }

@@ -1,5 +1,11 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
@@ -38,9 +44,9 @@ record Dft(PlanBuilder plan, DType dtype) {
         List<View> operands = formula.operands().stream()
                 .map(operand -> operand.broadcastTo(shape))
                 .toList();
-        Walk rows = Walk.overJobs(
+        LoopNest rows = LoopNest.overJobs(
                 operands.stream().map(operand -> operand.dropLast(1)).toArray(View[]::new));
-        Walk along = Walk.within(
+        LoopNest along = LoopNest.within(
                 operands.stream().map(operand -> List.of(operand.axis(-1))).toList());
         View target = plan.allocate(dtype, shape);
         plan.add(new Primitive.FusedFft(formula, rows, along, inverse, scale, target.value()), target);

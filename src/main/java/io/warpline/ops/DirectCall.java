@@ -1,5 +1,8 @@
 package io.warpline.ops;
 
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.stream.Stream;

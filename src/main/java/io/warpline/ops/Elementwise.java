@@ -1,5 +1,7 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Operator;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;

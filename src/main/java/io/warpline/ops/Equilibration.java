@@ -1,6 +1,13 @@
 package io.warpline.ops;
 
-import io.warpline.ops.Exponents.Bounds;
+import io.warpline.plan.Exponents;
+import io.warpline.plan.Exponents.Bounds;
+import io.warpline.plan.Expression;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
@@ -16,8 +23,8 @@ import java.util.List;
 record Equilibration(Matrices matrices, View rows, View columns, Statuses statuses) {
     static Equilibration of(PlanBuilder plan, Expression a, DType dtype, Primitive.Equilibrate.Purpose purpose) {
         Shape batch = a.shape().dropLast(2);
-        Matrices copy = Matrices.allocate(
-                plan, dtype, batch, a.shape().length(-2), a.shape().length(-1));
+        Matrices copy =
+                plan.matrices(dtype, batch, a.shape().length(-2), a.shape().length(-1));
         Shape ofRows = batch.append(copy.rows(), 1);
         Shape ofColumns = batch.append(1, copy.columns());
         if (copy.view().isEmpty()) {
@@ -47,6 +54,6 @@ record Equilibration(Matrices matrices, View rows, View columns, Statuses status
         View largest = plan.reduce(Reducer.MAX, scaled, List.of(scaled.shape().rank() - 2), DType.INT32);
         int highest = Bounds.of(matrices.dtype()).highest();
         Expression isFinite = largest.below(Exponents.OF_NON_FINITE / 2.0);
-        return plan.view(Exponents.excess(largest, -highest / 2, highest).where(isFinite, 0));
+        return plan.view(Shifts.excess(largest, -highest / 2, highest).where(isFinite, 0));
     }
 }

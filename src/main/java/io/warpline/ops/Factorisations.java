@@ -1,6 +1,13 @@
 package io.warpline.ops;
 
-import io.warpline.ops.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.Exponents;
+import io.warpline.plan.Expression;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import java.util.List;
 

@@ -2,6 +2,11 @@ package io.warpline.ops;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.plan.Explanation;
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Plan;
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -9,11 +14,14 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +46,12 @@ final class GraphLowering {
 
     /** The plan of a whole job, which can also be split. */
     static Plan whole(Graph graph, Capabilities capabilities, List<InputType> inputs) {
+        return explain(graph, capabilities, inputs).plan();
+    }
+
+    static Explanation explain(Graph graph, Capabilities capabilities, List<InputType> inputs) {
+        List<Explanation.Step> steps = new ArrayList<>();
+        List<List<String>> coverage = new ArrayList<>();
         PlanBuilder plan = new PlanBuilder(capabilities);
         GraphLowering lowering = new GraphLowering(graph, plan, inputs);
         List<Outline.Node> nodes = new ArrayList<>();
@@ -51,12 +65,24 @@ final class GraphLowering {
             } catch (Problem problem) {
                 throw problem.inStep(node.step());
             }
+            SequencedMap<String, TensorType> types = new LinkedHashMap<>();
+            node.operation()
+                    .outputs()
+                    .forEach(name -> types.put(name, nodes.getLast().outputs().get(types.size())));
+            steps.add(new Explanation.Step(
+                    Objects.requireNonNullElse(node.step(), node.operation().name()),
+                    node.operation().name(),
+                    types));
+            coverage.addAll(Collections.nCopies(
+                    plan.stepCount() - coverage.size(), List.of(steps.getLast().id())));
         }
         graph.results()
                 .forEach(result -> plan.output(result.name(), lowering.view(result.source()), result.isStatus()));
         List<InputType> settled =
                 IntStream.range(0, inputs.size()).mapToObj(lowering::settled).toList();
-        return plan.build(new Outline(graph, capabilities, settled, nodes), null);
+        coverage.addAll(Collections.nCopies(
+                plan.stepCount() - coverage.size(), List.of(steps.getLast().id())));
+        return new Explanation(plan.build(new Outline(graph, capabilities, settled, nodes), null), steps, coverage);
     }
 
     /** Begins a node, whose sources must have been bound. */

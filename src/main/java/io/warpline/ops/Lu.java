@@ -1,5 +1,11 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 
 /**

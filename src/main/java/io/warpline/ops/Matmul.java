@@ -1,5 +1,9 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
@@ -50,7 +54,7 @@ final class Matmul {
         }
         View left = a.broadcastBatch(product.batch().shape());
         View right = b.broadcastBatch(product.batch().shape());
-        if (Walk.overJobs(left.batch(), right.batch()).runCount(1) > MAX_CALLS) {
+        if (LoopNest.overJobs(left.batch(), right.batch()).runCount(1) > MAX_CALLS) {
             left = plan.dense(left);
             right = plan.dense(right);
         }

@@ -1,5 +1,9 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.Arrays;

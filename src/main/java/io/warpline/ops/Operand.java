@@ -1,5 +1,7 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.View;
 import io.warpline.tensor.TensorType;
 
 /** A tensor that steps read. It stays an expression, which fuses into theirs, until one of them needs it in memory. */

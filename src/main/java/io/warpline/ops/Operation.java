@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
 import io.warpline.problem.Names;
 import io.warpline.tensor.DType;
 import java.util.ArrayList;

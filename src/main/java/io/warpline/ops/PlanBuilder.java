@@ -3,6 +3,19 @@ package io.warpline.ops;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import com.google.errorprone.annotations.FormatMethod;
+import io.warpline.plan.Binding;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Instruction;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.Split;
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -28,8 +41,8 @@ final class PlanBuilder {
     private static final int MAX_RANK_WITH_ANY_OPERANDS = 23;
 
     private final Capabilities capabilities;
-    private final List<Value> values = new ArrayList<>();
-    private final SortedMap<Integer, Value> inputs = new TreeMap<>();
+    private final List<Buffer> values = new ArrayList<>();
+    private final SortedMap<Integer, Buffer> inputs = new TreeMap<>();
     private final List<Primitive> steps = new ArrayList<>();
     private final List<Plan.Output> outputs = new ArrayList<>();
     private final List<Plan.Check> checks = new ArrayList<>();
@@ -46,7 +59,7 @@ final class PlanBuilder {
 
     /** The inputs are in the order of their positions. */
     View input(int position, InputType input) {
-        Value value = newValue(input.type().dtype(), input.type().shape(), input.origin() == InputType.Origin.STORED);
+        Buffer value = newValue(input.type().dtype(), input.type().shape(), input.origin() == InputType.Origin.STORED);
         inputs.put(position, value);
         return View.of(value, input.type());
     }
@@ -64,6 +77,14 @@ final class PlanBuilder {
     /** A new dense tensor, which some step must fill. */
     View allocate(DType dtype, Shape shape) {
         return View.dense(newValue(dtype, shape, false), shape);
+    }
+
+    /** Some step must fill them. */
+    Matrices matrices(DType dtype, Shape batch, long rows, long columns) {
+        Checks.fitsInt(
+                "The number of elements in one matrix",
+                Shape.of(Math.max(rows, 1), Math.max(columns, 1)).elementCount());
+        return new Matrices(allocate(dtype, batch.append(columns, rows)).value(), batch, (int) rows, (int) columns);
     }
 
     View zeros(DType dtype, Shape shape) {
@@ -85,7 +106,7 @@ final class PlanBuilder {
             return;
         }
         steps.add(step);
-        if (source.value().shared()) {
+        if (source.value().isShared()) {
             Stream.of(written).forEach(result -> add(new Primitive.Repeat(result.value()), result));
         }
     }
@@ -95,7 +116,7 @@ final class PlanBuilder {
         Formula formula = new Formula(source.as(target.dtype()));
         List<Integer> order =
                 inMemoryOrder(target, IntStream.range(0, target.rank()).boxed().toList());
-        Walk walk = Walk.overJobs(Stream.concat(
+        LoopNest walk = LoopNest.overJobs(Stream.concat(
                         formula.operands().stream().map(operand -> operand.broadcastTo(target.shape())),
                         Stream.of(target))
                 .map(view -> view.select(order))
@@ -122,7 +143,7 @@ final class PlanBuilder {
 
     /** The same for a step that takes a whole value, and so needs each job to have its own. */
     View dense(Expression source) {
-        return source instanceof View view && view.value().shared() ? copyOf(source) : rowMajor(source);
+        return source instanceof View view && view.value().isShared() ? copyOf(source) : rowMajor(source);
     }
 
     /** The same elements in row-major order, in another shape. */
@@ -163,9 +184,9 @@ final class PlanBuilder {
                         .filter(axis -> operand.axis(axis).stride() != 0)
                         .count()));
         List<Integer> order = reducer.findsPosition() ? axes : inMemoryOrder(leading, axes);
-        Walk kept = Walk.overJobs(
+        LoopNest kept = LoopNest.overJobs(
                 operands.stream().map(operand -> operand.without(axes)).toArray(View[]::new));
-        Walk reduced = Walk.within(
+        LoopNest reduced = LoopNest.within(
                 operands.stream().map(operand -> operand.select(order).axes()).toList());
         add(new Primitive.Reduce(reducer, formula, kept, reduced, result.value()), result);
         return result;
@@ -208,26 +229,56 @@ final class PlanBuilder {
         });
     }
 
-    /** The arguments are those of {@link Plan}. */
-    Plan build(@Nullable Outline outline, @Nullable Plan whole) {
-        return new Plan(
-                new Plan.Contents(
-                        List.copyOf(values),
-                        List.copyOf(inputs.values()),
-                        List.copyOf(steps),
-                        List.copyOf(outputs),
-                        List.copyOf(checks)),
-                outline,
-                whole,
-                false);
+    int stepCount() {
+        return steps.size();
     }
 
-    private Value newValue(DType dtype, Shape shape, boolean shared) {
-        values.add(new Value(values.size(), dtype, shape.elementCount(), shared));
+    /** {@code outline} is null if it cannot be split, and {@code whole} is the plan whose bits this part of it must give. */
+    Plan build(@Nullable Outline outline, @Nullable Plan whole) {
+        Plan.Contents contents = new Plan.Contents(
+                List.copyOf(values),
+                inputs.values().stream()
+                        .map(input -> new Binding(
+                                input, input.isShared() ? Binding.Place.DEVICE : Binding.Place.HOST, !input.isShared()))
+                        .toList(),
+                IntStream.range(0, steps.size())
+                        .mapToObj(index -> new Instruction(steps.get(index), modelOf(index, whole), false))
+                        .toList(),
+                List.copyOf(outputs),
+                List.copyOf(checks));
+        if (outline == null) {
+            return new Plan(contents, List::of, 0);
+        }
+        Plan unsplit = new Plan(contents, List::of, 0);
+        return new Plan(
+                contents,
+                () -> BatchAxis.allOf(outline).stream()
+                        .<Split>map(axis -> new GraphSplit(unsplit, outline, axis))
+                        .toList(),
+                outline.nodes().size());
+    }
+
+    private Primitive modelOf(int index, @Nullable Plan whole) {
+        Primitive own = steps.get(index);
+        if (whole == null) {
+            return own;
+        }
+        long earlier = steps.subList(0, index).stream()
+                .filter(own.getClass()::isInstance)
+                .count();
+        return whole.primitives().stream()
+                .filter(own.getClass()::isInstance)
+                .skip(earlier)
+                .findFirst()
+                .orElse(own);
+    }
+
+    private Buffer newValue(DType dtype, Shape shape, boolean shared) {
+        values.add(new Buffer(values.size(), dtype, shape.elementCount(), shared));
         return values.getLast();
     }
 
-    private void addCheck(Value value, @Nullable Shape batch, Consumer<MemorySegment> test) {
+    private void addCheck(Buffer value, @Nullable Shape batch, Consumer<MemorySegment> test) {
         String id = step;
         int number = (int)
                 checks.stream().filter(check -> check.key().node() == node).count();

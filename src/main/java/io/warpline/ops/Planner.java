@@ -3,10 +3,13 @@ package io.warpline.ops;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
+import io.warpline.plan.Explanation;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Makes plans and keeps them by signature, so that a repeated job parses no parameter and infers no shape. */
 public final class Planner {
@@ -44,9 +47,25 @@ public final class Planner {
      * @throws Problem if the inputs or parameters are not valid
      */
     public Plan plan(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        return plans.get(signatureOf(routine, arguments, inputs));
+    }
+
+    /** The same if it takes no planning, and otherwise null. */
+    public @Nullable Plan cached(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        Signature signature = signatureOf(routine, arguments, inputs);
+        return plans.policy().getIfPresentQuietly(signature) == null ? null : plans.get(signature);
+    }
+
+    /** Plans the job afresh, and says how its steps relate to the plan. */
+    public Explanation explain(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        return GraphLowering.explain(
+                new Graph(routine, signatureOf(routine, arguments, inputs).params()), capabilities, inputs);
+    }
+
+    private static Signature signatureOf(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
         Map<String, String> params = new HashMap<>(arguments);
         JobOptions.NAMES.forEach(params::remove);
-        return plans.get(new Signature(routine, params, inputs));
+        return new Signature(routine, params, inputs);
     }
 
     public CacheStats lookups() {

@@ -1,5 +1,8 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;
@@ -40,7 +43,7 @@ record Reduction(PlanBuilder plan, Expression x, List<Integer> axes) {
 
     /**
      * A float64 power of two that brings the largest element to where sums of squares neither overflow nor underflow.
-     * Scaling by it is exact, and for all but extreme elements it is 1. {@link Exponents#safeShift} would do too, but taking and
+     * Scaling by it is exact, and for all but extreme elements it is 1. {@link Shifts#safeShift} would do too, but taking and
      * applying an exponent for each element makes a norm on a GPU a third to a half slower.
      */
     Expression safeScale() {

@@ -1,5 +1,10 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;

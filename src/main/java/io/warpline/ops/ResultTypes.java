@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
 import io.warpline.tensor.DType;
 
 /** The rules that give a result's dtype from an input's. */

@@ -1,5 +1,8 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;
@@ -33,7 +36,7 @@ record Scaled(Matrices matrices, Statuses statuses, Expression shift, DType dtyp
         DType working = inDouble || plan.capabilities().has(Capabilities.Trait.FACTORISES_IN_DOUBLE)
                 ? dtype.promote(DType.FLOAT64)
                 : dtype;
-        Expression shift = Exponents.safeShift(new Reduction(plan, a, axes), working);
+        Expression shift = Shifts.safeShift(new Reduction(plan, a, axes), working);
         return new Scaled(statuses.admit(a.as(working).overTwoTo(shift)), statuses, shift, dtype);
     }
 

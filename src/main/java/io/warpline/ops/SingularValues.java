@@ -1,5 +1,8 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
@@ -59,7 +62,7 @@ final class SingularValues {
         static Truncated of(PlanBuilder plan, View a, Svd.Vectors vectors, double tolerance) {
             // The singular values may overflow, or be subnormal, where the answer does not.
             Expression shift =
-                    Exponents.safeShift(new Reduction(plan, a, List.of(a.rank() - 2, a.rank() - 1)), DType.FLOAT64);
+                    Shifts.safeShift(new Reduction(plan, a, List.of(a.rank() - 2, a.rank() - 1)), DType.FLOAT64);
             Svd svd = Svd.of(plan, plan.view(a.overTwoTo(shift)), a.dtype().promote(DType.FLOAT64), vectors);
             View values = plan.view(svd.values());
             View greatest = values.slice(-1, 0, Math.min(1, values.length(-1)));
@@ -128,7 +131,7 @@ final class SingularValues {
         Truncated truncated = Truncated.of(plan, a, Svd.Vectors.REDUCED, tolerance);
         DType wide = systems.dtype().promote(DType.FLOAT64);
         View sides = systems.sides();
-        Expression shifts = Exponents.safeShift(new Reduction(plan, sides, List.of(sides.rank() - 2)), wide);
+        Expression shifts = Shifts.safeShift(new Reduction(plan, sides, List.of(sides.rank() - 2)), wide);
         View scaled = truncated.applyInverse(Matmul.multiply(
                 plan,
                 truncated.adjoint(truncated.svd().u()).as(wide),

@@ -1,6 +1,10 @@
 package io.warpline.ops;
 
-import io.warpline.ops.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.Expression;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Primitive.Equilibrate.Purpose;
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;

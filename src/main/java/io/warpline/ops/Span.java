@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.plan.View;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,12 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Expression;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.function.Function;
@@ -43,11 +50,11 @@ record Statuses(PlanBuilder plan, View numbers) {
 
     /** A matrix for each item, which some step must fill. */
     Matrices allocate(DType dtype, long rows, long columns) {
-        return Matrices.allocate(plan, dtype, numbers.shape(), rows, columns);
+        return plan.matrices(dtype, numbers.shape(), rows, columns);
     }
 
     /** Runs the step that {@code withInfo} makes, unless the matrices are empty, and fails the items that it reports. */
-    Statuses after(Matrices matrices, Function<Value, Primitive> withInfo, ItemStatus failure) {
+    Statuses after(Matrices matrices, Function<Buffer, Primitive> withInfo, ItemStatus failure) {
         if (matrices.view().isEmpty()) {
             return this;
         }

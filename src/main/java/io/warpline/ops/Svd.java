@@ -1,5 +1,10 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 
 /** The singular value decompositions of a batch, a = u diag(values) vh. Failed items are NaN. */

@@ -1,5 +1,8 @@
 package io.warpline.ops;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.View;
+
 /** Matrices that are made from one triangle of others. The other triangle may hold anything. */
 final class Triangles {
     private Triangles() {}

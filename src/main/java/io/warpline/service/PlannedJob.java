@@ -6,8 +6,8 @@ import io.warpline.engine.Lease;
 import io.warpline.engine.SharedTensor;
 import io.warpline.ops.InputType;
 import io.warpline.ops.JobOptions;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.wire.JobRequest;
 import io.warpline.wire.JobResult;
@@ -56,7 +56,7 @@ final class PlannedJob {
         });
         this.plan = service.planner.plan(request.target().routine(), request.arguments(), inputs);
         request.requireOutputsOf(plan);
-        service.limits.requireRequestWithin("Decoded, the inputs have", Value.totalBytes(plan.uploads()));
+        service.limits.requireRequestWithin("Decoded, the inputs have", Buffer.totalBytes(plan.uploads()));
         if (options.keeping().isEmpty()) {
             service.limits.requireResultWithin(resultBytes());
         }
@@ -68,7 +68,7 @@ final class PlannedJob {
 
     /** Of its inputs and outputs on the host. */
     long sizeBytes() {
-        return Value.totalBytes(plan.uploads()) + resultBytes();
+        return Buffer.totalBytes(plan.uploads()) + resultBytes();
     }
 
     /** Of its outputs as the store keeps them. */
@@ -109,7 +109,7 @@ final class PlannedJob {
     }
 
     private List<MemorySegment> load() {
-        return request.load(position -> plan.inputs().get(position).dtype(), memory);
+        return request.load(position -> plan.inputs().get(position).buffer().dtype(), memory);
     }
 
     private long resultBytes() {

@@ -6,7 +6,7 @@ import io.warpline.device.Futures;
 import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
 import io.warpline.ops.JobOptions;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.wire.JobRequest;

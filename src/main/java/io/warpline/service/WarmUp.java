@@ -9,8 +9,8 @@ import io.warpline.engine.Lease;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.JobOptions;
-import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -113,7 +113,10 @@ public final class WarmUp implements AutoCloseable {
             throw new IllegalStateException("A sample names the tensor " + name);
         }));
         Completion completion = Futures.join(engine.admit(plan, lease, Engine.NO_TENANT, JobOptions.DEFAULT)
-                .submit(request.load(position -> plan.inputs().get(position).dtype(), lease), List.of()));
+                .submit(
+                        request.load(
+                                position -> plan.inputs().get(position).buffer().dtype(), lease),
+                        List.of()));
         try (ResultBody answer =
                 ResultBody.of(format, new JobResult("", "", plan.outputNames(), completion.outputs()))) {
             while (answer.hasNext()) {

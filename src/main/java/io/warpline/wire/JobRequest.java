@@ -2,7 +2,7 @@ package io.warpline.wire;
 
 import io.warpline.ops.InputType;
 import io.warpline.ops.Operation;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;

@@ -1,9 +1,9 @@
 package io.warpline.work;
 
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Usage;
-import io.warpline.ops.Value;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Usage;
 import java.util.List;
 import java.util.Optional;
 
@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param order the shorter side of each
  * @param values those that have an equal share for each matrix, in their order
  */
-public record Batch(long count, int order, List<Value> values) {
+public record Batch(long count, int order, List<Buffer> values) {
 
     /** Empty for any other step. */
     public static Optional<Batch> of(Primitive step) {
@@ -39,7 +39,7 @@ public record Batch(long count, int order, List<Value> values) {
 
     /** The inputs of a solve may repeat, so a walk finds those. */
     private static Batch direct(Primitive.Direct direct) {
-        List<Value> values = Usage.valuesOf(direct);
+        List<Buffer> values = Usage.valuesOf(direct);
         return new Batch(
                 direct.statuses().elementCount(),
                 Math.min(direct.rows(), direct.columns()),

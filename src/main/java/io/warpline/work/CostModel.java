@@ -1,13 +1,13 @@
 package io.warpline.work;
 
-import io.warpline.ops.Expression;
-import io.warpline.ops.Formula;
-import io.warpline.ops.Matrices;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Primitive;
-import io.warpline.ops.Usage;
-import io.warpline.ops.Value;
-import io.warpline.ops.View;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Expression;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Usage;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
@@ -48,7 +48,7 @@ public final class CostModel {
     /** One job's time, as the bytes that could cross the bus in it, so that it can be weighed against moving a tensor. */
     public long costOf(Plan plan) {
         double nanos = transferNanosOf(plan);
-        for (Primitive step : plan.steps()) {
+        for (Primitive step : plan.primitives()) {
             nanos += nanosOf(step);
         }
         return (long) Math.min(nanos * speeds.busBytes(), (double) Shape.MAX_ELEMENTS);
@@ -56,7 +56,7 @@ public final class CostModel {
 
     /** Of the uploads and downloads. */
     public double transferNanosOf(Plan plan) {
-        return (double) (OVERHEAD_BYTES + Value.totalBytes(plan.uploads()) + Value.totalBytes(plan.downloads()))
+        return (double) (OVERHEAD_BYTES + Buffer.totalBytes(plan.uploads()) + Buffer.totalBytes(plan.downloads()))
                 / speeds.busBytes();
     }
 
@@ -112,7 +112,7 @@ public final class CostModel {
             case Primitive.Reduce reduce ->
                 bytesOf(reduce.formula(), positionsOf(reduce))
                         + (double) reduce.target().sizeBytes();
-            default -> (double) Value.totalBytes(Usage.valuesOf(step));
+            default -> (double) Buffer.totalBytes(Usage.valuesOf(step));
         };
     }
 
@@ -122,7 +122,7 @@ public final class CostModel {
                 .sum();
     }
 
-    private static double bytesOf(Value value, long positions) {
+    private static double bytesOf(Buffer value, long positions) {
         return (double) Math.min(value.elementCount(), positions)
                 * value.dtype().sizeBytes();
     }

@@ -1,6 +1,6 @@
 package io.warpline.work;
 
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;

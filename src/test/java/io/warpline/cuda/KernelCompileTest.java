@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
-import io.warpline.ops.Split;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Split;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import java.io.IOException;
@@ -56,7 +56,7 @@ class KernelCompileTest {
             dtypes.stream()
                     .flatMap(dtype -> example.plan(PLANNER, dtype).stream())
                     .flatMap(KernelCompileTest::withStages)
-                    .flatMap(plan -> plan.steps().stream())
+                    .flatMap(plan -> plan.primitives().stream())
                     .forEach(step -> Step.of(step, step, name -> {
                         names.add(name);
                         return () -> null;
@@ -72,7 +72,7 @@ class KernelCompileTest {
                 plan.splits().stream()
                         .filter(Split::isFolded)
                         .flatMap(split ->
-                                Stream.of(split.part(1).plan(), split.merge(2).plan())));
+                                Stream.of(split.part(1).plan(), split.combine(2).plan())));
     }
 
     @ParameterizedTest

@@ -3,7 +3,7 @@ package io.warpline.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.ops.Planner;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import java.util.List;
@@ -23,7 +23,7 @@ class ReduceStepTest {
             })
     void aBroadcastsPartialResultsTakeLessMemoryThanACardHas(String line) {
         List<Primitive> steps =
-                Example.parse(line).plan(PLANNER, DType.FLOAT32).orElseThrow().steps();
+                Example.parse(line).plan(PLANNER, DType.FLOAT32).orElseThrow().primitives();
 
         assertThat(steps).hasAtLeastOneElementOfType(Primitive.Reduce.class);
         assertThat(steps).allMatch(step -> Step.of(step, step, _ -> () -> null).workspaceBytes(1) < 32L << 30);

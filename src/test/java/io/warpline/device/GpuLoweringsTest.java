@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.cpu.CpuBackend;
 import io.warpline.ops.Capabilities;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
@@ -143,7 +143,7 @@ class GpuLoweringsTest extends OnBackend {
     }
 
     private static Stream<Long> lengthsOf(Plan plan) {
-        return plan.steps().stream()
+        return plan.primitives().stream()
                 .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty());
     }
 }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
-import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
 import io.warpline.work.Piece;
@@ -121,7 +121,7 @@ final class LaneRig implements AutoCloseable {
         List<Slice> all = new ArrayList<>();
         mostSlices = 0;
         for (int step = 0; step < program.work().size(); step++) {
-            long count = program.plan().steps().get(step) instanceof Primitive.Gemm gemm
+            long count = program.plan().primitives().get(step) instanceof Primitive.Gemm gemm
                     ? Math.min(slices, Tile.maxSlices(gemm, Double.MAX_VALUE))
                     : Math.clamp(program.work().get(step).maxSlices(), 1, slices);
             for (long index = 0; index < count; index++) {

@@ -3,7 +3,7 @@ package io.warpline.device;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.ops.InputType;
-import io.warpline.ops.Plan;
+import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;

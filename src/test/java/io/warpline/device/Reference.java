@@ -6,8 +6,8 @@ import static io.warpline.testing.Tensors.forEachIndex;
 import static io.warpline.testing.Tensors.with;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.Plan;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
@@ -148,7 +148,7 @@ public final class Reference {
 
     /** A vendor's library may choose another algorithm for another batch. Our kernels must not. */
     public static boolean isRepeatable(Plan plan) {
-        return plan.steps().stream().noneMatch(Reference::mayUseALibrary);
+        return plan.primitives().stream().noneMatch(Reference::mayUseALibrary);
     }
 
     private static boolean mayUseALibrary(Primitive step) {

@@ -7,8 +7,8 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
-import io.warpline.ops.Plan;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.testing.FakeMemory;
 import io.warpline.work.CostModel;
 import io.warpline.work.StepWork;
@@ -102,7 +102,7 @@ public class FakeDevice implements Device {
             implements Program {
         @Override
         public List<StepWork> work() {
-            return plan.steps().stream()
+            return plan.primitives().stream()
                     .map(step -> new StepWork(
                             CostModel.H100.nanosOf(step),
                             step instanceof Primitive.Map

@@ -10,9 +10,9 @@ import io.warpline.device.Reference;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
 import io.warpline.ops.JobOptions;
-import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
-import io.warpline.ops.Split;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Split;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -192,7 +192,7 @@ public abstract class SplitContract {
                 each,
                 stage(split.part(each)),
                 stage(split.part(items % each == 0 ? each : items % each)),
-                split.isFolded() ? stage(split.merge(Math.ceilDiv(items, each))) : null);
+                split.isFolded() ? stage(split.combine(Math.ceilDiv(items, each))) : null);
     }
 
     private Division.Stage stage(Split.Stage pieces) {

@@ -2,6 +2,8 @@ package io.warpline.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
@@ -78,7 +80,7 @@ class PlannerTest {
 
         assertThat(IntStream.rangeClosed(33, 1000)
                         .mapToObj(length -> Example.parse(pattern.replace("#", Integer.toString(length))))
-                        .flatMap(example -> example.plan(frugal, DType.FLOAT32).orElseThrow().steps().stream())
+                        .flatMap(example -> example.plan(frugal, DType.FLOAT32).orElseThrow().primitives().stream())
                         .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty())
                         .distinct())
                 .isNotEmpty()

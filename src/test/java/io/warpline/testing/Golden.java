@@ -3,8 +3,8 @@ package io.warpline.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.PlanPrinter;
 import io.warpline.ops.Planner;
+import io.warpline.plan.PlanPrinter;
 import io.warpline.tensor.DType;
 import java.io.IOException;
 import java.nio.file.Path;

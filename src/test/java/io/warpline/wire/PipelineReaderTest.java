@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.device.Layout;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.PipelineDefinition;
-import io.warpline.ops.Plan;
 import io.warpline.ops.Planner;
-import io.warpline.ops.Primitive;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -74,7 +74,7 @@ class PipelineReaderTest {
         {'id': 'w', 'op': 'multiply', 'inputs': {'a': 'q', 'b': 0.5}},
         {'id': 't', 'op': 'sum', 'inputs': {'x': 'w'}}
         """);
-        assertThat(plan.steps()).singleElement().isInstanceOf(Primitive.Reduce.class);
+        assertThat(plan.primitives()).singleElement().isInstanceOf(Primitive.Reduce.class);
     }
 
     @Test

@@ -1,19 +1,10 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
 /** A value that holds a batch of column-major matrices, as BLAS and LAPACK take them. */
-public record Matrices(Value value, Shape batch, int rows, int columns) {
-    /** Some step must fill them. */
-    static Matrices allocate(PlanBuilder plan, DType dtype, Shape batch, long rows, long columns) {
-        Checks.fitsInt(
-                "The number of elements in one matrix",
-                Shape.of(Math.max(rows, 1), Math.max(columns, 1)).elementCount());
-        return new Matrices(
-                plan.allocate(dtype, batch.append(columns, rows)).value(), batch, (int) rows, (int) columns);
-    }
-
+public record Matrices(Buffer value, Shape batch, int rows, int columns) {
     public DType dtype() {
         return value.dtype();
     }
@@ -32,7 +23,7 @@ public record Matrices(Value value, Shape batch, int rows, int columns) {
     }
 
     /** With the usual axes: batch, rows, columns. */
-    View view() {
+    public View view() {
         return View.dense(value, batch.append(columns, rows)).transposed();
     }
 }

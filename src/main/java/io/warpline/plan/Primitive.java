@@ -1,5 +1,6 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
+import io.warpline.ops.Capabilities;
 import io.warpline.tensor.DType;
 import java.util.List;
 
@@ -15,24 +16,25 @@ import java.util.List;
  */
 public sealed interface Primitive {
     /** Sets every element to zero. */
-    record Zero(Value target) implements Primitive {}
+    record Zero(Buffer target) implements Primitive {}
 
     /** Gives every job the first job's elements. */
-    record Repeat(Value target) implements Primitive {}
+    record Repeat(Buffer target) implements Primitive {}
 
     /** Evaluates a formula at each position of a walk over its operands and, last, the target. */
-    record Map(Formula formula, Walk walk, Value target) implements Primitive {}
+    record Map(Formula formula, LoopNest walk, Buffer target) implements Primitive {}
 
     /**
      * For each {@code kept} position, folds a formula over the {@code reduced} ones, of which there is at least one. The
      * formula has the reducer's {@linkplain Reducer#totalDtype total dtype}. The order depends on one job's shape alone.
      */
-    record Reduce(Reducer reducer, Formula formula, Walk kept, Walk reduced, Value target) implements Primitive {}
+    record Reduce(Reducer reducer, Formula formula, LoopNest kept, LoopNest reduced, Buffer target)
+            implements Primitive {}
 
     /** Running sums or products along the last axis of two views of one shape. */
     record Scan(Reducer reducer, View source, View target) implements Primitive {
-        public Walk lines() {
-            return Walk.overJobs(source.dropLast(1), target.dropLast(1));
+        public LoopNest lines() {
+            return LoopNest.overJobs(source.dropLast(1), target.dropLast(1));
         }
     }
 
@@ -40,24 +42,24 @@ public sealed interface Primitive {
      * Sums a dense source of rank 3 along its middle axis, between each two neighbouring int64 offsets. It is safe with any
      * offsets.
      */
-    record SegmentSum(View source, Value offsets, Value target) implements Primitive {
+    record SegmentSum(View source, Buffer offsets, Buffer target) implements Primitive {
         public long segments() {
             return offsets.elementCount() - 1;
         }
     }
 
     /** Adds one to an int64 count for each element within the edges. The last bin includes its right edge. */
-    record Histogram(Value source, Value edges, Value counts) implements Primitive {}
+    record Histogram(Buffer source, Buffer edges, Buffer counts) implements Primitive {}
 
     /** The int64 positions of the best {@code k} along the last axis: ties go to the first, and NaN is the largest. */
-    record TopK(View source, int k, boolean largest, Value positions) implements Primitive {
-        public Walk lines() {
-            return Walk.overJobs(source.dropLast(1));
+    record TopK(View source, int k, boolean largest, Buffer positions) implements Primitive {
+        public LoopNest lines() {
+            return LoopNest.overJobs(source.dropLast(1));
         }
     }
 
     /** The median of each square window of dense images, whose edges reflect. NaN is the largest. */
-    record Median(View images, int size, Value target) implements Primitive {}
+    record Median(View images, int size, Buffer target) implements Primitive {}
 
     /**
      * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major, and no
@@ -65,8 +67,8 @@ public sealed interface Primitive {
      */
     record Gemm(View a, View b, View product, boolean allowTf32) implements Primitive {
         /** Over the matrices of {@code a}, {@code b} and {@code product}, in that order. */
-        public Walk walk() {
-            return Walk.overJobs(a.batch(), b.batch(), product.batch());
+        public LoopNest walk() {
+            return LoopNest.overJobs(a.batch(), b.batch(), product.batch());
         }
 
         public int rows() {
@@ -86,7 +88,7 @@ public sealed interface Primitive {
      * The unscaled transform of each dense row. If one side is real, the length is even and the complex side has the bins
      * up to the middle. A real inverse needs its first and last bins real, and may destroy its source.
      */
-    record Fft(Value source, Value target, long length, boolean inverse) implements Primitive {
+    record Fft(Buffer source, Buffer target, long length, boolean inverse) implements Primitive {
         /** Up to here every length counts as common. */
         private static final long MAX_SHORT_LENGTH = 32;
 
@@ -108,7 +110,7 @@ public sealed interface Primitive {
             return source.dtype() != target.dtype();
         }
 
-        public long rowLength(Value side) {
+        public long rowLength(Buffer side) {
             return isReal() && side.dtype().isComplex() ? length / 2 + 1 : length;
         }
     }
@@ -120,7 +122,7 @@ public sealed interface Primitive {
      * @param rows finds each row's first element
      * @param along has the one axis of a row
      */
-    record FusedFft(Formula formula, Walk rows, Walk along, boolean inverse, double scale, Value target)
+    record FusedFft(Formula formula, LoopNest rows, LoopNest along, boolean inverse, double scale, Buffer target)
             implements Primitive {
         /** With fewer points, a row's threads would not read whole sectors. */
         private static final long MIN_LENGTH = 128;
@@ -128,7 +130,7 @@ public sealed interface Primitive {
         /** A row must fit in shared memory. */
         private static final long MAX_ROW_BYTES = 32 << 10;
 
-        static boolean takes(long length, DType dtype) {
+        public static boolean takes(long length, DType dtype) {
             return Long.bitCount(length) == 1 && length >= MIN_LENGTH && length <= MAX_ROW_BYTES / dtype.sizeBytes();
         }
     }
@@ -143,7 +145,7 @@ public sealed interface Primitive {
      * is taken. An entry counts as two to its exponent, and a line of zeros gets {@link Exponents#OF_ZERO}. The purpose then has the
      * last word on the rows.
      */
-    record Equilibrate(Matrices matrices, Purpose purpose, Value rows, Value columns, Value statuses)
+    record Equilibrate(Matrices matrices, Purpose purpose, Buffer rows, Buffer columns, Buffer statuses)
             implements Primitive {
         public enum Purpose {
             /**
@@ -168,35 +170,35 @@ public sealed interface Primitive {
     }
 
     /** LU with partial pivoting, as LAPACK's getrf, with int32 pivots that count from 1. It fails on a zero pivot. */
-    record LuFactor(Matrices matrices, Value pivots, Value info) implements Primitive {}
+    record LuFactor(Matrices matrices, Buffer pivots, Buffer info) implements Primitive {}
 
     /** Replaces right-hand sides by their solutions. The pivots count from 1, and are in range. */
-    record LuSolve(Matrices factors, Value pivots, Matrices sides) implements Primitive {}
+    record LuSolve(Matrices factors, Buffer pivots, Matrices sides) implements Primitive {}
 
     /** Replaces right-hand sides by their solutions. */
     record TriangularSolve(Matrices triangles, boolean lower, Matrices sides) implements Primitive {}
 
     /** Replaces each lower triangle by its Cholesky factor. */
-    record Cholesky(Matrices matrices, Value info) implements Primitive {}
+    record Cholesky(Matrices matrices, Buffer info) implements Primitive {}
 
     /** Leaves R in each upper triangle, and the first columns of Q, no fewer than R has rows, in {@code q}. */
     record Qr(Matrices matrices, Matrices q) implements Primitive {}
 
     /** The eigenvalues, least first, of Hermitian matrices given in full. Any eigenvectors replace the matrices. */
-    record Eigh(Matrices matrices, Value values, boolean withVectors, Value info) implements Primitive {}
+    record Eigh(Matrices matrices, Buffer values, boolean withVectors, Buffer info) implements Primitive {}
 
     /**
      * Complex eigenvalues, and right eigenvectors unless {@code vectors} has no columns. As in LAPACK's geev, a real
      * matrix's conjugate pair has two real columns: the real and the imaginary part of its first vector.
      */
-    record Eig(Matrices matrices, Value values, Matrices vectors, Value info) implements Primitive {
+    record Eig(Matrices matrices, Buffer values, Matrices vectors, Buffer info) implements Primitive {
         public boolean withVectors() {
             return vectors.columns() > 0;
         }
     }
 
     /** The singular values, greatest first, of matrices that are not wide, and the vectors unless {@code u} has no columns. */
-    record Svd(Matrices matrices, Value values, Matrices u, Matrices vh, Value info) implements Primitive {
+    record Svd(Matrices matrices, Buffer values, Matrices u, Matrices vh, Buffer info) implements Primitive {
         public boolean withVectors() {
             return u.columns() > 0;
         }
@@ -210,7 +212,7 @@ public sealed interface Primitive {
      * @param outputs as its task lists them. One that is not wanted has no columns.
      * @param statuses an {@link ItemStatus} byte for each item
      */
-    record Direct(Task task, List<View> inputs, List<View> outputs, Value statuses) implements Primitive {
+    record Direct(Task task, List<View> inputs, List<View> outputs, Buffer statuses) implements Primitive {
         public enum Task {
             /** From a and b, the solution. */
             SOLVE,
@@ -245,7 +247,7 @@ public sealed interface Primitive {
      * C X C' for each dense, real block X, where {@code basis} is C in row-major order. Only a back end that offers it in its
      * {@link Capabilities} gets it.
      */
-    record BlockDct(Value source, List<Double> basis, Value target) implements Primitive {
+    record BlockDct(Buffer source, List<Double> basis, Buffer target) implements Primitive {
         public static final int SIDE = 8;
     }
 }

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -15,13 +15,13 @@ import java.util.stream.IntStream;
  *
  * @param origin where the first element lies, in elements
  */
-public record View(Value value, long origin, List<Axis> axes) implements Expression {
+public record View(Buffer value, long origin, List<Axis> axes) implements Expression {
     public View {
         axes = List.copyOf(axes);
     }
 
     /** The whole of {@code value} in row-major order. */
-    public static View dense(Value value, Shape shape) {
+    public static View dense(Buffer value, Shape shape) {
         Deque<Axis> axes = new ArrayDeque<>();
         long stride = 1;
         for (int axis = shape.rank() - 1; axis >= 0; axis--) {
@@ -31,7 +31,7 @@ public record View(Value value, long origin, List<Axis> axes) implements Express
         return new View(value, 0, List.copyOf(axes));
     }
 
-    static View of(Value value, TensorType type) {
+    public static View of(Buffer value, TensorType type) {
         View rowMajor = dense(value, type.shape());
         return type.columnMajor() ? dense(value, rowMajor.reversed().shape()).reversed() : rowMajor;
     }
@@ -64,7 +64,7 @@ public record View(Value value, long origin, List<Axis> axes) implements Express
     }
 
     /** Whether this is the whole of its value in row-major order. */
-    boolean isDense() {
+    public boolean isDense() {
         long stride = 1;
         for (Axis axis : axes.reversed()) {
             if (axis.length() != 1 && axis.stride() != stride) {
@@ -75,69 +75,69 @@ public record View(Value value, long origin, List<Axis> axes) implements Express
         return origin == 0 && stride == value.elementCount();
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return shape().elementCount() == 0;
     }
 
     /** The listed axes, in that order. One that is left out stays at its first position. */
-    View select(List<Integer> order) {
+    public View select(List<Integer> order) {
         return withAxes(order.stream().map(axes::get).toList());
     }
 
     /** The other axes, with these at their first position. */
-    View without(Collection<Integer> dropped) {
+    public View without(Collection<Integer> dropped) {
         return select(IntStream.range(0, rank())
                 .boxed()
                 .filter(axis -> !dropped.contains(axis))
                 .toList());
     }
 
-    View dropLast(int count) {
+    public View dropLast(int count) {
         return withAxes(axes.subList(0, rank() - count));
     }
 
-    View moveAxis(int from, int to) {
+    public View moveAxis(int from, int to) {
         List<Axis> moved = new ArrayList<>(axes);
         moved.add(Math.floorMod(to, rank()), moved.remove(Math.floorMod(from, rank())));
         return withAxes(moved);
     }
 
-    View transposed() {
+    public View transposed() {
         return moveAxis(-1, -2);
     }
 
-    View reversed() {
+    public View reversed() {
         return withAxes(axes.reversed());
     }
 
     /** Adds an axis of length 1, which becomes number {@code position}. */
-    View expand(int position) {
+    public View expand(int position) {
         List<Axis> expanded = new ArrayList<>(axes);
         expanded.add(Math.floorMod(position, rank() + 1), new Axis(1, 0));
         return withAxes(expanded);
     }
 
     /** Puts other axes in the place of one. */
-    View replace(int axis, List<Axis> replacements) {
+    public View replace(int axis, List<Axis> replacements) {
         List<Axis> replaced = new ArrayList<>(axes);
         replaced.remove(Math.floorMod(axis, rank()));
         replaced.addAll(Math.floorMod(axis, rank()), replacements);
         return withAxes(replaced);
     }
 
-    View slice(int axis, long start, long count) {
+    public View slice(int axis, long start, long count) {
         return slice(axis, start, count, 1);
     }
 
     /** {@code count} positions of an axis, from {@code start} and {@code step} apart, which may be backwards. */
-    View slice(int axis, long start, long count, long step) {
+    public View slice(int axis, long start, long count, long step) {
         long stride = axis(axis).stride();
         return new View(value, count == 0 ? origin : origin + start * stride, axes)
                 .replace(axis, List.of(new Axis(count, count > 1 ? stride * step : stride)));
     }
 
     /** One diagonal of each matrix, as the last axis. Positive offsets lie above the main one. */
-    View diagonal(long offset) {
+    public View diagonal(long offset) {
         long top = -Math.clamp(offset, -length(-2), 0);
         long left = Math.clamp(offset, 0, length(-1));
         long count = Math.min(length(-2) - top, length(-1) - left);
@@ -148,11 +148,11 @@ public record View(Value value, long origin, List<Axis> axes) implements Express
     }
 
     /** The elements at int64 indices along an axis. The indices broadcast against the other axes. */
-    Expression lookUp(int axis, Expression index) {
+    public Expression lookUp(int axis, Expression index) {
         return new Lookup(slice(axis, 0, 1), axis(axis), index);
     }
 
-    View broadcastTo(Shape shape) {
+    public View broadcastTo(Shape shape) {
         Deque<Axis> stretched = new ArrayDeque<>();
         for (int back = 1; back <= shape.rank(); back++) {
             boolean repeats = back > rank() || length(-back) == 1;
@@ -163,7 +163,7 @@ public record View(Value value, long origin, List<Axis> axes) implements Express
     }
 
     /** This batch of matrices, repeated to fill {@code batch}. */
-    View broadcastBatch(Shape batch) {
+    public View broadcastBatch(Shape batch) {
         return broadcastTo(batch.append(length(-2), length(-1)));
     }
 

@@ -1,8 +1,8 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 
-/** Arithmetic on binary exponents, by which lowerings keep numbers clear of overflow and underflow. */
+/** The binary exponents by which matrices are scaled, to keep numbers clear of overflow and underflow. */
 public final class Exponents {
     /** Below that of any number, also when others have been added to it. */
     public static final int OF_ZERO = -8192;
@@ -10,7 +10,7 @@ public final class Exponents {
     public static final int OF_NON_FINITE = 8192;
 
     /** Scaling by it adds nothing to an expression. */
-    static final Expression NO_SHIFT = new Expression.Constant(DType.INT32, 0);
+    public static final Expression NO_SHIFT = new Expression.Constant(DType.INT32, 0);
 
     /**
      * The exponents by which one precision is equilibrated. {@code equilibration.cuh} has the same.
@@ -56,26 +56,7 @@ public final class Exponents {
 
     private Exponents() {}
 
-    /** How far each lies above {@code highest} or, as a negative number, below {@code lowest}. */
-    static Expression excess(Expression exponents, int lowest, int highest) {
-        return exponents.minus(Operator.MINIMUM.of(
-                Operator.MAXIMUM.of(exponents, exponents.number(lowest)), exponents.number(highest)));
-    }
-
-    /**
-     * The power of two to divide the elements by, so that sums of their squares fit {@code precision}. It is 0 for all but extreme
-     * ones. Large ones come down no further than they must, which spares the small ones beside them.
-     */
-    static Expression safeShift(Reduction over, DType precision) {
-        if (!isSingle(precision) && over.x().dtype().realPart() != DType.FLOAT64) {
-            return NO_SHIFT;
-        }
-        int bound = isSingle(precision) ? 40 : 340;
-        View largest = over.fold(Reducer.MAX, over.x().exponent());
-        return over.plan().view(largest.below(-bound).choose(largest, excess(largest, -bound, bound)));
-    }
-
-    static boolean isSingle(DType dtype) {
+    public static boolean isSingle(DType dtype) {
         return dtype.realPart() == DType.FLOAT32;
     }
 }

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -62,7 +62,7 @@ public sealed interface Expression
 
     /** The indices of an axis of that length, which has {@code axesAfter} axes behind it. */
     static Expression position(long length, int axesAfter) {
-        View offsets = new View(Value.NONE, 0, List.of(new Axis(length, 1)));
+        View offsets = new View(Buffer.NONE, 0, List.of(new Axis(length, 1)));
         for (int axis = 0; axis < axesAfter; axis++) {
             offsets = offsets.expand(1);
         }
@@ -123,7 +123,10 @@ public sealed interface Expression
     }
 
     default Expression exponent() {
-        return new Apply(Operator.EXPONENT, DType.INT32, List.of(as(ResultTypes.working(dtype()))));
+        return new Apply(
+                Operator.EXPONENT,
+                DType.INT32,
+                List.of(as(dtype().isInexact() ? dtype().promote(DType.FLOAT32) : DType.FLOAT64)));
     }
 
     /** Times two to a whole power, which is exact wherever the result can be held. */

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import java.util.List;
@@ -9,15 +9,15 @@ import java.util.List;
  *
  * @param index its place among the plan's values
  * @param elementCount for one job
- * @param shared whether it is a stored tensor, which all the jobs read and none has a copy of
+ * @param isShared whether the merged jobs all read one copy
  */
-public record Value(int index, DType dtype, long elementCount, boolean shared) {
+public record Buffer(int index, DType dtype, long elementCount, boolean isShared) {
     /** Stands in for the memory of an {@link Expression.Position}. */
-    public static final Value NONE = new Value(-1, DType.INT64, 0, false);
+    public static final Buffer NONE = new Buffer(-1, DType.INT64, 0, false);
 
-    public static long totalBytes(List<Value> values) {
+    public static long totalBytes(List<Buffer> values) {
         long total = 0;
-        for (Value value : values) {
+        for (Buffer value : values) {
             total += value.sizeBytes();
         }
         return total;
@@ -28,7 +28,7 @@ public record Value(int index, DType dtype, long elementCount, boolean shared) {
     }
 
     /** From one job's elements to the next job's. */
-    long jobStride() {
-        return shared ? 0 : elementCount;
+    public long jobStride() {
+        return isShared ? 0 : elementCount;
     }
 }

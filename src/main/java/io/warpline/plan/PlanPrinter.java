@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -21,8 +21,9 @@ public final class PlanPrinter {
     public static String print(Plan plan) {
         StringBuilder text = new StringBuilder();
         plan.inputs()
-                .forEach(input -> text.append("input " + declare(input) + (input.shared() ? " stored" : "") + "\n"));
-        plan.steps().forEach(step -> text.append(print(step) + "\n"));
+                .forEach(input ->
+                        text.append("input " + declare(input.buffer()) + (input.isOnDevice() ? " stored" : "") + "\n"));
+        plan.primitives().forEach(step -> text.append(print(step) + "\n"));
         plan.outputs()
                 .forEach(output -> text.append("output " + declare(output.value()) + " "
                         + output.type().shape() + "\n"));
@@ -51,7 +52,7 @@ public final class PlanPrinter {
 
     private static String spell(Object value) {
         return switch (value) {
-            case Value buffer -> buffer.equals(Value.NONE) ? "index" : "b" + buffer.index();
+            case Buffer buffer -> buffer.equals(Buffer.NONE) ? "index" : "b" + buffer.index();
             case View view ->
                 spell(view.value())
                         + view.axes().stream()
@@ -61,7 +62,7 @@ public final class PlanPrinter {
             case Matrices matrices ->
                 spell(matrices.value()) + "<" + matrices.count() + " of " + matrices.rows() + "x" + matrices.columns()
                         + ">";
-            case Walk nest -> spell(nest);
+            case LoopNest nest -> spell(nest);
             case Formula formula -> spell(formula);
             case Enum<?> constant -> Names.lower(constant.name());
             case Double number -> String.format(Locale.ROOT, "%.6g", number).replaceFirst("\\.?0+(?=e|$)", "");
@@ -70,7 +71,7 @@ public final class PlanPrinter {
         };
     }
 
-    private static String spell(Walk nest) {
+    private static String spell(LoopNest nest) {
         StringBuilder text = new StringBuilder(IntStream.range(0, nest.rank())
                 .mapToObj(axis -> Long.toString(nest.length(axis, 1)))
                 .collect(joining("x", "[", "")));
@@ -116,12 +117,12 @@ public final class PlanPrinter {
 
     /** With its number, if the formula reads that buffer in several ways. */
     private static String operand(List<View> operands, int number) {
-        Value buffer = operands.get(number).value();
+        Buffer buffer = operands.get(number).value();
         return spell(buffer)
                 + (operands.stream().filter(view -> view.value().equals(buffer)).count() > 1 ? "@" + number : "");
     }
 
-    private static String declare(Value buffer) {
+    private static String declare(Buffer buffer) {
         return spell(buffer) + " " + buffer.dtype().label() + "[" + buffer.elementCount() + "]";
     }
 

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 /**
  * One axis of a view.

@@ -2,37 +2,21 @@ package io.warpline.ops;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.plan.Expression;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Split;
+import io.warpline.plan.View;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import io.warpline.work.Piece;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/**
- * A way to run a job in parts along one axis. Each part is planned like a job of its own, with shorter inputs. If a step
- * folds the axis away, the parts leave states, and a last stage merges those and runs the steps that follow.
- *
- * <p>The stages read and write the job's host buffers, which are numbered: the whole plan's inputs, then its downloads,
- * then the states.
- */
-public final class Split {
-    /** How much of a buffer a stage takes. */
-    public enum Share {
-        WHOLE,
-        /** The part's own items. */
-        ITEMS,
-        /** One entry, of as many as there are parts. */
-        ENTRY
-    }
-
-    /** In memory the buffer is {@code runs} times all the items or entries, each of {@code itemBytes}. */
-    public record Piece(int buffer, Share share, long runs, long itemBytes) {}
-
-    /** A plan, with a piece for each of its inputs and downloads. */
-    public record Stage(Plan plan, List<Piece> inputs, List<Piece> downloads) {}
-
+/** Plans the parts of a job by lowering its graph again. */
+final class GraphSplit implements Split {
     private final Plan whole;
     private final Outline outline;
     private final Graph graph;
@@ -40,7 +24,7 @@ public final class Split {
     private final int firstDownload;
     private final int firstState;
 
-    Split(Plan whole, Outline outline, BatchAxis axis) {
+    GraphSplit(Plan whole, Outline outline, BatchAxis axis) {
         this.whole = whole;
         this.outline = outline;
         this.graph = outline.graph();
@@ -49,30 +33,30 @@ public final class Split {
         this.firstState = firstDownload + whole.downloads().size();
     }
 
-    /** The number of items. */
+    @Override
     public long length() {
         return axis.length();
     }
 
-    /** Whether it needs a {@link #merge}. */
+    @Override
     public boolean isFolded() {
         return axis.isFolded();
     }
 
-    /** Whether the parts take a stored tensor from the host, piece by piece. */
+    @Override
     public boolean cutsStoredTensor() {
         return whole.inputs().stream()
-                .anyMatch(input ->
-                        input.shared() && isCut(new Graph.Input(whole.inputs().indexOf(input))));
+                .anyMatch(input -> input.isOnDevice()
+                        && isCut(new Graph.Input(whole.inputs().indexOf(input))));
     }
 
-    /** The stage of a part with so many items. */
+    @Override
     public Stage part(long items) {
         return new PartStage(items).stage;
     }
 
-    /** The last stage of a job that has so many parts. */
-    public Stage merge(long parts) {
+    @Override
+    public Stage combine(long parts) {
         List<List<TensorType>> states = new PartStage(1).states;
         PlanBuilder plan = new PlanBuilder(outline.capabilities());
         GraphLowering lowering = new GraphLowering(graph, plan, outline.inputs());
@@ -102,7 +86,8 @@ public final class Split {
         List<Piece> downloads = emitResults(plan, lowering, source -> !isCut(source));
         Plan built = plan.build(null, null);
         built.checks().forEach(check -> downloads.add(pieceOf(check)));
-        return new Stage(built, plan.inputPositions().stream().map(Split::all).toList(), downloads);
+        return new Stage(
+                built, plan.inputPositions().stream().map(GraphSplit::all).toList(), downloads);
     }
 
     private final class PartStage {

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
@@ -20,7 +20,7 @@ public enum ItemStatus {
     public static final int OK = 0;
 
     /** Of the numbers within a plan, where millions may have to be fetched and checked. Clients get int32. */
-    static final DType DTYPE = DType.UINT8;
+    public static final DType DTYPE = DType.UINT8;
 
     private static final int MAX_LISTED_ITEMS = 100;
     private static final MemorySegment ALL_FINE = MemorySegment.ofArray(new byte[256 << 10]);
@@ -40,7 +40,7 @@ public enum ItemStatus {
     }
 
     /** Throws the problem that names the failed items among these statuses, if there are any. */
-    static void requireNoFailure(MemorySegment statuses, String input) {
+    public static void requireNoFailure(MemorySegment statuses, String input) {
         List<Long> failed = new ArrayList<>();
         for (long start = 0; start < statuses.byteSize() && failed.size() < MAX_LISTED_ITEMS; ) {
             long count = Math.min(ALL_FINE.byteSize(), statuses.byteSize() - start);

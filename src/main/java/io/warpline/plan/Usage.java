@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import java.util.List;
 import java.util.stream.Stream;
@@ -8,7 +8,7 @@ public final class Usage {
     private Usage() {}
 
     /** The values that a step reads or writes. */
-    public static List<Value> valuesOf(Primitive step) {
+    public static List<Buffer> valuesOf(Primitive step) {
         return switch (step) {
             case Primitive.Zero zero -> List.of(zero.target());
             case Primitive.Repeat repeat -> List.of(repeat.target());
@@ -53,9 +53,9 @@ public final class Usage {
         };
     }
 
-    private static List<Value> valuesOf(Formula formula, Value target) {
+    private static List<Buffer> valuesOf(Formula formula, Buffer target) {
         return Stream.concat(
-                        formula.operands().stream().map(View::value).filter(value -> !value.equals(Value.NONE)),
+                        formula.operands().stream().map(View::value).filter(value -> !value.equals(Buffer.NONE)),
                         Stream.of(target))
                 .toList();
     }

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import static java.util.Objects.requireNonNull;
 
@@ -21,7 +21,7 @@ public final class Formula {
 
     public static final int MAX_CONSTANTS = 16;
 
-    record Size(int operands, int constants, int nodes) {}
+    public record Size(int operands, int constants, int nodes) {}
 
     private final Expression root;
     private final List<View> operands = new ArrayList<>();
@@ -32,7 +32,7 @@ public final class Formula {
 
     private int nodeCount;
 
-    Formula(Expression root) {
+    public Formula(Expression root) {
         this(List.of(root));
         if (operands.size() > MAX_OPERANDS || constants.size() > MAX_CONSTANTS) {
             throw new IllegalArgumentException("Too large for one step: " + root);
@@ -45,7 +45,7 @@ public final class Formula {
     }
 
     /** What a formula that has all these expressions would need at least. */
-    static Size sizeOf(List<Expression> expressions) {
+    public static Size sizeOf(List<Expression> expressions) {
         Formula all = new Formula(expressions);
         return new Size(all.operands.size(), all.constants.size(), all.nodeCount);
     }

@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import java.util.stream.Stream;
@@ -37,7 +37,7 @@ public enum Operator {
     WHERE;
 
     /** This operator of arguments that broadcast, promoted to one dtype as in NumPy. */
-    Expression of(Expression... arguments) {
+    public Expression of(Expression... arguments) {
         DType dtype = Stream.of(arguments)
                 .map(Expression::dtype)
                 .reduce(DType::promote)

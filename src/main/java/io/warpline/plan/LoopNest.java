@@ -1,4 +1,4 @@
-package io.warpline.ops;
+package io.warpline.plan;
 
 import java.util.Arrays;
 import java.util.List;
@@ -11,13 +11,13 @@ import java.util.stream.Stream;
  * allow it. It always has an axis. In a walk {@linkplain #overJobs over jobs}, the first grows with the number of jobs;
  * finding a position never needs that axis's length, so one walk serves launches of every size.
  */
-public final class Walk {
+public final class LoopNest {
     private final long[] lengths;
     private final long[] origins;
     private final long[][] strides;
 
     /** Axes of length 1 are dropped, except the first. */
-    private Walk(List<List<Axis>> operands, long[] origins) {
+    private LoopNest(List<List<Axis>> operands, long[] origins) {
         this.origins = origins;
         int given = operands.getFirst().size();
         long[] joined = new long[given];
@@ -45,8 +45,8 @@ public final class Walk {
     }
 
     /** A walk within one job, whose offsets count from wherever it starts. The operands' axes must agree in length. */
-    public static Walk within(List<List<Axis>> operands) {
-        return new Walk(
+    public static LoopNest within(List<List<Axis>> operands) {
+        return new LoopNest(
                 operands.stream()
                         .map(axes ->
                                 axes.stream().filter(axis -> axis.length() != 1).toList())
@@ -56,8 +56,8 @@ public final class Walk {
     }
 
     /** A walk over the hidden job axis, then over the views' axes, which must agree in length. */
-    public static Walk overJobs(View... views) {
-        return new Walk(
+    public static LoopNest overJobs(View... views) {
+        return new LoopNest(
                 Stream.of(views)
                         .map(view -> Stream.concat(
                                         Stream.of(new Axis(1, view.value().jobStride())), view.axes().stream())
@@ -67,8 +67,8 @@ public final class Walk {
     }
 
     /** This walk with some axes, but not the first, held at their start. */
-    public Walk without(Set<Integer> held) {
-        return new Walk(
+    public LoopNest without(Set<Integer> held) {
+        return new LoopNest(
                 Stream.of(strides)
                         .map(steps -> IntStream.range(0, rank())
                                 .filter(axis -> !held.contains(axis))

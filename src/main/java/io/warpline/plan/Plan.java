@@ -1,0 +1,173 @@
+package io.warpline.plan;
+
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job's instructions, with every shape and size known before it runs. Plans are compared by identity: jobs that hold the same plan,
+ * and the same stored tensors, can share a launch.
+ */
+public final class Plan {
+    private static final int MIN_WEIGHT = 8;
+
+    /** A result for the client: the whole of {@code value}, in row-major order. No other output or input has that buffer. */
+    public record Output(String name, TensorType type, Buffer value, boolean isStatus) {}
+
+    /**
+     * A value that says whether the job failed.
+     *
+     * @param batch the shape of the items that it has a status for, or null if it is a flag
+     * @param test throws the {@link Problem}
+     */
+    public record Check(Key key, Buffer value, @Nullable Shape batch, Consumer<MemorySegment> test) {
+        /** The same in a job and in its parts. */
+        public record Key(int node, int number) {}
+    }
+
+    /** What the compiler has made. */
+    public record Contents(
+            List<Buffer> buffers,
+            List<Binding> inputs,
+            List<Instruction> instructions,
+            List<Output> outputs,
+            List<Check> checks) {}
+
+    private final Contents contents;
+    private final Supplier<List<Split>> splits;
+    private final int graphSize;
+    private final List<Binding> results;
+    private final List<Buffer> uploads;
+    private final List<Buffer> downloads;
+    private final List<Buffer> external;
+    private final List<String> outputNames;
+    private final boolean keepsOutputs;
+
+    /** {@code graphSize} is the number of nodes that {@code splits} holds on to. */
+    public Plan(Contents contents, Supplier<List<Split>> splits, int graphSize) {
+        this(contents, splits, graphSize, Set.of());
+    }
+
+    private Plan(Contents contents, Supplier<List<Split>> splits, int graphSize, Set<Integer> kept) {
+        this.contents = contents;
+        this.splits = splits;
+        this.graphSize = graphSize;
+        this.keepsOutputs = !kept.isEmpty();
+        this.results = IntStream.range(0, outputs().size())
+                .mapToObj(index -> new Binding(
+                        outputs().get(index).value(),
+                        kept.contains(index) ? Binding.Place.DEVICE : Binding.Place.HOST,
+                        true))
+                .toList();
+        this.uploads = buffersOf(inputs(), Binding.Place.HOST).toList();
+        this.downloads = Stream.concat(
+                        buffersOf(results, Binding.Place.HOST),
+                        checks().stream().map(Check::value))
+                .toList();
+        this.external = Stream.concat(
+                        buffersOf(inputs(), Binding.Place.DEVICE), buffersOf(results, Binding.Place.DEVICE))
+                .toList();
+        this.outputNames = contents.outputs().stream().map(Output::name).toList();
+    }
+
+    public List<Buffer> buffers() {
+        return contents.buffers();
+    }
+
+    public List<Binding> inputs() {
+        return contents.inputs();
+    }
+
+    public List<Instruction> instructions() {
+        return contents.instructions();
+    }
+
+    public List<Primitive> primitives() {
+        return instructions().stream().map(Instruction::primitive).toList();
+    }
+
+    public List<Output> outputs() {
+        return contents.outputs();
+    }
+
+    /** Where each output goes. */
+    public List<Binding> results() {
+        return results;
+    }
+
+    public List<Check> checks() {
+        return contents.checks();
+    }
+
+    public List<String> outputNames() {
+        return outputNames;
+    }
+
+    /** What it counts for in a cache: its size, but never so little that a cache could hold very many plans. */
+    public int weight() {
+        return Math.max(MIN_WEIGHT, instructions().size() + inputs().size() + graphSize);
+    }
+
+    /** The inputs that come with each job. */
+    public List<Buffer> uploads() {
+        return uploads;
+    }
+
+    /** What comes back from the device: the outputs that are not kept, then the buffers that can fail the job. */
+    public List<Buffer> downloads() {
+        return downloads;
+    }
+
+    /** What outlives a launch on the device: the stored inputs, then the outputs that are kept. */
+    public List<Buffer> external() {
+        return external;
+    }
+
+    /** This whole plan for a job whose outputs with these numbers stay on the device. Such a job has a launch to itself. */
+    public Plan keeping(Set<Integer> kept) {
+        return new Plan(contents, List::of, 0, kept);
+    }
+
+    /** Whether any output stays on the device. */
+    public boolean keepsOutputs() {
+        return keepsOutputs;
+    }
+
+    /** The ways to run it in parts. */
+    public List<Split> splits() {
+        return splits.get();
+    }
+
+    /**
+     * Turns one job's {@link #downloads} into the outputs that are among them.
+     *
+     * @throws Problem if its data was not valid, or an item failed and the job asked to hear of it that way
+     */
+    public List<Tensor> outputsOf(List<MemorySegment> downloaded) {
+        int count = downloads.size() - checks().size();
+        Iterator<MemorySegment> rest = downloaded.listIterator(count);
+        checks().forEach(check -> check.test().accept(rest.next()));
+        List<Tensor> tensors = new ArrayList<>(count);
+        for (int index = 0; index < results.size(); index++) {
+            if (!results.get(index).isOnDevice()) {
+                tensors.add(new Tensor(outputs().get(index).type(), downloaded.get(tensors.size())));
+            }
+        }
+        return tensors;
+    }
+
+    private static Stream<Buffer> buffersOf(List<Binding> bindings, Binding.Place place) {
+        return bindings.stream().filter(binding -> binding.place() == place).map(Binding::buffer);
+    }
+}
