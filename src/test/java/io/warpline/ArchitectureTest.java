@@ -17,7 +17,11 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("io.warpline");
 
-    private static final String ADAPTER = "problem tensor service engine wire device plan ops";
+    private static final String CODEC = "problem tensor plan ops job wire.bytes";
+
+    private static final String WIRE = "job wire wire.bytes wire.npy wire.json wire.kserve ";
+
+    private static final String ADAPTER = WIRE + "problem tensor service engine wire device plan ops";
 
     /** What each package may import. Only {@code app} may import everything. */
     private static final Map<String, String> ALLOWED = Map.ofEntries(
@@ -25,16 +29,21 @@ class ArchitectureTest {
             Map.entry("tensor", "problem"),
             Map.entry("plan", "problem tensor"),
             Map.entry("ops", "problem tensor plan"),
-            Map.entry("wire", "problem tensor plan ops"),
+            Map.entry("job", "problem tensor plan ops"),
+            Map.entry("wire", CODEC + " wire.npy wire.json"),
+            Map.entry("wire.bytes", ""),
+            Map.entry("wire.npy", CODEC),
+            Map.entry("wire.json", CODEC),
+            Map.entry("wire.kserve", CODEC + " wire.json"),
             Map.entry("work", "tensor plan ops"),
             Map.entry("device", "problem tensor plan ops work"),
             Map.entry("cuda", "problem tensor device plan ops work"),
             Map.entry("cpu", "problem tensor device plan ops work"),
-            Map.entry("engine", "problem tensor device plan ops work"),
-            Map.entry("store", "problem tensor wire plan ops store.sql store.blob"),
+            Map.entry("engine", "job problem tensor device plan ops work"),
+            Map.entry("store", "problem tensor job wire wire.bytes wire.npy plan ops store.sql store.blob"),
             Map.entry("store.sql", "problem"),
-            Map.entry("store.blob", "problem wire"),
-            Map.entry("service", "problem tensor engine store wire device plan ops"),
+            Map.entry("store.blob", "problem wire.bytes"),
+            Map.entry("service", WIRE + "problem tensor engine store device plan ops"),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
             Map.entry("http", ADAPTER + " access connection kafka kafka.replay"),

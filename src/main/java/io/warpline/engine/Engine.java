@@ -5,7 +5,7 @@ import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
 import io.warpline.device.StartupException;
-import io.warpline.ops.JobOptions;
+import io.warpline.job.JobOptions;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;

@@ -1,7 +1,7 @@
 package io.warpline.engine;
 
 import io.warpline.device.Lane;
-import io.warpline.ops.JobOptions;
+import io.warpline.job.JobOptions;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import java.util.List;

@@ -8,7 +8,7 @@ import io.warpline.connection.Connection;
 import io.warpline.connection.HttpLimits;
 import io.warpline.service.Ticket;
 import io.warpline.wire.Format;
-import io.warpline.wire.ResultBody;
+import io.warpline.wire.bytes.ResultBody;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;

@@ -10,7 +10,7 @@ import io.warpline.service.Submission;
 import io.warpline.service.Ticket;
 import io.warpline.wire.Compression;
 import io.warpline.wire.Format;
-import io.warpline.wire.ResultBody;
+import io.warpline.wire.bytes.ResultBody;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;

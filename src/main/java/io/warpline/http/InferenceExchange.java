@@ -3,16 +3,16 @@ package io.warpline.http;
 import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.http.HttpHeaders;
+import io.warpline.job.LinkedRoutine;
+import io.warpline.job.TraceContext;
 import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
-import io.warpline.wire.InferenceReply;
-import io.warpline.wire.InferenceRequest;
 import io.warpline.wire.Query;
-import io.warpline.wire.Target;
-import io.warpline.wire.TraceContext;
+import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.kserve.InferenceReply;
+import io.warpline.wire.kserve.InferenceRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -49,22 +49,22 @@ final class InferenceExchange {
             if (!model.matches()) {
                 throw ProblemMappers.unknownRoute(path);
             }
-            Target target = submission.name(model.group(1));
+            LinkedRoutine linked = submission.name(model.group(1));
             ModelResource.requireVersion(model.group(2));
-            submission.addListener(statistics.of(peer.tenant(), target.routine().name()));
+            submission.addListener(statistics.of(peer.tenant(), linked.routine().name()));
             Map<String, String> query = Query.parse(peer.request.query());
             String declared = peer.header(JSON_LENGTH);
             long jsonBytes = declared.isEmpty() ? 0 : InferenceRequest.count(JSON_LENGTH.toString(), declared);
-            exchange.receive(body -> run(target, query, jsonBytes > 0 ? jsonBytes : body.byteSize(), body));
+            exchange.receive(body -> run(linked, query, jsonBytes > 0 ? jsonBytes : body.byteSize(), body));
         });
     }
 
-    private void run(Target target, Map<String, String> query, long jsonBytes, MemorySegment body) {
+    private void run(LinkedRoutine linked, Map<String, String> query, long jsonBytes, MemorySegment body) {
         exchange.run(
                 submission,
-                Envelope.isQuickToRead(jsonBytes, body.byteSize()),
+                ResolvedHeaders.isQuickToRead(jsonBytes, body.byteSize()),
                 () -> submission.start(() -> {
-                    request = new InferenceRequest(target, query, body, jsonBytes);
+                    request = new InferenceRequest(linked, query, body, jsonBytes);
                     return request.job();
                 }),
                 this::send);

@@ -1,16 +1,15 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpHeaders;
+import io.warpline.job.JobResult;
+import io.warpline.job.TraceContext;
 import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
-import io.warpline.wire.Heading;
-import io.warpline.wire.JobResult;
+import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
-import io.warpline.wire.ResultBody;
-import io.warpline.wire.TraceContext;
+import io.warpline.wire.ResolvedHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -38,7 +37,7 @@ final class JobExchange {
     void begin(@Nullable String operationName) {
         peer.response.putHeader(ResultHeaders.JOB_ID, submission.id());
         exchange.attempt(() -> {
-            Heading heading = new Heading(
+            JobHeaders heading = new JobHeaders(
                     operationName,
                     Query.parse(peer.request.query()),
                     peer.header(HttpHeaders.CONTENT_TYPE),
@@ -47,18 +46,18 @@ final class JobExchange {
             if (preference.isAsync()) {
                 defer(heading, preference.patience());
             } else {
-                Envelope envelope = heading.envelopeIn(submission::name);
-                exchange.receive(body -> run(envelope, body));
+                ResolvedHeaders resolved = heading.resolveIn(submission::name);
+                exchange.receive(body -> run(resolved, body));
             }
         });
     }
 
-    private void run(Envelope envelope, MemorySegment body) {
-        Format reply = envelope.replyFormat(body);
+    private void run(ResolvedHeaders resolved, MemorySegment body) {
+        Format reply = resolved.replyFormat(body);
         exchange.run(
                 submission,
-                envelope.isQuickToRead(body),
-                () -> submission.start(envelope, body),
+                resolved.isQuickToRead(body),
+                () -> submission.start(resolved, body),
                 answer -> send(answer, reply));
     }
 
@@ -66,7 +65,7 @@ final class JobExchange {
         JobResult result = answer.result();
         ResultHeaders.put(peer.response, answer);
         if (answer.kept().isEmpty()) {
-            Download.send(peer, submission, format, ResultBody.of(format, result));
+            Download.send(peer, submission, format, format.bodyOf(result));
             return;
         }
         Map<String, TensorResource.TensorEntry> outputs = new LinkedHashMap<>();
@@ -76,11 +75,11 @@ final class JobExchange {
         exchange.answer(new Receipt(result.id(), result.deviceId(), outputs));
     }
 
-    private void defer(Heading heading, Duration patience) {
+    private void defer(JobHeaders heading, Duration patience) {
         String key = peer.header("Idempotency-Key");
         // A job that is sent again is known by its key, even if its pipeline is gone.
         if (key.isEmpty()) {
-            var _ = heading.envelopeIn(submission::name);
+            var _ = heading.resolveIn(submission::name);
         }
         exchange.receive(body -> exchange.await(
                 submission.defer(heading, body, key),

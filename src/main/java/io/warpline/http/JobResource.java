@@ -3,10 +3,11 @@ package io.warpline.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
 import io.warpline.service.AsyncJobs;
 import io.warpline.service.JobService;
-import io.warpline.wire.JobStatus;
+import io.warpline.wire.json.StatusDocument;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -53,7 +54,7 @@ public final class JobResource {
                         + states.stream().sorted().map(JobStatus.State::label).collect(Collectors.joining(","))
                 : "";
         return new JobListing(
-                page.jobs().stream().map(JobStatus::document).toList(),
+                page.jobs().stream().map(StatusDocument::of).toList(),
                 page.next() == null ? null : JobRoutes.JOBS + "?limit=" + limit + filter + "&cursor=" + page.next());
     }
 
@@ -67,9 +68,7 @@ public final class JobResource {
             throw Problem.invalid(
                     "The parameter 'wait' must be a number of seconds from 0, but is %s.", Problem.quote(wait));
         }
-        return jobsOf(routing)
-                .await(id, Duration.ofMillis((long) (seconds * 1000)))
-                .document();
+        return StatusDocument.of(jobsOf(routing).await(id, Duration.ofMillis((long) (seconds * 1000))));
     }
 
     @Operation(hidden = true)

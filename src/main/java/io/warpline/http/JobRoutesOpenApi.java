@@ -1,8 +1,8 @@
 package io.warpline.http;
 
 import io.quarkus.smallrye.openapi.OpenApiFilter;
+import io.warpline.job.JobOptions;
 import io.warpline.ops.Catalogue;
-import io.warpline.ops.JobOptions;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.tensor.DType;

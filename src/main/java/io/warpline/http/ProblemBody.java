@@ -3,7 +3,7 @@ package io.warpline.http;
 import io.vertx.core.buffer.Buffer;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Format;
-import io.warpline.wire.ProblemDocument;
+import io.warpline.wire.json.ProblemDocument;
 
 /** A problem in the form that a route's clients read. */
 record ProblemBody(String mediaType, Buffer bytes) {

@@ -1,14 +1,14 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpHeaders;
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
 import io.warpline.service.BackgroundJob;
 import io.warpline.service.JobService;
 import io.warpline.service.ResultVisit;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
-import io.warpline.wire.JobStatus;
-import io.warpline.wire.ResultBody;
+import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.json.StatusDocument;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -78,7 +78,7 @@ final class ResultExchange {
 
     private void send(BackgroundJob.Succeeded result) {
         exchange.attempt(() -> {
-            Format format = Envelope.replyFormat(peer.header(HttpHeaders.ACCEPT), result.format());
+            Format format = ResolvedHeaders.replyFormat(peer.header(HttpHeaders.ACCEPT), result.format());
             peer.response.putHeader(
                     ResultHeaders.JOB_ID, result.answer().result().id());
             ResultHeaders.put(peer.response, result.answer());
@@ -86,7 +86,7 @@ final class ResultExchange {
                     peer,
                     visit,
                     format.mediaType(),
-                    ResultBody.of(format, result.answer().result()),
+                    format.bodyOf(result.answer().result()),
                     () -> visit.markDelivered(result.answer().result().id()));
         });
     }
@@ -94,7 +94,7 @@ final class ResultExchange {
     private void sendAccepted(JobStatus status) {
         exchange.attempt(() -> {
             peer.response.setStatusCode(ACCEPTED).putHeader("Preference-Applied", Preference.ASYNC);
-            exchange.answer(status.document());
+            exchange.answer(StatusDocument.of(status));
         });
     }
 }

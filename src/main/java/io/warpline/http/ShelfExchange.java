@@ -8,10 +8,9 @@ import io.warpline.service.JobService;
 import io.warpline.service.Precondition;
 import io.warpline.service.Saved;
 import io.warpline.service.ShelfVisit;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
-import io.warpline.wire.ResultBody;
-import io.warpline.wire.SavedPipelineReader;
+import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.json.SavedPipelineReader;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Objects;
@@ -23,7 +22,7 @@ final class ShelfExchange {
     private static final int CREATED = 201;
 
     private interface Save {
-        void run(Envelope envelope, MemorySegment body, Precondition condition);
+        void run(ResolvedHeaders resolved, MemorySegment body, Precondition condition);
     }
 
     private final Peer peer;
@@ -46,8 +45,8 @@ final class ShelfExchange {
         put(
                 "tensor",
                 name,
-                (envelope, body, condition) -> offload(
-                        () -> visit.saveTensor(name, envelope, body, condition),
+                (resolved, body, condition) -> offload(
+                        () -> visit.saveTensor(name, resolved, body, condition),
                         saved -> answer(saved, saved.entry().tag(), TensorResource.TensorEntry.of(saved.entry()))));
     }
 
@@ -65,10 +64,10 @@ final class ShelfExchange {
     void getTensor(String name) {
         peer.request.resume();
         exchange.attempt(() -> {
-            Format format = Envelope.replyFormat(peer.header(HttpHeaders.ACCEPT));
+            Format format = ResolvedHeaders.replyFormat(peer.header(HttpHeaders.ACCEPT));
             offload(() -> visit.readTensor(name), reading -> {
                 putTag(reading.entry().tag());
-                Download.send(peer, visit, format, ResultBody.ofTensor(format, name, reading.tensor()));
+                Download.send(peer, visit, format, format.bodyOf(name, reading.tensor()));
             });
         });
     }
@@ -80,9 +79,9 @@ final class ShelfExchange {
             if (!query.isEmpty()) {
                 throw Problem.invalid("A PUT takes no query, but this one has %s.", Problem.quote(query));
             }
-            Envelope envelope = new Envelope(null, Map.of(), peer.header(HttpHeaders.CONTENT_TYPE), "");
+            ResolvedHeaders resolved = new ResolvedHeaders(null, Map.of(), peer.header(HttpHeaders.CONTENT_TYPE), "");
             Precondition condition = conditionOf(peer.request);
-            exchange.receive(body -> save.run(envelope, body, condition));
+            exchange.receive(body -> save.run(resolved, body, condition));
         });
     }
 

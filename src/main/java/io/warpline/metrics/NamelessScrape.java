@@ -4,8 +4,8 @@ import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.common.TextFormat;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Catalogue;
-import io.warpline.wire.Target;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -54,7 +54,7 @@ public final class NamelessScrape {
             String value = sample.labelValues.get(place);
             if (!label.equals("tenant")) {
                 labels.add(label);
-                values.add(label.equals("op") && !OPERATIONS.contains(value) ? Target.UNLABELLED : value);
+                values.add(label.equals("op") && !OPERATIONS.contains(value) ? LinkedRoutine.UNLABELLED : value);
             }
         }
         return new Series(sample.name, labels, values);

@@ -39,7 +39,7 @@ public record Param<T>(
                 text -> Names.indexOf("value of " + name, text, words) % 2 == 1);
     }
 
-    static Param<Long> integer(String name, String description) {
+    public static Param<Long> integer(String name, String description) {
         return of(name, "integer", description, Param::whole);
     }
 
@@ -70,16 +70,16 @@ public record Param<T>(
                 text -> isNone(text) ? defaultValue : constants.get(Names.indexOf("value of " + name, text, words)));
     }
 
-    static <T> Param<T> of(String name, String type, String description, Function<String, T> parser) {
+    public static <T> Param<T> of(String name, String type, String description, Function<String, T> parser) {
         return new Param<>(name, type, List.of(), null, description, parser);
     }
 
-    Param<T> byDefault(String text) {
+    public Param<T> byDefault(String text) {
         return new Param<>(name, type, choices, text, description, parser);
     }
 
     /** This parameter, or {@code none}, which is the default. */
-    Param<Optional<T>> optional() {
+    public Param<Optional<T>> optional() {
         return new Param<>(
                 name,
                 type + " or none",

@@ -104,7 +104,7 @@ public record PipelineDefinition(
         Set<String> outputNames = new HashSet<>();
         outputs.forEach(output -> claim(outputNames, "output", output.name()));
         for (String parameter : defaults.keySet()) {
-            if (JobOptions.NAMES.contains(NameRule.PARAMETER.check("parameter", parameter))) {
+            if (Routine.OPTION_NAMES.contains(NameRule.PARAMETER.check("parameter", parameter))) {
                 throw Problem.invalid("A parameter cannot be named '%s', which is an option of every job.", parameter);
             }
         }

@@ -64,7 +64,7 @@ public final class Planner {
 
     private static Signature signatureOf(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
         Map<String, String> params = new HashMap<>(arguments);
-        JobOptions.NAMES.forEach(params::remove);
+        Routine.OPTION_NAMES.forEach(params::remove);
         return new Signature(routine, params, inputs);
     }
 

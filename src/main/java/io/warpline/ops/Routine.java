@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a job or a step can run: a built-in operation, or a pipeline. */
 public abstract sealed class Routine permits Operation, Pipeline {
+    /** The options of a job that no parameter may be named after. */
+    public static final List<String> OPTION_NAMES = List.of("priority", "timeout", "store", "ttl");
+
     public abstract String name();
 
     public abstract List<String> inputs();
@@ -72,7 +75,7 @@ public abstract sealed class Routine permits Operation, Pipeline {
     /** Refuses a name that is no parameter, and a bad value even if nothing will need it. Only a job has options. */
     final void checkArguments(Map<String, String> arguments, boolean ofJob) {
         List<String> known = Stream.concat(
-                        params().stream().map(Param::name), ofJob ? JobOptions.NAMES.stream() : Stream.empty())
+                        params().stream().map(Param::name), ofJob ? OPTION_NAMES.stream() : Stream.empty())
                 .toList();
         arguments.keySet().forEach(given -> Names.match("parameter of " + name(), given, known));
         params().forEach(param -> param.from(arguments));

@@ -1,14 +1,15 @@
 package io.warpline.service;
 
 import io.warpline.engine.Lease;
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.JobIntake;
 import io.warpline.store.JobOrder;
-import io.warpline.wire.Envelope;
-import io.warpline.wire.Heading;
-import io.warpline.wire.JobRequest;
-import io.warpline.wire.JobStatus;
+import io.warpline.wire.JobHeaders;
+import io.warpline.wire.JobReader;
+import io.warpline.wire.ResolvedHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,7 +24,7 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Jo
     private static final int MAX_TRIES = 3;
 
     /** Returns the job's status, or that of the earlier job with this key. It blocks. */
-    JobStatus accept(Heading heading, MemorySegment body, String keyText) {
+    JobStatus accept(JobHeaders heading, MemorySegment body, String keyText) {
         if (keyText.length() > MAX_KEY_LENGTH) {
             throw Problem.invalid("An Idempotency-Key may have up to %d characters.", MAX_KEY_LENGTH);
         }
@@ -53,11 +54,11 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Jo
         });
     }
 
-    private Optional<JobStatus> add(Heading heading, MemorySegment body, JobIntake.@Nullable Key key) {
+    private Optional<JobStatus> add(JobHeaders heading, MemorySegment body, JobIntake.@Nullable Key key) {
         Scope.Present scope = new Scope.Present(service.shelves, tenant);
-        Envelope envelope = heading.envelopeIn(scope);
-        JobRequest request = JobRequest.read(envelope, envelope.guard(body, memory), scope);
-        tally.label = request.target().label();
+        ResolvedHeaders resolved = heading.resolveIn(scope);
+        JobRequest request = JobReader.read(resolved, resolved.guard(body, memory), scope);
+        tally.label = request.linked().label();
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
         job.refuseKeeping();
         job.check();
@@ -69,7 +70,7 @@ record Acceptance(JobService service, String id, String tenant, Lease memory, Jo
                         new JobIntake.NewJob(
                                 id,
                                 tenant,
-                                request.target().label(),
+                                request.linked().label(),
                                 job.options.priority(),
                                 order,
                                 job.storedResultBytes(),

@@ -2,10 +2,10 @@ package io.warpline.service;
 
 import io.warpline.device.Lane;
 import io.warpline.engine.Completion;
+import io.warpline.job.JobResult;
 import io.warpline.store.Outcome;
 import io.warpline.tensor.Tensor;
 import io.warpline.wire.Format;
-import io.warpline.wire.JobResult;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

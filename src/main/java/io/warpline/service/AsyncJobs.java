@@ -1,12 +1,12 @@
 package io.warpline.service;
 
 import io.warpline.engine.Lease;
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.JobRecords;
 import io.warpline.store.Outcome;
-import io.warpline.wire.JobStatus;
-import io.warpline.wire.NpyFiles;
+import io.warpline.wire.npy.NpyFiles;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;

@@ -3,15 +3,16 @@ package io.warpline.service;
 import io.warpline.device.Futures;
 import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
-import io.warpline.ops.JobOptions;
+import io.warpline.job.JobOptions;
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobStatus;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
-import io.warpline.wire.Heading;
-import io.warpline.wire.JobRequest;
-import io.warpline.wire.JobStatus;
-import io.warpline.wire.Target;
+import io.warpline.wire.JobHeaders;
+import io.warpline.wire.JobReader;
+import io.warpline.wire.ResolvedHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +43,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     /** Where each try finds the job. Any of these may block, or throw a {@link Problem}. */
     interface Origin {
-        Heading heading();
+        JobHeaders heading();
 
         long bodyBytes();
 
@@ -184,18 +185,18 @@ public final class BackgroundJob implements AutoCloseable {
             Lease memory = service.admit(tenant);
             lease = memory;
             Scope scope = origin.scope();
-            Envelope envelope = origin.heading().envelopeIn(name -> {
-                Target target = scope.find(name);
-                tally.label = target.label();
-                return target;
+            ResolvedHeaders resolved = origin.heading().resolveIn(name -> {
+                LinkedRoutine linked = scope.find(name);
+                tally.label = linked.label();
+                return linked;
             });
             long bodyBytes = origin.bodyBytes();
             service.limits.requireRequestWithin("The body has", bodyBytes);
             MemorySegment body = memory.allocate(bodyBytes);
             origin.copyBody(body);
-            Format format = envelope.replyFormat(body);
-            JobRequest request = JobRequest.read(envelope, body, scope);
-            tally.label = request.target().label();
+            Format format = resolved.replyFormat(body);
+            JobRequest request = JobReader.read(resolved, body, scope);
+            tally.label = request.linked().label();
             PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
             job.refuseKeeping();
             options = job.options;
@@ -206,7 +207,7 @@ public final class BackgroundJob implements AutoCloseable {
                             job.resultOf(tally.id, completion),
                             List.of(),
                             completion,
-                            job.target().revision()),
+                            job.linked().revision()),
                     format);
         } catch (CancellationException e) {
             return new Abandoned();

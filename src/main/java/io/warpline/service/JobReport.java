@@ -1,9 +1,9 @@
 package io.warpline.service;
 
 import io.warpline.engine.Completion;
+import io.warpline.job.TraceContext;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import io.warpline.wire.TraceContext;
 import org.jspecify.annotations.Nullable;
 
 /**

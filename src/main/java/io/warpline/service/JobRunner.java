@@ -5,7 +5,7 @@ import io.warpline.store.Claim;
 import io.warpline.store.JobQueue;
 import io.warpline.store.Outcome;
 import io.warpline.wire.Format;
-import io.warpline.wire.Heading;
+import io.warpline.wire.JobHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -248,7 +248,7 @@ final class JobRunner {
 
     private record Stored(JobService service, Claim claim) implements BackgroundJob.Origin {
         @Override
-        public Heading heading() {
+        public JobHeaders heading() {
             return claim.order().heading();
         }
 

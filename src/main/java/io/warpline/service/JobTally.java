@@ -1,9 +1,9 @@
 package io.warpline.service;
 
 import io.warpline.engine.Completion;
+import io.warpline.job.LinkedRoutine;
+import io.warpline.job.TraceContext;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Target;
-import io.warpline.wire.TraceContext;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -24,7 +24,7 @@ final class JobTally {
 
     final String id;
     final Tenant tenant;
-    volatile String label = Target.UNLABELLED;
+    volatile String label = LinkedRoutine.UNLABELLED;
 
     @Nullable
     TraceContext trace;

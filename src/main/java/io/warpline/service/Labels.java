@@ -1,6 +1,6 @@
 package io.warpline.service;
 
-import io.warpline.wire.Target;
+import io.warpline.job.LinkedRoutine;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -17,6 +17,6 @@ final class Labels {
     }
 
     String of(String name) {
-        return labelled.contains(name) ? name : Target.UNLABELLED;
+        return labelled.contains(name) ? name : LinkedRoutine.UNLABELLED;
     }
 }

@@ -2,6 +2,7 @@ package io.warpline.service;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
@@ -11,8 +12,7 @@ import io.warpline.store.Damage;
 import io.warpline.store.Store;
 import io.warpline.store.Versions;
 import io.warpline.tensor.ByteSizes;
-import io.warpline.wire.SavedPipelineReader;
-import io.warpline.wire.Target;
+import io.warpline.wire.json.SavedPipelineReader;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One tenant's saved pipelines, and what the name of an operation means to that tenant. */
-public final class PipelineShelf implements Target.Library {
+public final class PipelineShelf implements LinkedRoutine.Library {
     static final int MAX_PIPELINES = 10_000;
     static final long MAX_TOTAL_BYTES = 32 << 20;
     static final int MAX_NESTING = 8;
@@ -56,7 +56,7 @@ public final class PipelineShelf implements Target.Library {
     }
 
     @Override
-    public Target find(String name) {
+    public LinkedRoutine find(String name) {
         return edition.find(name);
     }
 
@@ -190,7 +190,7 @@ public final class PipelineShelf implements Target.Library {
     final class Edition {
         final Map<String, SavedPipeline> saved;
         final Map<String, Problem> damaged;
-        private final Map<String, Target> linked = new ConcurrentHashMap<>();
+        private final Map<String, LinkedRoutine> linkedByName = new ConcurrentHashMap<>();
 
         Edition(Map<String, SavedPipeline> saved, Map<String, Problem> damaged) {
             this.saved = saved;
@@ -214,7 +214,7 @@ public final class PipelineShelf implements Target.Library {
         }
 
         /** A saved pipeline comes first, so that it keeps its name when a later release adds such an operation. */
-        Target find(String name) {
+        LinkedRoutine find(String name) {
             return find(name, List.of());
         }
 
@@ -232,10 +232,10 @@ public final class PipelineShelf implements Target.Library {
                     .sum();
         }
 
-        private Target find(String name, List<String> callers) {
+        private LinkedRoutine find(String name, List<String> callers) {
             SavedPipeline pipeline = lookUp(name);
             if (pipeline == null) {
-                return Target.of(Catalogue.lookUp(name)
+                return LinkedRoutine.of(Catalogue.lookUp(name)
                         .orElseThrow(() -> Names.unknown(
                                 Code.NOT_FOUND,
                                 "operation",
@@ -245,8 +245,8 @@ public final class PipelineShelf implements Target.Library {
             }
             // Only a job's own lookup is answered from the cache, so that the limit on nesting does not depend on what
             // ran before.
-            Target target = callers.isEmpty() ? linked.get(name) : null;
-            if (target == null) {
+            LinkedRoutine linked = callers.isEmpty() ? linkedByName.get(name) : null;
+            if (linked == null) {
                 List<String> chain =
                         Stream.concat(callers.stream(), Stream.of(name)).toList();
                 if (callers.contains(name)) {
@@ -256,10 +256,10 @@ public final class PipelineShelf implements Target.Library {
                     throw Problem.tooLarge(
                             "Pipelines may be nested %d deep: %s.", MAX_NESTING, String.join(" calls ", chain));
                 }
-                target = pipeline.document.link(callee -> find(callee, chain), labels.of(name), pipeline.version());
-                linked.put(name, target);
+                linked = pipeline.document.link(callee -> find(callee, chain), labels.of(name), pipeline.version());
+                linkedByName.put(name, linked);
             }
-            return target;
+            return linked;
         }
     }
 }

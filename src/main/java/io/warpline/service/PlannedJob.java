@@ -4,15 +4,15 @@ import io.warpline.engine.Completion;
 import io.warpline.engine.Job;
 import io.warpline.engine.Lease;
 import io.warpline.engine.SharedTensor;
+import io.warpline.job.JobOptions;
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobResult;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.InputType;
-import io.warpline.ops.JobOptions;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
-import io.warpline.wire.JobRequest;
-import io.warpline.wire.JobResult;
-import io.warpline.wire.NpyFiles;
-import io.warpline.wire.Target;
+import io.warpline.wire.npy.NpyFiles;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -54,7 +54,7 @@ final class PlannedJob {
             stored.add(byName.computeIfAbsent(name, tensors));
             return stored.getLast().type();
         });
-        this.plan = service.planner.plan(request.target().routine(), request.arguments(), inputs);
+        this.plan = service.planner.plan(request.linked().routine(), request.arguments(), inputs);
         request.requireOutputsOf(plan);
         service.limits.requireRequestWithin("Decoded, the inputs have", Buffer.totalBytes(plan.uploads()));
         if (options.keeping().isEmpty()) {
@@ -62,8 +62,8 @@ final class PlannedJob {
         }
     }
 
-    Target target() {
-        return request.target();
+    LinkedRoutine linked() {
+        return request.linked();
     }
 
     /** Of its inputs and outputs on the host. */

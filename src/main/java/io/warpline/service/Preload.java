@@ -5,7 +5,7 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.store.MappedFile;
 import io.warpline.tensor.Tensor;
-import io.warpline.wire.SavedPipelineReader;
+import io.warpline.wire.json.SavedPipelineReader;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;

@@ -2,10 +2,10 @@ package io.warpline.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.job.PipelineDocument;
 import io.warpline.ops.PipelineDefinition;
 import io.warpline.store.Versions;
-import io.warpline.wire.PipelineDocument;
-import io.warpline.wire.SavedPipelineReader;
+import io.warpline.wire.json.SavedPipelineReader;
 
 /** One version of a saved pipeline. */
 public final class SavedPipeline {

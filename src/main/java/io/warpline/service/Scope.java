@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.engine.Lease;
 import io.warpline.engine.SharedTensor;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.problem.Problem;
 import io.warpline.store.JobOrder;
-import io.warpline.wire.Target;
 import java.util.HashMap;
 import java.util.Map;
 
 /** What the names in a job stand for, if it may run later or elsewhere. */
-interface Scope extends Target.Library {
+interface Scope extends LinkedRoutine.Library {
     /** {@code lease} holds it from now on. It may block. */
     SharedTensor tensor(String name, Lease lease);
 
@@ -28,10 +28,10 @@ interface Scope extends Target.Library {
         }
 
         @Override
-        public Target find(String name) {
-            Target target = pipelines.find(name);
+        public LinkedRoutine find(String name) {
+            LinkedRoutine linked = pipelines.find(name);
             pipelines.noteVersions(name, pipelineVersions);
-            return target;
+            return linked;
         }
 
         @Override
@@ -61,7 +61,7 @@ interface Scope extends Target.Library {
         }
 
         @Override
-        public Target find(String name) {
+        public LinkedRoutine find(String name) {
             return pipelines.find(name);
         }
 

@@ -1,9 +1,9 @@
 package io.warpline.service;
 
 import io.warpline.tensor.Tensor;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.LoneTensor;
-import io.warpline.wire.SavedPipelineReader;
+import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.json.SavedPipelineReader;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -16,10 +16,11 @@ public final class ShelfVisit extends Ticket {
         super(service, tenant);
     }
 
-    public Saved<StoredTensor> saveTensor(String name, Envelope envelope, MemorySegment body, Precondition condition) {
+    public Saved<StoredTensor> saveTensor(
+            String name, ResolvedHeaders resolved, MemorySegment body, Precondition condition) {
         TensorShelf shelf = service.shelves.tensorsOf(tenant);
         shelf.require(name, condition);
-        LoneTensor tensor = LoneTensor.read(envelope, body);
+        LoneTensor tensor = LoneTensor.read(resolved, body);
         service.limits.requireRequestWithin(
                 "Decoded, the tensor has", tensor.type().sizeBytes());
         shelf.requireRoom(List.of(name), List.of(tensor.type()));

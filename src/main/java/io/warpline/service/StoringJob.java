@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.warpline.device.Futures;
 import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
-import io.warpline.ops.JobOptions;
+import io.warpline.job.JobOptions;
+import io.warpline.job.JobRequest;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.wire.JobRequest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,7 +85,7 @@ final class StoringJob implements Submission.Started {
             PlannedJob job = requireNonNull(planned);
             List<StoredTensor> kept = shelf.keep(id, names, completion.kept(), keeping.ttl(), updated);
             return new Answer(
-                    job.resultOf(id, completion), kept, completion, job.target().revision());
+                    job.resultOf(id, completion), kept, completion, job.linked().revision());
         }
     }
 

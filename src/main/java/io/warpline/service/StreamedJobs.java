@@ -1,8 +1,9 @@
 package io.warpline.service;
 
+import io.warpline.job.TraceContext;
+import io.warpline.problem.Problem;
 import io.warpline.wire.Compression;
-import io.warpline.wire.Heading;
-import io.warpline.wire.TraceContext;
+import io.warpline.wire.JobHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,7 +39,7 @@ public final class StreamedJobs {
     /** It never fails: a {@link Problem} from {@code heading} is the job's. The caller must close the job. */
     public BackgroundJob open(
             String id,
-            Supplier<Heading> heading,
+            Supplier<JobHeaders> heading,
             String encoding,
             byte[] body,
             Instant consumedAt,
@@ -47,7 +48,7 @@ public final class StreamedJobs {
         tally.trace = trace;
         return new BackgroundJob(service, allowance, tally, consumedAt, new BackgroundJob.Origin() {
             @Override
-            public Heading heading() {
+            public JobHeaders heading() {
                 return heading.get();
             }
 

@@ -2,13 +2,14 @@ package io.warpline.service;
 
 import io.warpline.engine.Completion;
 import io.warpline.engine.Lease;
-import io.warpline.ops.JobOptions;
+import io.warpline.job.JobOptions;
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobStatus;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Envelope;
-import io.warpline.wire.Heading;
-import io.warpline.wire.JobRequest;
-import io.warpline.wire.JobStatus;
-import io.warpline.wire.Target;
+import io.warpline.wire.JobHeaders;
+import io.warpline.wire.JobReader;
+import io.warpline.wire.ResolvedHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +40,7 @@ public final class Submission extends Ticket {
                     job.resultOf(id, completion),
                     List.of(),
                     completion,
-                    job.target().revision());
+                    job.linked().revision());
         }
 
         @Override
@@ -69,26 +70,26 @@ public final class Submission extends Ticket {
     }
 
     /** Finds the job's operation or pipeline, by which it is counted from now on. */
-    public Target name(String operationName) {
-        Target found = service.shelves.pipelinesOf(tenant).find(operationName);
+    public LinkedRoutine name(String operationName) {
+        LinkedRoutine found = service.shelves.pipelinesOf(tenant).find(operationName);
         tally.label = found.label();
         return found;
     }
 
     /**
-     * Reads the body, admits what its plan needs, and queues the job. It may block unless {@link Envelope#isQuickToRead}.
+     * Reads the body, admits what its plan needs, and queues the job. It may block unless {@link ResolvedHeaders#isQuickToRead}.
      *
      * @throws Problem if the job is refused
      */
-    public Started start(Envelope envelope, MemorySegment body) {
-        return start(() -> JobRequest.read(envelope, body, service.shelves.pipelinesOf(tenant)));
+    public Started start(ResolvedHeaders resolved, MemorySegment body) {
+        return start(() -> JobReader.read(resolved, body, service.shelves.pipelinesOf(tenant)));
     }
 
     /** The same for a body that the caller reads. */
     public Started start(Supplier<JobRequest> reader) {
         Lease memory = lease();
         JobRequest request = reader.get();
-        tally.label = request.target().label();
+        tally.label = request.linked().label();
         if (JobOptions.asksToKeep(request.arguments())) {
             return new StoringJob(service, tally, memory, request);
         }
@@ -105,7 +106,7 @@ public final class Submission extends Ticket {
      *
      * @param key the client's idempotency key, or empty
      */
-    public Callable<JobStatus> defer(Heading heading, MemorySegment body, String key) {
+    public Callable<JobStatus> defer(JobHeaders heading, MemorySegment body, String key) {
         deferred = true;
         Lease memory = lease();
         return () -> new Acceptance(service, id(), tenant, memory, tally).accept(heading, body, key);

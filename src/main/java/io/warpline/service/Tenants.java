@@ -6,8 +6,8 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.device.Budget;
 import io.warpline.engine.HostMemory;
 import io.warpline.engine.HostShare;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Target;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
@@ -57,7 +57,7 @@ public final class Tenants {
 
     /** Of the stored tensors of the tenants with this label. */
     public long storedBytes(String label) {
-        Stream<String> names = label.equals(Target.UNLABELLED)
+        Stream<String> names = label.equals(LinkedRoutine.UNLABELLED)
                 ? shelves.tenants().stream().filter(name -> labels.of(name).equals(label))
                 : Stream.of(label);
         return names.mapToLong(name -> shelves.tensorsOf(name).usedBytes()).sum();

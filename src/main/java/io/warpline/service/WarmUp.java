@@ -6,9 +6,12 @@ import io.warpline.engine.Completion;
 import io.warpline.engine.Engine;
 import io.warpline.engine.HostMemory;
 import io.warpline.engine.Lease;
+import io.warpline.job.JobOptions;
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobResult;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.Catalogue;
-import io.warpline.ops.JobOptions;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
@@ -17,14 +20,12 @@ import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
-import io.warpline.wire.Envelope;
 import io.warpline.wire.Format;
-import io.warpline.wire.JobRequest;
-import io.warpline.wire.JobResult;
-import io.warpline.wire.NpyFiles;
-import io.warpline.wire.ResultBody;
-import io.warpline.wire.Segments;
-import io.warpline.wire.Target;
+import io.warpline.wire.JobReader;
+import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.bytes.ResultBody;
+import io.warpline.wire.bytes.Segments;
+import io.warpline.wire.npy.NpyFiles;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -105,11 +106,11 @@ public final class WarmUp implements AutoCloseable {
     }
 
     private void run(String operation, MemorySegment body, Lease lease) {
-        Target.Library library = name -> Target.of(Catalogue.find(name));
-        Envelope envelope = new Envelope(library.find(operation), Map.of(), "", "");
-        Format format = envelope.replyFormat(body);
-        JobRequest request = JobRequest.read(envelope, body, library);
-        Plan plan = planner.plan(request.target().routine(), request.arguments(), request.inputTypes(name -> {
+        LinkedRoutine.Library library = name -> LinkedRoutine.of(Catalogue.find(name));
+        ResolvedHeaders resolved = new ResolvedHeaders(library.find(operation), Map.of(), "", "");
+        Format format = resolved.replyFormat(body);
+        JobRequest request = JobReader.read(resolved, body, library);
+        Plan plan = planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(name -> {
             throw new IllegalStateException("A sample names the tensor " + name);
         }));
         Completion completion = Futures.join(engine.admit(plan, lease, Engine.NO_TENANT, JobOptions.DEFAULT)
@@ -117,8 +118,7 @@ public final class WarmUp implements AutoCloseable {
                         request.load(
                                 position -> plan.inputs().get(position).buffer().dtype(), lease),
                         List.of()));
-        try (ResultBody answer =
-                ResultBody.of(format, new JobResult("", "", plan.outputNames(), completion.outputs()))) {
+        try (ResultBody answer = format.bodyOf(new JobResult("", "", plan.outputNames(), completion.outputs()))) {
             while (answer.hasNext()) {
                 var _ = answer.next();
             }

@@ -2,7 +2,7 @@ package io.warpline.store;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import io.warpline.wire.Segments;
+import io.warpline.wire.bytes.Segments;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.zip.CRC32C;

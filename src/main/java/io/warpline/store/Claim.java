@@ -1,7 +1,7 @@
 package io.warpline.store;
 
+import io.warpline.job.TraceContext;
 import io.warpline.problem.Problem;
-import io.warpline.wire.TraceContext;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 

@@ -2,12 +2,12 @@ package io.warpline.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.store.sql.Database;
 import io.warpline.store.sql.Sql;
 import io.warpline.tensor.ByteSizes;
-import io.warpline.wire.JobStatus;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package io.warpline.store;
 
-import io.warpline.wire.Heading;
-import io.warpline.wire.TraceContext;
+import io.warpline.job.TraceContext;
+import io.warpline.wire.JobHeaders;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param pipelines the version of each that the job was accepted with, by name, as with {@code tensors}
  */
 public record JobOrder(
-        Heading heading,
+        JobHeaders heading,
         Map<String, String> pipelines,
         Map<String, String> tensors,
         @Nullable TraceContext trace) {}

@@ -5,7 +5,7 @@ import io.warpline.problem.Problem;
 import io.warpline.store.sql.Database;
 import io.warpline.store.sql.Sql;
 import io.warpline.tensor.Tensor;
-import io.warpline.wire.NpyFiles;
+import io.warpline.wire.npy.NpyFiles;
 import java.lang.foreign.MemorySegment;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,10 +1,10 @@
 package io.warpline.store;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Format;
-import io.warpline.wire.JobStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

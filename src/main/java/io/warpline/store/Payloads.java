@@ -9,7 +9,7 @@ import io.warpline.problem.Unwritable;
 import io.warpline.store.blob.Blobs;
 import io.warpline.store.sql.Database;
 import io.warpline.store.sql.Sql;
-import io.warpline.wire.Segments;
+import io.warpline.wire.bytes.Segments;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;

@@ -5,7 +5,7 @@ import io.warpline.store.blob.Blobs;
 import io.warpline.store.sql.Database;
 import io.warpline.store.sql.Sql;
 import io.warpline.tensor.Tensor;
-import io.warpline.wire.NpyFiles;
+import io.warpline.wire.npy.NpyFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;

@@ -4,6 +4,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
+import io.warpline.wire.bytes.Segments;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

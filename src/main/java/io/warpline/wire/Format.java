@@ -2,9 +2,16 @@ package io.warpline.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.warpline.job.JobResult;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.Tensor;
+import io.warpline.wire.bytes.ResultBody;
+import io.warpline.wire.bytes.Segments;
+import io.warpline.wire.json.JsonBody;
+import io.warpline.wire.npy.NpyFiles;
+import io.warpline.wire.npy.NpzBody;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Set;
@@ -20,9 +27,6 @@ public enum Format {
 
     public static final List<Format> REQUESTS = List.of(values());
     public static final List<Format> RESPONSES = List.of(NPY, NPZ, JSON);
-
-    static final String SEND_TENSORS =
-            "Send tensors as JSON, or as .npy or .npz (numpy.save, numpy.savez) with that content type or none.";
 
     /** What clients send when they were told nothing, or guess from a file's name. */
     private static final Set<String> UNSPECIFIC = Set.of(
@@ -44,6 +48,19 @@ public enum Format {
 
     public String mediaType() {
         return mediaType;
+    }
+
+    public ResultBody bodyOf(JobResult result) {
+        return switch (this) {
+            case NPY, MULTIPART -> NpyFiles.bodyOf(result.outputs());
+            case NPZ -> new NpzBody(result);
+            case JSON -> new JsonBody(result);
+        };
+    }
+
+    /** One tensor by itself. Only an archive has its name. */
+    public ResultBody bodyOf(String name, Tensor tensor) {
+        return this == JSON ? new JsonBody(tensor) : bodyOf(new JobResult("", "", List.of(name), List.of(tensor)));
     }
 
     /** The format of the answer to a request in this one, unless the client asks for another. */
@@ -72,7 +89,7 @@ public enum Format {
 
     /** JSON has no mark of its own, so it is whatever is not binary. */
     static Format sniff(MemorySegment body) {
-        if (Segments.startsWith(body, NpyHeader.MAGIC)) {
+        if (NpyFiles.isAtStartOf(body)) {
             return NPY;
         }
         return Segments.startsWith(body, ZIP_MAGIC) ? NPZ : JSON;

@@ -1,10 +1,17 @@
 package io.warpline.wire;
 
+import io.warpline.job.EncodedTensor;
+import io.warpline.job.InputSink;
+import io.warpline.job.JobInput;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
+import io.warpline.wire.json.JsonSource;
+import io.warpline.wire.json.JsonTensorReader;
+import io.warpline.wire.npy.NpyReader;
+import io.warpline.wire.npy.NpzReader;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,20 +19,20 @@ import java.util.function.Supplier;
 
 /** A body or a file that is one tensor. Its elements are not decoded until {@link #load}. */
 public final class LoneTensor {
-    private final WireTensor tensor;
+    private final EncodedTensor tensor;
 
-    private LoneTensor(WireTensor tensor) {
+    private LoneTensor(EncodedTensor tensor) {
         this.tensor = tensor;
     }
 
     /** It borrows {@code body}, and may overwrite it. */
-    public static LoneTensor read(Envelope envelope, MemorySegment body) {
+    public static LoneTensor read(ResolvedHeaders resolved, MemorySegment body) {
         if (body.byteSize() == 0) {
             throw Problem.malformed("The body is empty. Send the tensor as one of: %s.", Format.list(Format.RESPONSES));
         }
-        return switch (envelope.formatOf(body)) {
+        return switch (resolved.formatOf(body)) {
             case NPY -> ofNpy(body);
-            case JSON -> of(() -> JsonSource.read(body, Format.SEND_TENSORS, JsonTensorReader::describe));
+            case JSON -> of(() -> JsonSource.read(body, JsonTensorReader.SEND_TENSORS, JsonTensorReader::describe));
             case NPZ -> of(() -> onlyEntryOf(body));
             case MULTIPART ->
                 throw Problem.of(
@@ -48,15 +55,15 @@ public final class LoneTensor {
         return new Tensor(type(), reading(() -> tensor.loader().load(type().dtype(), allocator)));
     }
 
-    private static LoneTensor of(Supplier<WireInput> description) {
-        if (reading(description) instanceof WireTensor tensor) {
+    private static LoneTensor of(Supplier<JobInput> description) {
+        if (reading(description) instanceof EncodedTensor tensor) {
             return new LoneTensor(tensor);
         }
         throw Problem.invalid("The body names a stored tensor. Send the data.");
     }
 
-    private static WireInput onlyEntryOf(MemorySegment archive) {
-        List<WireInput> entries = new ArrayList<>();
+    private static JobInput onlyEntryOf(MemorySegment archive) {
+        List<JobInput> entries = new ArrayList<>();
         NpzReader.readInputs(archive, new InputSink() {
             @Override
             public String inputAt(int position) {

@@ -1,6 +1,12 @@
 package io.warpline.wire;
 
+import io.warpline.job.JobBuilder;
 import io.warpline.problem.Problem;
+import io.warpline.wire.bytes.Segments;
+import io.warpline.wire.json.JsonJobReader;
+import io.warpline.wire.json.JsonSource;
+import io.warpline.wire.json.JsonTensorReader;
+import io.warpline.wire.npy.NpyReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.MemorySegment;
@@ -41,14 +47,14 @@ final class MultipartReader {
         this.free = body;
     }
 
-    static void read(MemorySegment body, Envelope envelope, JobDraft draft) {
+    static void read(MemorySegment body, ResolvedHeaders resolved, JobBuilder builder) {
         MultipartReader reader = new MultipartReader(body);
-        forEachPart(body, envelope, (name, content) -> readPart(name, reader.gather(content), envelope, draft));
+        forEachPart(body, resolved, (name, content) -> readPart(name, reader.gather(content), resolved, builder));
     }
 
     /** Digests the parts' names and contents, and not the boundary, which clients choose anew for each request. */
-    static void digest(MemorySegment body, Envelope envelope, MessageDigest digest) {
-        forEachPart(body, envelope, (name, content) -> {
+    static void digest(MemorySegment body, ResolvedHeaders resolved, MessageDigest digest) {
+        forEachPart(body, resolved, (name, content) -> {
             digest.update(DigestUtils.sha256(name));
             digest.update(DigestUtils.sha256(content));
         });
@@ -60,11 +66,11 @@ final class MultipartReader {
         return gathered;
     }
 
-    private static void forEachPart(MemorySegment body, Envelope envelope, PartReader reader) {
+    private static void forEachPart(MemorySegment body, ResolvedHeaders resolved, PartReader reader) {
         MimeTokenStream form = new MimeTokenStream(CONFIG);
         form.setRecursionMode(RecursionMode.M_NO_RECURSE);
         try {
-            form.parseHeadless(Segments.stream(body), envelope.contentType);
+            form.parseHeadless(Segments.stream(body), resolved.contentType);
             if (form.getState() != EntityState.T_START_MULTIPART) {
                 throw Problem.malformed(
                         "The content type of a form must give its boundary. Let the HTTP client set that header.");
@@ -87,15 +93,15 @@ final class MultipartReader {
         }
     }
 
-    private static void readPart(String name, MemorySegment content, Envelope envelope, JobDraft draft) {
+    private static void readPart(String name, MemorySegment content, ResolvedHeaders resolved, JobBuilder builder) {
         if (name.isEmpty()) {
             throw Problem.malformed("A part of the form has no name. Name each after its input.");
         }
-        if (envelope.target == null && name.equalsIgnoreCase(DOCUMENT_PART)) {
-            JsonJobReader.readDocument(content, draft);
+        if (resolved.linked == null && name.equalsIgnoreCase(DOCUMENT_PART)) {
+            JsonJobReader.readDocument(content, builder);
             return;
         }
-        draft.input(name, () -> switch (Format.sniff(content)) {
+        builder.input(name, () -> switch (Format.sniff(content)) {
             case NPY -> NpyReader.readOne(content);
             case JSON ->
                 JsonSource.read(content, "A part must be JSON or .npy (numpy.save).", JsonTensorReader::describe);

@@ -1,4 +1,4 @@
-/** Jobs and results as bytes: npy, npz, JSON, multipart and problem documents. */
+/** Chooses the codec for a body, by its headers and first bytes, and reads forms, whose parts may be in any. */
 @NullMarked
 package io.warpline.wire;
 

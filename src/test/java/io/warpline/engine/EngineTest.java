@@ -4,10 +4,10 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.device.DeviceLostException;
+import io.warpline.job.JobOptions;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
-import io.warpline.ops.JobOptions;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;

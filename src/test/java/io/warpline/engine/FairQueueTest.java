@@ -3,8 +3,8 @@ package io.warpline.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.device.Lane;
+import io.warpline.job.JobOptions;
 import io.warpline.ops.Capabilities;
-import io.warpline.ops.JobOptions;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;

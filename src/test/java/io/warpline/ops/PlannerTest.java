@@ -2,6 +2,7 @@ package io.warpline.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.job.JobOptions;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;

@@ -15,7 +15,7 @@ import io.warpline.problem.Problem;
 import io.warpline.store.Store;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Tensors;
-import io.warpline.wire.Heading;
+import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -180,10 +180,10 @@ class StoringJobTest {
         Call(String op, String query, String text) {
             byte[] bytes = json(text);
             MemorySegment body = submission.reserveBody(bytes.length).segment().copyFrom(MemorySegment.ofArray(bytes));
-            Heading heading = new Heading(op, Query.parse(query), "", "");
+            JobHeaders heading = new JobHeaders(op, Query.parse(query), "", "");
             try {
                 submission.await(
-                        submission.start(heading.envelopeIn(submission::name), body),
+                        submission.start(heading.resolveIn(submission::name), body),
                         ending::complete,
                         _ -> submission.close(),
                         failure -> problem = submission.fail(failure));

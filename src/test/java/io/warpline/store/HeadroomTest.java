@@ -9,7 +9,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
-import io.warpline.wire.NpyFiles;
+import io.warpline.wire.npy.NpyFiles;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.warpline.job.JobStatus.State;
 import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
@@ -11,7 +12,6 @@ import io.warpline.testing.Databases;
 import io.warpline.testing.Postgres;
 import io.warpline.testing.S3;
 import io.warpline.testing.Server;
-import io.warpline.wire.JobStatus.State;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;

@@ -6,15 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import io.warpline.job.JobStatus.State;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
-import io.warpline.wire.JobStatus.State;
-import io.warpline.wire.NpyFiles;
-import io.warpline.wire.ProblemDocument;
+import io.warpline.wire.json.ProblemDocument;
+import io.warpline.wire.npy.NpyFiles;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.sql.SQLException;

@@ -2,13 +2,13 @@ package io.warpline.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.job.JobStatus;
+import io.warpline.job.JobStatus.State;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
 import io.warpline.wire.Format;
-import io.warpline.wire.Heading;
-import io.warpline.wire.JobStatus;
-import io.warpline.wire.JobStatus.State;
+import io.warpline.wire.JobHeaders;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -29,7 +29,7 @@ abstract class StoreRig {
             new Outcome(new Outcome.Success(List.of("result"), Format.JSON, "cpu", 3, "r", 1, 2, 3, 4), null);
     static final int LARGE = 3 * Payloads.MAX_INLINE_BYTES;
     static final JobOrder ORDER =
-            new JobOrder(new Heading("sum", Map.of("axis", "\0'\u00e9"), "", ""), Map.of(), Map.of(), null);
+            new JobOrder(new JobHeaders("sum", Map.of("axis", "\0'\u00e9"), "", ""), Map.of(), Map.of(), null);
 
     @TempDir
     Path folder;

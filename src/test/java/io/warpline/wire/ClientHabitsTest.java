@@ -8,22 +8,16 @@ import static io.warpline.wire.Requests.input;
 import static java.lang.Double.NEGATIVE_INFINITY;
 import static java.lang.Double.NaN;
 import static java.lang.Double.POSITIVE_INFINITY;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Tensor;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.Tensors;
+import io.warpline.wire.json.SavedPipelineReader;
+import io.warpline.wire.kserve.InferenceRequest;
 import java.lang.foreign.MemorySegment;
-import java.nio.charset.Charset;
-import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -99,7 +93,7 @@ class ClientHabitsTest {
         assertProblem(() -> input(body), Code.MALFORMED, cause, ".npy");
         assertProblem(() -> Requests.read(null, "", body), Code.MALFORMED, cause, "job document");
         assertProblem(() -> Requests.read("sum", Bodies.FORM, Bodies.form(Map.of("x", body))), Code.MALFORMED, cause);
-        assertProblem(() -> LoneTensor.read(new Envelope(null, Map.of(), "", ""), bytes), Code.MALFORMED, cause);
+        assertProblem(() -> LoneTensor.read(new ResolvedHeaders(null, Map.of(), "", ""), bytes), Code.MALFORMED, cause);
         assertProblem(() -> SavedPipelineReader.compact(bytes), Code.MALFORMED, cause);
         assertProblem(
                 () -> new InferenceRequest(Requests.BUILT_INS.find("sum"), Map.of(), bytes, body.length),
@@ -140,76 +134,5 @@ class ClientHabitsTest {
     @ValueSource(strings = {"axis=", "axis", "axis=+", "axis=0&axis=", "keepdims=true&timeout=", "store="})
     void anEmptyValueIsRefused(String query) {
         assertProblem(() -> Query.parse(query), Code.INVALID_ARGUMENT, "none", "[]");
-    }
-
-    /** The lengths put a tensor's start at each side of the ends of the parser's buffers. */
-    @Test
-    void manyTensorsAreScannedOnceEachToBeDecoded() {
-        List<String> tensors = IntStream.range(0, 3000)
-                .mapToObj(index -> "[" + index + " ".repeat(index % 7) + "]")
-                .toList();
-        List<JsonSource.Place> places = new ArrayList<>();
-        JsonSource.read(MemorySegment.ofArray(text(tensors.toString())), "", json -> {
-            json.forEachElement("The body", () -> {
-                places.add(json.place());
-                json.parser.skipChildren();
-            });
-            return places;
-        });
-        Stream<Long> scannedBytes = places.stream()
-                .map(place -> place.read(
-                        json -> json.parser.skipChildren().currentLocation().getByteOffset()));
-        assertThat(scannedBytes.toList())
-                .isEqualTo(
-                        tensors.stream().map(tensor -> (long) tensor.length()).toList());
-    }
-
-    /** A reader that began at the start again would meet what has been overwritten. */
-    @ParameterizedTest
-    @CsvSource({
-        "UTF-8, false",
-        "UTF-8, true",
-        "UTF-16LE, false",
-        "UTF-16LE, true",
-        "UTF-16BE, false",
-        "UTF-16BE, true",
-        "UTF-32LE, false",
-        "UTF-32BE, false",
-        "UTF-32, true",
-        "X-UTF-32LE-BOM, false"
-    })
-    void aTensorIsDecodedWithoutReadingWhatComesBeforeIt(String encoding, boolean hasMark) {
-        Charset charset = Charset.forName(encoding);
-        List<String> fields = List.of(
-                (hasMark ? "\uFEFF" : "") + "{'\u00E9\uD83D\uDE00':7,",
-                "\r\n'long': [" + "1.5, ".repeat(9999) + "1.5],",
-                "'typed':{'data':-2e1,'dtype':'int8'},",
-                "'word':'-Inf',",
-                "'last':[[true],[null]]}");
-        List<Tensor> expected = List.of(
-                Tensors.of(DType.FLOAT64, "", 7),
-                Tensors.of(
-                        DType.FLOAT64,
-                        "10000",
-                        DoubleStream.generate(() -> 1.5).limit(10_000).toArray()),
-                Tensors.of(DType.INT8, "", -20),
-                Tensors.of(DType.FLOAT64, "", NEGATIVE_INFINITY),
-                Tensors.of(DType.FLOAT64, "2 1", 1, NaN));
-        MemorySegment body =
-                MemorySegment.ofArray(String.join("", fields).replace('\'', '"').getBytes(charset));
-        List<WireTensor> tensors = new ArrayList<>();
-        JsonSource.read(body, "", json -> {
-            json.forEachField("The body", _ -> tensors.add((WireTensor) JsonTensorReader.describe(json)));
-            return tensors;
-        });
-        assertThat(tensors).hasSameSizeAs(expected);
-        for (int index = 0; index < tensors.size(); index++) {
-            body.asSlice(0, String.join("", fields.subList(0, index)).getBytes(charset).length)
-                    .fill((byte) '!');
-            WireTensor tensor = tensors.get(index);
-            MemorySegment data =
-                    tensor.loader().load(tensor.type().dtype(), size -> MemorySegment.ofArray(new byte[(int) size]));
-            assertSame(new Tensor(tensor.type(), data), expected.get(index));
-        }
     }
 }

@@ -7,6 +7,7 @@ import static io.warpline.wire.Requests.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.job.JobRequest;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -98,7 +99,7 @@ class JsonReaderTest {
                 "",
                 json(
                         "{'inputs': {'x': 1}, 'priority': 7, 'timeout': null, 'params': {'Axis': [0, 2], 'keepdims': true}, 'OP': 'Sum'}"));
-        assertThat(request.target().routine().name()).isEqualTo("sum");
+        assertThat(request.linked().routine().name()).isEqualTo("sum");
         assertThat(request.arguments()).isEqualTo(Map.of("axis", "0,2", "keepdims", "true", "priority", "7"));
     }
 

@@ -5,12 +5,14 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.device.Layout;
+import io.warpline.job.JobRequest;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.PipelineDefinition;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
+import io.warpline.wire.json.SavedPipelineReader;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -99,6 +101,6 @@ class PipelineReaderTest {
 
     private Plan plan(String steps) {
         JobRequest request = Requests.read(null, "", json("{'inputs': {'x': [1, 2, 3]}, 'steps': [" + steps + "]}"));
-        return planner.plan(request.target().routine(), request.arguments(), request.inputTypes(_ -> null));
+        return planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(_ -> null));
     }
 }

@@ -3,12 +3,16 @@ package io.warpline.wire;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobResult;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
+import io.warpline.wire.bytes.ResultBody;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -16,8 +20,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Reads bodies as a front door would. */
-final class Requests {
-    static final Target.Library BUILT_INS = name -> Target.of(Catalogue.find(name));
+public final class Requests {
+    static final LinkedRoutine.Library BUILT_INS = name -> LinkedRoutine.of(Catalogue.find(name));
 
     private Requests() {}
 
@@ -39,8 +43,8 @@ final class Requests {
     }
 
     static JobRequest read(String op, String contentType, byte[] body) {
-        return JobRequest.read(
-                new Envelope(op == null ? null : BUILT_INS.find(op), Map.of(), contentType, ""),
+        return JobReader.read(
+                new ResolvedHeaders(op == null ? null : BUILT_INS.find(op), Map.of(), contentType, ""),
                 MemorySegment.ofArray(body.clone()),
                 BUILT_INS);
     }
@@ -51,7 +55,7 @@ final class Requests {
 
     static byte[] write(Format format, String name, Tensor tensor) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ResultBody body = ResultBody.of(format, new JobResult("id", "cpu", List.of(name), List.of(tensor)))) {
+        try (ResultBody body = format.bodyOf(new JobResult("id", "cpu", List.of(name), List.of(tensor)))) {
             while (body.hasNext()) {
                 bytes.writeBytes(body.next().toArray(JAVA_BYTE));
             }
@@ -59,7 +63,7 @@ final class Requests {
         return bytes.toByteArray();
     }
 
-    static void assertSame(Tensor actual, Tensor expected) {
+    public static void assertSame(Tensor actual, Tensor expected) {
         assertThat(actual.type()).isEqualTo(expected.type());
         assertThat(Tensors.bytes(actual)).isEqualTo(Tensors.bytes(expected));
     }

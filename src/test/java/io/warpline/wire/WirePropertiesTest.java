@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import io.warpline.job.JobRequest;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
 import io.warpline.problem.Code;
@@ -17,6 +19,7 @@ import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.Tensors;
+import io.warpline.wire.kserve.InferenceRequest;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -132,7 +135,7 @@ class WirePropertiesTest {
         MemorySegment body = MemorySegment.ofArray(damage(Bodies.join(header, new byte[8]), seed));
         try {
             JobRequest job =
-                    new InferenceRequest(Target.of(Catalogue.find("add")), Map.of(), body, header.length).job();
+                    new InferenceRequest(LinkedRoutine.of(Catalogue.find("add")), Map.of(), body, header.length).job();
             List<InputType> types = job.inputTypes(_ -> null);
             assertThat(job.load(position -> types.get(position).type().dtype(), Arena.ofAuto()::allocate))
                     .extracting(MemorySegment::byteSize)

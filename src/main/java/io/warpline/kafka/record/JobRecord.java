@@ -2,11 +2,11 @@ package io.warpline.kafka.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.job.TraceContext;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Heading;
+import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
-import io.warpline.wire.TraceContext;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,12 +84,12 @@ public final class JobRecord {
     }
 
     /** Throws a {@link Problem} if the record or its query cannot be read. */
-    public Heading heading() {
+    public JobHeaders heading() {
         if (refusal != null) {
             throw refusal;
         }
         String[] op = text("op").strip().split("\\?", 2);
-        return new Heading(
+        return new JobHeaders(
                 op.length == 1 && op[0].isEmpty() ? null : op[0],
                 Query.parse(op.length == 1 ? null : op[1]),
                 text("content-type"),

@@ -2,14 +2,15 @@ package io.warpline.kafka.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
 import io.warpline.service.Answer;
 import io.warpline.service.BackgroundJob;
 import io.warpline.wire.Format;
-import io.warpline.wire.JobStatus;
-import io.warpline.wire.ProblemDocument;
-import io.warpline.wire.ResultBody;
-import io.warpline.wire.Segments;
+import io.warpline.wire.bytes.ResultBody;
+import io.warpline.wire.bytes.Segments;
+import io.warpline.wire.json.ProblemDocument;
+import io.warpline.wire.json.StatusDocument;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +25,7 @@ public record Reply(List<Header> headers, byte[] value) {
     public static Optional<Reply> ofOutputs(BackgroundJob.Succeeded end, long maxBytes) {
         List<MemorySegment> pieces = new ArrayList<>();
         long sizeBytes = 0;
-        try (ResultBody body = ResultBody.of(end.format(), end.answer().result())) {
+        try (ResultBody body = end.format().bodyOf(end.answer().result())) {
             while (body.hasNext()) {
                 pieces.add(body.next());
                 sizeBytes += pieces.getLast().byteSize();
@@ -41,7 +42,7 @@ public record Reply(List<Header> headers, byte[] value) {
         List<Header> headers = headersOf(answer, Format.JSON);
         headers.add(header("location", status.location()));
         headers.add(header("replica", replica));
-        return new Reply(headers, (status.document() + "\n").getBytes(UTF_8));
+        return new Reply(headers, (StatusDocument.of(status) + "\n").getBytes(UTF_8));
     }
 
     public static Reply of(Problem problem) {

@@ -2,7 +2,7 @@ package io.warpline.store.blob;
 
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Segments;
+import io.warpline.wire.bytes.Segments;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;

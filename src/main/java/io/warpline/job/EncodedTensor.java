@@ -1,0 +1,31 @@
+package io.warpline.job;
+
+import io.warpline.tensor.Allocator;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.TensorType;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A tensor in a body, of which only the type has been read. That is enough to plan the job, and to refuse it before
+ * anything is allocated for it.
+ *
+ * @param typed false for bare JSON numbers, which take their precision from the other inputs
+ */
+public record EncodedTensor(TensorType type, boolean typed, Loader loader) implements JobInput {
+    public interface Loader {
+        /** Decodes the elements. It is called once at most, and may return a part of the body. */
+        MemorySegment load(DType dtype, Allocator allocator);
+    }
+
+    /** The same tensor for many jobs. It is decoded once for each dtype, into memory of its own. */
+    public EncodedTensor shared() {
+        Map<DType, MemorySegment> decoded = new ConcurrentHashMap<>();
+        return new EncodedTensor(
+                type,
+                typed,
+                (dtype, _) -> decoded.computeIfAbsent(dtype, _ -> loader.load(dtype, Arena.ofAuto()::allocate)));
+    }
+}

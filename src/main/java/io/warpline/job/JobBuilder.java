@@ -1,0 +1,137 @@
+package io.warpline.job;
+
+import io.warpline.ops.PipelineDefinition;
+import io.warpline.ops.Routine;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Collects the pieces of a job, in whatever order its body has them. */
+public final class JobBuilder implements InputSink {
+    public static final int MAX_INPUTS = 64;
+    private static final int MAX_ARGUMENTS = 64;
+
+    private final LinkedRoutine.Library library;
+    private final Map<String, String> arguments;
+    private final Map<String, JobInput> inputs = new LinkedHashMap<>();
+    private @Nullable LinkedRoutine linked;
+    private @Nullable PipelineBuilder steps;
+
+    /**
+     * Begins with what came before the body.
+     *
+     * @param linked null if the body says what runs
+     * @param arguments parameters and options, with keys in lower case
+     */
+    public JobBuilder(@Nullable LinkedRoutine linked, Map<String, String> arguments, LinkedRoutine.Library library) {
+        this.library = library;
+        this.linked = linked;
+        this.arguments = new HashMap<>(arguments);
+    }
+
+    public void operation(String name) {
+        if (linked != null) {
+            throw Problem.invalid("The job names its operation twice.");
+        }
+        linked = library.find(name);
+    }
+
+    public PipelineBuilder steps() {
+        if (steps == null) {
+            steps = new PipelineBuilder();
+        }
+        return steps;
+    }
+
+    public void argument(String name, String text) {
+        putArgument(arguments, name, text);
+    }
+
+    /** Adds a parameter of a job, a step or a saved pipeline. */
+    public static void putArgument(Map<String, String> arguments, String name, String text) {
+        if (arguments.put(Names.lower(name), text) != null) {
+            throw Problem.invalid("The parameter %s is given twice.", Problem.quote(name));
+        }
+        if (arguments.size() > MAX_ARGUMENTS) {
+            throw Problem.invalid("A job may have up to %d parameters.", MAX_ARGUMENTS);
+        }
+    }
+
+    @Override
+    public String inputAt(int position) {
+        Routine known = requireLinked().routine();
+        if (position >= known.inputs().size()) {
+            throw Problem.invalid(
+                    "The body has a tensor too many. The inputs of %s are: %s.",
+                    known.name(), String.join(", ", known.inputs()));
+        }
+        return known.inputs().get(position);
+    }
+
+    @Override
+    public <E extends Exception> void input(String name, Description<E> description) throws E {
+        if (linked != null) {
+            // An unknown name is refused before its tensor is read. Two spellings of one name are found at the end.
+            var _ = linked.routine().inputNamed(name);
+        }
+        if (inputs.containsKey(name)) {
+            throw Problem.invalid("The input %s is given twice.", Problem.quote(name));
+        }
+        requireRoomForInput(inputs.size());
+        try {
+            inputs.put(name, description.read());
+        } catch (Problem problem) {
+            throw NamedInput.unreadable(name, problem);
+        }
+    }
+
+    public static void requireRoomForInput(int count) {
+        if (count == MAX_INPUTS) {
+            throw Problem.invalid("A job may have up to %d inputs.", MAX_INPUTS);
+        }
+    }
+
+    public JobRequest finish() {
+        LinkedRoutine known = steps == null ? requireLinked() : pipelineOf(steps);
+        List<NamedInput> given =
+                new ArrayList<>(inputs.size() + known.attachments().size());
+        for (JobInput input : known.routine().inOrder(inputs)) {
+            given.add(new NamedInput(known.routine().inputs().get(given.size()), null, input));
+        }
+        given.addAll(known.attachments());
+        return new JobRequest(known, arguments, given, Set.of());
+    }
+
+    /** Its inputs are sorted, so that jobs merge however their documents are ordered. */
+    private LinkedRoutine pipelineOf(PipelineBuilder read) {
+        if (linked != null) {
+            throw Problem.invalid("A job has either 'op', or 'steps' and 'outputs', but this one has both.");
+        }
+        Map<String, String> used = new TreeMap<>(arguments);
+        used.keySet().retainAll(read.usedParameters());
+        return read.finish(
+                        "this job",
+                        "",
+                        inputs.keySet().stream()
+                                .sorted()
+                                .map(name -> new PipelineDefinition.Input(name, null, null))
+                                .toList(),
+                        used)
+                .link(library, LinkedRoutine.UNLABELLED, null);
+    }
+
+    private LinkedRoutine requireLinked() {
+        if (linked == null) {
+            throw Problem.invalid(
+                    "The job has no 'op' and no 'steps'. Give one in the document, which in a form is the part 'job'.");
+        }
+        return linked;
+    }
+}

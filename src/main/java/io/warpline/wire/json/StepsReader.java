@@ -1,0 +1,131 @@
+package io.warpline.wire.json;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.warpline.job.EncodedTensor;
+import io.warpline.job.JobBuilder;
+import io.warpline.job.JobInput;
+import io.warpline.job.NamedInput;
+import io.warpline.job.PipelineBuilder;
+import io.warpline.ops.PipelineDefinition;
+import io.warpline.problem.Problem;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the fields {@code steps} and {@code outputs}, which job documents and saved pipelines share. */
+final class StepsReader {
+    private static final List<String> STEP_FIELDS = List.of("id", "op", "inputs", "params");
+    private static final List<String> OUTPUT_FIELDS = List.of("name", "from");
+
+    private final PipelineBuilder pipeline;
+    private final UnaryOperator<EncodedTensor> keep;
+
+    /** {@code keep} is applied to each tensor that is written in a step. */
+    StepsReader(PipelineBuilder pipeline, UnaryOperator<EncodedTensor> keep) {
+        this.pipeline = pipeline;
+        this.keep = keep;
+    }
+
+    void readSteps(JsonSource json) throws IOException {
+        json.forEachElement("The field 'steps'", () -> {
+            PipelineBuilder.requireRoom(pipeline.stepCount(), PipelineDefinition.MAX_STEPS, "steps");
+            new StepReader(json).read();
+        });
+    }
+
+    static List<PipelineDefinition.Output> readOutputs(JsonSource json) throws IOException {
+        List<PipelineDefinition.Output> outputs = new ArrayList<>();
+        if (json.token() == JsonToken.START_ARRAY) {
+            json.forEachElement("The field 'outputs'", () -> {
+                Map<String, String> fields = new HashMap<>();
+                json.forEachKnownField("An output", OUTPUT_FIELDS, field -> fields.put(field, json.scalar(field)));
+                addOutput(
+                        outputs,
+                        required("An output", "name", fields.get("name")),
+                        required("An output", "from", fields.get("from")));
+            });
+        } else {
+            json.forEachField("The field 'outputs'", name -> addOutput(outputs, name, json.scalar(name)));
+            outputs.sort(Comparator.comparing(PipelineDefinition.Output::name));
+        }
+        if (outputs.isEmpty()) {
+            throw Problem.invalid(
+                    "The field 'outputs' is empty. Name one, or leave the field out to get the last step's result.");
+        }
+        return outputs;
+    }
+
+    static String required(String what, String field, @Nullable String value) {
+        if (value == null) {
+            throw Problem.invalid("%s needs the field '%s'.", what, field);
+        }
+        return value;
+    }
+
+    private static void addOutput(List<PipelineDefinition.Output> outputs, String name, String from) {
+        PipelineBuilder.requireRoom(outputs.size(), PipelineDefinition.MAX_OUTPUTS, "outputs");
+        outputs.add(new PipelineDefinition.Output(name, from));
+    }
+
+    private final class StepReader {
+        private final JsonSource json;
+        private final Map<String, PipelineDefinition.Argument> inputs = new LinkedHashMap<>();
+        private final SequencedMap<String, JobInput> tensors = new LinkedHashMap<>();
+        private final Map<String, String> params = new HashMap<>();
+        private @Nullable String id;
+        private @Nullable String op;
+
+        StepReader(JsonSource json) {
+            this.json = json;
+        }
+
+        void read() throws IOException {
+            try {
+                json.forEachKnownField("A step", STEP_FIELDS, this::field);
+                var step = new PipelineDefinition.Step(
+                        required("A step", "id", id), required("A step", "op", op), inputs, params);
+                pipeline.step(step, tensors);
+            } catch (Problem problem) {
+                throw problem.inStep(id == null ? "#" + (pipeline.stepCount() + 1) : id);
+            }
+        }
+
+        private void field(String field) throws IOException {
+            switch (field) {
+                case "id" -> id = json.scalar(field);
+                case "op" -> op = json.scalar(field);
+                case "params" -> json.forEachParameter((name, text) -> JobBuilder.putArgument(params, name, text));
+                default ->
+                    json.forEachField("The field 'inputs'", name -> {
+                        PipelineBuilder.requireRoom(inputs.size(), JobBuilder.MAX_INPUTS, "inputs");
+                        inputs.put(name, argument(name));
+                    });
+            }
+        }
+
+        private PipelineDefinition.Argument argument(String name) throws IOException {
+            if (json.token() == JsonToken.VALUE_STRING) {
+                return new PipelineDefinition.Reference(json.scalar(name));
+            }
+            if (json.token().isNumeric() && Double.isFinite(json.parser.getDoubleValue())) {
+                return new PipelineDefinition.Scalar(json.parser.getDoubleValue());
+            }
+            int index = pipeline.attachmentCount() + tensors.size();
+            PipelineBuilder.requireRoom(index, PipelineDefinition.MAX_TENSORS, "tensors");
+            try {
+                JobInput input = JsonTensorReader.describe(json);
+                tensors.put(name, input instanceof EncodedTensor tensor ? keep.apply(tensor) : input);
+            } catch (Problem problem) {
+                throw NamedInput.unreadable(name, problem);
+            }
+            return new PipelineDefinition.Attachment(index);
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Tensors, jobs, pipelines, results and problems as JSON. */
+@NullMarked
+package io.warpline.wire.json;
+
+import org.jspecify.annotations.NullMarked;
