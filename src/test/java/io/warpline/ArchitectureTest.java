@@ -21,7 +21,8 @@ class ArchitectureTest {
 
     private static final String WIRE = "job wire wire.bytes wire.npy wire.json wire.kserve ";
 
-    private static final String ADAPTER = WIRE + "problem tensor service engine wire device plan ops";
+    private static final String ADAPTER =
+            WIRE + "problem tensor service engine engine.memory engine.schedule wire device plan ops";
 
     /** What each package may import. Only {@code app} may import everything. */
     private static final Map<String, String> ALLOWED = Map.ofEntries(
@@ -39,14 +40,23 @@ class ArchitectureTest {
             Map.entry("device", "problem tensor plan ops work"),
             Map.entry("cuda", "problem tensor device plan ops work"),
             Map.entry("cpu", "problem tensor device plan ops work"),
-            Map.entry("engine", "job problem tensor device plan ops work"),
+            Map.entry(
+                    "engine",
+                    "job problem tensor device plan ops work engine.memory engine.executable engine.schedule"),
+            Map.entry("engine.memory", "problem tensor device"),
+            Map.entry("engine.executable", "job problem tensor device plan ops work"),
+            Map.entry("engine.schedule", "job problem tensor device plan ops work engine.memory engine.executable"),
             Map.entry("store", "problem tensor job wire wire.bytes wire.npy plan ops store.sql store.blob"),
             Map.entry("store.sql", "problem"),
             Map.entry("store.blob", "problem wire.bytes"),
-            Map.entry("service", WIRE + "problem tensor engine store device plan ops"),
+            Map.entry("service", WIRE + "problem tensor engine engine.memory engine.schedule store device plan ops"),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
-            Map.entry("http", ADAPTER + " access connection kafka kafka.replay"),
+            Map.entry("http", ADAPTER + " connection http.transfer http.auth http.kserve kafka kafka.replay"),
+            Map.entry("http.transfer", ADAPTER + " connection"),
+            Map.entry("http.auth", ADAPTER + " access connection http.transfer"),
+            Map.entry("http.kserve", ADAPTER + " http.transfer"),
+            Map.entry("http.status", ADAPTER + " http.transfer"),
             Map.entry("kafka", ADAPTER + " kafka.client kafka.record kafka.consumer kafka.replay"),
             Map.entry("kafka.client", "problem service"),
             Map.entry("kafka.record", ADAPTER),
@@ -88,7 +98,8 @@ class ArchitectureTest {
     void onlyTheShellTouchesTheFramework() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(packages("app connection http kafka metrics"))
+                .resideOutsideOfPackages(
+                        packages("app connection http http.transfer http.auth http.kserve http.status kafka metrics"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.vertx..", "io.netty..", "io.micrometer..", "jakarta..")

@@ -5,6 +5,17 @@ import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
 import io.warpline.device.StartupException;
+import io.warpline.engine.executable.DeviceCapacity;
+import io.warpline.engine.executable.Executables;
+import io.warpline.engine.executable.Strategy;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
+import io.warpline.engine.schedule.DeviceLoad;
+import io.warpline.engine.schedule.EngineListener;
+import io.warpline.engine.schedule.Failures;
+import io.warpline.engine.schedule.Job;
+import io.warpline.engine.schedule.Scheduler;
 import io.warpline.job.JobOptions;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
@@ -19,8 +30,6 @@ import java.util.concurrent.TimeUnit;
 
 /** Admits what plans need, and runs them on the devices. */
 public final class Engine implements AutoCloseable {
-    /** The owner of the service's own jobs, whose launches no listener hears of. */
-    public static final String NO_TENANT = "";
 
     /** A pooled block goes back to the system after one to two of these without use. */
     private static final Duration TRIM_PERIOD = Duration.ofMinutes(1);
@@ -33,7 +42,7 @@ public final class Engine implements AutoCloseable {
     private final HostMemory hostMemory;
     private final List<Device> devices;
     private final Lanes lanes;
-    private final Routes routes;
+    private final Executables executables;
     private final Scheduler scheduler;
 
     /** A thread for trimming and one for watching, since a device that has hung holds up the first. */
@@ -44,21 +53,21 @@ public final class Engine implements AutoCloseable {
     public Engine(
             List<Device> devices, HostMemory hostMemory, Lanes lanes, Duration maxJobTime, EngineListener listener) {
         this.hostMemory = hostMemory;
-        List<Room> rooms = Room.of(devices, lanes);
-        Dispatcher dispatcher = new Dispatcher(devices, rooms, lanes.large(), listener);
+        List<DeviceCapacity> capacities = DeviceCapacity.of(devices, lanes.small());
+
         this.devices = devices;
         this.lanes = lanes;
-        this.routes = new Routes(devices, rooms, lanes.large(), maxJobTime);
-        this.scheduler = new Scheduler(dispatcher, listener);
+        this.executables = new Executables(devices, capacities, lanes.large(), maxJobTime);
+        this.scheduler = new Scheduler(devices, capacities, lanes.large(), listener);
         List<CompletableFuture<?>> opening = new ArrayList<>();
-        for (Station station : dispatcher.stations) {
+        for (int device = 0; device < devices.size(); device++) {
             for (int lane = 0; lane < laneCount(); lane++) {
-                opening.add(scheduler.startLane(station, lane < lanes.small() ? Lane.Kind.SMALL : Lane.Kind.LARGE));
+                opening.add(scheduler.startLane(device, lane < lanes.small() ? Lane.Kind.SMALL : Lane.Kind.LARGE));
             }
         }
         try {
             opening.forEach(Futures::join);
-            if (rooms.stream().anyMatch(room -> room.largeCapacityBytes() < room.smallBytes())) {
+            if (capacities.stream().anyMatch(capacity -> capacity.largeCapacityBytes() < capacity.smallBytes())) {
                 throw new StartupException(
                         "The device memory ceiling leaves no room beside the lanes. Raise WARPLINE_DEVICE_MEMORY.");
             }
@@ -95,28 +104,28 @@ public final class Engine implements AutoCloseable {
 
     /** Completes with the reason when a device has failed for good. Every job then gets a 503. */
     public CompletableFuture<String> lost() {
-        return scheduler.lost.copy();
+        return scheduler.lost().copy();
     }
 
     /**
-     * The second stage of admission: decides how the plan runs, and reserves the results' memory in {@code lease}. It never
+     * The second stage of admission: decides how the plan runs, and reserves the results' memory in {@code reservation}. It never
      * waits.
      *
      * @throws Problem if the job cannot run now, or ever
      */
-    public Job admit(Plan plan, Lease lease, String tenant, JobOptions options) {
-        if (scheduler.lost.isDone()) {
+    public Job admit(Plan plan, Reservation reservation, String tenant, JobOptions options) {
+        if (scheduler.lost().isDone()) {
             throw Failures.DEVICE_LOST;
         }
-        Route route = routes.of(plan, options.keeping().isPresent());
+        Strategy strategy = executables.of(plan, options.keeping().isPresent());
         List<SharedTensor> kept = options.keeping().isEmpty()
                 ? List.of()
                 : plan.outputs().stream()
-                        .map(output -> lease.attach(share(
+                        .map(output -> reservation.attach(share(
                                 output.type(),
-                                lease.memory.reserveScratch(output.type().sizeBytes()))))
+                                reservation.reserveScratch(output.type().sizeBytes()))))
                         .toList();
-        return new Job(route, lease, kept, tenant, options, scheduler::submit);
+        return new Job(strategy, reservation, kept, tenant, options, scheduler::submit);
     }
 
     /** Makes a tensor that jobs can share, which the caller holds. It takes over {@code backing}. */

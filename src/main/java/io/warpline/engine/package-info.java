@@ -1,4 +1,4 @@
-/** Admission, queues, merging and placement: everything between a plan and a lane. */
+/** The way in for a job: it admits what a plan needs, and runs it on the devices. */
 @NullMarked
 package io.warpline.engine;
 

@@ -3,6 +3,7 @@ package io.warpline.http;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.RequestTenant;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
@@ -84,10 +85,10 @@ public final class CatalogueResource {
 
     @GET
     public Listing listOperations(@Context RoutingContext routing) {
-        return new Listing(entriesOf(shelves.pipelinesOf(Gate.tenantOf(routing))));
+        return new Listing(entriesOf(shelves.pipelinesOf(RequestTenant.of(routing))));
     }
 
-    static List<OperationEntry> entriesOf(PipelineShelf pipelines) {
+    private static List<OperationEntry> entriesOf(PipelineShelf pipelines) {
         return Stream.concat(
                         Catalogue.OPERATIONS.stream()
                                 .filter(operation ->
@@ -100,7 +101,7 @@ public final class CatalogueResource {
     @GET
     @Path("{op}")
     public OperationEntry describeOperation(@PathParam("op") String name, @Context RoutingContext routing) {
-        PipelineShelf pipelines = shelves.pipelinesOf(Gate.tenantOf(routing));
+        PipelineShelf pipelines = shelves.pipelinesOf(RequestTenant.of(routing));
         return pipelines
                 .lookUp(name)
                 .map(OperationEntry::of)

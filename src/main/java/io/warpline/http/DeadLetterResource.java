@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.RequestTenant;
 import io.warpline.kafka.KafkaDoor;
 import io.warpline.kafka.replay.DeadLetters;
 import io.warpline.kafka.replay.LetterEntry;
@@ -132,7 +133,7 @@ public final class DeadLetterResource {
     private DeadLetters lettersOf(RoutingContext routing) {
         return door.orElseThrow(() -> Problem.of(
                         Code.NOT_FOUND, "There are no dead letters, since KAFKA_BOOTSTRAP_SERVERS is not set."))
-                .deadLettersFor(Gate.tenantOf(routing));
+                .deadLettersFor(RequestTenant.of(routing));
     }
 
     private static Set<String> codesIn(QueryParameters query) {

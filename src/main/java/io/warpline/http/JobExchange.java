@@ -1,6 +1,10 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpHeaders;
+import io.warpline.http.transfer.ClientConnection;
+import io.warpline.http.transfer.Download;
+import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.JobResult;
 import io.warpline.job.TraceContext;
 import io.warpline.service.Answer;
@@ -21,28 +25,28 @@ final class JobExchange {
     /** The answer of a job that stores its outputs. */
     record Receipt(String id, String device, Map<String, TensorResource.TensorEntry> outputs) {}
 
-    private final Peer peer;
+    private final ClientConnection client;
     private final JobService service;
     private final Submission submission;
     private final Exchange exchange;
 
-    JobExchange(Peer peer, JobService service) {
-        this.peer = peer;
+    JobExchange(ClientConnection client, JobService service) {
+        this.client = client;
         this.service = service;
-        this.submission = service.open(peer.tenant(), TraceContext.from(peer::header));
-        this.exchange = new Exchange(peer, submission);
+        this.submission = service.open(client.tenant(), TraceContext.from(client::header));
+        this.exchange = new Exchange(client, submission);
     }
 
     /** {@code operationName} is null for a job document. */
     void begin(@Nullable String operationName) {
-        peer.response.putHeader(ResultHeaders.JOB_ID, submission.id());
+        client.response().putHeader(ResultHeaders.JOB_ID, submission.id());
         exchange.attempt(() -> {
             JobHeaders heading = new JobHeaders(
                     operationName,
-                    Query.parse(peer.request.query()),
-                    peer.header(HttpHeaders.CONTENT_TYPE),
-                    peer.header(HttpHeaders.ACCEPT));
-            Preference preference = Preference.of(peer.request.headers().getAll(Preference.HEADER));
+                    Query.parse(client.request().query()),
+                    client.header(HttpHeaders.CONTENT_TYPE),
+                    client.header(HttpHeaders.ACCEPT));
+            Preference preference = Preference.of(client.request().headers().getAll(Preference.HEADER));
             if (preference.isAsync()) {
                 defer(heading, preference.patience());
             } else {
@@ -63,9 +67,9 @@ final class JobExchange {
 
     private void send(Answer answer, Format format) {
         JobResult result = answer.result();
-        ResultHeaders.put(peer.response, answer);
+        ResultHeaders.put(client.response(), answer);
         if (answer.kept().isEmpty()) {
-            Download.send(peer, submission, format, format.bodyOf(result));
+            Download.send(client, submission, format, format.bodyOf(result));
             return;
         }
         Map<String, TensorResource.TensorEntry> outputs = new LinkedHashMap<>();
@@ -76,7 +80,7 @@ final class JobExchange {
     }
 
     private void defer(JobHeaders heading, Duration patience) {
-        String key = peer.header("Idempotency-Key");
+        String key = client.header("Idempotency-Key");
         // A job that is sent again is known by its key, even if its pipeline is gone.
         if (key.isEmpty()) {
             var _ = heading.resolveIn(submission::name);
@@ -85,7 +89,7 @@ final class JobExchange {
                 submission.defer(heading, body, key),
                 status -> exchange.attempt(() -> {
                     submission.close();
-                    new ResultExchange(peer, service).acknowledge(status, patience);
+                    new ResultExchange(client, service).acknowledge(status, patience);
                 })));
     }
 }

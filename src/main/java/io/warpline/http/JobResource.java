@@ -3,6 +3,7 @@ package io.warpline.http;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.RequestTenant;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
 import io.warpline.service.AsyncJobs;
@@ -79,6 +80,6 @@ public final class JobResource {
     }
 
     private AsyncJobs jobsOf(RoutingContext routing) {
-        return service.asyncJobsOf(Gate.tenantOf(routing));
+        return service.asyncJobsOf(RequestTenant.of(routing));
     }
 }

@@ -5,6 +5,12 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.connection.HttpLimits;
+import io.warpline.http.auth.AuthFilter;
+import io.warpline.http.kserve.InferenceExchange;
+import io.warpline.http.kserve.ModelResource;
+import io.warpline.http.kserve.ModelStatistics;
+import io.warpline.http.transfer.ClientConnection;
+import io.warpline.http.transfer.Refusal;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
@@ -30,8 +36,8 @@ final class JobRoutes {
     private static final String PIPELINE_PREFIX = PIPELINES + "/";
     private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
-    /** After Quarkus's filters, which have negative orders, and before every route that matches by pattern. */
-    static final int ORDER = 0;
+    /** Before every route that matches by pattern. */
+    private static final int ORDER = AuthFilter.ORDER + 1;
 
     private final JobService service;
     private final HttpLimits limits;
@@ -54,31 +60,35 @@ final class JobRoutes {
         HttpMethod method = routing.request().method();
         boolean isPost = method.equals(HttpMethod.POST);
         if (isPost && path.startsWith(OPERATION_PREFIX)) {
-            new JobExchange(new Peer(routing, limits), service).begin(path.substring(OPERATION_PREFIX.length()));
+            new JobExchange(new ClientConnection(routing, limits), service)
+                    .begin(path.substring(OPERATION_PREFIX.length()));
         } else if (isPost && path.startsWith(ModelResource.MODELS) && path.endsWith(INFER)) {
-            new InferenceExchange(new Peer(routing, limits), service, statistics).begin(path);
+            new InferenceExchange(new ClientConnection(routing, limits), service, statistics).begin(path);
         } else if (isPost && path.equals(JOBS)) {
-            new JobExchange(new Peer(routing, limits), service).begin(null);
+            new JobExchange(new ClientConnection(routing, limits), service).begin(null);
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(TENSOR_PREFIX)) {
-            new ShelfExchange(new Peer(routing, limits), service).putTensor(path.substring(TENSOR_PREFIX.length()));
+            new RegistryExchange(new ClientConnection(routing, limits), service)
+                    .putTensor(path.substring(TENSOR_PREFIX.length()));
         } else if (method.equals(HttpMethod.GET) && path.startsWith(TENSOR_PREFIX)) {
-            new ShelfExchange(new Peer(routing, limits), service).getTensor(path.substring(TENSOR_PREFIX.length()));
+            new RegistryExchange(new ClientConnection(routing, limits), service)
+                    .getTensor(path.substring(TENSOR_PREFIX.length()));
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(PIPELINE_PREFIX)) {
-            new ShelfExchange(new Peer(routing, limits), service).putPipeline(path.substring(PIPELINE_PREFIX.length()));
+            new RegistryExchange(new ClientConnection(routing, limits), service)
+                    .putPipeline(path.substring(PIPELINE_PREFIX.length()));
         } else if (method.equals(HttpMethod.GET)
                 && path.startsWith(JOB_PREFIX)
                 && path.endsWith(RESULT)
                 && path.length() >= JOB_PREFIX.length() + RESULT.length()) {
-            new ResultExchange(new Peer(routing, limits), service)
+            new ResultExchange(new ClientConnection(routing, limits), service)
                     .get(path.substring(JOB_PREFIX.length(), path.length() - RESULT.length()));
         } else if (path.equals(JOBS) && !method.equals(HttpMethod.GET)) {
             routing.response().putHeader(HttpHeaders.ALLOW, "GET, POST");
             Refusal.send(
-                    new Peer(routing, limits),
+                    new ClientConnection(routing, limits),
                     Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only GET, or POST with a job document.", JOBS));
         } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
             Refusal.send(
-                    new Peer(routing, limits),
+                    new ClientConnection(routing, limits),
                     Problem.malformed(
                             "The address %s has a broken percent escape.",
                             Problem.quote(routing.request().uri())));

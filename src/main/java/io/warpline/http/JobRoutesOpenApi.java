@@ -1,6 +1,8 @@
 package io.warpline.http;
 
 import io.quarkus.smallrye.openapi.OpenApiFilter;
+import io.warpline.http.auth.AuthFilter;
+import io.warpline.http.kserve.ModelResource;
 import io.warpline.job.JobOptions;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.Operation;
@@ -43,7 +45,7 @@ public final class JobRoutesOpenApi implements OASFilter {
     }
 
     private static void addRefusals(String path, org.eclipse.microprofile.openapi.models.Operation route) {
-        if (Gate.isPublic(path)) {
+        if (AuthFilter.isPublic(path)) {
             route.setSecurity(List.of(OASFactory.createSecurityRequirement()));
         }
         if (path.startsWith("/v")) {

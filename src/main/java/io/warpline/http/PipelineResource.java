@@ -1,6 +1,7 @@
 package io.warpline.http;
 
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
 import io.warpline.service.SavedPipeline;
 import io.warpline.service.Shelves;
@@ -27,7 +28,7 @@ public final class PipelineResource {
 
     @GET
     public PipelineListing listPipelines(@Context RoutingContext routing) {
-        return new PipelineListing(shelves.pipelinesOf(Gate.tenantOf(routing)).list().stream()
+        return new PipelineListing(shelves.pipelinesOf(RequestTenant.of(routing)).list().stream()
                 .map(CatalogueResource.OperationEntry::of)
                 .toList());
     }
@@ -36,13 +37,13 @@ public final class PipelineResource {
     @Path("{name}")
     @Produces(MediaType.APPLICATION_JSON)
     public Response readPipeline(@PathParam("name") String name, @Context RoutingContext routing) {
-        SavedPipeline pipeline = shelves.pipelinesOf(Gate.tenantOf(routing)).get(name);
+        SavedPipeline pipeline = shelves.pipelinesOf(RequestTenant.of(routing)).get(name);
         return Response.ok(pipeline.json()).tag(pipeline.version()).build();
     }
 
     @DELETE
     @Path("{name}")
     public void deletePipeline(@PathParam("name") String name, @Context RoutingContext routing) {
-        shelves.deletePipeline(Gate.tenantOf(routing), name, ShelfExchange.conditionOf(routing.request()));
+        shelves.deletePipeline(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
     }
 }

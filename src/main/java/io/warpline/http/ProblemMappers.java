@@ -1,7 +1,9 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpServerRequest;
-import io.warpline.engine.Failures;
+import io.warpline.engine.schedule.Failures;
+import io.warpline.http.transfer.ProblemBody;
+import io.warpline.http.transfer.Refusal;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import jakarta.ws.rs.WebApplicationException;
@@ -25,7 +27,7 @@ public final class ProblemMappers {
         String path = Problem.quote(String.valueOf(request.path()));
         return problem(
                 switch (exception.getResponse().getStatus()) {
-                    case 404 -> unknownRoute(String.valueOf(request.path()));
+                    case 404 -> Refusal.unknownRoute(String.valueOf(request.path()));
                     case 405 ->
                         Problem.of(
                                 Code.METHOD_NOT_ALLOWED,
@@ -37,9 +39,5 @@ public final class ProblemMappers {
                     default -> Failures.problemOf(exception);
                 },
                 request);
-    }
-
-    static Problem unknownRoute(String path) {
-        return Problem.of(Code.NOT_FOUND, "There is no route %s. /q/openapi lists the routes.", Problem.quote(path));
     }
 }

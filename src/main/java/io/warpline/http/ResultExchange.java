@@ -1,6 +1,10 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpHeaders;
+import io.warpline.http.transfer.ClientConnection;
+import io.warpline.http.transfer.Download;
+import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
 import io.warpline.service.BackgroundJob;
@@ -16,35 +20,35 @@ import java.util.Optional;
 final class ResultExchange {
     private static final int ACCEPTED = 202;
 
-    private final Peer peer;
+    private final ClientConnection client;
     private final JobService service;
     private final ResultVisit visit;
     private final Exchange exchange;
 
-    ResultExchange(Peer peer, JobService service) {
-        this.peer = peer;
+    ResultExchange(ClientConnection client, JobService service) {
+        this.client = client;
         this.service = service;
-        this.visit = service.visitResult(peer.tenant());
-        this.exchange = new Exchange(peer, visit);
+        this.visit = service.visitResult(client.tenant());
+        this.exchange = new Exchange(client, visit);
     }
 
     void get(String id) {
-        peer.request.resume();
+        client.request().resume();
         exchange.attempt(() -> exchange.await(() -> visit.read(id), this::send));
     }
 
     /** Answers the request that brought the job. The job is stored, so no trouble of the service's may now pass for a refusal. */
     void acknowledge(JobStatus accepted, Duration patience) {
-        peer.response
+        client.response()
                 .putHeader(ResultHeaders.JOB_ID, accepted.id())
                 .putHeader(HttpHeaders.LOCATION, accepted.location());
         if (patience.isZero()) {
             sendAccepted(accepted);
             return;
         }
-        peer.call(
+        client.call(
                 Thread::startVirtualThread,
-                () -> service.asyncJobsOf(peer.tenant()).await(accepted.id(), patience),
+                () -> service.asyncJobsOf(client.tenant()).await(accepted.id(), patience),
                 status -> exchange.attempt(() -> sendInPlace(status)),
                 _ -> sendAccepted(accepted));
     }
@@ -78,12 +82,12 @@ final class ResultExchange {
 
     private void send(BackgroundJob.Succeeded result) {
         exchange.attempt(() -> {
-            Format format = ResolvedHeaders.replyFormat(peer.header(HttpHeaders.ACCEPT), result.format());
-            peer.response.putHeader(
-                    ResultHeaders.JOB_ID, result.answer().result().id());
-            ResultHeaders.put(peer.response, result.answer());
+            Format format = ResolvedHeaders.replyFormat(client.header(HttpHeaders.ACCEPT), result.format());
+            client.response()
+                    .putHeader(ResultHeaders.JOB_ID, result.answer().result().id());
+            ResultHeaders.put(client.response(), result.answer());
             Download.send(
-                    peer,
+                    client,
                     visit,
                     format.mediaType(),
                     format.bodyOf(result.answer().result()),
@@ -93,7 +97,7 @@ final class ResultExchange {
 
     private void sendAccepted(JobStatus status) {
         exchange.attempt(() -> {
-            peer.response.setStatusCode(ACCEPTED).putHeader("Preference-Applied", Preference.ASYNC);
+            client.response().setStatusCode(ACCEPTED).putHeader("Preference-Applied", Preference.ASYNC);
             exchange.answer(StatusDocument.of(status));
         });
     }

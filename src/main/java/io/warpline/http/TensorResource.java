@@ -2,6 +2,7 @@ package io.warpline.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
 import io.warpline.service.Shelves;
 import io.warpline.service.StoredTensor;
@@ -58,7 +59,7 @@ public final class TensorResource {
 
     @GET
     public TensorListing listTensors(@Context RoutingContext routing) {
-        return new TensorListing(shelves.tensorsOf(Gate.tenantOf(routing)).list().stream()
+        return new TensorListing(shelves.tensorsOf(RequestTenant.of(routing)).list().stream()
                 .map(TensorEntry::of)
                 .toList());
     }
@@ -66,6 +67,6 @@ public final class TensorResource {
     @DELETE
     @Path("{name}")
     public void deleteTensor(@PathParam("name") String name, @Context RoutingContext routing) {
-        shelves.deleteTensor(Gate.tenantOf(routing), name, ShelfExchange.conditionOf(routing.request()));
+        shelves.deleteTensor(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
     }
 }

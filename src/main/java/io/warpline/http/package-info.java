@@ -1,4 +1,4 @@
-/** The HTTP front door. Routes that carry tensors are Vert.x routes; the others are Quarkus REST. */
+/** The routes of jobs, plans, operations, stored tensors, saved pipelines and dead letters. */
 @NullMarked
 package io.warpline.http;
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.warpline.engine.Failures;
+import io.warpline.engine.schedule.Failures;
 import io.warpline.kafka.client.Sender;
 import io.warpline.kafka.consumer.JobsTopic;
 import io.warpline.kafka.record.DeadLetter;

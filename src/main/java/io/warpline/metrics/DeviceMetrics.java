@@ -8,7 +8,7 @@ import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Sensor;
-import io.warpline.engine.DeviceLoad;
+import io.warpline.engine.schedule.DeviceLoad;
 import io.warpline.problem.Names;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;

@@ -7,7 +7,7 @@ import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
-import io.warpline.engine.EngineListener;
+import io.warpline.engine.schedule.EngineListener;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.prometheus.client.CollectorRegistry;
-import io.warpline.engine.Completion;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.ops.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

@@ -9,7 +9,7 @@ import io.opentelemetry.context.Context;
 import io.opentelemetry.context.propagation.TextMapGetter;
 import io.opentelemetry.sdk.OpenTelemetrySdk;
 import io.opentelemetry.sdk.autoconfigure.AutoConfiguredOpenTelemetrySdk;
-import io.warpline.engine.Completion;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.TraceContext;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobListener;

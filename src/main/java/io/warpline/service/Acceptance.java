@@ -1,6 +1,6 @@
 package io.warpline.service;
 
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.Reservation;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
@@ -17,7 +17,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Checks one asynchronous job as far as can be done without running it, and stores it. */
-record Acceptance(JobService service, String id, String tenant, Lease memory, JobTally tally) {
+record Acceptance(JobService service, String id, String tenant, Reservation memory, JobTally tally) {
     private static final int MAX_KEY_LENGTH = 1024;
 
     /** A try fails only if the job's key is taken or one of its versions is swept at that very moment. */

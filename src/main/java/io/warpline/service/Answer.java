@@ -1,7 +1,7 @@
 package io.warpline.service;
 
 import io.warpline.device.Lane;
-import io.warpline.engine.Completion;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobResult;
 import io.warpline.store.Outcome;
 import io.warpline.tensor.Tensor;

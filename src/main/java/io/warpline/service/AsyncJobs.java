@@ -1,6 +1,6 @@
 package io.warpline.service;
 
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.Reservation;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -80,7 +80,7 @@ public final class AsyncJobs {
     }
 
     /** Loads the outputs into {@code memory}, or throws the job's problem. */
-    BackgroundJob.Succeeded result(String id, Lease memory) {
+    BackgroundJob.Succeeded result(String id, Reservation memory) {
         JobRecords.JobRecord job = found(id, records::findWithOutputs);
         Outcome outcome = job.outcome();
         if (outcome == null) {

@@ -1,8 +1,8 @@
 package io.warpline.service;
 
 import io.warpline.device.Futures;
-import io.warpline.engine.Completion;
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
@@ -59,7 +59,7 @@ public final class BackgroundJob implements AutoCloseable {
     private final Instant acceptedAt;
     private final Origin origin;
 
-    private @Nullable Lease lease;
+    private @Nullable Reservation lease;
     private Allowance.@Nullable Share share;
     private JobOptions options = JobOptions.DEFAULT;
     private volatile boolean cancelled;
@@ -182,7 +182,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     private End attempt() {
         try {
-            Lease memory = service.admit(tenant);
+            Reservation memory = service.admit(tenant);
             lease = memory;
             Scope scope = origin.scope();
             ResolvedHeaders resolved = origin.heading().resolveIn(name -> {

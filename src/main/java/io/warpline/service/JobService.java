@@ -1,10 +1,10 @@
 package io.warpline.service;
 
-import io.warpline.engine.DeviceLoad;
 import io.warpline.engine.Engine;
-import io.warpline.engine.Failures;
-import io.warpline.engine.HostMemory;
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.schedule.DeviceLoad;
+import io.warpline.engine.schedule.Failures;
 import io.warpline.job.TraceContext;
 import io.warpline.ops.Planner;
 import io.warpline.problem.Outage;
@@ -208,8 +208,8 @@ public final class JobService implements AutoCloseable {
     }
 
     /** It takes the place first and looks second, so that a drain cannot miss a request. */
-    Lease admit(String tenant) {
-        Lease lease = tenants.of(tenant).memory.admit();
+    Reservation admit(String tenant) {
+        Reservation lease = tenants.of(tenant).memory.admit();
         if (draining) {
             lease.close();
             throw Failures.SHUTTING_DOWN;

@@ -1,6 +1,6 @@
 package io.warpline.service;
 
-import io.warpline.engine.Completion;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.job.TraceContext;
 import io.warpline.problem.Problem;

@@ -2,7 +2,7 @@ package io.warpline.service;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.device.Budget;
-import io.warpline.engine.Failures;
+import io.warpline.engine.schedule.Failures;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

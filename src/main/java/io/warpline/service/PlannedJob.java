@@ -1,9 +1,9 @@
 package io.warpline.service;
 
-import io.warpline.engine.Completion;
-import io.warpline.engine.Job;
-import io.warpline.engine.Lease;
-import io.warpline.engine.SharedTensor;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
+import io.warpline.engine.schedule.Completion;
+import io.warpline.engine.schedule.Job;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
@@ -28,7 +28,7 @@ final class PlannedJob {
     final JobOptions options;
     private final JobService service;
     private final String tenant;
-    private final Lease memory;
+    private final Reservation memory;
     private final JobRequest request;
     private final List<SharedTensor> stored = new ArrayList<>();
 
@@ -40,7 +40,7 @@ final class PlannedJob {
     PlannedJob(
             JobService service,
             String tenant,
-            Lease memory,
+            Reservation memory,
             JobRequest request,
             Function<String, SharedTensor> tensors) {
         this.service = service;

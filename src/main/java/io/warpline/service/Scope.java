@@ -2,8 +2,8 @@ package io.warpline.service;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warpline.engine.Lease;
-import io.warpline.engine.SharedTensor;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.problem.Problem;
 import io.warpline.store.JobOrder;
@@ -13,7 +13,7 @@ import java.util.Map;
 /** What the names in a job stand for, if it may run later or elsewhere. */
 interface Scope extends LinkedRoutine.Library {
     /** {@code lease} holds it from now on. It may block. */
-    SharedTensor tensor(String name, Lease lease);
+    SharedTensor tensor(String name, Reservation lease);
 
     /** The shelves as they are now. It notes each version that it hands out. */
     final class Present implements Scope {
@@ -35,7 +35,7 @@ interface Scope extends LinkedRoutine.Library {
         }
 
         @Override
-        public SharedTensor tensor(String name, Lease lease) {
+        public SharedTensor tensor(String name, Reservation lease) {
             StoredTensor entry = tensors.use(name, lease);
             String version = entry.version();
             if (version == null) {
@@ -66,7 +66,7 @@ interface Scope extends LinkedRoutine.Library {
         }
 
         @Override
-        public SharedTensor tensor(String name, Lease lease) {
+        public SharedTensor tensor(String name, Reservation lease) {
             return tensors.useVersion(name, requireNonNull(tensorVersions.get(name)), lease);
         }
     }

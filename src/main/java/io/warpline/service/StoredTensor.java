@@ -1,6 +1,6 @@
 package io.warpline.service;
 
-import io.warpline.engine.SharedTensor;
+import io.warpline.engine.memory.SharedTensor;
 import io.warpline.tensor.TensorType;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

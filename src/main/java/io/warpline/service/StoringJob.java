@@ -3,8 +3,8 @@ package io.warpline.service;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.device.Futures;
-import io.warpline.engine.Completion;
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.plan.Plan;
@@ -32,7 +32,7 @@ final class StoringJob implements Submission.Started {
 
     private final JobService service;
     private final JobTally tally;
-    private final Lease memory;
+    private final Reservation memory;
     private final JobRequest request;
     private final TensorShelf shelf;
     private final JobOptions.Keeping keeping;
@@ -46,7 +46,7 @@ final class StoringJob implements Submission.Started {
     private @Nullable PlannedJob planned;
 
     /** Checks the job, and queues it as soon as it has its lock. It never waits for that. */
-    StoringJob(JobService service, JobTally tally, Lease memory, JobRequest request) {
+    StoringJob(JobService service, JobTally tally, Reservation memory, JobRequest request) {
         this.service = service;
         this.tally = tally;
         this.memory = memory;

@@ -1,7 +1,7 @@
 package io.warpline.service;
 
-import io.warpline.engine.Completion;
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
@@ -87,7 +87,7 @@ public final class Submission extends Ticket {
 
     /** The same for a body that the caller reads. */
     public Started start(Supplier<JobRequest> reader) {
-        Lease memory = lease();
+        Reservation memory = lease();
         JobRequest request = reader.get();
         tally.label = request.linked().label();
         if (JobOptions.asksToKeep(request.arguments())) {
@@ -108,7 +108,7 @@ public final class Submission extends Ticket {
      */
     public Callable<JobStatus> defer(JobHeaders heading, MemorySegment body, String key) {
         deferred = true;
-        Lease memory = lease();
+        Reservation memory = lease();
         return () -> new Acceptance(service, id(), tenant, memory, tally).accept(heading, body, key);
     }
 

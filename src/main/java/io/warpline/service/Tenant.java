@@ -1,7 +1,7 @@
 package io.warpline.service;
 
 import io.warpline.device.Budget;
-import io.warpline.engine.HostShare;
+import io.warpline.engine.memory.HostShare;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One tenant's share of this process, and what it has done with it. */

@@ -1,7 +1,7 @@
 package io.warpline.service;
 
 import io.warpline.engine.Engine;
-import io.warpline.engine.SharedTensor;
+import io.warpline.engine.memory.SharedTensor;
 import io.warpline.store.TensorFile;
 import io.warpline.store.Versions;
 import java.lang.foreign.MemorySegment;

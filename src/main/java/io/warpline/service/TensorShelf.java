@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.warpline.engine.Engine;
-import io.warpline.engine.Lease;
-import io.warpline.engine.SharedTensor;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
 import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;
@@ -179,7 +179,7 @@ public final class TensorShelf {
     }
 
     /** A version that need not be the present one, which {@code lease} holds from now on. It may block. */
-    SharedTensor useVersion(String name, String version, Lease lease) {
+    SharedTensor useVersion(String name, String version, Reservation lease) {
         return lease.attach(files.open(tenant, name, version));
     }
 
@@ -196,7 +196,7 @@ public final class TensorShelf {
     }
 
     /** The present version, which {@code lease} holds from now on. */
-    StoredTensor use(String name, Lease lease) {
+    StoredTensor use(String name, Reservation lease) {
         while (true) {
             StoredTensor entry = touch(name);
             if (entry.tensor.tryRetain()) {

@@ -1,7 +1,7 @@
 package io.warpline.service;
 
-import io.warpline.engine.HostBuffer;
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.HostBuffer;
+import io.warpline.engine.memory.Reservation;
 import io.warpline.problem.Problem;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class Ticket implements AutoCloseable permits Submission, ShelfVisit, ResultVisit {
     final JobService service;
     final String tenant;
-    private @Nullable Lease lease;
+    private @Nullable Reservation lease;
     private boolean closed;
 
     Ticket(JobService service, String tenant) {
@@ -41,8 +41,8 @@ public abstract sealed class Ticket implements AutoCloseable permits Submission,
     }
 
     /** Keeps the memory for another thread, even past {@link #close}, until the returned lease is closed. */
-    public final Lease hold() {
-        Lease held = lease();
+    public final Reservation hold() {
+        Reservation held = lease();
         held.retain();
         return held;
     }
@@ -68,7 +68,7 @@ public abstract sealed class Ticket implements AutoCloseable permits Submission,
     }
 
     /** The first call takes the place. */
-    final Lease lease() {
+    final Reservation lease() {
         if (lease == null) {
             lease = service.admit(tenant);
         }

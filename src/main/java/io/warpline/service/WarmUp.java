@@ -2,10 +2,11 @@ package io.warpline.service;
 
 import io.warpline.device.Futures;
 import io.warpline.device.SystemMemory;
-import io.warpline.engine.Completion;
 import io.warpline.engine.Engine;
-import io.warpline.engine.HostMemory;
-import io.warpline.engine.Lease;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.schedule.Completion;
+import io.warpline.engine.schedule.Job;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
@@ -96,7 +97,7 @@ public final class WarmUp implements AutoCloseable {
 
     /** Low limits can refuse a sample, and so can a stop. Any other failure is logged as a client's job's would be. */
     private Optional<Problem> attempt(Sample sample) {
-        try (Lease lease = memory.share(100).admit()) {
+        try (Reservation lease = memory.share(100).admit()) {
             MemorySegment body = sample.body().get();
             run(sample.operation(), lease.allocate(body.byteSize()).copyFrom(body), lease);
             return Optional.empty();
@@ -105,7 +106,7 @@ public final class WarmUp implements AutoCloseable {
         }
     }
 
-    private void run(String operation, MemorySegment body, Lease lease) {
+    private void run(String operation, MemorySegment body, Reservation lease) {
         LinkedRoutine.Library library = name -> LinkedRoutine.of(Catalogue.find(name));
         ResolvedHeaders resolved = new ResolvedHeaders(library.find(operation), Map.of(), "", "");
         Format format = resolved.replyFormat(body);
@@ -113,7 +114,7 @@ public final class WarmUp implements AutoCloseable {
         Plan plan = planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(name -> {
             throw new IllegalStateException("A sample names the tensor " + name);
         }));
-        Completion completion = Futures.join(engine.admit(plan, lease, Engine.NO_TENANT, JobOptions.DEFAULT)
+        Completion completion = Futures.join(engine.admit(plan, lease, Job.NO_TENANT, JobOptions.DEFAULT)
                 .submit(
                         request.load(
                                 position -> plan.inputs().get(position).buffer().dtype(), lease),

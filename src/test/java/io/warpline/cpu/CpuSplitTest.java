@@ -1,7 +1,7 @@
 package io.warpline.cpu;
 
 import io.warpline.device.Backend;
-import io.warpline.engine.SplitContract;
+import io.warpline.engine.schedule.SplitContract;
 import java.nio.file.Path;
 
 class CpuSplitTest extends SplitContract {

@@ -4,6 +4,9 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.device.DeviceLostException;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobOptions;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.Catalogue;
@@ -114,7 +117,7 @@ class EngineTest {
     @Test
     void aFailedLaunchLeavesTheLaneWorking() {
         device.failure = Problem.of(Code.OVERLOADED, "No room.");
-        device.mayEnd.release(Dispatcher.MAX_ATTEMPTS + 1);
+        device.mayEnd.release(PLENTY);
         assertProblem(submit(3, "")::join, Code.OVERLOADED);
         device.failure = null;
         assertThat(submit(3, "").join().outputs()).hasSize(1);
@@ -170,12 +173,12 @@ class EngineTest {
         return submit("sum", length, options);
     }
 
-    /** Lets go of the lease at once, so that only the engine holds it. */
+    /** Lets go of the reservation at once, so that only the engine holds it. */
     private CompletableFuture<Completion> submit(String op, long length, String options) {
         Plan plan = planner.plan(
                 Catalogue.find(op), Map.of(), List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))));
-        try (Lease lease = memory.share(100).admit()) {
-            return engine.admit(plan, lease, "tenant", JobOptions.from(Tensors.arguments(options)))
+        try (Reservation reservation = memory.share(100).admit()) {
+            return engine.admit(plan, reservation, "tenant", JobOptions.from(Tensors.arguments(options)))
                     .submit(List.of(MemorySegment.NULL), List.of());
         }
     }

@@ -7,6 +7,7 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
+import io.warpline.engine.schedule.EngineListener;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.testing.FakeMemory;
@@ -38,13 +39,13 @@ public class FakeDevice implements Device {
     volatile CompletableFuture<?> nextReady = CompletableFuture.completedFuture(0);
     volatile boolean nextIsSlow;
 
-    final FakeMemory source = new FakeMemory(Long.MAX_VALUE);
-    final AtomicInteger writes = new AtomicInteger();
-    final AtomicInteger reads = new AtomicInteger();
+    public final FakeMemory source = new FakeMemory(Long.MAX_VALUE);
+    public final AtomicInteger writes = new AtomicInteger();
+    public final AtomicInteger reads = new AtomicInteger();
     private final String id;
     private final DeviceMemory memory;
 
-    FakeDevice(String id, long limitBytes) {
+    protected FakeDevice(String id, long limitBytes) {
         this.id = id;
         this.memory = new DeviceMemory(source, limitBytes);
     }

@@ -11,9 +11,9 @@ import static org.awaitility.Awaitility.await;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.Engine;
 import io.warpline.engine.FakeDevice;
-import io.warpline.engine.HostMemory;
-import io.warpline.engine.Lease;
-import io.warpline.engine.SharedTensor;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
 import io.warpline.problem.Code;
 import io.warpline.store.Store;
 import io.warpline.store.Versions;
@@ -86,7 +86,7 @@ class ShelvesTest {
     @Test
     void aJobKeepsItsVersionThroughAReplacementAndADeletion() {
         tensors.save("x", bytes(3, 1), NONE);
-        try (Lease job = memory.share(100).admit()) {
+        try (Reservation job = memory.share(100).admit()) {
             StoredTensor held = tensors.use("x", job);
             assertThat(tensors.save("x", bytes(3, 2), NONE).replaced()).isTrue();
             tensors.delete("x", NONE);
@@ -134,7 +134,7 @@ class ShelvesTest {
     void anOutputLivesUntilItsTtlAfterItsLastUse() {
         keep("y", 1);
         nowNanos += TTL.toNanos();
-        try (Lease job = memory.share(100).admit()) {
+        try (Reservation job = memory.share(100).admit()) {
             tensors.use("y", job);
         }
         nowNanos += TTL.toNanos();

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.Engine;
 import io.warpline.engine.FakeDevice;
-import io.warpline.engine.HostMemory;
+import io.warpline.engine.memory.HostMemory;
 import io.warpline.ops.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.device.DeviceInfo;
 import io.warpline.engine.Engine;
-import io.warpline.engine.EngineListener;
 import io.warpline.engine.FakeDevice;
-import io.warpline.engine.HostMemory;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.schedule.EngineListener;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 

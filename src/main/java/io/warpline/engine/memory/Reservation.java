@@ -1,0 +1,111 @@
+package io.warpline.engine.memory;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Allocator;
+import io.warpline.tensor.ByteSizes;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One job's place in the service, and all its host memory. The request holds it, and so does the engine while the job
+ * is queued or running; whichever lets go last frees everything. That is why a client can vanish in mid-launch.
+ */
+public final class Reservation implements Allocator, AutoCloseable {
+    private final HostShare memory;
+
+    @GuardedBy("this")
+    private final List<HostBuffer> buffers = new ArrayList<>(4);
+
+    @GuardedBy("this")
+    private final List<SharedTensor> tensors = new ArrayList<>();
+
+    @GuardedBy("this")
+    private int holders = 1;
+
+    Reservation(HostShare memory) {
+        this.memory = memory;
+    }
+
+    /**
+     * Reserves a buffer, without allocating it yet. It never blocks.
+     *
+     * @throws Problem if the service is full, or could never hold this job
+     */
+    public synchronized HostBuffer reserve(long sizeBytes) {
+        if (holders == 0) {
+            throw new IllegalStateException("The reservation has ended");
+        }
+        HostBuffer buffer = new HostBuffer(memory, sizeBytes);
+        long needed = buffer.costBytes;
+        for (HostBuffer held : buffers) {
+            needed += held.isSmall() == buffer.isSmall() ? held.costBytes : 0;
+        }
+        if (needed > buffer.budget.limit()) {
+            throw Problem.tooLarge(
+                    "The job needs %s of host memory, and one job can have %s. Send a smaller batch, or raise %s.",
+                    ByteSizes.describe(needed), ByteSizes.describe(buffer.budget.limit()), memory.setting());
+        }
+        if (!buffer.budget.tryTake(buffer.costBytes)) {
+            throw memory.overloaded(buffer.costBytes);
+        }
+        buffers.add(buffer);
+        return buffer;
+    }
+
+    @Override
+    public MemorySegment allocate(long sizeBytes) {
+        return reserve(sizeBytes).segment();
+    }
+
+    /**
+     * Reserves room for a stored output, in case it has to leave its device. The caller owns it.
+     *
+     * @throws Problem if there is none
+     */
+    public SharedTensor.Backing reserveScratch(long sizeBytes) {
+        return memory.reserveScratch(sizeBytes);
+    }
+
+    /** Frees one buffer early. Nothing may use its memory afterwards. */
+    public synchronized void free(HostBuffer buffer) {
+        if (buffers.remove(buffer)) {
+            buffer.free();
+        }
+    }
+
+    /** Frees every large buffer but these. The small ones are left to the thread that made them, whose cache has them. */
+    public synchronized void freeLargeExcept(List<HostBuffer> kept) {
+        for (int index = buffers.size() - 1; index >= 0; index--) {
+            if (!buffers.get(index).isSmall() && !kept.contains(buffers.get(index))) {
+                buffers.remove(index).free();
+            }
+        }
+    }
+
+    /** Takes over the caller's hold on a stored tensor, and returns the tensor. */
+    public synchronized SharedTensor attach(SharedTensor tensor) {
+        tensors.add(tensor);
+        return tensor;
+    }
+
+    /** Adds a holder, who must close the reservation too. */
+    public synchronized void retain() {
+        holders++;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (holders == 0) {
+            throw new IllegalStateException("A reservation was closed too often");
+        }
+        if (--holders == 0) {
+            buffers.forEach(HostBuffer::free);
+            buffers.clear();
+            tensors.forEach(SharedTensor::close);
+            tensors.clear();
+            memory.jobs.giveBack(1);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.warpline.engine.schedule;
+
+import io.warpline.device.Lane;
+import io.warpline.engine.executable.ChosenSplit;
+import io.warpline.engine.executable.Strategy;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
+import io.warpline.job.JobOptions;
+import io.warpline.problem.Problem;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A job that can run, and has memory for its results. */
+public final class Job {
+    /** The owner of the service's own jobs, whose launches no listener hears of. */
+    public static final String NO_TENANT = "";
+
+    final Strategy strategy;
+    final JobMemory memory;
+    final String tenant;
+    final JobOptions options;
+    final Progress progress = new Progress();
+
+    /** The first to complete it decides: the job's end, the deadline, or a cancellation. */
+    final CompletableFuture<Completion> outcome = new CompletableFuture<>();
+
+    private final Reservation reservation;
+    private final Consumer<Job> queue;
+    private volatile boolean concluded;
+
+    public Job(
+            Strategy strategy,
+            Reservation reservation,
+            List<SharedTensor> kept,
+            String tenant,
+            JobOptions options,
+            Consumer<Job> queue) {
+        this.strategy = strategy;
+        this.memory = new JobMemory(strategy, reservation, kept);
+        this.reservation = reservation;
+        this.tenant = tenant;
+        this.options = options;
+        this.queue = queue;
+    }
+
+    /**
+     * Queues the job. The result fails with a {@link Problem}, and cancelling it stops the job, at the latest when its launches end.
+     *
+     * @param uploads the plan's, which live as long as the job's reservation
+     * @param stored its other inputs, which the reservation holds
+     */
+    public CompletableFuture<Completion> submit(List<MemorySegment> uploads, List<SharedTensor> stored) {
+        memory.setInputs(uploads, stored);
+        reservation.retain();
+        queue.accept(this);
+        return outcome;
+    }
+
+    boolean hasClient() {
+        return !tenant.equals(NO_TENANT);
+    }
+
+    long taskCount() {
+        ChosenSplit split = strategy.split();
+        return split == null ? 1 : split.taskCount();
+    }
+
+    Lane.Kind firstKind() {
+        ChosenSplit split = strategy.split();
+        return (split == null ? strategy.whole() : split.full().executable()).kind();
+    }
+
+    boolean isConcluded() {
+        return concluded;
+    }
+
+    /** Lets go of the reservation and answers. It is called once, when no lane uses the job's memory any more. */
+    void conclude(@Nullable Problem failure) {
+        concluded = true;
+        Completion completion;
+        try (reservation) {
+            if (failure != null) {
+                throw failure;
+            }
+            completion = progress.completion(memory.finish(), memory.kept);
+        } catch (RuntimeException e) {
+            outcome.completeExceptionally(Failures.problemOf(e));
+            return;
+        }
+        outcome.complete(completion);
+    }
+}

@@ -1,0 +1,148 @@
+package io.warpline.engine.schedule;
+
+import io.warpline.device.Lane;
+import io.warpline.device.Region;
+import io.warpline.engine.executable.ChosenSplit;
+import io.warpline.engine.executable.Strategy;
+import io.warpline.engine.memory.HostBuffer;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
+import io.warpline.plan.Binding;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Split;
+import io.warpline.tensor.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A job's tensors on the host, by the numbers that a {@link Split} gives them: inputs, downloads, then states. */
+final class JobMemory {
+    /** The outputs, if they are to be stored. The reservation holds them. */
+    final List<SharedTensor> kept;
+
+    private final Plan plan;
+    private final Reservation reservation;
+    private final List<HostBuffer> reserved = new ArrayList<>();
+    private final List<Supplier<MemorySegment>> results = new ArrayList<>();
+
+    /** A tensor is checked each time it is asked for, which each part need not do. */
+    private final Map<SharedTensor, MemorySegment> storedData = new HashMap<>();
+
+    private List<MemorySegment> uploads = List.of();
+    private List<SharedTensor> stored = List.of();
+
+    /** Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors. */
+    JobMemory(Strategy strategy, Reservation reservation, List<SharedTensor> kept) {
+        ChosenSplit split = strategy.split();
+        this.plan = strategy.whole().plan();
+        this.reservation = reservation;
+        this.kept = kept;
+        Map<Integer, Long> entries = split == null ? Map.of() : split.entryBuffers();
+        int first = plan.inputs().size();
+        for (Buffer download : plan.downloads()) {
+            if (!plan.keepsOutputs() && results.size() < kept.size()) {
+                results.add(kept.get(results.size())::data);
+            } else {
+                reserve(entries.getOrDefault(first + results.size(), download.sizeBytes()));
+            }
+        }
+        entries.forEach((buffer, sizeBytes) -> {
+            if (buffer >= first + plan.downloads().size()) {
+                reserve(sizeBytes);
+            }
+        });
+    }
+
+    void setInputs(List<MemorySegment> sent, List<SharedTensor> shared) {
+        uploads = sent;
+        stored = shared;
+        // A lane serves every client, so whatever can be done at once is done here.
+        for (HostBuffer result : reserved) {
+            if (result.isSmall()) {
+                var _ = result.segment();
+            }
+        }
+    }
+
+    /** The tensors of the whole plan's external values. */
+    List<SharedTensor> external() {
+        return plan.keepsOutputs()
+                ? Stream.concat(stored.stream(), kept.stream()).toList()
+                : stored;
+    }
+
+    /** Those of a stage's. */
+    List<SharedTensor> external(Split.Stage stage) {
+        return IntStream.range(0, stage.inputs().size())
+                .filter(index -> stage.plan().inputs().get(index).isOnDevice())
+                .mapToObj(index -> storedAt(stage.inputs().get(index).buffer()))
+                .toList();
+    }
+
+    /** For the job as a whole. It may block while a pool grows. */
+    synchronized Lane.Buffers buffers() {
+        List<Region> up = new ArrayList<>(uploads.size());
+        uploads.forEach(upload -> up.add(Region.of(upload)));
+        List<Region> down = new ArrayList<>(results.size());
+        results.forEach(result -> down.add(Region.of(result.get())));
+        return new Lane.Buffers(up, down);
+    }
+
+    /** For one task of a split job. What every part computes alike, only the first delivers. */
+    synchronized Lane.Buffers buffers(ChosenSplit split, long task) {
+        Split.Stage stage = split.stageOf(task).pieces();
+        boolean isLaterPart = task > 0 && task < split.parts();
+        Function<Split.Piece, Region> region = piece -> split.regionOf(piece, buffer(piece.buffer()), task);
+        return new Lane.Buffers(
+                IntStream.range(0, stage.inputs().size())
+                        .filter(index -> !stage.plan().inputs().get(index).isOnDevice())
+                        .mapToObj(stage.inputs()::get)
+                        .map(region)
+                        .toList(),
+                stage.downloads().stream()
+                        .map(piece -> isLaterPart && piece.share() == Split.Share.WHOLE
+                                ? Region.NOWHERE
+                                : region.apply(piece))
+                        .toList());
+    }
+
+    /**
+     * Frees the large inputs, so that a slow reader holds little but its results, and returns the outputs that are not stored.
+     *
+     * @throws Problem if the job's checks have failed
+     */
+    synchronized List<Tensor> finish() {
+        reservation.freeLargeExcept(reserved);
+        List<MemorySegment> downloaded = new ArrayList<>(results.size());
+        results.forEach(result -> downloaded.add(result.get()));
+        List<Tensor> outputs = plan.outputsOf(downloaded);
+        return kept.isEmpty() ? outputs : List.of();
+    }
+
+    private MemorySegment buffer(int number) {
+        if (number >= plan.inputs().size()) {
+            return results.get(number - plan.inputs().size()).get();
+        }
+        Binding input = plan.inputs().get(number);
+        return input.isOnDevice()
+                ? storedData.computeIfAbsent(storedAt(number), SharedTensor::data)
+                : uploads.get(plan.uploads().indexOf(input.buffer()));
+    }
+
+    private SharedTensor storedAt(int position) {
+        return stored.get(plan.external().indexOf(plan.inputs().get(position).buffer()));
+    }
+
+    private void reserve(long sizeBytes) {
+        HostBuffer buffer = reservation.reserve(sizeBytes);
+        reserved.add(buffer);
+        results.add(buffer::segment);
+    }
+}

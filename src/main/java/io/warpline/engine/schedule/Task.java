@@ -1,0 +1,115 @@
+package io.warpline.engine.schedule;
+
+import io.warpline.device.Lane;
+import io.warpline.engine.executable.ChosenSplit;
+import io.warpline.engine.executable.Executable;
+import io.warpline.engine.memory.SharedTensor;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What is placed, queued and launched: a whole job, one of its parts, or the stage that combines those. */
+final class Task {
+    /** Each step of priority counts as having arrived this much earlier, so any job that has waited long enough comes first. */
+    static final Duration PRIORITY_STEP = Duration.ofSeconds(10);
+
+    static final Comparator<Task> BY_URGENCY = (first, second) -> first.dueNanos == second.dueNanos
+            ? Long.compare(first.sequence, second.sequence)
+            : Long.signum(first.dueNanos - second.dueNanos);
+
+    final Job job;
+    final Executable executable;
+
+    /** One for each of the plan's external values. */
+    final List<SharedTensor> tensors;
+
+    final Set<SharedTensor> distinctTensors;
+
+    /** How often it has run out of memory. */
+    int failures;
+
+    /** Whether tensors have been saved for it since then. */
+    boolean hasSaved;
+
+    /** Of a long task that has been placed. */
+    @Nullable
+    LongRun longRun;
+
+    /** What its device has yet to do of its cost. */
+    long costLeft;
+
+    /** Where it is queued, and null while it runs. */
+    @Nullable
+    DeviceQueues waitingAt;
+
+    private final long index;
+
+    private final long sequence;
+    private final Object signature;
+
+    /** Queues are ordered by it, so it changes only while the task is in none. */
+    private long dueNanos;
+
+    Task(Job job, long index, long arrivalNanos, long sequence) {
+        ChosenSplit split = job.strategy.split();
+        this.job = job;
+        this.index = index;
+        this.executable =
+                split == null ? job.strategy.whole() : split.stageOf(index).executable();
+        this.tensors = split == null
+                ? job.memory.external()
+                : job.memory.external(split.stageOf(index).pieces());
+        this.distinctTensors = tensors.isEmpty() ? Set.of() : Set.copyOf(tensors);
+        arrive(arrivalNanos, job.options.priority());
+        this.sequence = sequence;
+        this.signature = tensors.isEmpty() ? executable.plan() : List.of(executable.plan(), tensors);
+    }
+
+    /** A long task arrives anew for each piece, behind those that came meanwhile. */
+    void arrive(long nowNanos, int priority) {
+        dueNanos = nowNanos - priority * PRIORITY_STEP.toNanos();
+    }
+
+    boolean isResuming() {
+        return longRun != null && longRun.isResuming();
+    }
+
+    /** That one is to have the device to itself. */
+    boolean isLastAttempt() {
+        return failures == Dispatcher.MAX_ATTEMPTS - 1;
+    }
+
+    /** What its next turn adds to a launch. */
+    long turnNanos() {
+        return longRun == null
+                ? executable.shareNanos()
+                : (long) longRun.pieces.next().nanos();
+    }
+
+    double nanosLeft() {
+        return executable.nanos() * (longRun == null ? 1 : longRun.pieces.shareLeft());
+    }
+
+    /** A task that has run out of memory is tried again by itself, where waiting holds up no small job. */
+    Lane.Kind kind() {
+        return failures > 0 ? Lane.Kind.LARGE : executable.kind();
+    }
+
+    /** Tasks merge when their signatures are equal. */
+    Object signature() {
+        return failures > 0 ? this : signature;
+    }
+
+    /** The tensors that it makes. */
+    List<SharedTensor> outputs() {
+        return executable.plan().keepsOutputs() ? job.memory.kept : List.of();
+    }
+
+    /** It may block. */
+    Lane.Buffers buffers() {
+        ChosenSplit split = job.strategy.split();
+        return split == null ? job.memory.buffers() : job.memory.buffers(split, index);
+    }
+}

@@ -1,0 +1,110 @@
+package io.warpline.http.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.json.Json;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.service.Answer;
+import io.warpline.service.Submission;
+import io.warpline.service.Ticket;
+import io.warpline.wire.Compression;
+import io.warpline.wire.Format;
+import io.warpline.wire.bytes.ResultBody;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload} and {@link #await}. */
+public final class Exchange {
+    final ClientConnection client;
+    final Ticket ticket;
+
+    /** Takes over {@code ticket}. */
+    public Exchange(ClientConnection client, Ticket ticket) {
+        this.client = client;
+        this.ticket = ticket;
+        client.response().closeHandler(_ -> {
+            client.stopWatching();
+            // Once the head is out, the download lets go of the memory, when the socket has.
+            if (!client.response().headWritten()) {
+                ticket.close();
+            }
+        });
+    }
+
+    /** Passes the body on when all of it has come, and has been expanded if it was compressed. */
+    public void receive(Consumer<MemorySegment> onBody) {
+        new Upload(this, Compression.named(client.header(HttpHeaders.CONTENT_ENCODING)), onBody).begin();
+    }
+
+    /** Starts the job, on a worker unless that is quick, and passes on its answer. */
+    public void run(
+            Submission submission, boolean isQuick, Supplier<Submission.Started> start, Consumer<Answer> onAnswer) {
+        Consumer<Submission.Started> await = job ->
+                submission.await(job, client.eventLoop(), answer -> attempt(() -> onAnswer.accept(answer)), this::fail);
+        if (isQuick) {
+            await.accept(start.get());
+        } else {
+            offload(start::get, await);
+        }
+    }
+
+    /** Runs a step, unless the request is over. Whatever it throws becomes the answer. */
+    public void attempt(Runnable step) {
+        if (ticket.isClosed()) {
+            return;
+        }
+        try {
+            step.run();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            fail(e);
+        }
+    }
+
+    /** Does slow work on a worker, with the request's memory held, then goes on here, even if the request is over by then. */
+    public <T> void offload(Callable<T> work, Consumer<T> then) {
+        runOn(
+                task -> {
+                    var _ = client.routing().vertx().executeBlocking(Executors.callable(task), false);
+                },
+                work,
+                then);
+    }
+
+    /** The same for work that mostly waits. It gets a virtual thread, so that thousands can share a commit. */
+    public <T> void await(Callable<T> work, Consumer<T> then) {
+        runOn(Thread::startVirtualThread, work, then);
+    }
+
+    private <T> void runOn(Executor executor, Callable<T> work, Consumer<T> then) {
+        Reservation held = ticket.hold();
+        client.call(
+                executor,
+                work,
+                result -> {
+                    try (held) {
+                        then.accept(result);
+                    }
+                },
+                failure -> {
+                    try (held) {
+                        fail(failure);
+                    }
+                });
+    }
+
+    public void fail(Throwable failure) {
+        if (!ticket.isClosed()) {
+            Refusal.send(client, ticket.fail(failure));
+        }
+    }
+
+    /** Answers with a short document. */
+    public void answer(Object document) {
+        Download.send(client, ticket, Format.JSON, ResultBody.ofBytes((Json.encode(document) + "\n").getBytes(UTF_8)));
+    }
+}

@@ -1,0 +1,44 @@
+package io.warpline.http.transfer;
+
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.warpline.engine.schedule.Completion;
+import io.warpline.service.Answer;
+
+/** The headers that say what a result is, where it ran and how long that took. */
+public final class ResultHeaders {
+    public static final CharSequence JOB_ID = HttpHeaders.createOptimized("Warpline-Job-Id");
+    static final CharSequence DEVICE = HttpHeaders.createOptimized("Warpline-Device");
+    static final CharSequence BATCH = HttpHeaders.createOptimized("Warpline-Batch");
+    static final CharSequence OUTPUTS = HttpHeaders.createOptimized("Warpline-Outputs");
+    static final CharSequence REVISION = HttpHeaders.createOptimized("Warpline-Revision");
+    static final CharSequence TIMING = HttpHeaders.createOptimized("Server-Timing");
+
+    private ResultHeaders() {}
+
+    public static void put(HttpServerResponse response, Answer answer) {
+        Completion completion = answer.completion();
+        StringBuilder timing = new StringBuilder(96);
+        appendMillis(timing.append("queue;dur="), completion.queueNanos());
+        appendMillis(timing.append(", upload;dur="), completion.timings().uploadNanos());
+        appendMillis(timing.append(", compute;dur="), completion.timings().computeNanos());
+        appendMillis(timing.append(", download;dur="), completion.timings().downloadNanos());
+        if (answer.revision() != null) {
+            response.putHeader(REVISION, answer.revision());
+        }
+        response.putHeader(DEVICE, completion.deviceId())
+                .putHeader(BATCH, Integer.toString(completion.batchJobs()))
+                .putHeader(OUTPUTS, String.join(",", answer.result().names()))
+                .putHeader(TIMING, timing.toString());
+    }
+
+    /** To three decimals. A formatter would cost as much as parsing the job. */
+    private static void appendMillis(StringBuilder text, long nanos) {
+        long micros = nanos / 1000;
+        text.append(micros / 1000)
+                .append('.')
+                .append(micros / 100 % 10)
+                .append(micros / 10 % 10)
+                .append(micros % 10);
+    }
+}
