@@ -38,7 +38,14 @@ class ArchitectureTest {
             Map.entry("wire.kserve", CODEC + " wire.json"),
             Map.entry("work", "tensor plan ops"),
             Map.entry("device", "problem tensor plan ops work"),
-            Map.entry("cuda", "problem tensor device plan ops work"),
+            Map.entry(
+                    "cuda",
+                    "problem tensor device plan ops work cuda.driver cuda.compile cuda.library cuda.steps cuda.linalg"),
+            Map.entry("cuda.driver", "problem tensor device plan"),
+            Map.entry("cuda.compile", "problem tensor device plan cuda.driver"),
+            Map.entry("cuda.library", "problem tensor device plan work cuda.driver cuda.compile"),
+            Map.entry("cuda.steps", "tensor device plan work cuda.driver cuda.compile cuda.library"),
+            Map.entry("cuda.linalg", "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps ops"),
             Map.entry("cpu", "problem tensor device plan ops work"),
             Map.entry(
                     "engine",
@@ -87,7 +94,7 @@ class ArchitectureTest {
     void onlyCudaTouchesJCuda() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("io.warpline.cuda")
+                .resideOutsideOfPackage("io.warpline.cuda..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jcuda..")

@@ -1,8 +1,8 @@
 package io.warpline.app;
 
 import io.warpline.cpu.CpuBackend;
-import io.warpline.cuda.BrokenCompilerException;
 import io.warpline.cuda.CudaBackend;
+import io.warpline.cuda.compile.BrokenCompilerException;
 import io.warpline.device.Backend;
 import io.warpline.device.StartupException;
 import io.warpline.problem.Names;

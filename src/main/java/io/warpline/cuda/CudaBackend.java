@@ -1,5 +1,11 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.compile.BrokenCompilerException;
+import io.warpline.cuda.driver.Card;
+import io.warpline.cuda.driver.NativeLibraries;
+import io.warpline.cuda.driver.PinnedRanges;
+import io.warpline.cuda.library.Installation;
+import io.warpline.cuda.linalg.DirectSteps;
 import io.warpline.device.Backend;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
@@ -49,7 +55,7 @@ public final class CudaBackend implements Backend {
      * @throws StartupException if a listed one or all of them cannot be used, with the reason
      */
     public static CudaBackend open(List<Integer> ordinals, MemoryCeiling ceiling, Path kernelCache) {
-        int driverVersion = Installation.loadDriver();
+        int driverVersion = NativeLibraries.loadDriver();
         int count = Card.count();
         for (int ordinal : ordinals) {
             if (ordinal >= count) {

@@ -1,6 +1,17 @@
 package io.warpline.cuda;
 
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
+import io.warpline.cuda.compile.BrokenCompilerException;
+import io.warpline.cuda.compile.KernelCache;
+import io.warpline.cuda.compile.Nvrtc;
+import io.warpline.cuda.driver.Card;
+import io.warpline.cuda.driver.GpuContext;
+import io.warpline.cuda.driver.Library;
+import io.warpline.cuda.driver.Nvml;
+import io.warpline.cuda.driver.PinnedRanges;
+import io.warpline.cuda.library.FftPlans;
+import io.warpline.cuda.library.Installation;
+import io.warpline.cuda.library.SelfTest;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
@@ -26,7 +37,7 @@ final class CudaDevice implements Device, AutoCloseable {
     private final GpuContext context;
     private final DeviceMemory memory;
     private final CostModel costModel;
-    private final Kernels kernels;
+    private final KernelCache kernels;
     private final FftPlans fftPlans;
     private final Nvml nvml;
 
@@ -50,10 +61,12 @@ final class CudaDevice implements Device, AutoCloseable {
                 card.memoryBytes(),
                 installation.versions());
         this.sharedBytes = card.sharedBytes();
-        this.context = new GpuContext(card, installation, compileSelfTest(id, card, installation.nvrtc()), pinned);
+        Nvrtc.Binary selfTest = compileSelfTest(id, card, installation.nvrtc());
+        this.context = new GpuContext(
+                card, pinned, joined -> new SelfTest(joined, installation, card.architecture(), selfTest));
         this.memory = new DeviceMemory(context.deviceMemory(), limitBytes);
         this.costModel = CostModel.ofGpu(card.multiprocessors(), card.hasFastDoubles());
-        this.kernels = new Kernels(context, installation.nvrtc(), card.architecture(), sharedBytes, kernelCache);
+        this.kernels = new KernelCache(context, installation.nvrtc(), card.architecture(), sharedBytes, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
         this.nvml = new Nvml(card.uuid(), card.boardUuid());
     }
@@ -107,7 +120,7 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public Lane openLane(Lane.Kind kind) {
         context.join();
-        return new CudaLane(kind, installation, memory, context, fftPlans, kernels.get(PieceCopier.KERNEL, ""));
+        return new CudaLane(kind, installation, memory, context, fftPlans, kernels.get(RegionCopier.KERNEL, ""));
     }
 
     GpuContext context() {

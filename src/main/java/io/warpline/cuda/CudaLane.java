@@ -1,5 +1,15 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.driver.ChunkedCopy;
+import io.warpline.cuda.driver.Driver;
+import io.warpline.cuda.driver.EventClock;
+import io.warpline.cuda.driver.FaultClassifier;
+import io.warpline.cuda.driver.GpuContext;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.library.CudaStream;
+import io.warpline.cuda.library.FftPlans;
+import io.warpline.cuda.library.Installation;
+import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.device.Block;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
@@ -27,9 +37,9 @@ final class CudaLane implements Lane {
     private final CUevent uploaded = event(0);
     private final CUevent computed;
     private final CUevent downloaded;
-    private final Replays replays;
+    private final CudaGraphCache graphs;
     private final Lock libraryLock;
-    private final Triage triage;
+    private final FaultClassifier faults;
 
     CudaLane(
             Kind kind,
@@ -37,32 +47,35 @@ final class CudaLane implements Lane {
             DeviceMemory memory,
             GpuContext context,
             FftPlans fftPlans,
-            Future<Step.Kernel> copyPieces) {
+            Future<Kernel> copyRegions) {
         this.memory = memory;
         this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory, fftPlans);
         this.arena = memory.keep(memory.arenaBytes());
         this.transfers = new Transfers(
-                stream.handle, context.pinnedMemory(), new PieceCopier(copyPieces, context.pinnedRanges, stream.call));
+                stream.handle,
+                context.pinnedMemory(),
+                new RegionCopier(copyRegions, context.pinnedRanges, stream.call));
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
         int waiting = kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC;
         this.computed = event(waiting);
         this.downloaded = event(waiting);
-        this.replays = new Replays(stream, context, uploaded, computed);
+        this.graphs = new CudaGraphCache(stream, context, uploaded, computed);
         this.libraryLock = context.libraryLock();
-        this.triage = context.triage;
+        this.faults = context.faults;
     }
 
     @Override
     public Timings run(Program program, long[] external, List<Buffers> jobs) {
-        Timings timings = perform(() -> Launch.of(stream, program, external, jobs.size(), arena, memory), launch -> {
-            transfers.upload(program.plan(), launch.frame, jobs);
-            compute((CudaProgram) program, launch, external);
-            if (jobs.size() * Buffer.totalBytes(program.plan().downloads()) > Transfers.CHUNK_BYTES) {
-                // Or the wait for the first chunk would spin through the whole computation.
-                await(computed);
-            }
-            transfers.download(program.plan(), launch.frame, jobs);
-        });
+        Timings timings =
+                perform(() -> LaunchContext.of(stream, program, external, jobs.size(), arena, memory), launch -> {
+                    transfers.upload(program.plan(), launch.frame(), jobs);
+                    compute((CudaProgram) program, launch, external);
+                    if (jobs.size() * Buffer.totalBytes(program.plan().downloads()) > ChunkedCopy.CHUNK_BYTES) {
+                        // Or the wait for the first chunk would spin through the whole computation.
+                        await(computed);
+                    }
+                    transfers.download(program.plan(), launch.frame(), jobs);
+                });
         transfers.deliver(program.plan(), jobs);
         return timings;
     }
@@ -70,16 +83,16 @@ final class CudaLane implements Lane {
     /** Runs one piece of a job whose values lie in {@code block}. */
     Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece) {
         List<Buffers> jobs = List.of(job);
-        Timings timings = perform(() -> Launch.ofPiece(stream, program, external, block, memory), launch -> {
+        Timings timings = perform(() -> LaunchContext.ofPiece(stream, program, external, block, memory), launch -> {
             if (piece.isFirst()) {
-                transfers.upload(program.plan(), launch.frame, jobs);
+                transfers.upload(program.plan(), launch.frame(), jobs);
             }
             mark(uploaded);
             withLibraries(() -> program.enqueue(launch, piece));
             mark(computed);
             await(computed);
             if (piece.isLast()) {
-                transfers.download(program.plan(), launch.frame, jobs);
+                transfers.download(program.plan(), launch.frame(), jobs);
             }
         });
         if (piece.isLast()) {
@@ -90,7 +103,7 @@ final class CudaLane implements Lane {
 
     @Override
     public void close() {
-        replays.close();
+        graphs.close();
         for (CUevent event : List.of(started, uploaded, computed, downloaded)) {
             Driver.check(JCudaDriver.cuEventDestroy(event));
         }
@@ -100,9 +113,9 @@ final class CudaLane implements Lane {
     }
 
     /** Enqueues a launch's work and waits for it. The work marks the ends of its upload and its computation. */
-    private Timings perform(Supplier<Launch> opening, Consumer<Launch> work) {
-        return triage.guard(() -> {
-            try (Launch launch = opening.get()) {
+    private Timings perform(Supplier<LaunchContext> opening, Consumer<LaunchContext> work) {
+        return faults.guard(() -> {
+            try (LaunchContext launch = opening.get()) {
                 try {
                     mark(started);
                     work.accept(launch);
@@ -118,11 +131,10 @@ final class CudaLane implements Lane {
         });
     }
 
-    private void compute(CudaProgram program, Launch launch, long[] external) {
+    private void compute(CudaProgram program, LaunchContext launch, long[] external) {
         if (!program.isReplayable()) {
             withLibraries(() -> enqueue(program, launch));
-        } else if (!program.plan().uploads().isEmpty()
-                || !replays.tryReplay(keyOf(program, launch, external), launch)) {
+        } else if (!program.plan().uploads().isEmpty() || !graphs.tryReplay(keyOf(program, launch, external), launch)) {
             enqueue(program, launch);
         }
     }
@@ -143,18 +155,18 @@ final class CudaLane implements Lane {
                 clock.nanosBetween(computed, downloaded));
     }
 
-    private void enqueue(CudaProgram program, Launch launch) {
+    private void enqueue(CudaProgram program, LaunchContext launch) {
         mark(uploaded);
         program.enqueue(launch);
         mark(computed);
     }
 
-    private static Replays.Key keyOf(CudaProgram program, Launch launch, long[] external) {
-        List<Long> addresses = new ArrayList<>(List.of(launch.frame.workspaceAddress()));
+    private static CudaGraphCache.Key keyOf(CudaProgram program, LaunchContext launch, long[] external) {
+        List<Long> addresses = new ArrayList<>(List.of(launch.frame().workspaceAddress()));
         for (long address : external) {
             addresses.add(address);
         }
-        return new Replays.Key(program, launch.frame.jobs(), addresses);
+        return new CudaGraphCache.Key(program, launch.frame().jobs(), addresses);
     }
 
     private static void await(CUevent event) {

@@ -1,5 +1,11 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.compile.KernelCache;
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.library.FftPlans;
+import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
 import io.warpline.device.Block;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
@@ -23,21 +29,21 @@ final class CudaProgram implements Program {
     private final List<Step> steps;
     private final List<StepWork> work;
     private final boolean replayable;
-    private final Kernels kernels;
+    private final KernelCache kernels;
     private final FftPlans fftPlans;
 
     /** Completed by {@link #prepare}. Holding them keeps them loaded. */
-    private final Map<KernelName, CompletableFuture<Step.Kernel>> loaded = new HashMap<>();
+    private final Map<KernelName, CompletableFuture<Kernel>> loaded = new HashMap<>();
 
-    CudaProgram(Plan plan, Kernels kernels, FftPlans fftPlans, CostModel model) {
+    CudaProgram(Plan plan, KernelCache kernels, FftPlans fftPlans, CostModel model) {
         Step.KernelSource source = name -> {
-            CompletableFuture<Step.Kernel> kernel = loaded.computeIfAbsent(name, _ -> new CompletableFuture<>());
+            CompletableFuture<Kernel> kernel = loaded.computeIfAbsent(name, _ -> new CompletableFuture<>());
             return () -> kernel.resultNow().function();
         };
         this.plan = plan;
         this.layout = new Layout(plan);
         this.steps = plan.instructions().stream()
-                .map(instruction -> Step.of(instruction.primitive(), instruction.model(), source))
+                .map(instruction -> Steps.of(instruction.primitive(), instruction.model(), source))
                 .toList();
         this.work = IntStream.range(0, steps.size())
                 .mapToObj(step -> steps.get(step)
@@ -102,13 +108,13 @@ final class CudaProgram implements Program {
         return replayable;
     }
 
-    void enqueue(Launch launch) {
+    void enqueue(LaunchContext launch) {
         for (Step step : steps) {
             step.enqueue(launch);
         }
     }
 
-    void enqueue(Launch launch, Piece piece) {
+    void enqueue(LaunchContext launch, Piece piece) {
         for (Slice slice : piece.slices()) {
             steps.get(slice.step()).enqueue(launch, slice);
         }

@@ -1,5 +1,7 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.driver.ChunkedCopy;
+import io.warpline.cuda.driver.Driver;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
@@ -13,7 +15,6 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
-import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
@@ -23,18 +24,16 @@ import jcuda.driver.JCudaDriver;
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
  * on the device, and neighbouring values cross in one copy, however many jobs there are. If they are many and pinned, a
- * {@link PieceCopier} moves them instead.
+ * {@link RegionCopier} moves them instead.
  *
  * <p>Large tensors are pinned already and cross from where they lie, in chunks. A copy engine serves one stream until that has
  * nothing queued, so only one chunk is queued at a time, and other streams' copies get between them.
  */
 final class Transfers implements AutoCloseable {
-    static final long CHUNK_BYTES = 4L << 20;
-
     /** The driver's limit for a copy of many runs. */
     private static final long MAX_PITCH_BYTES = Integer.MAX_VALUE;
 
-    /** For 8,192 pieces. A launch with more is staged. */
+    /** For 8,192 regions. A launch with more is staged. */
     private static final long TABLE_BYTES = 256 << 10;
 
     private static final long PINNED_BYTES = DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES;
@@ -43,7 +42,7 @@ final class Transfers implements AutoCloseable {
     private final MemorySource pinned;
     private final MemorySegment staging;
     private final MemorySegment tables;
-    private final PieceCopier pieces;
+    private final RegionCopier copier;
     private long queuedBytes;
 
     /** Whether the small tensors of the latest upload or download pass through the staging buffer. */
@@ -58,7 +57,7 @@ final class Transfers implements AutoCloseable {
         }
     }
 
-    Transfers(CUstream stream, MemorySource pinned, PieceCopier pieces) {
+    Transfers(CUstream stream, MemorySource pinned, RegionCopier copier) {
         long address = pinned.allocate(PINNED_BYTES);
         if (address == 0) {
             throw new StartupException(
@@ -66,41 +65,27 @@ final class Transfers implements AutoCloseable {
         }
         this.stream = stream;
         this.pinned = pinned;
-        this.pieces = pieces;
+        this.copier = copier;
         MemorySegment memory = MemorySegment.ofAddress(address).reinterpret(PINNED_BYTES);
         this.staging = memory.asSlice(0, DeviceMemory.MAX_ARENA_BYTES);
         this.tables = memory.asSlice(DeviceMemory.MAX_ARENA_BYTES);
     }
 
     void upload(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        isStaged = !pieces.tryCopy(plan.uploads(), frame, jobs, Direction.UP, tableOf(Direction.UP));
+        isStaged = !copier.tryCopy(plan.uploads(), frame, jobs, Direction.UP, tableOf(Direction.UP));
         forEachStaged(plan.uploads(), jobs, Direction.UP, Region::copyTo);
         enqueue(plan.uploads(), frame, jobs, Direction.UP);
     }
 
     /** Reuses the staging buffer, which is safe because the stream is past the upload by then. */
     void download(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        isStaged = !pieces.tryCopy(plan.downloads(), frame, jobs, Direction.DOWN, tableOf(Direction.DOWN));
+        isStaged = !copier.tryCopy(plan.downloads(), frame, jobs, Direction.DOWN, tableOf(Direction.DOWN));
         enqueue(plan.downloads(), frame, jobs, Direction.DOWN);
     }
 
     /** Hands out the staged results, once the stream is past the download. */
     void deliver(Plan plan, List<Lane.Buffers> jobs) {
         forEachStaged(plan.downloads(), jobs, Direction.DOWN, Region::copyFrom);
-    }
-
-    /** Copies a chunk, and returns the driver's result. */
-    interface Copy {
-        int of(Pointer host, CUdeviceptr device, long sizeBytes);
-    }
-
-    static void forEachChunk(MemorySegment host, long deviceAddress, Copy copy) {
-        for (long done = 0; done < host.byteSize(); done += CHUNK_BYTES) {
-            Driver.check(copy.of(
-                    Driver.host(host.asSlice(done)),
-                    Driver.device(deviceAddress + done),
-                    Math.min(CHUNK_BYTES, host.byteSize() - done)));
-        }
     }
 
     @Override
@@ -163,7 +148,7 @@ final class Transfers implements AutoCloseable {
     /** Short runs go many to a call. */
     private void copy(Region host, long deviceAddress, Direction direction) {
         long perCall = host.runs() > 1 && host.pitchBytes() <= MAX_PITCH_BYTES
-                ? Math.max(1, CHUNK_BYTES / host.runBytes())
+                ? Math.max(1, ChunkedCopy.CHUNK_BYTES / host.runBytes())
                 : 1;
         for (long first = 0; first < host.runs(); first += perCall) {
             long runs = Math.min(perCall, host.runs() - first);
@@ -202,7 +187,7 @@ final class Transfers implements AutoCloseable {
     }
 
     private void copy(MemorySegment host, long deviceAddress, Direction direction) {
-        forEachChunk(host, deviceAddress, (chunk, device, size) -> {
+        ChunkedCopy.forEachChunk(host, deviceAddress, (chunk, device, size) -> {
             awaitRoom(size);
             return direction == Direction.UP
                     ? JCudaDriver.cuMemcpyHtoDAsync(device, chunk, size, stream)
@@ -213,7 +198,7 @@ final class Transfers implements AutoCloseable {
     /** It spins, since a chunk crosses in less time than a thread takes to wake. */
     private void awaitRoom(long sizeBytes) {
         queuedBytes += sizeBytes;
-        if (queuedBytes > CHUNK_BYTES) {
+        if (queuedBytes > ChunkedCopy.CHUNK_BYTES) {
             Driver.check(JCudaDriver.cuStreamSynchronize(stream));
             queuedBytes = sizeBytes;
         }

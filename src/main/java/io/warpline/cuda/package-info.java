@@ -1,4 +1,4 @@
-/** The GPU back end: JCuda's driver API for streams and memory, NVIDIA's libraries, and our kernels. */
+/** The GPU back end: its devices, lanes and programs, and the transfers to and from them. */
 @NullMarked
 package io.warpline.cuda;
 

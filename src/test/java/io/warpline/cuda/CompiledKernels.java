@@ -1,5 +1,6 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.compile.Nvrtc;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

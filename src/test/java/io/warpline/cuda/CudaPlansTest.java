@@ -1,5 +1,6 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.ops.Planner;
 import io.warpline.testing.Golden;
 import java.io.IOException;

@@ -4,6 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.Nvrtc;
+import io.warpline.cuda.driver.Diagnosis;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.library.SelfTest;
+import io.warpline.cuda.linalg.Panels;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Split;
@@ -57,7 +63,7 @@ class KernelCompileTest {
                     .flatMap(dtype -> example.plan(PLANNER, dtype).stream())
                     .flatMap(KernelCompileTest::withStages)
                     .flatMap(plan -> plan.primitives().stream())
-                    .forEach(step -> Step.of(step, step, name -> {
+                    .forEach(step -> Steps.of(step, step, name -> {
                         names.add(name);
                         return () -> null;
                     }));
@@ -117,7 +123,7 @@ class KernelCompileTest {
                 Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
         Set<KernelName> names = kernelsOf(Example.all(), dtypes);
         names.addAll(kernelsOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL));
-        names.add(PieceCopier.KERNEL);
+        names.add(RegionCopier.KERNEL);
         names.add(SelfTest.KERNEL);
         return names;
     }
@@ -128,8 +134,9 @@ class KernelCompileTest {
 
     @Test
     void everyKernelFileIsUsed() throws IOException {
-        try (Stream<Path> files = Files.list(Path.of("kernels"))) {
-            assertThat(files.map(file -> file.getFileName().toString()))
+        try (Stream<Path> files = Files.walk(Path.of("kernels"))) {
+            assertThat(files.filter(Files::isRegularFile)
+                            .map(file -> Path.of("kernels").relativize(file).toString()))
                     .containsExactlyInAnyOrderElementsOf(
                             Stream.concat(byFile().keySet().stream(), Nvrtc.HEADERS.stream())
                                     .toList());
@@ -156,7 +163,11 @@ class KernelCompileTest {
             String unit = entry.getValue().stream()
                     .map(name -> "(void*) " + name.expression())
                     .collect(Collectors.joining(",\n", "#include \"" + file + "\"\nvoid* instances[] = {", "};\n"));
-            compiled().compileOnce(file, version + command + unit, () -> compile(command, "unit_" + file, unit));
+            compiled()
+                    .compileOnce(
+                            file,
+                            version + command + unit,
+                            () -> compile(command, "unit_" + Path.of(file).getFileName(), unit));
         });
     }
 
@@ -192,12 +203,12 @@ class KernelCompileTest {
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
         // The class holds the compiler's options.
         String compiler = nvrtc.get().version() + " sm_" + architecture
-                + DigestUtils.sha256Hex(IOUtils.resourceToByteArray("/io/warpline/cuda/Nvrtc.class"));
+                + DigestUtils.sha256Hex(IOUtils.resourceToByteArray("/io/warpline/cuda/compile/Nvrtc.class"));
         // It takes one instance at a time, which is too slow for every example in every dtype.
         kernelsToCompile(List.of(DType.FLOAT32)).parallelStream()
                 // These are hundreds of expressions in two templates.
                 .filter(name -> architecture == NEW_ARCHITECTURE
-                        || !Set.of("map.cu", "reduce.cu").contains(name.file()))
+                        || !Set.of("elementwise/map.cu", "reduce/reduce.cu").contains(name.file()))
                 .forEach(name -> compiled()
                         .compileOnce(
                                 name.file(),

@@ -2,6 +2,7 @@ package io.warpline.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
@@ -26,6 +27,6 @@ class ReduceStepTest {
                 Example.parse(line).plan(PLANNER, DType.FLOAT32).orElseThrow().primitives();
 
         assertThat(steps).hasAtLeastOneElementOfType(Primitive.Reduce.class);
-        assertThat(steps).allMatch(step -> Step.of(step, step, _ -> () -> null).workspaceBytes(1) < 32L << 30);
+        assertThat(steps).allMatch(step -> Steps.of(step, step, _ -> () -> null).workspaceBytes(1) < 32L << 30);
     }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.warpline.cuda.driver.Diagnosis;
+import io.warpline.cuda.driver.NativeLibraries;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.testing.Bodies;
@@ -41,7 +43,7 @@ class StubDriverIT {
     static void build() throws Exception {
         assumeTrue(Files.isExecutable(Path.of("/usr/bin/cc")), "No C compiler is installed");
         assumeTrue(
-                Stream.of(Installation.DRIVER, "libnvrtc.so.12", "libnvrtc.so.13")
+                Stream.of(NativeLibraries.DRIVER, "libnvrtc.so.12", "libnvrtc.so.13")
                         .noneMatch(StubDriverIT::isKnownToTheLoader),
                 "The real CUDA would be loaded instead");
         Path lib = Files.createDirectory(toolkit.resolve("lib64"));
@@ -49,7 +51,7 @@ class StubDriverIT {
             Path object = toolkit.resolve(release + ".o");
             cc("-c", "-fPIC", "-DRELEASE=" + release.major, "-o", object.toString(), "src/test/resources/cuda/stub.c");
             for (String name : List.of(
-                    Installation.DRIVER,
+                    NativeLibraries.DRIVER,
                     release.cublas(),
                     release.cufft(),
                     release.cusolver(),

@@ -1,0 +1,128 @@
+// Functions of complex numbers, which do not overflow or underflow on the way to a result that fits.
+#pragma once
+
+#include "elementwise/powers.cuh"
+
+namespace complex_math {
+
+constexpr double LN_2 = 0.693147180559945309417;
+constexpr double LOG10_E = 0.434294481903251827651;
+
+// CUDA's hypot may round the largest number up to infinity.
+template <class Real>
+__device__ Real modulus(Complex<Real> z) {
+    constexpr Real BOUND = IS_SINGLE<Real> ? 0x1p60 : 0x1p500, FACTOR = IS_SINGLE<Real> ? 0x1p90 : 0x1p600;
+    Real major = fabs(z.re), minor = fabs(z.im);
+    if (major < minor) {
+        exchange(major, minor);
+    }
+    Real down = major > BOUND ? 1 / FACTOR : major < 1 / BOUND ? FACTOR : 1;
+    Real up = major > BOUND ? FACTOR : major < 1 / BOUND ? 1 / FACTOR : 1;
+    Real size = sqrt(fma(major * down, major * down, (minor * down) * (minor * down))) * up;
+    return isinf(major) ? major : isinf(minor) ? minor : size;
+}
+
+// Where both parts of a product fit, its terms are less than twice the largest number.
+template <class Real>
+__device__ Complex<Real> product(Complex<Real> a, Complex<Real> b) {
+    Complex<Real> plain = a * b;
+    if (isfinite(plain.re) && isfinite(plain.im)) {
+        return plain;
+    }
+    Complex<Real> again = a * Real(0.5) * b * Real(2);
+    return is_finite(again) ? again : plain;
+}
+
+// A power of two by which the sums of Smith's method neither overflow nor are subnormal.
+template <class Real>
+__device__ Real room_for(Complex<Real> z) {
+    constexpr Real HIGH = IS_SINGLE<Real> ? 0x1p126 : 0x1p1022, LOW = IS_SINGLE<Real> ? 0x1p-102 : 0x1p-969;
+    constexpr Real LIFT = IS_SINGLE<Real> ? 0x1p48 : 0x1p106;
+    return larger_part(z) > HIGH ? Real(0.25) : larger_part(z) < LOW ? LIFT : 1;
+}
+
+template <class Real>
+__device__ Complex<Real> quotient(Complex<Real> a, Complex<Real> b) {
+    if (b == Complex<Real>{}) {
+        return {a.re / fabs(b.re), a.im / fabs(b.im)};
+    }
+    Real of_a = room_for(a), of_b = room_for(b);
+    return of_a == 1 && of_b == 1 ? a / b : (a * of_a) / (b * of_b) * (of_b / of_a);
+}
+
+__device__ inline complex128 root(complex128 z) {
+    if (isinf(z.im)) {
+        return {infinity(), z.im};
+    }
+    if (z.re == 0 && z.im == 0) {
+        return {0, z.im};
+    }
+    // Scaled by an even power of two, so that the sum below neither overflows nor loses digits.
+    double largest = fmax(fabs(z.re), fabs(z.im));
+    double scale = largest > 1e300 ? 0.5 : largest < 1e-300 ? 0x1p54 : 1;
+    complex128 scaled = z * (scale * scale);
+    double major = sqrt((fabs(scaled.re) + modulus(scaled)) / 2) / scale;
+    double minor = z.im / (2 * major);
+    return z.re < 0 ? complex128{fabs(minor), copysign(major, z.im)} : complex128{major, minor};
+}
+
+__device__ inline complex128 exponential(complex128 z) {
+    if (z.im == 0) {
+        return {exp(z.re), z.im};
+    }
+    if (isinf(z.re) && !isfinite(z.im)) {
+        return z.re < 0 ? complex128{} : complex128{z.re, z.im - z.im};
+    }
+    complex128 phase = {cos(z.im), sin(z.im)};
+    // In steps, since a small sine or cosine may bring a large exponential back into range.
+    constexpr double STEP = 700;
+    for (int steps = 0; steps < 2 && z.re > STEP; steps++) {
+        phase = phase * exp(STEP);
+        z.re -= STEP;
+    }
+    return phase * exp(z.re);
+}
+
+__device__ inline complex128 logarithm(complex128 z) {
+    double major = fmax(fabs(z.re), fabs(z.im));
+    double minor = fmin(fabs(z.re), fabs(z.im));
+    int shift = major > 1e300 ? -1 : major < 1e-300 ? 54 : 0;
+    double radius = modulus(shifted(z, shift));
+    double size = radius > 0.7 && radius < 1.7 ? log1p((major - 1) * (major + 1) + minor * minor) / 2
+                                               : log(radius) - shift * LN_2;
+    return {size, atan2(z.im, z.re)};
+}
+
+// A number and a power of two. The product of two such numbers fits, however large the powers are.
+struct Extended {
+    static constexpr int MAX_EXPONENT = 500, MAX_SHIFT = 1 << 20;
+
+    complex128 number;
+    int shift;
+
+    static __device__ Extended of(complex128 z, int shift) {
+        int exponent = exponent_of(z);
+        int excess = abs(exponent) <= MAX_EXPONENT || !is_finite(z) || exponent == EXPONENT_OF_ZERO ? 0 : exponent;
+        return {shifted(z, -excess), max(-MAX_SHIFT, min(shift + excess, MAX_SHIFT))};
+    }
+
+    __device__ Extended operator*(Extended other) const { return of(number * other.number, shift + other.shift); }
+};
+
+// Whole exponents multiply out, which keeps exact results exact.
+__device__ inline complex128 power(complex128 base, complex128 exponent) {
+    complex128 one = {1, 0};
+    if (exponent == complex128{} || exponent == one) {
+        return exponent == one ? base : one;
+    }
+    if (base == complex128{}) {
+        return exponent.re > 0 ? complex128{} : not_a_number<complex128>();
+    }
+    if (exponent.im != 0 || !is_whole(exponent.re, 0x1p53)) {
+        return exponential(exponent * logarithm(base));
+    }
+    Extended result = multiplied_out(Extended::of(base, 0), exponent.re);
+    return exponent.re < 0 ? shifted(one / result.number, -result.shift) : shifted(result.number, result.shift);
+}
+
+}  // namespace complex_math

@@ -1,0 +1,150 @@
+// One pass of a reduction of an expression over any axes, in a fixed order and without atomics.
+//
+// `kept` finds the first element of each output, and `reduced` the `length` elements that fold into it. Those are cut
+// into parts of `span`, and each (part, output) is a task for `group` threads: thread m folds elements m, m + group,
+// ... of the part, and a tree joins the threads' states. With several parts, the tasks' states are
+// written as [part][output], and `reduce_parts` folds those in the same way.
+//
+// The order depends only on `length`, `span` and `group`, which the host derives from one job's shape. `across` changes
+// only which threads are neighbours: those of adjacent outputs, for a reduction down columns, or those of adjacent
+// elements, for one along rows. Either way a warp reads adjacent memory.
+#include "common/lanes.cuh"
+#include "elementwise/formula.cuh"
+#include "reduce/reducers.cuh"
+
+constexpr int REDUCE_THREADS = 256;
+
+// Two of them must fit the 4 KiB of a kernel's parameters. PlanBuilder.java keeps to these ranks.
+template <int OPERANDS>
+using ReduceNest = LoopNest<OPERANDS, (OPERANDS <= 3 ? MAX_NEST_RANK : 24)>;
+
+struct Cut {
+    int64 outputs, tasks, length, span, group, across;
+    // The blocks that earlier calls of this pass have had.
+    int64 skipped_blocks;
+};
+
+// The share of one thread.
+template <class Reducer>
+struct Share {
+    using State = typename Reducer::State;
+
+    const Cut& cut;
+    int group, tasks_per_block, member;
+    int64 task;
+
+    __device__ explicit Share(const Cut& cut)
+        : cut(cut),
+          group(static_cast<int>(cut.group)),
+          tasks_per_block(over(REDUCE_THREADS, group)),
+          member(cut.across ? over(threadIdx.x, tasks_per_block) : threadIdx.x & (group - 1)),
+          task((cut.skipped_blocks + blockIdx.x) * tasks_per_block +
+               (cut.across ? threadIdx.x & (tasks_per_block - 1) : over(threadIdx.x, group))) {}
+
+    static __device__ int over(int count, int power_of_two) { return count >> (__ffs(power_of_two) - 1); }
+
+    __device__ int64 part() const { return cut.tasks > cut.outputs ? task / cut.outputs : 0; }
+
+    __device__ int64 output() const { return task - part() * cut.outputs; }
+
+    // Takes BATCH elements at a time, so that as many loads are in flight. A short batch reads its last element again.
+    template <int BATCH, class StateAt>
+    __device__ State fold(StateAt state_at) const {
+        int64 start = part() * cut.span;
+        int length = static_cast<int>(min(cut.span, cut.length - start));
+        State state = Reducer::identity();
+        auto take = [&](int first, bool whole) {
+            State states[BATCH];
+#pragma unroll
+            for (int step = 0; step < BATCH; step++) {
+                int index = first + step * group;
+                State read = state_at(start + (whole ? index : min(index, length - 1)));
+                states[step] = whole || index < length ? read : Reducer::identity();
+            }
+#pragma unroll
+            for (int step = 1; step < BATCH; step++) {
+                states[0] = Reducer::join(states[0], states[step]);
+            }
+            state = Reducer::join(state, states[0]);
+        };
+        int first = member;
+#pragma unroll 1
+        for (; first + (BATCH - 1) * group < length; first += BATCH * group) {
+            take(first, true);
+        }
+        if (first < length) {
+            take(first, false);
+        }
+        return state;
+    }
+
+    // Joins the group's states, and writes the result, or the state if there are other parts.
+    template <class Target>
+    __device__ void deliver(State state, State* parts, Target* target) const {
+        __shared__ State states[REDUCE_THREADS];
+        int member_spacing = cut.across ? tasks_per_block : 1;
+        int half = group / 2;
+        for (; half * member_spacing >= WARP; half /= 2) {
+            if (member >= half && member < 2 * half) {
+                states[threadIdx.x] = state;
+            }
+            __syncthreads();
+            if (member < half) {
+                state = Reducer::join(state, states[threadIdx.x + half * member_spacing]);
+            }
+        }
+        for (; half > 0; half /= 2) {
+            state = Reducer::join(state, Lanes<WARP>::from(threadIdx.x + half * member_spacing, state));
+        }
+        if (member == 0 && task < cut.tasks) {
+            if (cut.tasks > cut.outputs) {
+                parts[task] = state;
+            } else {
+                target[task] = convert<Target>(Reducer::finish(state));
+            }
+        }
+    }
+};
+
+// FIXED has a bit for each operand that is the same for all of an output's elements, such as a row's mean. The compiler
+// then reads it once.
+template <class Reducer, class Target, int OPERANDS, unsigned FIXED, class Expression>
+__global__ void __launch_bounds__(REDUCE_THREADS)
+    reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
+           const __grid_constant__ Bindings bound, const __grid_constant__ ReduceNest<OPERANDS> kept,
+           const __grid_constant__ ReduceNest<OPERANDS> reduced) {
+    Share<Reducer> share(cut);
+    auto state = Reducer::identity();
+    if (share.task < cut.tasks) {
+        auto first = kept.locate(share.output());
+        auto state_at = [&](int64 index, bool one_axis) {
+            auto offsets = first;
+            if (one_axis) {
+                reduced.advance(offsets, 0, index);
+            } else {
+                reduced.move(offsets, index);
+            }
+#pragma unroll
+            for (int operand = 0; operand < OPERANDS; operand++) {
+                offsets.of[operand] = FIXED >> operand & 1 ? first.of[operand] : offsets.of[operand];
+            }
+            return Reducer::lift(Expression::at(bound, offsets.of), index);
+        };
+        state = reduced.rank == 1 ? share.template fold<8>([&](int64 index) { return state_at(index, true); })
+                                  : share.template fold<2>([&](int64 index) { return state_at(index, false); });
+    }
+    share.deliver(state, parts, target);
+}
+
+template <class Reducer, class Target>
+__global__ void __launch_bounds__(REDUCE_THREADS)
+    reduce_parts(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
+                 const typename Reducer::State* earlier) {
+    Share<Reducer> share(cut);
+    auto state = Reducer::identity();
+    if (share.task < cut.tasks) {
+        const auto* first = earlier + share.output();
+        state = share.template fold<8>([&](int64 part) { return first[part * cut.outputs]; });
+    }
+    share.deliver(state, parts, target);
+}

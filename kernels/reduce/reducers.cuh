@@ -1,0 +1,115 @@
+// The ways to fold elements into one: the device's half of Reducer.java.
+//
+// Each has a State, with an identity and an associative join; `lift` makes a state of one element and its position, and
+// `finish` makes the result. A state has at most 32 bytes, which is what the host reserves for one.
+#pragma once
+
+#include "elementwise/operators.cuh"
+
+namespace reducer {
+
+template <class T>
+struct Plain {
+    using State = T;
+    static __device__ T lift(T x, int64) { return x; }
+    static __device__ T finish(T state) { return state; }
+};
+
+template <class T>
+struct Sum : Plain<T> {
+    static __device__ T identity() { return {}; }
+    static __device__ T join(T a, T b) { return a + b; }
+};
+
+// Keeps the exponent apart. Otherwise one part could overflow while another is zero, and their product be NaN.
+template <class T>
+struct Product {
+    struct State {
+        T mantissa;
+        int64 exponent;
+    };
+
+    static __device__ State normalised(T x, int64 exponent) {
+        double size = larger_part(x);
+        int excess = size != 0 && is_finite(x) ? ilogb(size) : 0;
+        return {shifted(x, -excess), exponent + excess};
+    }
+
+    static __device__ State identity() { return {convert<T>(1), 0}; }
+    static __device__ State lift(T x, int64) { return normalised(x, 0); }
+    static __device__ State join(State a, State b) {
+        return normalised(a.mantissa * b.mantissa, a.exponent + b.exponent);
+    }
+    static __device__ T finish(State state) {
+        return shifted(state.mantissa, static_cast<int>(max(-4096LL, min(state.exponent, 4096LL))));
+    }
+};
+
+// Signed integers come as unsigned ones, whose products wrap around to the same bits.
+template <>
+struct Product<uint64> : Plain<uint64> {
+    static __device__ uint64 identity() { return 1; }
+    static __device__ uint64 join(uint64 a, uint64 b) { return a * b; }
+};
+
+// The value that every other beats or equals.
+template <class T, bool LARGEST>
+__device__ T worst() {
+    double bound = LARGEST ? -infinity() : infinity();
+    return convert<T>(complex128{bound, bound});
+}
+
+template <>
+__device__ inline int64 worst<int64, true>() {
+    return -INT64_LARGEST - 1;
+}
+template <>
+__device__ inline int64 worst<int64, false>() {
+    return INT64_LARGEST;
+}
+template <>
+__device__ inline uint64 worst<uint64, true>() {
+    return 0;
+}
+template <>
+__device__ inline uint64 worst<uint64, false>() {
+    return ~0ULL;
+}
+
+template <class T>
+struct Max : Plain<T> {
+    static __device__ T identity() { return worst<T, true>(); }
+    static __device__ T join(T a, T b) { return op::Maximum::of(a, b); }
+};
+
+template <class T>
+struct Min : Plain<T> {
+    static __device__ T identity() { return worst<T, false>(); }
+    static __device__ T join(T a, T b) { return op::Minimum::of(a, b); }
+};
+
+// NaN beats every number, and a tie goes to the earlier position.
+template <class T, bool LARGEST>
+struct PositionOfBest {
+    struct State {
+        T value;
+        int64 position;
+    };
+
+    static __device__ bool beats(T a, T b) { return !is_nan(b) && (is_nan(a) || (LARGEST ? b < a : a < b)); }
+
+    static __device__ State identity() { return {worst<T, LARGEST>(), INT64_LARGEST}; }
+    static __device__ State lift(T x, int64 position) { return {x, position}; }
+    static __device__ State join(State a, State b) {
+        return beats(b.value, a.value) || (b.position < a.position && !beats(a.value, b.value)) ? b : a;
+    }
+    static __device__ int64 finish(State state) { return state.position; }
+};
+
+template <class T>
+using Argmax = PositionOfBest<T, true>;
+
+template <class T>
+using Argmin = PositionOfBest<T, false>;
+
+}  // namespace reducer

@@ -1,0 +1,104 @@
+package io.warpline.cuda;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.driver.PinnedRanges;
+import io.warpline.device.Frame;
+import io.warpline.device.Lane;
+import io.warpline.device.Region;
+import io.warpline.plan.Buffer;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.concurrent.Future;
+
+/**
+ * Calls {@code regions.cu}, which moves the small tensors of merged jobs from where they lie. Gathering them on the host would
+ * take the lane longer than all else that it does, because they are in other cores' caches.
+ */
+final class RegionCopier {
+    static final KernelName KERNEL = KernelName.of("common/regions.cu", "copy_regions");
+
+    /** Less than this is soon gathered, and a plain copy need not wait for a multiprocessor. */
+    private static final long MIN_BYTES = 64 << 10;
+
+    /** Of the kernel's {@code Region}, and its {@code SPAN_BYTES}. */
+    private static final long ENTRY_BYTES = 32;
+
+    private static final long SPAN_BYTES = 4096;
+    private static final int THREADS = 256;
+
+    private final Future<Kernel> kernel;
+    private final PinnedRanges pinned;
+    private final KernelCall call;
+
+    /** Until {@code kernel} has been compiled, it copies nothing. */
+    RegionCopier(Future<Kernel> kernel, PinnedRanges pinned, KernelCall call) {
+        this.kernel = kernel;
+        this.pinned = pinned;
+        this.call = call;
+    }
+
+    /**
+     * Enqueues the copy of every small value, if that pays and all their regions are pinned. Returns whether it did.
+     *
+     * @param table pinned memory, which is the kernel's until the stream is past it
+     */
+    boolean tryCopy(
+            List<Buffer> values,
+            Frame frame,
+            List<Lane.Buffers> jobs,
+            Transfers.Direction direction,
+            MemorySegment table) {
+        long totalBytes = 0;
+        long longestBytes = 0;
+        for (Buffer value : values) {
+            long sizeBytes = Lane.Buffers.isSmall(value) ? value.sizeBytes() : 0;
+            totalBytes += sizeBytes * jobs.size();
+            longestBytes = Math.max(longestBytes, sizeBytes);
+        }
+        if (totalBytes < MIN_BYTES
+                || ENTRY_BYTES * values.size() * jobs.size() > table.byteSize()
+                || kernel.state() != Future.State.SUCCESS) {
+            return false;
+        }
+        long entries = fill(table, values, frame, jobs, direction);
+        if (entries > 0) {
+            long spans = Math.ceilDiv(longestBytes, SPAN_BYTES);
+            call.with(table.address(), spans).enqueue(kernel.resultNow(), entries * spans * THREADS, THREADS);
+        }
+        return entries > 0;
+    }
+
+    /** Returns the number of entries, or 0 if a region is out of the kernel's reach. */
+    private long fill(
+            MemorySegment table,
+            List<Buffer> values,
+            Frame frame,
+            List<Lane.Buffers> jobs,
+            Transfers.Direction direction) {
+        boolean isUp = direction == Transfers.Direction.UP;
+        PinnedRanges.Range range = PinnedRanges.Range.NONE;
+        long entries = 0;
+        for (int index = 0; index < values.size(); index++) {
+            Buffer value = values.get(index);
+            long sizeBytes = value.sizeBytes();
+            for (int job = 0; job < jobs.size() && sizeBytes > 0 && Lane.Buffers.isSmall(value); job++) {
+                Region region = direction.regionsOf(jobs.get(job)).get(index);
+                range = range.holds(region.memory()) ? range : pinned.nearest(region.memory());
+                if (region.runs() != 1 || region.runBytes() != sizeBytes || !range.holds(region.memory())) {
+                    return 0;
+                }
+                long host = region.memory().address();
+                long device = frame.address(value) + job * sizeBytes;
+                long entry = entries++ * ENTRY_BYTES;
+                table.set(JAVA_LONG, entry, isUp ? host : device);
+                table.set(JAVA_LONG, entry + Long.BYTES, isUp ? device : host);
+                table.set(JAVA_LONG, entry + 2L * Long.BYTES, sizeBytes);
+            }
+        }
+        return entries;
+    }
+}

@@ -1,0 +1,72 @@
+package io.warpline.cuda;
+
+import io.warpline.cuda.linalg.BatchStep;
+import io.warpline.cuda.linalg.CholeskySteps;
+import io.warpline.cuda.linalg.DirectSteps;
+import io.warpline.cuda.linalg.EighSteps;
+import io.warpline.cuda.linalg.EquilibrationStep;
+import io.warpline.cuda.linalg.GemmStep;
+import io.warpline.cuda.linalg.LuSteps;
+import io.warpline.cuda.linalg.ProductStep;
+import io.warpline.cuda.linalg.QrSteps;
+import io.warpline.cuda.linalg.ScratchStep;
+import io.warpline.cuda.linalg.SvdSteps;
+import io.warpline.cuda.linalg.TriangularSteps;
+import io.warpline.cuda.steps.BlockDctStep;
+import io.warpline.cuda.steps.FftStep;
+import io.warpline.cuda.steps.FusedFftStep;
+import io.warpline.cuda.steps.HistogramStep;
+import io.warpline.cuda.steps.MapStep;
+import io.warpline.cuda.steps.MedianStep;
+import io.warpline.cuda.steps.ReduceStep;
+import io.warpline.cuda.steps.ScanStep;
+import io.warpline.cuda.steps.SegmentSumStep;
+import io.warpline.cuda.steps.Step;
+import io.warpline.cuda.steps.TopKStep;
+import io.warpline.cuda.steps.TransposeStep;
+import io.warpline.plan.Primitive;
+import io.warpline.work.Batch;
+
+/** Chooses the step that runs each primitive. */
+final class Steps {
+    private Steps() {}
+
+    /** {@code model} is the primitive of the same kind whose shape chooses the method. */
+    static Step of(Primitive primitive, Primitive model, Step.KernelSource kernels) {
+        Step step = methodOf(primitive, model, kernels);
+        return Batch.of(primitive)
+                .<Step>map(batch -> new BatchStep(primitive, batch, step))
+                .orElse(step);
+    }
+
+    private static Step methodOf(Primitive primitive, Primitive model, Step.KernelSource kernels) {
+        return switch (primitive) {
+            case Primitive.Zero zero -> launch -> launch.zero(zero.target());
+            case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
+            case Primitive.Map map -> TransposeStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
+            case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
+            case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);
+            case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);
+            case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
+            case Primitive.TopK topK -> new TopKStep(topK, kernels);
+            case Primitive.Median median -> new MedianStep(median, kernels);
+            case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
+            case Primitive.Fft fft -> new FftStep(fft);
+            case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);
+            case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
+            case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
+            case Primitive.Equilibrate step -> new EquilibrationStep(step, kernels);
+            case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
+            case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
+            case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);
+            case Primitive.Cholesky cholesky -> CholeskySteps.byLibrary(cholesky, kernels);
+            case Primitive.Qr qr -> QrSteps.of(qr, (Primitive.Qr) model, kernels);
+            case Primitive.Svd svd -> SvdSteps.of(svd, (Primitive.Svd) model, kernels);
+            case Primitive.Eigh eigh -> EighSteps.byLibrary(eigh);
+            case Primitive.Eig eig ->
+                ScratchStep.looped(
+                        eig.matrices(),
+                        launch -> launch.stream().libraries.eigensolver().general(launch, eig));
+        };
+    }
+}

@@ -1,0 +1,31 @@
+package io.warpline.cuda.compile;
+
+import io.warpline.tensor.DType;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One instance of a kernel template.
+ *
+ * @param file its source, in {@code kernels/}
+ * @param expression as C++ names it: {@code solve<float32, 32>}
+ */
+public record KernelName(String file, String expression) {
+    /** The template's arguments are dtypes, integers and the names of types. */
+    public static KernelName of(String file, String function, Object... arguments) {
+        return new KernelName(file, instance(function, arguments));
+    }
+
+    static String instance(String template, Object... arguments) {
+        return arguments.length == 0
+                ? template
+                : Stream.of(arguments).map(KernelName::spell).collect(Collectors.joining(", ", template + "<", ">"));
+    }
+
+    private static String spell(Object argument) {
+        if (argument instanceof DType dtype) {
+            return dtype == DType.BOOL ? "boolean" : dtype.label();
+        }
+        return argument.toString();
+    }
+}

@@ -1,0 +1,172 @@
+package io.warpline.cuda.library;
+
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.warpline.cuda.driver.Library;
+import io.warpline.device.NativeFunction;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
+import io.warpline.work.Tile;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.util.function.Function;
+import org.apache.commons.lang3.ArrayUtils;
+
+/** The cuBLAS routines in use. Handles, streams and device memory are plain addresses. */
+public final class Cublas extends Library {
+    /** The most matrices in one call: some routines put the batch on a grid axis that ends here. */
+    public static final int MAX_BATCH = 65_535;
+
+    private static final int STATUS_ALLOC_FAILED = 3;
+    private static final int NO_TRANSPOSE = 0;
+    private static final int LEFT_SIDE = 0;
+    private static final int LOWER = 0;
+    private static final int UPPER = 1;
+    private static final int STORED_DIAGONAL = 0;
+    private static final int DEFAULT_ALGORITHM = -1;
+    private static final int MATH_FULL_PRECISION_REDUCTION = 16;
+    private static final int COMPUTE_32F = 68;
+    private static final int COMPUTE_64F = 70;
+    private static final int COMPUTE_TF32 = 77;
+    private static final MemorySegment ZERO = Arena.global().allocateFrom(JAVA_DOUBLE, 0, 0);
+    private static final MemorySegment SINGLE_ONE = Arena.global().allocateFrom(JAVA_FLOAT, 1, 0);
+    private static final MemorySegment DOUBLE_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, 1, 0);
+
+    /** Evenly spaced matrices; the spacing is in elements. */
+    public record Run(long address, long spacing) {}
+
+    private final NativeFunction create = bind("cublasCreate_v2", "p");
+    private final NativeFunction destroy = bind("cublasDestroy_v2", "l");
+    private final NativeFunction setStream = bind("cublasSetStream_v2", "ll");
+    private final NativeFunction setWorkspace = bind("cublasSetWorkspace_v2", "lll");
+    private final NativeFunction setMathMode = bind("cublasSetMathMode", "li");
+    private final NativeFunction gemm = bind("cublasGemmStridedBatchedEx", "liiiii" + "pliilliil" + "pliil" + "iii");
+    private final NativeFunction sgemm = bind("cublasSgemm_v2", "liiiii" + "plili" + "pli");
+    private final Function<DType, NativeFunction> getrf = bindEach("cublas?getrfBatched", "lililli");
+    private final Function<DType, NativeFunction> getrs = bindEach("cublas?getrsBatched", "liiilillipi");
+    private final Function<DType, NativeFunction> trsm = bindEach("cublas?trsm_v2", "liiiiiiplili");
+    private final Function<DType, NativeFunction> trsmBatched = bindEach("cublas?trsmBatched", "liiiiiiplilii");
+
+    Cublas(SymbolLookup symbols) {
+        super(symbols, STATUS_ALLOC_FAILED);
+    }
+
+    String version() {
+        return versionFrom("cublasGetProperty");
+    }
+
+    long createHandle(long stream, long workspace, long workspaceBytes) {
+        long handle = query(create);
+        // In this order: setting the stream drops the workspace.
+        call(setStream, handle, stream);
+        call(setWorkspace, handle, workspace, workspaceBytes);
+        call(setMathMode, handle, MATH_FULL_PRECISION_REDUCTION);
+        return handle;
+    }
+
+    void destroyHandle(long handle) {
+        call(destroy, handle);
+    }
+
+    /** cuBLAS reads row-major matrices as their transposes, so it is asked for b' a', which is (a b)'. */
+    public void multiply(long handle, Primitive.Gemm step, Tile tile, Run a, Run b, Run product, int count) {
+        DType dtype = step.a().dtype();
+        int type = dataType(dtype);
+        boolean wide = dtype.realPart() == DType.FLOAT64;
+        int compute = wide ? COMPUTE_64F : step.allowTf32() && dtype != DType.FLOAT16 ? COMPUTE_TF32 : COMPUTE_32F;
+        call(
+                gemm,
+                handle,
+                NO_TRANSPOSE,
+                NO_TRANSPOSE,
+                tile.columns(),
+                tile.rows(),
+                step.depth(),
+                wide ? DOUBLE_ONE : SINGLE_ONE,
+                b.address(),
+                type,
+                step.columns(),
+                b.spacing(),
+                a.address(),
+                type,
+                step.depth(),
+                a.spacing(),
+                ZERO,
+                product.address(),
+                type,
+                step.columns(),
+                product.spacing(),
+                count,
+                compute,
+                DEFAULT_ALGORITHM);
+    }
+
+    /** The product of two float32 matrices of one entry. */
+    void multiplyScalars(long handle, long a, long b, long product) {
+        call(sgemm, handle, NO_TRANSPOSE, NO_TRANSPOSE, 1, 1, 1, SINGLE_ONE, a, 1, b, 1, ZERO, product, 1);
+    }
+
+    /** {@code matrices} is an array of addresses on the device. */
+    public void factorise(long handle, DType dtype, int order, long matrices, long pivots, long info, int count) {
+        call(getrf.apply(dtype), handle, order, matrices, order, pivots, info, count);
+    }
+
+    /** {@code matrices} and {@code sides} are arrays of addresses on the device. */
+    public void substitute(
+            long handle, DType dtype, int order, int columns, long matrices, long pivots, long sides, int count) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment badArgument = arena.allocate(JAVA_INT);
+            call(
+                    getrs.apply(dtype),
+                    handle,
+                    NO_TRANSPOSE,
+                    order,
+                    columns,
+                    matrices,
+                    order,
+                    pivots,
+                    sides,
+                    order,
+                    badArgument,
+                    count);
+        }
+    }
+
+    public void solveTriangular(long handle, Primitive.TriangularSolve solve, long triangle, long sides, int columns) {
+        call(trsm.apply(solve.sides().dtype()), triangularArguments(handle, solve, triangle, sides, columns));
+    }
+
+    /** {@code triangles} and {@code sides} are arrays of addresses on the device. */
+    public void solveTriangularBatch(
+            long handle, Primitive.TriangularSolve solve, long triangles, long sides, int count) {
+        call(
+                trsmBatched.apply(solve.sides().dtype()),
+                ArrayUtils.add(
+                        triangularArguments(
+                                handle, solve, triangles, sides, solve.sides().columns()),
+                        count));
+    }
+
+    private static Object[] triangularArguments(
+            long handle, Primitive.TriangularSolve solve, long triangles, long sides, int columns) {
+        int order = solve.triangles().rows();
+        MemorySegment one = solve.sides().dtype().realPart() == DType.FLOAT64 ? DOUBLE_ONE : SINGLE_ONE;
+        return new Object[] {
+            handle,
+            LEFT_SIDE,
+            solve.lower() ? LOWER : UPPER,
+            NO_TRANSPOSE,
+            STORED_DIAGONAL,
+            order,
+            columns,
+            one,
+            triangles,
+            order,
+            sides,
+            order
+        };
+    }
+}

@@ -1,0 +1,54 @@
+package io.warpline.cuda.linalg;
+
+import io.warpline.cuda.library.BatchChunk;
+import io.warpline.cuda.library.Cublas;
+import io.warpline.cuda.steps.Step;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+
+/** Cholesky factors by {@code cholesky.cu}, or by cuSOLVER for large matrices. */
+public final class CholeskySteps {
+    private CholeskySteps() {}
+
+    static Step direct(Primitive.Direct direct, Step.KernelSource kernels) {
+        int order = direct.rows();
+        if (order > RowGroup.MAX_ORDER) {
+            return Panels.step(
+                    direct,
+                    0,
+                    "linalg/cholesky.cu",
+                    "blocked_cholesky",
+                    kernels,
+                    (launch, scratch) -> DirectSteps.call(launch, direct, scratch, order));
+        }
+        // Most of the upper triangle needs no registers.
+        return RowGroup.step(
+                direct,
+                Math.ceilDiv(2 * order, 3),
+                "linalg/cholesky.cu",
+                "small_cholesky",
+                kernels,
+                (launch, count) -> DirectSteps.call(launch, direct, count));
+    }
+
+    public static Step byLibrary(Primitive.Cholesky cholesky, Step.KernelSource kernels) {
+        Matrices a = cholesky.matrices();
+        if (LoopPolicy.beatsBatchedRoutine(a)) {
+            return ScratchStep.looped(a, launch -> {
+                for (long item = 0; item < launch.frame().count(a); item++) {
+                    launch.stream().libraries.cusolver().cholesky(launch, cholesky, item);
+                }
+            });
+        }
+        AddressLists lists = new AddressLists(kernels);
+        return ScratchStep.ofLibrary(AddressLists.sizeBytes(a), launch -> {
+            long list =
+                    launch.workspace(AddressLists.sizeBytes(a) * launch.frame().jobs());
+            lists.write(launch, list, a);
+            launch.zero(cholesky.info());
+            for (BatchChunk items : AddressLists.chunks(launch.frame().count(a), Cublas.MAX_BATCH)) {
+                launch.stream().libraries.cusolver().choleskyBatch(launch, cholesky, list, items);
+            }
+        });
+    }
+}

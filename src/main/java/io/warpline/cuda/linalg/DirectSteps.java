@@ -1,0 +1,58 @@
+package io.warpline.cuda.linalg;
+
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
+import io.warpline.device.Frame;
+import io.warpline.ops.Capabilities;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Primitive;
+
+/** The operations that one kernel of ours does whole, and the matrices that those kernels take. */
+public final class DirectSteps {
+    private DirectSteps() {}
+
+    /** {@code sharedBytes} is the most shared memory that a block may have. */
+    public static Capabilities.Offer offer(int sharedBytes) {
+        return (task, dtype, rows, columns) -> switch (task) {
+            case SOLVE ->
+                rows <= RowGroup.MAX_ORDER || (rows <= Panels.MAX_ORDER && columns <= DirectLuSteps.MAX_BLOCKED_SIDES);
+            case DETERMINANT, CHOLESKY -> rows <= Panels.MAX_ORDER;
+            case EIGH_LOWER, EIGH_UPPER -> EighSteps.takes(dtype, rows, sharedBytes);
+            case QR, SVD -> TinySteps.takes(dtype, rows, columns);
+        };
+    }
+
+    public static Step of(Primitive.Direct direct, Step.KernelSource kernels) {
+        return switch (direct.task()) {
+            case SOLVE -> DirectLuSteps.solve(direct, kernels);
+            case DETERMINANT -> DirectLuSteps.determinant(direct, kernels);
+            case CHOLESKY -> CholeskySteps.direct(direct, kernels);
+            case EIGH_LOWER, EIGH_UPPER -> EighSteps.direct(direct, kernels);
+            case QR -> TinySteps.qr(direct, kernels);
+            case SVD -> TinySteps.svd(direct, kernels);
+        };
+    }
+
+    /** How many items a launch has. A lone input that is stored gives one job's, which the other jobs then share. */
+    static long count(Frame frame, Primitive.Direct direct) {
+        boolean isShared = direct.inputs().size() == 1 && direct.a().value().isShared();
+        return frame.elementCount(direct.statuses()) / (isShared ? frame.jobs() : 1);
+    }
+
+    /** The address of an output, or 0 if it is not wanted. */
+    static long output(Frame frame, Primitive.Direct direct, int index) {
+        Buffer value = direct.outputs().get(index).value();
+        return value.elementCount() == 0 ? 0 : frame.address(value);
+    }
+
+    /** Starts a call with the lone input, the outputs, the statuses and then {@code others}. */
+    static KernelCall call(LaunchContext launch, Primitive.Direct direct, long... others) {
+        Frame frame = launch.frame();
+        KernelCall call = launch.kernelWith(frame.address(direct.a().value()));
+        for (int index = 0; index < direct.outputs().size(); index++) {
+            call.and(output(frame, direct, index));
+        }
+        return call.and(frame.address(direct.statuses())).and(others);
+    }
+}

@@ -1,0 +1,97 @@
+package io.warpline.cuda.linalg;
+
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
+import io.warpline.device.Frame;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+
+/** Calls the three kernels of {@code equilibrate.cu}. */
+public final class EquilibrationStep implements Step {
+    /** Each thread takes a row of so many entries. */
+    private static final int TILE_COLUMNS = 64;
+
+    /** With a whole warp for a tile, a small matrix would leave most threads idle. */
+    private static final int SMALL_TILE_ROWS = 8;
+
+    /** The threads for each matrix come in few sizes, and so make few kernels. */
+    private static final int SMALL_CREW = 4;
+
+    private static final int LARGE_CREW = 1024;
+    private static final int MAX_LINES_OF_SMALL_CREW = 16;
+    private static final int MAX_LINES_OF_WARP = 128;
+
+    private final Primitive.Equilibrate step;
+    private final int crew;
+    private final int tileRows;
+    private final Kernel survey;
+    private final Kernel choose;
+    private final Kernel rescale;
+
+    public EquilibrationStep(Primitive.Equilibrate step, KernelSource kernels) {
+        Matrices a = step.matrices();
+        this.step = step;
+        this.crew = crewFor(Math.max(a.rows(), a.columns()));
+        this.tileRows = crew == SMALL_CREW ? SMALL_TILE_ROWS : KernelCall.WARP;
+        this.survey = kernels.get(KernelName.of("linalg/equilibrate.cu", "survey", a.dtype(), tileRows));
+        this.choose = kernels.get(KernelName.of("linalg/equilibrate.cu", "choose", a.dtype(), crew));
+        this.rescale = kernels.get(KernelName.of("linalg/equilibrate.cu", "rescale", a.dtype(), tileRows));
+    }
+
+    @Override
+    public void enqueue(LaunchContext launch) {
+        Matrices a = step.matrices();
+        Frame frame = launch.frame();
+        long count = frame.count(a);
+        long findings = launch.workspace(findingsBytes(count));
+        long[] batch = {
+            frame.address(a.value()),
+            findings,
+            frame.address(step.statuses()),
+            count,
+            a.rows(),
+            a.columns(),
+            numberOf(step.purpose())
+        };
+        long tileThreads =
+                count * Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS) * tileRows;
+        launch.zero(findings, findingsBytes(count));
+        launch.kernelWith().struct(batch).enqueue(survey, tileThreads, RowGroup.BLOCK_THREADS);
+        launch.kernelWith(frame.address(step.rows()), frame.address(step.columns()))
+                .struct(batch)
+                .enqueue(choose, count * crew, Math.max(crew, RowGroup.BLOCK_THREADS));
+        launch.kernelWith().struct(batch).enqueue(rescale, tileThreads, RowGroup.BLOCK_THREADS);
+    }
+
+    @Override
+    public boolean spreadsEachMatrix() {
+        return true;
+    }
+
+    @Override
+    public long workspaceBytes(int jobs) {
+        return findingsBytes(step.matrices().count() * jobs);
+    }
+
+    private long findingsBytes(long matrices) {
+        return matrices * (1L + step.matrices().rows() + step.matrices().columns()) * Integer.BYTES;
+    }
+
+    private static int numberOf(Primitive.Equilibrate.Purpose purpose) {
+        return switch (purpose) {
+            case ELIMINATION -> 0;
+            case FACTORS -> 1;
+            case PACKED_SUBSTITUTION -> 2;
+            case SUBSTITUTION -> 3;
+        };
+    }
+
+    private static int crewFor(int lines) {
+        return lines <= MAX_LINES_OF_SMALL_CREW
+                ? SMALL_CREW
+                : lines <= MAX_LINES_OF_WARP ? KernelCall.WARP : LARGE_CREW;
+    }
+}

@@ -1,0 +1,69 @@
+package io.warpline.cuda.linalg;
+
+import io.warpline.cuda.library.Cublas;
+import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
+import io.warpline.device.Frame;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
+import io.warpline.work.Tile;
+
+/** Multiplies with cuBLAS, in one call for each run of evenly spaced matrices. */
+public final class GemmStep implements Step {
+    private final Primitive.Gemm gemm;
+    private final LoopNest walk;
+
+    public GemmStep(Primitive.Gemm gemm) {
+        this.gemm = gemm;
+        this.walk = gemm.walk();
+    }
+
+    @Override
+    public void enqueue(LaunchContext launch) {
+        multiply(launch, Tile.whole(gemm, launch.frame().jobs()));
+    }
+
+    @Override
+    public void enqueue(LaunchContext launch, Slice slice) {
+        Tile.of(gemm, slice).forEach(tile -> multiply(launch, tile));
+    }
+
+    @Override
+    public StepWork work(double nanos) {
+        double withCalls = nanos + (double) (walk.runCount(1) - 1) * KERNEL_NANOS;
+        return new StepWork(withCalls, Tile.maxSlices(gemm, withCalls), KERNEL_NANOS);
+    }
+
+    /** It counts the matrices run by run. */
+    private void multiply(LaunchContext launch, Tile tile) {
+        Frame frame = launch.frame();
+        long length = walk.length(walk.runAxis(frame.jobs()), frame.jobs());
+        long end = tile.firstMatrix() + tile.matrices();
+        for (long matrix = tile.firstMatrix(); matrix < end; ) {
+            int count = (int) Math.min(Cublas.MAX_BATCH, Math.min(end - matrix, length - matrix % length));
+            launch.stream()
+                    .libraries
+                    .cublas()
+                    .multiply(
+                            launch.stream().cublas,
+                            gemm,
+                            tile,
+                            operand(frame, 0, gemm.a(), tile, matrix),
+                            operand(frame, 1, gemm.b(), tile, matrix),
+                            operand(frame, 2, gemm.product(), tile, matrix),
+                            count);
+            matrix += count;
+        }
+    }
+
+    private Cublas.Run operand(Frame frame, int operand, View view, Tile tile, long matrix) {
+        int along = walk.runAxis(frame.jobs());
+        long length = walk.length(along, frame.jobs());
+        long spacing = walk.stride(operand, along);
+        long start = walk.offset(operand, walk.runStart(matrix / length, frame.jobs())) + matrix % length * spacing;
+        return new Cublas.Run(frame.address(view.value(), start + tile.offsetIn(gemm, operand)), spacing);
+    }
+}

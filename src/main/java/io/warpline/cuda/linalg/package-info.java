@@ -1,0 +1,5 @@
+/** The steps for products, solves and factorisations. */
+@NullMarked
+package io.warpline.cuda.linalg;
+
+import org.jspecify.annotations.NullMarked;

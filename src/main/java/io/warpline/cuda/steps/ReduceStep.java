@@ -1,0 +1,177 @@
+package io.warpline.cuda.steps;
+
+import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.device.Frame;
+import io.warpline.plan.Formula;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Calls {@code reduce.cu}: one pass, or for a long reduction a pass that leaves a state for each part and further
+ * passes over those. How the work is cut depends on the whole job's shape alone, so a job gets the same bits alone,
+ * merged or split.
+ */
+public final class ReduceStep implements Step {
+    /** The largest state in {@code reducers.cuh}. */
+    static final int STATE_BYTES = 32;
+
+    private static final int THREADS = 256;
+
+    /** Enough to be worth a thread. */
+    private static final int MIN_ELEMENTS_PER_THREAD = 8;
+
+    /** In a job that fills the card anyway, this many outweigh finding a thread's place and joining its state. */
+    private static final int AMPLE_ELEMENTS_PER_THREAD = 32;
+
+    private static final long MIN_AMPLE_ELEMENTS = 1 << 22;
+
+    /** So many neighbours read whole sectors of a row. */
+    private static final int MIN_AMPLE_GROUP = 8;
+
+    /** Bounds the rounding error of a thread's running totals, and gives a long reduction enough blocks. */
+    private static final int USUAL_ELEMENTS_PER_THREAD = 128;
+
+    /** A broadcast can have far more elements than the card has bytes. Past this, its threads take more of them. */
+    private static final long USUAL_STATES_BYTES = 64 << 20;
+
+    /** A wave of blocks then takes a few milliseconds. */
+    private static final int MAX_ELEMENTS_PER_THREAD = 1 << 14;
+
+    /** How one pass cuts reductions of {@code length} elements; see the kernel. */
+    private record Cut(long length, int group, int elementsPerThread, boolean across) {
+        static Cut of(long length, long outputs, boolean across) {
+            long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, KernelCall.WARP)) : THREADS;
+            long group = Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD);
+            if (length * outputs >= MIN_AMPLE_ELEMENTS) {
+                group = Math.min(group, Math.max(MIN_AMPLE_GROUP, Math.ceilDiv(length, AMPLE_ELEMENTS_PER_THREAD)));
+            }
+            int members = (int) Math.min(widest, KernelCall.ceilPowerOfTwo(group));
+            Cut cut = new Cut(length, members, USUAL_ELEMENTS_PER_THREAD, across);
+            while (cut.statesBytes(outputs) > USUAL_STATES_BYTES && cut.elementsPerThread < MAX_ELEMENTS_PER_THREAD) {
+                cut = new Cut(length, members, 2 * cut.elementsPerThread, across);
+            }
+            return cut;
+        }
+
+        long span() {
+            return (long) group * elementsPerThread;
+        }
+
+        long parts() {
+            return Math.ceilDiv(length, span());
+        }
+
+        long blocks(long outputs) {
+            return Math.ceilDiv(outputs * parts(), THREADS / group);
+        }
+
+        long statesBytes(long outputs) {
+            return parts() == 1 ? 0 : parts() * outputs * STATE_BYTES;
+        }
+    }
+
+    private record Pass(Cut cut, Kernel kernel) {}
+
+    private final Primitive.Reduce reduce;
+    private final long[] keptWalk;
+    private final long[] reducedWalk;
+    private final List<Pass> passes = new ArrayList<>();
+
+    public ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
+        LoopNest reduced = reduce.reduced();
+        this.reduce = reduce;
+        this.keptWalk = KernelCall.encode(reduce.kept());
+        this.reducedWalk = KernelCall.encode(reduced);
+
+        long outputs = model.target().elementCount();
+        Formula formula = reduce.formula();
+        String reducer = FormulaCode.spell(reduce.reducer(), formula.root().dtype());
+        DType target = reduce.target().dtype();
+        LoopNest modelled = model.reduced();
+        boolean alongRows = IntStream.range(0, modelled.operandCount())
+                .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
+        Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
+        passes.add(new Pass(
+                cut,
+                kernels.get(KernelName.of(
+                        "reduce/reduce.cu",
+                        "reduce",
+                        reducer,
+                        target,
+                        formula.operands().size(),
+                        fixedOperands(reduced),
+                        FormulaCode.spell(formula)))));
+        while (cut.parts() > 1) {
+            cut = Cut.of(cut.parts(), outputs, true);
+            passes.add(new Pass(cut, kernels.get(KernelName.of("reduce/reduce.cu", "reduce_parts", reducer, target))));
+        }
+    }
+
+    @Override
+    public long workspaceBytes(int jobs) {
+        long sizeBytes = 0;
+        for (Pass pass : passes) {
+            sizeBytes += pass.cut().statesBytes(reduce.target().elementCount() * jobs);
+        }
+        return sizeBytes;
+    }
+
+    @Override
+    public void enqueue(LaunchContext launch) {
+        enqueue(launch, Slice.WHOLE);
+    }
+
+    @Override
+    public StepWork work(double nanos) {
+        return new StepWork(
+                nanos, passes.getFirst().cut().blocks(reduce.target().elementCount()), KERNEL_NANOS * passes.size());
+    }
+
+    /** The first pass is cut, and the last slice adds the others. The states wait for it in the frame's own workspace. */
+    @Override
+    public void enqueue(LaunchContext launch, Slice slice) {
+        Frame frame = launch.frame();
+        long outputs = frame.elementCount(reduce.target());
+        long states = frame.workspaceAddress();
+        long earlierStates = 0;
+        for (int pass = 0; pass < (slice.isLast() ? passes.size() : 1); pass++) {
+            Cut cut = passes.get(pass).cut();
+            long tasks = outputs * cut.parts();
+            Slice share = pass == 0 ? slice : Slice.WHOLE;
+            long skipped = share.from(cut.blocks(outputs));
+            KernelCall call = launch.kernelWith(states, frame.address(reduce.target()))
+                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0, skipped);
+            if (pass == 0) {
+                call.struct(FormulaCode.bind(reduce.formula(), frame))
+                        .struct(keptWalk)
+                        .struct(reducedWalk);
+            } else {
+                call.struct(earlierStates);
+            }
+            call.enqueue(passes.get(pass).kernel(), (share.to(cut.blocks(outputs)) - skipped) * THREADS, THREADS);
+            earlierStates = states;
+            states += cut.statesBytes(outputs);
+        }
+    }
+
+    /** A bit for each operand that the walk stays on. One element alone is not worth another kernel. */
+    private static int fixedOperands(LoopNest walk) {
+        int fixed = 0;
+        for (int operand = 0; operand < walk.operandCount() && walk.count(1) > 1; operand++) {
+            int own = operand;
+            if (IntStream.range(0, walk.rank()).allMatch(axis -> walk.stride(own, axis) == 0)) {
+                fixed |= 1 << operand;
+            }
+        }
+        return fixed;
+    }
+}

@@ -1,0 +1,79 @@
+package io.warpline.cuda.steps;
+
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Calls {@code transpose.cu}, for a plain copy whose source is dense along another axis than its target. */
+public final class TransposeStep implements Step {
+    private static final int SMALL_TILE = 32;
+    private static final int LARGE_TILE = 64;
+    private static final int THREADS = 256;
+
+    /** A tile of shorter sides is mostly idle, and the cache serves them well enough. */
+    private static final int MIN_SIDE = 16;
+
+    private final Primitive.Map copy;
+    private final Buffer source;
+    private final int rowAxis;
+    private final int tile;
+    private final LoopNest batch;
+    private final long[] encodedBatch;
+    private final Kernel kernel;
+
+    private TransposeStep(Primitive.Map copy, Buffer source, int rowAxis, KernelSource kernels) {
+        this.copy = copy;
+        this.source = source;
+        this.rowAxis = rowAxis;
+        this.batch = copy.walk().without(Set.of(rowAxis, copy.walk().rank() - 1));
+        this.encodedBatch = KernelCall.encode(batch);
+        long shorterSide = Math.min(
+                copy.walk().length(rowAxis, 1), copy.walk().length(copy.walk().rank() - 1, 1));
+        // A small tile of narrow elements keeps too few bytes in flight.
+        this.tile = shorterSide > SMALL_TILE && source.dtype().sizeBytes() <= Float.BYTES ? LARGE_TILE : SMALL_TILE;
+        this.kernel = kernels.get(KernelName.of("elementwise/transpose.cu", "transpose", source.dtype(), tile));
+    }
+
+    public static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
+        LoopNest walk = map.walk();
+        int last = walk.rank() - 1;
+        if (!(map.formula().root() instanceof View source)
+                || walk.stride(1, last) != 1
+                || Math.abs(walk.stride(0, last)) <= 1
+                || walk.length(last, 1) < MIN_SIDE) {
+            return Optional.empty();
+        }
+        return IntStream.range(1, last)
+                .filter(axis -> walk.stride(0, axis) == 1 && walk.length(axis, 1) >= MIN_SIDE)
+                .boxed()
+                .findFirst()
+                .map(axis -> new TransposeStep(map, source.value(), axis, kernels));
+    }
+
+    @Override
+    public void enqueue(LaunchContext launch) {
+        Frame frame = launch.frame();
+        LoopNest walk = copy.walk();
+        int columnAxis = walk.rank() - 1;
+        long rows = walk.length(rowAxis, 1);
+        long columns = walk.length(columnAxis, 1);
+        long tiles = batch.count(frame.jobs()) * Math.ceilDiv(rows, tile) * Math.ceilDiv(columns, tile);
+        launch.kernelWith(
+                        frame.address(source),
+                        frame.address(copy.target()),
+                        rows,
+                        columns,
+                        walk.stride(0, columnAxis),
+                        walk.stride(1, rowAxis))
+                .struct(encodedBatch)
+                .enqueue(kernel, tiles * THREADS, THREADS);
+    }
+}
