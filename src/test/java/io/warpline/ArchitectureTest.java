@@ -65,7 +65,7 @@ class ArchitectureTest {
             Map.entry("http.kserve", ADAPTER + " http.transfer"),
             Map.entry("http.status", ADAPTER + " http.transfer"),
             Map.entry("kafka", ADAPTER + " kafka.client kafka.record kafka.consumer kafka.replay"),
-            Map.entry("kafka.client", "problem service"),
+            Map.entry("kafka.client", "problem"),
             Map.entry("kafka.record", ADAPTER),
             Map.entry("kafka.consumer", ADAPTER + " kafka.client kafka.record"),
             Map.entry("kafka.replay", "problem kafka.client kafka.record"),

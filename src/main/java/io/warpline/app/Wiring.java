@@ -13,8 +13,8 @@ import io.warpline.engine.Engine;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.http.auth.Access;
 import io.warpline.kafka.KafkaClients;
-import io.warpline.kafka.KafkaDoor;
 import io.warpline.kafka.KafkaOptions;
+import io.warpline.kafka.KafkaSource;
 import io.warpline.metrics.EngineMetrics;
 import io.warpline.metrics.JobMetrics;
 import io.warpline.metrics.JobTraces;
@@ -29,7 +29,7 @@ import io.warpline.service.JobLimits;
 import io.warpline.service.JobService;
 import io.warpline.service.JobSource;
 import io.warpline.service.Preload;
-import io.warpline.service.Shelves;
+import io.warpline.service.Registries;
 import io.warpline.service.WarmUp;
 import io.warpline.tensor.ByteSizes;
 import jakarta.annotation.PreDestroy;
@@ -61,7 +61,7 @@ final class Wiring {
     private final JobService service;
     private final Access access;
     private final @Nullable JobTraces traces;
-    private final @Nullable KafkaDoor kafkaDoor;
+    private final @Nullable KafkaSource kafkaSource;
 
     Wiring(MeterRegistry registry, PrometheusMeterRegistry prometheus, KafkaClients kafka) {
         long machineBytes =
@@ -69,12 +69,12 @@ final class Wiring {
         try {
             Config config = ConfigProvider.getConfig();
             settings = SettingsReader.read(config);
-            Admission admission = Admission.of(settings, config.getValue("quarkus.http.host", String.class));
+            AccessPolicy policy = AccessPolicy.of(settings, config.getValue("quarkus.http.host", String.class));
             var limits = new JobLimits(
                     settings.maxRequestSize(),
                     settings.maxResultSize(),
                     settings.maxStoredSize(),
-                    admission.tenantPercent());
+                    policy.tenantPercent());
             long hostBytes = settings.hostMemory().orElse(machineBytes / 2);
             traces = openTraces();
             backend = Backends.open(settings, machineBytes);
@@ -90,9 +90,9 @@ final class Wiring {
                 Planner planner = new Planner(backend.capabilities());
                 JobMetrics jobMetrics = new JobMetrics(registry, prometheus.getPrometheusRegistry(), sources);
                 access = new Access(
-                        admission.authenticator(),
-                        admission.origins(),
-                        admission.operators(),
+                        policy.authenticator(),
+                        policy.origins(),
+                        policy.operators(),
                         jobMetrics::refused,
                         type -> NamelessScrape.of(prometheus.getPrometheusRegistry(), type));
                 service = new JobService(
@@ -105,10 +105,11 @@ final class Wiring {
                 settings.preloadDir().ifPresent(this::preload);
                 service.start();
                 List<Outage> outages = new ArrayList<>(service.outages());
-                kafkaDoor =
-                        kafka.isConfigured() ? KafkaDoor.open(kafka, kafkaOptions(settings), service, registry) : null;
-                kafkaDoor().ifPresent(door -> outages.addAll(door.outages()));
-                outages.addAll(admission.watch());
+                kafkaSource = kafka.isConfigured()
+                        ? KafkaSource.open(kafka, kafkaOptions(settings), service, registry)
+                        : null;
+                kafkaSource().ifPresent(source -> outages.addAll(source.outages()));
+                outages.addAll(policy.watch());
                 dependencies = new Dependencies(outages);
                 LoadMetrics.observe(registry, backend, engine, planner, service.tenants());
                 StoreMetrics.observe(registry, service, limits, dependencies);
@@ -157,8 +158,8 @@ final class Wiring {
 
     @Produces
     @Singleton
-    Optional<KafkaDoor> kafkaDoor() {
-        return Optional.ofNullable(kafkaDoor);
+    Optional<KafkaSource> kafkaSource() {
+        return Optional.ofNullable(kafkaSource);
     }
 
     @PreDestroy
@@ -172,11 +173,11 @@ final class Wiring {
     }
 
     private void preload(Path folder) {
-        Shelves shelves = service.shelves();
+        Registries registries = service.registries();
         try {
             for (String name : settings.preloadTenants().orElse(List.of(settings.kafkaTenant()))) {
                 String tenant = name.strip();
-                Preload.run(folder, shelves.tensorsOf(tenant), shelves.pipelinesOf(tenant));
+                Preload.run(folder, registries.tensorsOf(tenant), registries.pipelinesOf(tenant));
             }
         } catch (IOException e) {
             throw FileFailures.unusable("WARPLINE_PRELOAD_DIR", folder, e);

@@ -9,9 +9,9 @@ import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.PipelineDefinition;
 import io.warpline.service.JobService;
-import io.warpline.service.PipelineShelf;
+import io.warpline.service.PipelineRegistry;
+import io.warpline.service.Registries;
 import io.warpline.service.SavedPipeline;
-import io.warpline.service.Shelves;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
@@ -77,18 +77,18 @@ public final class CatalogueResource {
         }
     }
 
-    private final Shelves shelves;
+    private final Registries registries;
 
     CatalogueResource(JobService service) {
-        this.shelves = service.shelves();
+        this.registries = service.registries();
     }
 
     @GET
     public Listing listOperations(@Context RoutingContext routing) {
-        return new Listing(entriesOf(shelves.pipelinesOf(RequestTenant.of(routing))));
+        return new Listing(entriesOf(registries.pipelinesOf(RequestTenant.of(routing))));
     }
 
-    private static List<OperationEntry> entriesOf(PipelineShelf pipelines) {
+    private static List<OperationEntry> entriesOf(PipelineRegistry pipelines) {
         return Stream.concat(
                         Catalogue.OPERATIONS.stream()
                                 .filter(operation ->
@@ -101,7 +101,7 @@ public final class CatalogueResource {
     @GET
     @Path("{op}")
     public OperationEntry describeOperation(@PathParam("op") String name, @Context RoutingContext routing) {
-        PipelineShelf pipelines = shelves.pipelinesOf(RequestTenant.of(routing));
+        PipelineRegistry pipelines = registries.pipelinesOf(RequestTenant.of(routing));
         return pipelines
                 .lookUp(name)
                 .map(OperationEntry::of)

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.http.transfer.RequestTenant;
-import io.warpline.kafka.KafkaDoor;
+import io.warpline.kafka.KafkaSource;
 import io.warpline.kafka.replay.DeadLetters;
 import io.warpline.kafka.replay.LetterEntry;
 import io.warpline.kafka.replay.LetterId;
@@ -57,10 +57,10 @@ public final class DeadLetterResource {
             List<DeadLetters.Skip> skips,
             @Nullable String next) {}
 
-    private final Optional<KafkaDoor> door;
+    private final Optional<KafkaSource> source;
 
-    DeadLetterResource(Optional<KafkaDoor> door) {
-        this.door = door;
+    DeadLetterResource(Optional<KafkaSource> source) {
+        this.source = source;
     }
 
     @Operation(hidden = true)
@@ -131,7 +131,7 @@ public final class DeadLetterResource {
     }
 
     private DeadLetters lettersOf(RoutingContext routing) {
-        return door.orElseThrow(() -> Problem.of(
+        return source.orElseThrow(() -> Problem.of(
                         Code.NOT_FOUND, "There are no dead letters, since KAFKA_BOOTSTRAP_SERVERS is not set."))
                 .deadLettersFor(RequestTenant.of(routing));
     }

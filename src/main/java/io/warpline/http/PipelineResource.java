@@ -3,8 +3,8 @@ package io.warpline.http;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
+import io.warpline.service.Registries;
 import io.warpline.service.SavedPipeline;
-import io.warpline.service.Shelves;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -20,15 +20,15 @@ import java.util.List;
 public final class PipelineResource {
     public record PipelineListing(List<CatalogueResource.OperationEntry> pipelines) {}
 
-    private final Shelves shelves;
+    private final Registries registries;
 
     PipelineResource(JobService service) {
-        this.shelves = service.shelves();
+        this.registries = service.registries();
     }
 
     @GET
     public PipelineListing listPipelines(@Context RoutingContext routing) {
-        return new PipelineListing(shelves.pipelinesOf(RequestTenant.of(routing)).list().stream()
+        return new PipelineListing(registries.pipelinesOf(RequestTenant.of(routing)).list().stream()
                 .map(CatalogueResource.OperationEntry::of)
                 .toList());
     }
@@ -37,13 +37,14 @@ public final class PipelineResource {
     @Path("{name}")
     @Produces(MediaType.APPLICATION_JSON)
     public Response readPipeline(@PathParam("name") String name, @Context RoutingContext routing) {
-        SavedPipeline pipeline = shelves.pipelinesOf(RequestTenant.of(routing)).get(name);
+        SavedPipeline pipeline =
+                registries.pipelinesOf(RequestTenant.of(routing)).get(name);
         return Response.ok(pipeline.json()).tag(pipeline.version()).build();
     }
 
     @DELETE
     @Path("{name}")
     public void deletePipeline(@PathParam("name") String name, @Context RoutingContext routing) {
-        shelves.deletePipeline(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
+        registries.deletePipeline(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
     }
 }

@@ -16,7 +16,7 @@ public final class ProblemMappers {
     public Response problem(Problem problem, HttpServerRequest request) {
         ProblemBody body = ProblemBody.of(String.valueOf(request.path()), problem);
         return Response.status(problem.code().status())
-                .header("Retry-After", problem.code().isPassing() ? Refusal.RETRY_AFTER_SECONDS : null)
+                .header("Retry-After", problem.code().isRetryable() ? Refusal.RETRY_AFTER_SECONDS : null)
                 .type(body.mediaType())
                 .entity(body.bytes().getBytes())
                 .build();

@@ -9,8 +9,8 @@ import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
 import io.warpline.service.Precondition;
+import io.warpline.service.RegistryRequest;
 import io.warpline.service.Saved;
-import io.warpline.service.ShelfVisit;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResolvedHeaders;
 import io.warpline.wire.json.SavedPipelineReader;
@@ -29,12 +29,12 @@ final class RegistryExchange {
     }
 
     private final ClientConnection client;
-    private final ShelfVisit visit;
+    private final RegistryRequest visit;
     private final Exchange exchange;
 
     RegistryExchange(ClientConnection client, JobService service) {
         this.client = client;
-        this.visit = service.visit(client.tenant());
+        this.visit = service.openRegistryRequest(client.tenant());
         this.exchange = new Exchange(client, visit);
     }
 

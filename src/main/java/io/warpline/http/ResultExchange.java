@@ -9,7 +9,7 @@ import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
 import io.warpline.service.BackgroundJob;
 import io.warpline.service.JobService;
-import io.warpline.service.ResultVisit;
+import io.warpline.service.ResultRequest;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResolvedHeaders;
 import io.warpline.wire.json.StatusDocument;
@@ -22,13 +22,13 @@ final class ResultExchange {
 
     private final ClientConnection client;
     private final JobService service;
-    private final ResultVisit visit;
+    private final ResultRequest visit;
     private final Exchange exchange;
 
     ResultExchange(ClientConnection client, JobService service) {
         this.client = client;
         this.service = service;
-        this.visit = service.visitResult(client.tenant());
+        this.visit = service.openResultRequest(client.tenant());
         this.exchange = new Exchange(client, visit);
     }
 

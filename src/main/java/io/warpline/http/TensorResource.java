@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
-import io.warpline.service.Shelves;
+import io.warpline.service.Registries;
 import io.warpline.service.StoredTensor;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
@@ -51,15 +51,15 @@ public final class TensorResource {
         }
     }
 
-    private final Shelves shelves;
+    private final Registries registries;
 
     TensorResource(JobService service) {
-        this.shelves = service.shelves();
+        this.registries = service.registries();
     }
 
     @GET
     public TensorListing listTensors(@Context RoutingContext routing) {
-        return new TensorListing(shelves.tensorsOf(RequestTenant.of(routing)).list().stream()
+        return new TensorListing(registries.tensorsOf(RequestTenant.of(routing)).list().stream()
                 .map(TensorEntry::of)
                 .toList());
     }
@@ -67,6 +67,6 @@ public final class TensorResource {
     @DELETE
     @Path("{name}")
     public void deleteTensor(@PathParam("name") String name, @Context RoutingContext routing) {
-        shelves.deleteTensor(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
+        registries.deleteTensor(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
     }
 }

@@ -1,4 +1,4 @@
-/** The Kafka door: it opens the clients, watches the brokers, and gets each job its result. */
+/** Jobs from Kafka: it opens the clients, watches the brokers, and gets each job its result. */
 @NullMarked
 package io.warpline.kafka;
 

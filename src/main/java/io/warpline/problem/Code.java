@@ -48,7 +48,7 @@ public enum Code {
     }
 
     /** Whether the same job may succeed if it is sent again later. */
-    public boolean isPassing() {
+    public boolean isRetryable() {
         return this == OVERLOADED || this == UNAVAILABLE;
     }
 }

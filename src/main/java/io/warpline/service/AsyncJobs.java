@@ -67,7 +67,7 @@ public final class AsyncJobs {
             service.runner.cancel(id);
             // Otherwise the process that claimed it counts it.
             if (before.state() == JobStatus.State.QUEUED || service.isCountedWhenStored(id)) {
-                service.tallyOfStored(id, tenant, before.operation(), before.acceptedAt())
+                service.trackerOfStored(id, tenant, before.operation(), before.acceptedAt())
                         .cancel();
             }
             service.waits.ended(id);

@@ -7,6 +7,7 @@ import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
 import io.warpline.job.LinkedRoutine;
+import io.warpline.problem.Backoff;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.wire.Format;
@@ -25,7 +26,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job whose client does not wait: an asynchronous one, or a Kafka record's. A passing condition never ends it. It lets go of its
+ * A job whose client does not wait: an asynchronous one, or a Kafka record's. A retryable condition never ends it. It lets go of its
  * memory, pauses, and starts again from its body.
  *
  * <p>It belongs to one thread, on which it blocks. Only {@link #cancel} is for others.
@@ -43,52 +44,52 @@ public final class BackgroundJob implements AutoCloseable {
 
     /** Where each try finds the job. Any of these may block, or throw a {@link Problem}. */
     interface Origin {
-        JobHeaders heading();
+        JobHeaders headers();
 
         long bodyBytes();
 
         void copyBody(MemorySegment target);
 
-        Scope scope();
+        NameScope scope();
     }
 
     private final JobService service;
-    private final Allowance allowance;
-    private final JobTally tally;
+    private final ByteSemaphore semaphore;
+    private final JobTracker tracker;
     private final String tenant;
     private final Instant acceptedAt;
     private final Origin origin;
 
     private @Nullable Reservation lease;
-    private Allowance.@Nullable Share share;
+    private ByteSemaphore.@Nullable Share share;
     private JobOptions options = JobOptions.DEFAULT;
     private volatile boolean cancelled;
 
     /** What the job waits for. */
     private volatile @Nullable CompletableFuture<?> awaited;
 
-    BackgroundJob(JobService service, Allowance allowance, JobTally tally, Instant acceptedAt, Origin origin) {
+    BackgroundJob(JobService service, ByteSemaphore semaphore, JobTracker tracker, Instant acceptedAt, Origin origin) {
         this.service = service;
-        this.allowance = allowance;
-        this.tally = tally;
-        this.tenant = tally.tenant.name;
+        this.semaphore = semaphore;
+        this.tracker = tracker;
+        this.tenant = tracker.tenant.name;
         this.acceptedAt = acceptedAt;
         this.origin = origin;
     }
 
     /** Runs it among other jobs. */
     public End run() {
-        return persist(() -> service.solitude.inCompany(this::attempt));
+        return persist(() -> service.isolation.runShared(this::attempt));
     }
 
-    /** Runs a suspect, or fails it if it has been alone at too many {@code deaths}. It closes the turn. */
-    public End runAlone(Solitude.Turn turn, int deaths) {
-        if (deaths > 0) {
-            tally.accept();
+    /** Runs a suspect, or fails it if it has been alone at too many {@code crashes}. It closes the turn. */
+    public End runAlone(CrashIsolation.Turn turn, int crashes) {
+        if (crashes > 0) {
+            tracker.accept();
         }
         try (turn) {
             return persist(() -> {
-                turn.begin(deaths);
+                turn.begin(crashes);
                 return attempt();
             });
         }
@@ -101,7 +102,7 @@ public final class BackgroundJob implements AutoCloseable {
                 .addEnded(
                         storedId,
                         tenant,
-                        tally.label,
+                        tracker.label,
                         end.answer().toOutcome(end.format()),
                         end.answer().result().outputs()));
     }
@@ -109,9 +110,9 @@ public final class BackgroundJob implements AutoCloseable {
     /** Call it once the end has been delivered. */
     public void count(End end) {
         switch (end) {
-            case Succeeded succeeded -> tally.succeed(succeeded.answer().completion());
-            case Failed(Problem problem) -> tally.fail(problem);
-            case Abandoned() -> tally.abandon();
+            case Succeeded succeeded -> tracker.succeed(succeeded.answer().completion());
+            case Failed(Problem problem) -> tracker.fail(problem);
+            case Abandoned() -> tracker.abandon();
         }
     }
 
@@ -119,7 +120,7 @@ public final class BackgroundJob implements AutoCloseable {
     @Override
     public void close() {
         if (!service.isEnding()) {
-            tally.abandon();
+            tracker.abandon();
         }
         freeMemory();
     }
@@ -132,14 +133,14 @@ public final class BackgroundJob implements AutoCloseable {
         }
     }
 
-    /** Tries the work until no passing condition stops it. Empty if the job is given up first. */
+    /** Tries the work until no retryable condition stops it. Empty if the job is given up first. */
     <T> Optional<T> insist(Supplier<T> work) {
         Backoff backoff = new Backoff();
         while (true) {
             try {
                 return Optional.of(work.get());
             } catch (Problem problem) {
-                if (!mayPass(problem)) {
+                if (!isRetryable(problem)) {
                     throw problem;
                 }
             }
@@ -155,7 +156,7 @@ public final class BackgroundJob implements AutoCloseable {
         try {
             return storing.get();
         } catch (Problem problem) {
-            if (mayPass(problem)
+            if (isRetryable(problem)
                     && options.timeout()
                             .filter(timeout -> waited().compareTo(timeout) >= 0)
                             .isPresent()) {
@@ -168,8 +169,8 @@ public final class BackgroundJob implements AutoCloseable {
         }
     }
 
-    private static boolean mayPass(Problem problem) {
-        return problem.code().isPassing() || problem.code() == Code.INSUFFICIENT_STORAGE;
+    private static boolean isRetryable(Problem problem) {
+        return problem.code().isRetryable() || problem.code() == Code.INSUFFICIENT_STORAGE;
     }
 
     private End persist(Supplier<End> attempt) {
@@ -184,10 +185,10 @@ public final class BackgroundJob implements AutoCloseable {
         try {
             Reservation memory = service.admit(tenant);
             lease = memory;
-            Scope scope = origin.scope();
-            ResolvedHeaders resolved = origin.heading().resolveIn(name -> {
+            NameScope scope = origin.scope();
+            ResolvedHeaders resolved = origin.headers().resolveIn(name -> {
                 LinkedRoutine linked = scope.find(name);
-                tally.label = linked.label();
+                tracker.label = linked.label();
                 return linked;
             });
             long bodyBytes = origin.bodyBytes();
@@ -196,7 +197,7 @@ public final class BackgroundJob implements AutoCloseable {
             origin.copyBody(body);
             Format format = resolved.replyFormat(body);
             JobRequest request = JobReader.read(resolved, body, scope);
-            tally.label = request.linked().label();
+            tracker.label = request.linked().label();
             PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
             job.refuseKeeping();
             options = job.options;
@@ -204,7 +205,7 @@ public final class BackgroundJob implements AutoCloseable {
             Completion completion = complete(job);
             return new Succeeded(
                     new Answer(
-                            job.resultOf(tally.id, completion),
+                            job.resultOf(tracker.id, completion),
                             List.of(),
                             completion,
                             job.linked().revision()),
@@ -219,7 +220,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     /** Throws a {@link Problem} if the job's timeout passes first. */
     private void awaitShare(PlannedJob job) {
-        share = allowance.ask(tenant, job.sizeBytes());
+        share = semaphore.ask(tenant, job.sizeBytes());
         CompletableFuture<Boolean> granted = share.granted;
         while (!granted.isDone()) {
             CompletableFuture<Boolean> wait = granted.copy();
@@ -231,9 +232,9 @@ public final class BackgroundJob implements AutoCloseable {
     }
 
     private Completion complete(PlannedJob job) {
-        tally.markQueued();
+        tracker.markQueued();
         CompletableFuture<Completion> pending = job.submit(waited());
-        tally.accept();
+        tracker.accept();
         return await(pending);
     }
 

@@ -1,5 +1,6 @@
 package io.warpline.service;
 
+import io.warpline.problem.Backoff;
 import io.warpline.problem.Problem;
 import io.warpline.store.Claim;
 import io.warpline.store.JobQueue;
@@ -41,7 +42,7 @@ final class JobRunner {
 
     private final JobService service;
     private final JobQueue queue;
-    private final Allowance allowance;
+    private final ByteSemaphore semaphore;
     private final Map<String, BackgroundJob> running = new ConcurrentHashMap<>();
     private final AtomicLong runningBytes = new AtomicLong();
     private final AtomicInteger finished = new AtomicInteger();
@@ -60,7 +61,7 @@ final class JobRunner {
     JobRunner(JobService service) {
         this.service = service;
         this.queue = service.store.queue();
-        this.allowance = new Allowance(service.backgroundBytes());
+        this.semaphore = new ByteSemaphore(service.backgroundBytes());
     }
 
     void start() {
@@ -102,7 +103,7 @@ final class JobRunner {
     }
 
     private void work() {
-        long periodNanos = Upkeep.pollPeriod(service.store).toNanos();
+        long periodNanos = StoreMaintenance.pollPeriod(service.store).toNanos();
         long nextReview = System.nanoTime();
         while (!service.isEnding()) {
             try {
@@ -164,13 +165,14 @@ final class JobRunner {
     }
 
     private boolean startSuspect() {
-        Solitude.Turn turn = running.isEmpty() ? service.solitude.awaitTurn().orElse(null) : null;
+        CrashIsolation.Turn turn =
+                running.isEmpty() ? service.isolation.awaitTurn().orElse(null) : null;
         if (turn == null) {
             return false;
         }
         hasSuspects = false;
         try {
-            hasSuspects = start(queue::claimSuspect, (job, claim) -> job.runAlone(turn, claim.deaths()));
+            hasSuspects = start(queue::claimSuspect, (job, claim) -> job.runAlone(turn, claim.crashes()));
         } finally {
             if (!hasSuspects) {
                 turn.close();
@@ -185,14 +187,14 @@ final class JobRunner {
         try {
             List<Claim> claimed = service.isEnding() ? List.of() : claims.get();
             for (Claim claim : claimed) {
-                JobTally tally =
-                        service.tallyOfStored(claim.id(), claim.tenant(), claim.operation(), claim.acceptedAt());
-                tally.trace = claim.trace();
+                JobTracker tracker =
+                        service.trackerOfStored(claim.id(), claim.tenant(), claim.operation(), claim.acceptedAt());
+                tracker.trace = claim.trace();
                 BackgroundJob job =
-                        new BackgroundJob(service, allowance, tally, claim.acceptedAt(), new Stored(service, claim));
+                        new BackgroundJob(service, semaphore, tracker, claim.acceptedAt(), new Stored(service, claim));
                 cancel(claim.id());
                 running.put(claim.id(), job);
-                tally.tenant.claims.incrementAndGet();
+                tracker.tenant.claims.incrementAndGet();
                 runningBytes.addAndGet(claim.body().sizeBytes());
                 Thread.startVirtualThread(() -> see(claim, job, () -> run.apply(job, claim)));
             }
@@ -248,7 +250,7 @@ final class JobRunner {
 
     private record Stored(JobService service, Claim claim) implements BackgroundJob.Origin {
         @Override
-        public JobHeaders heading() {
+        public JobHeaders headers() {
             return claim.order().heading();
         }
 
@@ -263,8 +265,8 @@ final class JobRunner {
         }
 
         @Override
-        public Scope scope() {
-            return new Scope.Accepted(service.shelves, claim.tenant(), claim.order());
+        public NameScope scope() {
+            return new NameScope.Accepted(service.registries, claim.tenant(), claim.order());
         }
     }
 }

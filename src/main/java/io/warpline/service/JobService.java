@@ -7,6 +7,7 @@ import io.warpline.engine.schedule.DeviceLoad;
 import io.warpline.engine.schedule.Failures;
 import io.warpline.job.TraceContext;
 import io.warpline.ops.Planner;
+import io.warpline.problem.Backoff;
 import io.warpline.problem.Outage;
 import io.warpline.store.Store;
 import java.security.SecureRandom;
@@ -34,13 +35,13 @@ public final class JobService implements AutoCloseable {
     final Planner planner;
     final JobLimits limits;
     final Store store;
-    final Shelves shelves;
+    final Registries registries;
     final Tenants tenants;
-    final Solitude solitude = new Solitude(this::isEnding);
+    final CrashIsolation isolation = new CrashIsolation(this::isEnding);
     final JobWaits waits = new JobWaits();
     final JobRunner runner;
     private final List<JobListener> listeners;
-    private final Upkeep upkeep;
+    private final StoreMaintenance maintenance;
     private final List<Consumer<Duration>> streams = new CopyOnWriteArrayList<>();
 
     /** Random, so that ids differ between processes. */
@@ -51,7 +52,7 @@ public final class JobService implements AutoCloseable {
     private volatile boolean deviceLost;
 
     /**
-     * Loads the shelves, and takes over the store. No stored job runs before {@link #start}.
+     * Loads the registries, and takes over the store. No stored job runs before {@link #start}.
      *
      * @param lease how long this replica may be silent before others take its jobs
      */
@@ -67,34 +68,34 @@ public final class JobService implements AutoCloseable {
         this.store = store;
         this.limits = limits;
         this.listeners = listeners;
-        this.shelves = new Shelves(store, engine, limits.maxStoredBytes());
-        this.tenants = new Tenants(engine.hostMemory(), shelves, limits.tenantPercent());
+        this.registries = new Registries(store, engine, limits.maxStoredBytes());
+        this.tenants = new Tenants(engine.hostMemory(), registries, limits.tenantPercent());
         this.runner = new JobRunner(this);
-        this.upkeep = new Upkeep(this, lease);
+        this.maintenance = new StoreMaintenance(this, lease);
     }
 
     public void start() {
         var _ = engine.lost().thenRun(() -> deviceLost = true);
-        upkeep.start();
+        maintenance.start();
         runner.start();
     }
 
     /** Starts a job's record, and never fails. The caller must close the submission. */
     public Submission open(String tenant, @Nullable TraceContext trace) {
-        JobTally tally =
-                tally(idPrefix + Long.toHexString(jobCount.incrementAndGet()), JobSource.HTTP, tenant, Duration.ZERO);
-        tally.trace = trace;
-        return new Submission(this, tally);
+        JobTracker tracker =
+                tracker(idPrefix + Long.toHexString(jobCount.incrementAndGet()), JobSource.HTTP, tenant, Duration.ZERO);
+        tracker.trace = trace;
+        return new Submission(this, tracker);
     }
 
     /** The caller must close it. */
-    public ShelfVisit visit(String tenant) {
-        return new ShelfVisit(this, tenant);
+    public RegistryRequest openRegistryRequest(String tenant) {
+        return new RegistryRequest(this, tenant);
     }
 
     /** The caller must close it. */
-    public ResultVisit visitResult(String tenant) {
-        return new ResultVisit(this, tenant);
+    public ResultRequest openResultRequest(String tenant) {
+        return new ResultRequest(this, tenant);
     }
 
     public AsyncJobs asyncJobsOf(String tenant) {
@@ -119,16 +120,16 @@ public final class JobService implements AutoCloseable {
 
     /** What asynchronous jobs that have not ended take in the store, as of a second ago. */
     public long queuedBytes() {
-        return upkeep.totals().queuedBytes();
+        return maintenance.totals().queuedBytes();
     }
 
     public long retainedBytes() {
-        return upkeep.totals().endedBytes();
+        return maintenance.totals().endedBytes();
     }
 
     /** Asynchronous jobs that no process has claimed. */
     public long waitingJobs() {
-        return upkeep.totals().waitingJobs();
+        return maintenance.totals().waitingJobs();
     }
 
     public Tenants tenants() {
@@ -139,8 +140,8 @@ public final class JobService implements AutoCloseable {
         return engine.hostMemory();
     }
 
-    public Shelves shelves() {
-        return shelves;
+    public Registries registries() {
+        return registries;
     }
 
     public List<DeviceLoad> devices() {
@@ -162,32 +163,32 @@ public final class JobService implements AutoCloseable {
     public void handOver() {
         streams.forEach(stop -> stop.accept(LAST_DELIVERIES));
         if (runner.stop(LAST_DELIVERIES)) {
-            upkeep.leave();
+            maintenance.leave();
         }
     }
 
     @Override
     public void close() {
         draining = true;
-        upkeep.close();
-        shelves.close();
+        maintenance.close();
+        registries.close();
         store.close();
     }
 
-    JobTally tally(String id, JobSource source, String tenant, Duration age) {
-        return new JobTally(listeners, id, source, tenants.of(tenant), age);
+    JobTracker tracker(String id, JobSource source, String tenant, Duration age) {
+        return new JobTracker(listeners, id, source, tenants.of(tenant), age);
     }
 
-    /** The tally of a job in the store. */
-    JobTally tallyOfStored(String id, String tenant, String label, Instant acceptedAt) {
-        JobTally tally = tally(id, JobSource.HTTP, tenant, Duration.between(acceptedAt, Instant.now()));
-        tally.label = label;
+    /** The tracker of a job in the store. */
+    JobTracker trackerOfStored(String id, String tenant, String label, Instant acceptedAt) {
+        JobTracker tracker = tracker(id, JobSource.HTTP, tenant, Duration.between(acceptedAt, Instant.now()));
+        tracker.label = label;
         if (isCountedWhenStored(id)) {
-            tally.resume();
+            tracker.resume();
         } else {
-            tally.accept();
+            tracker.accept();
         }
-        return tally;
+        return tracker;
     }
 
     /** A job counts as accepted in the process that will end it. Only with a store of its own is that known from the start. */

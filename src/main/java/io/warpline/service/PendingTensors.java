@@ -11,13 +11,13 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The saved tensors whose present version a shelf has heard of, but has not opened. Until one is refused, the version before is
+ * The saved tensors whose present version a registry has heard of, but has not opened. Until one is refused, the version before is
  * served, since the request that replaced it has not been answered.
  */
 final class PendingTensors {
     private record Pending(Versions.Key key, @Nullable Problem refusal) {
         boolean isDamaged() {
-            return refusal != null && !refusal.code().isPassing();
+            return refusal != null && !refusal.code().isRetryable();
         }
     }
 
@@ -67,7 +67,7 @@ final class PendingTensors {
 
     /** Opening it has failed with this problem. */
     void refuse(Versions.Key key, Problem cause) {
-        Pending refused = new Pending(key, cause.code().isPassing() ? stale(key) : cause);
+        Pending refused = new Pending(key, cause.code().isRetryable() ? stale(key) : cause);
         byName.computeIfPresent(key.name(), (_, pending) -> pending.key.equals(key) ? refused : pending);
     }
 
@@ -84,7 +84,7 @@ final class PendingTensors {
         }
     }
 
-    /** Throws a passing {@link Problem} if a list of the tensors would be out of date. Returns the names that it must leave out. */
+    /** Throws a retryable {@link Problem} if a list of the tensors would be out of date. Returns the names that it must leave out. */
     Set<String> requireListable() {
         wanted().forEach(key -> requireServed(key.name()));
         return byName.values().stream()

@@ -15,11 +15,11 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * One object for each tenant, such as its shelf of tensors. Tokens can name any number of tenants, so idle ones are forgotten.
+ * One object for each tenant, such as its registry of tensors. Tokens can name any number of tenants, so idle ones are forgotten.
  *
  * <p>The objects are held in two generations, which lets a lookup read one map and write nothing. When the newer generation is full, the
  * older is let go, but for the objects that are occupied. One that was let go is still its tenant's for as long as any thread has it,
- * so a slow upload cannot end on a shelf that another has replaced.
+ * so a slow upload cannot end on a registry that another has replaced.
  */
 final class PerTenant<T> {
     /** A tenant is remembered until at least this many others have come. */

@@ -91,7 +91,7 @@ final class PlannedJob {
         try {
             var _ = service.engine.admit(plan, memory, tenant, options);
         } catch (Problem problem) {
-            if (!problem.code().isPassing()) {
+            if (!problem.code().isRetryable()) {
                 throw problem;
             }
         }

@@ -26,7 +26,7 @@ public final class Preload {
     private Preload() {}
 
     /** Throws an {@link IOException} that names the file, if one cannot be read or is refused. */
-    public static void run(Path folder, TensorShelf tensors, PipelineShelf pipelines) throws IOException {
+    public static void run(Path folder, TensorRegistry tensors, PipelineRegistry pipelines) throws IOException {
         for (Path file : filesIn(folder, TENSOR)) {
             try (MappedFile mapped = new MappedFile(file)) {
                 Tensor tensor = mapped.tensor();
@@ -41,7 +41,7 @@ public final class Preload {
     }
 
     /** A pipeline may need another that comes later, so those that are refused are tried again for as long as that helps. */
-    private static void savePipelines(List<Path> files, PipelineShelf pipelines) throws IOException {
+    private static void savePipelines(List<Path> files, PipelineRegistry pipelines) throws IOException {
         Map<Path, Problem> refused = new LinkedHashMap<>();
         for (Path file : files) {
             try {

@@ -5,7 +5,7 @@ import io.warpline.tensor.TensorType;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What a name on a {@link TensorShelf} stands for. */
+/** What a name on a {@link TensorRegistry} stands for. */
 public final class StoredTensor {
     final SharedTensor tensor;
     private final String name;

@@ -31,10 +31,10 @@ final class StoringJob implements Submission.Started {
     private static final Duration MAX_WAIT = Duration.ofMinutes(10);
 
     private final JobService service;
-    private final JobTally tally;
+    private final JobTracker tracker;
     private final Reservation memory;
     private final JobRequest request;
-    private final TensorShelf shelf;
+    private final TensorRegistry registry;
     private final JobOptions.Keeping keeping;
     private final List<String> names;
     private final TensorLocks.Lock lock;
@@ -46,22 +46,22 @@ final class StoringJob implements Submission.Started {
     private @Nullable PlannedJob planned;
 
     /** Checks the job, and queues it as soon as it has its lock. It never waits for that. */
-    StoringJob(JobService service, JobTally tally, Reservation memory, JobRequest request) {
+    StoringJob(JobService service, JobTracker tracker, Reservation memory, JobRequest request) {
         this.service = service;
-        this.tally = tally;
+        this.tracker = tracker;
         this.memory = memory;
         this.request = request;
-        this.shelf = service.shelves.tensorsOf(tally.tenant.name);
+        this.registry = service.registries.tensorsOf(tracker.tenant.name);
         // Only a plan names the outputs. This one holds no tensor, or each waiter would keep an old version alive.
         Set<String> reads = new HashSet<>();
-        PlannedJob draft = new PlannedJob(service, tally.tenant.name, memory, request, name -> {
+        PlannedJob draft = new PlannedJob(service, tracker.tenant.name, memory, request, name -> {
             reads.add(name);
-            return shelf.touch(name).tensor;
+            return registry.touch(name).tensor;
         });
         this.keeping = draft.options.keeping().orElseThrow();
         this.names = storedNames(draft.plan, keeping);
         requireRoomFor(draft.plan);
-        this.lock = shelf.locks.request(Set.copyOf(names), !Collections.disjoint(reads, names));
+        this.lock = registry.locks.request(Set.copyOf(names), !Collections.disjoint(reads, names));
         try {
             if (lock.granted.isDone()) {
                 submit(Duration.ZERO);
@@ -83,7 +83,7 @@ final class StoringJob implements Submission.Started {
     public Answer answer(String id, Completion completion) {
         try (lock) {
             PlannedJob job = requireNonNull(planned);
-            List<StoredTensor> kept = shelf.keep(id, names, completion.kept(), keeping.ttl(), updated);
+            List<StoredTensor> kept = registry.keep(id, names, completion.kept(), keeping.ttl(), updated);
             return new Answer(
                     job.resultOf(id, completion), kept, completion, job.linked().revision());
         }
@@ -116,8 +116,8 @@ final class StoringJob implements Submission.Started {
     }
 
     private void submit(Duration waited) {
-        PlannedJob job = new PlannedJob(service, tally.tenant.name, memory, request, name -> {
-            StoredTensor entry = shelf.use(name, memory);
+        PlannedJob job = new PlannedJob(service, tracker.tenant.name, memory, request, name -> {
+            StoredTensor entry = registry.use(name, memory);
             if (names.contains(name)) {
                 updated.add(entry);
             }
@@ -125,8 +125,8 @@ final class StoringJob implements Submission.Started {
         });
         planned = job;
         requireRoomFor(job.plan);
-        service.solitude.requireCompanyAllowed();
-        tally.markQueued();
+        service.isolation.requireNotIsolating();
+        tracker.markQueued();
         CompletableFuture<Completion> running = job.submit(waited);
         var _ = running.whenComplete((completion, failure) -> {
             if (failure == null) {
@@ -139,7 +139,7 @@ final class StoringJob implements Submission.Started {
     }
 
     private void requireRoomFor(Plan plan) {
-        shelf.requireRoomToKeep(
+        registry.requireRoomToKeep(
                 names, plan.outputs().stream().map(Plan.Output::type).toList());
     }
 

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 public final class StreamedJobs {
     private final JobService service;
     private final String tenant;
-    private final Allowance allowance;
+    private final ByteSemaphore semaphore;
 
     StreamedJobs(JobService service, String tenant, long limitBytes) {
         this.service = service;
         this.tenant = tenant;
-        this.allowance = new Allowance(Math.min(limitBytes, service.backgroundBytes()));
+        this.semaphore = new ByteSemaphore(Math.min(limitBytes, service.backgroundBytes()));
     }
 
     /** How many may be open at once. */
@@ -27,8 +27,8 @@ public final class StreamedJobs {
         return service.backgroundJobs();
     }
 
-    public Solitude solitude() {
-        return service.solitude;
+    public CrashIsolation isolation() {
+        return service.isolation;
     }
 
     /** Whether it is too late to start more. */
@@ -36,20 +36,20 @@ public final class StreamedJobs {
         return service.isEnding();
     }
 
-    /** It never fails: a {@link Problem} from {@code heading} is the job's. The caller must close the job. */
+    /** It never fails: a {@link Problem} from {@code headers} is the job's. The caller must close the job. */
     public BackgroundJob open(
             String id,
-            Supplier<JobHeaders> heading,
+            Supplier<JobHeaders> headers,
             String encoding,
             byte[] body,
             Instant consumedAt,
             @Nullable TraceContext trace) {
-        JobTally tally = service.tally(id, JobSource.KAFKA, tenant, Duration.between(consumedAt, Instant.now()));
-        tally.trace = trace;
-        return new BackgroundJob(service, allowance, tally, consumedAt, new BackgroundJob.Origin() {
+        JobTracker tracker = service.tracker(id, JobSource.KAFKA, tenant, Duration.between(consumedAt, Instant.now()));
+        tracker.trace = trace;
+        return new BackgroundJob(service, semaphore, tracker, consumedAt, new BackgroundJob.Origin() {
             @Override
-            public JobHeaders heading() {
-                return heading.get();
+            public JobHeaders headers() {
+                return headers.get();
             }
 
             @Override
@@ -64,8 +64,8 @@ public final class StreamedJobs {
             }
 
             @Override
-            public Scope scope() {
-                return new Scope.Present(service.shelves, tenant);
+            public NameScope scope() {
+                return new NameScope.Present(service.registries, tenant);
             }
         });
     }

@@ -20,8 +20,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One job's ticket, which also reports its outcome. */
-public final class Submission extends Ticket {
+/** One job's request, which also reports its outcome. */
+public final class Submission extends RequestScope {
 
     /** A job that is on its way to the engine. */
     public sealed interface Started permits PlainJob, StoringJob {
@@ -51,28 +51,28 @@ public final class Submission extends Ticket {
         }
     }
 
-    private final JobTally tally;
+    private final JobTracker tracker;
     private @Nullable Started started;
     private boolean deferred;
 
-    Submission(JobService service, JobTally tally) {
-        super(service, tally.tenant.name);
-        this.tally = tally;
+    Submission(JobService service, JobTracker tracker) {
+        super(service, tracker.tenant.name);
+        this.tracker = tracker;
     }
 
     public String id() {
-        return tally.id;
+        return tracker.id;
     }
 
     /** It hears of this job alone. */
     public void addListener(JobListener listener) {
-        tally.addListener(listener);
+        tracker.addListener(listener);
     }
 
     /** Finds the job's operation or pipeline, by which it is counted from now on. */
     public LinkedRoutine name(String operationName) {
-        LinkedRoutine found = service.shelves.pipelinesOf(tenant).find(operationName);
-        tally.label = found.label();
+        LinkedRoutine found = service.registries.pipelinesOf(tenant).find(operationName);
+        tracker.label = found.label();
         return found;
     }
 
@@ -82,21 +82,21 @@ public final class Submission extends Ticket {
      * @throws Problem if the job is refused
      */
     public Started start(ResolvedHeaders resolved, MemorySegment body) {
-        return start(() -> JobReader.read(resolved, body, service.shelves.pipelinesOf(tenant)));
+        return start(() -> JobReader.read(resolved, body, service.registries.pipelinesOf(tenant)));
     }
 
     /** The same for a body that the caller reads. */
     public Started start(Supplier<JobRequest> reader) {
         Reservation memory = lease();
         JobRequest request = reader.get();
-        tally.label = request.linked().label();
+        tracker.label = request.linked().label();
         if (JobOptions.asksToKeep(request.arguments())) {
-            return new StoringJob(service, tally, memory, request);
+            return new StoringJob(service, tracker, memory, request);
         }
-        TensorShelf shelf = service.shelves.tensorsOf(tenant);
-        PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> shelf.use(name, memory).tensor);
-        service.solitude.requireCompanyAllowed();
-        tally.markQueued();
+        TensorRegistry registry = service.registries.tensorsOf(tenant);
+        PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> registry.use(name, memory).tensor);
+        service.isolation.requireNotIsolating();
+        tracker.markQueued();
         return new PlainJob(job, job.submit(Duration.ZERO));
     }
 
@@ -106,10 +106,10 @@ public final class Submission extends Ticket {
      *
      * @param key the client's idempotency key, or empty
      */
-    public Callable<JobStatus> defer(JobHeaders heading, MemorySegment body, String key) {
+    public Callable<JobStatus> defer(JobHeaders headers, MemorySegment body, String key) {
         deferred = true;
         Reservation memory = lease();
-        return () -> new Acceptance(service, id(), tenant, memory, tally).accept(heading, body, key);
+        return () -> new AsyncIntake(service, id(), tenant, memory, tracker).accept(headers, body, key);
     }
 
     /** Calls one of the two on {@code home} when the job ends, unless the submission has been closed by then. */
@@ -119,7 +119,7 @@ public final class Submission extends Ticket {
             job.abandon();
             return;
         }
-        tally.accept();
+        tracker.accept();
         var _ = job.outcome()
                 .whenCompleteAsync(
                         (completion, failure) -> {
@@ -132,7 +132,7 @@ public final class Submission extends Ticket {
                             }
                             try {
                                 Answer answer = job.answer(id(), completion);
-                                tally.succeed(completion);
+                                tracker.succeed(completion);
                                 onAnswer.accept(answer);
                             } catch (RuntimeException e) {
                                 onFailure.accept(e);
@@ -144,7 +144,7 @@ public final class Submission extends Ticket {
     @Override
     public Problem fail(Throwable failure) {
         Problem problem = service.engine.problemOf(failure);
-        tally.fail(problem);
+        tracker.fail(problem);
         return super.fail(problem);
     }
 
@@ -152,7 +152,7 @@ public final class Submission extends Ticket {
     @Override
     public void close() {
         if (!deferred) {
-            tally.cancel();
+            tracker.cancel();
         }
         super.close();
         if (started != null) {

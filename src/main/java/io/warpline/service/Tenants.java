@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public final class Tenants {
     private static final int MAX_WAITING = 16_384;
 
-    private final Shelves shelves;
+    private final Registries registries;
     private final Labels labels = new Labels();
     private final PerTenant<Tenant> byName;
 
@@ -28,8 +28,8 @@ public final class Tenants {
     @GuardedBy("this")
     private Consumer<String> onLabel = _ -> {};
 
-    Tenants(HostMemory memory, Shelves shelves, int percent) {
-        this.shelves = shelves;
+    Tenants(HostMemory memory, Registries registries, int percent) {
+        this.registries = registries;
         Budget waits = new Budget(MAX_WAITING);
         // Kept outputs and downloads can hold a share for longer than its tenant is remembered.
         LoadingCache<String, HostShare> shares =
@@ -58,14 +58,14 @@ public final class Tenants {
     /** Of the stored tensors of the tenants with this label. */
     public long storedBytes(String label) {
         Stream<String> names = label.equals(LinkedRoutine.UNLABELLED)
-                ? shelves.tenants().stream().filter(name -> labels.of(name).equals(label))
+                ? registries.tenants().stream().filter(name -> labels.of(name).equals(label))
                 : Stream.of(label);
-        return names.mapToLong(name -> shelves.tensorsOf(name).usedBytes()).sum();
+        return names.mapToLong(name -> registries.tensorsOf(name).usedBytes()).sum();
     }
 
     /** Calls the watcher with each label that a tenant has, now and as more come. */
     public synchronized void watchLabels(Consumer<String> watcher) {
-        shelves.tenants().forEach(this::labelOf);
+        registries.tenants().forEach(this::labelOf);
         onLabel = onLabel.andThen(watcher);
         usedLabels.forEach(watcher);
     }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A replica's right to run a job. It lapses with the replica's lease, and a later claim has a higher {@code attempt}.
  *
- * @param deaths how often the job was running alone when a process died
+ * @param crashes how often the job was running alone when a process died
  * @param intactOrder null if it is damaged
  * @param reservedBytes the room that is kept for its result
  */
@@ -19,7 +19,7 @@ public record Claim(
         String operation,
         Instant acceptedAt,
         int attempt,
-        int deaths,
+        int crashes,
         @Nullable JobOrder intactOrder,
         Payload body,
         long reservedBytes) {

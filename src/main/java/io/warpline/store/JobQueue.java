@@ -113,7 +113,7 @@ public final class JobQueue {
     /**
      * Returns false, and changes nothing, if the job has been cancelled or taken over.
      *
-     * @throws Problem a passing one whenever a failure cannot be stored. The job has no other way to end, and running it again would
+     * @throws Problem a retryable one whenever a failure cannot be stored. The job has no other way to end, and running it again would
      *     not help, so it waits for the database to be mended.
      */
     public boolean finish(Claim claim, Outcome outcome, List<Tensor> outputs) {

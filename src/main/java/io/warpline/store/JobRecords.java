@@ -138,7 +138,7 @@ public final class JobRecords {
     /**
      * Records a job that ran without being queued here. If the id is known already, that job stays as it is.
      *
-     * @throws Problem a passing one if there is no room for it, which also shows as an outage, since its source must wait
+     * @throws Problem a retryable one if there is no room for it, which also shows as an outage, since its source must wait
      */
     public JobStatus addEnded(String id, String tenant, String operation, Outcome outcome, List<Tensor> outputs) {
         Optional<JobRecord> known = find(tenant, id);

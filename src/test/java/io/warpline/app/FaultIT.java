@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.warpline.problem.Backoff;
 import io.warpline.problem.Problem;
-import io.warpline.service.Backoff;
 import io.warpline.testing.Broker;
 import io.warpline.testing.Databases;
 import io.warpline.testing.Message;

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
-/** When offsets are committed, and what deaths and outages do. Each test has topics of its own, and each service a new data folder. */
+/** When offsets are committed, and what crashes and outages do. Each test has topics of its own, and each service a new data folder. */
 class DeliveryIT {
     private static final byte[] ONES = json("{'x': [1, 1]}");
 
@@ -102,10 +102,10 @@ class DeliveryIT {
         try (RunningService _ = start(settings)) {
             broker.await("poison.results", "innocent");
         }
-        for (int deaths = 0; deaths < 2; deaths++) {
+        for (int crashes = 0; crashes < 2; crashes++) {
             try (RunningService service = start(settings)) {
                 service.awaitJobsInFlight(1);
-                assertThat(broker.committed("poison").metadata()).contains("\"alone\":", "\"deaths\":" + deaths);
+                assertThat(broker.committed("poison").metadata()).contains("\"alone\":", "\"deaths\":" + crashes);
                 assertThat(broker.read("poison.results")).hasSize(1);
             }
         }

@@ -64,7 +64,7 @@ class StoringJobTest {
                 .pollDelay(Duration.ZERO)
                 .atMost(PATIENCE)
                 .until(() -> engine.hostMemory().jobsInFlight() == 0);
-        assertThat(service.shelves.tensorsOf(TENANT).locks.isWantedExclusively("c"))
+        assertThat(service.registries.tensorsOf(TENANT).locks.isWantedExclusively("c"))
                 .isFalse();
         service.close();
         engine.close();
@@ -96,7 +96,7 @@ class StoringJobTest {
     void aPipelineOfSeveralOutputsTakesTurnsWithUpdatesOfEach() {
         set("s.a", 1).finish();
         set("s.b", 2).finish();
-        service.shelves.pipelinesOf(TENANT).save("swap", json("""
+        service.registries.pipelinesOf(TENANT).save("swap", json("""
             {'inputs': ['x'], 'outputs': {'a': 'p', 'b': 'q'}, 'steps': [
               {'id': 'p', 'op': 'add', 'inputs': {'a': 'x', 'b': {'tensor': 's.b'}}},
               {'id': 'q', 'op': 'add', 'inputs': {'a': 'x', 'b': {'tensor': 's.a'}}}]}"""), NONE);
@@ -142,17 +142,17 @@ class StoringJobTest {
     void anUpdateDoesNotUndoADeletion() {
         Call running = add("c", 1);
         Call waiting = add("c", 1);
-        service.shelves.deleteTensor(TENANT, "c", NONE);
+        service.registries.deleteTensor(TENANT, "c", NONE);
         assertProblem(running::finish, Code.CONFLICT, "'c' was deleted");
         assertProblem(waiting::finish, Code.NOT_FOUND, "'c'");
-        assertThat(service.shelves.tensorsOf(TENANT).list()).isEmpty();
+        assertThat(service.registries.tensorsOf(TENANT).list()).isEmpty();
     }
 
     @Test
     void anUpdateDoesNotUndoAPut() {
         Call running = add("c", 1);
         Call waiting = add("c", 1);
-        service.shelves.tensorsOf(TENANT).save("c", Tensors.of(DType.FLOAT64, "1", 7), NONE);
+        service.registries.tensorsOf(TENANT).save("c", Tensors.of(DType.FLOAT64, "1", 7), NONE);
         assertProblem(running::finish, Code.CONFLICT, "PUT");
         assertProblem(waiting::finish, Code.CONFLICT, "PUT");
         assertThat(valueOf("c")).isEqualTo(7);
@@ -167,7 +167,7 @@ class StoringJobTest {
     }
 
     private double valueOf(String name) {
-        try (ShelfVisit visit = service.visit(TENANT)) {
+        try (RegistryRequest visit = service.openRegistryRequest(TENANT)) {
             return Tensors.reals(visit.readTensor(name).tensor())[0];
         }
     }
@@ -180,10 +180,10 @@ class StoringJobTest {
         Call(String op, String query, String text) {
             byte[] bytes = json(text);
             MemorySegment body = submission.reserveBody(bytes.length).segment().copyFrom(MemorySegment.ofArray(bytes));
-            JobHeaders heading = new JobHeaders(op, Query.parse(query), "", "");
+            JobHeaders headers = new JobHeaders(op, Query.parse(query), "", "");
             try {
                 submission.await(
-                        submission.start(heading.resolveIn(submission::name), body),
+                        submission.start(headers.resolveIn(submission::name), body),
                         ending::complete,
                         _ -> submission.close(),
                         failure -> problem = submission.fail(failure));

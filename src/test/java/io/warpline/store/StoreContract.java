@@ -166,23 +166,23 @@ abstract class StoreContract extends StoreRig {
         add("poison", 5, 1);
         add("innocent", 5, 1);
         Claim stale = store.queue().claim(9, 1000, _ -> 0).getFirst();
-        for (int deaths = 0; deaths <= 2; deaths++) {
+        for (int crashes = 0; crashes <= 2; crashes++) {
             restart();
-            assertThat(store.replicas().takeOver()).isEqualTo(deaths == 0 ? 2 : 1);
+            assertThat(store.replicas().takeOver()).isEqualTo(crashes == 0 ? 2 : 1);
             assertThat(store.queue().claim(9, 1000, _ -> 0)).isEmpty();
             assertThat(store.queue().claimSuspect())
-                    .extracting(Claim::id, Claim::deaths)
-                    .containsExactly(tuple("poison", deaths));
+                    .extracting(Claim::id, Claim::crashes)
+                    .containsExactly(tuple("poison", crashes));
         }
         assertThat(store.queue().finish(stale, SUCCESS, List.of(TENSOR))).isFalse();
         assertThat(store.queue().claimSuspect())
-                .extracting(Claim::id, Claim::deaths)
+                .extracting(Claim::id, Claim::crashes)
                 .containsExactly(tuple("innocent", 0));
         store.queue().giveBack(store.queue().claimed());
         restart();
         assertThat(store.replicas().takeOver()).isZero();
-        assertThat(store.queue().claimSuspect()).extracting(Claim::deaths).containsExactly(2);
-        assertThat(store.queue().claimSuspect()).extracting(Claim::deaths).containsExactly(0);
+        assertThat(store.queue().claimSuspect()).extracting(Claim::crashes).containsExactly(2);
+        assertThat(store.queue().claimSuspect()).extracting(Claim::crashes).containsExactly(0);
         assertThat(store.records().totals().queuedBytes()).isEqualTo(2 * (1 + Ledger.OVERHEAD_BYTES));
     }
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Problem;
-import io.warpline.service.PipelineShelf;
+import io.warpline.service.PipelineRegistry;
 import io.warpline.tensor.DType;
 import io.warpline.wire.kserve.InferenceTypes;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
             List<ConfigPort> output) {}
 
     /** Throws a {@link Problem} if there is none. */
-    static Model find(PipelineShelf pipelines, String name) {
+    static Model find(PipelineRegistry pipelines, String name) {
         Routine routine = pipelines.find(name).routine();
         List<Port> inputs = pipelines
                 .lookUp(name)

@@ -181,11 +181,11 @@ public final class ModelResource {
     }
 
     private Model find(String model, RoutingContext routing) {
-        return Model.find(service.shelves().pipelinesOf(RequestTenant.of(routing)), model);
+        return Model.find(service.registries().pipelinesOf(RequestTenant.of(routing)), model);
     }
 
     private Stream<String> namesOf(RoutingContext routing) {
-        var pipelines = service.shelves().pipelinesOf(RequestTenant.of(routing));
+        var pipelines = service.registries().pipelinesOf(RequestTenant.of(routing));
         return Stream.concat(
                 Catalogue.NAMES.stream().filter(name -> pipelines.lookUp(name).isEmpty()),
                 pipelines.list().stream().map(saved -> saved.definition().name()));

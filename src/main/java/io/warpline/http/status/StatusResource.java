@@ -118,7 +118,7 @@ public final class StatusResource {
 
     /** It changes when a pipeline is saved or deleted, which tells the page to read the catalogue again. */
     private String pipelinesDigestOf(String tenant) {
-        return DigestUtils.sha256Hex(service.shelves().pipelinesOf(tenant).list().stream()
+        return DigestUtils.sha256Hex(service.registries().pipelinesOf(tenant).list().stream()
                 .map(SavedPipeline::version)
                 .collect(Collectors.joining(",")));
     }

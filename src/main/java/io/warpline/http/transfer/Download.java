@@ -6,7 +6,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.warpline.connection.Connection;
 import io.warpline.connection.HttpLimits;
-import io.warpline.service.Ticket;
+import io.warpline.service.RequestScope;
 import io.warpline.wire.Format;
 import io.warpline.wire.bytes.ResultBody;
 import java.lang.foreign.MemorySegment;
@@ -27,13 +27,13 @@ public final class Download {
     private static final long MAX_WRITE_BYTES = HttpLimits.MIN_PROGRESS_BYTES / 4;
 
     private final ClientConnection client;
-    private final Ticket ticket;
+    private final RequestScope ticket;
     private final ResultBody body;
     private final Runnable onDelivery;
     private MemorySegment piece = MemorySegment.NULL;
     private long sentBytes;
 
-    private Download(ClientConnection client, Ticket ticket, ResultBody body, Runnable onDelivery) {
+    private Download(ClientConnection client, RequestScope ticket, ResultBody body, Runnable onDelivery) {
         this.onDelivery = onDelivery;
         this.client = client;
         this.ticket = ticket;
@@ -41,17 +41,17 @@ public final class Download {
     }
 
     /** Takes over {@code ticket}, and closes it once the socket is done with its memory. */
-    public static void send(ClientConnection client, Ticket ticket, Format format, ResultBody body) {
+    public static void send(ClientConnection client, RequestScope ticket, Format format, ResultBody body) {
         send(client, ticket, format.mediaType(), body);
     }
 
-    public static void send(ClientConnection client, Ticket ticket, String mediaType, ResultBody body) {
+    public static void send(ClientConnection client, RequestScope ticket, String mediaType, ResultBody body) {
         send(client, ticket, mediaType, body, () -> {});
     }
 
     /** {@code onDelivery} runs only if the socket has taken the whole body. */
     public static void send(
-            ClientConnection client, Ticket ticket, String mediaType, ResultBody body, Runnable onDelivery) {
+            ClientConnection client, RequestScope ticket, String mediaType, ResultBody body, Runnable onDelivery) {
         client.response().putHeader(HttpHeaders.CONTENT_TYPE, mediaType);
         new Download(client, ticket, body, onDelivery).begin();
     }

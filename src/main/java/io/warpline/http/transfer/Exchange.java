@@ -6,8 +6,8 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.Json;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.service.Answer;
+import io.warpline.service.RequestScope;
 import io.warpline.service.Submission;
-import io.warpline.service.Ticket;
 import io.warpline.wire.Compression;
 import io.warpline.wire.Format;
 import io.warpline.wire.bytes.ResultBody;
@@ -21,10 +21,10 @@ import java.util.function.Supplier;
 /** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload} and {@link #await}. */
 public final class Exchange {
     final ClientConnection client;
-    final Ticket ticket;
+    final RequestScope ticket;
 
     /** Takes over {@code ticket}. */
-    public Exchange(ClientConnection client, Ticket ticket) {
+    public Exchange(ClientConnection client, RequestScope ticket) {
         this.client = client;
         this.ticket = ticket;
         client.response().closeHandler(_ -> {

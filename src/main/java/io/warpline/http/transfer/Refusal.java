@@ -25,7 +25,7 @@ public final class Refusal {
         if (stalled) {
             response.putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         }
-        if (problem.code().isPassing()) {
+        if (problem.code().isRetryable()) {
             response.putHeader("Retry-After", RETRY_AFTER_SECONDS);
         }
         ProblemBody body = ProblemBody.of(client.path(), problem);

@@ -8,7 +8,7 @@ import io.warpline.connection.HttpLimits;
 import io.warpline.engine.memory.HostBuffer;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.service.Ticket;
+import io.warpline.service.RequestScope;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.wire.Compression;
 import java.lang.foreign.MemorySegment;
@@ -107,7 +107,7 @@ final class Upload implements BodyTap.Sink {
     }
 
     private void expand(MemorySegment sent) {
-        Ticket ticket = exchange.ticket;
+        RequestScope ticket = exchange.ticket;
         exchange.offload(
                 () -> {
                     long sizeBytes = compression.measure(sent, ticket.maxBodyBytes());

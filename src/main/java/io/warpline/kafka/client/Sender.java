@@ -1,7 +1,7 @@
 package io.warpline.kafka.client;
 
+import io.warpline.problem.Backoff;
 import io.warpline.problem.Outage;
-import io.warpline.service.Backoff;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;

@@ -1,6 +1,7 @@
 package io.warpline.kafka.consumer;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.warpline.kafka.client.Cluster;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stragglers offsets below {@code from} that were still unanswered
  * @param until no record from here on was started
- * @param deaths how often the record at the committed offset was running alone at a death
+ * @param crashes how often the record at the committed offset was running alone at a crash
  * @param alone the process that is running that record alone now
  * @param topicId null if another program, or the first release, made the commit
  */
@@ -24,7 +25,7 @@ record CommitMetadata(
         List<Long> stragglers,
         long from,
         long until,
-        int deaths,
+        @JsonProperty("deaths") int crashes,
         @Nullable String alone,
         @Nullable String topicId) {
     static final CommitMetadata NONE = settled(null);

@@ -22,7 +22,7 @@ final class Committer {
     /** The polling thread takes longer over a request only when the broker is away. */
     private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
 
-    /** How far the commits of all partitions reach ahead. More means fewer waits for one, and more suspects after a death. */
+    /** How far the commits of all partitions reach ahead. More means fewer waits for one, and more suspects after a crash. */
     private static final int LEAD_RECORDS = 2048;
 
     private static final int MIN_LEAD_RECORDS = 64;

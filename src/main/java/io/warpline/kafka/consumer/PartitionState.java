@@ -28,7 +28,7 @@ final class PartitionState {
     private final String topicId;
     private final String process;
 
-    /** What the predecessor left, with its own death counted. */
+    /** What the predecessor left, with its own crash counted. */
     private final CommitMetadata inherited;
 
     private final long firstOffset;
@@ -64,7 +64,7 @@ final class PartitionState {
                 left.stragglers(),
                 left.from(),
                 Math.min(left.until(), endOffset),
-                left.deaths() + (diedAlone ? 1 : 0),
+                left.crashes() + (diedAlone ? 1 : 0),
                 null,
                 topicId);
     }
@@ -104,8 +104,8 @@ final class PartitionState {
         return offset < coveredUntil;
     }
 
-    int deathsAt(long offset) {
-        return offset == firstOffset ? inherited.deaths() : 0;
+    int crashesAt(long offset) {
+        return offset == firstOffset ? inherited.crashes() : 0;
     }
 
     /** Has the next commit say whether the first unanswered record is running alone. */
@@ -171,7 +171,7 @@ final class PartitionState {
                         inherited.stragglers(),
                         inherited.from(),
                         inherited.until(),
-                        deathsAt(frontier()),
+                        crashesAt(frontier()),
                         alone,
                         topicId)
                 : CommitMetadata.settled(topicId);

@@ -2,7 +2,7 @@ package io.warpline.kafka.consumer;
 
 import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.record.JobRecord;
-import io.warpline.service.Backoff;
+import io.warpline.problem.Backoff;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

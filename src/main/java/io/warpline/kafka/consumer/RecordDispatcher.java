@@ -3,9 +3,9 @@ package io.warpline.kafka.consumer;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.kafka.record.JobRecord;
+import io.warpline.problem.Backoff;
 import io.warpline.service.BackgroundJob;
-import io.warpline.service.Backoff;
-import io.warpline.service.Solitude;
+import io.warpline.service.CrashIsolation;
 import io.warpline.service.StreamedJobs;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
@@ -81,7 +81,7 @@ final class RecordDispatcher {
     private void runAlone(Fetched fetched, ConsumerRecord<byte[], byte[]> record) {
         PartitionState state = fetched.state();
         long offset = record.offset();
-        AtomicReference<Solitude.@Nullable Turn> turn = new AtomicReference<>();
+        AtomicReference<CrashIsolation.@Nullable Turn> turn = new AtomicReference<>();
         throttle.halt(true);
         // The place comes first, since the jobs that hold the others cannot end during a turn.
         places.acquireUninterruptibly();
@@ -89,10 +89,10 @@ final class RecordDispatcher {
             turn.set(state.frontier() == offset ? takeTurn(state) : null);
             return turn.get() != null;
         })) {
-            try (Solitude.Turn taken = requireNonNull(turn.get())) {
+            try (CrashIsolation.Turn taken = requireNonNull(turn.get())) {
                 answer(fetched, record, job -> {
                     try {
-                        return job.runAlone(taken, state.deathsAt(offset));
+                        return job.runAlone(taken, state.crashesAt(offset));
                     } finally {
                         if (!jobs.isEnding()) {
                             state.setAlone(false);
@@ -107,8 +107,8 @@ final class RecordDispatcher {
     }
 
     /** Null unless no other job runs, and the broker has on record that the first unanswered one does. */
-    private Solitude.@Nullable Turn takeTurn(PartitionState state) {
-        Solitude.Turn turn = jobs.solitude().awaitTurn().orElse(null);
+    private CrashIsolation.@Nullable Turn takeTurn(PartitionState state) {
+        CrashIsolation.Turn turn = jobs.isolation().awaitTurn().orElse(null);
         if (turn == null) {
             return null;
         }
@@ -128,7 +128,7 @@ final class RecordDispatcher {
             JobRecord record = new JobRecord(consumed, state.idOf(consumed.offset()), fetched.refusal());
             try (BackgroundJob job = jobs.open(
                     record.label(),
-                    record::heading,
+                    record::jobHeaders,
                     record.encoding(),
                     record.body(),
                     fetched.consumedAt(),

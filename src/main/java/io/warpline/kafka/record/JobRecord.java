@@ -84,7 +84,7 @@ public final class JobRecord {
     }
 
     /** Throws a {@link Problem} if the record or its query cannot be read. */
-    public JobHeaders heading() {
+    public JobHeaders jobHeaders() {
         if (refusal != null) {
             throw refusal;
         }

@@ -70,19 +70,19 @@ class PartitionStateTest {
     @Test
     void onlyAnotherProcessesDeathWhileAloneCounts() {
         OffsetAndMetadata last = opened("first", null, 5, 6).progress(10).orElseThrow();
-        for (int deaths = 0; deaths <= 2; deaths++) {
-            PartitionState heir = opened("heir" + deaths, last, 5, 6);
-            assertThat(List.of(heir.deathsAt(5), heir.deathsAt(6))).containsExactly(deaths, 0);
+        for (int crashes = 0; crashes <= 2; crashes++) {
+            PartitionState heir = opened("heir" + crashes, last, 5, 6);
+            assertThat(List.of(heir.crashesAt(5), heir.crashesAt(6))).containsExactly(crashes, 0);
             heir.setAlone(true);
             last = heir.progress(10).orElseThrow();
-            assertThat(opened("heir" + deaths, last, 5, 6).deathsAt(5)).isEqualTo(deaths);
-            assertThat(opened("successor", heir.end(), 5, 6).deathsAt(5)).isEqualTo(deaths);
+            assertThat(opened("heir" + crashes, last, 5, 6).crashesAt(5)).isEqualTo(crashes);
+            assertThat(opened("successor", heir.end(), 5, 6).crashesAt(5)).isEqualTo(crashes);
         }
         PartitionState heir = opened("last", last, 5, 6);
         heir.answered(5);
         PartitionState next = opened("next", heir.progress(10).orElseThrow(), 6);
         assertThat(next.isSuspect(6)).isTrue();
-        assertThat(next.deathsAt(6)).isZero();
+        assertThat(next.crashesAt(6)).isZero();
     }
 
     @Test
@@ -114,7 +114,7 @@ class PartitionStateTest {
                 .isFalse();
         PartitionState heir = opened("heir", released, 5, 6, 7, 8);
         assertThat(LongStream.range(0, 20).filter(heir::isSuspect)).containsExactly(5L, 7L, 8L);
-        assertThat(heir.deathsAt(5)).isEqualTo(2);
+        assertThat(heir.crashesAt(5)).isEqualTo(2);
     }
 
     @Test

@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One tenant's saved pipelines, and what the name of an operation means to that tenant. */
-public final class PipelineShelf implements LinkedRoutine.Library {
+public final class PipelineRegistry implements LinkedRoutine.Library {
     static final int MAX_PIPELINES = 10_000;
     static final long MAX_TOTAL_BYTES = 32 << 20;
     static final int MAX_NESTING = 8;
@@ -39,16 +39,16 @@ public final class PipelineShelf implements LinkedRoutine.Library {
     private final Labels labels;
 
     /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
-    private volatile Edition edition = new Edition(Map.of(), Map.of());
+    private volatile Snapshot snapshot = new Snapshot(Map.of(), Map.of());
 
     /** Those that asynchronous jobs were accepted with, by their versions. */
-    private final Cache<Map<String, String>, Edition> acceptedEditions = Caffeine.newBuilder()
+    private final Cache<Map<String, String>, Snapshot> acceptedSnapshots = Caffeine.newBuilder()
             .maximumWeight(MAX_TOTAL_BYTES)
             .expireAfterAccess(Duration.ofMinutes(1))
-            .<Map<String, String>, Edition>weigher((_, accepted) -> (int) accepted.sizeBytes())
+            .<Map<String, String>, Snapshot>weigher((_, accepted) -> (int) accepted.sizeBytes())
             .build();
 
-    PipelineShelf(String tenant, PerTenant.Slot slot, Store store, Labels labels) {
+    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels) {
         this.tenant = tenant;
         this.slot = slot;
         this.store = store;
@@ -57,21 +57,21 @@ public final class PipelineShelf implements LinkedRoutine.Library {
 
     @Override
     public LinkedRoutine find(String name) {
-        return edition.find(name);
+        return snapshot.find(name);
     }
 
     /** Throws a {@link Problem} if it is damaged. */
     public Optional<SavedPipeline> lookUp(String name) {
-        return Optional.ofNullable(edition.lookUp(name));
+        return Optional.ofNullable(snapshot.lookUp(name));
     }
 
     public SavedPipeline get(String name) {
-        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, edition.saved.keySet()));
+        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, snapshot.saved.keySet()));
     }
 
     /** By name. */
     public List<SavedPipeline> list() {
-        return List.copyOf(new TreeMap<>(edition.saved).values());
+        return List.copyOf(new TreeMap<>(snapshot.saved).values());
     }
 
     /** Throws a {@link Problem} if the condition does not hold now, which spares a write that is bound to fail. It may block. */
@@ -83,7 +83,7 @@ public final class PipelineShelf implements LinkedRoutine.Library {
     }
 
     synchronized void delete(String name, Precondition condition) {
-        if (!edition.damaged.containsKey(name)) {
+        if (!snapshot.damaged.containsKey(name)) {
             var _ = get(name);
         }
         store.versions().deletePipeline(tenant, name, version -> {
@@ -92,22 +92,22 @@ public final class PipelineShelf implements LinkedRoutine.Library {
             }
             condition.require(KIND, name, version);
         });
-        Map<String, SavedPipeline> rest = new HashMap<>(edition.saved);
+        Map<String, SavedPipeline> rest = new HashMap<>(snapshot.saved);
         rest.remove(name);
-        edition = edition.after(name, rest);
+        snapshot = snapshot.after(name, rest);
     }
 
     /** Checks a document from {@link SavedPipelineReader#compact}, and makes it a new, durable version. It blocks on the disk. */
     synchronized Saved<SavedPipeline> save(String name, byte[] document, Precondition condition) {
         Versions.Key key = Versions.Key.ofNewPipeline(tenant, NameRule.STORED.check(KIND, name), document);
-        Map<String, SavedPipeline> next = new HashMap<>(edition.saved);
+        Map<String, SavedPipeline> next = new HashMap<>(snapshot.saved);
         SavedPipeline pipeline = new SavedPipeline(key, document);
         if (next.put(name, pipeline) == null
-                && !edition.damaged.containsKey(name)
+                && !snapshot.damaged.containsKey(name)
                 && Catalogue.lookUp(name).isPresent()) {
             throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
         }
-        Edition changed = edition.after(name, next);
+        Snapshot changed = snapshot.after(name, next);
         if (next.size() > MAX_PIPELINES || changed.sizeBytes() > MAX_TOTAL_BYTES) {
             throw Problem.tooLarge(
                     "Up to %d pipelines may be saved, with %s in all. Delete some.",
@@ -119,7 +119,7 @@ public final class PipelineShelf implements LinkedRoutine.Library {
                 store.versions().savePipeline(key, document, version -> condition.require(KIND, name, version));
         labels.add(name);
         // Not the one that was checked, which has linked the pipeline before it had its label.
-        edition = edition.after(name, next);
+        snapshot = snapshot.after(name, next);
         slot.filled();
         return new Saved<>(pipeline, replaces);
     }
@@ -132,31 +132,31 @@ public final class PipelineShelf implements LinkedRoutine.Library {
                 next.put(key.name(), present(key.name(), key.version()).orElseGet(() -> load(key)));
                 labels.add(key.name());
             } catch (Problem problem) {
-                if (problem.code().isPassing()) {
+                if (problem.code().isRetryable()) {
                     throw problem;
                 }
                 damaged.put(key.name(), problem);
             }
         }
-        if (!next.equals(edition.saved) || !damaged.keySet().equals(edition.damaged.keySet())) {
-            edition = new Edition(next, damaged);
+        if (!next.equals(snapshot.saved) || !damaged.keySet().equals(snapshot.damaged.keySet())) {
+            snapshot = new Snapshot(next, damaged);
             slot.filled();
         }
     }
 
     boolean isOccupied() {
-        return !edition.saved.isEmpty() || !edition.damaged.isEmpty();
+        return !snapshot.saved.isEmpty() || !snapshot.damaged.isEmpty();
     }
 
-    Edition edition() {
-        return edition;
+    Snapshot snapshot() {
+        return snapshot;
     }
 
     /** One in which these names have these versions, and any other name is a built-in's. It may block. */
-    Edition editionOf(Map<String, String> versions) {
-        return acceptedEditions.get(
+    Snapshot snapshotOf(Map<String, String> versions) {
+        return acceptedSnapshots.get(
                 versions,
-                _ -> new Edition(
+                _ -> new Snapshot(
                         versions.entrySet().stream()
                                 .collect(Collectors.toMap(
                                         Map.Entry::getKey,
@@ -168,12 +168,12 @@ public final class PipelineShelf implements LinkedRoutine.Library {
 
     /** Whether this very document has been saved under the name. */
     boolean holds(String name, byte[] document) {
-        SavedPipeline saved = edition.saved.get(name);
+        SavedPipeline saved = snapshot.saved.get(name);
         return saved != null && Arrays.equals(saved.text, document);
     }
 
     private Optional<SavedPipeline> present(String name, String version) {
-        return Optional.ofNullable(edition.saved.get(name))
+        return Optional.ofNullable(snapshot.saved.get(name))
                 .filter(saved -> saved.version().equals(version));
     }
 
@@ -187,21 +187,21 @@ public final class PipelineShelf implements LinkedRoutine.Library {
     }
 
     /** The pipelines of one moment. */
-    final class Edition {
+    final class Snapshot {
         final Map<String, SavedPipeline> saved;
         final Map<String, Problem> damaged;
         private final Map<String, LinkedRoutine> linkedByName = new ConcurrentHashMap<>();
 
-        Edition(Map<String, SavedPipeline> saved, Map<String, Problem> damaged) {
+        Snapshot(Map<String, SavedPipeline> saved, Map<String, Problem> damaged) {
             this.saved = saved;
             this.damaged = damaged;
         }
 
         /** The next one, once this name has been saved or deleted. */
-        Edition after(String name, Map<String, SavedPipeline> next) {
+        Snapshot after(String name, Map<String, SavedPipeline> next) {
             Map<String, Problem> others = new HashMap<>(damaged);
             others.remove(name);
-            return new Edition(next, others);
+            return new Snapshot(next, others);
         }
 
         @Nullable

@@ -8,20 +8,20 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * Lets a job that may have killed a process run with no other, so that the next death has one suspect. Asynchronous and Kafka jobs
- * wait for it. Synchronous jobs cannot wait, so they go on, and are refused only while another death would fail the suspect.
+ * Lets a job that may have killed a process run with no other, so that the next crash has one suspect. Asynchronous and Kafka jobs
+ * wait for it. Synchronous jobs cannot wait, so they go on, and are refused only while another crash would fail the suspect.
  */
-public final class Solitude {
-    /** A job that was running alone at this many deaths fails. */
-    public static final int MAX_DEATHS = 2;
+public final class CrashIsolation {
+    /** A job that was running alone at this many crashes fails. */
+    public static final int MAX_CRASHES = 2;
 
     private static final int EVERYONE = Integer.MAX_VALUE;
 
     private final Semaphore places = new Semaphore(EVERYONE, true);
     private final BooleanSupplier isEnding;
-    private volatile boolean refusesCompany;
+    private volatile boolean refusesOthers;
 
-    Solitude(BooleanSupplier isEnding) {
+    CrashIsolation(BooleanSupplier isEnding) {
         this.isEnding = isEnding;
     }
 
@@ -30,14 +30,14 @@ public final class Solitude {
         private boolean isOver;
 
         /** Call it before the suspect runs. Throws the job's {@link Problem} if it may not. */
-        void begin(int deaths) {
-            if (deaths >= MAX_DEATHS) {
+        void begin(int crashes) {
+            if (crashes >= MAX_CRASHES) {
                 throw Problem.of(
                         Code.INTERNAL,
                         "The service died %d times while this job was the only one running, so it is not run again. It may need more memory than the machine has.",
-                        deaths);
+                        crashes);
             }
-            refusesCompany = deaths == MAX_DEATHS - 1;
+            refusesOthers = crashes == MAX_CRASHES - 1;
         }
 
         /** Closing again does nothing. */
@@ -45,7 +45,7 @@ public final class Solitude {
         public void close() {
             if (!isOver) {
                 isOver = true;
-                refusesCompany = false;
+                refusesOthers = false;
                 places.release(EVERYONE);
             }
         }
@@ -62,7 +62,7 @@ public final class Solitude {
         return Optional.of(turn);
     }
 
-    <T> T inCompany(Supplier<T> work) {
+    <T> T runShared(Supplier<T> work) {
         places.acquireUninterruptibly();
         try {
             return work.get();
@@ -71,8 +71,8 @@ public final class Solitude {
         }
     }
 
-    void requireCompanyAllowed() {
-        if (refusesCompany) {
+    void requireNotIsolating() {
+        if (refusesOthers) {
             throw Problem.of(
                     Code.UNAVAILABLE, "A job that may have crashed the service is being run alone. Try again shortly.");
         }

@@ -18,11 +18,11 @@ import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
 /** Who the settings let in. */
-record Admission(Authenticator authenticator, Origins origins, Operators operators, int tenantPercent) {
-    private static final Logger LOG = Logger.getLogger(Admission.class);
+record AccessPolicy(Authenticator authenticator, Origins origins, Operators operators, int tenantPercent) {
+    private static final Logger LOG = Logger.getLogger(AccessPolicy.class);
 
     /** Refuses to start a service that would be open to the network by accident. {@code host} is where it will listen. */
-    static Admission of(Settings settings, String host) {
+    static AccessPolicy of(Settings settings, String host) {
         boolean isLoopback = isLoopback(host);
         boolean isOpen = !settings.authenticates();
         if (isOpen && !isLoopback) {
@@ -30,7 +30,7 @@ record Admission(Authenticator authenticator, Origins origins, Operators operato
         }
         KeyRule rule = isLoopback ? KeyRule.LOOPBACK : KeyRule.NETWORK;
         Origins origins = new Origins(isOpen, settings.allowedHosts().orElse(List.of()));
-        return new Admission(
+        return new AccessPolicy(
                 new Authenticator(keysOf(settings, rule), tokensOf(settings)),
                 origins,
                 new Operators(settings.metricsKey().orElse(null), rule, isOpen ? origins : null),

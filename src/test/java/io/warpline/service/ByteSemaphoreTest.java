@@ -13,19 +13,19 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class AllowanceTest {
+class ByteSemaphoreTest {
 
-    private final Allowance allowance = new Allowance(1600);
+    private final ByteSemaphore semaphore = new ByteSemaphore(1600);
 
     @Test
     void jobsOnManyThreadsAllGetTheirTurnWithinTheLimit() {
-        Allowance shared = new Allowance(1000);
+        ByteSemaphore shared = new ByteSemaphore(1000);
         AtomicInteger holders = new AtomicInteger();
         List<Callable<Integer>> threads = Stream.of("a", "a", "a", "b", "b", "c")
                 .<Callable<Integer>>map(tenant -> () -> {
                     int most = 0;
                     for (int job = 0; job < 1000; job++) {
-                        try (Allowance.Share share = shared.ask(tenant, 400)) {
+                        try (ByteSemaphore.Share share = shared.ask(tenant, 400)) {
                             share.granted.get(Server.PATIENCE.toSeconds(), TimeUnit.SECONDS);
                             most = Math.max(most, holders.incrementAndGet());
                             LockSupport.parkNanos(1);
@@ -44,16 +44,16 @@ class AllowanceTest {
 
     @Test
     void aTinyJobDoesNotWaitBehindAnotherTenantsBacklog() {
-        List<Allowance.Share> backlog = ask("heavy", 800, 10);
+        List<ByteSemaphore.Share> backlog = ask("heavy", 800, 10);
 
         assertThat(granted(backlog)).isEqualTo(2);
-        assertThat(allowance.ask("light", 1).granted).isDone();
+        assertThat(semaphore.ask("light", 1).granted).isDone();
     }
 
     @Test
     void roomGoesToTheTenantThatHoldsLeast() {
-        List<Allowance.Share> backlog = ask("early", 800, 10);
-        List<Allowance.Share> later = ask("late", 800, 2);
+        List<ByteSemaphore.Share> backlog = ask("early", 800, 10);
+        List<ByteSemaphore.Share> later = ask("late", 800, 2);
 
         backlog.get(0).close();
         assertThat(List.of(granted(backlog), granted(later))).containsExactly(2L, 1L);
@@ -63,11 +63,11 @@ class AllowanceTest {
 
     @Test
     void aLargeJobIsNotOvertakenForEver() {
-        List<Allowance.Share> running = ask("busy", 400, 4);
-        Allowance.Share large = allowance.ask("patient", 5000);
-        List<Allowance.Share> following = ask("busy", 400, 4);
+        List<ByteSemaphore.Share> running = ask("busy", 400, 4);
+        ByteSemaphore.Share large = semaphore.ask("patient", 5000);
+        List<ByteSemaphore.Share> following = ask("busy", 400, 4);
 
-        running.subList(0, 3).forEach(Allowance.Share::close);
+        running.subList(0, 3).forEach(ByteSemaphore.Share::close);
 
         assertThat(large.granted).isDone();
         assertThat(granted(following)).isZero();
@@ -76,8 +76,8 @@ class AllowanceTest {
     @Test
     void aJobThatLeavesTheQueueHoldsUpNoOther() {
         ask("tenant", 1000, 1);
-        Allowance.Share leaving = allowance.ask("tenant", 1000);
-        Allowance.Share behind = allowance.ask("tenant", 500);
+        ByteSemaphore.Share leaving = semaphore.ask("tenant", 1000);
+        ByteSemaphore.Share behind = semaphore.ask("tenant", 500);
         assertThat(behind.granted).isNotDone();
 
         leaving.close();
@@ -90,18 +90,18 @@ class AllowanceTest {
         ask("heavy", 800, 3);
 
         assertThat(granted(Stream.of("a", "b", "c", "d", "e")
-                        .map(tenant -> allowance.ask(tenant, 100))
+                        .map(tenant -> semaphore.ask(tenant, 100))
                         .toList()))
                 .isEqualTo(4);
     }
 
-    private List<Allowance.Share> ask(String tenant, long sizeBytes, int jobs) {
-        return Stream.generate(() -> allowance.ask(tenant, sizeBytes))
+    private List<ByteSemaphore.Share> ask(String tenant, long sizeBytes, int jobs) {
+        return Stream.generate(() -> semaphore.ask(tenant, sizeBytes))
                 .limit(jobs)
                 .toList();
     }
 
-    private static long granted(List<Allowance.Share> shares) {
+    private static long granted(List<ByteSemaphore.Share> shares) {
         return shares.stream().filter(share -> share.granted.isDone()).count();
     }
 }

@@ -1,4 +1,4 @@
-package io.warpline.service;
+package io.warpline.problem;
 
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It belongs to its front door's thread. Only what may block runs elsewhere, under a {@link #hold}.
  */
-public abstract sealed class Ticket implements AutoCloseable permits Submission, ShelfVisit, ResultVisit {
+public abstract sealed class RequestScope implements AutoCloseable permits Submission, RegistryRequest, ResultRequest {
     final JobService service;
     final String tenant;
     private @Nullable Reservation lease;
     private boolean closed;
 
-    Ticket(JobService service, String tenant) {
+    RequestScope(JobService service, String tenant) {
         this.service = service;
         this.tenant = tenant;
     }
@@ -47,7 +47,7 @@ public abstract sealed class Ticket implements AutoCloseable permits Submission,
         return held;
     }
 
-    /** Ends the request without a result, closes the ticket, and returns what to tell the client. */
+    /** Ends the request without a result, closes the scope, and returns what to tell the client. */
     public Problem fail(Throwable failure) {
         close();
         return service.engine.problemOf(failure);

@@ -1,6 +1,7 @@
 package io.warpline.service;
 
 import io.warpline.engine.Engine;
+import io.warpline.problem.Backoff;
 import io.warpline.problem.Problem;
 import io.warpline.store.Store;
 import java.time.Duration;
@@ -13,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
 /** Every tenant's stored tensors and saved pipelines, as the store has them. */
-public final class Shelves implements AutoCloseable {
-    private static final Logger LOG = Logger.getLogger(Shelves.class);
+public final class Registries implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(Registries.class);
     private static final Duration EXPIRY_PERIOD = Duration.ofSeconds(1);
 
     private static final Duration RETRY_PERIOD = Duration.ofSeconds(1);
@@ -28,40 +29,40 @@ public final class Shelves implements AutoCloseable {
     private final Store store;
     private final Labels labels = new Labels();
 
-    private final PerTenant<TensorShelf> tensors;
-    private final PerTenant<PipelineShelf> pipelines;
+    private final PerTenant<TensorRegistry> tensors;
+    private final PerTenant<PipelineRegistry> pipelines;
 
     private final ScheduledExecutorService expiry = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-expiry").factory());
     private final ScheduledExecutorService fetcher = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-fetcher").factory());
 
-    Shelves(Store store, Engine engine, long quotaBytes) {
+    Registries(Store store, Engine engine, long quotaBytes) {
         this.store = store;
         this.tensors = new PerTenant<>(
                 "stored tensors",
-                (tenant, slot) -> new TensorShelf(tenant, slot, store, engine, quotaBytes, System::nanoTime),
-                TensorShelf::isOccupied);
+                (tenant, slot) -> new TensorRegistry(tenant, slot, store, engine, quotaBytes, System::nanoTime),
+                TensorRegistry::isOccupied);
         this.pipelines = new PerTenant<>(
                 "saved pipelines",
-                (tenant, slot) -> new PipelineShelf(tenant, slot, store, labels),
-                PipelineShelf::isOccupied);
+                (tenant, slot) -> new PipelineRegistry(tenant, slot, store, labels),
+                PipelineRegistry::isOccupied);
         refresh();
         fetch();
         var _ = fetcher.scheduleWithFixedDelay(
                 this::fetch, RETRY_PERIOD.toMillis(), RETRY_PERIOD.toMillis(), TimeUnit.MILLISECONDS);
         var _ = expiry.scheduleWithFixedDelay(
-                () -> tensors.all().forEach(TensorShelf::dropExpired),
+                () -> tensors.all().forEach(TensorRegistry::dropExpired),
                 EXPIRY_PERIOD.toMillis(),
                 EXPIRY_PERIOD.toMillis(),
                 TimeUnit.MILLISECONDS);
     }
 
-    public TensorShelf tensorsOf(String tenant) {
+    public TensorRegistry tensorsOf(String tenant) {
         return tensors.of(tenant);
     }
 
-    public PipelineShelf pipelinesOf(String tenant) {
+    public PipelineRegistry pipelinesOf(String tenant) {
         return pipelines.of(tenant);
     }
 
@@ -89,18 +90,18 @@ public final class Shelves implements AutoCloseable {
      */
     void follow(boolean isAwaited) {
         refresh();
-        if (tensors.all().stream().noneMatch(shelf -> shelf.pending.isUndecided())) {
+        if (tensors.all().stream().noneMatch(registry -> registry.pending.isUndecided())) {
             return;
         }
         Future<?> fetching = fetcher.submit(this::fetch);
         Backoff.await(isAwaited ? FETCH_PATIENCE : Duration.ZERO, fetching::isDone);
         fetching.cancel(false);
-        tensors.all().forEach(shelf -> shelf.pending.refuseAll());
+        tensors.all().forEach(registry -> registry.pending.refuseAll());
     }
 
     private void fetch() {
         try {
-            tensors.all().forEach(TensorShelf::fetch);
+            tensors.all().forEach(TensorRegistry::fetch);
         } catch (RuntimeException | OutOfMemoryError e) {
             // It would end the retries.
             LOG.error("Tensors could not be fetched", e);
@@ -134,6 +135,6 @@ public final class Shelves implements AutoCloseable {
     public void close() {
         fetcher.shutdownNow();
         expiry.close();
-        tensors.all().forEach(TensorShelf::close);
+        tensors.all().forEach(TensorRegistry::close);
     }
 }

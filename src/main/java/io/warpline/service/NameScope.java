@@ -11,20 +11,20 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** What the names in a job stand for, if it may run later or elsewhere. */
-interface Scope extends LinkedRoutine.Library {
+interface NameScope extends LinkedRoutine.Library {
     /** {@code lease} holds it from now on. It may block. */
     SharedTensor tensor(String name, Reservation lease);
 
-    /** The shelves as they are now. It notes each version that it hands out. */
-    final class Present implements Scope {
+    /** The registries as they are now. It notes each version that it hands out. */
+    final class Present implements NameScope {
         final Map<String, String> pipelineVersions = new HashMap<>();
         final Map<String, String> tensorVersions = new HashMap<>();
-        private final PipelineShelf.Edition pipelines;
-        private final TensorShelf tensors;
+        private final PipelineRegistry.Snapshot pipelines;
+        private final TensorRegistry tensors;
 
-        Present(Shelves shelves, String tenant) {
-            this.pipelines = shelves.pipelinesOf(tenant).edition();
-            this.tensors = shelves.tensorsOf(tenant);
+        Present(Registries registries, String tenant) {
+            this.pipelines = registries.pipelinesOf(tenant).snapshot();
+            this.tensors = registries.tensorsOf(tenant);
         }
 
         @Override
@@ -49,14 +49,14 @@ interface Scope extends LinkedRoutine.Library {
     }
 
     /** The versions that a job was accepted with. */
-    final class Accepted implements Scope {
-        private final PipelineShelf.Edition pipelines;
-        private final TensorShelf tensors;
+    final class Accepted implements NameScope {
+        private final PipelineRegistry.Snapshot pipelines;
+        private final TensorRegistry tensors;
         private final Map<String, String> tensorVersions;
 
-        Accepted(Shelves shelves, String tenant, JobOrder order) {
-            this.pipelines = shelves.pipelinesOf(tenant).editionOf(order.pipelines());
-            this.tensors = shelves.tensorsOf(tenant);
+        Accepted(Registries registries, String tenant, JobOrder order) {
+            this.pipelines = registries.pipelinesOf(tenant).snapshotOf(order.pipelines());
+            this.tensors = registries.tensorsOf(tenant);
             this.tensorVersions = order.tensors();
         }
 

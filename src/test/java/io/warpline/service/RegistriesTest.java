@@ -42,7 +42,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class ShelvesTest {
+class RegistriesTest {
     private static final long QUOTA_BYTES = 100;
     private static final Duration TTL = Duration.ofSeconds(10);
 
@@ -55,8 +55,8 @@ class ShelvesTest {
             new Engine(backend.devices(), memory, new Engine.Lanes(1, 1), FakeDevice.MAX_JOB_TIME, FakeDevice.DEAF);
     private final AtomicInteger heldOutputs = new AtomicInteger();
     private Store store;
-    private TensorShelf tensors;
-    private PipelineShelf pipelines;
+    private TensorRegistry tensors;
+    private PipelineRegistry pipelines;
     private long nowNanos;
 
     @BeforeEach
@@ -64,13 +64,13 @@ class ShelvesTest {
         store = Store.embedded(folder.resolve("data"), new Store.Limits(1, 1, TTL), InstantSource.system());
         tensors = new PerTenant<>(
                         "tensors",
-                        (tenant, slot) -> new TensorShelf(tenant, slot, store, engine, QUOTA_BYTES, () -> nowNanos),
-                        TensorShelf::isOccupied)
+                        (tenant, slot) -> new TensorRegistry(tenant, slot, store, engine, QUOTA_BYTES, () -> nowNanos),
+                        TensorRegistry::isOccupied)
                 .of("tenant");
         pipelines = new PerTenant<>(
                         "pipelines",
-                        (tenant, slot) -> new PipelineShelf(tenant, slot, store, new Labels()),
-                        PipelineShelf::isOccupied)
+                        (tenant, slot) -> new PipelineRegistry(tenant, slot, store, new Labels()),
+                        PipelineRegistry::isOccupied)
                 .of("tenant");
     }
 
@@ -96,25 +96,27 @@ class ShelvesTest {
     }
 
     @Test
-    void onlyEmptyShelvesAreForgotten() {
-        try (Shelves shelves = new Shelves(store, engine, QUOTA_BYTES)) {
-            shelves.tensorsOf("north").save("x", bytes(3, 1), NONE);
-            shelves.pipelinesOf("north")
+    void onlyEmptyRegistriesAreForgotten() {
+        try (Registries registries = new Registries(store, engine, QUOTA_BYTES)) {
+            registries.tensorsOf("north").save("x", bytes(3, 1), NONE);
+            registries
+                    .pipelinesOf("north")
                     .save(
                             "p",
                             json("{'inputs': ['x'], 'steps': [{'id': 'y', 'op': 'abs', 'inputs': {'x': 'x'}}]}"),
                             NONE);
             var idle = List.of(
-                    new WeakReference<>(shelves.tensorsOf("idle")), new WeakReference<>(shelves.pipelinesOf("idle")));
+                    new WeakReference<>(registries.tensorsOf("idle")),
+                    new WeakReference<>(registries.pipelinesOf("idle")));
             for (int stranger = 0; stranger < 3 * PerTenant.GENERATION; stranger++) {
-                var _ = new Scope.Present(shelves, "stranger" + stranger);
+                var _ = new NameScope.Present(registries, "stranger" + stranger);
             }
             await().until(() -> {
                 System.gc();
-                return idle.stream().allMatch(shelf -> shelf.refersTo(null));
+                return idle.stream().allMatch(registry -> registry.refersTo(null));
             });
-            assertThat(shelves.tensorsOf("north").list()).hasSize(1);
-            assertThat(shelves.pipelinesOf("north").list()).hasSize(1);
+            assertThat(registries.tensorsOf("north").list()).hasSize(1);
+            assertThat(registries.pipelinesOf("north").list()).hasSize(1);
         }
     }
 
@@ -236,14 +238,14 @@ class ShelvesTest {
                 folder.resolve("data/tensors/"
                         + tensors.save("cut", bytes(9, 1), NONE).entry().version() + ".npy"),
                 new byte[3]);
-        try (Shelves shelves = new Shelves(store, engine, QUOTA_BYTES)) {
-            assertThat(shelves.tensorsOf("tenant").list())
+        try (Registries registries = new Registries(store, engine, QUOTA_BYTES)) {
+            assertThat(registries.tensorsOf("tenant").list())
                     .extracting(StoredTensor::name)
                     .containsExactly("whole");
-            assertThat(shelves.tensorsOf("another").list()).isEmpty();
-            assertProblem(() -> shelves.tensorsOf("tenant").touch("cut"), Code.INTERNAL, "'cut'", "damaged");
-            shelves.deleteTensor("tenant", "cut", NONE);
-            assertProblem(() -> shelves.tensorsOf("tenant").touch("cut"), Code.NOT_FOUND);
+            assertThat(registries.tensorsOf("another").list()).isEmpty();
+            assertProblem(() -> registries.tensorsOf("tenant").touch("cut"), Code.INTERNAL, "'cut'", "damaged");
+            registries.deleteTensor("tenant", "cut", NONE);
+            assertProblem(() -> registries.tensorsOf("tenant").touch("cut"), Code.NOT_FOUND);
         }
     }
 
@@ -276,11 +278,11 @@ class ShelvesTest {
     @Test
     void aPipelineCannotCallItselfOrNestWithoutEnd() {
         pipelines.save("p1", calling("abs"), NONE);
-        for (int depth = 2; depth <= PipelineShelf.MAX_NESTING; depth++) {
+        for (int depth = 2; depth <= PipelineRegistry.MAX_NESTING; depth++) {
             pipelines.save("p" + depth, calling("p" + (depth - 1)), NONE);
         }
         assertProblem(
-                () -> pipelines.save("deeper", calling("p" + PipelineShelf.MAX_NESTING), NONE),
+                () -> pipelines.save("deeper", calling("p" + PipelineRegistry.MAX_NESTING), NONE),
                 Code.TOO_LARGE,
                 "nested");
         assertProblem(() -> pipelines.save("p1", calling("p2"), NONE), Code.INVALID_ARGUMENT, "p1 calls p2 calls p1");

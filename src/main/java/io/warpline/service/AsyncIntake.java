@@ -17,22 +17,22 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Checks one asynchronous job as far as can be done without running it, and stores it. */
-record Acceptance(JobService service, String id, String tenant, Reservation memory, JobTally tally) {
+record AsyncIntake(JobService service, String id, String tenant, Reservation memory, JobTracker tracker) {
     private static final int MAX_KEY_LENGTH = 1024;
 
     /** A try fails only if the job's key is taken or one of its versions is swept at that very moment. */
     private static final int MAX_TRIES = 3;
 
     /** Returns the job's status, or that of the earlier job with this key. It blocks. */
-    JobStatus accept(JobHeaders heading, MemorySegment body, String keyText) {
+    JobStatus accept(JobHeaders headers, MemorySegment body, String keyText) {
         if (keyText.length() > MAX_KEY_LENGTH) {
             throw Problem.invalid("An Idempotency-Key may have up to %d characters.", MAX_KEY_LENGTH);
         }
         JobIntake.Key key =
-                keyText.isEmpty() ? null : new JobIntake.Key(DigestUtils.sha256Hex(keyText), heading.fingerprint(body));
+                keyText.isEmpty() ? null : new JobIntake.Key(DigestUtils.sha256Hex(keyText), headers.fingerprint(body));
         for (int tries = 0; tries < MAX_TRIES; tries++) {
             Optional<JobStatus> status =
-                    Optional.ofNullable(key).flatMap(this::earlierJob).or(() -> add(heading, body, key));
+                    Optional.ofNullable(key).flatMap(this::earlierJob).or(() -> add(headers, body, key));
             if (status.isPresent()) {
                 return status.get();
             }
@@ -54,16 +54,16 @@ record Acceptance(JobService service, String id, String tenant, Reservation memo
         });
     }
 
-    private Optional<JobStatus> add(JobHeaders heading, MemorySegment body, JobIntake.@Nullable Key key) {
-        Scope.Present scope = new Scope.Present(service.shelves, tenant);
-        ResolvedHeaders resolved = heading.resolveIn(scope);
+    private Optional<JobStatus> add(JobHeaders headers, MemorySegment body, JobIntake.@Nullable Key key) {
+        NameScope.Present scope = new NameScope.Present(service.registries, tenant);
+        ResolvedHeaders resolved = headers.resolveIn(scope);
         JobRequest request = JobReader.read(resolved, resolved.guard(body, memory), scope);
-        tally.label = request.linked().label();
+        tracker.label = request.linked().label();
         PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> scope.tensor(name, memory));
         job.refuseKeeping();
         job.check();
         service.tenants.requireRoomForJobsOf(tenant);
-        JobOrder order = new JobOrder(heading, scope.pipelineVersions, scope.tensorVersions, tally.trace);
+        JobOrder order = new JobOrder(headers, scope.pipelineVersions, scope.tensorVersions, tracker.trace);
         Optional<JobStatus> added = service.store
                 .intake()
                 .add(
@@ -77,8 +77,8 @@ record Acceptance(JobService service, String id, String tenant, Reservation memo
                                 key),
                         body);
         if (added.isPresent() && service.isCountedWhenStored(id)) {
-            // The request's own tally belongs to its event loop, and ends with it.
-            service.tally(id, JobSource.HTTP, tenant, Duration.ZERO).accept();
+            // The request's own tracker belongs to its event loop, and ends with it.
+            service.tracker(id, JobSource.HTTP, tenant, Duration.ZERO).accept();
         }
         service.runner.wake(service.tenants.of(tenant));
         return added;

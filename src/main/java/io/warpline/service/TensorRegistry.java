@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One tenant's stored tensors: those that were saved, and the outputs that jobs have kept.
  *
- * <p>Jobs look names up without a lock. The shelf's own lock guards the books and is never held across the disk, so event loops
- * may take it. {@link #commits} makes the store and the shelf see changes in the same order.
+ * <p>Jobs look names up without a lock. The registry's own lock guards the books and is never held across the disk, so event loops
+ * may take it. {@link #commits} makes the store and the registry see changes in the same order.
  */
-public final class TensorShelf {
+public final class TensorRegistry {
     static final int MAX_TENSORS = 10_000;
 
     private static final String KIND = "tensor";
@@ -61,7 +61,8 @@ public final class TensorShelf {
     @GuardedBy("this")
     private @Nullable String committing;
 
-    TensorShelf(String tenant, PerTenant.Slot slot, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
+    TensorRegistry(
+            String tenant, PerTenant.Slot slot, Store store, Engine engine, long quotaBytes, LongSupplier clock) {
         this.tenant = tenant;
         this.slot = slot;
         this.store = store;

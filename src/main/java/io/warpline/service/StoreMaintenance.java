@@ -13,8 +13,8 @@ import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
 /** The store's periodic work: tidying, taking over from the dead and, among replicas, keeping the lease and following the others. */
-final class Upkeep implements AutoCloseable {
-    private static final Logger LOG = Logger.getLogger(Upkeep.class);
+final class StoreMaintenance implements AutoCloseable {
+    private static final Logger LOG = Logger.getLogger(StoreMaintenance.class);
     private static final Duration TIDY_PERIOD = Duration.ofSeconds(1);
     private static final Duration SHARED_POLL_PERIOD = Duration.ofMillis(200);
     private static final int RENEWALS_IN_A_LEASE = 5;
@@ -25,7 +25,7 @@ final class Upkeep implements AutoCloseable {
 
     /** A thread for each task, so that a slow bucket can neither cost the lease nor delay a take-over. */
     private final ScheduledExecutorService tasks = Executors.newScheduledThreadPool(
-            5, Thread.ofPlatform().daemon().name("store-upkeep-", 0).factory());
+            5, Thread.ofPlatform().daemon().name("store-maintenance-", 0).factory());
 
     private volatile long seenRevision = -1;
     private volatile long renewedAtNanos;
@@ -39,7 +39,7 @@ final class Upkeep implements AutoCloseable {
     @GuardedBy("this")
     private boolean hasLeft;
 
-    Upkeep(JobService service, Duration lease) {
+    StoreMaintenance(JobService service, Duration lease) {
         this.service = service;
         this.store = service.store;
         this.lease = lease;
@@ -54,9 +54,9 @@ final class Upkeep implements AutoCloseable {
         if (store.isShared()) {
             // Once it has a lease, changes wait for it. Those that came before are read next.
             renew();
-            followShelves();
+            followRegistries();
             every(lease.dividedBy(RENEWALS_IN_A_LEASE), this::renew);
-            every(SHARED_POLL_PERIOD, this::followShelves);
+            every(SHARED_POLL_PERIOD, this::followRegistries);
             every(SHARED_POLL_PERIOD, this::followJobs);
         }
         attempt(this::takeOver);
@@ -116,12 +116,12 @@ final class Upkeep implements AutoCloseable {
         }
     }
 
-    private void followShelves() {
+    private void followRegistries() {
         long began = System.nanoTime();
         long revision = store.versions().revision();
         if (revision != seenRevision) {
             // Changes do not wait for a replica whose lease has lapsed.
-            service.shelves.follow(
+            service.registries.follow(
                     seenRevision < 0 || (isFresh(System.nanoTime()) && followedAtNanos - steadySinceNanos >= 0));
             seenRevision = revision;
             renew();
@@ -147,7 +147,7 @@ final class Upkeep implements AutoCloseable {
         } catch (Problem problem) {
             store.reportStall(problem);
         } catch (RuntimeException | OutOfMemoryError e) {
-            LOG.error("Upkeep failed", e);
+            LOG.error("StoreMaintenance failed", e);
         }
     }
 }

@@ -8,37 +8,37 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** A request that saves a tensor or a pipeline, or reads a tensor. All three block. */
-public final class ShelfVisit extends Ticket {
-    /** A stored tensor and its elements, which live until the visit is closed. */
+public final class RegistryRequest extends RequestScope {
+    /** A stored tensor and its elements, which live until the request is closed. */
     public record Reading(StoredTensor entry, Tensor tensor) {}
 
-    ShelfVisit(JobService service, String tenant) {
+    RegistryRequest(JobService service, String tenant) {
         super(service, tenant);
     }
 
     public Saved<StoredTensor> saveTensor(
             String name, ResolvedHeaders resolved, MemorySegment body, Precondition condition) {
-        TensorShelf shelf = service.shelves.tensorsOf(tenant);
-        shelf.require(name, condition);
+        TensorRegistry registry = service.registries.tensorsOf(tenant);
+        registry.require(name, condition);
         LoneTensor tensor = LoneTensor.read(resolved, body);
         service.limits.requireRequestWithin(
                 "Decoded, the tensor has", tensor.type().sizeBytes());
-        shelf.requireRoom(List.of(name), List.of(tensor.type()));
-        Saved<StoredTensor> saved = shelf.save(name, tensor.load(lease()), condition);
-        service.shelves.awaitReplicas();
+        registry.requireRoom(List.of(name), List.of(tensor.type()));
+        Saved<StoredTensor> saved = registry.save(name, tensor.load(lease()), condition);
+        service.registries.awaitReplicas();
         return saved;
     }
 
     public Saved<SavedPipeline> savePipeline(String name, MemorySegment body, Precondition condition) {
-        PipelineShelf shelf = service.shelves.pipelinesOf(tenant);
-        shelf.require(name, condition);
-        Saved<SavedPipeline> saved = shelf.save(name, SavedPipelineReader.compact(body), condition);
-        service.shelves.awaitReplicas();
+        PipelineRegistry registry = service.registries.pipelinesOf(tenant);
+        registry.require(name, condition);
+        Saved<SavedPipeline> saved = registry.save(name, SavedPipelineReader.compact(body), condition);
+        service.registries.awaitReplicas();
         return saved;
     }
 
     public Reading readTensor(String name) {
-        StoredTensor entry = service.shelves.tensorsOf(tenant).use(name, lease());
+        StoredTensor entry = service.registries.tensorsOf(tenant).use(name, lease());
         return new Reading(entry, new Tensor(entry.type(), entry.tensor.data()));
     }
 }

@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
  * Keeps one job's place in the counts, so that every job that is accepted ends exactly once. It belongs to the job's thread, but
  * whichever thread reads the body may name and queue it.
  */
-final class JobTally {
+final class JobTracker {
     private enum Stage {
         NEW,
         ACCEPTED,
-        /** Accepted under another tally, when it was stored. */
+        /** Accepted under another tracker, when it was stored. */
         RESUMED,
         ENDED
     }
@@ -35,7 +35,7 @@ final class JobTally {
     private volatile long admissionNanos;
     private Stage stage = Stage.NEW;
 
-    JobTally(List<JobListener> listeners, String id, JobSource source, Tenant tenant, Duration age) {
+    JobTracker(List<JobListener> listeners, String id, JobSource source, Tenant tenant, Duration age) {
         this.listeners = listeners;
         this.id = id;
         this.source = source;

@@ -20,7 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.admin.Admin;
 
 /** Watches the broker, and keeps a consumer open whenever it can be reached. Nothing here holds up the start of the service. */
-public final class KafkaDoor {
+public final class KafkaSource {
     private static final Duration PROBE_PERIOD = Duration.ofSeconds(2);
 
     private final ClientSettings settings;
@@ -41,7 +41,7 @@ public final class KafkaDoor {
 
     private boolean hasAnnouncedResults;
 
-    private KafkaDoor(KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
+    private KafkaSource(KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
         this.settings = clients.settings;
         this.options = options;
         this.jobs = service.stream(options.tenant(), options.bufferBytes(), this::stop);
@@ -70,12 +70,12 @@ public final class KafkaDoor {
                 .register(registry);
     }
 
-    public static KafkaDoor open(
+    public static KafkaSource open(
             KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
         clients.settings.allowOAuthSources();
-        KafkaDoor door = new KafkaDoor(clients, options, service, registry);
-        Thread.ofPlatform().daemon().name("kafka-door").start(door::watch);
-        return door;
+        KafkaSource source = new KafkaSource(clients, options, service, registry);
+        Thread.ofPlatform().daemon().name("kafka-watcher").start(source::watch);
+        return source;
     }
 
     /** What can be down. */
