@@ -53,7 +53,7 @@ class ArchitectureTest {
             Map.entry("engine.memory", "problem tensor device"),
             Map.entry("engine.executable", "job problem tensor device plan ops work"),
             Map.entry("engine.schedule", "job problem tensor device plan ops work engine.memory engine.executable"),
-            Map.entry("store", "problem tensor job wire wire.bytes wire.npy plan ops store.sql store.blob"),
+            Map.entry("store", "problem tensor job wire.bytes wire.npy store.sql store.blob"),
             Map.entry("store.sql", "problem"),
             Map.entry("store.blob", "problem wire.bytes"),
             Map.entry("service", WIRE + "problem tensor engine engine.memory engine.schedule store device plan ops"),

@@ -45,7 +45,8 @@ final class JobExchange {
                     operationName,
                     Query.parse(client.request().query()),
                     client.header(HttpHeaders.CONTENT_TYPE),
-                    client.header(HttpHeaders.ACCEPT));
+                    client.header(HttpHeaders.ACCEPT),
+                    false);
             Preference preference = Preference.of(client.request().headers().getAll(Preference.HEADER));
             if (preference.isAsync()) {
                 defer(heading, preference.patience());

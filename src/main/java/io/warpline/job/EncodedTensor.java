@@ -20,6 +20,13 @@ public record EncodedTensor(TensorType type, boolean typed, Loader loader) imple
         MemorySegment load(DType dtype, Allocator allocator);
     }
 
+    /** For a job that is planned and never run. */
+    public static EncodedTensor withoutData(TensorType type) {
+        return new EncodedTensor(type, true, (_, _) -> {
+            throw new IllegalStateException("A tensor that has only a type was loaded");
+        });
+    }
+
     /** The same tensor for many jobs. It is decoded once for each dtype, into memory of its own. */
     public EncodedTensor shared() {
         Map<DType, MemorySegment> decoded = new ConcurrentHashMap<>();

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Collects the pieces of a job, in whatever order its body has them. */
 public final class JobBuilder implements InputSink {
-    public static final int MAX_INPUTS = 64;
+    public static final int MAX_INPUTS = 1024;
+
+    /** With the statuses of a pipeline's steps. */
+    public static final int MAX_OUTPUTS = PipelineDefinition.MAX_OUTPUTS + PipelineDefinition.MAX_STEPS;
+
     private static final int MAX_ARGUMENTS = 64;
 
     private final LinkedRoutine.Library library;
@@ -23,6 +27,11 @@ public final class JobBuilder implements InputSink {
     private final Map<String, JobInput> inputs = new LinkedHashMap<>();
     private @Nullable LinkedRoutine linked;
     private @Nullable PipelineBuilder steps;
+    private @Nullable Map<String, String> keptNames;
+    private @Nullable String profile;
+    private Set<String> wantedOutputs = Set.of();
+    private boolean waitsForKernels;
+    private boolean needsData = true;
 
     /**
      * Begins with what came before the body.
@@ -52,6 +61,38 @@ public final class JobBuilder implements InputSink {
 
     public void argument(String name, String text) {
         putArgument(arguments, name, text);
+    }
+
+    /** Sets one of {@link JobOptions#NAMES} where no parameter can be meant. */
+    public void option(String name, String text) {
+        if (name.equals(JobOptions.PROFILE.name())) {
+            profile = text;
+        } else {
+            argument(name, text);
+        }
+    }
+
+    /** Keeps these outputs, each under the name that it maps to. */
+    public void keep(Map<String, String> names) {
+        keptNames = names;
+    }
+
+    /** The job is refused unless it has these. */
+    public void requireOutputs(Set<String> names) {
+        wantedOutputs = names;
+    }
+
+    public void waitForKernels() {
+        waitsForKernels = true;
+    }
+
+    /** Lets inputs have only a type, since the job will be planned and not run. */
+    public void planOnly() {
+        needsData = false;
+    }
+
+    public boolean needsData() {
+        return needsData;
     }
 
     /** Adds a parameter of a job, a step or a saved pipeline. */
@@ -106,7 +147,25 @@ public final class JobBuilder implements InputSink {
             given.add(new NamedInput(known.routine().inputs().get(given.size()), null, input));
         }
         given.addAll(known.attachments());
-        return new JobRequest(known, arguments, given, Set.of());
+        JobOptions options = takeOptions(known.routine());
+        return new JobRequest(
+                known, arguments, waitsForKernels ? options.waitingForKernels() : options, given, wantedOutputs);
+    }
+
+    /** Among the arguments, {@code profile} is the routine's if it has such a parameter, and otherwise the option. */
+    private JobOptions takeOptions(Routine routine) {
+        String name = JobOptions.PROFILE.name();
+        if (profile == null && !arguments.containsKey(name)) {
+            return JobOptions.from(arguments, keptNames);
+        }
+        Map<String, String> options = new HashMap<>(arguments);
+        boolean isParameter =
+                routine.params().stream().anyMatch(param -> param.name().equals(name));
+        (isParameter ? options : arguments).remove(name);
+        if (profile != null) {
+            putArgument(options, name, profile);
+        }
+        return JobOptions.from(options, keptNames);
     }
 
     /** Its inputs are sorted, so that jobs merge however their documents are ordered. */

@@ -2,8 +2,6 @@ package io.warpline.job;
 
 import io.warpline.ops.InputType;
 import io.warpline.ops.Operation;
-import io.warpline.plan.Plan;
-import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.DType;
@@ -21,13 +19,19 @@ import java.util.function.IntFunction;
 public final class JobRequest {
     private final LinkedRoutine linked;
     private final Map<String, String> arguments;
+    private final JobOptions options;
     private final List<NamedInput> inputs;
     private final Set<String> wantedOutputs;
 
     JobRequest(
-            LinkedRoutine linked, Map<String, String> arguments, List<NamedInput> inputs, Set<String> wantedOutputs) {
+            LinkedRoutine linked,
+            Map<String, String> arguments,
+            JobOptions options,
+            List<NamedInput> inputs,
+            Set<String> wantedOutputs) {
         this.linked = linked;
         this.arguments = arguments;
+        this.options = options;
         this.inputs = inputs;
         this.wantedOutputs = wantedOutputs;
     }
@@ -39,6 +43,24 @@ public final class JobRequest {
     /** Parameters and options, with keys in lower case. */
     public Map<String, String> arguments() {
         return arguments;
+    }
+
+    public JobOptions options() {
+        return options;
+    }
+
+    /** With its attachments. */
+    public int inputCount() {
+        return inputs.size();
+    }
+
+    /** Those of its inputs and attachments that name stored tensors. */
+    public List<TensorReference> references() {
+        return inputs.stream()
+                .map(NamedInput::input)
+                .filter(TensorReference.class::isInstance)
+                .map(TensorReference.class::cast)
+                .toList();
     }
 
     /** The routine's inputs, then its attachments. {@code stored} is asked once for each that names a stored tensor, in order. */
@@ -78,13 +100,9 @@ public final class JobRequest {
         return loaded;
     }
 
-    /** Throws a {@link Problem} if it asks for an output that the plan does not have. */
-    public void requireOutputsOf(Plan plan) {
-        wantedOutputs.forEach(name -> Names.matchExactly("output", name, plan.outputNames()));
-    }
-
-    public JobRequest wanting(Set<String> outputs) {
-        return new JobRequest(linked, arguments, inputs, outputs);
+    /** The outputs that it asks for by name, and must therefore have. */
+    public Set<String> wantedOutputs() {
+        return wantedOutputs;
     }
 
     /** Gives bare numbers their dtype, unless a pipeline leaves that to the step that reads them. */

@@ -2,6 +2,16 @@ package io.warpline.job;
 
 import io.warpline.tensor.Tensor;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The outputs of a job, which live as long as its memory, and the names they go by. */
-public record JobResult(String id, String deviceId, List<String> names, List<Tensor> outputs) {}
+public record JobResult(String id, String deviceId, List<String> names, List<Tensor> outputs) {
+    /** Node.js refuses an answer with 16 KiB of headers, and Python one with a line of 64. */
+    private static final int MAX_HEADER_LENGTH = 12 << 10;
+
+    /** The names with commas between them, or null if that is too long for a header. */
+    public @Nullable String namesHeader() {
+        String header = String.join(",", names);
+        return header.length() <= MAX_HEADER_LENGTH ? header : null;
+    }
+}

@@ -5,7 +5,9 @@ import io.warpline.ops.PipelineDefinition;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A pipeline that has been read. What its steps name is looked up later, so a saved one follows the pipelines that it calls. */
@@ -26,16 +28,23 @@ public final class PipelineDocument {
     public LinkedRoutine link(LinkedRoutine.Library library, String label, @Nullable String revision) {
         List<Routine> callees = new ArrayList<>();
         List<NamedInput> all = new ArrayList<>(attachments);
+        Map<String, LinkedRoutine> byName = new HashMap<>();
+        int stepCount = 0;
         for (PipelineDefinition.Step step : definition.steps()) {
             try {
-                LinkedRoutine callee = library.find(step.op());
+                LinkedRoutine callee = byName.computeIfAbsent(step.op(), library::find);
+                stepCount += callee.stepCount();
                 callees.add(callee.routine());
                 callee.attachments().forEach(given -> all.add(given.within(step.id())));
             } catch (Problem problem) {
                 throw problem.inStep(step.id());
             }
-            Pipeline.requireSteps(callees);
+            if (stepCount > PipelineDefinition.MAX_STEPS) {
+                throw Problem.tooLarge(
+                        "With the pipelines that it calls, a pipeline may have up to %d steps.",
+                        PipelineDefinition.MAX_STEPS);
+            }
         }
-        return new LinkedRoutine(new Pipeline(definition, callees), all, label, revision);
+        return new LinkedRoutine(new Pipeline(definition, callees), all, stepCount, label, revision);
     }
 }

@@ -3,7 +3,7 @@ package io.warpline.job;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The W3C headers of the trace that a job continues, unparsed. Asynchronous jobs are stored with them. */
+/** The W3C headers of the trace that a job continues, unparsed. */
 public record TraceContext(String traceparent, String tracestate) {
     /** As much as the standard asks a service to pass on. */
     private static final int MAX_LENGTH = 512;

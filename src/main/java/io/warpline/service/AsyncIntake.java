@@ -63,7 +63,7 @@ record AsyncIntake(JobService service, String id, String tenant, Reservation mem
         job.refuseKeeping();
         job.check();
         service.tenants.requireRoomForJobsOf(tenant);
-        JobOrder order = new JobOrder(headers, scope.pipelineVersions, scope.tensorVersions, tracker.trace);
+        JobOrder order = StoreRecords.orderOf(headers, scope, tracker.trace);
         Optional<JobStatus> added = service.store
                 .intake()
                 .add(

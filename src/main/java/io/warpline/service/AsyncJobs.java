@@ -100,7 +100,7 @@ public final class AsyncJobs {
         if (!records.readOutputs(tenant, job, files)) {
             throw unknown(id);
         }
-        return new BackgroundJob.Succeeded(Answer.of(id, success, NpyFiles.read(files, memory)), success.format());
+        return StoreRecords.endOf(id, success, NpyFiles.read(files, memory));
     }
 
     /** Lets the job give way to newer results. It does not block. */

@@ -103,7 +103,7 @@ public final class BackgroundJob implements AutoCloseable {
                         storedId,
                         tenant,
                         tracker.label,
-                        end.answer().toOutcome(end.format()),
+                        StoreRecords.outcomeOf(end),
                         end.answer().result().outputs()));
     }
 

@@ -5,7 +5,6 @@ import io.warpline.problem.Problem;
 import io.warpline.store.Claim;
 import io.warpline.store.JobQueue;
 import io.warpline.store.Outcome;
-import io.warpline.wire.Format;
 import io.warpline.wire.JobHeaders;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -189,7 +188,7 @@ final class JobRunner {
             for (Claim claim : claimed) {
                 JobTracker tracker =
                         service.trackerOfStored(claim.id(), claim.tenant(), claim.operation(), claim.acceptedAt());
-                tracker.trace = claim.trace();
+                tracker.trace = StoreRecords.traceOf(claim);
                 BackgroundJob job =
                         new BackgroundJob(service, semaphore, tracker, claim.acceptedAt(), new Stored(service, claim));
                 cancel(claim.id());
@@ -226,9 +225,11 @@ final class JobRunner {
 
     private void finish(Claim claim, BackgroundJob job, BackgroundJob.End end) {
         Supplier<Boolean> commit = switch (end) {
-            case BackgroundJob.Succeeded(Answer answer, Format format) ->
+            case BackgroundJob.Succeeded succeeded ->
                 () -> job.unlessLate(() -> queue.finish(
-                        claim, answer.toOutcome(format), answer.result().outputs()));
+                        claim,
+                        StoreRecords.outcomeOf(succeeded),
+                        succeeded.answer().result().outputs()));
             case BackgroundJob.Failed(Problem problem) -> () -> queue.finish(claim, Outcome.of(problem), List.of());
             case BackgroundJob.Abandoned() -> () -> false;
         };
@@ -251,7 +252,7 @@ final class JobRunner {
     private record Stored(JobService service, Claim claim) implements BackgroundJob.Origin {
         @Override
         public JobHeaders headers() {
-            return claim.order().heading();
+            return StoreRecords.headersOf(claim);
         }
 
         @Override

@@ -11,6 +11,7 @@ import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.InputType;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.wire.npy.NpyFiles;
 import java.lang.foreign.MemorySegment;
@@ -47,7 +48,7 @@ final class PlannedJob {
         this.tenant = tenant;
         this.memory = memory;
         this.request = request;
-        this.options = JobOptions.from(request.arguments());
+        this.options = request.options();
         Map<String, SharedTensor> byName = new HashMap<>();
         List<InputType> inputs = request.inputTypes(name -> {
             // A name that the job uses twice is one version, even if it is replaced in between.
@@ -55,7 +56,7 @@ final class PlannedJob {
             return stored.getLast().type();
         });
         this.plan = service.planner.plan(request.linked().routine(), request.arguments(), inputs);
-        request.requireOutputsOf(plan);
+        request.wantedOutputs().forEach(name -> Names.matchExactly("output", name, plan.outputNames()));
         service.limits.requireRequestWithin("Decoded, the inputs have", Buffer.totalBytes(plan.uploads()));
         if (options.keeping().isEmpty()) {
             service.limits.requireResultWithin(resultBytes());

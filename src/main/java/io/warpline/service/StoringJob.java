@@ -35,7 +35,7 @@ final class StoringJob implements Submission.Started {
     private final Reservation memory;
     private final JobRequest request;
     private final TensorRegistry registry;
-    private final JobOptions.Keeping keeping;
+    private final JobOptions.KeepAll keeping;
     private final List<String> names;
     private final TensorLocks.Lock lock;
     private final CompletableFuture<Completion> outcome = new CompletableFuture<>();
@@ -58,7 +58,7 @@ final class StoringJob implements Submission.Started {
             reads.add(name);
             return registry.touch(name).tensor;
         });
-        this.keeping = draft.options.keeping().orElseThrow();
+        this.keeping = (JobOptions.KeepAll) draft.options.keeping().orElseThrow();
         this.names = storedNames(draft.plan, keeping);
         requireRoomFor(draft.plan);
         this.lock = registry.locks.request(Set.copyOf(names), !Collections.disjoint(reads, names));
@@ -157,7 +157,7 @@ final class StoringJob implements Submission.Started {
     }
 
     /** A lone output takes the name itself. Statuses do not count. */
-    private static List<String> storedNames(Plan plan, JobOptions.Keeping keeping) {
+    private static List<String> storedNames(Plan plan, JobOptions.KeepAll keeping) {
         boolean isLone =
                 plan.outputs().stream().filter(output -> !output.isStatus()).count() == 1;
         return plan.outputs().stream()

@@ -2,7 +2,6 @@ package io.warpline.service;
 
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.schedule.Completion;
-import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
 import io.warpline.job.LinkedRoutine;
@@ -90,7 +89,7 @@ public final class Submission extends RequestScope {
         Reservation memory = lease();
         JobRequest request = reader.get();
         tracker.label = request.linked().label();
-        if (JobOptions.asksToKeep(request.arguments())) {
+        if (request.options().keeping().isPresent()) {
             return new StoringJob(service, tracker, memory, request);
         }
         TensorRegistry registry = service.registries.tensorsOf(tenant);

@@ -1,6 +1,5 @@
 package io.warpline.store;
 
-import io.warpline.job.TraceContext;
 import io.warpline.problem.Problem;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ public record Claim(
         return intactOrder;
     }
 
-    public @Nullable TraceContext trace() {
+    public JobOrder.@Nullable Trace trace() {
         return intactOrder == null ? null : intactOrder.trace();
     }
 }

@@ -1,7 +1,7 @@
 package io.warpline.store;
 
 import io.warpline.tensor.Tensor;
-import io.warpline.wire.LoneTensor;
+import io.warpline.wire.npy.NpyFiles;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -29,7 +29,7 @@ public final class MappedFile implements AutoCloseable {
 
     /** Reads it as .npy. The tensor lies in the file, unless it is big-endian. */
     public Tensor tensor() {
-        return LoneTensor.ofNpy(bytes).load(arena::allocate);
+        return NpyFiles.readOne(bytes, arena::allocate);
     }
 
     @Override

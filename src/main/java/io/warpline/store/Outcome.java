@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.wire.Format;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +11,12 @@ import org.jspecify.annotations.Nullable;
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record Outcome(@Nullable Success success, @Nullable Failure failure) {
     static final Outcome CANCELLED = new Outcome(null, null);
+
+    public enum Format {
+        NPY,
+        NPZ,
+        JSON
+    }
 
     /** All of a result but its tensors. It has {@code format} unless a client asks for another. */
     public record Success(

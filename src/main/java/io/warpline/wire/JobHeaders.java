@@ -12,14 +12,21 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job asks for besides its body, as text. Asynchronous jobs are stored with it, so its names are part of the store's format.
+ * What a job asks for besides its body, as text.
  *
  * @param operation null if the body is a job document
+ * @param waitsForKernels whether it has {@code Prefer: compiled}
  */
-public record JobHeaders(@Nullable String operation, Map<String, String> arguments, String contentType, String accept) {
+public record JobHeaders(
+        @Nullable String operation,
+        Map<String, String> arguments,
+        String contentType,
+        String accept,
+        boolean waitsForKernels) {
     /** Throws a {@link Problem} if the operation or a format is unknown. */
     public ResolvedHeaders resolveIn(LinkedRoutine.Library library) {
-        return new ResolvedHeaders(operation == null ? null : library.find(operation), arguments, contentType, accept);
+        return new ResolvedHeaders(
+                operation == null ? null : library.find(operation), arguments, contentType, accept, waitsForKernels);
     }
 
     /** The same for a job that is sent again, and for no other. */

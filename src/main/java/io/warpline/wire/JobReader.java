@@ -21,6 +21,17 @@ public final class JobReader {
      * @throws Problem if the body is not a job
      */
     public static JobRequest read(ResolvedHeaders resolved, MemorySegment body, LinkedRoutine.Library library) {
+        return read(resolved, body, new JobBuilder(resolved.linked, resolved.arguments, library));
+    }
+
+    /** The same for a job that will be planned and not run, whose inputs may have only a type. */
+    public static JobRequest readToPlan(ResolvedHeaders resolved, MemorySegment body, LinkedRoutine.Library library) {
+        JobBuilder builder = new JobBuilder(resolved.linked, resolved.arguments, library);
+        builder.planOnly();
+        return read(resolved, body, builder);
+    }
+
+    private static JobRequest read(ResolvedHeaders resolved, MemorySegment body, JobBuilder builder) {
         if (body.byteSize() == 0) {
             throw Problem.malformed("The body is empty. Send the inputs as one of: %s.", Format.list(Format.REQUESTS));
         }
@@ -33,7 +44,9 @@ public final class JobReader {
                     Format.list(List.of(Format.JSON, Format.MULTIPART)),
                     format.mediaType());
         }
-        JobBuilder builder = new JobBuilder(resolved.linked, resolved.arguments, library);
+        if (resolved.waitsForKernels) {
+            builder.waitForKernels();
+        }
         switch (format) {
             case NPY -> NpyReader.readInputs(body, builder);
             case NPZ -> NpzReader.readInputs(body, builder);

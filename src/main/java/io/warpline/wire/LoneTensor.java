@@ -31,7 +31,7 @@ public final class LoneTensor {
             throw Problem.malformed("The body is empty. Send the tensor as one of: %s.", Format.list(Format.RESPONSES));
         }
         return switch (resolved.formatOf(body)) {
-            case NPY -> ofNpy(body);
+            case NPY -> of(() -> NpyReader.readOne(body));
             case JSON -> of(() -> JsonSource.read(body, JsonTensorReader.SEND_TENSORS, JsonTensorReader::describe));
             case NPZ -> of(() -> onlyEntryOf(body));
             case MULTIPART ->
@@ -40,10 +40,6 @@ public final class LoneTensor {
                         "A tensor is not sent in a form. Send it as the body, in one of: %s.",
                         Format.list(Format.RESPONSES));
         };
-    }
-
-    public static LoneTensor ofNpy(MemorySegment file) {
-        return of(() -> NpyReader.readOne(file));
     }
 
     public TensorType type() {

@@ -104,7 +104,10 @@ final class MultipartReader {
         builder.input(name, () -> switch (Format.sniff(content)) {
             case NPY -> NpyReader.readOne(content);
             case JSON ->
-                JsonSource.read(content, "A part must be JSON or .npy (numpy.save).", JsonTensorReader::describe);
+                JsonSource.read(
+                        content,
+                        "A part must be JSON or .npy (numpy.save).",
+                        json -> JsonTensorReader.describe(json, builder.needsData()));
             case NPZ, MULTIPART ->
                 throw Problem.malformed("A part must be .npy or JSON. Send an archive as the whole body.");
         });

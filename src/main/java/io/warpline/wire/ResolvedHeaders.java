@@ -22,6 +22,7 @@ public final class ResolvedHeaders {
     final @Nullable LinkedRoutine linked;
     final Map<String, String> arguments;
     final String contentType;
+    final boolean waitsForKernels;
     private final @Nullable Format declared;
     private final Accepted accepted;
 
@@ -34,9 +35,19 @@ public final class ResolvedHeaders {
      */
     public ResolvedHeaders(
             @Nullable LinkedRoutine linked, Map<String, String> arguments, String contentType, String accept) {
+        this(linked, arguments, contentType, accept, false);
+    }
+
+    ResolvedHeaders(
+            @Nullable LinkedRoutine linked,
+            Map<String, String> arguments,
+            String contentType,
+            String accept,
+            boolean waitsForKernels) {
         this.linked = linked;
         this.arguments = arguments;
         this.contentType = contentType;
+        this.waitsForKernels = waitsForKernels;
         this.declared = Format.declaredBy(contentType);
         this.accepted = Accepted.parse(accept);
     }

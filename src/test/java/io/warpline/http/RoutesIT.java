@@ -198,9 +198,9 @@ class RoutesIT {
     @Test
     void aPipelineThatIsTooLargeIsRefusedByItsLength() throws IOException {
         try (RawClient client = new RawClient(service)) {
-            client.write(RawClient.head("PUT", "/v1/pipelines/large", 1 << 20))
+            client.write(RawClient.head("PUT", "/v1/pipelines/large", 9 << 20))
                     .read()
-                    .assertProblem(413, "too-large", "256.0 KiB");
+                    .assertProblem(413, "too-large", "8.0 MiB");
         }
     }
 }

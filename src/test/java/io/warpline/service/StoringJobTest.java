@@ -180,7 +180,7 @@ class StoringJobTest {
         Call(String op, String query, String text) {
             byte[] bytes = json(text);
             MemorySegment body = submission.reserveBody(bytes.length).segment().copyFrom(MemorySegment.ofArray(bytes));
-            JobHeaders headers = new JobHeaders(op, Query.parse(query), "", "");
+            JobHeaders headers = new JobHeaders(op, Query.parse(query), "", "", false);
             try {
                 submission.await(
                         submission.start(headers.resolveIn(submission::name), body),

@@ -290,7 +290,7 @@ abstract class StoreContract extends StoreRig {
         Versions.Key pipeline = savePipeline("p");
         Versions.Key other = savePipeline("other");
         JobOrder order =
-                new JobOrder(ORDER.heading(), Map.of("p", pipeline.version()), Map.of("x", tensor.version()), null);
+                new JobOrder(ORDER.headers(), Map.of("p", pipeline.version()), Map.of("x", tensor.version()), null);
         assertThat(store.intake()
                         .add(
                                 new JobIntake.NewJob("a", "t", "sum", 5, order, 0, null),

@@ -7,8 +7,6 @@ import io.warpline.job.JobStatus.State;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
-import io.warpline.wire.Format;
-import io.warpline.wire.JobHeaders;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -26,10 +24,10 @@ abstract class StoreRig {
     static final Tensor TENSOR = Tensors.of(DType.INT16, "2 2", 1, 2, 3, 4);
     static final Store.Limits LIMITS = new Store.Limits(1 << 20, 1 << 20, Duration.ofHours(24));
     static final Outcome SUCCESS =
-            new Outcome(new Outcome.Success(List.of("result"), Format.JSON, "cpu", 3, "r", 1, 2, 3, 4), null);
+            new Outcome(new Outcome.Success(List.of("result"), Outcome.Format.JSON, "cpu", 3, "r", 1, 2, 3, 4), null);
     static final int LARGE = 3 * Payloads.MAX_INLINE_BYTES;
-    static final JobOrder ORDER =
-            new JobOrder(new JobHeaders("sum", Map.of("axis", "\0'\u00e9"), "", ""), Map.of(), Map.of(), null);
+    static final JobOrder ORDER = new JobOrder(
+            new JobOrder.Headers("sum", Map.of("axis", "\0'\u00e9"), "", "", false), Map.of(), Map.of(), null);
 
     @TempDir
     Path folder;

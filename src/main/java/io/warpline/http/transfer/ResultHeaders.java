@@ -23,12 +23,15 @@ public final class ResultHeaders {
         appendMillis(timing.append(", upload;dur="), completion.timings().uploadNanos());
         appendMillis(timing.append(", compute;dur="), completion.timings().computeNanos());
         appendMillis(timing.append(", download;dur="), completion.timings().downloadNanos());
+        String names = answer.result().namesHeader();
+        if (names != null) {
+            response.putHeader(OUTPUTS, names);
+        }
         if (answer.revision() != null) {
             response.putHeader(REVISION, answer.revision());
         }
         response.putHeader(DEVICE, completion.deviceId())
                 .putHeader(BATCH, Integer.toString(completion.batchJobs()))
-                .putHeader(OUTPUTS, String.join(",", answer.result().names()))
                 .putHeader(TIMING, timing.toString());
     }
 

@@ -93,7 +93,8 @@ public final class JobRecord {
                 op.length == 1 && op[0].isEmpty() ? null : op[0],
                 Query.parse(op.length == 1 ? null : op[1]),
                 text("content-type"),
-                text("accept"));
+                text("accept"),
+                false);
     }
 
     public @Nullable TraceContext trace() {

@@ -62,8 +62,11 @@ public record Reply(List<Header> headers, byte[] value) {
         List<Header> headers = new ArrayList<>(List.of(
                 header("state", "succeeded"),
                 header("content-type", format.mediaType()),
-                header("outputs", String.join(",", answer.result().names())),
                 header("device", answer.result().deviceId())));
+        String names = answer.result().namesHeader();
+        if (names != null) {
+            headers.add(header("outputs", names));
+        }
         String revision = answer.revision();
         if (revision != null) {
             headers.add(header("revision", revision));

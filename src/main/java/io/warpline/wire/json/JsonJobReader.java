@@ -37,11 +37,12 @@ public final class JsonJobReader {
             case "outputs" -> builder.steps().outputs(StepsReader.readOutputs(json));
             case "params" -> json.forEachParameter(builder::argument);
             case "inputs" -> inputs(json, "The field 'inputs'", builder);
-            default -> builder.argument(field, json.scalar(field));
+            default -> builder.option(field, json.scalar(field));
         }
     }
 
     private static void inputs(JsonSource json, String what, JobBuilder builder) throws IOException {
-        json.forEachField(what, name -> builder.input(name, () -> JsonTensorReader.describe(json)));
+        json.forEachField(
+                what, name -> builder.input(name, () -> JsonTensorReader.describe(json, builder.needsData())));
     }
 }

@@ -57,6 +57,11 @@ public final class JsonTensorReader {
     }
 
     public static JobInput describe(JsonSource json) throws IOException {
+        return describe(json, true);
+    }
+
+    /** Unless it {@code needsData}, a tensor may have only a dtype and a shape. */
+    public static JobInput describe(JsonSource json, boolean needsData) throws IOException {
         JsonTensorReader reader = new JsonTensorReader(json);
         boolean typed = json.token() == JsonToken.START_OBJECT;
         if (json.token() == JsonToken.VALUE_NULL) {
@@ -67,7 +72,18 @@ public final class JsonTensorReader {
         } else {
             reader.measureData();
         }
-        return reader.storedName == null ? reader.finish(typed) : reader.reference(reader.storedName);
+        if (reader.storedName != null) {
+            return reader.reference(reader.storedName);
+        }
+        return needsData || reader.hasData() ? reader.finish(typed) : reader.typeAlone();
+    }
+
+    private EncodedTensor typeAlone() {
+        if (declared == null) {
+            throw Problem.invalid("It needs the field 'shape', or 'data'.");
+        }
+        return EncodedTensor.withoutData(
+                new TensorType(Objects.requireNonNullElse(declaredDtype, DType.FLOAT64), declared));
     }
 
     private void readFields() throws IOException {

@@ -22,7 +22,8 @@ import java.util.Map;
 
 /** Reads the document of a saved pipeline. */
 public final class SavedPipelineReader {
-    public static final int MAX_DOCUMENT_BYTES = 256 << 10;
+    /** Room for the most steps, with long names and indented. */
+    public static final int MAX_DOCUMENT_BYTES = 8 << 20;
 
     private static final String SEND_DOCUMENT = "A pipeline is a JSON object with its steps.";
     private static final List<String> FIELDS = List.of("summary", "inputs", "params", "steps", "outputs");

@@ -1,14 +1,16 @@
 package io.warpline.wire.kserve;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.job.JobBuilder;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Param;
-import io.warpline.ops.PipelineDefinition;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.Tensor;
 import io.warpline.wire.json.JsonSource;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -24,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An inference request of the Open Inference Protocol, with its extension for binary tensors. */
 public final class InferenceRequest {
-    /** With the statuses of a pipeline's steps. */
-    private static final int MAX_OUTPUTS = PipelineDefinition.MAX_OUTPUTS + PipelineDefinition.MAX_STEPS;
-
     /** KServe's and MLServer's clients add these parameters, which change no element. */
     private static final List<String> IGNORED = List.of("content_type", "headers", "model_name", "model_version");
 
@@ -84,8 +83,9 @@ public final class InferenceRequest {
         parameters.keySet().removeIf(name -> IGNORED.contains(name) && !declares(linked, name));
         parameters.forEach((name, text) -> passOn(name, text, builder));
         addInputs(builder, body.asSlice(jsonBytes), COMPLEX.from(parameters));
-        job = builder.finish().wanting(outputs.keySet());
-        if (job.arguments().containsKey("store")) {
+        builder.requireOutputs(outputs.keySet());
+        job = builder.finish();
+        if (job.options().keeping().isPresent()) {
             throw Problem.invalid("The protocol has no answer for the option 'store'. Send this job to /v1/ops/{op}.");
         }
     }
@@ -110,12 +110,14 @@ public final class InferenceRequest {
 
     /** The outputs that it asks for, in its order, or else all. */
     public InferenceReply reply(String modelVersion, JobResult result) {
+        Map<String, Tensor> byName = new HashMap<>();
+        result.names().forEach(name -> byName.put(name, result.outputs().get(byName.size())));
         List<InferenceReply.Output> chosen = new ArrayList<>();
         for (String name : outputs.isEmpty() ? result.names() : outputs.keySet()) {
             Map<String, String> own = outputs.getOrDefault(name, Map.of());
             chosen.add(new InferenceReply.Output(
                     name,
-                    result.outputs().get(result.names().indexOf(name)),
+                    requireNonNull(byName.get(name)),
                     own.containsKey(BINARY.name()) ? BINARY.from(own) : binaryByDefault));
         }
         return new InferenceReply(job.linked().routine().name(), modelVersion, id, chosen);
@@ -154,8 +156,9 @@ public final class InferenceRequest {
             }
         });
         var _ = BINARY.from(own);
-        if (names.isEmpty() || outputs.put(names.getFirst(), own) != null || outputs.size() > MAX_OUTPUTS) {
-            throw Problem.invalid("Each output needs a 'name' of its own, and there may be up to %d.", MAX_OUTPUTS);
+        if (names.isEmpty() || outputs.put(names.getFirst(), own) != null || outputs.size() > JobBuilder.MAX_OUTPUTS) {
+            throw Problem.invalid(
+                    "Each output needs a 'name' of its own, and there may be up to %d.", JobBuilder.MAX_OUTPUTS);
         }
     }
 

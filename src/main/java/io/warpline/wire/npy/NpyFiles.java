@@ -1,5 +1,6 @@
 package io.warpline.wire.npy;
 
+import io.warpline.job.EncodedTensor;
 import io.warpline.tensor.Allocator;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
@@ -38,8 +39,16 @@ public final class NpyFiles {
     /** The tensors lie in {@code files}, where they can. */
     public static List<Tensor> read(MemorySegment files, Allocator allocator) {
         return NpyReader.readAll(files).stream()
-                .map(tensor -> new Tensor(
-                        tensor.type(), tensor.loader().load(tensor.type().dtype(), allocator)))
+                .map(tensor -> load(tensor, allocator))
                 .toList();
+    }
+
+    /** The same for one file, which must fill {@code file}. */
+    public static Tensor readOne(MemorySegment file, Allocator allocator) {
+        return load(NpyReader.readOne(file), allocator);
+    }
+
+    private static Tensor load(EncodedTensor tensor, Allocator allocator) {
+        return new Tensor(tensor.type(), tensor.loader().load(tensor.type().dtype(), allocator));
     }
 }
