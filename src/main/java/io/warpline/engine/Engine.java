@@ -23,10 +23,12 @@ import io.warpline.tensor.TensorType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Admits what plans need, and runs them on the devices. */
 public final class Engine implements AutoCloseable {
@@ -109,23 +111,31 @@ public final class Engine implements AutoCloseable {
 
     /**
      * The second stage of admission: decides how the plan runs, and reserves the results' memory in {@code reservation}. It never
-     * waits.
+     * waits for other jobs, but a plan that is new to it takes a while to load.
      *
+     * @param kept the positions of the outputs that are to be stored
      * @throws Problem if the job cannot run now, or ever
      */
-    public Job admit(Plan plan, Reservation reservation, String tenant, JobOptions options) {
-        if (scheduler.lost().isDone()) {
-            throw Failures.DEVICE_LOST;
-        }
-        Strategy strategy = executables.of(plan, options.keeping().isPresent());
-        List<SharedTensor> kept = options.keeping().isEmpty()
-                ? List.of()
-                : plan.outputs().stream()
-                        .map(output -> reservation.attach(share(
-                                output.type(),
-                                reservation.reserveScratch(output.type().sizeBytes()))))
-                        .toList();
-        return new Job(strategy, reservation, kept, tenant, options, scheduler::submit);
+    public Job admit(Plan plan, Set<Integer> kept, Reservation reservation, String tenant, JobOptions options) {
+        requireDevices();
+        return admit(executables.of(plan, kept), reservation, tenant, options);
+    }
+
+    /** The same for an event loop. If the plan would have to be loaded, it reserves nothing and returns null. */
+    public @Nullable Job admitIfLoaded(
+            Plan plan, Set<Integer> kept, Reservation reservation, String tenant, JobOptions options) {
+        requireDevices();
+        Strategy strategy = executables.ifLoaded(plan, kept);
+        return strategy == null ? null : admit(strategy, reservation, tenant, options);
+    }
+
+    /**
+     * Loads the plan afresh, but compiles, reserves and runs nothing.
+     *
+     * @throws Problem if no device could ever run it
+     */
+    public Estimate estimate(Plan plan, Set<Integer> kept) {
+        return Estimate.of(executables.choose(plan, kept));
     }
 
     /** Makes a tensor that jobs can share, which the caller holds. It takes over {@code backing}. */
@@ -149,6 +159,23 @@ public final class Engine implements AutoCloseable {
         timers.shutdownNow();
         scheduler.close();
         hostMemory.close();
+    }
+
+    private void requireDevices() {
+        if (scheduler.lost().isDone()) {
+            throw Failures.DEVICE_LOST;
+        }
+    }
+
+    private Job admit(Strategy strategy, Reservation reservation, String tenant, JobOptions options) {
+        List<SharedTensor> kept = strategy.keptOutputs().isEmpty()
+                ? List.of()
+                : strategy.keptOutputs().stream()
+                        .map(position ->
+                                strategy.whole().plan().outputs().get(position).type())
+                        .map(type -> reservation.attach(share(type, reservation.reserveScratch(type.sizeBytes()))))
+                        .toList();
+        return new Job(strategy, reservation, kept, tenant, options, scheduler::submit);
     }
 
     private void trim() {

@@ -20,8 +20,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** A job that has been read and found valid, whatever door it came through. Its tensors are not yet decoded. */
 final class PlannedJob {
@@ -90,7 +92,7 @@ final class PlannedJob {
     /** Finds whatever would refuse the job later, short of running it. */
     void check() {
         try {
-            var _ = service.engine.admit(plan, memory, tenant, options);
+            var _ = service.engine.admit(plan, kept(), memory, tenant, options);
         } catch (Problem problem) {
             if (!problem.code().isRetryable()) {
                 throw problem;
@@ -101,12 +103,18 @@ final class PlannedJob {
 
     /** Admits what the plan needs, decodes the inputs and queues the job. {@code waited} counts against its timeout. */
     CompletableFuture<Completion> submit(Duration waited) {
-        Job job = service.engine.admit(plan, memory, tenant, options.after(waited));
+        Job job = service.engine.admit(plan, kept(), memory, tenant, options.after(waited));
         return job.submit(load(), stored);
     }
 
     JobResult resultOf(String id, Completion completion) {
         return new JobResult(id, completion.deviceId(), plan.outputNames(), completion.outputs());
+    }
+
+    private Set<Integer> kept() {
+        return options.keeping().isEmpty()
+                ? Set.of()
+                : Set.copyOf(IntStream.range(0, plan.outputs().size()).boxed().toList());
     }
 
     private List<MemorySegment> load() {

@@ -33,6 +33,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -114,7 +115,7 @@ public final class WarmUp implements AutoCloseable {
         Plan plan = planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(name -> {
             throw new IllegalStateException("A sample names the tensor " + name);
         }));
-        Completion completion = Futures.join(engine.admit(plan, lease, Job.NO_TENANT, JobOptions.DEFAULT)
+        Completion completion = Futures.join(engine.admit(plan, Set.of(), lease, Job.NO_TENANT, JobOptions.DEFAULT)
                 .submit(
                         request.load(
                                 position -> plan.inputs().get(position).buffer().dtype(), lease),

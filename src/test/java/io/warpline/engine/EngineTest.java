@@ -25,6 +25,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
@@ -178,7 +179,7 @@ class EngineTest {
         Plan plan = planner.plan(
                 Catalogue.find(op), Map.of(), List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))));
         try (Reservation reservation = memory.share(100).admit()) {
-            return engine.admit(plan, reservation, "tenant", JobOptions.from(Tensors.arguments(options)))
+            return engine.admit(plan, Set.of(), reservation, "tenant", JobOptions.from(Tensors.arguments(options)))
                     .submit(List.of(MemorySegment.NULL), List.of());
         }
     }

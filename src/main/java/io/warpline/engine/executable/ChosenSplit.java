@@ -47,8 +47,13 @@ public record ChosenSplit(
         return task == parts() ? requireNonNull(combine) : task == parts() - 1 ? last : full;
     }
 
-    Stream<Stage> stages() {
+    public Stream<Stage> stages() {
         return Stream.concat(Stream.of(full, last), Stream.ofNullable(combine)).distinct();
+    }
+
+    /** How many of the tasks run one of its {@link #stages}. */
+    public long runsOf(Stage stage) {
+        return stage.equals(full) ? parts() - (last.equals(full) ? 0 : 1) : 1;
     }
 
     double cost() {

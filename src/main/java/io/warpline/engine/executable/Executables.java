@@ -3,7 +3,6 @@ package io.warpline.engine.executable;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.warpline.device.Device;
-import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
@@ -13,12 +12,18 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Decides how each plan runs on these devices, whole or in parts, and remembers it. */
 public final class Executables {
-    private record Key(Plan plan, boolean keepsOutputs) {}
+    /** By {@link Strategy#weight}: 4,096 short plans, or fewer long ones. */
+    private static final int MAX_CACHED_WEIGHT = 32_768;
+
+    /** No plan counts for more, or the heaviest would be loaded anew for every job. */
+    private static final int MAX_WEIGHT_OF_ONE = MAX_CACHED_WEIGHT / 4;
+
+    private record Key(Plan plan, Set<Integer> kept) {}
 
     private final List<Device> devices;
     private final List<DeviceCapacity> capacities;
@@ -32,35 +37,42 @@ public final class Executables {
         this.maxJobSeconds = (double) maxJobTime.toMillis() / 1000;
         this.policy = new SplitPolicy(capacities, largeLanes, this::load);
         this.known = Caffeine.newBuilder()
-                .maximumWeight(Planner.MAX_CACHED_WEIGHT)
-                .<Key, Strategy>weigher((_, strategy) -> strategy.weight())
+                .maximumWeight(MAX_CACHED_WEIGHT)
+                .<Key, Strategy>weigher((_, strategy) -> Math.min(strategy.weight(), MAX_WEIGHT_OF_ONE))
                 .executor(Runnable::run)
-                .build(this::find);
+                .build(key -> choose(key.plan(), key.kept()));
     }
 
-    /** Throws a {@link Problem} if the plan can never run. */
-    public Strategy of(Plan plan, boolean keepsOutputs) {
-        return known.get(new Key(plan, keepsOutputs));
+    /**
+     * It takes a while for a plan that is not {@linkplain #ifLoaded loaded}.
+     *
+     * @param kept the positions of the outputs that are to be stored
+     * @throws Problem if the plan can never run
+     */
+    public Strategy of(Plan plan, Set<Integer> kept) {
+        return known.get(new Key(plan, Set.copyOf(kept)));
     }
 
-    /** Outputs that are to stay must be made on one device, unless none has room. */
-    private Strategy find(Key key) {
-        Executable whole = load(
-                key.keepsOutputs()
-                        ? key.plan()
-                                .keeping(IntStream.range(0, key.plan().outputs().size())
-                                        .boxed()
-                                        .collect(Collectors.toSet()))
-                        : key.plan());
-        if (whole.nanos() / 1e9 > maxJobSeconds) {
-            throw Problem.tooLarge(
-                    "The job would keep a device busy for about %s seconds, and the limit is %s. Check that its shapes broadcast as you meant, send less work at once, or raise WARPLINE_MAX_JOB_TIME.",
-                    rounded(whole.nanos() / 1e9), rounded(maxJobSeconds));
+    /** The same if it takes no more than a look-up, and otherwise null. */
+    public @Nullable Strategy ifLoaded(Plan plan, Set<Integer> kept) {
+        return known.getIfPresent(new Key(plan, kept));
+    }
+
+    /**
+     * The same, without the cache. Outputs that are to stay are made on one device. If none has room for that, they come to the host as
+     * the others do.
+     */
+    public Strategy choose(Plan plan, Set<Integer> kept) {
+        if (!kept.isEmpty()) {
+            Executable keeping = load(plan.keeping(kept));
+            if (policy.fits(keeping)) {
+                requireTimeFor(keeping);
+                return new Strategy(keeping, null, kept);
+            }
         }
-        if (key.keepsOutputs() && !policy.fits(whole)) {
-            return find(new Key(key.plan(), false));
-        }
-        ChosenSplit split = key.keepsOutputs() ? null : policy.choose(whole).orElse(null);
+        Executable whole = load(plan);
+        requireTimeFor(whole);
+        ChosenSplit split = policy.choose(whole).orElse(null);
         if (split == null && !policy.fits(whole)) {
             DeviceCapacity largest =
                     Collections.max(capacities, Comparator.comparingLong(DeviceCapacity::largeCapacityBytes));
@@ -68,7 +80,15 @@ public final class Executables {
                     "The job needs %s of device memory and cannot be cut into parts that fit the %s that a device has for one. Send a smaller job, or raise WARPLINE_DEVICE_MEMORY.",
                     ByteSizes.describe(largest.neededBytes(whole)), ByteSizes.describe(largest.largeCapacityBytes()));
         }
-        return new Strategy(whole, split);
+        return new Strategy(whole, split, kept);
+    }
+
+    private void requireTimeFor(Executable whole) {
+        if (whole.nanos() / 1e9 > maxJobSeconds) {
+            throw Problem.tooLarge(
+                    "The job would keep a device busy for about %s seconds, and the limit is %s. Check that its shapes broadcast as you meant, send less work at once, or raise WARPLINE_MAX_JOB_TIME.",
+                    rounded(whole.nanos() / 1e9), rounded(maxJobSeconds));
+        }
     }
 
     private static String rounded(double seconds) {

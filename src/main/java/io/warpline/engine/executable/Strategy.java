@@ -1,22 +1,25 @@
 package io.warpline.engine.executable;
 
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a plan runs: whole, or in parts. */
 public final class Strategy {
-
     private static final CompletableFuture<?> PREPARED = CompletableFuture.completedFuture(true);
 
     private final Executable whole;
     private final @Nullable ChosenSplit split;
+    private final List<Integer> keptOutputs;
 
     private volatile boolean isPrepared;
 
-    public Strategy(Executable whole, @Nullable ChosenSplit split) {
+    public Strategy(Executable whole, @Nullable ChosenSplit split, Set<Integer> keptOutputs) {
         this.whole = whole;
         this.split = split;
+        this.keptOutputs = keptOutputs.stream().sorted().toList();
     }
 
     public Executable whole() {
@@ -26,6 +29,11 @@ public final class Strategy {
     /** Null if it runs whole. */
     public @Nullable ChosenSplit split() {
         return split;
+    }
+
+    /** The positions of the outputs that are to be stored, in rising order. */
+    public List<Integer> keptOutputs() {
+        return keptOutputs;
     }
 
     /** Completes when every device can run it. Each job asks until then, so that it waits for its own tenant's turn alone. */

@@ -6,7 +6,10 @@ import io.warpline.tensor.Allocator;
 import io.warpline.tensor.ByteSizes;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * One job's place in the service, and all its host memory. The request holds it, and so does the engine while the job
@@ -20,6 +23,12 @@ public final class Reservation implements Allocator, AutoCloseable {
 
     @GuardedBy("this")
     private final List<SharedTensor> tensors = new ArrayList<>();
+
+    @GuardedBy("this")
+    private long smallBytes;
+
+    @GuardedBy("this")
+    private long largeBytes;
 
     @GuardedBy("this")
     private int holders = 1;
@@ -38,10 +47,7 @@ public final class Reservation implements Allocator, AutoCloseable {
             throw new IllegalStateException("The reservation has ended");
         }
         HostBuffer buffer = new HostBuffer(memory, sizeBytes);
-        long needed = buffer.costBytes;
-        for (HostBuffer held : buffers) {
-            needed += held.isSmall() == buffer.isSmall() ? held.costBytes : 0;
-        }
+        long needed = buffer.costBytes + (buffer.isSmall() ? smallBytes : largeBytes);
         if (needed > buffer.budget.limit()) {
             throw Problem.tooLarge(
                     "The job needs %s of host memory, and one job can have %s. Send a smaller batch, or raise %s.",
@@ -51,6 +57,7 @@ public final class Reservation implements Allocator, AutoCloseable {
             throw memory.overloaded(buffer.costBytes);
         }
         buffers.add(buffer);
+        count(buffer, 1);
         return buffer;
     }
 
@@ -71,16 +78,23 @@ public final class Reservation implements Allocator, AutoCloseable {
     /** Frees one buffer early. Nothing may use its memory afterwards. */
     public synchronized void free(HostBuffer buffer) {
         if (buffers.remove(buffer)) {
+            count(buffer, -1);
             buffer.free();
         }
     }
 
     /** Frees every large buffer but these. The small ones are left to the thread that made them, whose cache has them. */
     public synchronized void freeLargeExcept(List<HostBuffer> kept) {
-        for (int index = buffers.size() - 1; index >= 0; index--) {
-            if (!buffers.get(index).isSmall() && !kept.contains(buffers.get(index))) {
-                buffers.remove(index).free();
-            }
+        if (largeBytes == 0) {
+            return;
+        }
+        Set<HostBuffer> spared = new HashSet<>(kept);
+        Predicate<HostBuffer> goes = buffer -> !buffer.isSmall() && !spared.contains(buffer);
+        List<HostBuffer> freed = buffers.stream().filter(goes).toList();
+        buffers.removeIf(goes);
+        for (HostBuffer buffer : freed) {
+            count(buffer, -1);
+            buffer.free();
         }
     }
 
@@ -106,6 +120,15 @@ public final class Reservation implements Allocator, AutoCloseable {
             tensors.forEach(SharedTensor::close);
             tensors.clear();
             memory.jobs.giveBack(1);
+        }
+    }
+
+    @GuardedBy("this")
+    private void count(HostBuffer buffer, int sign) {
+        if (buffer.isSmall()) {
+            smallBytes += sign * buffer.costBytes;
+        } else {
+            largeBytes += sign * buffer.costBytes;
         }
     }
 }

@@ -8,8 +8,8 @@ import java.util.List;
 /**
  * A job's outputs, and how they came about. The outputs live as long as the job's reservation.
  *
- * @param outputs none if the job keeps them
- * @param kept the outputs of a job that keeps them
+ * @param outputs those that it returns, in their order
+ * @param kept those that it stores, in their order
  * @param deviceId several, with commas, if it was split
  * @param batchJobs how many jobs shared the launch
  * @param timings added up over its parts

@@ -78,7 +78,7 @@ final class DeviceQueues {
             if (!residency.has(tensor) && !expected.containsKey(tensor)) {
                 newBytes += tensor.blockBytes();
                 movedBytes +=
-                        task.outputs().contains(tensor) ? 0 : tensor.type().sizeBytes() * (tensor.isOnHost() ? 1 : 2);
+                        task.outputs.contains(tensor) ? 0 : tensor.type().sizeBytes() * (tensor.isOnHost() ? 1 : 2);
             }
         }
         LaneGroup lanes = lanesOf(task.kind());
@@ -273,7 +273,7 @@ final class DeviceQueues {
     private void release(Task leader, List<DeviceCopy> copies, boolean succeeded) {
         residency.release(leader, copies);
         if (!succeeded) {
-            leader.outputs().forEach(residency::drop);
+            leader.outputs.forEach(residency::drop);
         }
         if (leader.longRun != null) {
             leader.longRun.free();

@@ -14,6 +14,7 @@ import io.warpline.plan.Split;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +25,13 @@ import java.util.stream.Stream;
 
 /** A job's tensors on the host, by the numbers that a {@link Split} gives them: inputs, downloads, then states. */
 final class JobMemory {
-    /** The outputs, if they are to be stored. The reservation holds them. */
+    private static final int[] NO_PLACES = {};
+
+    /** The outputs that are to be stored, in their order. The reservation holds them. */
     final List<SharedTensor> kept;
 
     private final Plan plan;
+    private final List<Integer> keptOutputs;
     private final Reservation reservation;
     private final List<HostBuffer> reserved = new ArrayList<>();
     private final List<Supplier<MemorySegment>> results = new ArrayList<>();
@@ -38,17 +42,23 @@ final class JobMemory {
     private List<MemorySegment> uploads = List.of();
     private List<SharedTensor> stored = List.of();
 
+    /** Of a split job: each input's place among the uploads, or among the stored tensors. */
+    private final int[] places;
+
     /** Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors. */
     JobMemory(Strategy strategy, Reservation reservation, List<SharedTensor> kept) {
         ChosenSplit split = strategy.split();
         this.plan = strategy.whole().plan();
         this.reservation = reservation;
         this.kept = kept;
+        this.keptOutputs = strategy.keptOutputs();
+        this.places = split == null ? NO_PLACES : placesOf(plan.inputs());
         Map<Integer, Long> entries = split == null ? Map.of() : split.entryBuffers();
         int first = plan.inputs().size();
         for (Buffer download : plan.downloads()) {
-            if (!plan.keepsOutputs() && results.size() < kept.size()) {
-                results.add(kept.get(results.size())::data);
+            int keptIndex = plan.keepsOutputs() ? -1 : keptIndexOf(results.size());
+            if (keptIndex >= 0) {
+                results.add(kept.get(keptIndex)::data);
             } else {
                 reserve(entries.getOrDefault(first + results.size(), download.sizeBytes()));
             }
@@ -123,7 +133,13 @@ final class JobMemory {
         List<MemorySegment> downloaded = new ArrayList<>(results.size());
         results.forEach(result -> downloaded.add(result.get()));
         List<Tensor> outputs = plan.outputsOf(downloaded);
-        return kept.isEmpty() ? outputs : List.of();
+        if (kept.isEmpty() || plan.keepsOutputs()) {
+            return outputs;
+        }
+        return IntStream.range(0, outputs.size())
+                .filter(position -> keptIndexOf(position) < 0)
+                .mapToObj(outputs::get)
+                .toList();
     }
 
     private MemorySegment buffer(int number) {
@@ -133,11 +149,25 @@ final class JobMemory {
         Binding input = plan.inputs().get(number);
         return input.isOnDevice()
                 ? storedData.computeIfAbsent(storedAt(number), SharedTensor::data)
-                : uploads.get(plan.uploads().indexOf(input.buffer()));
+                : uploads.get(places[number]);
     }
 
     private SharedTensor storedAt(int position) {
-        return stored.get(plan.external().indexOf(plan.inputs().get(position).buffer()));
+        return stored.get(places[position]);
+    }
+
+    /** Negative for an output that is returned. */
+    private int keptIndexOf(int position) {
+        return kept.isEmpty() ? -1 : Collections.binarySearch(keptOutputs, position);
+    }
+
+    private static int[] placesOf(List<Binding> inputs) {
+        int[] places = new int[inputs.size()];
+        int storedCount = 0;
+        for (int position = 0; position < places.length; position++) {
+            places[position] = inputs.get(position).isOnDevice() ? storedCount++ : position - storedCount;
+        }
+        return places;
     }
 
     private void reserve(long sizeBytes) {

@@ -81,7 +81,7 @@ record Launch(
     }
 
     private long[] external() {
-        int inputs = copies.size() - leader.outputs().size();
+        int inputs = copies.size() - leader.outputs.size();
         long[] external = new long[copies.size()];
         Arrays.setAll(
                 external,

@@ -76,7 +76,7 @@ final class Residency {
             return List.of();
         }
         Stream<DeviceCopy> idle =
-                copies.values().stream().filter(copy -> copy.pins == 0 && !task.tensors.contains(copy.tensor));
+                copies.values().stream().filter(copy -> copy.pins == 0 && !task.distinctTensors.contains(copy.tensor));
         // A small launch should neither cost a large tensor its place, nor wait while one is saved.
         List<DeviceCopy> victims = (isSmall
                         ? idle.sorted(Comparator.comparing(copy -> copy.tensor.blockBytes() > capacity.smallBytes()))
@@ -114,7 +114,7 @@ final class Residency {
             if (copy == null) {
                 copy = newCopy.apply(tensor);
                 copyBytes += tensor.blockBytes();
-                lookups.recordMisses(leader.outputs().contains(tensor) ? 0 : 1);
+                lookups.recordMisses(leader.outputs.contains(tensor) ? 0 : 1);
             } else {
                 lookups.recordHits(1);
             }

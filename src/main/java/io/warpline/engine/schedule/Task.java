@@ -27,6 +27,9 @@ final class Task {
 
     final Set<SharedTensor> distinctTensors;
 
+    /** Those of them that it makes. */
+    final Set<SharedTensor> outputs;
+
     /** How often it has run out of memory. */
     int failures;
 
@@ -62,6 +65,7 @@ final class Task {
                 ? job.memory.external()
                 : job.memory.external(split.stageOf(index).pieces());
         this.distinctTensors = tensors.isEmpty() ? Set.of() : Set.copyOf(tensors);
+        this.outputs = executable.plan().keepsOutputs() ? Set.copyOf(job.memory.kept) : Set.of();
         arrive(arrivalNanos, job.options.priority());
         this.sequence = sequence;
         this.signature = tensors.isEmpty() ? executable.plan() : List.of(executable.plan(), tensors);
@@ -100,11 +104,6 @@ final class Task {
     /** Tasks merge when their signatures are equal. */
     Object signature() {
         return failures > 0 ? this : signature;
-    }
-
-    /** The tensors that it makes. */
-    List<SharedTensor> outputs() {
-        return executable.plan().keepsOutputs() ? job.memory.kept : List.of();
     }
 
     /** It may block. */

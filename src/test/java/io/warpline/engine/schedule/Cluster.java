@@ -106,18 +106,17 @@ final class Cluster implements AutoCloseable {
                 .toList();
         Plan plan = PLANNER.plan(example.operation(), Tensors.arguments(example.params()), inputs);
         JobOptions options = JobOptions.from(Tensors.arguments(optionText));
-        Strategy strategy = executables.of(plan, options.keeping().isPresent());
+        Strategy strategy = executables.of(plan, options.keeping().isPresent() ? Set.of(0) : Set.of());
         Run run = new Run();
         try (Reservation reservation = host.share(100).admit()) {
             Stream.of(stored).forEach(tensor -> {
                 assertThat(tensor.tryRetain()).isTrue();
                 reservation.attach(tensor);
             });
-            List<SharedTensor> kept = options.keeping().isEmpty()
-                    ? List.of()
-                    : plan.outputs().stream()
-                            .map(output -> reservation.attach(share(output.type())))
-                            .toList();
+            List<SharedTensor> kept = strategy.keptOutputs().stream()
+                    .map(position -> reservation.attach(
+                            share(plan.outputs().get(position).type())))
+                    .toList();
             // The caller is to hold what is kept, if the job succeeds.
             kept.forEach(SharedTensor::tryRetain);
             run.job = new Job(strategy, reservation, kept, tenant, options, job -> dispatcher.submit(job, nowNanos));

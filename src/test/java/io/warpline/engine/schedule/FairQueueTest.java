@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
@@ -77,7 +78,7 @@ class FairQueueTest {
                     .plan(planner, DType.FLOAT32)
                     .orElseThrow();
             Strategy strategy = new Strategy(
-                    new Executable(plan, List.of(), 1, 0, 1, 1, 1, false, Lane.Kind.SMALL, MAX_MERGED), null);
+                    new Executable(plan, List.of(), 1, 0, 1, 1, 1, false, Lane.Kind.SMALL, MAX_MERGED), null, Set.of());
             Job job = new Job(
                     strategy,
                     memory.share(100).admit(),

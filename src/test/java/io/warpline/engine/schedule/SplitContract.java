@@ -211,7 +211,7 @@ public abstract class SplitContract {
     }
 
     private List<Tensor> run(Plan plan, ChosenSplit chosen, List<Tensor> inputs) {
-        Strategy strategy = new Strategy(load(plan), chosen);
+        Strategy strategy = new Strategy(load(plan), chosen, Set.of());
         try (Reservation reservation = memory.share(100).admit()) {
             return new Job(strategy, reservation, List.of(), "tenant", JobOptions.DEFAULT, scheduler::submit)
                             .submit(
