@@ -4,6 +4,7 @@ import io.warpline.device.Block;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
+import io.warpline.device.Profile;
 import io.warpline.device.Program;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.eclipse.microprofile.health.Readiness;
 
 /** A plan as steps on a lane's own thread. */
 record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> work) implements Program {
@@ -36,7 +38,7 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
     }
 
     @Override
-    public CompletableFuture<?> prepare(String tenant) {
+    public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
         return CompletableFuture.completedFuture(plan);
     }
 
@@ -56,7 +58,7 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
                 return timed(
                         frame,
                         piece.isFirst() ? List.of(job) : List.of(),
-                        () -> piece.slices().forEach(this::run),
+                        () -> piece.slices().forEach(slice -> profiled(job, slice.step(), () -> run(slice))),
                         piece.isLast() ? List.of(job) : List.of());
             }
 
@@ -70,7 +72,22 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
     }
 
     Lane.Timings run(Frame frame, List<Lane.Buffers> jobs) {
-        return timed(frame, jobs, () -> steps.forEach(step -> step.run(frame)), jobs);
+        Runnable compute = () -> {
+            for (int index = 0; index < steps.size(); index++) {
+                CpuStep step = steps.get(index);
+                profiled(jobs.getFirst(), index, () -> step.run(frame));
+            }
+        };
+        return timed(frame, jobs, compute, jobs);
+    }
+
+    private static void profiled(Lane.Buffers job, int instruction, Runnable work) {
+        Profile profile = job.profile();
+        long started = profile == null ? 0 : System.nanoTime();
+        work.run();
+        if (profile != null) {
+            profile.add(instruction, System.nanoTime() - started);
+        }
     }
 
     private Lane.Timings timed(Frame frame, List<Lane.Buffers> arriving, Runnable compute, List<Lane.Buffers> leaving) {

@@ -3,6 +3,7 @@ package io.warpline.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.cuda.driver.Driver;
+import io.warpline.cuda.driver.Event;
 import io.warpline.cuda.driver.GpuContext;
 import io.warpline.cuda.driver.NativeLibraries;
 import io.warpline.cuda.library.CudaStream;
@@ -15,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
 import java.util.concurrent.locks.Lock;
-import jcuda.driver.CUevent;
 
 /**
  * One lane's CUDA graphs. While a job's inputs cross the bus, the host has time to queue its steps. On stored tensors the card
@@ -45,14 +45,14 @@ final class CudaGraphCache implements AutoCloseable {
 
     private final long stream;
     private final Lock recording;
-    private final CUevent before;
-    private final CUevent after;
+    private final Event before;
+    private final Event after;
 
     /** The least recently used is first. */
     private final SequencedMap<Key, Long> graphs = new LinkedHashMap<>();
 
     /** Each graph records the two events around its work. */
-    CudaGraphCache(CudaStream stream, GpuContext context, CUevent before, CUevent after) {
+    CudaGraphCache(CudaStream stream, GpuContext context, Event before, Event after) {
         this.stream = Driver.addressOf(stream.handle);
         this.recording = context.recordingLock();
         this.before = before;
@@ -89,9 +89,9 @@ final class CudaGraphCache implements AutoCloseable {
         long ended;
         check(beginCapture.call(stream, CAPTURE_THIS_THREAD));
         try {
-            check(recordEvent.call(Driver.addressOf(before), stream, EVENT_OUTLIVES_GRAPH));
+            check(recordEvent.call(before.address(), stream, EVENT_OUTLIVES_GRAPH));
             program.enqueue(launch);
-            check(recordEvent.call(Driver.addressOf(after), stream, EVENT_OUTLIVES_GRAPH));
+            check(recordEvent.call(after.address(), stream, EVENT_OUTLIVES_GRAPH));
         } finally {
             ended = endCapture.call(stream, handle);
         }

@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
 import io.warpline.cuda.driver.ChunkedCopy;
-import io.warpline.cuda.driver.Driver;
+import io.warpline.cuda.driver.Event;
 import io.warpline.cuda.driver.EventClock;
 import io.warpline.cuda.driver.FaultClassifier;
 import io.warpline.cuda.driver.GpuContext;
@@ -13,18 +13,19 @@ import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.device.Block;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Lane;
+import io.warpline.device.Profile;
 import io.warpline.device.Program;
 import io.warpline.plan.Buffer;
 import io.warpline.work.Piece;
+import io.warpline.work.Slice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import jcuda.driver.CUevent;
-import jcuda.driver.CUevent_flags;
-import jcuda.driver.JCudaDriver;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs launches on one stream: upload, compute, download, with an event between each. Other lanes overlap with it. */
 final class CudaLane implements Lane {
@@ -33,10 +34,10 @@ final class CudaLane implements Lane {
     private final Block arena;
     private final Transfers transfers;
     private final EventClock clock = new EventClock();
-    private final CUevent started = event(0);
-    private final CUevent uploaded = event(0);
-    private final CUevent computed;
-    private final CUevent downloaded;
+    private final Event started = new Event(false);
+    private final Event uploaded = new Event(false);
+    private final Event computed;
+    private final Event downloaded;
     private final CudaGraphCache graphs;
     private final Lock libraryLock;
     private final FaultClassifier faults;
@@ -56,9 +57,8 @@ final class CudaLane implements Lane {
                 context.pinnedMemory(),
                 new RegionCopier(copyRegions, context.pinnedRanges, stream.call));
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
-        int waiting = kind == Kind.SMALL ? 0 : CUevent_flags.CU_EVENT_BLOCKING_SYNC;
-        this.computed = event(waiting);
-        this.downloaded = event(waiting);
+        this.computed = new Event(kind != Kind.SMALL);
+        this.downloaded = new Event(kind != Kind.SMALL);
         this.graphs = new CudaGraphCache(stream, context, uploaded, computed);
         this.libraryLock = context.libraryLock();
         this.faults = context.faults;
@@ -69,10 +69,15 @@ final class CudaLane implements Lane {
         Timings timings =
                 perform(() -> LaunchContext.of(stream, program, external, jobs.size(), arena, memory), launch -> {
                     transfers.upload(program.plan(), launch.frame(), jobs);
-                    compute((CudaProgram) program, launch, external);
+                    Profile profile = jobs.getFirst().profile();
+                    if (profile == null) {
+                        compute((CudaProgram) program, launch, external);
+                    } else {
+                        computeSlices((CudaProgram) program, launch, wholeSlicesOf(program), profile);
+                    }
                     if (jobs.size() * Buffer.totalBytes(program.plan().downloads()) > ChunkedCopy.CHUNK_BYTES) {
                         // Or the wait for the first chunk would spin through the whole computation.
-                        await(computed);
+                        computed.await();
                     }
                     transfers.download(program.plan(), launch.frame(), jobs);
                 });
@@ -87,10 +92,7 @@ final class CudaLane implements Lane {
             if (piece.isFirst()) {
                 transfers.upload(program.plan(), launch.frame(), jobs);
             }
-            mark(uploaded);
-            withLibraries(() -> program.enqueue(launch, piece));
-            mark(computed);
-            await(computed);
+            computeSlices(program, launch, piece.slices(), job.profile());
             if (piece.isLast()) {
                 transfers.download(program.plan(), launch.frame(), jobs);
             }
@@ -104,9 +106,7 @@ final class CudaLane implements Lane {
     @Override
     public void close() {
         graphs.close();
-        for (CUevent event : List.of(started, uploaded, computed, downloaded)) {
-            Driver.check(JCudaDriver.cuEventDestroy(event));
-        }
+        List.of(started, uploaded, computed, downloaded).forEach(Event::close);
         transfers.close();
         arena.close();
         stream.close();
@@ -117,10 +117,10 @@ final class CudaLane implements Lane {
         return faults.guard(() -> {
             try (LaunchContext launch = opening.get()) {
                 try {
-                    mark(started);
+                    started.mark(stream.handle);
                     work.accept(launch);
-                    mark(downloaded);
-                    await(downloaded);
+                    downloaded.mark(stream.handle);
+                    downloaded.await();
                 } catch (RuntimeException | Error e) {
                     // What was enqueued still uses the buffers.
                     stream.synchronize();
@@ -137,6 +137,40 @@ final class CudaLane implements Lane {
         } else if (!program.plan().uploads().isEmpty() || !graphs.tryReplay(keyOf(program, launch, external), launch)) {
             enqueue(program, launch);
         }
+    }
+
+    /** Waits for them. For a profile, there is an event after each. */
+    private void computeSlices(
+            CudaProgram program, LaunchContext launch, List<Slice> slices, @Nullable Profile profile) {
+        List<Event> ends = new ArrayList<>();
+        try {
+            while (profile != null && ends.size() < slices.size()) {
+                ends.add(new Event(false));
+            }
+            uploaded.mark(stream.handle);
+            withLibraries(() -> {
+                for (int index = 0; index < slices.size(); index++) {
+                    program.enqueue(launch, slices.get(index));
+                    if (profile != null) {
+                        ends.get(index).mark(stream.handle);
+                    }
+                }
+            });
+            computed.mark(stream.handle);
+            computed.await();
+            for (int index = 0; profile != null && index < ends.size(); index++) {
+                Event start = index == 0 ? uploaded : ends.get(index - 1);
+                profile.add(slices.get(index).step(), clock.nanosBetween(start, ends.get(index)));
+            }
+        } finally {
+            ends.forEach(Event::close);
+        }
+    }
+
+    private static List<Slice> wholeSlicesOf(Program program) {
+        return IntStream.range(0, program.work().size())
+                .mapToObj(step -> new Slice(step, 0, 1))
+                .toList();
     }
 
     private void withLibraries(Runnable calls) {
@@ -156,9 +190,9 @@ final class CudaLane implements Lane {
     }
 
     private void enqueue(CudaProgram program, LaunchContext launch) {
-        mark(uploaded);
+        uploaded.mark(stream.handle);
         program.enqueue(launch);
-        mark(computed);
+        computed.mark(stream.handle);
     }
 
     private static CudaGraphCache.Key keyOf(CudaProgram program, LaunchContext launch, long[] external) {
@@ -167,19 +201,5 @@ final class CudaLane implements Lane {
             addresses.add(address);
         }
         return new CudaGraphCache.Key(program, launch.frame().jobs(), addresses);
-    }
-
-    private static void await(CUevent event) {
-        Driver.check(JCudaDriver.cuEventSynchronize(event));
-    }
-
-    private void mark(CUevent event) {
-        Driver.check(JCudaDriver.cuEventRecord(event, stream.handle));
-    }
-
-    private static CUevent event(int flags) {
-        CUevent event = new CUevent();
-        Driver.check(JCudaDriver.cuEventCreate(event, flags));
-        return event;
     }
 }

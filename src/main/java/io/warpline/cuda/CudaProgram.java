@@ -7,12 +7,12 @@ import io.warpline.cuda.library.FftPlans;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Block;
+import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
-import io.warpline.work.Piece;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.HashMap;
@@ -76,7 +76,7 @@ final class CudaProgram implements Program {
 
     /** Kernels and plans are made only now, so a program that never runs leaves no work behind. */
     @Override
-    public CompletableFuture<?> prepare(String tenant) {
+    public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
         return CompletableFuture.allOf(Stream.concat(
                         loaded.entrySet().stream()
                                 .filter(entry -> !entry.getValue().isDone())
@@ -109,14 +109,17 @@ final class CudaProgram implements Program {
     }
 
     void enqueue(LaunchContext launch) {
-        for (Step step : steps) {
-            step.enqueue(launch);
+        for (int index = 0; index < steps.size(); index++) {
+            launch.within(frameOf(launch, index), steps.get(index)::enqueue);
         }
     }
 
-    void enqueue(LaunchContext launch, Piece piece) {
-        for (Slice slice : piece.slices()) {
-            steps.get(slice.step()).enqueue(launch, slice);
-        }
+    /** For a launch of one job. */
+    void enqueue(LaunchContext launch, Slice slice) {
+        steps.get(slice.step()).enqueue(launch, slice);
+    }
+
+    private Frame frameOf(LaunchContext launch, int instruction) {
+        return plan.instructions().get(instruction).runsOnce() ? launch.frame().forOneJob() : launch.frame();
     }
 }

@@ -2,6 +2,7 @@ package io.warpline.device;
 
 import io.warpline.plan.Buffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One thread's way onto a device: on a GPU, a stream with its own library handles. Only that thread may use it. */
 public interface Lane extends AutoCloseable {
@@ -18,9 +19,17 @@ public interface Lane extends AutoCloseable {
      *
      * @param uploads one for each of the plan's uploads
      * @param downloads one for each of the plan's downloads, to be filled
+     * @param profile null, or where a job that has its launch to itself wants each instruction's time
      */
-    record Buffers(List<Region> uploads, List<Region> downloads) {
+    record Buffers(
+            List<Region> uploads,
+            List<Region> downloads,
+            @Nullable Profile profile) {
         public static final int MAX_HEAP_BYTES = 64 << 10;
+
+        public Buffers(List<Region> uploads, List<Region> downloads) {
+            this(uploads, downloads, null);
+        }
 
         public static boolean isSmall(Buffer value) {
             return value.sizeBytes() <= MAX_HEAP_BYTES;

@@ -8,6 +8,14 @@ import java.util.concurrent.CompletableFuture;
 
 /** A plan that one device has prepared to run. */
 public interface Program {
+    /** How far a job wants its program prepared. */
+    enum Readiness {
+        /** It can run, perhaps on slower kernels that give the same answers while its own are compiled. */
+        RUNNABLE,
+        /** It runs on its own kernels. */
+        COMPILED
+    }
+
     /** One job that runs piece by piece. Any large lane of the device may run the next, but only one at a time. */
     interface Run {
         /** Runs the next piece, with the guarantees and the failures of {@link Lane#run}. */
@@ -25,7 +33,7 @@ public interface Program {
      * Starts to compile the kernels, and whatever else is slow to prepare, in the tenant's turn. A lane must not be given the program
      * before one call's result has succeeded.
      */
-    CompletableFuture<?> prepare(String tenant);
+    CompletableFuture<?> prepare(String tenant, Readiness wanted);
 
     /** Does no work yet. {@code block} has one job's {@link #footprintBytes}, and keeps its values from piece to piece. */
     Run begin(Block block, long[] external, Lane.Buffers job);

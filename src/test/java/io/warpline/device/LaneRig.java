@@ -37,6 +37,12 @@ final class LaneRig implements AutoCloseable {
     /** The most that a step of the latest such job had. */
     long mostSlices;
 
+    /** Whether jobs ask for a profile. */
+    boolean isProfiling;
+
+    /** The time of each instruction of the latest such job. */
+    List<Long> profiledNanos = List.of();
+
     /** Gives each small tensor its offset in pinned memory, or -1 for the heap. */
     IntSupplier smallOffsets = () -> -1;
 
@@ -72,7 +78,8 @@ final class LaneRig implements AutoCloseable {
                                 index == stored ? InputType.Origin.STORED : InputType.Origin.SENT))
                         .toList());
         Program program = device.load(plan);
-        Futures.join(program.prepare(""));
+        Futures.join(program.prepare("", Program.Readiness.COMPILED));
+        Profile profile = new Profile(plan);
         List<Block> blocks = new ArrayList<>();
         try {
             List<Lane.Buffers> buffers = jobs.stream()
@@ -87,7 +94,8 @@ final class LaneRig implements AutoCloseable {
                             plan.downloads().stream()
                                     .map(value -> Region.of(
                                             allocate(value.sizeBytes(), blocks).fill((byte) 0x55)))
-                                    .toList()))
+                                    .toList(),
+                            isProfiling ? profile : null))
                     .toList();
             long[] external = stored < 0 ? new long[0] : new long[] {store(first.get(stored), blocks)};
             if (slices == 0) {
@@ -95,6 +103,9 @@ final class LaneRig implements AutoCloseable {
             } else {
                 runInPieces(program, external, buffers.getFirst());
             }
+            profiledNanos = IntStream.range(0, plan.instructions().size())
+                    .mapToObj(profile::nanosOf)
+                    .toList();
             if (stored >= 0) {
                 assertUnchanged(external[0], first.get(stored));
             }

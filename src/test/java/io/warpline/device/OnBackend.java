@@ -30,6 +30,7 @@ public abstract class OnBackend {
     void seed() {
         random = new Random(1);
         rig.smallOffsets = () -> -1;
+        rig.isProfiling = false;
     }
 
     @AfterEach

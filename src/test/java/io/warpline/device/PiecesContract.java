@@ -86,6 +86,17 @@ public abstract class PiecesContract extends OnBackend {
         assertThat(rig.mostSlices).isGreaterThan(1);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, SLICES})
+    void aProfileTimesEveryInstructionAndChangesNoAnswer(int slices) {
+        Example example = Example.parse("var | axis=1 | 3 70000");
+        List<Tensor> inputs = example.inputs(random, DType.FLOAT64);
+        List<Tensor> plain = run(example, inputs, -1, 0);
+        rig.isProfiling = true;
+        Reference.assertAlike(run(example, inputs, -1, slices), plain, 0, true);
+        assertThat(rig.profiledNanos).hasSizeGreaterThan(1).allMatch(nanos -> nanos > 0);
+    }
+
     private static void shiftRows(Tensor matrices, int[] exponents) {
         DType dtype = matrices.type().dtype();
         Shape shape = matrices.type().shape();

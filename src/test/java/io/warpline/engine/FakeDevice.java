@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.eclipse.microprofile.health.Readiness;
 
 /** A device whose launches compute nothing, and end when a test lets them. */
 public class FakeDevice implements Device {
@@ -116,7 +117,7 @@ public class FakeDevice implements Device {
         }
 
         @Override
-        public CompletableFuture<?> prepare(String tenant) {
+        public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
             return prepared;
         }
 

@@ -6,7 +6,6 @@ import io.warpline.device.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import jcuda.driver.CUevent;
 
 /** Reads the time between events, for one thread. JCuda binds only the driver's older function, which takes microseconds. */
 public final class EventClock {
@@ -24,8 +23,8 @@ public final class EventClock {
     }
 
     /** The stream must be past both. */
-    public long nanosBetween(CUevent start, CUevent end) {
-        Driver.check((int) elapsedTime.call(millis, Driver.addressOf(start), Driver.addressOf(end)));
+    public long nanosBetween(Event start, Event end) {
+        Driver.check((int) elapsedTime.call(millis, start.address(), end.address()));
         return (long) (millis.get(JAVA_FLOAT, 0) * 1e6);
     }
 }

@@ -1,5 +1,6 @@
 package io.warpline.engine.executable;
 
+import io.warpline.device.Program;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -44,7 +45,7 @@ public final class Strategy {
         Stream<Executable> running =
                 split == null ? Stream.of(whole) : split.stages().map(ChosenSplit.Stage::executable);
         return CompletableFuture.allOf(running.flatMap(executable -> executable.programs().stream())
-                        .map(program -> program.prepare(tenant))
+                        .map(program -> program.prepare(tenant, Program.Readiness.RUNNABLE))
                         .toArray(CompletableFuture<?>[]::new))
                 .thenRun(() -> isPrepared = true);
     }

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.warpline.device.Backend;
 import io.warpline.device.Lane;
+import io.warpline.device.Program;
 import io.warpline.device.Reference;
 import io.warpline.engine.Engine;
 import io.warpline.engine.FakeDevice;
@@ -206,7 +207,10 @@ public abstract class SplitContract {
 
     private Executable load(Plan plan) {
         Executable executable = Executable.of(plan, backend.devices(), capacities);
-        executable.programs().forEach(program -> program.prepare("").join());
+        executable
+                .programs()
+                .forEach(program ->
+                        program.prepare("", Program.Readiness.COMPILED).join());
         return executable;
     }
 

@@ -1,0 +1,34 @@
+package io.warpline.cuda.driver;
+
+import jcuda.driver.CUevent;
+import jcuda.driver.CUevent_flags;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
+
+/** A point in a stream's work, which the host can wait for and time. */
+public final class Event implements AutoCloseable {
+    private final CUevent handle = new CUevent();
+
+    /** A wait for it spins unless it {@code sleeps}. Spinning saves the time to wake, and burns a core. */
+    public Event(boolean sleeps) {
+        Driver.check(JCudaDriver.cuEventCreate(handle, sleeps ? CUevent_flags.CU_EVENT_BLOCKING_SYNC : 0));
+    }
+
+    /** Puts it after all that the stream has so far. */
+    public void mark(CUstream stream) {
+        Driver.check(JCudaDriver.cuEventRecord(handle, stream));
+    }
+
+    public void await() {
+        Driver.check(JCudaDriver.cuEventSynchronize(handle));
+    }
+
+    public long address() {
+        return Driver.addressOf(handle);
+    }
+
+    @Override
+    public void close() {
+        Driver.check(JCudaDriver.cuEventDestroy(handle));
+    }
+}
