@@ -9,7 +9,6 @@ import io.warpline.engine.memory.DeviceCopy;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.work.Pieces;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,24 +22,6 @@ final class DeviceQueues {
 
     /** A first retry has this share of the device to spare, for scratch memory that a library did not announce. */
     private static final int SPARE_SHARE = 8;
-
-    /** The work of one kind of lane. */
-    private static final class LaneGroup {
-        final FairQueue queue = new FairQueue();
-        final List<Launch> running = new ArrayList<>();
-        final ThroughputEstimate throughput = new ThroughputEstimate();
-
-        /** Of what is queued or running. */
-        long backlogCost;
-
-        /** Since when its time has not been counted. */
-        long markNanos;
-
-        void observe(long doneCost, long nowNanos) {
-            throughput.observe(doneCost, nowNanos - markNanos, nowNanos);
-            markNanos = nowNanos;
-        }
-    }
 
     final int index;
     final Device device;
@@ -81,11 +62,9 @@ final class DeviceQueues {
                         task.outputs.contains(tensor) ? 0 : tensor.type().sizeBytes() * (tensor.isOnHost() ? 1 : 2);
             }
         }
-        LaneGroup lanes = lanesOf(task.kind());
-        long cost =
-                lanes.backlogCost + task.executable.cost() + movedBytes + Math.max(0, newBytes - residency.freeBytes());
+        long cost = task.executable.cost() + movedBytes + Math.max(0, newBytes - residency.freeBytes());
         boolean isShort = newBytes >= shortOfBytes && nowNanos - shortUntilNanos < 0;
-        return (double) cost * lanes.throughput.nanosPerCost(nowNanos) + (isShort ? (double) SHORTAGE.toNanos() : 0);
+        return lanesOf(task.kind()).nanosWith(cost, nowNanos) + (isShort ? (double) SHORTAGE.toNanos() : 0);
     }
 
     void enqueue(Task task) {
@@ -149,10 +128,7 @@ final class DeviceQueues {
         if (isIdle()) {
             busySinceNanos = nowNanos;
         }
-        if (lanes.running.isEmpty()) {
-            lanes.markNanos = nowNanos;
-        }
-        lanes.running.add(launch);
+        lanes.begin(launch);
         return launch;
     }
 

@@ -7,67 +7,32 @@ import io.warpline.device.Futures;
 import io.warpline.device.Lane;
 import io.warpline.engine.executable.DeviceCapacity;
 import io.warpline.engine.memory.SharedTensor;
+import io.warpline.engine.schedule.Inbox.Worker;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.jboss.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Puts a lock, a clock and the lanes' threads around the {@link Dispatcher}.
- *
- * <p>Jobs arrive from every event loop at once. Behind the lock those would put each other to sleep, and waking takes longer
- * than all else that a small job needs. So arrivals go into a lock-free inbox, which whoever takes the lock empties first. One
- * idle lane of each kind is the waiter: the first arrival of a burst wakes it, and it wakes the lanes that then have work.
- */
+/** Puts a lock, a clock and the lanes' threads around the {@link Dispatcher}. Jobs reach it through an {@link Inbox}. */
 public final class Scheduler implements AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Scheduler.class);
 
     /** OpenBLAS's threaded LU keeps megabytes on the caller's stack. */
     private static final long LANE_STACK_BYTES = 32L << 20;
-
-    /** How long the waiter of the small lanes stays awake before it sleeps. */
-    private static final Duration LINGER = Duration.ofNanos(150_000);
-
-    private record Worker(DeviceQueues queues, Lane.Kind kind, Semaphore wakeup) {}
-
-    /** Where the jobs for one kind of lane arrive. Admission bounds its size. */
-    private static final class Inbox {
-        final Queue<Job> jobs = new ConcurrentLinkedQueue<>();
-        final AtomicReference<@Nullable Worker> waiter = new AtomicReference<>();
-
-        /** Under the lock: the idle lanes, the latest first, and the devices of which one is waking. */
-        final Deque<Worker> idle = new ArrayDeque<>();
-
-        final BitSet waking = new BitSet();
-
-        void wakeWaiter() {
-            Worker woken = waiter.get() == null ? null : waiter.getAndSet(null);
-            if (woken != null) {
-                woken.wakeup().release();
-            }
-        }
-    }
 
     private final CompletableFuture<String> lost = new CompletableFuture<>();
 
@@ -212,9 +177,7 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private void enter(Job job) {
-        Inbox inbox = inboxOf(job.firstKind());
-        inbox.jobs.add(job);
-        inbox.wakeWaiter();
+        inboxOf(job.firstKind()).add(job);
         if (refusing) {
             // No lane may be left to look into the inbox.
             change((_, _) -> {});
@@ -249,41 +212,20 @@ public final class Scheduler implements AutoCloseable {
         while (true) {
             worker.wakeup().drainPermits();
             change((state, now) -> {
-                inbox.idle.remove(worker);
-                inbox.waking.clear(worker.queues().index);
+                inbox.markAwake(worker);
                 Launch launch = state.start(worker.queues(), worker.kind(), now);
                 if (launch != null) {
                     started.add(launch);
                 } else if (closed && state.isIdle()) {
                     isOver.set(true);
                 } else {
-                    inbox.idle.addFirst(worker);
+                    inbox.markIdle(worker);
                 }
             });
             if (!started.isEmpty() || isOver.get()) {
                 return isOver.get() ? null : started.getFirst();
             }
-            linger(worker, inbox);
-            worker.wakeup().acquireUninterruptibly();
-        }
-    }
-
-    /**
-     * A client that sends one job after another is soon back, and then finds the waiter awake. It yields, so it takes no core that
-     * another thread wants.
-     */
-    @SuppressWarnings("ThreadPriorityCheck") // Nothing but latency depends on the yield.
-    private static void linger(Worker worker, Inbox inbox) {
-        if (worker.kind() != Lane.Kind.SMALL) {
-            return;
-        }
-        long until = System.nanoTime() + LINGER.toNanos();
-        while (worker.wakeup().availablePermits() == 0 && System.nanoTime() - until < 0) {
-            Worker waiter = inbox.waiter.get();
-            if (waiter != null && !waiter.equals(worker)) {
-                return;
-            }
-            Thread.yield();
+            inbox.sleep(worker);
         }
     }
 
@@ -306,35 +248,16 @@ public final class Scheduler implements AutoCloseable {
         synchronized (this) {
             long now = System.nanoTime();
             for (Inbox inbox : inboxes) {
-                for (Job job = inbox.jobs.poll(); job != null; job = inbox.jobs.poll()) {
+                for (Job job = inbox.poll(); job != null; job = inbox.poll()) {
                     dispatcher.submit(job, now);
                 }
             }
             action.accept(dispatcher, System.nanoTime());
             boolean isOver = closed && dispatcher.isIdle();
-            inboxes.forEach(inbox -> wake(inbox, isOver));
+            inboxes.forEach(inbox -> inbox.wake(isOver));
             ended = dispatcher.takeEnded();
         }
         ended.forEach(job -> job.conclude(job.progress.failure));
-    }
-
-    /** Wakes one lane of each device that has work, which will wake the next if it leaves some. */
-    private static void wake(Inbox inbox, boolean all) {
-        for (Iterator<Worker> workers = inbox.idle.iterator(); workers.hasNext(); ) {
-            Worker worker = workers.next();
-            if (all
-                    || (!inbox.waking.get(worker.queues().index)
-                            && worker.queues().canStart(worker.kind()))) {
-                workers.remove();
-                inbox.waking.set(worker.queues().index);
-                worker.wakeup().release();
-            }
-        }
-        inbox.waiter.set(inbox.idle.peekFirst());
-        // A job that came after the inbox was emptied may have found no waiter.
-        if (!inbox.jobs.isEmpty()) {
-            inbox.wakeWaiter();
-        }
     }
 
     private Inbox inboxOf(Lane.Kind kind) {
