@@ -4,6 +4,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Download;
 import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.Preference;
 import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.JobResult;
 import io.warpline.job.TraceContext;
@@ -41,17 +42,18 @@ final class JobExchange {
     void begin(@Nullable String operationName) {
         client.response().putHeader(ResultHeaders.JOB_ID, submission.id());
         exchange.attempt(() -> {
-            JobHeaders heading = new JobHeaders(
+            Preference preference = Preference.of(client.request());
+            JobHeaders headers = new JobHeaders(
                     operationName,
                     Query.parse(client.request().query()),
                     client.header(HttpHeaders.CONTENT_TYPE),
                     client.header(HttpHeaders.ACCEPT),
-                    false);
-            Preference preference = Preference.of(client.request().headers().getAll(Preference.HEADER));
+                    preference.waitsForKernels());
+
             if (preference.isAsync()) {
-                defer(heading, preference.patience());
+                defer(headers, preference.patience());
             } else {
-                ResolvedHeaders resolved = heading.resolveIn(submission::name);
+                ResolvedHeaders resolved = headers.resolveIn(submission::name);
                 exchange.receive(body -> run(resolved, body));
             }
         });
@@ -80,14 +82,14 @@ final class JobExchange {
         exchange.answer(new Receipt(result.id(), result.deviceId(), outputs));
     }
 
-    private void defer(JobHeaders heading, Duration patience) {
+    private void defer(JobHeaders headers, Duration patience) {
         String key = client.header("Idempotency-Key");
         // A job that is sent again is known by its key, even if its pipeline is gone.
         if (key.isEmpty()) {
-            var _ = heading.resolveIn(submission::name);
+            var _ = headers.resolveIn(submission::name);
         }
         exchange.receive(body -> exchange.await(
-                submission.defer(heading, body, key),
+                submission.defer(headers, body, key),
                 status -> exchange.attempt(() -> {
                     submission.close();
                     new ResultExchange(client, service).acknowledge(status, patience);

@@ -4,6 +4,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Download;
 import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.Preference;
 import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;

@@ -96,7 +96,7 @@ class ClientHabitsTest {
         assertProblem(() -> LoneTensor.read(new ResolvedHeaders(null, Map.of(), "", ""), bytes), Code.MALFORMED, cause);
         assertProblem(() -> SavedPipelineReader.compact(bytes), Code.MALFORMED, cause);
         assertProblem(
-                () -> new InferenceRequest(Requests.BUILT_INS.find("sum"), Map.of(), bytes, body.length),
+                () -> new InferenceRequest(Requests.BUILT_INS.find("sum"), Map.of(), bytes, body.length, false),
                 Code.MALFORMED,
                 cause);
     }

@@ -134,8 +134,9 @@ class WirePropertiesTest {
                     {'name': 'b', 'datatype': 'FP64', 'shape': [2, 2], 'data': [[1, 2], [3, 4]]}]}""");
         MemorySegment body = MemorySegment.ofArray(damage(Bodies.join(header, new byte[8]), seed));
         try {
-            JobRequest job =
-                    new InferenceRequest(LinkedRoutine.of(Catalogue.find("add")), Map.of(), body, header.length).job();
+            JobRequest job = new InferenceRequest(
+                            LinkedRoutine.of(Catalogue.find("add")), Map.of(), body, header.length, false)
+                    .job();
             List<InputType> types = job.inputTypes(_ -> null);
             assertThat(job.load(position -> types.get(position).type().dtype(), Arena.ofAuto()::allocate))
                     .extracting(MemorySegment::byteSize)

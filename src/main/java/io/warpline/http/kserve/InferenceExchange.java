@@ -6,6 +6,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Download;
 import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.Preference;
 import io.warpline.http.transfer.Refusal;
 import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.LinkedRoutine;
@@ -66,11 +67,12 @@ public final class InferenceExchange {
     }
 
     private void run(LinkedRoutine linked, Map<String, String> query, long jsonBytes, MemorySegment body) {
+        boolean waitsForKernels = Preference.of(client.request()).waitsForKernels();
         exchange.run(
                 submission,
                 ResolvedHeaders.isQuickToRead(jsonBytes, body.byteSize()),
                 () -> submission.start(() -> {
-                    request = new InferenceRequest(linked, query, body, jsonBytes);
+                    request = new InferenceRequest(linked, query, body, jsonBytes, waitsForKernels);
                     return request.job();
                 }),
                 this::send);

@@ -1,6 +1,7 @@
-package io.warpline.http;
+package io.warpline.http.transfer;
 
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import io.warpline.problem.Names;
 import java.time.Duration;
 import java.util.List;
@@ -11,16 +12,19 @@ import java.util.regex.Pattern;
  * What a client's {@code Prefer} headers ask of a job. As RFC 7240 has it, whatever is not understood is ignored.
  *
  * @param patience how long it would rather wait for the result than have a 202
+ * @param waitsForKernels whether it would rather wait for its fused kernels than run at once
  */
-record Preference(boolean isAsync, Duration patience) {
-    static final CharSequence HEADER = HttpHeaders.createOptimized("Prefer");
-    static final String ASYNC = "respond-async";
+public record Preference(boolean isAsync, Duration patience, boolean waitsForKernels) {
+    private static final CharSequence HEADER = HttpHeaders.createOptimized("Prefer");
+    public static final String ASYNC = "respond-async";
+    private static final String COMPILED = "compiled";
 
-    private static final Preference NONE = new Preference(false, Duration.ZERO);
+    private static final Preference NONE = new Preference(false, Duration.ZERO, false);
     private static final Pattern SEPARATOR = Pattern.compile("[,;]");
     private static final Pattern WAIT = Pattern.compile("wait\\s*=\\s*\"?(\\d{1,9}(\\.\\d{1,9})?)\"?");
 
-    static Preference of(List<String> headers) {
+    public static Preference of(HttpServerRequest request) {
+        List<String> headers = request.headers().getAll(HEADER);
         if (headers.isEmpty()) {
             return NONE;
         }
@@ -35,6 +39,7 @@ record Preference(boolean isAsync, Duration patience) {
                         .filter(Matcher::matches)
                         .findFirst()
                         .map(wait -> Duration.parse("PT" + wait.group(1) + "S"))
-                        .orElse(Duration.ZERO));
+                        .orElse(Duration.ZERO),
+                tokens.contains(COMPILED));
     }
 }

@@ -58,7 +58,12 @@ public final class InferenceRequest {
      * @param jsonBytes how much of the body is JSON
      * @throws Problem if the body is not such a request
      */
-    public InferenceRequest(LinkedRoutine linked, Map<String, String> query, MemorySegment body, long jsonBytes) {
+    public InferenceRequest(
+            LinkedRoutine linked,
+            Map<String, String> query,
+            MemorySegment body,
+            long jsonBytes,
+            boolean waitsForKernels) {
         if (jsonBytes > body.byteSize()) {
             throw Problem.malformed(
                     "Inference-Header-Content-Length is %d, but the body has only %d bytes.",
@@ -84,6 +89,9 @@ public final class InferenceRequest {
         parameters.forEach((name, text) -> passOn(name, text, builder));
         addInputs(builder, body.asSlice(jsonBytes), COMPLEX.from(parameters));
         builder.requireOutputs(outputs.keySet());
+        if (waitsForKernels) {
+            builder.waitForKernels();
+        }
         job = builder.finish();
         if (job.options().keeping().isPresent()) {
             throw Problem.invalid("The protocol has no answer for the option 'store'. Send this job to /v1/ops/{op}.");
