@@ -75,7 +75,8 @@ final class StoreRecords {
                 success.device(),
                 success.batchJobs(),
                 success.queueNanos(),
-                new Lane.Timings(success.uploadNanos(), success.computeNanos(), success.downloadNanos()));
+                new Lane.Timings(success.uploadNanos(), success.computeNanos(), success.downloadNanos()),
+                null);
         Format format = switch (success.format()) {
             case NPY -> Format.NPY;
             case NPZ -> Format.NPZ;

@@ -7,6 +7,7 @@ import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.engine.schedule.Completion;
+import io.warpline.engine.schedule.JobProfile;
 import io.warpline.job.JobOptions;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.InputType;
@@ -22,6 +23,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +70,24 @@ class EngineOnCpuTest {
             assertThat(Tensors.at(outputs.getFirst(), row, 0).re()).isEqualTo(2 * row + 1);
             assertThat(Tensors.at(outputs.getLast(), row, 0).re()).isEqualTo(1);
         }
+    }
+
+    @Test
+    void theProfileOfASplitJobAddsUpItsPartsAndTimesTheirCombining() {
+        Completion completion = run(plan("sum", "axis=0", 2 * MANY + 1), Set.of(), "profile=true");
+
+        JobProfile profile = completion.profile();
+        assertThat(profile.parts()).isGreaterThan(1);
+        assertThat(profile.stages().getLast().combines()).isTrue();
+        assertThat(profile.stages().stream().mapToLong(JobProfile.Stage::runs).sum())
+                .isEqualTo(profile.parts() + 1);
+        List<Long> nanos = profile.stages().stream()
+                .flatMap(stage ->
+                        IntStream.range(0, stage.plan().instructions().size()).mapToObj(stage.times()::nanosOf))
+                .toList();
+        assertThat(nanos).allMatch(taken -> taken > 0);
+        assertThat(nanos.stream().reduce(0L, Long::sum))
+                .isLessThanOrEqualTo(completion.timings().computeNanos());
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.warpline.engine;
 
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.warpline.device.DeviceLostException;
 import io.warpline.engine.memory.HostMemory;
@@ -98,6 +99,33 @@ class EngineTest {
     }
 
     @Test
+    void onlyJobsThatAskWaitForTheCompiledKernels() {
+        var compiling = new CompletableFuture<Integer>();
+        device.nextCompiled = compiling;
+        device.mayEnd.release(PLENTY);
+        assertThat(submit(3, "").join().outputs()).hasSize(1);
+
+        var patient = List.of(submit("sum", 3, JobOptions.DEFAULT.waitingForKernels()), submit(3, "profile=true"));
+        assertThat(submit(3, "").join().batchJobs()).isEqualTo(1);
+        assertProblem(submit(3, "profile=true timeout=0.01")::join, Code.DEADLINE_EXCEEDED, "timeout");
+        assertThat(patient).noneMatch(CompletableFuture::isDone);
+
+        compiling.complete(0);
+        patient.forEach(job -> assertThat(job.join().outputs()).hasSize(1));
+    }
+
+    @Test
+    void aProfiledJobSharesNoLaunch() {
+        var _ = running(3);
+        var waiting = Stream.of(submit(3, ""), submit(3, "profile=true"), submit(3, "profile=true"), submit(3, ""));
+        device.mayEnd.release(PLENTY);
+
+        assertThat(waiting.map(CompletableFuture::join))
+                .extracting(Completion::batchJobs, completion -> completion.profile() != null)
+                .containsExactly(tuple(2, false), tuple(1, true), tuple(1, true), tuple(2, false));
+    }
+
+    @Test
     void cancellingFreesAWaitingJobAtOnceAndARunningOneWhenItEnds() {
         running(3).cancel(false);
         submit(3, "").cancel(false);
@@ -112,7 +140,10 @@ class EngineTest {
 
     @Test
     void aJobThatNoDeviceCouldHoldIsTooLarge() {
-        assertProblem(() -> submit("cumulative_sum", 1L << 25, "").join(), Code.TOO_LARGE, "WARPLINE_DEVICE_MEMORY");
+        assertProblem(
+                () -> submit("cumulative_sum", 1L << 25, JobOptions.DEFAULT).join(),
+                Code.TOO_LARGE,
+                "WARPLINE_DEVICE_MEMORY");
     }
 
     @Test
@@ -171,15 +202,15 @@ class EngineTest {
     }
 
     private CompletableFuture<Completion> submit(long length, String options) {
-        return submit("sum", length, options);
+        return submit("sum", length, JobOptions.from(Tensors.arguments(options)));
     }
 
     /** Lets go of the reservation at once, so that only the engine holds it. */
-    private CompletableFuture<Completion> submit(String op, long length, String options) {
+    private CompletableFuture<Completion> submit(String op, long length, JobOptions options) {
         Plan plan = planner.plan(
                 Catalogue.find(op), Map.of(), List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))));
         try (Reservation reservation = memory.share(100).admit()) {
-            return engine.admit(plan, Set.of(), reservation, "tenant", JobOptions.from(Tensors.arguments(options)))
+            return engine.admit(plan, Set.of(), reservation, "tenant", options)
                     .submit(List.of(MemorySegment.NULL), List.of());
         }
     }

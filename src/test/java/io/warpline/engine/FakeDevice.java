@@ -38,6 +38,7 @@ public class FakeDevice implements Device {
     final Semaphore mayEnd = new Semaphore(0);
     volatile RuntimeException failure;
     volatile CompletableFuture<?> nextReady = CompletableFuture.completedFuture(0);
+    volatile CompletableFuture<?> nextCompiled = CompletableFuture.completedFuture(0);
     volatile boolean nextIsSlow;
 
     public final FakeMemory source = new FakeMemory(Long.MAX_VALUE);
@@ -68,7 +69,7 @@ public class FakeDevice implements Device {
 
     @Override
     public Program load(Plan plan) {
-        return new FakeProgram(plan, new Layout(plan), nextReady, nextIsSlow);
+        return new FakeProgram(plan, new Layout(plan), nextReady, nextCompiled, nextIsSlow);
     }
 
     @Override
@@ -100,7 +101,8 @@ public class FakeDevice implements Device {
     }
 
     /** Formulas and products can be cut anywhere, and nothing else at all. */
-    private record FakeProgram(Plan plan, Layout layout, CompletableFuture<?> prepared, boolean isSlow)
+    private record FakeProgram(
+            Plan plan, Layout layout, CompletableFuture<?> prepared, CompletableFuture<?> compiled, boolean isSlow)
             implements Program {
         @Override
         public List<StepWork> work() {
@@ -118,7 +120,7 @@ public class FakeDevice implements Device {
 
         @Override
         public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
-            return prepared;
+            return wanted == Readiness.COMPILED ? CompletableFuture.allOf(prepared, compiled) : prepared;
         }
 
         @Override

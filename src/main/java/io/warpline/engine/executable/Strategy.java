@@ -15,7 +15,8 @@ public final class Strategy {
     private final @Nullable ChosenSplit split;
     private final List<Integer> keptOutputs;
 
-    private volatile boolean isPrepared;
+    private volatile boolean isRunnable;
+    private volatile boolean isCompiled;
 
     public Strategy(Executable whole, @Nullable ChosenSplit split, Set<Integer> keptOutputs) {
         this.whole = whole;
@@ -37,17 +38,24 @@ public final class Strategy {
         return keptOutputs;
     }
 
-    /** Completes when every device can run it. Each job asks until then, so that it waits for its own tenant's turn alone. */
-    public CompletableFuture<?> prepare(String tenant) {
-        if (isPrepared) {
+    /** Completes when it is that ready on every device. Each job asks until then, so that it waits for its own tenant's turn alone. */
+    public CompletableFuture<?> prepare(String tenant, Program.Readiness wanted) {
+        boolean wantsCompiled = wanted == Program.Readiness.COMPILED;
+        if (isCompiled || (isRunnable && !wantsCompiled)) {
             return PREPARED;
         }
         Stream<Executable> running =
                 split == null ? Stream.of(whole) : split.stages().map(ChosenSplit.Stage::executable);
         return CompletableFuture.allOf(running.flatMap(executable -> executable.programs().stream())
-                        .map(program -> program.prepare(tenant, Program.Readiness.RUNNABLE))
+                        .map(program -> program.prepare(tenant, wanted))
                         .toArray(CompletableFuture<?>[]::new))
-                .thenRun(() -> isPrepared = true);
+                .thenRun(() -> {
+                    if (wantsCompiled) {
+                        isCompiled = true;
+                    } else {
+                        isRunnable = true;
+                    }
+                });
     }
 
     int weight() {

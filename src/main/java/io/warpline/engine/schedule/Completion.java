@@ -4,6 +4,7 @@ import io.warpline.device.Lane;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.tensor.Tensor;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A job's outputs, and how they came about. The outputs live as long as the job's reservation.
@@ -13,6 +14,7 @@ import java.util.List;
  * @param deviceId several, with commas, if it was split
  * @param batchJobs how many jobs shared the launch
  * @param timings added up over its parts
+ * @param profile null unless the job asked for it
  */
 public record Completion(
         List<Tensor> outputs,
@@ -20,4 +22,5 @@ public record Completion(
         String deviceId,
         int batchJobs,
         long queueNanos,
-        Lane.Timings timings) {}
+        Lane.Timings timings,
+        @Nullable JobProfile profile) {}

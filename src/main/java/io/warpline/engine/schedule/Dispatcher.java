@@ -171,7 +171,9 @@ final class Dispatcher {
         Progress progress = job.progress;
         ChosenSplit split = job.strategy.split();
         long ready = split == null || progress.finishedTasks >= split.parts() ? job.taskCount() : split.parts();
-        while (progress.failure == null && progress.releasedTasks < ready && progress.open.size() < window) {
+        // Parts that overlap would count each other's time.
+        int most = job.profile == null ? window : 1;
+        while (progress.failure == null && progress.releasedTasks < ready && progress.open.size() < most) {
             Task task = new Task(job, progress.releasedTasks++, arrivalNanos, sequence++);
             progress.open.add(task);
             place(task, nowNanos);

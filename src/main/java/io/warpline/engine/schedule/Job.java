@@ -1,6 +1,7 @@
 package io.warpline.engine.schedule;
 
 import io.warpline.device.Lane;
+import io.warpline.device.Program;
 import io.warpline.engine.executable.ChosenSplit;
 import io.warpline.engine.executable.Strategy;
 import io.warpline.engine.memory.Reservation;
@@ -23,6 +24,7 @@ public final class Job {
     final String tenant;
     final JobOptions options;
     final Progress progress = new Progress();
+    final @Nullable JobProfile profile;
 
     /** The first to complete it decides: the job's end, the deadline, or a cancellation. */
     final CompletableFuture<Completion> outcome = new CompletableFuture<>();
@@ -43,6 +45,7 @@ public final class Job {
         this.reservation = reservation;
         this.tenant = tenant;
         this.options = options;
+        this.profile = options.isProfiled() ? JobProfile.of(strategy) : null;
         this.queue = queue;
     }
 
@@ -57,6 +60,12 @@ public final class Job {
         reservation.retain();
         queue.accept(this);
         return outcome;
+    }
+
+    /** Completes when it can be queued. A profile is of the kernels that later jobs will run on, so it waits for them too. */
+    CompletableFuture<?> prepare() {
+        boolean waits = options.waitsForKernels() || options.isProfiled();
+        return strategy.prepare(tenant, waits ? Program.Readiness.COMPILED : Program.Readiness.RUNNABLE);
     }
 
     boolean hasClient() {
@@ -85,7 +94,7 @@ public final class Job {
             if (failure != null) {
                 throw failure;
             }
-            completion = progress.completion(memory.finish(), memory.kept);
+            completion = progress.completion(memory.finish(), memory.kept, profile);
         } catch (RuntimeException e) {
             outcome.completeExceptionally(Failures.problemOf(e));
             return;

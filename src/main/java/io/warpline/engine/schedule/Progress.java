@@ -40,9 +40,9 @@ final class Progress {
         timings = timings == null ? taken : timings.plus(taken);
     }
 
-    Completion completion(List<Tensor> outputs, List<SharedTensor> kept) {
+    Completion completion(List<Tensor> outputs, List<SharedTensor> kept, @Nullable JobProfile profile) {
         Collections.sort(deviceIds);
         return new Completion(
-                outputs, kept, String.join(",", deviceIds), batchJobs, queueNanos, requireNonNull(timings));
+                outputs, kept, String.join(",", deviceIds), batchJobs, queueNanos, requireNonNull(timings), profile);
     }
 }

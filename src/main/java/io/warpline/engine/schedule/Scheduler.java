@@ -91,7 +91,7 @@ public final class Scheduler implements AutoCloseable {
     public void submit(Job job) {
         job.progress.queuedAtNanos = System.nanoTime();
         job.options.timeout().ifPresent(timeout -> setDeadline(job, timeout));
-        CompletableFuture<?> prepared = job.strategy.prepare(job.tenant);
+        CompletableFuture<?> prepared = job.prepare();
         if (prepared.state() == Future.State.SUCCESS) {
             enter(job);
             return;

@@ -101,14 +101,15 @@ final class Task {
         return failures > 0 ? Lane.Kind.LARGE : executable.kind();
     }
 
-    /** Tasks merge when their signatures are equal. */
+    /** Tasks merge when their signatures are equal. One that is tried again, or timed, has a launch to itself. */
     Object signature() {
-        return failures > 0 ? this : signature;
+        return failures > 0 || job.profile != null ? this : signature;
     }
 
     /** It may block. */
     Lane.Buffers buffers() {
         ChosenSplit split = job.strategy.split();
-        return split == null ? job.memory.buffers() : job.memory.buffers(split, index);
+        Lane.Buffers buffers = split == null ? job.memory.buffers() : job.memory.buffers(split, index);
+        return job.profile == null ? buffers : job.profile.timing(executable.plan(), buffers);
     }
 }
