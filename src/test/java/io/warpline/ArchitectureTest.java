@@ -21,8 +21,13 @@ class ArchitectureTest {
 
     private static final String WIRE = "job wire wire.bytes wire.npy wire.json wire.kserve ";
 
+    private static final String SERVICE = "service.accounting service.registry service.admission service.background ";
+
+    private static final String BENEATH_SERVICE =
+            WIRE + "problem tensor engine engine.memory engine.schedule store device plan ops ";
+
     private static final String ADAPTER =
-            WIRE + "problem tensor service engine engine.memory engine.schedule wire device plan ops";
+            WIRE + SERVICE + "problem tensor service engine engine.memory engine.schedule wire device plan ops";
 
     /** What each package may import. Only {@code app} may import everything. */
     private static final Map<String, String> ALLOWED = Map.ofEntries(
@@ -56,7 +61,11 @@ class ArchitectureTest {
             Map.entry("store", "problem tensor job wire.bytes wire.npy store.sql store.blob"),
             Map.entry("store.sql", "problem"),
             Map.entry("store.blob", "problem wire.bytes"),
-            Map.entry("service", WIRE + "problem tensor engine engine.memory engine.schedule store device plan ops"),
+            Map.entry("service", BENEATH_SERVICE + SERVICE),
+            Map.entry("service.accounting", "problem job device engine.memory engine.schedule"),
+            Map.entry("service.registry", BENEATH_SERVICE + "service.accounting"),
+            Map.entry("service.admission", BENEATH_SERVICE + "service.accounting service.registry"),
+            Map.entry("service.background", BENEATH_SERVICE + SERVICE),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
             Map.entry("http", ADAPTER + " connection http.transfer http.auth http.kserve kafka kafka.replay"),

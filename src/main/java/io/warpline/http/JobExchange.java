@@ -8,9 +8,9 @@ import io.warpline.http.transfer.Preference;
 import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.JobResult;
 import io.warpline.job.TraceContext;
-import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
+import io.warpline.service.admission.Answer;
 import io.warpline.wire.Format;
 import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
@@ -64,7 +64,7 @@ final class JobExchange {
         exchange.run(
                 submission,
                 resolved.isQuickToRead(body),
-                () -> submission.start(resolved, body),
+                submission.readerOf(resolved, body),
                 answer -> send(answer, reply));
     }
 

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
-import io.warpline.service.Registries;
-import io.warpline.service.StoredTensor;
+import io.warpline.service.registry.Registries;
+import io.warpline.service.registry.StoredTensor;
 import jakarta.ws.rs.DELETE;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
@@ -59,7 +59,7 @@ public final class TensorResource {
 
     @GET
     public TensorListing listTensors(@Context RoutingContext routing) {
-        return new TensorListing(registries.tensorsOf(RequestTenant.of(routing)).list().stream()
+        return new TensorListing(registries.tensorsOf(RequestTenant.of(routing)).table().list().stream()
                 .map(TensorEntry::of)
                 .toList());
     }

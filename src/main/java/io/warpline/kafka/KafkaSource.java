@@ -13,7 +13,7 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
-import io.warpline.service.StreamedJobs;
+import io.warpline.service.background.StreamedJobs;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

@@ -12,7 +12,7 @@ import io.warpline.kafka.record.JobRecord;
 import io.warpline.kafka.record.Reply;
 import io.warpline.problem.Backoff;
 import io.warpline.problem.Problem;
-import io.warpline.service.BackgroundJob;
+import io.warpline.service.background.BackgroundJob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;

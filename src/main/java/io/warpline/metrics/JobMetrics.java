@@ -9,12 +9,12 @@ import io.warpline.engine.schedule.Completion;
 import io.warpline.ops.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.service.JobListener;
-import io.warpline.service.JobReport;
-import io.warpline.service.JobReport.Ending;
-import io.warpline.service.JobReport.Outcome;
-import io.warpline.service.JobService;
-import io.warpline.service.JobSource;
+import io.warpline.service.accounting.JobListener;
+import io.warpline.service.accounting.JobReport;
+import io.warpline.service.accounting.JobReport.Ending;
+import io.warpline.service.accounting.JobReport.Outcome;
+import io.warpline.service.accounting.JobSource;
+import io.warpline.service.accounting.Tenants;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -59,12 +59,11 @@ public final class JobMetrics implements JobListener {
         this.compute = phases.of("compute");
         this.download = phases.of("download");
         // A series that appears at 1 has no rate, so the first failure would go unseen.
-        sources.forEach(
-                source -> accepted.computeIfAbsent(new Origin(source, JobService.DEFAULT_TENANT), this::register));
+        sources.forEach(source -> accepted.computeIfAbsent(new Origin(source, Tenants.DEFAULT), this::register));
         for (String operation : Catalogue.NAMES) {
             for (Outcome outcome : Outcome.values()) {
                 sources.forEach(source -> byEnding.computeIfAbsent(
-                        new Ending(operation, source, JobService.DEFAULT_TENANT, outcome), this::register));
+                        new Ending(operation, source, Tenants.DEFAULT, outcome), this::register));
             }
         }
     }

@@ -11,7 +11,7 @@ import io.warpline.engine.Engine;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.schedule.DeviceLoad;
 import io.warpline.ops.Planner;
-import io.warpline.service.Tenants;
+import io.warpline.service.accounting.Tenants;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

@@ -4,9 +4,9 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.warpline.problem.Outage;
 import io.warpline.service.Dependencies;
-import io.warpline.service.JobLimits;
 import io.warpline.service.JobService;
-import io.warpline.service.Tenants;
+import io.warpline.service.accounting.Tenants;
+import io.warpline.service.admission.JobLimits;
 import java.util.HashSet;
 import java.util.Set;
 

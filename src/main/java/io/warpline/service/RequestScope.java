@@ -3,6 +3,9 @@ package io.warpline.service;
 import io.warpline.engine.memory.HostBuffer;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.problem.Problem;
+import io.warpline.service.accounting.Tenant;
+import io.warpline.service.admission.Admission;
+import io.warpline.service.admission.Lifecycle;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,19 +13,22 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It belongs to its front door's thread. Only what may block runs elsewhere, under a {@link #hold}.
  */
-public abstract sealed class RequestScope implements AutoCloseable permits Submission, RegistryRequest, ResultRequest {
-    final JobService service;
-    final String tenant;
-    private @Nullable Reservation lease;
-    private boolean closed;
+public abstract sealed class RequestScope implements AutoCloseable
+        permits Submission, PlanRequest, RegistryRequest, ResultRequest {
+    final Admission admission;
+    final Lifecycle lifecycle;
+    final Tenant tenant;
+    private @Nullable Reservation reservation;
+    private volatile boolean closed;
 
-    RequestScope(JobService service, String tenant) {
-        this.service = service;
+    RequestScope(Admission admission, Lifecycle lifecycle, Tenant tenant) {
+        this.admission = admission;
+        this.lifecycle = lifecycle;
         this.tenant = tenant;
     }
 
     public final long maxBodyBytes() {
-        return service.limits.maxRequestBytes();
+        return admission.limits().maxRequestBytes();
     }
 
     /**
@@ -31,18 +37,18 @@ public abstract sealed class RequestScope implements AutoCloseable permits Submi
      * @throws Problem if the body is too large, or the service is full or stopping
      */
     public final HostBuffer reserveBody(long sizeBytes) {
-        service.limits.requireRequestWithin("The body has", sizeBytes);
-        return lease().reserve(sizeBytes);
+        admission.limits().requireRequestWithin("The body has", sizeBytes);
+        return memory().reserve(sizeBytes);
     }
 
     /** Frees a buffer that the body has outgrown. */
     public final void free(HostBuffer buffer) {
-        lease().free(buffer);
+        memory().free(buffer);
     }
 
-    /** Keeps the memory for another thread, even past {@link #close}, until the returned lease is closed. */
+    /** Keeps the memory for another thread, even past {@link #close}, until the returned reservation is closed. */
     public final Reservation hold() {
-        Reservation held = lease();
+        Reservation held = memory();
         held.retain();
         return held;
     }
@@ -50,7 +56,7 @@ public abstract sealed class RequestScope implements AutoCloseable permits Submi
     /** Ends the request without a result, closes the scope, and returns what to tell the client. */
     public Problem fail(Throwable failure) {
         close();
-        return service.engine.problemOf(failure);
+        return admission.problemOf(failure);
     }
 
     public final boolean isClosed() {
@@ -62,16 +68,16 @@ public abstract sealed class RequestScope implements AutoCloseable permits Submi
     public void close() {
         boolean wasOpen = !closed;
         closed = true;
-        if (wasOpen && lease != null) {
-            lease.close();
+        if (wasOpen && reservation != null) {
+            reservation.close();
         }
     }
 
     /** The first call takes the place. */
-    final Reservation lease() {
-        if (lease == null) {
-            lease = service.admit(tenant);
+    final Reservation memory() {
+        if (reservation == null) {
+            reservation = lifecycle.enter(tenant);
         }
-        return lease;
+        return reservation;
     }
 }

@@ -4,73 +4,100 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.device.Futures;
 import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
 import io.warpline.engine.schedule.Completion;
-import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
-import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.service.accounting.JobTracker;
+import io.warpline.service.admission.Admission;
+import io.warpline.service.admission.Answer;
+import io.warpline.service.admission.CrashIsolation;
+import io.warpline.service.admission.PlannedJob;
+import io.warpline.service.registry.StoredTensor;
+import io.warpline.service.registry.TensorLocks;
+import io.warpline.service.registry.TensorTable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A job with the option {@code store}. It locks the names of its outputs before it reads any stored tensor, and until it has kept them.
  * The lock is exclusive if it reads one of those names, so no update is lost. Jobs that only overwrite a name share it.
  */
-final class StoringJob implements Submission.Started {
+final class StoringJob implements StartedJob {
     /** How long a job without a timeout may wait for its lock. The waiters' number is bounded as that of all jobs is. */
     private static final Duration MAX_WAIT = Duration.ofMinutes(10);
 
-    private final JobService service;
+    private final Admission admission;
+    private final CrashIsolation isolation;
     private final JobTracker tracker;
     private final Reservation memory;
     private final JobRequest request;
-    private final TensorRegistry registry;
-    private final JobOptions.KeepAll keeping;
-    private final List<String> names;
-    private final TensorLocks.Lock lock;
+    private final TensorTable tensors;
     private final CompletableFuture<Completion> outcome = new CompletableFuture<>();
 
-    /** What it has read under the names that it replaces. Both are set before the engine gets the job. */
+    /** What it has read under the names that it replaces. This and the fields below are set before the engine gets the job. */
     private final List<StoredTensor> updated = new ArrayList<>();
 
+    private TensorLocks.@Nullable Lock lock;
     private @Nullable PlannedJob planned;
 
-    /** Checks the job, and queues it as soon as it has its lock. It never waits for that. */
-    StoringJob(JobService service, JobTracker tracker, Reservation memory, JobRequest request) {
-        this.service = service;
+    StoringJob(
+            Admission admission,
+            CrashIsolation isolation,
+            JobTracker tracker,
+            Reservation memory,
+            JobRequest request,
+            TensorTable tensors) {
+        this.admission = admission;
+        this.isolation = isolation;
         this.tracker = tracker;
         this.memory = memory;
         this.request = request;
-        this.registry = service.registries.tensorsOf(tracker.tenant.name);
+        this.tensors = tensors;
+    }
+
+    /**
+     * Checks the job, and queues it as soon as it has its lock. It never waits for that. Call it once.
+     *
+     * @return false, with no lock held, if planning would take long, unless it {@code mayBlock}
+     */
+    boolean start(boolean mayBlock) {
         // Only a plan names the outputs. This one holds no tensor, or each waiter would keep an old version alive.
         Set<String> reads = new HashSet<>();
-        PlannedJob draft = new PlannedJob(service, tracker.tenant.name, memory, request, name -> {
+        PlannedJob draft = plan(mayBlock, name -> {
             reads.add(name);
-            return registry.touch(name).tensor;
+            return tensors.touch(name).tensor();
         });
-        this.keeping = (JobOptions.KeepAll) draft.options.keeping().orElseThrow();
-        this.names = storedNames(draft.plan, keeping);
-        requireRoomFor(draft.plan);
-        this.lock = registry.locks.request(Set.copyOf(names), !Collections.disjoint(reads, names));
+        if (draft == null) {
+            return false;
+        }
+        Set<String> names = new LinkedHashSet<>(draft.kept().names());
+        TensorLocks.Lock turn = tensors.locks().request(names, !Collections.disjoint(reads, names));
+        lock = turn;
+        boolean isStarted = false;
         try {
-            if (lock.granted.isDone()) {
-                submit(Duration.ZERO);
+            if (turn.granted().isDone()) {
+                isStarted = submit(names, Duration.ZERO, mayBlock);
             } else {
-                submitWhenGranted(draft.options.timeout());
+                submitWhenGranted(turn, names);
+                isStarted = true;
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
-            lock.close();
-            throw e;
+            return isStarted;
+        } finally {
+            if (!isStarted) {
+                turn.close();
+            }
         }
     }
 
@@ -81,32 +108,32 @@ final class StoringJob implements Submission.Started {
 
     @Override
     public Answer answer(String id, Completion completion) {
-        try (lock) {
+        try (var _ = requireNonNull(lock)) {
             PlannedJob job = requireNonNull(planned);
-            List<StoredTensor> kept = registry.keep(id, names, completion.kept(), keeping.ttl(), updated);
-            return new Answer(
-                    job.resultOf(id, completion), kept, completion, job.linked().revision());
+            Duration ttl = request.options().keeping().orElseThrow().ttl();
+            return job.answer(id, completion, tensors.keep(id, job.kept().names(), completion.kept(), ttl, updated));
         }
     }
 
     @Override
     public void abandon() {
         outcome.cancel(false);
-        lock.close();
+        requireNonNull(lock).close();
     }
 
-    private void submitWhenGranted(Optional<Duration> timeout) {
+    private void submitWhenGranted(TensorLocks.Lock turn, Set<String> names) {
         long beganNanos = System.nanoTime();
-        var granted = lock.granted.orTimeout(timeout.orElse(MAX_WAIT).toNanos(), TimeUnit.NANOSECONDS);
+        Duration patience = request.options().timeout().orElse(MAX_WAIT);
+        var granted = turn.granted().orTimeout(patience.toNanos(), TimeUnit.NANOSECONDS);
         memory.retain();
         // Decoding the inputs may take long, and the lock is granted on another job's event loop.
         var _ = granted.whenCompleteAsync(
                 (_, failure) -> {
                     try (memory) {
                         if (failure == null) {
-                            submit(Duration.ofNanos(System.nanoTime() - beganNanos));
+                            var _ = submit(names, Duration.ofNanos(System.nanoTime() - beganNanos), true);
                         } else if (Futures.unwrap(failure) instanceof TimeoutException) {
-                            throw waitedTooLong(timeout.isPresent());
+                            throw waitedTooLong(names);
                         }
                     } catch (RuntimeException | OutOfMemoryError e) {
                         outcome.completeExceptionally(e);
@@ -115,19 +142,25 @@ final class StoringJob implements Submission.Started {
                 Thread::startVirtualThread);
     }
 
-    private void submit(Duration waited) {
-        PlannedJob job = new PlannedJob(service, tracker.tenant.name, memory, request, name -> {
-            StoredTensor entry = registry.use(name, memory);
+    /** Plans it for the tensors that it finds at its turn. Returns whether it was queued. */
+    private boolean submit(Set<String> names, Duration waited, boolean mayBlock) {
+        PlannedJob job = plan(mayBlock, name -> {
+            StoredTensor entry = tensors.use(name, memory);
             if (names.contains(name)) {
                 updated.add(entry);
             }
-            return entry.tensor;
+            return entry.tensor();
         });
+        if (job == null) {
+            return false;
+        }
         planned = job;
-        requireRoomFor(job.plan);
-        service.isolation.requireNotIsolating();
+        isolation.requireNotIsolating();
         tracker.markQueued();
-        CompletableFuture<Completion> running = job.submit(waited);
+        CompletableFuture<Completion> running = mayBlock ? job.submit(waited) : job.submitIfLoaded();
+        if (running == null) {
+            return false;
+        }
         var _ = running.whenComplete((completion, failure) -> {
             if (failure == null) {
                 outcome.complete(completion);
@@ -136,32 +169,28 @@ final class StoringJob implements Submission.Started {
             }
         });
         var _ = outcome.whenComplete((_, _) -> running.cancel(false));
+        return true;
     }
 
-    private void requireRoomFor(Plan plan) {
-        registry.requireRoomToKeep(
-                names, plan.outputs().stream().map(Plan.Output::type).toList());
+    private @Nullable PlannedJob plan(boolean mayBlock, Function<String, SharedTensor> stored) {
+        PlannedJob job = admission.plan(request, tracker.tenant().name(), memory, stored, mayBlock);
+        if (job != null) {
+            tensors.requireRoomToKeep(job.kept().names(), job.kept().types());
+        }
+        return job;
     }
 
-    private Problem waitedTooLong(boolean hasTimeout) {
-        return hasTimeout
+    private Problem waitedTooLong(Set<String> names) {
+        String replaced = "'" + names.iterator().next() + (names.size() > 1 ? "' or its other outputs" : "'");
+        return request.options().timeout().isPresent()
                 ? Problem.of(
                         Code.DEADLINE_EXCEEDED,
-                        "The job's timeout passed while it waited for earlier jobs that replace '%s'. Nothing was changed.",
-                        keeping.name())
+                        "The job's timeout passed while it waited for earlier jobs that replace %s. Nothing was changed.",
+                        replaced)
                 : Problem.of(
                         Code.OVERLOADED,
-                        "The job waited %d minutes for earlier jobs that replace '%s'. Nothing was changed. Send it again, or give it a longer timeout.",
+                        "The job waited %d minutes for earlier jobs that replace %s. Nothing was changed. Send it again, or give it a longer timeout.",
                         MAX_WAIT.toMinutes(),
-                        keeping.name());
-    }
-
-    /** A lone output takes the name itself. Statuses do not count. */
-    private static List<String> storedNames(Plan plan, JobOptions.KeepAll keeping) {
-        boolean isLone =
-                plan.outputs().stream().filter(output -> !output.isStatus()).count() == 1;
-        return plan.outputs().stream()
-                .map(output -> isLone && !output.isStatus() ? keeping.name() : keeping.name() + "." + output.name())
-                .toList();
+                        replaced);
     }
 }

@@ -1,11 +1,22 @@
 package io.warpline.service;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.problem.Problem;
+import io.warpline.service.accounting.JobListener;
+import io.warpline.service.accounting.JobTracker;
+import io.warpline.service.admission.Admission;
+import io.warpline.service.admission.Answer;
+import io.warpline.service.admission.Lifecycle;
+import io.warpline.service.admission.PlannedJob;
+import io.warpline.service.background.BackgroundJobs;
+import io.warpline.service.registry.Registries;
+import io.warpline.service.registry.TensorTable;
 import io.warpline.wire.JobHeaders;
 import io.warpline.wire.JobReader;
 import io.warpline.wire.ResolvedHeaders;
@@ -13,6 +24,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -22,24 +34,10 @@ import org.jspecify.annotations.Nullable;
 /** One job's request, which also reports its outcome. */
 public final class Submission extends RequestScope {
 
-    /** A job that is on its way to the engine. */
-    public sealed interface Started permits PlainJob, StoringJob {
-        CompletableFuture<Completion> outcome();
-
-        Answer answer(String id, Completion completion);
-
-        /** Cancels it if it has not ended. No answer is asked for afterwards. */
-        void abandon();
-    }
-
-    private record PlainJob(PlannedJob job, CompletableFuture<Completion> outcome) implements Started {
+    private record PlainJob(PlannedJob job, CompletableFuture<Completion> outcome) implements StartedJob {
         @Override
         public Answer answer(String id, Completion completion) {
-            return new Answer(
-                    job.resultOf(id, completion),
-                    List.of(),
-                    completion,
-                    job.linked().revision());
+            return job.answer(id, completion, List.of());
         }
 
         @Override
@@ -50,17 +48,26 @@ public final class Submission extends RequestScope {
         }
     }
 
+    private final Registries registries;
+    private final BackgroundJobs background;
     private final JobTracker tracker;
-    private @Nullable Started started;
+    private @Nullable StartedJob started;
     private boolean deferred;
 
-    Submission(JobService service, JobTracker tracker) {
-        super(service, tracker.tenant.name);
+    Submission(
+            Admission admission,
+            Lifecycle lifecycle,
+            Registries registries,
+            BackgroundJobs background,
+            JobTracker tracker) {
+        super(admission, lifecycle, tracker.tenant());
+        this.registries = registries;
+        this.background = background;
         this.tracker = tracker;
     }
 
     public String id() {
-        return tracker.id;
+        return tracker.id();
     }
 
     /** It hears of this job alone. */
@@ -70,33 +77,55 @@ public final class Submission extends RequestScope {
 
     /** Finds the job's operation or pipeline, by which it is counted from now on. */
     public LinkedRoutine name(String operationName) {
-        LinkedRoutine found = service.registries.pipelinesOf(tenant).find(operationName);
-        tracker.label = found.label();
+        LinkedRoutine found = registries.pipelinesOf(tenant.name()).find(operationName);
+        tracker.setLabel(found.label());
         return found;
     }
 
-    /**
-     * Reads the body, admits what its plan needs, and queues the job. It may block unless {@link ResolvedHeaders#isQuickToRead}.
-     *
-     * @throws Problem if the job is refused
-     */
-    public Started start(ResolvedHeaders resolved, MemorySegment body) {
-        return start(() -> JobReader.read(resolved, body, service.registries.pipelinesOf(tenant)));
+    /** What {@link #run} needs to read a body in one of the usual formats. */
+    public Supplier<JobRequest> readerOf(ResolvedHeaders headers, MemorySegment body) {
+        return () -> JobReader.read(headers, body, registries.pipelinesOf(tenant.name()));
     }
 
-    /** The same for a body that the caller reads. */
-    public Started start(Supplier<JobRequest> reader) {
-        Reservation memory = lease();
-        JobRequest request = reader.get();
-        tracker.label = request.linked().label();
-        if (request.options().keeping().isPresent()) {
-            return new StoringJob(service, tracker, memory, request);
+    /**
+     * Reads the job, plans it and queues it, and never blocks: a worker does whatever takes long. One of the two consumers is called on
+     * {@code home} when the job ends, unless the submission has been closed by then.
+     *
+     * @param isQuickToRead whether {@code reader} may run on the caller's thread
+     * @throws Problem if the job is refused at once
+     */
+    public void run(
+            Supplier<JobRequest> reader,
+            boolean isQuickToRead,
+            Executor home,
+            Consumer<Answer> onAnswer,
+            Consumer<Throwable> onFailure) {
+        Reservation memory = memory();
+        JobRequest request = isQuickToRead ? reader.get() : null;
+        StartedJob quick = request == null ? null : start(request, memory, false);
+        if (quick != null) {
+            await(quick, home, onAnswer, onFailure);
+            return;
         }
-        TensorRegistry registry = service.registries.tensorsOf(tenant);
-        PlannedJob job = new PlannedJob(service, tenant, memory, request, name -> registry.use(name, memory).tensor);
-        service.isolation.requireNotIsolating();
-        tracker.markQueued();
-        return new PlainJob(job, job.submit(Duration.ZERO));
+        Reservation held = hold();
+        var _ = admission
+                .onWorker(tenant.name(), isQuickToRead, () -> {
+                    if (isClosed()) {
+                        throw new CancellationException();
+                    }
+                    return requireNonNull(start(request == null ? reader.get() : request, held, true));
+                })
+                .whenCompleteAsync(
+                        (job, failure) -> {
+                            try (held) {
+                                if (failure == null) {
+                                    await(job, home, onAnswer, onFailure);
+                                } else if (!isClosed()) {
+                                    onFailure.accept(failure);
+                                }
+                            }
+                        },
+                        home);
     }
 
     /**
@@ -107,12 +136,53 @@ public final class Submission extends RequestScope {
      */
     public Callable<JobStatus> defer(JobHeaders headers, MemorySegment body, String key) {
         deferred = true;
-        Reservation memory = lease();
-        return () -> new AsyncIntake(service, id(), tenant, memory, tracker).accept(headers, body, key);
+        Reservation memory = memory();
+        return () -> background.accept(headers, body, key, tracker, memory);
     }
 
-    /** Calls one of the two on {@code home} when the job ends, unless the submission has been closed by then. */
-    public void await(Started job, Executor home, Consumer<Answer> onAnswer, Consumer<Throwable> onFailure) {
+    @Override
+    public Problem fail(Throwable failure) {
+        Problem problem = admission.problemOf(failure);
+        tracker.fail(problem);
+        return super.fail(problem);
+    }
+
+    /** Also cancels the job if it has not ended. */
+    @Override
+    public void close() {
+        if (!deferred) {
+            tracker.cancel();
+        }
+        super.close();
+        if (started != null) {
+            started.abandon();
+        }
+    }
+
+    /** Null if that would take long, unless it {@code mayBlock}. */
+    private @Nullable StartedJob start(JobRequest request, Reservation memory, boolean mayBlock) {
+        tracker.setLabel(request.linked().label());
+        TensorTable tensors = registries.tensorsOf(tenant.name()).table();
+        if (request.options().keeping().isPresent()) {
+            StoringJob storing = new StoringJob(admission, lifecycle.isolation(), tracker, memory, request, tensors);
+            return storing.start(mayBlock) ? storing : null;
+        }
+        PlannedJob job = admission.plan(
+                request,
+                tenant.name(),
+                memory,
+                name -> tensors.use(name, memory).tensor(),
+                mayBlock);
+        if (job == null) {
+            return null;
+        }
+        lifecycle.isolation().requireNotIsolating();
+        tracker.markQueued();
+        CompletableFuture<Completion> outcome = mayBlock ? job.submit(Duration.ZERO) : job.submitIfLoaded();
+        return outcome == null ? null : new PlainJob(job, outcome);
+    }
+
+    private void await(StartedJob job, Executor home, Consumer<Answer> onAnswer, Consumer<Throwable> onFailure) {
         started = job;
         if (isClosed()) {
             job.abandon();
@@ -138,24 +208,5 @@ public final class Submission extends RequestScope {
                             }
                         },
                         home);
-    }
-
-    @Override
-    public Problem fail(Throwable failure) {
-        Problem problem = service.engine.problemOf(failure);
-        tracker.fail(problem);
-        return super.fail(problem);
-    }
-
-    /** Also cancels the job if it has not ended. */
-    @Override
-    public void close() {
-        if (!deferred) {
-            tracker.cancel();
-        }
-        super.close();
-        if (started != null) {
-            started.abandon();
-        }
     }
 }

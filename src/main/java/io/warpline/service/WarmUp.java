@@ -5,17 +5,16 @@ import io.warpline.device.SystemMemory;
 import io.warpline.engine.Engine;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
-import io.warpline.engine.schedule.Completion;
 import io.warpline.engine.schedule.Job;
-import io.warpline.job.JobOptions;
-import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Capabilities;
 import io.warpline.ops.Catalogue;
 import io.warpline.ops.Planner;
-import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
+import io.warpline.service.admission.Admission;
+import io.warpline.service.admission.JobLimits;
+import io.warpline.service.admission.PlannedJob;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
@@ -33,7 +32,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -63,16 +61,15 @@ public final class WarmUp implements AutoCloseable {
             npy("sum", DType.FLOAT32, Shape.of(1024)),
             json("solve", "{\"a\": [[3, 1], [1, 2]], \"b\": [9, 8]}"));
 
-    private final Engine engine;
-    private final Planner planner;
-    private final HostMemory memory = new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size());
+    private final Admission admission;
+    private final HostMemory hostMemory = new HostMemory(new SystemMemory(), MEMORY_BYTES, SAMPLES.size());
     private final CompletableFuture<?> patience;
     private final CompletableFuture<List<Problem>> problems;
 
     /** Starts the jobs, on other threads. */
     public WarmUp(Engine engine, Capabilities capabilities) {
-        this.engine = engine;
-        this.planner = new Planner(capabilities);
+        this.admission =
+                new Admission(engine, new Planner(capabilities), new JobLimits(MEMORY_BYTES, MEMORY_BYTES, 0, 100));
         this.problems = CompletableFuture.supplyAsync(this::runAll, Thread::startVirtualThread);
         this.patience = problems.thenRun(() -> {}).completeOnTimeout(null, MAX_DELAY.toMillis(), TimeUnit.MILLISECONDS);
     }
@@ -80,7 +77,7 @@ public final class WarmUp implements AutoCloseable {
     /** Waits until each has run once, or they have had their time. A start that fails waits too, so as not to exit inside a library. */
     @Override
     public void close() {
-        var _ = problems.whenComplete((_, _) -> memory.close());
+        var _ = problems.whenComplete((_, _) -> hostMemory.close());
         var _ = Futures.join(patience);
     }
 
@@ -98,29 +95,25 @@ public final class WarmUp implements AutoCloseable {
 
     /** Low limits can refuse a sample, and so can a stop. Any other failure is logged as a client's job's would be. */
     private Optional<Problem> attempt(Sample sample) {
-        try (Reservation lease = memory.share(100).admit()) {
+        try (Reservation memory = hostMemory.share(100).admit()) {
             MemorySegment body = sample.body().get();
-            run(sample.operation(), lease.allocate(body.byteSize()).copyFrom(body), lease);
+            run(sample.operation(), memory.allocate(body.byteSize()).copyFrom(body), memory);
             return Optional.empty();
         } catch (RuntimeException e) {
-            return Optional.of(engine.problemOf(e));
+            return Optional.of(admission.problemOf(e));
         }
     }
 
-    private void run(String operation, MemorySegment body, Reservation lease) {
+    private void run(String operation, MemorySegment body, Reservation memory) {
         LinkedRoutine.Library library = name -> LinkedRoutine.of(Catalogue.find(name));
         ResolvedHeaders resolved = new ResolvedHeaders(library.find(operation), Map.of(), "", "");
         Format format = resolved.replyFormat(body);
-        JobRequest request = JobReader.read(resolved, body, library);
-        Plan plan = planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(name -> {
+        PlannedJob job = admission.plan(JobReader.read(resolved, body, library), Job.NO_TENANT, memory, name -> {
             throw new IllegalStateException("A sample names the tensor " + name);
-        }));
-        Completion completion = Futures.join(engine.admit(plan, Set.of(), lease, Job.NO_TENANT, JobOptions.DEFAULT)
-                .submit(
-                        request.load(
-                                position -> plan.inputs().get(position).buffer().dtype(), lease),
-                        List.of()));
-        try (ResultBody answer = format.bodyOf(new JobResult("", "", plan.outputNames(), completion.outputs()))) {
+        });
+        JobResult result = job.answer("", Futures.join(job.submit(Duration.ZERO)), List.of())
+                .result();
+        try (ResultBody answer = format.bodyOf(result)) {
             while (answer.hasNext()) {
                 var _ = answer.next();
             }

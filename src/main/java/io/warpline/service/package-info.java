@@ -1,4 +1,4 @@
-/** What every front door calls: one job's way from its body to its outcome. */
+/** What a front door calls: the requests whose clients wait, each from its first byte to its answer. */
 @NullMarked
 package io.warpline.service;
 

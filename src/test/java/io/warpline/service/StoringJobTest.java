@@ -1,6 +1,6 @@
 package io.warpline.service;
 
-import static io.warpline.service.Precondition.NONE;
+import static io.warpline.service.registry.Precondition.NONE;
 import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,6 +12,10 @@ import io.warpline.engine.memory.HostMemory;
 import io.warpline.ops.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.service.accounting.JobListener;
+import io.warpline.service.accounting.JobReport;
+import io.warpline.service.accounting.JobSource;
+import io.warpline.service.admission.JobLimits;
 import io.warpline.store.Store;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Tensors;
@@ -23,8 +27,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -64,7 +70,7 @@ class StoringJobTest {
                 .pollDelay(Duration.ZERO)
                 .atMost(PATIENCE)
                 .until(() -> engine.hostMemory().jobsInFlight() == 0);
-        assertThat(service.registries.tensorsOf(TENANT).locks.isWantedExclusively("c"))
+        assertThat(service.registries().tensorsOf(TENANT).table().locks().isWantedExclusively("c"))
                 .isFalse();
         service.close();
         engine.close();
@@ -96,7 +102,7 @@ class StoringJobTest {
     void aPipelineOfSeveralOutputsTakesTurnsWithUpdatesOfEach() {
         set("s.a", 1).finish();
         set("s.b", 2).finish();
-        service.registries.pipelinesOf(TENANT).save("swap", json("""
+        service.registries().pipelinesOf(TENANT).save("swap", json("""
             {'inputs': ['x'], 'outputs': {'a': 'p', 'b': 'q'}, 'steps': [
               {'id': 'p', 'op': 'add', 'inputs': {'a': 'x', 'b': {'tensor': 's.b'}}},
               {'id': 'q', 'op': 'add', 'inputs': {'a': 'x', 'b': {'tensor': 's.a'}}}]}"""), NONE);
@@ -142,17 +148,17 @@ class StoringJobTest {
     void anUpdateDoesNotUndoADeletion() {
         Call running = add("c", 1);
         Call waiting = add("c", 1);
-        service.registries.deleteTensor(TENANT, "c", NONE);
+        service.registries().deleteTensor(TENANT, "c", NONE);
         assertProblem(running::finish, Code.CONFLICT, "'c' was deleted");
         assertProblem(waiting::finish, Code.NOT_FOUND, "'c'");
-        assertThat(service.registries.tensorsOf(TENANT).list()).isEmpty();
+        assertThat(service.registries().tensorsOf(TENANT).table().list()).isEmpty();
     }
 
     @Test
     void anUpdateDoesNotUndoAPut() {
         Call running = add("c", 1);
         Call waiting = add("c", 1);
-        service.registries.tensorsOf(TENANT).save("c", Tensors.of(DType.FLOAT64, "1", 7), NONE);
+        service.registries().tensorsOf(TENANT).save("c", Tensors.of(DType.FLOAT64, "1", 7), NONE);
         assertProblem(running::finish, Code.CONFLICT, "PUT");
         assertProblem(waiting::finish, Code.CONFLICT, "PUT");
         assertThat(valueOf("c")).isEqualTo(7);
@@ -172,29 +178,50 @@ class StoringJobTest {
         }
     }
 
-    private final class Call {
+    private final class Call implements JobListener {
         final Submission submission = service.open(TENANT, null);
-        private final CompletableFuture<Runnable> ending = new CompletableFuture<>();
+        private final BlockingQueue<Runnable> eventLoop = new LinkedBlockingQueue<>();
+        private boolean isAccepted;
         private Problem problem;
 
         Call(String op, String query, String text) {
             byte[] bytes = json(text);
             MemorySegment body = submission.reserveBody(bytes.length).segment().copyFrom(MemorySegment.ofArray(bytes));
+            submission.addListener(this);
             JobHeaders headers = new JobHeaders(op, Query.parse(query), "", "", false);
             try {
-                submission.await(
-                        submission.start(headers.resolveIn(submission::name), body),
-                        ending::complete,
+                submission.run(
+                        submission.readerOf(headers.resolveIn(submission::name), body),
+                        true,
+                        eventLoop::add,
                         _ -> submission.close(),
                         failure -> problem = submission.fail(failure));
             } catch (Problem refusal) {
                 throw submission.fail(refusal);
             }
+            runUntil(() -> isAccepted || submission.isClosed());
         }
 
+        @Override
+        public void jobAccepted(JobSource source, String tenant) {
+            isAccepted = true;
+        }
+
+        @Override
+        public void jobEnded(JobReport report) {}
+
         void finish() {
-            ending.orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join().run();
-            assertThat(submission.isClosed()).isTrue();
+            runUntil(submission::isClosed);
+        }
+
+        private void runUntil(BooleanSupplier isDone) {
+            while (!isDone.getAsBoolean()) {
+                Awaitility.await()
+                        .pollDelay(Duration.ZERO)
+                        .pollInterval(Duration.ofMillis(1))
+                        .until(eventLoop::poll, Objects::nonNull)
+                        .run();
+            }
             if (problem != null) {
                 throw problem;
             }

@@ -12,7 +12,7 @@ import io.warpline.http.transfer.Refusal;
 import io.warpline.http.transfer.RequestTenant;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
-import io.warpline.service.JobService;
+import io.warpline.service.accounting.Tenants;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Singleton;
 import java.util.Map;
@@ -63,9 +63,7 @@ public final class AuthFilter {
         String tenant;
         try {
             access.origins().check(client::header);
-            tenant = access.authenticator().isOn()
-                    ? access.authenticator().recognise(authorization)
-                    : JobService.DEFAULT_TENANT;
+            tenant = access.authenticator().isOn() ? access.authenticator().recognise(authorization) : Tenants.DEFAULT;
         } catch (Problem problem) {
             refuse(client, problem);
             return;

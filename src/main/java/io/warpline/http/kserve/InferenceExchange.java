@@ -11,9 +11,9 @@ import io.warpline.http.transfer.Refusal;
 import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.job.TraceContext;
-import io.warpline.service.Answer;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
+import io.warpline.service.admission.Answer;
 import io.warpline.wire.Format;
 import io.warpline.wire.Query;
 import io.warpline.wire.ResolvedHeaders;
@@ -71,10 +71,10 @@ public final class InferenceExchange {
         exchange.run(
                 submission,
                 ResolvedHeaders.isQuickToRead(jsonBytes, body.byteSize()),
-                () -> submission.start(() -> {
+                () -> {
                     request = new InferenceRequest(linked, query, body, jsonBytes, waitsForKernels);
                     return request.job();
-                }),
+                },
                 this::send);
     }
 

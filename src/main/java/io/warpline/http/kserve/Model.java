@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Problem;
-import io.warpline.service.PipelineRegistry;
+import io.warpline.service.registry.PipelineRegistry;
 import io.warpline.tensor.DType;
 import io.warpline.wire.kserve.InferenceTypes;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.warpline.http.status;
 
 import io.quarkus.runtime.Startup;
 import io.warpline.device.DeviceMemory;
-import io.warpline.service.History;
 import io.warpline.service.JobService;
+import io.warpline.service.accounting.History;
 import jakarta.annotation.PreDestroy;
 import jakarta.inject.Singleton;
 import java.util.List;

@@ -5,9 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.Json;
 import io.warpline.engine.memory.Reservation;
-import io.warpline.service.Answer;
+import io.warpline.job.JobRequest;
 import io.warpline.service.RequestScope;
 import io.warpline.service.Submission;
+import io.warpline.service.admission.Answer;
 import io.warpline.wire.Compression;
 import io.warpline.wire.Format;
 import io.warpline.wire.bytes.ResultBody;
@@ -41,16 +42,15 @@ public final class Exchange {
         new Upload(this, Compression.named(client.header(HttpHeaders.CONTENT_ENCODING)), onBody).begin();
     }
 
-    /** Starts the job, on a worker unless that is quick, and passes on its answer. */
+    /** Runs the job that {@code reader} reads, and passes on its answer. */
     public void run(
-            Submission submission, boolean isQuick, Supplier<Submission.Started> start, Consumer<Answer> onAnswer) {
-        Consumer<Submission.Started> await = job ->
-                submission.await(job, client.eventLoop(), answer -> attempt(() -> onAnswer.accept(answer)), this::fail);
-        if (isQuick) {
-            await.accept(start.get());
-        } else {
-            offload(start::get, await);
-        }
+            Submission submission, boolean isQuickToRead, Supplier<JobRequest> reader, Consumer<Answer> onAnswer) {
+        submission.run(
+                reader,
+                isQuickToRead,
+                client.eventLoop(),
+                answer -> attempt(() -> onAnswer.accept(answer)),
+                this::fail);
     }
 
     /** Runs a step, unless the request is over. Whatever it throws becomes the answer. */

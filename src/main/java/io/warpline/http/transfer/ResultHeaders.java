@@ -3,7 +3,7 @@ package io.warpline.http.transfer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.warpline.engine.schedule.Completion;
-import io.warpline.service.Answer;
+import io.warpline.service.admission.Answer;
 
 /** The headers that say what a result is, where it ran and how long that took. */
 public final class ResultHeaders {

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.kafka.record.JobRecord;
 import io.warpline.problem.Backoff;
-import io.warpline.service.BackgroundJob;
-import io.warpline.service.CrashIsolation;
-import io.warpline.service.StreamedJobs;
+import io.warpline.service.admission.CrashIsolation;
+import io.warpline.service.background.BackgroundJob;
+import io.warpline.service.background.StreamedJobs;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;

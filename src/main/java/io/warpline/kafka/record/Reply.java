@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.job.JobStatus;
 import io.warpline.problem.Problem;
-import io.warpline.service.Answer;
-import io.warpline.service.BackgroundJob;
+import io.warpline.service.admission.Answer;
+import io.warpline.service.background.BackgroundJob;
 import io.warpline.wire.Format;
 import io.warpline.wire.bytes.ResultBody;
 import io.warpline.wire.bytes.Segments;

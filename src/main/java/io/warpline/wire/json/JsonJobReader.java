@@ -1,10 +1,15 @@
 package io.warpline.wire.json;
 
+import com.fasterxml.jackson.core.JsonToken;
 import io.warpline.job.JobBuilder;
 import io.warpline.job.JobOptions;
+import io.warpline.job.PipelineBuilder;
+import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -37,8 +42,28 @@ public final class JsonJobReader {
             case "outputs" -> builder.steps().outputs(StepsReader.readOutputs(json));
             case "params" -> json.forEachParameter(builder::argument);
             case "inputs" -> inputs(json, "The field 'inputs'", builder);
+            case "store" -> readStore(json, builder);
             default -> builder.option(field, json.scalar(field));
         }
+    }
+
+    /** It is a name for all outputs, or an object with a name for each of some. */
+    private static void readStore(JsonSource json, JobBuilder builder) throws IOException {
+        if (json.token() != JsonToken.START_OBJECT) {
+            builder.option("store", json.scalar("store"));
+            return;
+        }
+        Map<String, String> names = new LinkedHashMap<>();
+        json.forEachField("The field 'store'", output -> {
+            PipelineBuilder.requireRoom(names.size(), JobBuilder.MAX_OUTPUTS, "outputs and statuses");
+            if (json.token() != JsonToken.VALUE_STRING) {
+                throw Problem.invalid(
+                        "The field 'store' must give the output %s a name, as a string, but has %s.",
+                        Problem.quote(output), json.quoted());
+            }
+            names.put(output, json.scalar(output));
+        });
+        builder.keep(names);
     }
 
     private static void inputs(JsonSource json, String what, JobBuilder builder) throws IOException {

@@ -1,4 +1,0 @@
-package io.warpline.service;
-
-/** What a name stands for now, and whether it stood for something else before. */
-public record Saved<T>(T entry, boolean replaced) {}

@@ -1,0 +1,137 @@
+package io.warpline.service.admission;
+
+import io.warpline.engine.Engine;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
+import io.warpline.engine.schedule.Completion;
+import io.warpline.engine.schedule.Job;
+import io.warpline.job.JobOptions;
+import io.warpline.job.JobRequest;
+import io.warpline.job.JobResult;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Plan;
+import io.warpline.problem.Problem;
+import io.warpline.service.registry.StoredTensor;
+import io.warpline.wire.npy.NpyFiles;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A job that has been read and found valid. Its tensors are not decoded until the engine has admitted it. */
+public final class PlannedJob {
+    private final Engine engine;
+    private final Workers workers;
+    private final String tenant;
+    private final Reservation memory;
+    private final JobRequest request;
+    private final Plan plan;
+    private final List<SharedTensor> stored;
+    private final KeptOutputs kept;
+
+    /** {@code stored} has a tensor for each input that names one. */
+    PlannedJob(
+            Engine engine,
+            Workers workers,
+            String tenant,
+            Reservation memory,
+            JobRequest request,
+            Plan plan,
+            List<SharedTensor> stored) {
+        this.engine = engine;
+        this.workers = workers;
+        this.tenant = tenant;
+        this.memory = memory;
+        this.request = request;
+        this.plan = plan;
+        this.stored = stored;
+        this.kept = KeptOutputs.of(request.options(), plan);
+    }
+
+    public JobOptions options() {
+        return request.options();
+    }
+
+    public KeptOutputs kept() {
+        return kept;
+    }
+
+    /** Of its inputs and outputs on the host. */
+    public long sizeBytes() {
+        return inputBytes() + resultBytes();
+    }
+
+    /** Of its outputs as the store keeps them. */
+    public long storedResultBytes() {
+        return plan.outputs().stream()
+                .mapToLong(output -> NpyFiles.sizeOf(output.type()))
+                .sum();
+    }
+
+    /** Finds whatever would refuse the job later, short of running it. It may block. */
+    public void check() {
+        try {
+            var _ = admit(options());
+        } catch (Problem problem) {
+            if (!problem.code().isRetryable()) {
+                throw problem;
+            }
+        }
+        var _ = load();
+    }
+
+    /** Admits what the plan needs, decodes the inputs and queues the job. {@code waited} counts against its timeout. It may block. */
+    public CompletableFuture<Completion> submit(Duration waited) {
+        return admit(options().after(waited)).submit(load(), stored);
+    }
+
+    /** The same for an event loop. Null, with nothing done, if the engine has yet to work out how the plan runs. */
+    public @Nullable CompletableFuture<Completion> submitIfLoaded() {
+        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options());
+        return job == null ? null : job.submit(load(), stored);
+    }
+
+    /** {@code entries} are what became of the outputs that it {@linkplain #kept keeps}. */
+    public Answer answer(String id, Completion completion, List<StoredTensor> entries) {
+        List<String> names = plan.outputNames();
+        boolean returnsOthers = options().keeping().orElse(null) instanceof JobOptions.KeepSome;
+        if (returnsOthers) {
+            names = IntStream.range(0, names.size())
+                    .filter(position -> !kept.positions().contains(position))
+                    .mapToObj(names::get)
+                    .toList();
+        }
+        return new Answer(
+                new JobResult(id, completion.deviceId(), names, completion.outputs()),
+                returnsOthers ? List.of() : entries,
+                completion,
+                request.linked().revision(),
+                plan);
+    }
+
+    long inputBytes() {
+        return Buffer.totalBytes(plan.uploads());
+    }
+
+    /** Of the outputs that go to the client. */
+    long resultBytes() {
+        long resultBytes = 0;
+        for (Plan.Output output : plan.outputs()) {
+            resultBytes += output.type().sizeBytes();
+        }
+        return resultBytes - kept.sizeBytes();
+    }
+
+    private Job admit(JobOptions options) {
+        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options);
+        return job != null
+                ? job
+                : workers.call(tenant, () -> engine.admit(plan, kept.positions(), memory, tenant, options));
+    }
+
+    private List<MemorySegment> load() {
+        return request.load(position -> plan.inputs().get(position).buffer().dtype(), memory);
+    }
+}

@@ -1,0 +1,188 @@
+package io.warpline.service.registry;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.warpline.job.LinkedRoutine;
+import io.warpline.ops.Catalogue;
+import io.warpline.problem.Code;
+import io.warpline.problem.NameRule;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import io.warpline.service.accounting.Labels;
+import io.warpline.service.accounting.PerTenant;
+import io.warpline.store.Damage;
+import io.warpline.store.Store;
+import io.warpline.store.Versions;
+import io.warpline.tensor.ByteSizes;
+import io.warpline.wire.json.SavedPipelineReader;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** One tenant's saved pipelines, and what the name of an operation means to that tenant. */
+public final class PipelineRegistry implements LinkedRoutine.Library {
+    static final int MAX_PIPELINES = 10_000;
+    static final long MAX_TOTAL_BYTES = 32 << 20;
+
+    private static final String KIND = "pipeline";
+
+    private final String tenant;
+    private final PerTenant.Slot slot;
+    private final Store store;
+    private final Labels labels;
+
+    /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
+    private volatile PipelineSnapshot snapshot;
+
+    /** Those that asynchronous jobs were accepted with, by their versions. */
+    private final Cache<Map<String, String>, PipelineSnapshot> acceptedSnapshots = Caffeine.newBuilder()
+            .maximumWeight(MAX_TOTAL_BYTES)
+            .expireAfterAccess(Duration.ofMinutes(1))
+            .<Map<String, String>, PipelineSnapshot>weigher((_, accepted) -> (int) accepted.sizeBytes())
+            .build();
+
+    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels) {
+        this.tenant = tenant;
+        this.slot = slot;
+        this.store = store;
+        this.labels = labels;
+        this.snapshot = new PipelineSnapshot(Map.of(), Map.of(), labels);
+    }
+
+    @Override
+    public LinkedRoutine find(String name) {
+        return snapshot.find(name);
+    }
+
+    /** Throws a {@link Problem} if it is damaged. */
+    public Optional<SavedPipeline> lookUp(String name) {
+        return Optional.ofNullable(snapshot.lookUp(name));
+    }
+
+    public SavedPipeline get(String name) {
+        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, snapshot.saved.keySet()));
+    }
+
+    /** By name. */
+    public List<SavedPipeline> list() {
+        return List.copyOf(new TreeMap<>(snapshot.saved).values());
+    }
+
+    /** Throws a {@link Problem} if the condition does not hold now, which spares a write that is bound to fail. It may block. */
+    public void require(String name, Precondition condition) {
+        if (condition.isConditional()) {
+            condition.require(
+                    KIND, name, store.versions().pipelineVersion(tenant, name).orElse(null));
+        }
+    }
+
+    synchronized void delete(String name, Precondition condition) {
+        if (!snapshot.damaged.containsKey(name)) {
+            var _ = get(name);
+        }
+        store.versions().deletePipeline(tenant, name, version -> {
+            if (version == null) {
+                throw Names.unknown(Code.NOT_FOUND, KIND, name, List.of());
+            }
+            condition.require(KIND, name, version);
+        });
+        Map<String, SavedPipeline> rest = new HashMap<>(snapshot.saved);
+        rest.remove(name);
+        snapshot = snapshot.after(name, rest);
+    }
+
+    /** Checks a document from {@link SavedPipelineReader#compact}, and makes it a new, durable version. It blocks on the disk. */
+    public synchronized Saved<SavedPipeline> save(String name, byte[] document, Precondition condition) {
+        Versions.Key key = Versions.Key.ofNewPipeline(tenant, NameRule.STORED.check(KIND, name), document);
+        Map<String, SavedPipeline> next = new HashMap<>(snapshot.saved);
+        SavedPipeline pipeline = new SavedPipeline(key, document);
+        if (next.put(name, pipeline) == null
+                && !snapshot.damaged.containsKey(name)
+                && Catalogue.lookUp(name).isPresent()) {
+            throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
+        }
+        PipelineSnapshot changed = snapshot.after(name, next);
+        if (next.size() > MAX_PIPELINES || changed.sizeBytes() > MAX_TOTAL_BYTES) {
+            throw Problem.tooLarge(
+                    "Up to %d pipelines may be saved, with %s in all. Delete some.",
+                    MAX_PIPELINES, ByteSizes.describe(MAX_TOTAL_BYTES));
+        }
+        slot.requireRoom();
+        changed.find(name).routine().check();
+        boolean replaces =
+                store.versions().savePipeline(key, document, version -> condition.require(KIND, name, version));
+        labels.add(name);
+        // Not the one that was checked, which has linked the pipeline before it had its label.
+        snapshot = snapshot.after(name, next);
+        slot.filled();
+        return new Saved<>(pipeline, replaces);
+    }
+
+    synchronized void refresh() {
+        Map<String, SavedPipeline> next = new HashMap<>();
+        Map<String, Problem> damaged = new HashMap<>();
+        for (Versions.Key key : store.versions().pipelinesOf(tenant)) {
+            try {
+                next.put(key.name(), present(key.name(), key.version()).orElseGet(() -> load(key)));
+                labels.add(key.name());
+            } catch (Problem problem) {
+                if (problem.code().isRetryable()) {
+                    throw problem;
+                }
+                damaged.put(key.name(), problem);
+            }
+        }
+        if (!next.equals(snapshot.saved) || !damaged.keySet().equals(snapshot.damaged.keySet())) {
+            snapshot = new PipelineSnapshot(next, damaged, labels);
+            slot.filled();
+        }
+    }
+
+    boolean isOccupied() {
+        return !snapshot.saved.isEmpty() || !snapshot.damaged.isEmpty();
+    }
+
+    PipelineSnapshot snapshot() {
+        return snapshot;
+    }
+
+    /** One in which these names have these versions, and any other name is a built-in's. It may block. */
+    PipelineSnapshot snapshotOf(Map<String, String> versions) {
+        return acceptedSnapshots.get(
+                versions,
+                _ -> new PipelineSnapshot(
+                        versions.entrySet().stream()
+                                .collect(Collectors.toMap(
+                                        Map.Entry::getKey,
+                                        named -> present(named.getKey(), named.getValue())
+                                                .orElseGet(() -> load(store.versions()
+                                                        .keyOf(tenant, named.getKey(), named.getValue()))))),
+                        Map.of(),
+                        labels));
+    }
+
+    /** Whether this very document has been saved under the name. */
+    boolean holds(String name, byte[] document) {
+        SavedPipeline saved = snapshot.saved.get(name);
+        return saved != null && Arrays.equals(saved.text, document);
+    }
+
+    private Optional<SavedPipeline> present(String name, String version) {
+        return Optional.ofNullable(snapshot.saved.get(name))
+                .filter(saved -> saved.version().equals(version));
+    }
+
+    private SavedPipeline load(Versions.Key key) {
+        byte[] document = store.versions().readPipeline(key);
+        try {
+            return new SavedPipeline(key, document);
+        } catch (Problem unreadable) {
+            throw Damage.ofVersion(KIND, key, "this release cannot read it (" + unreadable.detail() + ")");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.warpline.service.registry;
+
+import io.warpline.problem.Code;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import io.warpline.store.MappedFile;
+import io.warpline.tensor.Tensor;
+import io.warpline.wire.json.SavedPipelineReader;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.commons.io.FilenameUtils;
+
+/** Saves a folder's {@code NAME.npy} and {@code NAME.json} files. One that is saved already keeps its version. */
+public final class Preload {
+    private static final String TENSOR = ".npy";
+    private static final String PIPELINE = ".json";
+
+    private Preload() {}
+
+    /** Throws an {@link IOException} that names the file, if one cannot be read or is refused. */
+    public static void run(Path folder, TensorRegistry tensors, PipelineRegistry pipelines) throws IOException {
+        for (Path file : filesIn(folder, TENSOR)) {
+            try (MappedFile mapped = new MappedFile(file)) {
+                Tensor tensor = mapped.tensor();
+                if (!tensors.holds(nameOf(file), tensor)) {
+                    tensors.save(nameOf(file), tensor, Precondition.NONE);
+                }
+            } catch (Problem problem) {
+                throw refusal(file, problem);
+            }
+        }
+        savePipelines(filesIn(folder, PIPELINE), pipelines);
+    }
+
+    /** A pipeline may need another that comes later, so those that are refused are tried again for as long as that helps. */
+    private static void savePipelines(List<Path> files, PipelineRegistry pipelines) throws IOException {
+        Map<Path, Problem> refused = new LinkedHashMap<>();
+        for (Path file : files) {
+            try {
+                SavedPipelineReader.requireSize(Files.size(file));
+                byte[] document = SavedPipelineReader.compact(MemorySegment.ofArray(Files.readAllBytes(file)));
+                if (!pipelines.holds(nameOf(file), document)) {
+                    pipelines.save(nameOf(file), document, Precondition.NONE);
+                }
+            } catch (Problem problem) {
+                refused.put(file, problem);
+            }
+        }
+        if (refused.isEmpty()) {
+            return;
+        }
+        if (refused.size() == files.size()) {
+            // One that only lacks another is not the cause.
+            var first = Collections.min(
+                    refused.entrySet(),
+                    Comparator.comparing(entry -> entry.getValue().code() == Code.NOT_FOUND));
+            throw refusal(first.getKey(), first.getValue());
+        }
+        savePipelines(List.copyOf(refused.keySet()), pipelines);
+    }
+
+    /** Hidden files are an editor's, macOS's or Kubernetes's. */
+    private static List<Path> filesIn(Path folder, String extension) throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> !file.getFileName().toString().startsWith(".")
+                            && Names.lower(file.toString()).endsWith(extension))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    private static String nameOf(Path file) {
+        return FilenameUtils.getBaseName(file.getFileName().toString());
+    }
+
+    private static IOException refusal(Path file, Problem problem) {
+        return new IOException(Problem.quote(file.getFileName().toString()) + " is refused. " + problem.detail());
+    }
+}

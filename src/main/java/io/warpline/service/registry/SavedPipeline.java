@@ -1,0 +1,33 @@
+package io.warpline.service.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.warpline.job.PipelineDocument;
+import io.warpline.ops.PipelineDefinition;
+import io.warpline.store.Versions;
+import io.warpline.wire.json.SavedPipelineReader;
+
+/** One version of a saved pipeline. */
+public final class SavedPipeline {
+    final PipelineDocument document;
+    final byte[] text;
+    private final String version;
+
+    SavedPipeline(Versions.Key key, byte[] text) {
+        this.document = SavedPipelineReader.read(key.name(), text);
+        this.text = text;
+        this.version = key.version();
+    }
+
+    public PipelineDefinition definition() {
+        return document.definition();
+    }
+
+    public String version() {
+        return version;
+    }
+
+    public String json() {
+        return new String(text, UTF_8);
+    }
+}

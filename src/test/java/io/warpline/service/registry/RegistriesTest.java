@@ -1,0 +1,369 @@
+package io.warpline.service.registry;
+
+import static io.warpline.service.registry.Precondition.NONE;
+import static io.warpline.testing.Bodies.json;
+import static io.warpline.testing.Problems.assertProblem;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.warpline.cpu.CpuBackend;
+import io.warpline.engine.Engine;
+import io.warpline.engine.FakeDevice;
+import io.warpline.engine.memory.HostMemory;
+import io.warpline.engine.memory.Reservation;
+import io.warpline.engine.memory.SharedTensor;
+import io.warpline.problem.Code;
+import io.warpline.service.accounting.Labels;
+import io.warpline.service.accounting.PerTenant;
+import io.warpline.store.Store;
+import io.warpline.store.Versions;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import io.warpline.testing.Bodies;
+import io.warpline.testing.Tensors;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RegistriesTest {
+    private static final long QUOTA_BYTES = 100;
+    private static final Duration TTL = Duration.ofSeconds(10);
+
+    @TempDir
+    Path folder;
+
+    private final CpuBackend backend = new CpuBackend(1, 1L << 30, 1L << 28);
+    private final HostMemory memory = new HostMemory(backend.hostMemory(), 1L << 28, 100);
+    private final Engine engine =
+            new Engine(backend.devices(), memory, new Engine.Lanes(1, 1), FakeDevice.MAX_JOB_TIME, FakeDevice.DEAF);
+    private final AtomicInteger heldOutputs = new AtomicInteger();
+    private Store store;
+    private TensorRegistry tensors;
+    private PipelineRegistry pipelines;
+    private long nowNanos;
+
+    @BeforeEach
+    void open() throws IOException {
+        store = Store.embedded(folder.resolve("data"), new Store.Limits(1, 1, TTL), InstantSource.system());
+        tensors = new PerTenant<>(
+                        "tensors",
+                        (tenant, slot) -> new TensorRegistry(tenant, slot, store, engine, QUOTA_BYTES, () -> nowNanos),
+                        registry -> registry.table().isOccupied())
+                .of("tenant");
+        pipelines = new PerTenant<>(
+                        "pipelines",
+                        (tenant, slot) -> new PipelineRegistry(tenant, slot, store, new Labels()),
+                        PipelineRegistry::isOccupied)
+                .of("tenant");
+    }
+
+    @AfterEach
+    void nothingIsHeld() {
+        tensors.table().close();
+        store.close();
+        engine.close();
+        backend.close();
+        assertThat(heldOutputs).hasValue(0);
+    }
+
+    @Test
+    void aJobKeepsItsVersionThroughAReplacementAndADeletion() {
+        tensors.save("x", bytes(3, 1), NONE);
+        try (Reservation job = memory.share(100).admit()) {
+            StoredTensor held = tensors.table().use("x", job);
+            assertThat(tensors.save("x", bytes(3, 2), NONE).replaced()).isTrue();
+            tensors.delete("x", NONE);
+            assertThat(held.tensor().data().toArray(JAVA_BYTE)).containsExactly(1, 1, 1);
+        }
+        assertThat(folder.resolve("data/tensors")).isEmptyDirectory();
+    }
+
+    @Test
+    void onlyEmptyRegistriesAreForgotten() {
+        try (Registries registries = new Registries(store, engine, QUOTA_BYTES)) {
+            registries.tensorsOf("north").save("x", bytes(3, 1), NONE);
+            registries
+                    .pipelinesOf("north")
+                    .save(
+                            "p",
+                            json("{'inputs': ['x'], 'steps': [{'id': 'y', 'op': 'abs', 'inputs': {'x': 'x'}}]}"),
+                            NONE);
+            var idle = List.of(
+                    new WeakReference<>(registries.tensorsOf("idle")),
+                    new WeakReference<>(registries.pipelinesOf("idle")));
+            for (int stranger = 0; stranger < 3 * PerTenant.GENERATION; stranger++) {
+                var _ = new NameScope.Present(registries, "stranger" + stranger);
+            }
+            await().until(() -> {
+                System.gc();
+                return idle.stream().allMatch(registry -> registry.refersTo(null));
+            });
+            assertThat(registries.tensorsOf("north").table().list()).hasSize(1);
+            assertThat(registries.pipelinesOf("north").list()).hasSize(1);
+        }
+    }
+
+    @Test
+    void savedAndKeptTensorsShareTheQuotaAndAReplacementCountsOnce() {
+        tensors.save("x", bytes(60, 1), NONE);
+        tensors.save("x", bytes(70, 1), NONE);
+        keep("y", 30);
+        keep("y", 30);
+        assertProblem(() -> tensors.save("z", bytes(1, 1), NONE), Code.TOO_LARGE, "WARPLINE_MAX_STORED_SIZE");
+        assertProblem(() -> keep("z", 1), Code.TOO_LARGE, "WARPLINE_MAX_STORED_SIZE");
+        tensors.delete("x", NONE);
+        tensors.save("z", bytes(70, 1), NONE);
+    }
+
+    @Test
+    void anOutputLivesUntilItsTtlAfterItsLastUse() {
+        keep("y", 1);
+        nowNanos += TTL.toNanos();
+        try (Reservation job = memory.share(100).admit()) {
+            tensors.table().use("y", job);
+        }
+        nowNanos += TTL.toNanos();
+        tensors.table().dropExpired();
+        assertThat(tensors.table().list()).hasSize(1);
+        nowNanos++;
+        assertProblem(() -> tensors.delete("y", NONE), Code.NOT_FOUND);
+        tensors.table().dropExpired();
+        assertThat(heldOutputs).hasValue(0);
+    }
+
+    @Test
+    void anExpiredOutputIsExplainedUntilItsNameIsUsedAgain() {
+        keep("swept", 1);
+        nowNanos += TTL.toNanos() + 1;
+        tensors.table().dropExpired();
+        keep("unswept", 1);
+        nowNanos += TTL.toNanos() + 1;
+        for (String name : List.of("swept", "unswept")) {
+            assertProblem(
+                    () -> tensors.table().touch(name), Code.NOT_FOUND, "'" + name + "' has expired", "ttl of 10 s");
+        }
+        keep("swept", 1);
+        tensors.delete("swept", NONE);
+        assertProblem(() -> tensors.table().touch("swept"), Code.NOT_FOUND, "Unknown");
+    }
+
+    @Test
+    void onlyTheLatestExpiriesAreRemembered() {
+        ExpiredTensors expired = new ExpiredTensors();
+        IntStream.rangeClosed(0, ExpiredTensors.MAX_NAMES).forEach(number -> expired.add("t" + number, TTL));
+        assertThat(expired.explain("t0")).isEmpty();
+        assertThat(expired.explain("t1")).isPresent();
+    }
+
+    @Test
+    void anOutputDoesNotExpireWhileAJobUpdatesIt() {
+        keep("y", 1);
+        try (var _ = tensors.table().locks().request(Set.of("y"), true)) {
+            nowNanos += 2 * TTL.toNanos();
+            tensors.table().dropExpired();
+            assertThat(tensors.table().list()).hasSize(1);
+        }
+        assertThat(tensors.table().list()).isEmpty();
+    }
+
+    @Test
+    void theConditionOfAWriteIsCheckedAgainAtItsCommit() {
+        Precondition isNew = Precondition.parse(List.of(), List.of("*"));
+        keep("kept", 1);
+        tensors.save("saved", bytes(1, 1), isNew);
+        pipelines.save("p", calling("abs"), isNew);
+        assertProblem(() -> tensors.save("kept", bytes(2, 1), isNew), Code.PRECONDITION_FAILED, "\"job\"");
+        assertProblem(() -> tensors.save("saved", bytes(2, 1), isNew), Code.PRECONDITION_FAILED);
+        assertProblem(() -> pipelines.save("p", calling("sqrt"), isNew), Code.PRECONDITION_FAILED);
+        assertThat(tensors.table().usedBytes()).isEqualTo(2);
+        assertThat(folder.resolve("data/tensors").toFile().list()).hasSize(1);
+        assertThat(pipelines.get("p").json()).contains("abs");
+        nowNanos += TTL.toNanos() + 1;
+        assertThat(tensors.save("kept", bytes(2, 1), isNew).replaced()).isFalse();
+    }
+
+    @Test
+    void aConditionIsAboutTheStoreAndNotAReplicaThatLagsBehind() {
+        String first = tensors.save("x", bytes(1, 1), NONE).entry().tag();
+        Versions.Key elsewhere = store.versions().writeTensor("tenant", "x", bytes(1, 2));
+        store.versions().commitTensor(elsewhere, _ -> {});
+        assertProblem(() -> tensors.delete("x", ifMatch(first)), Code.PRECONDITION_FAILED, elsewhere.version());
+        tensors.require("x", ifMatch(elsewhere.version()));
+        assertThat(tensors.save("x", bytes(1, 3), ifMatch(elsewhere.version())).replaced())
+                .isTrue();
+    }
+
+    @Test
+    void aFileThatClosesLateLeavesItsSuccessorOpen() {
+        String version = tensors.save("x", bytes(1, 1), NONE).entry().version();
+        List<Runnable> closings = new ArrayList<>();
+        TensorFiles files = new TensorFiles(store.versions(), engine, closings::add);
+        files.open("tenant", "x", version).close();
+        try (SharedTensor reopened = files.open("tenant", "x", version)) {
+            closings.removeFirst().run();
+            try (SharedTensor again = files.open("tenant", "x", version)) {
+                assertThat(again).isSameAs(reopened);
+            }
+        }
+        closings.forEach(Runnable::run);
+    }
+
+    @Test
+    void anOutputCannotReplaceASavedTensor() {
+        keep("x", 1);
+        tensors.save("x", bytes(1, 1), NONE);
+        assertProblem(() -> keep("x", 1), Code.CONFLICT, "'x'");
+    }
+
+    @Test
+    void aDamagedFileCostsOnlyItsOwnTensor() throws IOException {
+        tensors.save("whole", bytes(9, 1), NONE);
+        Files.write(
+                folder.resolve("data/tensors/"
+                        + tensors.save("cut", bytes(9, 1), NONE).entry().version() + ".npy"),
+                new byte[3]);
+        try (Registries registries = new Registries(store, engine, QUOTA_BYTES)) {
+            assertThat(registries.tensorsOf("tenant").table().list())
+                    .extracting(StoredTensor::name)
+                    .containsExactly("whole");
+            assertThat(registries.tensorsOf("another").table().list()).isEmpty();
+            assertProblem(() -> registries.tensorsOf("tenant").table().touch("cut"), Code.INTERNAL, "'cut'", "damaged");
+            registries.deleteTensor("tenant", "cut", NONE);
+            assertProblem(() -> registries.tensorsOf("tenant").table().touch("cut"), Code.NOT_FOUND);
+        }
+    }
+
+    @Test
+    void aDamagedPipelineSaysSoUntilItIsSavedAgain() {
+        store.versions()
+                .savePipeline(Versions.Key.ofNewPipeline("tenant", "fft", calling("abs")), calling("cos"), _ -> {});
+        pipelines.refresh();
+        pipelines.save("other", calling("abs"), NONE);
+        assertProblem(() -> pipelines.find("fft"), Code.INTERNAL, "'fft'", "checksum");
+        assertThat(pipelines.save("fft", calling("abs"), NONE).entry().version())
+                .isEqualTo(pipelines.find("fft").revision());
+    }
+
+    @Test
+    void aTensorIsServedWhileItsNextVersionIsAwaitedAndThenRefused() {
+        String first = tensors.save("x", bytes(1, 1), NONE).entry().version();
+        Versions.Key next = store.versions().writeTensor("tenant", "x", bytes(1, 2));
+        store.versions().commitTensor(next, _ -> {});
+        tensors.refresh();
+        assertThat(tensors.table().touch("x").version()).isEqualTo(first);
+        tensors.table().pending.refuseAll();
+        tensors.refresh();
+        assertProblem(() -> tensors.table().touch("x"), Code.UNAVAILABLE, "'x'");
+        assertProblem(tensors.table()::list, Code.UNAVAILABLE, "'x'");
+        tensors.fetch();
+        assertThat(tensors.table().touch("x").version()).isEqualTo(next.version());
+    }
+
+    @Test
+    void aPipelineCannotCallItselfOrNestWithoutEnd() {
+        pipelines.save("p1", calling("abs"), NONE);
+        for (int depth = 2; depth <= PipelineSnapshot.MAX_NESTING; depth++) {
+            pipelines.save("p" + depth, calling("p" + (depth - 1)), NONE);
+        }
+        assertProblem(
+                () -> pipelines.save("deeper", calling("p" + PipelineSnapshot.MAX_NESTING), NONE),
+                Code.TOO_LARGE,
+                "nested");
+        assertProblem(() -> pipelines.save("p1", calling("p2"), NONE), Code.INVALID_ARGUMENT, "p1 calls p2 calls p1");
+        pipelines.delete("p1", NONE);
+        assertThat(assertProblem(() -> pipelines.find("p2"), Code.NOT_FOUND, "'p1'")
+                        .step())
+                .isEqualTo("s");
+    }
+
+    @Test
+    void aPipelineKeepsItsNameWhenAnOperationTakesIt() {
+        assertProblem(() -> pipelines.save("FFT", calling("abs"), NONE), Code.INVALID_ARGUMENT, "built-in");
+        store.versions()
+                .savePipeline(Versions.Key.ofNewPipeline("tenant", "fft", calling("abs")), calling("abs"), _ -> {});
+        pipelines.refresh();
+        assertThat(pipelines.save("fft", calling("sqrt"), NONE).entry().version())
+                .isEqualTo(pipelines.find("fft").revision());
+    }
+
+    @Test
+    void onlyTheFirstPipelinesGetLabels() {
+        IntStream.rangeClosed(1, Labels.MAX_LABELS + 1)
+                .forEach(number -> pipelines.save("p" + number, calling("abs"), NONE));
+        assertThat(Stream.of("p100", "p101").map(name -> pipelines.find(name).label()))
+                .containsExactly("p100", "other");
+    }
+
+    @Test
+    void preloadingTakesFilesAsTheyAreSavedAndKeepsUnchangedVersions() throws IOException {
+        Path preload = Files.createDirectory(folder.resolve("preload"));
+        Files.write(preload.resolve("a.json"), calling("b"));
+        Files.write(
+                preload.resolve("b.JSON"),
+                ("\ufeff\r\n" + new String(calling("abs"), UTF_8)).getBytes(StandardCharsets.UTF_16LE));
+        Files.write(
+                preload.resolve("big.v1.npy"),
+                Bodies.join(
+                        Bodies.npyHeader(1, Bodies.npyDict(new TensorType(DType.INT16, Shape.of(1)), '>')),
+                        new byte[] {0, 7}));
+        Files.writeString(preload.resolve("._a.json"), "resource fork");
+        Files.writeString(preload.resolve("README.md"), "notes");
+        Preload.run(preload, tensors, pipelines);
+        List<Object> first = List.of(tensors.table().list(), pipelines.list());
+        Preload.run(preload, tensors, pipelines);
+        assertThat(List.<Object>of(tensors.table().list(), pipelines.list())).isEqualTo(first);
+        assertThat(pipelines.get("b").json()).isEqualTo(new String(calling("abs"), UTF_8));
+        assertThat(tensors.holds("big.v1", Tensors.of(DType.INT16, "1", 7))).isTrue();
+    }
+
+    private static Precondition ifMatch(String tag) {
+        return Precondition.parse(List.of('"' + tag + '"'), List.of());
+    }
+
+    private static byte[] calling(String op) {
+        return json("{'inputs':['x'],'steps':[{'id':'s','op':'" + op + "','inputs':{'x':'x'}}]}");
+    }
+
+    private static Tensor bytes(int count, int value) {
+        Tensor tensor = Tensors.zeros(DType.UINT8, Shape.of(count));
+        tensor.data().fill((byte) value);
+        return tensor;
+    }
+
+    private void keep(String name, int count) {
+        Tensor output = bytes(count, 0);
+        heldOutputs.incrementAndGet();
+        try (SharedTensor shared = engine.share(output.type(), new SharedTensor.Backing() {
+            @Override
+            public MemorySegment segment() {
+                return output.data();
+            }
+
+            @Override
+            public void release() {
+                heldOutputs.decrementAndGet();
+            }
+        })) {
+            tensors.table().keep("job", List.of(name), List.of(shared), TTL, List.of());
+        }
+    }
+}
