@@ -34,23 +34,23 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Result"}
         "202": {$ref: "#/components/responses/Accepted"}
+  /v1/plans:
+    post:
+      operationId: planJob
+      summary: Says how a job document would run, and runs nothing. An input may have only a dtype and a shape.
+      requestBody: {$ref: "#/components/requestBodies/Job"}
+      responses:
+        "200":
+          description: Its plan.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Plan"}
   /v1/jobs:
     post:
       operationId: runJob
       summary: Runs a job document.
       parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema: {$ref: "#/components/schemas/JobDocument"}
-          multipart/form-data:
-            schema:
-              type: object
-              required: [job]
-              properties:
-                job: {$ref: "#/components/schemas/JobDocument"}
-              additionalProperties: {$ref: "#/components/schemas/Binary"}
+      requestBody: {$ref: "#/components/requestBodies/Job"}
       responses:
         "200": {$ref: "#/components/responses/Result"}
         "202": {$ref: "#/components/responses/Accepted"}
@@ -184,11 +184,14 @@ paths:
         "201": {$ref: "#/components/responses/Saved"}
     delete:
       parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
+      responses:
+        "204": {description: Done.}
+        "409": {description: Another pipeline names it (conflict)., content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
   /v2/models/{model}/infer:
     post:
       operationId: infer
       summary: Runs an operation or a saved pipeline, by the Open Inference Protocol.
-      parameters: [{$ref: "#/components/parameters/Model"}, {$ref: "#/components/parameters/JsonLength"}]
+      parameters: [{$ref: "#/components/parameters/Model"}, {$ref: "#/components/parameters/JsonLength"}, {$ref: "#/components/parameters/PreferCompiled"}]
       requestBody: {$ref: "#/components/requestBodies/Inference"}
       responses:
         "200": {$ref: "#/components/responses/Inference"}
@@ -200,6 +203,7 @@ paths:
         - {$ref: "#/components/parameters/Model"}
         - {name: version, in: path, required: true, schema: {type: string, enum: ["1"]}}
         - {$ref: "#/components/parameters/JsonLength"}
+        - {$ref: "#/components/parameters/PreferCompiled"}
       requestBody: {$ref: "#/components/requestBodies/Inference"}
       responses:
         "200": {$ref: "#/components/responses/Inference"}
@@ -238,6 +242,18 @@ components:
   securitySchemes:
     bearer: {type: http, scheme: bearer, description: An API key or an OIDC access token. It is needed if the service has either.}
   requestBodies:
+    Job:
+      required: true
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/JobDocument"}
+        multipart/form-data:
+          schema:
+            type: object
+            required: [job]
+            properties:
+              job: {$ref: "#/components/schemas/JobDocument"}
+            additionalProperties: {$ref: "#/components/schemas/Binary"}
     Inference:
       required: true
       content:
@@ -253,7 +269,14 @@ components:
     IfNoneMatch: {name: If-None-Match, in: header, description: "The name must have none of these ETags, or with * be free. Otherwise the answer is a 412.", schema: {type: string}}
     Codes: {name: code, in: query, description: "A problem's code, or several with commas.", schema: {type: string}}
     JobId: {name: id, in: path, required: true, schema: {type: string}}
-    Prefer: {name: Prefer, in: header, description: "respond-async, with wait=SECONDS if a quick result is welcome.", schema: {type: string}}
+    Prefer:
+      name: Prefer
+      in: header
+      description: >-
+        respond-async, with wait=SECONDS if a quick result is welcome. compiled waits for the job's own kernels, where a new graph would run at once on slower ones.
+        Separate several with commas.
+      schema: {type: string}
+    PreferCompiled: {name: Prefer, in: header, description: "compiled waits for the job's own kernels.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Names an asynchronous job that may be sent again., schema: {type: string, maxLength: 1024}}
   responses:
     Accepted:
@@ -275,7 +298,8 @@ components:
         Warpline-Device: {schema: {type: string}}
         Warpline-Revision: {description: The version of the saved pipeline that ran., schema: {type: string}}
         Warpline-Batch: {description: How many jobs shared the launch., schema: {type: integer}}
-        Warpline-Outputs: {description: The names of the outputs in order., schema: {type: string}}
+        Warpline-Outputs: {description: "The names of the outputs in order, unless they take more than 12 KiB.", schema: {type: string}}
+        Warpline-Profile: {description: "With profile=true, a Profile as JSON, with as many of the slowest kernels as fit 3 KiB.", schema: {type: string}}
         Server-Timing: {description: Milliseconds in each phase., schema: {type: string}}
       content:
         application/x-npy:
@@ -397,6 +421,13 @@ components:
         dtype: {$ref: "#/components/schemas/Dtype"}
         shape: {type: array, items: {type: integer, format: int64, minimum: 0}}
         data: {$ref: "#/components/schemas/Data"}
+    TensorType:
+      type: object
+      description: A tensor without its data. As an input, only /v1/plans takes it.
+      required: [dtype, shape]
+      properties:
+        dtype: {$ref: "#/components/schemas/Dtype"}
+        shape: {type: array, items: {type: integer, format: int64, minimum: 0}}
     TensorReference:
       type: object
       required: [tensor]
@@ -412,7 +443,7 @@ components:
     Steps:
       type: array
       minItems: 1
-      maxItems: 100
+      maxItems: 10000
       items:
         type: object
         required: [id, op]
@@ -458,10 +489,22 @@ components:
         steps: {$ref: "#/components/schemas/Steps"}
         outputs: {$ref: "#/components/schemas/Outputs"}
         params: {type: object}
-        inputs: {type: object, additionalProperties: {$ref: "#/components/schemas/Tensor"}}
+        inputs:
+          type: object
+          maxProperties: 1024
+          additionalProperties:
+            anyOf:
+              - {$ref: "#/components/schemas/Tensor"}
+              - {$ref: "#/components/schemas/TensorType"}
         priority: {type: integer, minimum: 0, maximum: 9}
         timeout: {type: number, description: Seconds until the job is stopped with a 504.}
-        store: {type: string, description: Keeps the outputs as stored tensors under this name.}
+        profile: {type: boolean, description: "Runs the job alone, and adds each kernel's steps and time to the answer."}
+        store:
+          oneOf:
+            - {type: string, description: Keeps all the outputs as stored tensors under this name.}
+            - type: object
+              description: Keeps these outputs under these names, and returns the others.
+              additionalProperties: {type: string}
         ttl: {type: number, description: Seconds that they are kept after their last use.}
     Result:
       type: object
@@ -475,6 +518,54 @@ components:
             oneOf:
               - {$ref: "#/components/schemas/TypedTensor"}
               - {$ref: "#/components/schemas/TensorReference"}
+        profile: {$ref: "#/components/schemas/Profile"}
+    Plan:
+      type: object
+      required: [steps, kernels, device_bytes, estimated_seconds, parts]
+      properties:
+        steps:
+          type: array
+          items:
+            type: object
+            required: [id, op, outputs]
+            properties:
+              id: {type: string}
+              op: {type: string}
+              outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorType"}}
+        kernels:
+          type: array
+          items:
+            type: object
+            required: [kind, steps, estimated_seconds]
+            properties:
+              kind: {type: string, description: "Such as map, reduce, gemm or fft."}
+              steps: {type: array, description: Those that it does some work of., items: {type: string}}
+              estimated_seconds: {type: number}
+        device_bytes: {type: integer, format: int64, description: "With its stored tensors. Of a split job, what one part takes."}
+        estimated_seconds: {type: number, description: "On the slowest device, with its transfers."}
+        parts: {type: integer, description: 1 if it would run whole.}
+    Profile:
+      type: object
+      required: [kernels, parts]
+      properties:
+        kernels:
+          type: array
+          items:
+            type: object
+            required: [kind, steps, runs, seconds]
+            properties:
+              kind: {type: string}
+              steps: {type: array, items: {type: string}}
+              omitted_steps: {type: integer, description: How many earlier steps the header leaves out.}
+              runs: {type: integer, description: The parts in which it ran.}
+              seconds: {type: number, description: Of all its runs.}
+        parts: {type: integer, description: 1 if it ran whole.}
+        omitted:
+          type: object
+          description: The kernels that the header leaves out.
+          properties:
+            kernels: {type: integer}
+            seconds: {type: number}
     Problem:
       type: object
       required: [type, title, status, detail, code]

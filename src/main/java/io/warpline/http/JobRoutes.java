@@ -23,6 +23,7 @@ import java.util.regex.Pattern;
 @Singleton
 final class JobRoutes {
     static final String JOBS = "/v1/jobs";
+    private static final String PLANS = "/v1/plans";
     static final String OPERATIONS = "/v1/ops";
 
     static final String TENSORS = "/v1/tensors";
@@ -66,6 +67,8 @@ final class JobRoutes {
             new InferenceExchange(new ClientConnection(routing, limits), service, statistics).begin(path);
         } else if (isPost && path.equals(JOBS)) {
             new JobExchange(new ClientConnection(routing, limits), service).begin(null);
+        } else if (isPost && path.equals(PLANS)) {
+            new PlanExchange(new ClientConnection(routing, limits), service).begin();
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(TENSOR_PREFIX)) {
             new RegistryExchange(new ClientConnection(routing, limits), service)
                     .putTensor(path.substring(TENSOR_PREFIX.length()));
@@ -82,10 +85,9 @@ final class JobRoutes {
             new ResultExchange(new ClientConnection(routing, limits), service)
                     .get(path.substring(JOB_PREFIX.length(), path.length() - RESULT.length()));
         } else if (path.equals(JOBS) && !method.equals(HttpMethod.GET)) {
-            routing.response().putHeader(HttpHeaders.ALLOW, "GET, POST");
-            Refusal.send(
-                    new ClientConnection(routing, limits),
-                    Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only GET, or POST with a job document.", JOBS));
+            refuseMethod(routing, JOBS, "GET, POST", "GET, or POST");
+        } else if (path.equals(PLANS)) {
+            refuseMethod(routing, PLANS, "POST", "POST");
         } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
             Refusal.send(
                     new ClientConnection(routing, limits),
@@ -95,5 +97,12 @@ final class JobRoutes {
         } else {
             routing.next();
         }
+    }
+
+    private void refuseMethod(RoutingContext routing, String path, String allowed, String inWords) {
+        routing.response().putHeader(HttpHeaders.ALLOW, allowed);
+        Refusal.send(
+                new ClientConnection(routing, limits),
+                Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only %s with a job document.", path, inWords));
     }
 }

@@ -31,8 +31,8 @@ public final class JobRoutesOpenApi implements OASFilter {
         api.getPaths()
                 .getPathItems()
                 .forEach((path, item) -> item.getOperations().values().forEach(route -> addRefusals(path, route)));
-        for (String shelf : List.of(JobRoutes.TENSORS, JobRoutes.PIPELINES)) {
-            PathItem entry = api.getPaths().getPathItem(shelf + "/{name}");
+        for (String registry : List.of(JobRoutes.TENSORS, JobRoutes.PIPELINES)) {
+            PathItem entry = api.getPaths().getPathItem(registry + "/{name}");
             for (var write : List.of(entry.getPUT(), entry.getDELETE())) {
                 write.getResponses()
                         .addAPIResponse("412", OASFactory.createAPIResponse().ref("PreconditionFailed"));

@@ -29,13 +29,13 @@ final class RegistryExchange {
     }
 
     private final ClientConnection client;
-    private final RegistryRequest visit;
+    private final RegistryRequest request;
     private final Exchange exchange;
 
     RegistryExchange(ClientConnection client, JobService service) {
         this.client = client;
-        this.visit = service.openRegistryRequest(client.tenant());
-        this.exchange = new Exchange(client, visit);
+        this.request = service.openRegistryRequest(client.tenant());
+        this.exchange = new Exchange(client, request);
     }
 
     static Precondition conditionOf(HttpServerRequest request) {
@@ -49,7 +49,7 @@ final class RegistryExchange {
                 "tensor",
                 name,
                 (resolved, body, condition) -> offload(
-                        () -> visit.saveTensor(name, resolved, body, condition),
+                        () -> request.saveTensor(name, resolved, body, condition),
                         saved -> answer(saved, saved.entry().tag(), TensorResource.TensorEntry.of(saved.entry()))));
     }
 
@@ -59,7 +59,7 @@ final class RegistryExchange {
                 "pipeline",
                 name,
                 (_, body, condition) -> offload(
-                        () -> visit.savePipeline(name, body, condition),
+                        () -> request.savePipeline(name, body, condition),
                         saved -> answer(
                                 saved, saved.entry().version(), CatalogueResource.OperationEntry.of(saved.entry()))));
     }
@@ -68,9 +68,9 @@ final class RegistryExchange {
         client.request().resume();
         exchange.attempt(() -> {
             Format format = ResolvedHeaders.replyFormat(client.header(HttpHeaders.ACCEPT));
-            offload(() -> visit.readTensor(name), reading -> {
+            offload(() -> request.readTensor(name), reading -> {
                 putTag(reading.entry().tag());
-                Download.send(client, visit, format, format.bodyOf(name, reading.tensor()));
+                Download.send(client, request, format, format.bodyOf(name, reading.tensor()));
             });
         });
     }

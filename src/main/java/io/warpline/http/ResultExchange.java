@@ -23,19 +23,19 @@ final class ResultExchange {
 
     private final ClientConnection client;
     private final JobService service;
-    private final ResultRequest visit;
+    private final ResultRequest request;
     private final Exchange exchange;
 
     ResultExchange(ClientConnection client, JobService service) {
         this.client = client;
         this.service = service;
-        this.visit = service.openResultRequest(client.tenant());
-        this.exchange = new Exchange(client, visit);
+        this.request = service.openResultRequest(client.tenant());
+        this.exchange = new Exchange(client, request);
     }
 
     void get(String id) {
         client.request().resume();
-        exchange.attempt(() -> exchange.await(() -> visit.read(id), this::send));
+        exchange.attempt(() -> exchange.await(() -> request.read(id), this::send));
     }
 
     /** Answers the request that brought the job. The job is stored, so no trouble of the service's may now pass for a refusal. */
@@ -75,7 +75,7 @@ final class ResultExchange {
 
     private Optional<BackgroundJob.Succeeded> readIfPossible(JobStatus status) {
         try {
-            return Optional.of(visit.read(status.id()));
+            return Optional.of(request.read(status.id()));
         } catch (Problem busy) {
             return Optional.empty();
         }
@@ -89,10 +89,10 @@ final class ResultExchange {
             ResultHeaders.put(client.response(), result.answer());
             Download.send(
                     client,
-                    visit,
+                    request,
                     format.mediaType(),
                     format.bodyOf(result.answer().result()),
-                    () -> visit.markDelivered(result.answer().result().id()));
+                    () -> request.markDelivered(result.answer().result().id()));
         });
     }
 

@@ -27,33 +27,33 @@ public final class Download {
     private static final long MAX_WRITE_BYTES = HttpLimits.MIN_PROGRESS_BYTES / 4;
 
     private final ClientConnection client;
-    private final RequestScope ticket;
+    private final RequestScope scope;
     private final ResultBody body;
     private final Runnable onDelivery;
     private MemorySegment piece = MemorySegment.NULL;
     private long sentBytes;
 
-    private Download(ClientConnection client, RequestScope ticket, ResultBody body, Runnable onDelivery) {
+    private Download(ClientConnection client, RequestScope scope, ResultBody body, Runnable onDelivery) {
         this.onDelivery = onDelivery;
         this.client = client;
-        this.ticket = ticket;
+        this.scope = scope;
         this.body = body;
     }
 
-    /** Takes over {@code ticket}, and closes it once the socket is done with its memory. */
-    public static void send(ClientConnection client, RequestScope ticket, Format format, ResultBody body) {
-        send(client, ticket, format.mediaType(), body);
+    /** Takes over {@code scope}, and closes it once the socket is done with its memory. */
+    public static void send(ClientConnection client, RequestScope scope, Format format, ResultBody body) {
+        send(client, scope, format.mediaType(), body);
     }
 
-    public static void send(ClientConnection client, RequestScope ticket, String mediaType, ResultBody body) {
-        send(client, ticket, mediaType, body, () -> {});
+    public static void send(ClientConnection client, RequestScope scope, String mediaType, ResultBody body) {
+        send(client, scope, mediaType, body, () -> {});
     }
 
     /** {@code onDelivery} runs only if the socket has taken the whole body. */
     public static void send(
-            ClientConnection client, RequestScope ticket, String mediaType, ResultBody body, Runnable onDelivery) {
+            ClientConnection client, RequestScope scope, String mediaType, ResultBody body, Runnable onDelivery) {
         client.response().putHeader(HttpHeaders.CONTENT_TYPE, mediaType);
-        new Download(client, ticket, body, onDelivery).begin();
+        new Download(client, scope, body, onDelivery).begin();
     }
 
     private void begin() {
@@ -127,7 +127,7 @@ public final class Download {
     private void finish() {
         client.stopWatching();
         body.close();
-        ticket.close();
+        scope.close();
     }
 
     /** The only way to make a Vert.x buffer without copying. */

@@ -22,17 +22,17 @@ import java.util.function.Supplier;
 /** One request that carries tensors. All of it happens on the connection's event loop, but for {@link #offload} and {@link #await}. */
 public final class Exchange {
     final ClientConnection client;
-    final RequestScope ticket;
+    final RequestScope scope;
 
-    /** Takes over {@code ticket}. */
-    public Exchange(ClientConnection client, RequestScope ticket) {
+    /** Takes over {@code scope}. */
+    public Exchange(ClientConnection client, RequestScope scope) {
         this.client = client;
-        this.ticket = ticket;
+        this.scope = scope;
         client.response().closeHandler(_ -> {
             client.stopWatching();
             // Once the head is out, the download lets go of the memory, when the socket has.
             if (!client.response().headWritten()) {
-                ticket.close();
+                scope.close();
             }
         });
     }
@@ -55,7 +55,7 @@ public final class Exchange {
 
     /** Runs a step, unless the request is over. Whatever it throws becomes the answer. */
     public void attempt(Runnable step) {
-        if (ticket.isClosed()) {
+        if (scope.isClosed()) {
             return;
         }
         try {
@@ -81,7 +81,7 @@ public final class Exchange {
     }
 
     private <T> void runOn(Executor executor, Callable<T> work, Consumer<T> then) {
-        Reservation held = ticket.hold();
+        Reservation held = scope.hold();
         client.call(
                 executor,
                 work,
@@ -98,13 +98,30 @@ public final class Exchange {
     }
 
     public void fail(Throwable failure) {
-        if (!ticket.isClosed()) {
-            Refusal.send(client, ticket.fail(failure));
+        if (!scope.isClosed()) {
+            Refusal.send(client, scope.fail(failure));
         }
     }
 
     /** Answers with a short document. */
     public void answer(Object document) {
-        Download.send(client, ticket, Format.JSON, ResultBody.ofBytes((Json.encode(document) + "\n").getBytes(UTF_8)));
+        Download.send(client, scope, Format.JSON, bodyOf(document));
+    }
+
+    /** Of a short document. */
+    public static ResultBody bodyOf(Object document) {
+        return ResultBody.ofBytes(textOf(document));
+    }
+
+    /** Writes a long document into the request's memory, so that slow readers count against its limits. It may block. */
+    public MemorySegment write(Object document) {
+        byte[] text = textOf(document);
+        try (Reservation memory = scope.hold()) {
+            return memory.allocate(text.length).copyFrom(MemorySegment.ofArray(text));
+        }
+    }
+
+    private static byte[] textOf(Object document) {
+        return (Json.encode(document) + "\n").getBytes(UTF_8);
     }
 }

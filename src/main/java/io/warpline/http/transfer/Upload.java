@@ -48,7 +48,7 @@ final class Upload implements BodyTap.Sink {
 
     void begin() {
         long capacityBytes =
-                hasLength ? client.declaredLength() : Math.min(FIRST_CAPACITY_BYTES, exchange.ticket.maxBodyBytes());
+                hasLength ? client.declaredLength() : Math.min(FIRST_CAPACITY_BYTES, exchange.scope.maxBodyBytes());
         client.request().handler(chunk -> exchange.attempt(() -> receive(viewOf(chunk))));
         client.request().endHandler(_ -> exchange.attempt(this::end));
         tap.attach(this);
@@ -66,7 +66,7 @@ final class Upload implements BodyTap.Sink {
 
     @Override
     public boolean tryAppend(MemorySegment bytes) {
-        if (growing || exchange.ticket.isClosed() || bytes.byteSize() > room.byteSize() - receivedBytes) {
+        if (growing || exchange.scope.isClosed() || bytes.byteSize() > room.byteSize() - receivedBytes) {
             return false;
         }
         boolean isInPlace = bytes.isNative() && room.isNative() && bytes.address() == room.address() + receivedBytes;
@@ -79,7 +79,7 @@ final class Upload implements BodyTap.Sink {
 
     @Override
     public MemorySegment rest() {
-        return hasLength && !exchange.ticket.isClosed() ? room.asSlice(receivedBytes) : MemorySegment.NULL;
+        return hasLength && !exchange.scope.isClosed() ? room.asSlice(receivedBytes) : MemorySegment.NULL;
     }
 
     /** The only way to read a Vert.x buffer without copying. */
@@ -90,7 +90,7 @@ final class Upload implements BodyTap.Sink {
 
     private void receive(MemorySegment bytes) {
         if (!tryAppend(bytes)) {
-            long doubled = Math.min(2 * room.byteSize(), exchange.ticket.maxBodyBytes());
+            long doubled = Math.min(2 * room.byteSize(), exchange.scope.maxBodyBytes());
             grow(Math.max(doubled, receivedBytes + bytes.byteSize()), () -> tryAppend(bytes));
         }
     }
@@ -107,21 +107,20 @@ final class Upload implements BodyTap.Sink {
     }
 
     private void expand(MemorySegment sent) {
-        RequestScope ticket = exchange.ticket;
+        RequestScope scope = exchange.scope;
         exchange.offload(
                 () -> {
-                    long sizeBytes = compression.measure(sent, ticket.maxBodyBytes());
-                    return compression.expand(
-                            sent, ticket.reserveBody(sizeBytes).segment());
+                    long sizeBytes = compression.measure(sent, scope.maxBodyBytes());
+                    return compression.expand(sent, scope.reserveBody(sizeBytes).segment());
                 },
                 body -> exchange.attempt(() -> {
-                    ticket.free(requireNonNull(buffer));
+                    scope.free(requireNonNull(buffer));
                     onBody.accept(body);
                 }));
     }
 
     private void grow(long capacityBytes, Runnable then) {
-        HostBuffer larger = exchange.ticket.reserveBody(capacityBytes);
+        HostBuffer larger = exchange.scope.reserveBody(capacityBytes);
         if (receivedBytes <= MAX_SMALL_BYTES && larger.tryAllocate()) {
             adopt(moveTo(larger), then);
             return;
@@ -139,7 +138,7 @@ final class Upload implements BodyTap.Sink {
 
     private void adopt(HostBuffer larger, Runnable then) {
         if (buffer != null) {
-            exchange.ticket.free(buffer);
+            exchange.scope.free(buffer);
         }
         buffer = larger;
         room = larger.segment();

@@ -1,0 +1,88 @@
+"""Plans without a run, profiles, and waiting for compiled kernels."""
+
+import io
+import json
+
+import numpy as np
+import pytest
+
+from client import RefusedError, close, put, random, request, save, step
+
+STEPS = [
+    step("size", "abs", x="x"),
+    step("gram", "matmul", a="size", b="size"),
+    step("unused", "inv", a="gram"),
+    step("total", "sum", {"axis": 0}, x="gram"),
+]
+DOCUMENT = {"steps": STEPS, "outputs": {"result": "total"}}
+X = random((40, 40))
+
+
+def typed(dtype, *shape):
+    return {"dtype": dtype, "shape": list(shape)}
+
+
+def plan_of(document):
+    response, content = request("POST", "/v1/plans", document)
+    assert response.getheader("Content-Type") == "application/json"
+    return json.loads(content)
+
+
+def coverage(kernels):
+    return [(kernel["kind"], kernel["steps"]) for kernel in kernels]
+
+
+def accepted_jobs():
+    return json.loads(request("GET", "/v1/status")[1])["jobs"]["accepted"]
+
+
+def test_a_plan_has_each_step_and_kernel_and_is_no_job():
+    before = accepted_jobs()
+    plan = plan_of(DOCUMENT | {"inputs": {"x": typed("complex64", 40, 40)}})
+
+    square = {"result": typed("float32", 40, 40)}
+    assert [(entry["id"], entry["op"], entry["outputs"]) for entry in plan["steps"]] == [
+        ("size", "abs", square),
+        ("gram", "matmul", square),
+        ("unused", "inv", square),
+        ("total", "sum", {"result": typed("float32", 40)}),
+    ]
+    assert ("gemm", ["gram"]) in coverage(plan["kernels"])
+    assert 0 < sum(kernel["estimated_seconds"] for kernel in plan["kernels"]) <= plan["estimated_seconds"]
+    assert plan["device_bytes"] >= 40 * 40 * (8 + 4)
+    assert (plan["parts"], accepted_jobs()) == (1, before)
+
+
+def test_data_stored_tensors_and_saved_pipelines_are_planned_too():
+    save("planned", ["x"], *STEPS)
+    inputs = [typed("float64", 40, 40), X.tolist(), put("planned-input", X)]
+    plans = [plan_of({"op": "planned", "inputs": {"x": x}}) for x in inputs]
+    assert [plan["steps"][-1]["outputs"] for plan in plans] == 3 * [{"result": typed("float64", 40)}]
+
+
+@pytest.mark.parametrize(
+    ("document", "code", "words"),
+    [
+        (DOCUMENT | {"inputs": {"x": typed("float32", 4, 3)}}, "invalid-argument", "3 columns"),
+        ({"op": "eigh", "inputs": {"a": typed("float32", 100_000, 4000, 4000)}}, "too-large", "WARPLINE_"),
+        ({"op": "sun", "inputs": {"x": 1}}, "not-found", "sum"),
+        (b"{", "malformed", "JSON"),
+    ],
+)
+def test_a_plan_is_refused_as_its_job_would_be(document, code, words):
+    with pytest.raises(RefusedError, match=words) as caught:
+        plan_of(document)
+    assert caught.value.problem["code"] == code
+
+
+def test_plans_are_only_posted():
+    with pytest.raises(RefusedError, match="POST") as caught:
+        request("GET", "/v1/plans")
+    assert caught.value.problem["status"] == 405
+
+
+@pytest.mark.parametrize("prefer", ["compiled", "respond-async, wait=200, Compiled"])
+def test_a_job_that_waits_for_its_kernels_has_the_same_answer(prefer):
+    document = DOCUMENT | {"inputs": {"x": X.tolist()}}
+    _, content = request("POST", "/v1/jobs", document, Prefer=prefer, Accept="application/x-npy")
+    close(np.load(io.BytesIO(content)), (abs(X) @ abs(X)).sum(axis=0))
