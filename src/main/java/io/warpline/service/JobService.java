@@ -49,7 +49,7 @@ public final class JobService implements AutoCloseable {
         this.engine = engine;
         this.store = store;
         this.admission = new Admission(engine, planner, limits);
-        this.registries = new Registries(store, engine, limits.maxStoredBytes());
+        this.registries = new Registries(store, engine, limits.maxStoredBytes(), admission::requirePlannable);
         this.tenants = new Tenants(engine.hostMemory(), registries, limits.tenantPercent());
         this.trackers = new JobTrackers(tenants, listeners, store.isShared());
         this.background =

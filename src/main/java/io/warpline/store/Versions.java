@@ -31,7 +31,7 @@ public final class Versions {
     private static final Logger LOG = Logger.getLogger(Versions.class);
 
     private static final String TENSOR = "tensor";
-    private static final String PIPELINE = "pipeline";
+    static final String PIPELINE = "pipeline";
 
     /** Another replica may accept jobs with a version until it hears that it is retired. */
     static final Duration SHARED_GRACE = Duration.ofMinutes(1);
@@ -51,6 +51,15 @@ public final class Versions {
     public interface Guard {
         /** Throws a {@link Problem} to undo the change. {@code version} is the name's current one, or null if it has none. */
         void check(@Nullable String version);
+    }
+
+    /** A {@link Guard} that can also look at the tenant's other pipelines. */
+    public interface PipelineGuard {
+        void check(@Nullable String version, CurrentPipelines others);
+
+        private Guard in(Handle sql, String tenant) {
+            return version -> check(version, new CurrentPipelines(sql, tenant));
+        }
     }
 
     /** {@code version} is null if the name was free. */
@@ -83,12 +92,12 @@ public final class Versions {
     }
 
     public List<Key> tensorsOf(String tenant) {
-        return current(TENSOR, tenant);
+        return database.read(sql -> current(sql, TENSOR, tenant));
     }
 
     /** In the order in which their names were first saved. */
     public List<Key> pipelinesOf(String tenant) {
-        return current(PIPELINE, tenant);
+        return database.read(sql -> current(sql, PIPELINE, tenant));
     }
 
     public Optional<String> tensorVersion(String tenant, String name) {
@@ -126,15 +135,7 @@ public final class Versions {
 
     /** Throws a {@link Problem} if it is missing or damaged. */
     public byte[] readPipeline(Key key) {
-        byte[] document = database.read(sql -> sql.createQuery("SELECT document FROM versions WHERE version = :version")
-                        .bind("version", key.version())
-                        .mapTo(byte[].class)
-                        .findOne())
-                .orElseThrow(() -> Damage.ofVersion(PIPELINE, key, Damage.MISSING));
-        if (!Checksums.matches(key.checksum(), document)) {
-            throw Damage.ofVersion(PIPELINE, key, Damage.CHANGED);
-        }
-        return document;
+        return database.read(sql -> CurrentPipelines.read(sql, key));
     }
 
     /** Writes the elements of a new version, which are swept unless it is then committed. */
@@ -163,12 +164,12 @@ public final class Versions {
     }
 
     /** Returns whether it replaces a version. */
-    public boolean savePipeline(Key key, byte[] document, Guard guard) {
+    public boolean savePipeline(Key key, byte[] document, PipelineGuard guard) {
         return database.write(sql -> {
             if (payloads.headroom.roomForRows(sql, document.length) < document.length) {
                 throw payloads.noRoom();
             }
-            return save(sql, PIPELINE, key, document, guard);
+            return save(sql, PIPELINE, key, document, guard.in(sql, key.tenant()));
         });
     }
 
@@ -176,8 +177,8 @@ public final class Versions {
         database.relieve(sql -> retire(sql, TENSOR, tenant, name, guard));
     }
 
-    public void deletePipeline(String tenant, String name, Guard guard) {
-        database.relieve(sql -> retire(sql, PIPELINE, tenant, name, guard));
+    public void deletePipeline(String tenant, String name, PipelineGuard guard) {
+        database.relieve(sql -> retire(sql, PIPELINE, tenant, name, guard.in(sql, tenant)));
     }
 
     /** Which of these have not been swept. */
@@ -209,14 +210,14 @@ public final class Versions {
                         .flatMap(List::stream)));
     }
 
-    private List<Key> current(String kind, String tenant) {
-        return database.read(sql -> sql.createQuery("""
+    static List<Key> current(Handle sql, String kind, String tenant) {
+        return sql.createQuery("""
                 SELECT tenant, name, version, checksum FROM versions
                 WHERE kind = :kind AND tenant = :tenant AND retired_ms IS NULL ORDER BY name_order""")
                 .bind("kind", kind)
                 .bind("tenant", tenant)
                 .map(Versions::keyOf)
-                .list());
+                .list();
     }
 
     private Optional<String> currentVersion(String kind, String tenant, String name) {

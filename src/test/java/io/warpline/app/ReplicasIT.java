@@ -19,6 +19,7 @@ import io.warpline.testing.Tensors;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -55,6 +56,7 @@ class ReplicasIT {
                 one.delete("/v1/pipelines/total").has(204);
                 two.post("/v1/ops/total", GAIN).has(404);
                 assertNoUpdateIsLost(one, two);
+                assertNoCallerIsOrphaned(one, two);
 
                 // More than the heap, each way.
                 Tensor large = Tensors.zeros(DType.UINT8, Shape.of(300 << 20));
@@ -127,5 +129,20 @@ class ReplicasIT {
     private static Reply readCount(RunningService replica) {
         return replica.send(replica.request("/v1/tensors/count").header("Accept", "application/json"))
                 .ok();
+    }
+
+    private static void assertNoCallerIsOrphaned(RunningService one, RunningService two) {
+        for (int round = 0; round < 3; round++) {
+            String inner = "inner" + round;
+            one.put("/v1/pipelines/" + inner, calling("abs")).has(201);
+            var saving = CompletableFuture.supplyAsync(
+                    () -> two.put("/v1/pipelines/around-" + inner, calling(inner)).status);
+            int deleted = one.delete("/v1/pipelines/" + inner).status;
+            assertThat(List.of(saving.join(), deleted)).isIn(List.of(201, 409), List.of(404, 204));
+        }
+    }
+
+    private static byte[] calling(String op) {
+        return json("{'inputs': ['x'], 'steps': [{'id': 's', 'op': '" + op + "', 'inputs': {'x': 'x'}}]}");
     }
 }

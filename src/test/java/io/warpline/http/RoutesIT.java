@@ -200,7 +200,7 @@ class RoutesIT {
         try (RawClient client = new RawClient(service)) {
             client.write(RawClient.head("PUT", "/v1/pipelines/large", 9 << 20))
                     .read()
-                    .assertProblem(413, "too-large", "8.0 MiB");
+                    .assertProblem(413, "too-large", "8.000 MiB");
         }
     }
 }

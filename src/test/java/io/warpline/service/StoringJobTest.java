@@ -4,6 +4,7 @@ import static io.warpline.service.registry.Precondition.NONE;
 import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
 
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.Engine;
@@ -15,6 +16,7 @@ import io.warpline.problem.Problem;
 import io.warpline.service.accounting.JobListener;
 import io.warpline.service.accounting.JobReport;
 import io.warpline.service.accounting.JobSource;
+import io.warpline.service.admission.Answer;
 import io.warpline.service.admission.JobLimits;
 import io.warpline.store.Store;
 import io.warpline.tensor.DType;
@@ -26,11 +28,14 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -112,6 +117,30 @@ class StoringJobTest {
     }
 
     @Test
+    void aJobThatKeepsSomeOutputsTakesTurnsOnThoseAlone() {
+        Call first = add("c", 1);
+        Call partial = new Call(null, "", """
+                {'steps': [{'id': 'next', 'op': 'multiply', 'inputs': {'a': {'tensor': 'c'}, 'b': 10}},
+                           {'id': 'd', 'op': 'negative', 'inputs': {'x': 'next'}}],
+                 'outputs': {'next': 'next', 'd': 'd'}, 'store': {'next': 'c'}}""");
+        Call last = add("c", 100);
+        set("d", 7).finish();
+        List.of(first, partial, last).forEach(Call::finish);
+        assertThat(List.of(valueOf("c"), valueOf("d"))).containsExactly(120.0, 7.0);
+        assertThat(partial.returned).containsExactly(entry("d", -20.0));
+    }
+
+    @Test
+    void onlyAJobThatIsInEveryCacheStartsOnTheEventLoop() {
+        assertThat(Stream.of("", "", "store=d", "store=d").map(query -> {
+                    Call call = new Call("negative", query, "{'x': [1]}");
+                    call.finish();
+                    return call.wasAcceptedAtOnce;
+                }))
+                .containsExactly(false, true, false, true);
+    }
+
+    @Test
     void aWaiterIsPlannedForWhatItFindsAtItsTurn() {
         List.of(
                         new Call("add", "store=c", "{'a': {'tensor': 'c'}, 'b': [1, 2, 3]}"),
@@ -182,6 +211,8 @@ class StoringJobTest {
         final Submission submission = service.open(TENANT, null);
         private final BlockingQueue<Runnable> eventLoop = new LinkedBlockingQueue<>();
         private boolean isAccepted;
+        final boolean wasAcceptedAtOnce;
+        final Map<String, Double> returned = new HashMap<>();
         private Problem problem;
 
         Call(String op, String query, String text) {
@@ -194,11 +225,12 @@ class StoringJobTest {
                         submission.readerOf(headers.resolveIn(submission::name), body),
                         true,
                         eventLoop::add,
-                        _ -> submission.close(),
+                        this::receive,
                         failure -> problem = submission.fail(failure));
             } catch (Problem refusal) {
                 throw submission.fail(refusal);
             }
+            wasAcceptedAtOnce = isAccepted;
             runUntil(() -> isAccepted || submission.isClosed());
         }
 
@@ -212,6 +244,14 @@ class StoringJobTest {
 
         void finish() {
             runUntil(submission::isClosed);
+        }
+
+        private void receive(Answer answer) {
+            answer.result()
+                    .outputs()
+                    .forEach(output ->
+                            returned.put(answer.result().names().get(returned.size()), Tensors.reals(output)[0]));
+            submission.close();
         }
 
         private void runUntil(BooleanSupplier isDone) {

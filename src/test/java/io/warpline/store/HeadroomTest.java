@@ -47,7 +47,7 @@ class HeadroomTest {
         freeBytes = 0;
         Versions.Key key = new Versions.Key("t", "name", Store.newId(), null);
         assertRefused(() -> add("small", 1));
-        assertRefused(() -> store.versions().savePipeline(key, new byte[1], _ -> {}));
+        assertRefused(() -> store.versions().savePipeline(key, new byte[1], (_, _) -> {}));
         assertRefused(() -> store.versions().writeTensor("t", "name", StoreRig.TENSOR));
         List<Claim> claims = store.queue().claim(9, 9, _ -> 0);
         assertThat(claims).extracting(Claim::id).containsExactly("accepted");

@@ -107,7 +107,7 @@ class SharedStoreTest extends StoreContract {
                 ExecutorService clients = Executors.newVirtualThreadPerTaskExecutor()) {
             for (int round = 0; round < 20; round++) {
                 String seen = store.versions().pipelineVersion("t", "p").orElse(null);
-                Versions.Guard isUnchanged = version -> {
+                Versions.PipelineGuard isUnchanged = (version, _) -> {
                     if (!Objects.equals(version, seen)) {
                         throw Problem.of(Code.PRECONDITION_FAILED, "It has changed.");
                     }

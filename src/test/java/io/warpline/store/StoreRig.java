@@ -93,7 +93,7 @@ abstract class StoreRig {
 
     Versions.Key savePipeline(String name) {
         Versions.Key key = Versions.Key.ofNewPipeline("t", name, new byte[] {1});
-        store.versions().savePipeline(key, new byte[] {1}, _ -> {});
+        store.versions().savePipeline(key, new byte[] {1}, (_, _) -> {});
         return key;
     }
 

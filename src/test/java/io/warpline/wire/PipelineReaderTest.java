@@ -62,6 +62,23 @@ class PipelineReaderTest {
                 cause);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'profile': true                           | 2          | true  |
+            'params': {'profile': true}               | 2          | true  |
+            'params': {'profile': 1}                  | '$profile' | false | 1
+            'params': {'profile': 3}, 'profile': true | '$profile' | true  | 3
+            """)
+    void profileIsTheOptionUnlessThePipelineHasSuchAParameter(
+            String fields, String factor, boolean isProfiled, String parameter) {
+        JobRequest request = Requests.read(
+                null,
+                "",
+                json("{" + fields + ", 'steps': [{'id': 's', 'op': 'abs', 'inputs': {'x': " + factor + "}}]}"));
+        assertThat(request.options().isProfiled()).isEqualTo(isProfiled);
+        assertThat(request.arguments().get("profile")).isEqualTo(parameter);
+    }
+
     @Test
     void stepsHaveALimit() {
         assertThat(plan(chain("abs", PipelineDefinition.MAX_STEPS)).outputs()).hasSize(1);

@@ -10,6 +10,7 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.service.accounting.Labels;
 import io.warpline.service.accounting.PerTenant;
+import io.warpline.store.CurrentPipelines;
 import io.warpline.store.Damage;
 import io.warpline.store.Store;
 import io.warpline.store.Versions;
@@ -21,7 +22,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** One tenant's saved pipelines, and what the name of an operation means to that tenant. */
@@ -30,11 +33,13 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
     static final long MAX_TOTAL_BYTES = 32 << 20;
 
     private static final String KIND = "pipeline";
+    private static final int MAX_LISTED_CALLERS = 10;
 
     private final String tenant;
     private final PerTenant.Slot slot;
     private final Store store;
     private final Labels labels;
+    private final PipelineCheck check;
 
     /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
     private volatile PipelineSnapshot snapshot;
@@ -46,11 +51,12 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
             .<Map<String, String>, PipelineSnapshot>weigher((_, accepted) -> (int) accepted.sizeBytes())
             .build();
 
-    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels) {
+    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels, PipelineCheck check) {
         this.tenant = tenant;
         this.slot = slot;
         this.store = store;
         this.labels = labels;
+        this.check = check;
         this.snapshot = new PipelineSnapshot(Map.of(), Map.of(), labels);
     }
 
@@ -85,10 +91,11 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
         if (!snapshot.damaged.containsKey(name)) {
             var _ = get(name);
         }
-        store.versions().deletePipeline(tenant, name, version -> {
+        store.versions().deletePipeline(tenant, name, (version, others) -> {
             if (version == null) {
                 throw Names.unknown(Code.NOT_FOUND, KIND, name, List.of());
             }
+            requireNoCallers(name, others);
             condition.require(KIND, name, version);
         });
         Map<String, SavedPipeline> rest = new HashMap<>(snapshot.saved);
@@ -113,9 +120,11 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
                     MAX_PIPELINES, ByteSizes.describe(MAX_TOTAL_BYTES));
         }
         slot.requireRoom();
-        changed.find(name).routine().check();
-        boolean replaces =
-                store.versions().savePipeline(key, document, version -> condition.require(KIND, name, version));
+        check.check(tenant, pipeline.definition(), changed.find(name));
+        boolean replaces = store.versions().savePipeline(key, document, (version, others) -> {
+            requireCallees(pipeline, others);
+            condition.require(KIND, name, version);
+        });
         labels.add(name);
         // Not the one that was checked, which has linked the pipeline before it had its label.
         snapshot = snapshot.after(name, next);
@@ -170,6 +179,41 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
     boolean holds(String name, byte[] document) {
         SavedPipeline saved = snapshot.saved.get(name);
         return saved != null && Arrays.equals(saved.text, document);
+    }
+
+    /** It asks the store, since another replica may have saved a caller that this one has not heard of. */
+    private void requireNoCallers(String name, CurrentPipelines others) {
+        List<String> callers = others.keys().stream()
+                .filter(key -> calleesOf(key, others).contains(name))
+                .map(key -> "'" + key.name() + "'")
+                .toList();
+        if (!callers.isEmpty()) {
+            throw Problem.of(
+                    Code.CONFLICT,
+                    "The pipeline '%s' is called by %s%s. Delete or change its callers first.",
+                    name,
+                    String.join(", ", callers.subList(0, Math.min(callers.size(), MAX_LISTED_CALLERS))),
+                    callers.size() > MAX_LISTED_CALLERS ? " and others" : "");
+        }
+    }
+
+    /** One that is damaged cannot run, and so calls nothing. */
+    private Set<String> calleesOf(Versions.Key key, CurrentPipelines others) {
+        try {
+            return present(key.name(), key.version()).orElseGet(() -> new SavedPipeline(key, others.read(key))).callees;
+        } catch (Problem damaged) {
+            return Set.of();
+        }
+    }
+
+    /** Likewise, another replica may have deleted a pipeline that this one still has. */
+    private static void requireCallees(SavedPipeline pipeline, CurrentPipelines others) {
+        Set<String> missing = new TreeSet<>(pipeline.callees);
+        missing.removeIf(callee -> Catalogue.lookUp(callee).isPresent());
+        missing.removeAll(others.among(missing));
+        if (!missing.isEmpty()) {
+            throw Names.unknown(Code.NOT_FOUND, "operation", missing.iterator().next(), List.of());
+        }
     }
 
     private Optional<SavedPipeline> present(String name, String version) {

@@ -53,7 +53,7 @@ final class PipelineSnapshot {
     void noteVersions(String name, Map<String, String> versions) {
         SavedPipeline pipeline = saved.get(name);
         if (pipeline != null && versions.put(name, pipeline.version()) == null) {
-            pipeline.definition().steps().forEach(step -> noteVersions(step.op(), versions));
+            pipeline.callees.forEach(callee -> noteVersions(callee, versions));
         }
     }
 

@@ -40,15 +40,17 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
     private final ScheduledExecutorService fetcher = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-fetcher").factory());
 
-    public Registries(Store store, Engine engine, long quotaBytes) {
+    public Registries(Store store, Engine engine, long quotaBytes, PipelineCheck.Planning planning) {
         this.store = store;
         this.tensors = new PerTenant<>(
                 "stored tensors",
                 (tenant, slot) -> new TensorRegistry(tenant, slot, store, engine, quotaBytes, System::nanoTime),
                 registry -> registry.table().isOccupied());
+        PipelineCheck check =
+                new PipelineCheck(planning, tenant -> tensors.of(tenant).table());
         this.pipelines = new PerTenant<>(
                 "saved pipelines",
-                (tenant, slot) -> new PipelineRegistry(tenant, slot, store, labels),
+                (tenant, slot) -> new PipelineRegistry(tenant, slot, store, labels, check),
                 PipelineRegistry::isOccupied);
         refresh();
         fetch();
@@ -75,7 +77,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
         awaitReplicas();
     }
 
-    /** It blocks. Pipelines that call this one fail until it is back. */
+    /** It blocks, and refuses to delete one that another calls. */
     public void deletePipeline(String tenant, String name, Precondition condition) {
         pipelinesOf(tenant).delete(name, condition);
         awaitReplicas();

@@ -6,6 +6,8 @@ import io.warpline.job.PipelineDocument;
 import io.warpline.ops.PipelineDefinition;
 import io.warpline.store.Versions;
 import io.warpline.wire.json.SavedPipelineReader;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** One version of a saved pipeline. */
 public final class SavedPipeline {
@@ -13,10 +15,15 @@ public final class SavedPipeline {
     final byte[] text;
     private final String version;
 
+    /** The operations and pipelines that its steps name. */
+    final Set<String> callees;
+
     SavedPipeline(Versions.Key key, byte[] text) {
         this.document = SavedPipelineReader.read(key.name(), text);
         this.text = text;
         this.version = key.version();
+        this.callees =
+                definition().steps().stream().map(PipelineDefinition.Step::op).collect(Collectors.toUnmodifiableSet());
     }
 
     public PipelineDefinition definition() {

@@ -8,16 +8,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.warpline.cpu.CpuBackend;
-import io.warpline.engine.Engine;
-import io.warpline.engine.FakeDevice;
-import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.problem.Code;
-import io.warpline.service.accounting.Labels;
 import io.warpline.service.accounting.PerTenant;
-import io.warpline.store.Store;
 import io.warpline.store.Versions;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -31,60 +25,13 @@ import java.lang.ref.WeakReference;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-class RegistriesTest {
-    private static final long QUOTA_BYTES = 100;
-    private static final Duration TTL = Duration.ofSeconds(10);
-
-    @TempDir
-    Path folder;
-
-    private final CpuBackend backend = new CpuBackend(1, 1L << 30, 1L << 28);
-    private final HostMemory memory = new HostMemory(backend.hostMemory(), 1L << 28, 100);
-    private final Engine engine =
-            new Engine(backend.devices(), memory, new Engine.Lanes(1, 1), FakeDevice.MAX_JOB_TIME, FakeDevice.DEAF);
-    private final AtomicInteger heldOutputs = new AtomicInteger();
-    private Store store;
-    private TensorRegistry tensors;
-    private PipelineRegistry pipelines;
-    private long nowNanos;
-
-    @BeforeEach
-    void open() throws IOException {
-        store = Store.embedded(folder.resolve("data"), new Store.Limits(1, 1, TTL), InstantSource.system());
-        tensors = new PerTenant<>(
-                        "tensors",
-                        (tenant, slot) -> new TensorRegistry(tenant, slot, store, engine, QUOTA_BYTES, () -> nowNanos),
-                        registry -> registry.table().isOccupied())
-                .of("tenant");
-        pipelines = new PerTenant<>(
-                        "pipelines",
-                        (tenant, slot) -> new PipelineRegistry(tenant, slot, store, new Labels()),
-                        PipelineRegistry::isOccupied)
-                .of("tenant");
-    }
-
-    @AfterEach
-    void nothingIsHeld() {
-        tensors.table().close();
-        store.close();
-        engine.close();
-        backend.close();
-        assertThat(heldOutputs).hasValue(0);
-    }
-
+class RegistriesTest extends RegistryRig {
     @Test
     void aJobKeepsItsVersionThroughAReplacementAndADeletion() {
         tensors.save("x", bytes(3, 1), NONE);
@@ -99,7 +46,7 @@ class RegistriesTest {
 
     @Test
     void onlyEmptyRegistriesAreForgotten() {
-        try (Registries registries = new Registries(store, engine, QUOTA_BYTES)) {
+        try (Registries registries = new Registries(store, engine, QUOTA_BYTES, planning)) {
             registries.tensorsOf("north").save("x", bytes(3, 1), NONE);
             registries
                     .pipelinesOf("north")
@@ -241,7 +188,7 @@ class RegistriesTest {
                 folder.resolve("data/tensors/"
                         + tensors.save("cut", bytes(9, 1), NONE).entry().version() + ".npy"),
                 new byte[3]);
-        try (Registries registries = new Registries(store, engine, QUOTA_BYTES)) {
+        try (Registries registries = new Registries(store, engine, QUOTA_BYTES, planning)) {
             assertThat(registries.tensorsOf("tenant").table().list())
                     .extracting(StoredTensor::name)
                     .containsExactly("whole");
@@ -250,17 +197,6 @@ class RegistriesTest {
             registries.deleteTensor("tenant", "cut", NONE);
             assertProblem(() -> registries.tensorsOf("tenant").table().touch("cut"), Code.NOT_FOUND);
         }
-    }
-
-    @Test
-    void aDamagedPipelineSaysSoUntilItIsSavedAgain() {
-        store.versions()
-                .savePipeline(Versions.Key.ofNewPipeline("tenant", "fft", calling("abs")), calling("cos"), _ -> {});
-        pipelines.refresh();
-        pipelines.save("other", calling("abs"), NONE);
-        assertProblem(() -> pipelines.find("fft"), Code.INTERNAL, "'fft'", "checksum");
-        assertThat(pipelines.save("fft", calling("abs"), NONE).entry().version())
-                .isEqualTo(pipelines.find("fft").revision());
     }
 
     @Test
@@ -276,41 +212,6 @@ class RegistriesTest {
         assertProblem(tensors.table()::list, Code.UNAVAILABLE, "'x'");
         tensors.fetch();
         assertThat(tensors.table().touch("x").version()).isEqualTo(next.version());
-    }
-
-    @Test
-    void aPipelineCannotCallItselfOrNestWithoutEnd() {
-        pipelines.save("p1", calling("abs"), NONE);
-        for (int depth = 2; depth <= PipelineSnapshot.MAX_NESTING; depth++) {
-            pipelines.save("p" + depth, calling("p" + (depth - 1)), NONE);
-        }
-        assertProblem(
-                () -> pipelines.save("deeper", calling("p" + PipelineSnapshot.MAX_NESTING), NONE),
-                Code.TOO_LARGE,
-                "nested");
-        assertProblem(() -> pipelines.save("p1", calling("p2"), NONE), Code.INVALID_ARGUMENT, "p1 calls p2 calls p1");
-        pipelines.delete("p1", NONE);
-        assertThat(assertProblem(() -> pipelines.find("p2"), Code.NOT_FOUND, "'p1'")
-                        .step())
-                .isEqualTo("s");
-    }
-
-    @Test
-    void aPipelineKeepsItsNameWhenAnOperationTakesIt() {
-        assertProblem(() -> pipelines.save("FFT", calling("abs"), NONE), Code.INVALID_ARGUMENT, "built-in");
-        store.versions()
-                .savePipeline(Versions.Key.ofNewPipeline("tenant", "fft", calling("abs")), calling("abs"), _ -> {});
-        pipelines.refresh();
-        assertThat(pipelines.save("fft", calling("sqrt"), NONE).entry().version())
-                .isEqualTo(pipelines.find("fft").revision());
-    }
-
-    @Test
-    void onlyTheFirstPipelinesGetLabels() {
-        IntStream.rangeClosed(1, Labels.MAX_LABELS + 1)
-                .forEach(number -> pipelines.save("p" + number, calling("abs"), NONE));
-        assertThat(Stream.of("p100", "p101").map(name -> pipelines.find(name).label()))
-                .containsExactly("p100", "other");
     }
 
     @Test
@@ -337,16 +238,6 @@ class RegistriesTest {
 
     private static Precondition ifMatch(String tag) {
         return Precondition.parse(List.of('"' + tag + '"'), List.of());
-    }
-
-    private static byte[] calling(String op) {
-        return json("{'inputs':['x'],'steps':[{'id':'s','op':'" + op + "','inputs':{'x':'x'}}]}");
-    }
-
-    private static Tensor bytes(int count, int value) {
-        Tensor tensor = Tensors.zeros(DType.UINT8, Shape.of(count));
-        tensor.data().fill((byte) value);
-        return tensor;
     }
 
     private void keep(String name, int count) {
