@@ -9,9 +9,12 @@ public record JobResult(String id, String deviceId, List<String> names, List<Ten
     /** Node.js refuses an answer with 16 KiB of headers, and Python one with a line of 64. */
     private static final int MAX_HEADER_LENGTH = 12 << 10;
 
-    /** The names with commas between them, or null if that is too long for a header. */
+    /** As many as fit that length if each has the longest name that an output can be given. */
+    private static final int ALWAYS_LISTED = 180;
+
+    /** The names with commas between them, or null if they are too many for a header. */
     public @Nullable String namesHeader() {
         String header = String.join(",", names);
-        return header.length() <= MAX_HEADER_LENGTH ? header : null;
+        return names.size() <= ALWAYS_LISTED || header.length() <= MAX_HEADER_LENGTH ? header : null;
     }
 }
