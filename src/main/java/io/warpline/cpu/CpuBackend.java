@@ -1,5 +1,7 @@
 package io.warpline.cpu;
 
+import io.warpline.cpu.linalg.OpenBlas;
+import io.warpline.cpu.runtime.Cores;
 import io.warpline.device.Backend;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
@@ -15,6 +17,7 @@ import java.util.stream.IntStream;
 /** The CPU, as one device or several. */
 public final class CpuBackend implements Backend {
     private final MemorySource memory = new SystemMemory();
+    private final Cores cores;
     private final List<Device> devices;
 
     /**
@@ -23,15 +26,19 @@ public final class CpuBackend implements Backend {
      * @throws StartupException if OpenBLAS cannot be loaded
      */
     public CpuBackend(int count, long machineBytes, long limitBytes) {
+        this(count, machineBytes, limitBytes, Runtime.getRuntime().availableProcessors());
+    }
+
+    CpuBackend(int count, long machineBytes, long limitBytes, int coreCount) {
         OpenBlas blas = OpenBlas.load();
         Map<String, String> versions =
                 Map.of("openblas", blas.version(), "java", Runtime.version().toString());
-        int cores = Runtime.getRuntime().availableProcessors();
+        this.cores = new Cores(coreCount);
         this.devices = IntStream.range(0, count)
                 .mapToObj(index -> DeviceInfo.idOf("cpu", index))
                 .map(id -> new DeviceInfo(
-                        id, "cpu", "CPU (OpenBLAS, JTransforms)", id, null, cores, machineBytes, versions))
-                .<Device>map(info -> new CpuDevice(info, new DeviceMemory(memory, limitBytes / count), blas))
+                        id, "cpu", "CPU (OpenBLAS, JTransforms)", id, null, coreCount, machineBytes, versions))
+                .<Device>map(info -> new CpuDevice(info, new DeviceMemory(memory, limitBytes / count), blas, cores))
                 .toList();
     }
 
@@ -52,6 +59,7 @@ public final class CpuBackend implements Backend {
 
     @Override
     public void close() {
+        cores.close();
         devices.forEach(device -> device.memory().close());
     }
 }

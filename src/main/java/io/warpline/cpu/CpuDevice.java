@@ -1,5 +1,7 @@
 package io.warpline.cpu;
 
+import io.warpline.cpu.linalg.OpenBlas;
+import io.warpline.cpu.runtime.Cores;
 import io.warpline.device.Block;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
@@ -7,14 +9,13 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
-import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** Runs a plan's primitives on the lane's own thread. */
-record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements Device {
+/** Runs a plan's instructions on the lane's own thread, with the help of the other cores. */
+record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas, Cores cores) implements Device {
     @Override
     public CostModel costModel() {
         return CostModel.ofCpu(info.multiprocessors());
@@ -22,7 +23,7 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
 
     @Override
     public Program load(Plan plan) {
-        return CpuProgram.of(plan, blas, costModel());
+        return CpuProgram.of(plan, blas, cores, costModel());
     }
 
     @Override
@@ -54,10 +55,5 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas) implements
                 arena.close();
             }
         };
-    }
-
-    /** A value's bytes, for all the jobs of a launch. */
-    static MemorySegment segment(Frame frame, Buffer value) {
-        return MemorySegment.ofAddress(frame.address(value)).reinterpret(frame.sizeBytes(value));
     }
 }

@@ -1,5 +1,8 @@
 package io.warpline.cpu;
 
+import io.warpline.cpu.linalg.OpenBlas;
+import io.warpline.cpu.runtime.Cores;
+import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Block;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
@@ -7,39 +10,44 @@ import io.warpline.device.Layout;
 import io.warpline.device.Profile;
 import io.warpline.device.Program;
 import io.warpline.plan.Buffer;
+import io.warpline.plan.Instruction;
 import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import io.warpline.work.Piece;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import org.eclipse.microprofile.health.Readiness;
 
-/** A plan as steps on a lane's own thread. */
-record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> work) implements Program {
+/** A plan as steps, which a lane runs in order. */
+record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> work, Cores cores) implements Program {
 
     /** What it takes to set a step up. */
     private static final double STEP_NANOS = 2000;
 
-    static CpuProgram of(Plan plan, OpenBlas blas, CostModel model) {
-        List<CpuStep> steps =
-                plan.primitives().stream().map(step -> CpuStep.of(step, blas)).toList();
-        List<StepWork> work = IntStream.range(0, steps.size())
-                .mapToObj(step -> {
-                    double nanos = model.nanosOf(plan.instructions().get(step).primitive());
-                    return new StepWork(nanos, steps.get(step).maxSlices(nanos), STEP_NANOS);
-                })
-                .toList();
-        return new CpuProgram(plan, new Layout(plan), steps, work);
+    /** The code of so few steps is generated in a few milliseconds at worst, which their first launch can spend on its lane. */
+    private static final int MAX_STEPS_PREPARED_ON_A_LANE = 16;
+
+    static CpuProgram of(Plan plan, OpenBlas blas, Cores cores, CostModel model) {
+        List<CpuStep> steps = new ArrayList<>();
+        List<StepWork> work = new ArrayList<>();
+        for (Instruction instruction : plan.instructions()) {
+            double nanos = model.nanosOf(instruction.primitive());
+            steps.add(CpuSteps.of(instruction, blas, nanos));
+            work.add(new StepWork(nanos, steps.getLast().maxSlices(nanos), STEP_NANOS));
+        }
+        return new CpuProgram(plan, new Layout(plan), steps, work, cores);
     }
 
     @Override
     public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
-        return CompletableFuture.completedFuture(plan);
+        if (steps.size() <= MAX_STEPS_PREPARED_ON_A_LANE || steps.stream().allMatch(CpuStep::isPrepared)) {
+            return CompletableFuture.completedFuture(plan);
+        }
+        return CompletableFuture.runAsync(() -> steps.forEach(CpuStep::prepare), Thread::startVirtualThread);
     }
 
     @Override
@@ -64,7 +72,7 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
 
             private void run(Slice slice) {
                 if (slice.isFirst()) {
-                    current = steps.get(slice.step()).begin(frame);
+                    current = steps.get(slice.step()).begin(frame, cores);
                 }
                 current.accept(slice);
             }
@@ -75,7 +83,8 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
         Runnable compute = () -> {
             for (int index = 0; index < steps.size(); index++) {
                 CpuStep step = steps.get(index);
-                profiled(jobs.getFirst(), index, () -> step.run(frame));
+                Frame own = plan.instructions().get(index).runsOnce() ? frame.forOneJob() : frame;
+                profiled(jobs.getFirst(), index, () -> step.begin(own, cores).accept(Slice.WHOLE));
             }
         };
         return timed(frame, jobs, compute, jobs);
@@ -115,6 +124,6 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
     }
 
     private static MemorySegment shareOf(Frame frame, Buffer value, int job) {
-        return CpuDevice.segment(frame, value).asSlice(job * value.sizeBytes(), value.sizeBytes());
+        return Segments.of(frame, value).asSlice(job * value.sizeBytes(), value.sizeBytes());
     }
 }

@@ -58,8 +58,8 @@ public record Tile(long firstMatrix, long matrices, int top, int rows, int left,
     /** Where it starts within a matrix of {@code a}, {@code b} or the product, which are operands 0 to 2, in elements. */
     public long offsetIn(Primitive.Gemm gemm, int operand) {
         return switch (operand) {
-            case 0 -> (long) top * gemm.depth();
-            case 1 -> left;
+            case 0 -> top * gemm.a().axis(-2).stride();
+            case 1 -> left * gemm.b().axis(-1).stride();
             default -> (long) top * gemm.columns() + left;
         };
     }

@@ -1,0 +1,5 @@
+/** The running state of each reducer. */
+@NullMarked
+package io.warpline.cpu.fold;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package io.warpline.cpu.function;
+
+
+
+/** The operators on bool and integers, found by {@link Functions}. Results wrap around. */
+public final class IntegerFunctions {
+
+    private IntegerFunctions() {}
+
+    @Vectorises
+    public static long negative(long x) {
+        return -x;
+    }
+
+    public static long abs(long x) {
+        return Math.abs(x);
+    }
+
+    @Vectorises(0)
+    public static long absUnsigned(long x) {
+        return x;
+    }
+
+    @Vectorises(0)
+    public static long conjugate(long x) {
+        return x;
+    }
+
+    @Vectorises(0)
+    public static long imaginary(long x) {
+        return 0;
+    }
+
+    @Vectorises(0)
+    public static boolean isFinite(long x) {
+        return true;
+    }
+
+    @Vectorises
+    public static long add(long a, long b) {
+        return a + b;
+    }
+
+    @Vectorises
+    public static long subtract(long a, long b) {
+        return a - b;
+    }
+
+    @Vectorises
+    public static long multiply(long a, long b) {
+        return a * b;
+    }
+
+    @Vectorises
+    public static long maximum(long a, long b) {
+        return Math.max(a, b);
+    }
+
+    public static long maximumUnsigned(long a, long b) {
+        return greaterUnsigned(a, b) ? a : b;
+    }
+
+    @Vectorises
+    public static long minimum(long a, long b) {
+        return Math.min(a, b);
+    }
+
+    public static long minimumUnsigned(long a, long b) {
+        return greaterUnsigned(a, b) ? b : a;
+    }
+
+    public static boolean equal(long a, long b) {
+        return a == b;
+    }
+
+    public static boolean greater(long a, long b) {
+        return a > b;
+    }
+
+    public static boolean greaterUnsigned(long a, long b) {
+        return Long.compareUnsigned(a, b) > 0;
+    }
+
+    @Vectorises(4)
+    public static long where(long condition, long a, long b) {
+        return b ^ ((a ^ b) & -condition);
+    }
+
+    public static long power(long base, long exponent) {
+        long result = 1;
+        for (long rest = exponent; rest != 0; base *= base, rest >>>= 1) {
+            result *= (rest & 1) == 1 ? base : 1;
+        }
+        return result;
+    }
+}

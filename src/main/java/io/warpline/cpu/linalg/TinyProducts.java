@@ -1,0 +1,188 @@
+package io.warpline.cpu.linalg;
+
+import io.warpline.cpu.runtime.Doubles;
+import io.warpline.cpu.runtime.Loop;
+import io.warpline.device.Frame;
+import io.warpline.plan.Axis;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
+import java.util.Arrays;
+
+/**
+ * One thread's products of matrices that are too small to pay for a call of BLAS. It takes a group of matrices at a time, with an array
+ * for each entry, so that its loops run along the group and vectorise whatever the sides are. Sums are in double precision.
+ */
+final class TinyProducts implements Loop.Body {
+    /** The real numbers of all three matrices. Past this, moving them into the arrays takes longer than BLAS does. */
+    private static final int MAX_NUMBERS = 160;
+
+    private static final int MAX_GROUP = 128;
+
+    /** One operand's matrices of a group. */
+    private final class Operand {
+        private final int number;
+        private final Doubles memory;
+
+        /** By entry in row-major order and then by part: where it lies in a matrix, and its numbers. */
+        private final int[] offsets;
+
+        private final double[][] entries;
+
+        /** The matrices as they lie in memory, {@code size} doubles each. */
+        private final double[] staged;
+
+        private final int size;
+        private final long[] places = new long[group];
+
+        /** How many of the places the entries were read from. */
+        private int known;
+
+        Operand(View view, int number, Frame frame) {
+            long columns = view.length(-1);
+            this.number = number;
+            this.memory = new Doubles(frame, view.value());
+            this.size = (int) (view.length(-2) * columns) * parts;
+            this.entries = new double[size][group];
+            this.staged = new double[size * group];
+            this.offsets = new int[size];
+            for (int entry = 0; entry < size; entry++) {
+                long element = entry / parts / columns * view.axis(-2).stride()
+                        + entry / parts % columns * view.axis(-1).stride();
+                offsets[entry] = (int) element * parts + entry % parts;
+            }
+        }
+
+        /** A broadcast operand has the same matrices in every group, and is read once. */
+        void read(long first, int count) {
+            boolean moved = count > known;
+            for (int item = 0; item < count; item++) {
+                long place = walk.offset(number, first + item) * parts;
+                moved |= place != places[item];
+                places[item] = place;
+            }
+            known = count;
+            if (moved) {
+                stage(count);
+                for (int entry = 0; entry < size; entry++) {
+                    gather(staged, offsets[entry], size, entries[entry], count);
+                }
+            }
+        }
+
+        /** The product is dense. */
+        void write(long first, int count) {
+            for (int entry = 0; entry < size; entry++) {
+                scatter(entries[entry], staged, offsets[entry], size, count);
+            }
+            memory.write(walk.offset(number, first) * parts, staged, count * size);
+        }
+
+        private void stage(int count) {
+            for (int start = 0, end = 1; start < count; end++) {
+                if (end == count || places[end] != places[end - 1] + size) {
+                    memory.read(places[start], staged, start * size, (end - start) * size);
+                    start = end;
+                }
+            }
+        }
+    }
+
+    private final Primitive.Gemm gemm;
+    private final LoopNest walk;
+    private final int parts;
+    private final int group;
+    private final Operand a;
+    private final Operand b;
+    private final Operand product;
+
+    TinyProducts(Primitive.Gemm gemm, LoopNest walk, Frame frame) {
+        this.gemm = gemm;
+        this.walk = walk;
+        this.parts = Doubles.partsOf(gemm.a().dtype());
+        this.group = (int) Math.min(MAX_GROUP, walk.count(frame.jobs()));
+        this.a = new Operand(gemm.a(), 0, frame);
+        this.b = new Operand(gemm.b(), 1, frame);
+        this.product = new Operand(gemm.product(), 2, frame);
+    }
+
+    static boolean takes(Primitive.Gemm gemm) {
+        return numbersOf(gemm) <= MAX_NUMBERS && hasNoGaps(gemm.a()) && hasNoGaps(gemm.b());
+    }
+
+    static double numbersOf(Primitive.Gemm gemm) {
+        return ((double) gemm.rows() * gemm.columns() + ((double) gemm.rows() + gemm.columns()) * gemm.depth())
+                * Doubles.partsOf(gemm.a().dtype());
+    }
+
+    @Override
+    public void run(long from, long to) {
+        for (long first = from; first < to; first += group) {
+            int count = (int) Math.min(group, to - first);
+            a.read(first, count);
+            b.read(first, count);
+            multiply(count);
+            product.write(first, count);
+        }
+    }
+
+    private static boolean hasNoGaps(View matrices) {
+        Axis down = matrices.axis(-2);
+        Axis across = matrices.axis(-1);
+        long last = (down.length() - 1) * down.stride() + (across.length() - 1) * across.stride();
+        return last == down.length() * across.length() - 1;
+    }
+
+    private static void gather(double[] staged, int first, int step, double[] entry, int count) {
+        for (int item = 0; item < count; item++) {
+            entry[item] = staged[first + item * step];
+        }
+    }
+
+    private static void scatter(double[] entry, double[] staged, int first, int step, int count) {
+        for (int item = 0; item < count; item++) {
+            staged[first + item * step] = entry[item];
+        }
+    }
+
+    private void multiply(int count) {
+        int depth = gemm.depth();
+        int columns = gemm.columns();
+        for (int entry = 0; entry < product.entries.length / parts; entry++) {
+            for (int part = 0; part < parts; part++) {
+                Arrays.fill(product.entries[entry * parts + part], 0, count, 0);
+            }
+            for (int k = 0; k < depth; k++) {
+                int left = (entry / columns * depth + k) * parts;
+                int right = (k * columns + entry % columns) * parts;
+                if (parts == 1) {
+                    addProducts(product.entries[entry], a.entries[left], b.entries[right], count);
+                } else {
+                    addComplexProducts(2 * entry, left, right, count);
+                }
+            }
+        }
+    }
+
+    private static void addProducts(double[] sums, double[] left, double[] right, int count) {
+        for (int item = 0; item < count; item++) {
+            sums[item] += left[item] * right[item];
+        }
+    }
+
+    private void addComplexProducts(int sum, int left, int right, int count) {
+        double[] real = product.entries[sum];
+        double[] imaginary = product.entries[sum + 1];
+        double[] leftReal = a.entries[left];
+        double[] leftImaginary = a.entries[left + 1];
+        double[] rightReal = b.entries[right];
+        double[] rightImaginary = b.entries[right + 1];
+        for (int item = 0; item < count; item++) {
+            double re = real[item] + (leftReal[item] * rightReal[item] - leftImaginary[item] * rightImaginary[item]);
+            double im =
+                    imaginary[item] + (leftReal[item] * rightImaginary[item] + leftImaginary[item] * rightReal[item]);
+            real[item] = re;
+            imaginary[item] = im;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Fourier transforms. */
+@NullMarked
+package io.warpline.cpu.signal;
+
+import org.jspecify.annotations.NullMarked;
