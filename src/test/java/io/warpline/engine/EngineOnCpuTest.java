@@ -67,7 +67,7 @@ class EngineOnCpuTest {
                 .extracting(Tensor::type)
                 .isEqualTo(plan.outputs().stream().map(Plan.Output::type).toList());
         for (long row : new long[] {0, rows / 2, rows - 1}) {
-            assertThat(Tensors.at(outputs.getFirst(), row, 0).re()).isEqualTo(2 * row + 1);
+            assertThat(Tensors.at(outputs.getFirst(), row, 0).re()).isEqualTo((double) (2 * row + 1));
             assertThat(Tensors.at(outputs.getLast(), row, 0).re()).isEqualTo(1);
         }
     }
