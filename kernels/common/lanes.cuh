@@ -4,7 +4,6 @@
 
 #include "common/loop_nest.cuh"
 
-constexpr int WARP = 32;
 constexpr unsigned WHOLE_WARP = 0xffffffff;
 
 // __shfl_sync for any type of whole words.

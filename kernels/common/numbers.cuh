@@ -227,9 +227,6 @@ __device__ bool is_finite(T x) {
     return isfinite(real_part(x) + 0.0f) && isfinite(imaginary_part(x));
 }
 
-// The numbers of Exponents.java.
-constexpr int EXPONENT_OF_ZERO = -8192, EXPONENT_OF_NON_FINITE = 8192;
-
 template <class T>
 __device__ RealOf<T> larger_part(T x) {
     return fmax(fabs(real_part(x)), fabs(static_cast<RealOf<T>>(imaginary_part(x))));
@@ -259,14 +256,8 @@ __device__ T not_a_number() {
     return convert<T>(complex64{nan, nan});
 }
 
-// The numbers of ItemStatus.java.
-enum ItemStatus : uint8 {
-    STATUS_OK,
-    STATUS_SINGULAR,
-    STATUS_NOT_POSITIVE_DEFINITE,
-    STATUS_NON_FINITE,
-    STATUS_NO_CONVERGENCE
-};
+// One of the STATUS_ numbers.
+using ItemStatus = uint8;
 
 // The place of entry j once n values are sorted, least first. Equal values keep their order.
 template <class ValueAt>

@@ -1,11 +1,9 @@
 // Copies many short regions between pinned host memory and the device, in either direction.
 //
 // `regions` lists each region's source, target and length, and lies in pinned memory itself. A block copies up to
-// SPAN_BYTES of one region, in the widest words to which both of its addresses are aligned, and then the bytes that are
-// left over.
+// REGION_SPAN_BYTES of one region, in the widest words to which both of its addresses are aligned, and then the bytes
+// that are left over.
 #include "common/loop_nest.cuh"
-
-constexpr int SPAN_BYTES = 4096;
 
 struct alignas(16) Region {
     const uint8* source;
@@ -36,13 +34,14 @@ __global__ void copy_regions(const Region* regions, int64 spans_per_region) {
         region = regions[blockIdx.x / spans_per_region];
     }
     __syncthreads();
-    int64 start = blockIdx.x % spans_per_region * SPAN_BYTES;
+    int64 start = blockIdx.x % spans_per_region * REGION_SPAN_BYTES;
     if (start >= region.size_bytes) {
         return;
     }
     const uint8* source = region.source + start;
     uint8* target = region.target + start;
-    int size_bytes = static_cast<int>(region.size_bytes - start < SPAN_BYTES ? region.size_bytes - start : SPAN_BYTES);
+    int size_bytes =
+        static_cast<int>(region.size_bytes - start < REGION_SPAN_BYTES ? region.size_bytes - start : REGION_SPAN_BYTES);
     uint64 both = reinterpret_cast<uint64>(source) | reinterpret_cast<uint64>(target);
     if (both % sizeof(Bytes16) == 0) {
         copy_span<Bytes16>(source, target, size_bytes);

@@ -1,50 +1,52 @@
-// Element-wise expressions as types: the device's half of Formula.java.
+// The kinds of term in a formula: the device's half of Term.java.
 //
-// The host spells a tree of these nodes as a template argument, so the compiler sees one straight-line function. What
-// varies between calls stays out of the type: addresses and constants come in Bindings, and strides in a LoopNest.
+// For a formula's own kernel, the host writes a struct whose `at` has a line for each term, so the compiler sees one
+// straight-line function. What varies between calls stays out of it: addresses and constants come in Bindings, and
+// strides in a LoopNest. Until that kernel is compiled, interpreter.cuh calls the same functions term by term.
+//
+// Whatever includes this file is compiled with --fmad=false. Each operation then rounds as it is written, whatever
+// comes before and after it, so a formula gives the same bits compiled, interpreted and cut into several.
 #pragma once
 
 #include "common/loop_nest.cuh"
 #include "elementwise/operators.cuh"
 
-// The limits are those of Formula.java.
 struct Bindings {
-    const void* operands[7];
-    double constants[16];
+    const void* operands[MAX_OPERANDS];
+    double constants[MAX_CONSTANTS];
 };
 
-template <class T, int OPERAND>
-struct Load {
-    static __device__ T at(const Bindings& bound, const int64* offsets) {
-        return static_cast<const T*>(bound.operands[OPERAND])[offsets[OPERAND]];
-    }
-};
+namespace term {
 
-template <int OPERAND>
-struct Position {
-    static __device__ int64 at(const Bindings&, const int64* offsets) { return offsets[OPERAND]; }
-};
+template <class T>
+__device__ T load(const Bindings& bound, const int64* offsets, int operand) {
+    return static_cast<const T*>(bound.operands[operand])[offsets[operand]];
+}
 
-template <class T, int CONSTANT>
-struct Constant {
-    static __device__ T at(const Bindings& bound, const int64*) { return convert<T>(bound.constants[CONSTANT]); }
-};
+template <class T>
+__device__ T constant(const Bindings& bound, int place) {
+    return convert<T>(bound.constants[place]);
+}
+
+// One of a job's own numbers, from a table that has it as a Word. A constant says where.
+template <class T, class Word>
+__device__ T argument(const Bindings& bound, const int64* offsets, int operand, int place) {
+    const Word* table = static_cast<const Word*>(bound.operands[operand]) + offsets[operand];
+    return convert<T>(table[static_cast<int>(bound.constants[place])]);
+}
 
 // Follows an index along an axis whose length and stride are two constants. Out of range, it reads nothing.
-template <class T, int OPERAND, int CONSTANT, class Index>
-struct Lookup {
-    static __device__ T at(const Bindings& bound, const int64* offsets) {
-        int64 index = Index::at(bound, offsets);
-        int64 length = static_cast<int64>(bound.constants[CONSTANT]);
-        int64 stride = static_cast<int64>(bound.constants[CONSTANT + 1]);
-        const T* start = static_cast<const T*>(bound.operands[OPERAND]) + offsets[OPERAND];
-        return index >= 0 && index < length ? start[index * stride] : T{};
-    }
-};
+template <class T>
+__device__ T lookup(const Bindings& bound, const int64* offsets, int operand, int place, int64 index) {
+    int64 length = static_cast<int64>(bound.constants[place]);
+    int64 stride = static_cast<int64>(bound.constants[place + 1]);
+    const T* start = static_cast<const T*>(bound.operands[operand]) + offsets[operand];
+    return index >= 0 && index < length ? start[index * stride] : T{};
+}
 
 template <class T, class Operator, class... Arguments>
-struct Apply {
-    static __device__ T at(const Bindings& bound, const int64* offsets) {
-        return convert<T>(Operator::of(Arguments::at(bound, offsets)...));
-    }
-};
+__device__ T apply(Arguments... arguments) {
+    return convert<T>(Operator::of(arguments...));
+}
+
+}  // namespace term

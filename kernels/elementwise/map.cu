@@ -1,41 +1,61 @@
-// target[i] = expression(operands[i]), over any strides.
+// target[i] = formula(operands[i]), over any strides.
 //
-// This one template does all element-wise work: arithmetic, casts, broadcasts, crops and gathers. The walk follows the
-// target's order, so writes are coalesced. Its last operand is the target, which may be the same view as one of the
+// This one template does all element-wise work: arithmetic, casts, broadcasts, crops and gathers. The loop nest follows
+// the target's order, so writes are coalesced. Its last operand is the target, which may be the same view as one of the
 // others.
 //
-// The walk covers only the first `spacing` positions of one axis. A thread finds its place there once, and computes the
-// elements that lie multiples of `spacing` further along, whose loads are in flight together. A call has the threads
-// from `first` to `end`.
-#include "elementwise/formula.cuh"
-
-constexpr int ELEMENTS_PER_THREAD = 4;
+// The loop nest covers only the first `spacing` positions of one axis. A thread finds its place there once, and
+// computes the elements that lie multiples of `spacing` further along, whose loads are in flight together. A call has
+// the threads from `first` to `end`.
+#include "elementwise/interpreter.cuh"
 
 struct Fold {
     int64 axis, length, spacing;
 };
 
-template <class Target, int OPERANDS, class Expression>
+template <class Target, int OPERANDS, class Formula>
 __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
-                    const __grid_constant__ LoopNest<OPERANDS + 1> walk) {
+                    const __grid_constant__ LoopNest<OPERANDS + 1> nest) {
     int64 thread = first + global_thread();
     if (thread >= end) {
         return;
     }
     int axis = static_cast<int>(fold.axis);
-    auto offsets = walk.start();
-    int64 left = fold.length - walk.move(offsets, thread, axis);
-    Target results[ELEMENTS_PER_THREAD];
-    int64 places[ELEMENTS_PER_THREAD];
+    auto offsets = nest.start();
+    int64 left = fold.length - nest.move(offsets, thread, axis);
+    Target results[MAP_ELEMENTS_PER_THREAD];
+    int64 places[MAP_ELEMENTS_PER_THREAD];
 #pragma unroll
-    for (int step = 0; step < ELEMENTS_PER_THREAD; step++) {
+    for (int step = 0; step < MAP_ELEMENTS_PER_THREAD; step++) {
         // Past the end of the axis, it computes its last element again.
-        walk.advance(offsets, axis, step > 0 && step * fold.spacing < left ? fold.spacing : 0);
-        results[step] = Expression::at(bound, offsets.of);
+        nest.advance(offsets, axis, step > 0 && step * fold.spacing < left ? fold.spacing : 0);
+        results[step] = Formula::at(bound, offsets.of);
         places[step] = offsets.of[OPERANDS];
     }
 #pragma unroll
-    for (int step = 0; step < ELEMENTS_PER_THREAD; step++) {
+    for (int step = 0; step < MAP_ELEMENTS_PER_THREAD; step++) {
         target[places[step]] = results[step];
+    }
+}
+
+// Stands in for any `map`. Types has every dtype, and `dtype` picks the target's.
+template <class Routines, class Types>
+__global__ void interpret_map(void* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
+                              const __grid_constant__ NestFields fields, int64 dtype,
+                              const __grid_constant__ Script script) {
+    int64 thread = first + global_thread();
+    if (thread >= end) {
+        return;
+    }
+    int axis = static_cast<int>(fold.axis);
+    AnyNest nest(fields, script.operands + 1);
+    auto offsets = nest.start();
+#pragma unroll 1
+    for (int64 along = nest.move(offsets, thread, axis); along < fold.length; along += fold.spacing) {
+        Slot result = interpret<Routines>(script, bound, offsets.of);
+        int64 place = offsets.of[script.operands];
+        Types::with(dtype,
+                    [&](auto type) { static_cast<decltype(type)*>(target)[place] = result.get<decltype(type)>(); });
+        nest.advance(offsets, axis, fold.spacing);
     }
 }

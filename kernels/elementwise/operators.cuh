@@ -6,6 +6,16 @@
 
 namespace op {
 
+// An integer as an unsigned one, whose sums and products wrap around. The compiler may assume that signed ones never
+// do, and would then give a fused formula other results than its separate steps.
+template <class T>
+__device__ T wrapping(T x) {
+    return x;
+}
+__device__ inline uint32 wrapping(uint16 x) { return x; }
+__device__ inline uint32 wrapping(int32 x) { return x; }
+__device__ inline uint64 wrapping(int64 x) { return x; }
+
 #define UNARY(Name, result)              \
     struct Name {                        \
         template <class T>               \
@@ -37,15 +47,15 @@ namespace op {
     };
 
 UNARY(Cast, x)
-UNARY(Negative, -x)
+UNARY(Negative, -wrapping(x))
 UNARY(Conjugate, conjugate(x))
 UNARY(Imaginary, imaginary_part(x))
 UNARY(Angle, atan2(static_cast<double>(imaginary_part(x)), static_cast<double>(real_part(x))))
 UNARY(IsFinite, is_finite(x))
 UNARY(Exponent, exponent_of(x))
 UNARY(LogOnePlus, log1p(x))
-BINARY(Add, a + b)
-BINARY(Subtract, a - b)
+BINARY(Add, wrapping(a) + wrapping(b))
+BINARY(Subtract, wrapping(a) - wrapping(b))
 
 BINARY(Equal, a == b)
 BINARY(Greater, b < a)
@@ -57,17 +67,14 @@ ANALYTIC(Exp, exp(x), complex_math::exponential(z))
 ANALYTIC(Log, log(x), complex_math::logarithm(z))
 ANALYTIC(Log10, log10(x), complex_math::logarithm(z) * complex_math::LOG10_E)
 
-// The intrinsics keep a product from fusing with a sum, so an expression rounds as NumPy's separate steps do.
 struct Multiply {
-    static __device__ float of(float a, float b) { return __fmul_rn(a, b); }
-    static __device__ double of(double a, double b) { return __dmul_rn(a, b); }
+    template <class T>
+    static __device__ auto of(T a, T b) {
+        return wrapping(a) * wrapping(b);
+    }
     template <class Real>
     static __device__ Complex<Real> of(Complex<Real> a, Complex<Real> b) {
         return complex_math::product(a, b);
-    }
-    template <class Integer>
-    static __device__ auto of(Integer a, Integer b) {
-        return a * b;
     }
 };
 

@@ -4,8 +4,6 @@
 // rows are padded by one element, which spreads a column over all the banks.
 #include "common/loop_nest.cuh"
 
-constexpr int TRANSPOSE_THREADS = 256;
-
 template <class T, int TILE>
 __global__ void __launch_bounds__(TRANSPOSE_THREADS)
     transpose(const T* __restrict__ source, T* __restrict__ target, int64 rows, int64 columns,

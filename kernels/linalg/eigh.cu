@@ -8,8 +8,6 @@
 #include "linalg/reflector.cuh"
 #include "linalg/tridiagonal.cuh"
 
-constexpr int EIGH_THREADS = 256;
-
 // One matrix's part of the shared memory, which EighSteps.java measures. The matrix is column-major with an odd stride,
 // so neither rows nor columns have bank conflicts.
 template <class T>

@@ -5,10 +5,6 @@
 // changes those that must change, by tiles again.
 #include "linalg/equilibration.cuh"
 
-// Both as in EquilibrationStep.java.
-constexpr int TILE_COLUMNS = 64;
-enum Purpose : int64 { ELIMINATION, FACTORS, PACKED_SUBSTITUTION, SUBSTITUTION };
-
 template <class T>
 struct Batch {
     T* matrices;
@@ -18,7 +14,7 @@ struct Batch {
     int* findings;
     ItemStatus* statuses;
     int64 count, m, n;
-    Purpose purpose;
+    int64 purpose;
 
     __device__ int* findings_of(int64 item) const { return findings + item * (m + n + 1); }
 
@@ -29,7 +25,7 @@ struct Batch {
     }
 
     __device__ T& at(int64 item, int64 i, int64 j) const { return matrices[(item * n + j) * m + i]; }
-    __device__ bool is_of_l(int64 i, int64 j) const { return purpose == PACKED_SUBSTITUTION && i > j; }
+    __device__ bool is_of_l(int64 i, int64 j) const { return purpose == PURPOSE_PACKED_SUBSTITUTION && i > j; }
 
     // A finite entry of L counts as zero.
     __device__ int exponent_at(int64 item, int64 i, int64 j) const {
@@ -46,13 +42,14 @@ struct Strip {
 
     __device__ Strip(int64 m, int64 n) {
         // A matrix has fewer than 2^31 entries.
-        unsigned down = (m + HEIGHT - 1) / HEIGHT, tiles = down * ((n + TILE_COLUMNS - 1) / TILE_COLUMNS);
+        unsigned down = (m + HEIGHT - 1) / HEIGHT,
+                 tiles = down * ((n + EQUILIBRATE_TILE_COLUMNS - 1) / EQUILIBRATE_TILE_COLUMNS);
         int64 number = global_thread() / HEIGHT;
         item = tiles == 1 ? number : number / tiles;
         unsigned tile = number - item * tiles;
         i = tile % down * HEIGHT + Lanes<HEIGHT>::member();
-        first = tile / down * TILE_COLUMNS;
-        width = static_cast<int>(min(n - first, static_cast<int64>(TILE_COLUMNS)));
+        first = tile / down * EQUILIBRATE_TILE_COLUMNS;
+        width = static_cast<int>(min(n - first, static_cast<int64>(EQUILIBRATE_TILE_COLUMNS)));
     }
 };
 
@@ -96,7 +93,7 @@ template <class T, int SIZE>
 __device__ void fit_rows_to_purpose(const Batch<T>& a, int64 item, int m, Shifts<SIZE> shifts) {
     using Threads = Crew<SIZE>;
     auto wanted = [&](int i) {
-        return a.purpose == FACTORS ? shifts.of_row(i) : a.exponent_at(item, i, i) - shifts.of_column(i);
+        return a.purpose == PURPOSE_FACTORS ? shifts.of_row(i) : a.exponent_at(item, i, i) - shifts.of_column(i);
     };
     int top = EXPONENT_OF_ZERO, high = EXPONENT_OF_ZERO, low = EXPONENT_OF_NON_FINITE;
     for (unsigned i = Threads::member(); i < m; i += SIZE) {
@@ -107,10 +104,11 @@ __device__ void fit_rows_to_purpose(const Batch<T>& a, int64 item, int m, Shifts
         }
     }
     high = Threads::largest(high);
-    int middle = (high - Threads::largest(-low)) >> 1, level = a.purpose == FACTORS ? Bounds<T>::DIGITS : 0;
+    int middle = (high - Threads::largest(-low)) >> 1, level = a.purpose == PURPOSE_FACTORS ? Bounds<T>::DIGITS : 0;
     int shared = max(middle - level, Threads::largest(top) - Bounds<T>::HIGHEST);
     for (unsigned i = Threads::member(); i < m; i += SIZE) {
-        shifts.rows[i] = a.purpose == SUBSTITUTION ? max(wanted(i), shifts.of_row(i) - Bounds<T>::HIGHEST) : shared;
+        shifts.rows[i] =
+            a.purpose == PURPOSE_SUBSTITUTION ? max(wanted(i), shifts.of_row(i) - Bounds<T>::HIGHEST) : shared;
     }
     Threads::sync();
 }
@@ -122,7 +120,8 @@ __global__ void __launch_bounds__(SIZE < 128 ? 128 : SIZE)
     constexpr int ORDINARY = Bounds<T>::ORDINARY;
     int64 item = global_thread() / SIZE;
     bool present = item < a.count;
-    bool eliminates = a.purpose == ELIMINATION, substitutes = a.purpose >= PACKED_SUBSTITUTION;
+    bool eliminates = a.purpose == PURPOSE_ELIMINATION;
+    bool substitutes = a.purpose == PURPOSE_PACKED_SUBSTITUTION || a.purpose == PURPOSE_SUBSTITUTION;
     int m = present ? static_cast<int>(a.m) : 0, n = present ? static_cast<int>(a.n) : 0;
     int64 lines = static_cast<int64>(m) + n;
     int* findings = a.findings_of(item);

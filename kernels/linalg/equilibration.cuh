@@ -14,17 +14,17 @@
 // The numbers of Exponents.Bounds.
 template <class T>
 struct Bounds {
-    static constexpr int ORDINARY = IS_SINGLE<T> ? 32 : 256;
+    static constexpr int ORDINARY = IS_SINGLE<T> ? FLOAT32_ORDINARY : FLOAT64_ORDINARY;
     static constexpr int TINY = -2 * ORDINARY;
-    static constexpr int ROW_SPREAD = 5;
-    static constexpr int MAX_SWEEPS = 64;
-    static constexpr float SETTLED = 0.5f;
-    static constexpr int WIDE_SPREAD = 16;
-    static constexpr int MAX_SPREAD_GROWTH = 2;
-    static constexpr int MAX_SPREAD = 3000;
-    static constexpr int CEILING = IS_SINGLE<T> ? 56 : 480;
-    static constexpr int HIGHEST = IS_SINGLE<T> ? 112 : 1000;
-    static constexpr int DIGITS = IS_SINGLE<T> ? 24 : 53;
+    static constexpr int ROW_SPREAD = BALANCE_ROW_SPREAD;
+    static constexpr int MAX_SWEEPS = BALANCE_MAX_SWEEPS;
+    static constexpr float SETTLED = BALANCE_SETTLED;
+    static constexpr int WIDE_SPREAD = BALANCE_WIDE_SPREAD;
+    static constexpr int MAX_SPREAD_GROWTH = BALANCE_MAX_SPREAD_GROWTH;
+    static constexpr int MAX_SPREAD = BALANCE_MAX_SPREAD;
+    static constexpr int CEILING = IS_SINGLE<T> ? FLOAT32_CEILING : FLOAT64_CEILING;
+    static constexpr int HIGHEST = IS_SINGLE<T> ? FLOAT32_HIGHEST : FLOAT64_HIGHEST;
+    static constexpr int DIGITS = IS_SINGLE<T> ? FLOAT32_DIGITS : FLOAT64_DIGITS;
     static constexpr int LOWEST = -HIGHEST / 2;
 };
 

@@ -6,7 +6,7 @@
 #include "common/lanes.cuh"
 #include "common/packs.cuh"
 
-constexpr int TILE = 4;
+constexpr int TILE = PANEL_TILE;
 
 __device__ inline int whole_tiles(int length) { return (length + TILE - 1) / TILE * TILE; }
 

@@ -6,8 +6,6 @@
 #include "common/loop_nest.cuh"
 #include "common/packs.cuh"
 
-constexpr int PRODUCT_THREADS = 128;
-
 // `down` and `across` count a matrix's threads.
 struct ProductShape {
     int64 rows, depth, columns, down, across;

@@ -8,9 +8,6 @@
 #include "common/lanes.cuh"
 #include "common/packs.cuh"
 
-// The block size of every kernel that moves runs.
-constexpr int RUN_THREADS = 128;
-
 // A thread passes up to this much through shared memory at a time.
 constexpr int STAGED_BYTES = 128;
 

@@ -1,4 +1,4 @@
-// One pass of a reduction of an expression over any axes, in a fixed order and without atomics.
+// One pass of a reduction of a formula over any axes, in a fixed order and without atomics.
 //
 // `kept` finds the first element of each output, and `reduced` the `length` elements that fold into it. Those are cut
 // into parts of `span`, and each (part, output) is a task for `group` threads: thread m folds elements m, m + group,
@@ -9,14 +9,15 @@
 // only which threads are neighbours: those of adjacent outputs, for a reduction down columns, or those of adjacent
 // elements, for one along rows. Either way a warp reads adjacent memory.
 #include "common/lanes.cuh"
-#include "elementwise/formula.cuh"
-#include "reduce/reducers.cuh"
+#include "reduce/any_reducer.cuh"
 
-constexpr int REDUCE_THREADS = 256;
+// How many elements a thread joins before it adds them to its total. Several axes take more registers for each.
+constexpr int BATCH_ON_ONE_AXIS = 8, BATCH_ON_MORE_AXES = 2;
 
-// Two of them must fit the 4 KiB of a kernel's parameters. PlanBuilder.java keeps to these ranks.
+// Two of them must fit the 4 KiB of a kernel's parameters.
 template <int OPERANDS>
-using ReduceNest = LoopNest<OPERANDS, (OPERANDS <= 3 ? MAX_NEST_RANK : 24)>;
+using ReduceNest =
+    LoopNest<OPERANDS, (OPERANDS <= REDUCE_OPERANDS_AT_ANY_RANK ? MAX_NEST_RANK : REDUCE_RANK_WITH_ANY_OPERANDS)>;
 
 struct Cut {
     int64 outputs, tasks, length, span, group, across;
@@ -28,13 +29,16 @@ struct Cut {
 template <class Reducer>
 struct Share {
     using State = typename Reducer::State;
+    static_assert(sizeof(State) <= REDUCE_STATE_BYTES);
 
     const Cut& cut;
+    Reducer reducer;
     int group, tasks_per_block, member;
     int64 task;
 
-    __device__ explicit Share(const Cut& cut)
+    __device__ explicit Share(const Cut& cut, Reducer reducer = {})
         : cut(cut),
+          reducer(reducer),
           group(static_cast<int>(cut.group)),
           tasks_per_block(over(REDUCE_THREADS, group)),
           member(cut.across ? over(threadIdx.x, tasks_per_block) : threadIdx.x & (group - 1)),
@@ -43,7 +47,7 @@ struct Share {
 
     static __device__ int over(int count, int power_of_two) { return count >> (__ffs(power_of_two) - 1); }
 
-    __device__ int64 part() const { return cut.tasks > cut.outputs ? task / cut.outputs : 0; }
+    __device__ int64 part() const { return has_other_parts() ? task / cut.outputs : 0; }
 
     __device__ int64 output() const { return task - part() * cut.outputs; }
 
@@ -52,20 +56,20 @@ struct Share {
     __device__ State fold(StateAt state_at) const {
         int64 start = part() * cut.span;
         int length = static_cast<int>(min(cut.span, cut.length - start));
-        State state = Reducer::identity();
+        State state = reducer.identity();
         auto take = [&](int first, bool whole) {
             State states[BATCH];
 #pragma unroll
             for (int step = 0; step < BATCH; step++) {
                 int index = first + step * group;
                 State read = state_at(start + (whole ? index : min(index, length - 1)));
-                states[step] = whole || index < length ? read : Reducer::identity();
+                states[step] = whole || index < length ? read : reducer.identity();
             }
 #pragma unroll
             for (int step = 1; step < BATCH; step++) {
-                states[0] = Reducer::join(states[0], states[step]);
+                states[0] = reducer.join(states[0], states[step]);
             }
-            state = Reducer::join(state, states[0]);
+            state = reducer.join(state, states[0]);
         };
         int first = member;
 #pragma unroll 1
@@ -78,9 +82,28 @@ struct Share {
         return state;
     }
 
-    // Joins the group's states, and writes the result, or the state if there are other parts.
-    template <class Target>
-    __device__ void deliver(State state, State* parts, Target* target) const {
+    // The same joins in the same order, one element at a time, which makes far less code.
+    template <class StateAt>
+    __device__ State fold_singly(int batch, StateAt state_at) const {
+        int64 start = part() * cut.span;
+        int length = static_cast<int>(min(cut.span, cut.length - start));
+        State state = reducer.identity();
+#pragma unroll 1
+        for (int first = member; first < length; first += batch * group) {
+            State batched = reducer.identity();
+#pragma unroll 1
+            for (int step = 0; step < batch; step++) {
+                int index = first + step * group;
+                State read = index < length ? state_at(start + index) : reducer.identity();
+                batched = step == 0 ? read : reducer.join(batched, read);
+            }
+            state = reducer.join(state, batched);
+        }
+        return state;
+    }
+
+    // Joins the group's states. Its first member gets the whole.
+    __device__ State joined(State state) const {
         __shared__ State states[REDUCE_THREADS];
         int member_spacing = cut.across ? tasks_per_block : 1;
         int half = group / 2;
@@ -90,17 +113,28 @@ struct Share {
             }
             __syncthreads();
             if (member < half) {
-                state = Reducer::join(state, states[threadIdx.x + half * member_spacing]);
+                state = reducer.join(state, states[threadIdx.x + half * member_spacing]);
             }
         }
         for (; half > 0; half /= 2) {
-            state = Reducer::join(state, Lanes<WARP>::from(threadIdx.x + half * member_spacing, state));
+            state = reducer.join(state, Lanes<WARP>::from(threadIdx.x + half * member_spacing, state));
         }
-        if (member == 0 && task < cut.tasks) {
-            if (cut.tasks > cut.outputs) {
+        return state;
+    }
+
+    __device__ bool writes() const { return member == 0 && task < cut.tasks; }
+
+    __device__ bool has_other_parts() const { return cut.tasks > cut.outputs; }
+
+    // Writes the group's result, or its state if there are other parts.
+    template <class Target>
+    __device__ void deliver(State own, State* parts, Target* target) const {
+        State state = joined(own);
+        if (writes()) {
+            if (has_other_parts()) {
                 parts[task] = state;
             } else {
-                target[task] = convert<Target>(Reducer::finish(state));
+                target[task] = convert<Target>(reducer.finish(state));
             }
         }
     }
@@ -108,7 +142,7 @@ struct Share {
 
 // FIXED has a bit for each operand that is the same for all of an output's elements, such as a row's mean. The compiler
 // then reads it once.
-template <class Reducer, class Target, int OPERANDS, unsigned FIXED, class Expression>
+template <class Reducer, class Target, int OPERANDS, unsigned FIXED, class Formula>
 __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
            const __grid_constant__ Bindings bound, const __grid_constant__ ReduceNest<OPERANDS> kept,
@@ -128,10 +162,11 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
             for (int operand = 0; operand < OPERANDS; operand++) {
                 offsets.of[operand] = FIXED >> operand & 1 ? first.of[operand] : offsets.of[operand];
             }
-            return Reducer::lift(Expression::at(bound, offsets.of), index);
+            return Reducer::lift(Formula::at(bound, offsets.of), index);
         };
-        state = reduced.rank == 1 ? share.template fold<8>([&](int64 index) { return state_at(index, true); })
-                                  : share.template fold<2>([&](int64 index) { return state_at(index, false); });
+        state = reduced.rank == 1
+                    ? share.template fold<BATCH_ON_ONE_AXIS>([&](int64 index) { return state_at(index, true); })
+                    : share.template fold<BATCH_ON_MORE_AXES>([&](int64 index) { return state_at(index, false); });
     }
     share.deliver(state, parts, target);
 }
@@ -144,7 +179,60 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
     auto state = Reducer::identity();
     if (share.task < cut.tasks) {
         const auto* first = earlier + share.output();
-        state = share.template fold<8>([&](int64 part) { return first[part * cut.outputs]; });
+        state = share.template fold<BATCH_ON_ONE_AXIS>([&](int64 part) { return first[part * cut.outputs]; });
     }
     share.deliver(state, parts, target);
+}
+
+// Share's `deliver`, for an AnyReducer.
+template <class Reducer>
+__device__ void deliver_any(const Share<Reducer>& share, AnyState own, void* parts, void* target) {
+    AnyState state = share.joined(own);
+    if (share.writes()) {
+        if (share.has_other_parts()) {
+            share.reducer.write(state, parts, share.task);
+        } else {
+            share.reducer.finish(state, target, share.task);
+        }
+    }
+}
+
+// Stands in for any `reduce`. The two numbers pick its reducer from Reducers, and its target's dtype from Types.
+template <class Routines, class Reducers, class Types>
+__global__ void __launch_bounds__(REDUCE_THREADS, 2)
+    interpret_reduce(void* parts, void* target, const __grid_constant__ Cut cut, const __grid_constant__ Bindings bound,
+                     const __grid_constant__ NestFields kept_fields, const __grid_constant__ NestFields reduced_fields,
+                     int64 chosen, int64 dtype, const __grid_constant__ Script script) {
+    Share<AnyReducer<Reducers, Types>> share(cut, {chosen, dtype});
+    auto state = share.reducer.identity();
+    if (share.task < cut.tasks) {
+        AnyNest kept(kept_fields, script.operands), reduced(reduced_fields, script.operands);
+        auto offsets = kept.start();
+        kept.move(offsets, share.output());
+        auto first = offsets;
+        state = share.fold_singly(reduced.rank() == 1 ? BATCH_ON_ONE_AXIS : BATCH_ON_MORE_AXES, [&](int64 index) {
+#pragma unroll 1
+            for (int operand = 0; operand < reduced.operands; operand++) {
+                offsets.of[operand] = first.of[operand];
+            }
+            reduced.move(offsets, index);
+            return share.reducer.lift(interpret<Routines>(script, bound, offsets.of), index);
+        });
+    }
+    deliver_any(share, state, parts, target);
+}
+
+// Stands in for any `reduce_parts`.
+template <class Reducers, class Types>
+__global__ void __launch_bounds__(REDUCE_THREADS)
+    interpret_parts(void* parts, void* target, const __grid_constant__ Cut cut, const void* earlier, int64 chosen,
+                    int64 dtype) {
+    Share<AnyReducer<Reducers, Types>> share(cut, {chosen, dtype});
+    auto state = share.reducer.identity();
+    if (share.task < cut.tasks) {
+        state = share.fold_singly(BATCH_ON_ONE_AXIS, [&](int64 part) {
+            return share.reducer.read(earlier, share.output() + part * cut.outputs);
+        });
+    }
+    deliver_any(share, state, parts, target);
 }

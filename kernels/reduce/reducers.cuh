@@ -1,7 +1,7 @@
 // The ways to fold elements into one: the device's half of Reducer.java.
 //
 // Each has a State, with an identity and an associative join; `lift` makes a state of one element and its position, and
-// `finish` makes the result. A state has at most 32 bytes, which is what the host reserves for one.
+// `finish` makes the result.
 #pragma once
 
 #include "elementwise/operators.cuh"
@@ -10,6 +10,7 @@ namespace reducer {
 
 template <class T>
 struct Plain {
+    using Element = T;
     using State = T;
     static __device__ T lift(T x, int64) { return x; }
     static __device__ T finish(T state) { return state; }
@@ -24,6 +25,8 @@ struct Sum : Plain<T> {
 // Keeps the exponent apart. Otherwise one part could overflow while another is zero, and their product be NaN.
 template <class T>
 struct Product {
+    using Element = T;
+
     struct State {
         T mantissa;
         int64 exponent;
@@ -91,6 +94,8 @@ struct Min : Plain<T> {
 // NaN beats every number, and a tie goes to the earlier position.
 template <class T, bool LARGEST>
 struct PositionOfBest {
+    using Element = T;
+
     struct State {
         T value;
         int64 position;

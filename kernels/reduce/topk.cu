@@ -6,9 +6,6 @@
 // candidate.
 #include "common/loop_nest.cuh"
 
-constexpr int SLOTS = 2048;
-constexpr int TOPK_THREADS = 512;
-
 // Fills a heat, and loses to every element.
 constexpr int64 NOBODY = INT64_LARGEST;
 constexpr uint64 SIGN_BIT = 1ULL << 63;
@@ -28,12 +25,12 @@ __global__ void __launch_bounds__(TOPK_THREADS)
     topk(const Source* __restrict__ source, const int64* __restrict__ entrants, int64* __restrict__ winners,
          int64 lines, int64 candidates, int64 heats, int64 heat_width, int64 k, int64 largest, int64 stride,
          const __grid_constant__ LoopNest<1> starts) {
-    __shared__ uint64 keys[SLOTS];
-    __shared__ int64 positions[SLOTS];
+    __shared__ uint64 keys[TOPK_SLOTS];
+    __shared__ int64 positions[TOPK_SLOTS];
     int width = static_cast<int>(heat_width);
-    int64 first_heat = static_cast<int64>(blockIdx.x) * (SLOTS / width);
+    int64 first_heat = static_cast<int64>(blockIdx.x) * (TOPK_SLOTS / width);
 
-    for (int slot = threadIdx.x; slot < SLOTS; slot += TOPK_THREADS) {
+    for (int slot = threadIdx.x; slot < TOPK_SLOTS; slot += TOPK_THREADS) {
         int64 heat = first_heat + slot / width;
         int64 line = heat / heats;
         int64 candidate = heat % heats * width + slot % width;
@@ -52,7 +49,7 @@ __global__ void __launch_bounds__(TOPK_THREADS)
 
     for (int run = 2; run <= width; run *= 2) {
         for (int distance = run / 2; distance > 0; distance /= 2) {
-            for (int pair = threadIdx.x; pair < SLOTS / 2; pair += TOPK_THREADS) {
+            for (int pair = threadIdx.x; pair < TOPK_SLOTS / 2; pair += TOPK_THREADS) {
                 int low = 2 * pair - (pair & (distance - 1));
                 int high = low + distance;
                 bool best_first = run == width || (low & run) == 0;
@@ -66,7 +63,7 @@ __global__ void __launch_bounds__(TOPK_THREADS)
         }
     }
 
-    for (int slot = threadIdx.x; slot < SLOTS; slot += TOPK_THREADS) {
+    for (int slot = threadIdx.x; slot < TOPK_SLOTS; slot += TOPK_THREADS) {
         int64 heat = first_heat + slot / width;
         if (heat < lines * heats && slot % width < k) {
             winners[heat * k + slot % width] = positions[slot];

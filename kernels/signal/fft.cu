@@ -1,9 +1,9 @@
-// The scaled Fourier transform of rows of LENGTH points, a power of two, that an expression gives. With cuFFT, the
-// expression and the scaling would each take a pass of their own.
+// The scaled Fourier transform of rows of LENGTH points, a power of two, that a formula gives. With cuFFT, the
+// formula and the scaling would each take a pass of their own.
 //
 // The method is Stockham's. Each thread holds POINTS of a row, evenly spaced, and does whole butterflies on them in
 // registers. Between passes the row goes through shared memory, in an order that leaves the result sorted.
-#include "elementwise/formula.cuh"
+#include "elementwise/interpreter.cuh"
 
 template <class Real>
 __device__ Complex<Real> turn(Real half_turns) {
@@ -16,12 +16,18 @@ __device__ Complex<Real> turn(Real half_turns) {
     return result;
 }
 
+// The compiler fuses no product with a sum here; see formula.cuh.
+template <class Real>
+__device__ Complex<Real> times(Complex<Real> a, Complex<Real> b) {
+    return {fma(a.re, b.re, -(a.im * b.im)), fma(a.re, b.im, a.im * b.re)};
+}
+
 // x times e^(-2 pi i k / 16), for k < 8.
 template <class Real>
 __device__ Complex<Real> sixteenths(Complex<Real> x, int k) {
     constexpr Real COSINES[] = {1, 0.92387953251128675613, 0.70710678118654752440, 0.38268343236508977173, 0};
     x = k >= 4 ? Complex<Real>{x.im, -x.re} : x;
-    return k % 4 == 0 ? x : x * Complex<Real>{COSINES[k % 4], -COSINES[4 - k % 4]};
+    return k % 4 == 0 ? x : times(x, {COSINES[k % 4], -COSINES[4 - k % 4]});
 }
 
 template <int RADIX, class T>
@@ -51,8 +57,8 @@ __device__ void twiddle(Complex<Real> (&points)[RADIX], Real half_turns) {
 #pragma unroll
     for (int r = 1; r < RADIX; r++) {
         int rest = r & (r - 1);
-        powers[r] = rest == 0 ? turn(half_turns * r) : powers[rest] * powers[r - rest];
-        points[r] = points[r] * powers[r];
+        powers[r] = rest == 0 ? turn(half_turns * r) : times(powers[rest], powers[r - rest]);
+        points[r] = times(points[r], powers[r]);
     }
 }
 
@@ -94,34 +100,83 @@ __device__ void passes(Complex<Real> (&held)[POINTS], Complex<Real>* row, int th
     }
 }
 
-// `rows` finds each row's first element, and `along` steps through it. An inverse is a transform between conjugations.
-template <class T, int LENGTH, int POINTS, int BLOCK, int OPERANDS, class Expression>
-__global__ void __launch_bounds__(BLOCK)
-    fft(T* __restrict__ target, int64 count, int64 inverse, double scale, const __grid_constant__ Bindings bound,
-        const __grid_constant__ LoopNest<OPERANDS, 1> along, const __grid_constant__ LoopNest<OPERANDS> rows) {
-    using Real = RealOf<T>;
-    constexpr int THREADS = LENGTH / POINTS;
-    __shared__ T exchanged[BLOCK / THREADS][LENGTH + LENGTH / 16];
+// The share of one thread.
+template <class T, int LENGTH, int POINTS>
+struct RowShare {
+    using Element = T;
+    static constexpr int POINTS_EACH = POINTS, THREADS = LENGTH / POINTS, PADDED_LENGTH = LENGTH + LENGTH / 16;
+
     int thread = threadIdx.x % THREADS;
     int64 row = global_thread() / THREADS;
-    auto offsets = rows.locate(min(row, count - 1));
-    along.advance(offsets, 0, thread);
-    Real sign = inverse ? -1 : 1;
 
-    T held[POINTS];
+    // `next` gives its points in turn, and `exchanged` is shared memory for the block's rows. An inverse is a transform
+    // between conjugations.
+    template <class Next>
+    __device__ void transform(T* target, int64 count, int64 inverse, double scale, T* exchanged, Next next) const {
+        using Real = RealOf<T>;
+        Real sign = inverse ? -1 : 1;
+        T held[POINTS];
 #pragma unroll
-    for (int point = 0; point < POINTS; point++) {
-        T x = Expression::at(bound, offsets.of);
-        held[point] = {x.re, x.im * sign};
-        along.advance(offsets, 0, THREADS);
-    }
-    passes<LENGTH, 1>(held, exchanged[threadIdx.x / THREADS], thread);
-    Real factor = static_cast<Real>(scale);
+        for (int point = 0; point < POINTS; point++) {
+            T x = next();
+            held[point] = {x.re, x.im * sign};
+        }
+        passes<LENGTH, 1>(held, exchanged + threadIdx.x / THREADS * PADDED_LENGTH, thread);
+        Real factor = static_cast<Real>(scale);
 #pragma unroll
-    for (int point = 0; point < POINTS; point++) {
-        if (row < count) {
-            target[row * LENGTH + thread + point * THREADS] = {held[point].re * factor,
-                                                               held[point].im * (factor * sign)};
+        for (int point = 0; point < POINTS; point++) {
+            if (row < count) {
+                target[row * LENGTH + thread + point * THREADS] = {held[point].re * factor,
+                                                                   held[point].im * (factor * sign)};
+            }
         }
     }
+};
+
+// `rows` finds each row's first element, and `along` steps through it.
+template <class Share, int BLOCK, int OPERANDS, class Formula>
+__global__ void __launch_bounds__(BLOCK)
+    fft(typename Share::Element* __restrict__ target, int64 count, int64 inverse, double scale,
+        const __grid_constant__ Bindings bound, const __grid_constant__ LoopNest<OPERANDS, 1> along,
+        const __grid_constant__ LoopNest<OPERANDS> rows) {
+    __shared__ typename Share::Element exchanged[BLOCK / Share::THREADS * Share::PADDED_LENGTH];
+    Share share;
+    auto offsets = rows.locate(min(share.row, count - 1));
+    along.advance(offsets, 0, share.thread);
+    share.transform(target, count, inverse, scale, exchanged, [&] {
+        auto x = Formula::at(bound, offsets.of);
+        along.advance(offsets, 0, Share::THREADS);
+        return x;
+    });
+}
+
+// Stands in for any `fft`, whose Share is at `place` among Shares. No block has more than BLOCK threads, or rows of
+// more than BYTES in all.
+template <class Routines, class Shares, int BLOCK, int BYTES>
+__global__ void __launch_bounds__(BLOCK, 2)
+    interpret_fft(void* target, int64 count, int64 inverse, double scale, const __grid_constant__ Bindings bound,
+                  const __grid_constant__ NestFields along_fields, const __grid_constant__ NestFields row_fields,
+                  int64 place, const __grid_constant__ Script script) {
+    __shared__ Slot exchanged[(BYTES + BYTES / 16) / sizeof(Slot)];
+    int threads = 0, points = 0;
+    Shares::with(place, [&](auto share) {
+        threads = share.THREADS;
+        points = share.POINTS_EACH;
+    });
+    AnyNest along(along_fields, script.operands), rows(row_fields, script.operands);
+    auto offsets = rows.start();
+    rows.move(offsets, min(global_thread() / threads, count - 1));
+    along.advance(offsets, 0, threadIdx.x % threads);
+    Slot held[BYTES / BLOCK / sizeof(complex64)];
+#pragma unroll 1
+    for (int point = 0; point < points; point++) {
+        held[point] = interpret<Routines>(script, bound, offsets.of);
+        along.advance(offsets, 0, threads);
+    }
+    Shares::with(place, [&](auto share) {
+        using T = typename decltype(share)::Element;
+        const Slot* next = held;
+        share.transform(static_cast<T*>(target), count, inverse, scale, reinterpret_cast<T*>(exchanged),
+                        [&] { return next++->get<T>(); });
+    });
 }

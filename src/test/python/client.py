@@ -40,7 +40,8 @@ def request(method, path, body=None, **headers):
 
 
 def send(path, body):
-    response, content = request("POST", path, body)
+    """Without the header, a GPU would answer most of these jobs before their own kernels were compiled."""
+    response, content = request("POST", path, body, Prefer="compiled")
     assert response.status == 200
     return content
 

@@ -32,13 +32,14 @@ final class CudaDevice implements Device, AutoCloseable {
     /** The most shared memory that a block may have. */
     final int sharedBytes;
 
+    final KernelCache kernels;
+    final FftPlans fftPlans;
+
     private final Installation installation;
     private final DeviceInfo info;
     private final GpuContext context;
     private final DeviceMemory memory;
     private final CostModel costModel;
-    private final KernelCache kernels;
-    private final FftPlans fftPlans;
     private final Nvml nvml;
 
     /** Throws unless the card and the libraries pass their self-test. */
@@ -69,6 +70,7 @@ final class CudaDevice implements Device, AutoCloseable {
         this.kernels = new KernelCache(context, installation.nvrtc(), card.architecture(), sharedBytes, kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
         this.nvml = new Nvml(card.uuid(), card.boardUuid());
+        kernels.request(Steps.STAND_INS, "");
     }
 
     @Override

@@ -3,34 +3,49 @@ package io.warpline.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.cuda.driver.Driver;
+import io.warpline.cuda.driver.DutyCycleLimiter;
 import io.warpline.cuda.driver.Event;
 import io.warpline.cuda.driver.GpuContext;
 import io.warpline.cuda.driver.NativeLibraries;
 import io.warpline.cuda.library.CudaStream;
 import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.device.Frame;
 import io.warpline.device.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
+import java.nio.LongBuffer;
+import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.SequencedMap;
+import java.util.SequencedSet;
 import java.util.concurrent.locks.Lock;
 
 /**
- * One lane's CUDA graphs. While a job's inputs cross the bus, the host has time to queue its steps. On stored tensors the card
- * waits for that instead, often for longer than it computes. So such a launch is recorded when it comes a second time, and
- * from then on queued whole, in one call.
+ * One lane's CUDA graphs. The host takes microseconds to queue a step, which is longer than a small one runs. So a segment of a program
+ * is recorded when it comes a second time, and from then on queued whole, in one call.
+ *
+ * <p>A graph has its addresses and its number of jobs built in, and those may keep changing. Recording therefore gets a small share of
+ * the lane's time, which is all that is lost when no graph is used again.
  */
 final class CudaGraphCache implements AutoCloseable {
-    static final int MAX_GRAPHS = 64;
+    private static final int MAX_GRAPHS = 256;
 
-    private static final long NOT_RECORDED = 0;
+    /** Of all the graphs together. Each step of a graph holds memory in the driver. */
+    private static final int MAX_STEPS = 32_768;
+
+    private static final int MAX_SEEN = 1024;
+    private static final int TIME_PER_RECORDING = 100;
+    private static final Duration RECORDING_ALLOWANCE = Duration.ofMillis(50);
+
     private static final int CAPTURE_THIS_THREAD = 1;
     private static final int EVENT_OUTLIVES_GRAPH = 1;
 
     /** All that a graph has built in. Holding the program keeps its kernels loaded. */
-    record Key(CudaProgram program, int jobs, List<Long> addresses) {}
+    private record Key(
+            CudaProgram program, CudaProgram.Segment segment, int jobs, long workspaceAddress, LongBuffer external) {}
 
     private final SymbolLookup driver =
             NativeLibraries.open(NativeLibraries.DRIVER).orElseThrow();
@@ -51,7 +66,15 @@ final class CudaGraphCache implements AutoCloseable {
     /** The least recently used is first. */
     private final SequencedMap<Key, Long> graphs = new LinkedHashMap<>();
 
-    /** Each graph records the two events around its work. */
+    /** The hashes of keys that came and were not recorded, oldest first. They hold no program, and push out no graph. */
+    private final SequencedSet<Integer> seen = new LinkedHashSet<>();
+
+    private final DutyCycleLimiter dutyCycle =
+            new DutyCycleLimiter(TIME_PER_RECORDING, RECORDING_ALLOWANCE, System::nanoTime);
+
+    private int steps;
+
+    /** The graphs of a program's first and last segments mark the two events around its work. */
     CudaGraphCache(CudaStream stream, GpuContext context, Event before, Event after) {
         this.stream = Driver.addressOf(stream.handle);
         this.recording = context.recordingLock();
@@ -59,25 +82,23 @@ final class CudaGraphCache implements AutoCloseable {
         this.after = after;
     }
 
-    /** Queues the launch as a graph, or returns false if it has none yet. */
-    boolean tryReplay(Key key, LaunchContext launch) {
-        Long known = graphs.get(key);
-        long graph = known == null ? NOT_RECORDED : known;
-        if (known != null && graph == NOT_RECORDED && recording.tryLock()) {
-            try {
-                graph = record(key.program(), launch);
-            } finally {
-                recording.unlock();
-            }
+    /** Queues the segment as a graph, or returns false if it has none yet. */
+    boolean tryReplay(CudaProgram program, CudaProgram.Segment segment, LaunchContext launch, long[] external) {
+        Frame frame = launch.frame();
+        Key key = new Key(program, segment, frame.jobs(), frame.workspaceAddress(), LongBuffer.wrap(external.clone()));
+        if (!graphs.containsKey(key)
+                && hasComeBefore(key)
+                && segment.size() <= MAX_STEPS
+                && dutyCycle.delay().isZero()) {
+            dutyCycle.run(() -> tryAdd(key, launch));
+        }
+        Long graph = graphs.get(key);
+        if (graph == null) {
+            return false;
         }
         graphs.putLast(key, graph);
-        if (graphs.size() > MAX_GRAPHS) {
-            destroy(graphs.pollFirstEntry().getValue());
-        }
-        if (graph != NOT_RECORDED) {
-            check(launchGraph.call(graph, stream));
-        }
-        return graph != NOT_RECORDED;
+        check(launchGraph.call(graph, stream));
+        return true;
     }
 
     @Override
@@ -85,13 +106,42 @@ final class CudaGraphCache implements AutoCloseable {
         graphs.values().forEach(this::destroy);
     }
 
-    private long record(CudaProgram program, LaunchContext launch) {
+    private boolean hasComeBefore(Key key) {
+        boolean isNew = seen.add(key.hashCode());
+        if (seen.size() > MAX_SEEN) {
+            seen.removeFirst();
+        }
+        return !isNew;
+    }
+
+    private void tryAdd(Key key, LaunchContext launch) {
+        if (!recording.tryLock()) {
+            return;
+        }
+        try {
+            graphs.putLast(key, record(key, launch));
+        } finally {
+            recording.unlock();
+        }
+        steps += key.segment().size();
+        while (graphs.size() > MAX_GRAPHS || steps > MAX_STEPS) {
+            Map.Entry<Key, Long> oldest = graphs.pollFirstEntry();
+            steps -= oldest.getKey().segment().size();
+            destroy(oldest.getValue());
+        }
+    }
+
+    private long record(Key key, LaunchContext launch) {
         long ended;
         check(beginCapture.call(stream, CAPTURE_THIS_THREAD));
         try {
-            check(recordEvent.call(before.address(), stream, EVENT_OUTLIVES_GRAPH));
-            program.enqueue(launch);
-            check(recordEvent.call(after.address(), stream, EVENT_OUTLIVES_GRAPH));
+            if (key.segment().isFirst()) {
+                check(recordEvent.call(before.address(), stream, EVENT_OUTLIVES_GRAPH));
+            }
+            key.program().enqueue(launch, key.segment());
+            if (key.segment().isLast()) {
+                check(recordEvent.call(after.address(), stream, EVENT_OUTLIVES_GRAPH));
+            }
         } finally {
             ended = endCapture.call(stream, handle);
         }
@@ -105,10 +155,9 @@ final class CudaGraphCache implements AutoCloseable {
         }
     }
 
+    /** If the stream has not finished with it, the driver frees it afterwards. */
     private void destroy(long graph) {
-        if (graph != NOT_RECORDED) {
-            check(destroyGraph.call(graph));
-        }
+        check(destroyGraph.call(graph));
     }
 
     private static void check(long result) {

@@ -67,7 +67,7 @@ final class CudaLane implements Lane {
     @Override
     public Timings run(Program program, long[] external, List<Buffers> jobs) {
         Timings timings =
-                perform(() -> LaunchContext.of(stream, program, external, jobs.size(), arena, memory), launch -> {
+                perform(() -> LaneContext.of(stream, program, external, jobs.size(), arena, memory), launch -> {
                     transfers.upload(program.plan(), launch.frame(), jobs);
                     Profile profile = jobs.getFirst().profile();
                     if (profile == null) {
@@ -81,14 +81,14 @@ final class CudaLane implements Lane {
                     }
                     transfers.download(program.plan(), launch.frame(), jobs);
                 });
-        transfers.deliver(program.plan(), jobs);
+        transfers.deliver();
         return timings;
     }
 
     /** Runs one piece of a job whose values lie in {@code block}. */
     Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece) {
         List<Buffers> jobs = List.of(job);
-        Timings timings = perform(() -> LaunchContext.ofPiece(stream, program, external, block, memory), launch -> {
+        Timings timings = perform(() -> LaneContext.ofPiece(stream, program, external, block, memory), launch -> {
             if (piece.isFirst()) {
                 transfers.upload(program.plan(), launch.frame(), jobs);
             }
@@ -98,7 +98,7 @@ final class CudaLane implements Lane {
             }
         });
         if (piece.isLast()) {
-            transfers.deliver(program.plan(), jobs);
+            transfers.deliver();
         }
         return timings;
     }
@@ -113,9 +113,9 @@ final class CudaLane implements Lane {
     }
 
     /** Enqueues a launch's work and waits for it. The work marks the ends of its upload and its computation. */
-    private Timings perform(Supplier<LaunchContext> opening, Consumer<LaunchContext> work) {
+    private Timings perform(Supplier<LaneContext> opening, Consumer<LaunchContext> work) {
         return faults.guard(() -> {
-            try (LaunchContext launch = opening.get()) {
+            try (LaneContext launch = opening.get()) {
                 try {
                     started.mark(stream.handle);
                     work.accept(launch);
@@ -131,17 +131,22 @@ final class CudaLane implements Lane {
         });
     }
 
+    /** A graph would keep calling the stand-ins, so none is recorded until the program has its own kernels. */
     private void compute(CudaProgram program, LaunchContext launch, long[] external) {
-        if (!program.isReplayable()) {
-            withLibraries(() -> enqueue(program, launch));
-        } else if (!program.plan().uploads().isEmpty() || !graphs.tryReplay(keyOf(program, launch, external), launch)) {
-            enqueue(program, launch);
+        boolean isCompiled = program.refreshKernels();
+        for (CudaProgram.Segment segment : program.segments()) {
+            if (!segment.isReplayable()) {
+                withLibraries(() -> enqueue(program, launch, segment));
+            } else if (!(isCompiled && segment.paysAsGraph() && graphs.tryReplay(program, segment, launch, external))) {
+                enqueue(program, launch, segment);
+            }
         }
     }
 
     /** Waits for them. For a profile, there is an event after each. */
     private void computeSlices(
             CudaProgram program, LaunchContext launch, List<Slice> slices, @Nullable Profile profile) {
+        var _ = program.refreshKernels();
         List<Event> ends = new ArrayList<>();
         try {
             while (profile != null && ends.size() < slices.size()) {
@@ -189,17 +194,13 @@ final class CudaLane implements Lane {
                 clock.nanosBetween(computed, downloaded));
     }
 
-    private void enqueue(CudaProgram program, LaunchContext launch) {
-        uploaded.mark(stream.handle);
-        program.enqueue(launch);
-        computed.mark(stream.handle);
-    }
-
-    private static CudaGraphCache.Key keyOf(CudaProgram program, LaunchContext launch, long[] external) {
-        List<Long> addresses = new ArrayList<>(List.of(launch.frame().workspaceAddress()));
-        for (long address : external) {
-            addresses.add(address);
+    private void enqueue(CudaProgram program, LaunchContext launch, CudaProgram.Segment segment) {
+        if (segment.isFirst()) {
+            uploaded.mark(stream.handle);
         }
-        return new CudaGraphCache.Key(program, launch.frame().jobs(), addresses);
+        program.enqueue(launch, segment);
+        if (segment.isLast()) {
+            computed.mark(stream.handle);
+        }
     }
 }

@@ -1,8 +1,7 @@
 package io.warpline.cuda;
 
-import io.warpline.cuda.compile.KernelCache;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.compile.KernelLoader;
+import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.library.FftPlans;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
@@ -11,37 +10,53 @@ import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A plan as steps on a stream. */
 final class CudaProgram implements Program {
+    /** Fewer are queued one by one as quickly as a graph is. */
+    private static final int MIN_GRAPH_STEPS = 4;
+
+    /** A longer upload gives the host the time to queue a few steps. */
+    private static final long MAX_TINY_UPLOAD_BYTES = 1024;
+
+    /**
+     * Neighbouring steps, from {@code first} up to {@code end}, that are all replayable or all not.
+     *
+     * @param paysAsGraph whether they are worth recording as a CUDA graph
+     */
+    record Segment(int first, int end, boolean isLast, boolean isReplayable, boolean paysAsGraph) {
+        boolean isFirst() {
+            return first == 0;
+        }
+
+        int size() {
+            return end - first;
+        }
+    }
+
     private final Plan plan;
     private final Layout layout;
+    private final KernelSet kernels;
     private final List<Step> steps;
     private final List<StepWork> work;
-    private final boolean replayable;
-    private final KernelCache kernels;
+    private final List<Segment> segments;
     private final FftPlans fftPlans;
 
-    /** Completed by {@link #prepare}. Holding them keeps them loaded. */
-    private final Map<KernelName, CompletableFuture<Kernel>> loaded = new HashMap<>();
-
-    CudaProgram(Plan plan, KernelCache kernels, FftPlans fftPlans, CostModel model) {
-        Step.KernelSource source = name -> {
-            CompletableFuture<Kernel> kernel = loaded.computeIfAbsent(name, _ -> new CompletableFuture<>());
-            return () -> kernel.resultNow().function();
-        };
+    CudaProgram(Plan plan, KernelLoader loader, FftPlans fftPlans, CostModel model) {
         this.plan = plan;
         this.layout = new Layout(plan);
+        this.kernels = new KernelSet(loader);
+        Step.KernelSource source = Step.KernelSource.of(kernels);
         this.steps = plan.instructions().stream()
                 .map(instruction -> Steps.of(instruction.primitive(), instruction.model(), source))
                 .toList();
@@ -49,8 +64,7 @@ final class CudaProgram implements Program {
                 .mapToObj(step -> steps.get(step)
                         .work(model.nanosOf(plan.instructions().get(step).primitive())))
                 .toList();
-        this.replayable = steps.stream().allMatch(Step::isReplayable);
-        this.kernels = kernels;
+        this.segments = segmentsOf(plan, steps);
         this.fftPlans = fftPlans;
     }
 
@@ -78,10 +92,7 @@ final class CudaProgram implements Program {
     @Override
     public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
         return CompletableFuture.allOf(Stream.concat(
-                        loaded.entrySet().stream()
-                                .filter(entry -> !entry.getValue().isDone())
-                                .map(entry ->
-                                        kernels.get(entry.getKey(), tenant).thenAccept(entry.getValue()::complete)),
+                        Stream.of(kernels.prepare(tenant, wanted)),
                         steps.stream()
                                 .flatMap(step -> step.transforms().stream())
                                 .distinct()
@@ -104,12 +115,18 @@ final class CudaProgram implements Program {
         return largest;
     }
 
-    boolean isReplayable() {
-        return replayable;
+    /** There is at least one. */
+    List<Segment> segments() {
+        return segments;
     }
 
-    void enqueue(LaunchContext launch) {
-        for (int index = 0; index < steps.size(); index++) {
+    /** See {@link KernelSet#refresh}. */
+    boolean refreshKernels() {
+        return kernels.refresh();
+    }
+
+    void enqueue(LaunchContext launch, Segment segment) {
+        for (int index = segment.first(); index < segment.end(); index++) {
             launch.within(frameOf(launch, index), steps.get(index)::enqueue);
         }
     }
@@ -117,6 +134,26 @@ final class CudaProgram implements Program {
     /** For a launch of one job. */
     void enqueue(LaunchContext launch, Slice slice) {
         steps.get(slice.step()).enqueue(launch, slice);
+    }
+
+    /** On stored tensors, the card waits for the host to queue even one step, often for longer than it computes. */
+    private static List<Segment> segmentsOf(Plan plan, List<Step> steps) {
+        long uploadBytes = Buffer.totalBytes(plan.uploads());
+        boolean isOnStoredTensors = uploadBytes <= (plan.external().isEmpty() ? 0 : MAX_TINY_UPLOAD_BYTES);
+        List<Segment> segments = new ArrayList<>();
+        int first = 0;
+        do {
+            boolean isReplayable = steps.isEmpty() || steps.get(first).isReplayable();
+            int end = first;
+            while (end < steps.size() && steps.get(end).isReplayable() == isReplayable) {
+                end++;
+            }
+            boolean pays =
+                    end - first >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == steps.size() && end > 0);
+            segments.add(new Segment(first, end, end == steps.size(), isReplayable, isReplayable && pays));
+            first = end;
+        } while (first < steps.size());
+        return segments;
     }
 
     private Frame frameOf(LaunchContext launch, int instruction) {

@@ -3,6 +3,7 @@ package io.warpline.cuda;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.driver.PinnedRanges;
@@ -24,10 +25,10 @@ final class RegionCopier {
     /** Less than this is soon gathered, and a plain copy need not wait for a multiprocessor. */
     private static final long MIN_BYTES = 64 << 10;
 
-    /** Of the kernel's {@code Region}, and its {@code SPAN_BYTES}. */
+    /** Of the kernel's {@code Region}. */
     private static final long ENTRY_BYTES = 32;
 
-    private static final long SPAN_BYTES = 4096;
+    private static final long SPAN_BYTES = SharedConstant.REGION_SPAN_BYTES.value();
     private static final int THREADS = 256;
 
     private final Future<Kernel> kernel;
@@ -92,7 +93,7 @@ final class RegionCopier {
                     return 0;
                 }
                 long host = region.memory().address();
-                long device = frame.address(value) + job * sizeBytes;
+                long device = frame.address(value, job * value.jobStride());
                 long entry = entries++ * ENTRY_BYTES;
                 table.set(JAVA_LONG, entry, isUp ? host : device);
                 table.set(JAVA_LONG, entry + Long.BYTES, isUp ? device : host);

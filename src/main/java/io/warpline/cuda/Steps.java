@@ -1,5 +1,6 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.linalg.BatchStep;
 import io.warpline.cuda.linalg.CholeskySteps;
 import io.warpline.cuda.linalg.DirectSteps;
@@ -26,9 +27,14 @@ import io.warpline.cuda.steps.TopKStep;
 import io.warpline.cuda.steps.TransposeStep;
 import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
+import java.util.List;
 
 /** Chooses the step that runs each primitive. */
 final class Steps {
+    /** The kernels on which any formula can run. They are prepared when a GPU is opened. */
+    static final List<KernelName> STAND_INS =
+            List.of(MapStep.STAND_IN, ReduceStep.STAND_IN, FusedFftStep.STAND_IN, ReduceStep.STAND_IN_FOR_PARTS);
+
     private Steps() {}
 
     /** {@code model} is the primitive of the same kind whose shape chooses the method. */

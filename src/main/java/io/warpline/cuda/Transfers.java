@@ -11,8 +11,8 @@ import io.warpline.device.StartupException;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiConsumer;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUmemorytype;
@@ -24,7 +24,7 @@ import jcuda.driver.JCudaDriver;
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
  * on the device, and neighbouring values cross in one copy, however many jobs there are. If they are many and pinned, a
- * {@link RegionCopier} moves them instead.
+ * {@link RegionCopier} moves them instead. When the staging buffer is full, the lane waits for its copies, and fills it again.
  *
  * <p>Large tensors are pinned already and cross from where they lie, in chunks. A copy engine serves one stream until that has
  * nothing queued, so only one chunk is queued at a time, and other streams' copies get between them.
@@ -45,8 +45,16 @@ final class Transfers implements AutoCloseable {
     private final RegionCopier copier;
     private long queuedBytes;
 
-    /** Whether the small tensors of the latest upload or download pass through the staging buffer. */
-    private boolean isStaged;
+    /** The bytes that will cross in one copy, at this offset in the staging buffer and at this address on the device. */
+    private long spanOffset;
+
+    private long spanAddress;
+    private long spanBytes;
+
+    /** Downloads that are on their way to the staging buffer. */
+    private final List<Arrival> arrivals = new ArrayList<>();
+
+    private record Arrival(MemorySegment staged, Region target) {}
 
     enum Direction {
         UP,
@@ -72,20 +80,18 @@ final class Transfers implements AutoCloseable {
     }
 
     void upload(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        isStaged = !copier.tryCopy(plan.uploads(), frame, jobs, Direction.UP, tableOf(Direction.UP));
-        forEachStaged(plan.uploads(), jobs, Direction.UP, Region::copyTo);
         enqueue(plan.uploads(), frame, jobs, Direction.UP);
     }
 
     /** Reuses the staging buffer, which is safe because the stream is past the upload by then. */
     void download(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        isStaged = !copier.tryCopy(plan.downloads(), frame, jobs, Direction.DOWN, tableOf(Direction.DOWN));
         enqueue(plan.downloads(), frame, jobs, Direction.DOWN);
     }
 
     /** Hands out the staged results, once the stream is past the download. */
-    void deliver(Plan plan, List<Lane.Buffers> jobs) {
-        forEachStaged(plan.downloads(), jobs, Direction.DOWN, Region::copyFrom);
+    void deliver() {
+        arrivals.forEach(arrival -> arrival.target().copyFrom(arrival.staged()));
+        arrivals.clear();
     }
 
     @Override
@@ -98,51 +104,55 @@ final class Transfers implements AutoCloseable {
         return tables.asSlice(direction == Direction.UP ? 0 : TABLE_BYTES, TABLE_BYTES);
     }
 
-    /** Pairs each job's own region with its place in the staging buffer. */
-    private void forEachStaged(
-            List<Buffer> values,
-            List<Lane.Buffers> jobs,
-            Direction direction,
-            BiConsumer<Region, MemorySegment> action) {
-        long offset = 0;
-        for (int index = 0; index < values.size(); index++) {
-            long size = values.get(index).sizeBytes();
-            if (isStaged && Lane.Buffers.isSmall(values.get(index))) {
-                for (Lane.Buffers job : jobs) {
-                    action.accept(direction.regionsOf(job).get(index), staging.asSlice(offset, size));
-                    offset += size;
+    private void enqueue(List<Buffer> buffers, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
+        // A launch that failed may have left some, whose jobs have gone.
+        arrivals.clear();
+        queuedBytes = 0;
+        spanOffset = 0;
+        spanBytes = 0;
+        boolean isStaged = !copier.tryCopy(buffers, frame, jobs, direction, tableOf(direction));
+        for (int index = 0; index < buffers.size(); index++) {
+            Buffer buffer = buffers.get(index);
+            for (int job = 0; job < jobs.size() && buffer.sizeBytes() > 0; job++) {
+                Region region = direction.regionsOf(jobs.get(job)).get(index);
+                long address = frame.address(buffer, job * buffer.jobStride());
+                if (!Lane.Buffers.isSmall(buffer)) {
+                    copy(region, address, direction);
+                } else if (isStaged) {
+                    stage(region, address, buffer.sizeBytes(), direction);
                 }
-                offset = Frame.align(offset);
             }
+        }
+        endSpan(direction);
+    }
+
+    /** It joins the span if only the padding of a slot lies between them. */
+    private void stage(Region region, long address, long sizeBytes, Direction direction) {
+        long end = spanAddress + spanBytes;
+        if (spanBytes == 0 || (address != end && address != Frame.align(end))) {
+            endSpan(direction);
+            spanAddress = address;
+        }
+        if (spanOffset + address - spanAddress + sizeBytes > staging.byteSize()) {
+            endSpan(direction);
+            Driver.check(JCudaDriver.cuStreamSynchronize(stream));
+            deliver();
+            spanOffset = 0;
+            spanAddress = address;
+        }
+        MemorySegment staged = staging.asSlice(spanOffset + address - spanAddress, sizeBytes);
+        spanBytes = address - spanAddress + sizeBytes;
+        if (direction == Direction.UP) {
+            region.copyTo(staged);
+        } else {
+            arrivals.add(new Arrival(staged, region));
         }
     }
 
-    private void enqueue(List<Buffer> values, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
-        queuedBytes = 0;
-        long runOffset = 0;
-        long runAddress = 0;
-        long runBytes = 0;
-        for (int index = 0; index < values.size(); index++) {
-            Buffer value = values.get(index);
-            long size = value.sizeBytes();
-            if (!Lane.Buffers.isSmall(value)) {
-                for (int job = 0; job < jobs.size(); job++) {
-                    copy(direction.regionsOf(jobs.get(job)).get(index), frame.address(value) + job * size, direction);
-                }
-                continue;
-            }
-            if (!isStaged) {
-                continue;
-            }
-            if (frame.address(value) != runAddress + Frame.align(runBytes)) {
-                copy(staging.asSlice(runOffset, runBytes), runAddress, direction);
-                runOffset += Frame.align(runBytes);
-                runAddress = frame.address(value);
-                runBytes = 0;
-            }
-            runBytes = Frame.align(runBytes) + frame.sizeBytes(value);
-        }
-        copy(staging.asSlice(runOffset, runBytes), runAddress, direction);
+    private void endSpan(Direction direction) {
+        copy(staging.asSlice(spanOffset, spanBytes), spanAddress, direction);
+        spanOffset = Frame.align(spanOffset + spanBytes);
+        spanBytes = 0;
     }
 
     /** Short runs go many to a call. */

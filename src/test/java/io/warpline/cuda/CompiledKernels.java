@@ -1,12 +1,10 @@
 package io.warpline.cuda;
 
-import io.warpline.cuda.compile.Nvrtc;
+import io.warpline.cuda.compile.KernelSources;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.Set;
 import org.apache.commons.codec.digest.DigestUtils;
 
 /** Remembers which compilations have succeeded, as empty files that are named by a hash of all that went into them. */
@@ -17,7 +15,8 @@ record CompiledKernels(Path folder) {
      * @param recipe the compiler's version, its options and the instances that it is to make of {@code file}
      */
     void compileOnce(String file, String recipe, Runnable compilation) {
-        Path success = folder.resolve(DigestUtils.sha256Hex(recipe + withIncludes(file, new HashSet<>())));
+        Path success = folder.resolve(
+                DigestUtils.sha256Hex(recipe + KernelSources.of(file).digest()));
         if (Files.exists(success)) {
             return;
         }
@@ -28,16 +27,5 @@ record CompiledKernels(Path folder) {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-    }
-
-    /** The file's text, followed by that of each header of ours that it reaches. */
-    private static String withIncludes(String file, Set<String> seen) {
-        if (!seen.add(file)) {
-            return "";
-        }
-        String source = Nvrtc.source(file);
-        StringBuilder text = new StringBuilder(source);
-        Nvrtc.HEADERS.stream().filter(source::contains).forEach(header -> text.append(withIncludes(header, seen)));
-        return text.toString();
     }
 }

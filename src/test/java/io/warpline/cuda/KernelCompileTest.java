@@ -1,15 +1,20 @@
 package io.warpline.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.warpline.cuda.compile.KernelChoice;
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.KernelSources;
 import io.warpline.cuda.compile.Nvrtc;
 import io.warpline.cuda.driver.Diagnosis;
+import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.library.SelfTest;
 import io.warpline.cuda.linalg.Panels;
+import io.warpline.cuda.steps.Step;
 import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Split;
@@ -19,17 +24,15 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -56,18 +59,20 @@ class KernelCompileTest {
         return new CompiledKernels(Path.of(System.getProperty("warpline.compiled", folder.toString())));
     }
 
+    private static Stream<Plan> plansOf(List<Example> examples, List<DType> dtypes) {
+        return examples.stream()
+                .flatMap(example -> dtypes.stream().flatMap(dtype -> example.plan(PLANNER, dtype).stream()))
+                .flatMap(KernelCompileTest::withStages);
+    }
+
     private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
-        Set<KernelName> names = new TreeSet<>(Comparator.comparing(KernelName::expression));
-        for (Example example : examples) {
-            dtypes.stream()
-                    .flatMap(dtype -> example.plan(PLANNER, dtype).stream())
-                    .flatMap(KernelCompileTest::withStages)
-                    .flatMap(plan -> plan.primitives().stream())
-                    .forEach(step -> Steps.of(step, step, name -> {
-                        names.add(name);
-                        return () -> null;
-                    }));
-        }
+        Set<KernelName> names = new HashSet<>();
+        plansOf(examples, dtypes)
+                .flatMap(plan -> plan.primitives().stream())
+                .forEach(step -> Steps.of(step, step, name -> {
+                    names.add(name);
+                    return () -> null;
+                }));
         return names;
     }
 
@@ -116,20 +121,48 @@ class KernelCompileTest {
     }
 
     /** Those of every example in these dtypes, and those of the commonest operations in every dtype and size class. */
-    private static Set<KernelName> kernelsToCompile(List<DType> dtypes) {
+    private static RecordedCalls callsToCompile(List<DType> dtypes) {
         Stream<String> solves = IntStream.iterate(1, order -> order <= Panels.MAX_ORDER, order -> 4 * order)
                 .mapToObj(order -> "solve | | # #, # 2".replace("#", Integer.toString(order)));
         Stream<String> others =
                 Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
-        Set<KernelName> names = kernelsOf(Example.all(), dtypes);
-        names.addAll(kernelsOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL));
-        names.add(RegionCopier.KERNEL);
-        names.add(SelfTest.KERNEL);
-        return names;
+        RecordedCalls calls = new RecordedCalls();
+        plansOf(Example.all(), dtypes).forEach(calls::run);
+        plansOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL)
+                .forEach(calls::run);
+        calls.argumentsOf.put(RegionCopier.KERNEL, Set.of());
+        calls.argumentsOf.put(SelfTest.KERNEL, Set.of());
+        return calls;
     }
 
-    private static Map<String, List<KernelName>> byFile() {
-        return kernelsToCompile(DTYPES).stream().collect(Collectors.groupingBy(KernelName::file));
+    private static Map<String, List<KernelName>> byFile(RecordedCalls calls) {
+        return calls.argumentsOf.keySet().stream().collect(Collectors.groupingBy(KernelName::file));
+    }
+
+    @Test
+    void everyExampleCanRunBeforeItsFormulasAreCompiled() {
+        List<KernelName> awaited = new ArrayList<>();
+        Set<KernelName> standIns = new HashSet<>();
+        Step.KernelSource source = new Step.KernelSource() {
+            @Override
+            public Kernel get(KernelName name) {
+                awaited.add(name);
+                return () -> null;
+            }
+
+            @Override
+            public KernelChoice getEither(KernelName own, KernelName standIn) {
+                standIns.add(standIn);
+                return new KernelChoice(() -> null, () -> null);
+            }
+        };
+
+        plansOf(Example.all(), DType.ALL)
+                .flatMap(plan -> plan.primitives().stream())
+                .forEach(step -> Steps.of(step, step, source));
+
+        assertThat(awaited.stream().map(KernelName::definitions).distinct()).containsExactly("");
+        assertThat(standIns).containsExactlyInAnyOrderElementsOf(Steps.STAND_INS);
     }
 
     @Test
@@ -137,38 +170,50 @@ class KernelCompileTest {
         try (Stream<Path> files = Files.walk(Path.of("kernels"))) {
             assertThat(files.filter(Files::isRegularFile)
                             .map(file -> Path.of("kernels").relativize(file).toString()))
-                    .containsExactlyInAnyOrderElementsOf(
-                            Stream.concat(byFile().keySet().stream(), Nvrtc.HEADERS.stream())
-                                    .toList());
+                    .containsExactlyInAnyOrderElementsOf(byFile(callsToCompile(DTYPES)).keySet().stream()
+                            .flatMap(file ->
+                                    Stream.concat(Stream.of(file), KernelSources.of(file).headers().keySet().stream()))
+                            .distinct()
+                            .toList());
         }
     }
 
     @Test
-    void nvccCompilesEveryKernelWithoutWarnings() {
+    void nvccCompilesEveryKernelWithoutWarningsAndFindsItsArgumentsRight() throws IOException {
         Optional<Path> nvcc = Stream.of((System.getenv("PATH") + ":/usr/local/cuda/bin").split(":"))
                 .map(directory -> Path.of(directory, "nvcc"))
                 .filter(Files::isExecutable)
                 .findFirst();
         assumeTrue(nvcc.isPresent(), "nvcc is not installed");
         List<String> command = List.of(
-                nvcc.get().toString(),
-                "-std=c++17",
-                "-arch=sm_" + OLD_ARCHITECTURE,
-                "-cubin",
-                "-Werror=all-warnings",
-                "-Ikernels");
+                nvcc.get().toString(), "-arch=sm_" + OLD_ARCHITECTURE, "-cubin", "-Werror=all-warnings", "-Ikernels");
         String version = outputOf(List.of(nvcc.get().toString(), "--version"));
-        byFile().entrySet().parallelStream().forEach(entry -> {
+        RecordedCalls calls = callsToCompile(DTYPES);
+        String checks = Files.readString(Path.of("src/test/resources/cuda/arguments.cuh"));
+        byFile(calls).entrySet().parallelStream().forEach(entry -> {
             String file = entry.getKey();
-            String unit = entry.getValue().stream()
-                    .map(name -> "(void*) " + name.expression())
-                    .collect(Collectors.joining(",\n", "#include \"" + file + "\"\nvoid* instances[] = {", "};\n"));
+            List<KernelName> names = entry.getValue();
+            String unit = IntStream.range(0, names.size())
+                    .mapToObj(index ->
+                            "namespace instance" + index + " {\n" + instanceOf(names.get(index), calls) + "}\n")
+                    .collect(Collectors.joining("", "#include \"" + file + "\"\n" + checks, ""));
+            List<String> withOptions = Stream.concat(command.stream(), KernelSources.of(file).options().stream())
+                    .toList();
             compiled()
                     .compileOnce(
                             file,
                             version + command + unit,
-                            () -> compile(command, "unit_" + Path.of(file).getFileName(), unit));
+                            () -> compile(withOptions, "unit_" + Path.of(file).getFileName(), unit));
         });
+    }
+
+    private static String instanceOf(KernelName name, RecordedCalls calls) {
+        return requireNonNull(calls.argumentsOf.get(name)).stream()
+                .map(sizes -> "static_assert(%s((decltype(&%s)) nullptr));%n"
+                        .formatted(KernelName.instance("takes", sizes.toArray()), name.expression()))
+                .sorted()
+                .collect(Collectors.joining(
+                        "", name.definitions() + "void* kernel = (void*) " + name.expression() + ";\n", ""));
     }
 
     private void compile(List<String> command, String name, String unit) {
@@ -196,23 +241,23 @@ class KernelCompileTest {
 
     @ParameterizedTest
     @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
-    void nvrtcCompilesEveryKernel(int architecture) throws IOException {
+    void nvrtcCompilesEveryKernel(int architecture) {
         Optional<Nvrtc> nvrtc = Stream.of(Diagnosis.Release.values())
                 .flatMap(release -> Nvrtc.open(release).stream())
                 .findFirst();
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
-        // The class holds the compiler's options.
-        String compiler = nvrtc.get().version() + " sm_" + architecture
-                + DigestUtils.sha256Hex(IOUtils.resourceToByteArray("/io/warpline/cuda/compile/Nvrtc.class"));
+        String compiler = nvrtc.get().version() + Nvrtc.options(architecture);
         // It takes one instance at a time, which is too slow for every example in every dtype.
-        kernelsToCompile(List.of(DType.FLOAT32)).parallelStream()
-                // These are hundreds of expressions in two templates.
+        callsToCompile(List.of(DType.FLOAT32)).argumentsOf.keySet().stream().toList().parallelStream()
+                // nvcc compiles these for the old card, and they take seconds each.
+                .filter(name -> architecture == NEW_ARCHITECTURE || !Steps.STAND_INS.contains(name))
+                // These are hundreds of formulas in two templates.
                 .filter(name -> architecture == NEW_ARCHITECTURE
                         || !Set.of("elementwise/map.cu", "reduce/reduce.cu").contains(name.file()))
                 .forEach(name -> compiled()
                         .compileOnce(
                                 name.file(),
-                                compiler + name.expression(),
+                                compiler + name,
                                 () -> assertThat(nvrtc.get()
                                                 .compile(name, architecture)
                                                 .cubin()

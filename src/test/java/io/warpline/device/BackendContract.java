@@ -206,7 +206,7 @@ public abstract class BackendContract extends OnBackend {
         assertThat(reals(one("sum", "", flags))).containsExactly(2);
     }
 
-    /** A concatenation shows every byte of both inputs. An offset of -1 puts some tensors on the heap. */
+    /** A concatenation shows every byte of both inputs. An offset of -1 puts some tensors on the heap. The last outgrows a staging buffer. */
     @ParameterizedTest
     @CsvSource({
         "64, 4096, 4096, 0",
@@ -215,7 +215,8 @@ public abstract class BackendContract extends OnBackend {
         "5, 65536, 13, 0",
         "9, 70001, 12289, 0",
         "256, 300, 20, 0",
-        "64, 4100, 4096, -1"
+        "64, 4100, 4096, -1",
+        "600, 40001, 25000, -1"
     })
     void mergedJobsKeepTheirOwnBytesAtAnyAlignment(int count, int first, int second, int leastOffset) {
         rig.smallOffsets = () -> random.nextBoolean() ? 0 : random.nextInt(leastOffset, 17);

@@ -4,6 +4,7 @@ import static io.warpline.testing.Problems.assertProblem;
 import static io.warpline.testing.Tensors.reals;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -11,7 +12,10 @@ import io.warpline.tensor.Tensor;
 import io.warpline.testing.Example;
 import io.warpline.testing.ForEachExample;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -110,6 +114,40 @@ public abstract class CatalogueContract extends OnBackend {
                 rig.run(op, example.arguments(), jobs.getLast().toArray(Tensor[]::new)),
                 1000,
                 true);
+    }
+
+    /** A program that runs again and again may be queued in another way, such as a CUDA graph. */
+    @ForEachExample
+    void aProgramThatRunsAgainReadsItsNewInputs(Example example) {
+        Map<Plan, Program> programs = new HashMap<>();
+        String op = example.operation().name();
+        for (int count : new int[] {2, 2, 1, 2}) {
+            List<List<Tensor>> jobs = Stream.generate(() -> example.inputs(random, DType.FLOAT64))
+                    .limit(count)
+                    .toList();
+            rig.programs = rig::compiled;
+            List<Tensor> fresh =
+                    rig.runMerged(op, example.arguments(), jobs).getLast().get();
+            rig.programs = plan -> programs.computeIfAbsent(plan, rig::compiled);
+
+            Reference.assertAlike(
+                    rig.runMerged(op, example.arguments(), jobs).getLast().get(), fresh, 0, true);
+        }
+    }
+
+    /** Checks that programs that a subclass makes in its own way give the usual bits, also to the second of two merged jobs. */
+    protected final void assertSameBits(Example example, List<DType> dtypes, BiFunction<Device, Plan, Program> other) {
+        String op = example.operation().name();
+        for (DType dtype : example.takenOf(dtypes)) {
+            List<List<Tensor>> jobs = List.of(example.inputs(random, dtype), example.inputs(random, dtype));
+            rig.programs = rig::compiled;
+            List<Tensor> usual =
+                    rig.runMerged(op, example.arguments(), jobs).getLast().get();
+            rig.programs = plan -> other.apply(rig.device, plan);
+
+            Reference.assertAlike(
+                    rig.runMerged(op, example.arguments(), jobs).getLast().get(), usual, 0, true);
+        }
     }
 
     /** Checks this back end against another, for a subclass that has one to trust. */

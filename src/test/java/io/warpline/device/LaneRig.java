@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -36,6 +37,9 @@ final class LaneRig implements AutoCloseable {
 
     /** The most that a step of the latest such job had. */
     long mostSlices;
+
+    /** Gives a plan's program, ready to run. */
+    Function<Plan, Program> programs = this::compiled;
 
     /** Whether jobs ask for a profile. */
     boolean isProfiling;
@@ -55,6 +59,12 @@ final class LaneRig implements AutoCloseable {
         hostPool = new BlockPool(backend.hostMemory(), 1L << 30);
         planner = new Planner(backend.capabilities());
         lane = Futures.join(CompletableFuture.supplyAsync(() -> device.openLane(Lane.Kind.SMALL), thread));
+    }
+
+    Program compiled(Plan plan) {
+        Program program = device.load(plan);
+        Futures.join(program.prepare("", Program.Readiness.COMPILED));
+        return program;
     }
 
     List<Tensor> run(String op, String arguments, Tensor... inputs) {
@@ -77,8 +87,7 @@ final class LaneRig implements AutoCloseable {
                                 first.get(index).type(),
                                 index == stored ? InputType.Origin.STORED : InputType.Origin.SENT))
                         .toList());
-        Program program = device.load(plan);
-        Futures.join(program.prepare("", Program.Readiness.COMPILED));
+        Program program = programs.apply(plan);
         Profile profile = new Profile(plan);
         List<Block> blocks = new ArrayList<>();
         try {

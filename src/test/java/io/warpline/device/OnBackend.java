@@ -31,6 +31,7 @@ public abstract class OnBackend {
         random = new Random(1);
         rig.smallOffsets = () -> -1;
         rig.isProfiling = false;
+        rig.programs = rig::compiled;
     }
 
     @AfterEach

@@ -1,66 +1,92 @@
 package io.warpline.cuda.compile;
 
-import io.warpline.device.Frame;
-import io.warpline.plan.Buffer;
-import io.warpline.plan.Expression;
-import io.warpline.plan.Formula;
 import io.warpline.plan.Reducer;
-import io.warpline.plan.View;
+import io.warpline.plan.Term;
 import io.warpline.tensor.DType;
 import java.util.List;
-import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.CaseUtils;
 
-/** Passes formulas to {@code formula.cuh}. */
+/** Writes formulas as C++, in the terms of {@code formula.cuh}. */
 public final class FormulaCode {
+    /** The type that {@link #define} defines. */
+    public static final String TYPE = "Formula";
+
+    /** How the code of a term names its operand, its constant and its arguments. */
+    record Places(Object operand, Object constant, List<String> arguments) {}
+
     private FormulaCode() {}
 
-    /** The formula as a C++ type. */
-    public static String spell(Formula formula) {
-        return spell(formula, formula.root());
-    }
-
-    /** The fields of {@code Bindings}. */
-    public static long[] bind(Formula formula, Frame frame) {
-        long[] fields = new long[Formula.MAX_OPERANDS + Formula.MAX_CONSTANTS];
-        for (int index = 0; index < formula.operands().size(); index++) {
-            Buffer value = formula.operands().get(index).value();
-            fields[index] = value.equals(Buffer.NONE) ? 0 : frame.address(value);
+    /** It holds the formula's form and dtypes, and no number or length, so many plans share its kernel. */
+    public static String define(List<Term> terms) {
+        StringBuilder lines = new StringBuilder();
+        for (int place = 0; place < terms.size(); place++) {
+            Term term = terms.get(place);
+            List<String> arguments =
+                    term.arguments().stream().map(argument -> "t" + argument).toList();
+            lines.append("        auto t")
+                    .append(place)
+                    .append(" = ")
+                    .append(spell(term, new Places(operandOf(term), constantOf(term), arguments)))
+                    .append(";\n");
         }
-        for (int index = 0; index < formula.constants().size(); index++) {
-            fields[Formula.MAX_OPERANDS + index] =
-                    Double.doubleToRawLongBits(formula.constants().get(index));
-        }
-        return fields;
+        return "struct " + TYPE + " {\n    static __device__ auto at(const Bindings& bound, const int64* offsets) {\n"
+                + lines + "        return t" + (terms.size() - 1) + ";\n    }\n};\n";
     }
 
     public static String spell(Reducer reducer, DType total) {
         return KernelName.instance("reducer::" + typeName(reducer), total);
     }
 
-    private static String spell(Formula formula, Expression node) {
-        List<View> operands = formula.operands();
-        return switch (node) {
-            case View view -> KernelName.instance("Load", view.dtype(), operands.indexOf(view));
-            case Expression.Position position -> KernelName.instance("Position", operands.indexOf(position.offsets()));
-            case Expression.Constant constant ->
-                KernelName.instance("Constant", constant.dtype(), formula.constantOf(node));
-            case Expression.Lookup lookup ->
-                KernelName.instance(
-                        "Lookup",
-                        lookup.dtype(),
-                        operands.indexOf(lookup.start()),
-                        formula.constantOf(node),
-                        spell(formula, lookup.index()));
-            case Expression.Apply apply ->
-                KernelName.instance(
-                        "Apply",
-                        apply.dtype(),
-                        "op::" + typeName(apply.operator()),
-                        apply.arguments().stream()
-                                .map(argument -> spell(formula, argument))
-                                .collect(Collectors.joining(", ")));
+    static String spell(Term term, Places places) {
+        DType dtype = term.dtype();
+        return switch (term) {
+            case Term.Load _ -> call(KernelName.instance("load", dtype), "bound, offsets", places.operand());
+            case Term.Position _ -> "offsets[" + places.operand() + "]";
+            case Term.Constant _ -> call(KernelName.instance("constant", dtype), "bound", places.constant());
+            case Term.Argument _ ->
+                call(
+                        KernelName.instance("argument", dtype, dtype.isInexact() ? DType.FLOAT64 : DType.INT64),
+                        "bound, offsets",
+                        places.operand(),
+                        places.constant());
+            case Term.Lookup _ ->
+                call(
+                        KernelName.instance("lookup", dtype),
+                        "bound, offsets",
+                        places.operand(),
+                        places.constant(),
+                        places.arguments().getFirst());
+            case Term.Apply apply ->
+                call(
+                        KernelName.instance("apply", dtype, "op::" + typeName(apply.operator())),
+                        places.arguments().toArray());
         };
+    }
+
+    /** Or 0, if it has none. */
+    static int operandOf(Term term) {
+        return switch (term) {
+            case Term.Load load -> load.operand();
+            case Term.Position position -> position.operand();
+            case Term.Argument argument -> argument.operand();
+            case Term.Lookup lookup -> lookup.operand();
+            case Term.Constant _, Term.Apply _ -> 0;
+        };
+    }
+
+    /** Likewise. */
+    static int constantOf(Term term) {
+        return switch (term) {
+            case Term.Constant constant -> constant.constant();
+            case Term.Argument argument -> argument.constant();
+            case Term.Lookup lookup -> lookup.constant();
+            case Term.Load _, Term.Position _, Term.Apply _ -> 0;
+        };
+    }
+
+    private static String call(String function, Object... arguments) {
+        return "term::" + function + "(" + StringUtils.join(arguments, ", ") + ")";
     }
 
     private static String typeName(Enum<?> constant) {

@@ -15,8 +15,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
@@ -48,31 +48,41 @@ final class KernelStore {
         this.toolchain = version + options;
     }
 
-    /** The stored binary, or else the compiled one, which is then stored if the folder allows. */
-    Nvrtc.Binary get(KernelName name, Supplier<Nvrtc.Binary> compile) {
-        String sources = Stream.concat(Nvrtc.HEADERS.stream(), Stream.of(name.file()))
-                .map(Nvrtc::source)
-                .collect(Collectors.joining());
-        Path file = folder.resolve(DigestUtils.sha256Hex(toolchain + name.expression() + sources) + ".gz");
-        synchronized (LOCKS.get(file)) {
-            return get(file, compile);
-        }
-    }
-
-    private Nvrtc.Binary get(Path file, Supplier<Nvrtc.Binary> compile) {
+    /** Empty if its file is absent or damaged. */
+    Optional<Nvrtc.Binary> find(KernelName name) {
+        Path file = fileOf(name);
         try (InputStream stored = Files.newInputStream(file);
                 var in = new DataInputStream(new GZIPInputStream(stored))) {
             Nvrtc.Binary binary = new Nvrtc.Binary(in.readUTF(), ByteBuffer.wrap(in.readAllBytes()));
             lookups.recordHits(1);
-            return binary;
+            // So that the kernels in use outlast those that were wanted once. A folder that cannot be written still
+            // serves.
+            var _ = file.toFile().setLastModified(System.currentTimeMillis());
+            return Optional.of(binary);
         } catch (IOException absentOrDamaged) {
-            lookups.recordMisses(1);
-            long beganNanos = System.nanoTime();
-            Nvrtc.Binary binary = compile.get();
-            lookups.recordLoadSuccess(System.nanoTime() - beganNanos);
-            save(file, binary);
-            return binary;
+            return Optional.empty();
         }
+    }
+
+    /** The stored binary, or else the compiled one, which is then stored if the folder allows. */
+    Nvrtc.Binary get(KernelName name, Supplier<Nvrtc.Binary> compile) {
+        Path file = fileOf(name);
+        synchronized (LOCKS.get(file)) {
+            return find(name).orElseGet(() -> {
+                lookups.recordMisses(1);
+                long beganNanos = System.nanoTime();
+                Nvrtc.Binary binary = compile.get();
+                lookups.recordLoadSuccess(System.nanoTime() - beganNanos);
+                save(file, binary);
+                return binary;
+            });
+        }
+    }
+
+    private Path fileOf(KernelName name) {
+        String sources = KernelSources.of(name.file()).digest();
+        return folder.resolve(
+                DigestUtils.sha256Hex(toolchain + sources + name.expression() + name.definitions()) + ".gz");
     }
 
     private void save(Path file, Nvrtc.Binary binary) {

@@ -3,48 +3,23 @@ package io.warpline.cuda.compile;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.warpline.cuda.driver.Diagnosis;
 import io.warpline.cuda.driver.Library;
 import io.warpline.cuda.driver.NativeLibraries;
 import io.warpline.device.NativeFunction;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Compiles the kernels, which needs no GPU. */
 public final class Nvrtc extends Library {
-    public static final List<String> HEADERS = List.of(
-            "elementwise/complex_math.cuh",
-            "linalg/equilibration.cuh",
-            "elementwise/formula.cuh",
-            "linalg/householder.cuh",
-            "linalg/jacobi.cuh",
-            "common/lanes.cuh",
-            "common/numbers.cuh",
-            "elementwise/operators.cuh",
-            "common/packs.cuh",
-            "linalg/panels.cuh",
-            "linalg/pivots.cuh",
-            "elementwise/powers.cuh",
-            "reduce/reducers.cuh",
-            "linalg/reflector.cuh",
-            "linalg/runs.cuh",
-            "linalg/scaling.cuh",
-            "common/team.cuh",
-            "linalg/tiny.cuh",
-            "linalg/tridiagonal.cuh",
-            "common/loop_nest.cuh");
-
     /** Volta. The kernels index their parameters in place, which older cards cannot. */
     public static final int MIN_ARCHITECTURE = 70;
 
@@ -76,17 +51,10 @@ public final class Nvrtc extends Library {
         return nvrtc;
     }
 
-    public static String source(String file) {
-        try (InputStream stream = Nvrtc.class.getResourceAsStream("/kernels/" + file)) {
-            return new String(requireNonNull(stream, file).readAllBytes(), UTF_8);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    static List<String> options(int architecture) {
+    /** Beside those of the {@link KernelSources}. */
+    public static List<String> options(int architecture) {
         // Without the last, NVRTC takes a generic lambda for host code.
-        return List.of("--gpu-architecture=sm_" + architecture, "--std=c++17", "-default-device");
+        return List.of("--gpu-architecture=sm_" + architecture, "-default-device");
     }
 
     public String version() {
@@ -108,16 +76,17 @@ public final class Nvrtc extends Library {
     }
 
     public Binary compile(KernelName name, int architecture) {
+        KernelSources sources = KernelSources.of(name.file());
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment handle = arena.allocate(JAVA_LONG);
             call(
                     create,
                     handle,
-                    arena.allocateFrom(source(name.file())),
+                    arena.allocateFrom(sources.text() + name.definitions()),
                     arena.allocateFrom(name.file()),
-                    HEADERS.size(),
-                    strings(arena, HEADERS.stream().map(Nvrtc::source).toList()),
-                    strings(arena, HEADERS));
+                    sources.headers().size(),
+                    strings(arena, sources.headers().values()),
+                    strings(arena, sources.headers().keySet()));
             try {
                 return build(arena, handle.get(JAVA_LONG, 0), name, architecture);
             } finally {
@@ -129,7 +98,9 @@ public final class Nvrtc extends Library {
     private Binary build(Arena arena, long program, KernelName name, int architecture) {
         MemorySegment expression = arena.allocateFrom(name.expression());
         call(addName, program, expression);
-        List<String> options = options(architecture);
+        List<String> options = Stream.concat(
+                        options(architecture).stream(), KernelSources.of(name.file()).options().stream())
+                .toList();
 
         if (compile.call(program, options.size(), strings(arena, options)) != 0) {
             MemorySegment text = arena.allocate(query(logSize, program));
@@ -144,7 +115,7 @@ public final class Nvrtc extends Library {
                 ByteBuffer.wrap(code.toArray(JAVA_BYTE)));
     }
 
-    private static MemorySegment strings(Arena arena, List<String> texts) {
+    private static MemorySegment strings(Arena arena, Collection<String> texts) {
         return arena.allocateFrom(
                 JAVA_LONG,
                 texts.stream()

@@ -2,7 +2,12 @@ package io.warpline.cuda.driver;
 
 import jcuda.driver.CUfunction;
 
-/** A kernel that is loaded by the time it is called. */
+/** A compiled kernel on one GPU. */
 public interface Kernel {
     CUfunction function();
+
+    /** Only a kernel that has a stand-in may be called for before it is loaded. Once it is, it stays so. */
+    default boolean isLoaded() {
+        return true;
+    }
 }

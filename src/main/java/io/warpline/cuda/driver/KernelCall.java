@@ -15,7 +15,7 @@ import jcuda.driver.JCudaDriver;
  * Builds a kernel's parameters and puts it on a stream. Every parameter is 8 bytes or a struct of such fields. The driver copies
  * them at once, so one buffer serves all of a stream's calls.
  */
-public final class KernelCall {
+public class KernelCall {
     public static final int WARP = 32;
 
     /** The widest access to memory, and the alignment that it needs. */

@@ -1,6 +1,7 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.Step;
@@ -14,7 +15,7 @@ public final class EighSteps {
     private static final int MAX_ORDER = 128;
 
     /** The more matrices a block has, the more lanes are busy while its first warp sweeps them. */
-    private static final int MAX_THREADS = 256;
+    private static final int MAX_THREADS = SharedConstant.EIGH_THREADS.value();
 
     /** What the kernel declares for its sums. */
     private static final int OWN_SHARED_BYTES = 1024;

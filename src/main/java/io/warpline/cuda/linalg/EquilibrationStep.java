@@ -1,6 +1,7 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.LaunchContext;
@@ -12,7 +13,7 @@ import io.warpline.plan.Primitive;
 /** Calls the three kernels of {@code equilibrate.cu}. */
 public final class EquilibrationStep implements Step {
     /** Each thread takes a row of so many entries. */
-    private static final int TILE_COLUMNS = 64;
+    private static final int TILE_COLUMNS = SharedConstant.EQUILIBRATE_TILE_COLUMNS.value();
 
     /** With a whole warp for a tile, a small matrix would leave most threads idle. */
     private static final int SMALL_TILE_ROWS = 8;
@@ -54,7 +55,7 @@ public final class EquilibrationStep implements Step {
             count,
             a.rows(),
             a.columns(),
-            numberOf(step.purpose())
+            SharedConstant.numberOf(step.purpose())
         };
         long tileThreads =
                 count * Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS) * tileRows;
@@ -78,15 +79,6 @@ public final class EquilibrationStep implements Step {
 
     private long findingsBytes(long matrices) {
         return matrices * (1L + step.matrices().rows() + step.matrices().columns()) * Integer.BYTES;
-    }
-
-    private static int numberOf(Primitive.Equilibrate.Purpose purpose) {
-        return switch (purpose) {
-            case ELIMINATION -> 0;
-            case FACTORS -> 1;
-            case PACKED_SUBSTITUTION -> 2;
-            case SUBSTITUTION -> 3;
-        };
     }
 
     private static int crewFor(int lines) {

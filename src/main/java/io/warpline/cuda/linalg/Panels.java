@@ -1,6 +1,7 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.LaunchContext;
@@ -14,7 +15,7 @@ public record Panels(int threads, int width) {
     /** With more, a block takes about a millisecond for one matrix. */
     private static final int MAX_QUICK_ELEMENTS = 1 << 15;
 
-    private static final int TILE = 4;
+    private static final int TILE = SharedConstant.PANEL_TILE.value();
     private static final int NARROW = 8;
     private static final int WIDE = 16;
     private static final int MAX_ROW_BYTES = 128;

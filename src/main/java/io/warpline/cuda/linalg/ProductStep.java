@@ -1,6 +1,7 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.LaunchContext;
@@ -12,7 +13,7 @@ import io.warpline.tensor.DType;
 
 /** Calls {@code product.cu}. */
 public final class ProductStep implements Step {
-    private static final int THREADS = 128;
+    private static final int THREADS = SharedConstant.PRODUCT_THREADS.value();
 
     /** Past this depth or width, cuBLAS's tiles are full enough. */
     private static final int MAX_SIDE = 16;

@@ -1,6 +1,7 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.LaunchContext;
@@ -11,7 +12,7 @@ import io.warpline.tensor.DType;
 /** The threads of a warp that hold one matrix in their registers; see {@code Rows} in {@code runs.cuh}. */
 final class RowGroup {
     static final int MAX_ORDER = KernelCall.WARP;
-    static final int BLOCK_THREADS = 128;
+    static final int BLOCK_THREADS = SharedConstant.RUN_THREADS.value();
 
     /** With more of the matrix in each thread, too few warps fit a multiprocessor to hide the latencies. */
     private static final int MAX_BYTES_PER_THREAD = 368;

@@ -1,6 +1,7 @@
 package io.warpline.cuda.steps;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
@@ -10,7 +11,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Calls {@code block_dct.cu}. */
 public final class BlockDctStep implements Step {
-    private static final int THREADS = 256;
+    private static final int THREADS = SharedConstant.DCT_THREADS.value();
 
     private final Primitive.BlockDct dct;
     private final Kernel kernel;

@@ -1,57 +1,93 @@
 package io.warpline.cuda.steps;
 
 import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.compile.Interpreter;
 import io.warpline.cuda.compile.KernelName;
-import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Calls {@code fft.cu}. */
 public final class FusedFftStep implements Step {
+    private static final String FILE = "signal/fft.cu";
     private static final int BYTES_PER_THREAD = 128;
     private static final int MIN_BLOCK_THREADS = 128;
+
+    /** One of the kernel's sizes. */
+    private record Row(DType dtype, int length) {
+        int threads() {
+            return length * dtype.sizeBytes() / BYTES_PER_THREAD;
+        }
+
+        int blockThreads() {
+            return Math.max(threads(), MIN_BLOCK_THREADS);
+        }
+
+        String share() {
+            return KernelName.instance("RowShare", dtype, length, length / threads());
+        }
+    }
+
+    private static final List<Row> ROWS = Stream.of(DType.COMPLEX64, DType.COMPLEX128)
+            .flatMap(dtype -> IntStream.range(0, Integer.SIZE - 1).mapToObj(power -> new Row(dtype, 1 << power)))
+            .filter(row -> Primitive.FusedFft.takes(row.length(), row.dtype()))
+            .toList();
+
+    private static final int MAX_BLOCK_THREADS =
+            ROWS.stream().mapToInt(Row::blockThreads).max().orElseThrow();
+
+    public static final KernelName STAND_IN = KernelName.of(
+                    FILE,
+                    "interpret_fft",
+                    Interpreter.ROUTINES,
+                    Interpreter.oneOf(ROWS.stream().map(Row::share).toList()),
+                    MAX_BLOCK_THREADS,
+                    MAX_BLOCK_THREADS * BYTES_PER_THREAD)
+            .with(Interpreter.DEFINITIONS);
 
     private final Primitive.FusedFft fft;
     private final long[] along;
     private final long[] rows;
-    private final int threadsPerRow;
-    private final int blockThreads;
-    private final Kernel kernel;
+    private final Row row;
+    private final TieredKernel kernel;
 
     public FusedFftStep(Primitive.FusedFft fft, KernelSource kernels) {
-        DType dtype = fft.target().dtype();
-        int length = (int) fft.along().count(1);
-        int points = BYTES_PER_THREAD / dtype.sizeBytes();
         this.fft = fft;
         this.along = KernelCall.encode(fft.along());
         this.rows = KernelCall.encode(fft.rows());
-        this.threadsPerRow = length / points;
-        this.blockThreads = Math.max(threadsPerRow, MIN_BLOCK_THREADS);
-        this.kernel = kernels.get(KernelName.of(
-                "signal/fft.cu",
+        this.row = new Row(fft.target().dtype(), (int) fft.along().count(1));
+        KernelName own = KernelName.of(
+                FILE,
                 "fft",
-                dtype,
-                length,
-                points,
-                blockThreads,
+                row.share(),
+                row.blockThreads(),
                 fft.formula().operands().size(),
-                FormulaCode.spell(fft.formula())));
+                FormulaCode.TYPE);
+        this.kernel = TieredKernel.of(
+                kernels,
+                fft.formula(),
+                List.of(fft.rows(), fft.along()),
+                own,
+                STAND_IN,
+                TieredKernel.placeOf(row, ROWS));
     }
 
     @Override
     public void enqueue(LaunchContext launch) {
         Frame frame = launch.frame();
         long count = fft.rows().count(frame.jobs());
-        launch.kernelWith(
+        KernelCall call = launch.kernelWith(
                         frame.address(fft.target()),
                         count,
                         fft.inverse() ? 1 : 0,
                         Double.doubleToRawLongBits(fft.scale()))
-                .struct(FormulaCode.bind(fft.formula(), frame))
+                .struct(TieredKernel.bind(fft.formula(), frame))
                 .struct(along)
-                .struct(rows)
-                .enqueue(kernel, count * threadsPerRow, blockThreads);
+                .struct(rows);
+        kernel.enqueue(call, count * row.threads(), row.blockThreads());
     }
 }

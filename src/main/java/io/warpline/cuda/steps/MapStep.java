@@ -1,30 +1,39 @@
 package io.warpline.cuda.steps;
 
 import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.compile.Interpreter;
 import io.warpline.cuda.compile.KernelName;
-import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
+import java.util.List;
 
 /** Calls {@code map.cu}. */
 public final class MapStep implements Step {
-    private static final int ELEMENTS_PER_THREAD = 4;
+    private static final String FILE = "elementwise/map.cu";
+
+    public static final KernelName STAND_IN = KernelName.of(
+                    FILE, "interpret_map", Interpreter.ROUTINES, Interpreter.DTYPES)
+            .with(Interpreter.DEFINITIONS);
+
+    private static final int THREADS = 256;
+    private static final int ELEMENTS_PER_THREAD = SharedConstant.MAP_ELEMENTS_PER_THREAD.value();
 
     private final Primitive.Map map;
     private final int foldedAxis;
-    private final Kernel kernel;
+    private final TieredKernel kernel;
     private final long[] walk;
 
     public MapStep(Primitive.Map map, KernelSource kernels) {
         this.map = map;
-        this.kernel = kernels.get(KernelName.of(
-                "elementwise/map.cu",
-                "map",
-                map.target().dtype(),
-                map.formula().operands().size(),
-                FormulaCode.spell(map.formula())));
+        DType dtype = map.target().dtype();
+        KernelName own =
+                KernelName.of(FILE, "map", dtype, map.formula().operands().size(), FormulaCode.TYPE);
+        this.kernel = TieredKernel.of(
+                kernels, map.formula(), List.of(map.walk()), own, STAND_IN, TieredKernel.placeOf(dtype, DType.ALL));
         this.foldedAxis = map.walk().runAxis(1);
         this.walk = KernelCall.encode(
                 map.walk(), foldedAxis, Math.ceilDiv(map.walk().length(foldedAxis, 1), ELEMENTS_PER_THREAD));
@@ -48,11 +57,11 @@ public final class MapStep implements Step {
         long threads = threads(jobs, length);
         long first = slice.from(threads);
         long end = slice.to(threads);
-        launch.kernelWith(launch.frame().address(map.target()), first, end)
+        KernelCall call = launch.kernelWith(launch.frame().address(map.target()), first, end)
                 .struct(foldedAxis, length, spacing)
-                .struct(FormulaCode.bind(map.formula(), launch.frame()))
-                .struct(walk)
-                .enqueueOver(kernel, end - first);
+                .struct(TieredKernel.bind(map.formula(), launch.frame()))
+                .struct(walk);
+        kernel.enqueue(call, end - first, THREADS);
     }
 
     /** {@code length} is that of the folded axis. */

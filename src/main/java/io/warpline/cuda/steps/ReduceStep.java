@@ -1,19 +1,22 @@
 package io.warpline.cuda.steps;
 
 import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.compile.Interpreter;
 import io.warpline.cuda.compile.KernelName;
-import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
 import io.warpline.plan.Formula;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Calls {@code reduce.cu}: one pass, or for a long reduction a pass that leaves a state for each part and further
@@ -21,10 +24,24 @@ import java.util.stream.IntStream;
  * merged or split.
  */
 public final class ReduceStep implements Step {
-    /** The largest state in {@code reducers.cuh}. */
-    static final int STATE_BYTES = 32;
+    static final int STATE_BYTES = SharedConstant.REDUCE_STATE_BYTES.value();
 
-    private static final int THREADS = 256;
+    private static final String FILE = "reduce/reduce.cu";
+
+    /** Each reducer in each dtype that it folds in. */
+    private static final List<String> REDUCERS = Stream.of(Reducer.values())
+            .flatMap(reducer -> DType.ALL.stream().map(dtype -> FormulaCode.spell(reducer, reducer.totalDtype(dtype))))
+            .distinct()
+            .toList();
+
+    public static final KernelName STAND_IN = KernelName.of(
+                    FILE, "interpret_reduce", Interpreter.ROUTINES, Interpreter.oneOf(REDUCERS), Interpreter.DTYPES)
+            .with(Interpreter.DEFINITIONS);
+
+    public static final KernelName STAND_IN_FOR_PARTS =
+            KernelName.of(FILE, "interpret_parts", Interpreter.oneOf(REDUCERS), Interpreter.DTYPES);
+
+    private static final int THREADS = SharedConstant.REDUCE_THREADS.value();
 
     /** Enough to be worth a thread. */
     private static final int MIN_ELEMENTS_PER_THREAD = 8;
@@ -79,7 +96,7 @@ public final class ReduceStep implements Step {
         }
     }
 
-    private record Pass(Cut cut, Kernel kernel) {}
+    private record Pass(Cut cut, TieredKernel kernel) {}
 
     private final Primitive.Reduce reduce;
     private final long[] keptWalk;
@@ -94,25 +111,21 @@ public final class ReduceStep implements Step {
 
         long outputs = model.target().elementCount();
         Formula formula = reduce.formula();
-        String reducer = FormulaCode.spell(reduce.reducer(), formula.root().dtype());
+        String reducer = FormulaCode.spell(reduce.reducer(), formula.dtype());
         DType target = reduce.target().dtype();
         LoopNest modelled = model.reduced();
         boolean alongRows = IntStream.range(0, modelled.operandCount())
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
         Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
+        KernelName own = KernelName.of(
+                FILE, "reduce", reducer, target, formula.operands().size(), fixedOperands(reduced), FormulaCode.TYPE);
+        long[] choices = {TieredKernel.placeOf(reducer, REDUCERS), TieredKernel.placeOf(target, DType.ALL)};
         passes.add(new Pass(
-                cut,
-                kernels.get(KernelName.of(
-                        "reduce/reduce.cu",
-                        "reduce",
-                        reducer,
-                        target,
-                        formula.operands().size(),
-                        fixedOperands(reduced),
-                        FormulaCode.spell(formula)))));
+                cut, TieredKernel.of(kernels, formula, List.of(reduce.kept(), reduced), own, STAND_IN, choices)));
         while (cut.parts() > 1) {
             cut = Cut.of(cut.parts(), outputs, true);
-            passes.add(new Pass(cut, kernels.get(KernelName.of("reduce/reduce.cu", "reduce_parts", reducer, target))));
+            KernelName later = KernelName.of(FILE, "reduce_parts", reducer, target);
+            passes.add(new Pass(cut, TieredKernel.of(kernels, later, STAND_IN_FOR_PARTS, choices)));
         }
     }
 
@@ -151,13 +164,13 @@ public final class ReduceStep implements Step {
             KernelCall call = launch.kernelWith(states, frame.address(reduce.target()))
                     .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0, skipped);
             if (pass == 0) {
-                call.struct(FormulaCode.bind(reduce.formula(), frame))
+                call.struct(TieredKernel.bind(reduce.formula(), frame))
                         .struct(keptWalk)
                         .struct(reducedWalk);
             } else {
                 call.struct(earlierStates);
             }
-            call.enqueue(passes.get(pass).kernel(), (share.to(cut.blocks(outputs)) - skipped) * THREADS, THREADS);
+            passes.get(pass).kernel().enqueue(call, (share.to(cut.blocks(outputs)) - skipped) * THREADS, THREADS);
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }

@@ -1,6 +1,8 @@
 package io.warpline.cuda.steps;
 
+import io.warpline.cuda.compile.KernelChoice;
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.library.Cufft;
 import io.warpline.work.Slice;
@@ -14,7 +16,28 @@ public interface Step {
 
     /** Where a step asks, while it is made, for the kernels that it will call. */
     interface KernelSource {
+        /** It is loaded before the step runs. */
         Kernel get(KernelName name);
+
+        /** The step may run with only one of the two loaded. */
+        default KernelChoice getEither(KernelName own, KernelName standIn) {
+            return new KernelChoice(get(own), get(standIn));
+        }
+
+        /** Adds them to a program's. */
+        static KernelSource of(KernelSet kernels) {
+            return new KernelSource() {
+                @Override
+                public Kernel get(KernelName name) {
+                    return kernels.add(name);
+                }
+
+                @Override
+                public KernelChoice getEither(KernelName own, KernelName standIn) {
+                    return kernels.add(own, standIn);
+                }
+            };
+        }
     }
 
     /** Puts the work on the launch's stream. Only some of cuSOLVER's routines wait for it. */

@@ -1,6 +1,7 @@
 package io.warpline.cuda.steps;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
@@ -12,8 +13,8 @@ import java.util.List;
 
 /** Calls {@code topk.cu}, once for each round. */
 public final class TopKStep implements Step {
-    private static final int SLOTS = 2048;
-    private static final int THREADS = 512;
+    private static final int SLOTS = SharedConstant.TOPK_SLOTS.value();
+    private static final int THREADS = SharedConstant.TOPK_THREADS.value();
 
     /** A narrower heat sorts sooner, but must drop most of its candidates to pay for the next round. */
     private static final int MIN_WIDTH_PER_WINNER = 16;

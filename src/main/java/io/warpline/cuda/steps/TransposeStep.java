@@ -1,13 +1,14 @@
 package io.warpline.cuda.steps;
 
 import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
-import io.warpline.plan.View;
+import io.warpline.plan.Term;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -16,7 +17,7 @@ import java.util.stream.IntStream;
 public final class TransposeStep implements Step {
     private static final int SMALL_TILE = 32;
     private static final int LARGE_TILE = 64;
-    private static final int THREADS = 256;
+    private static final int THREADS = SharedConstant.TRANSPOSE_THREADS.value();
 
     /** A tile of shorter sides is mostly idle, and the cache serves them well enough. */
     private static final int MIN_SIDE = 16;
@@ -45,7 +46,7 @@ public final class TransposeStep implements Step {
     public static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
         LoopNest walk = map.walk();
         int last = walk.rank() - 1;
-        if (!(map.formula().root() instanceof View source)
+        if (!(map.formula().terms().getLast() instanceof Term.Load)
                 || walk.stride(1, last) != 1
                 || Math.abs(walk.stride(0, last)) <= 1
                 || walk.length(last, 1) < MIN_SIDE) {
@@ -55,7 +56,8 @@ public final class TransposeStep implements Step {
                 .filter(axis -> walk.stride(0, axis) == 1 && walk.length(axis, 1) >= MIN_SIDE)
                 .boxed()
                 .findFirst()
-                .map(axis -> new TransposeStep(map, source.value(), axis, kernels));
+                .map(axis -> new TransposeStep(
+                        map, map.formula().operands().getFirst().value(), axis, kernels));
     }
 
     @Override

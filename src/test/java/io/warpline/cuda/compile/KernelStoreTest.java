@@ -46,6 +46,15 @@ class KernelStoreTest {
     }
 
     @Test
+    void kernelsThatDifferOnlyInTheirGeneratedCodeAreKeptApart() {
+        KernelStore store = new KernelStore(folder, "", List.of());
+        var _ = store.get(NAME.with("struct Formula {};"), () -> BINARY);
+
+        assertThat(store.find(NAME.with("struct Formula {};"))).contains(BINARY);
+        assertThat(store.find(NAME.with("struct Formula { int other; };"))).isEmpty();
+    }
+
+    @Test
     void worksWithoutAFolder() throws IOException {
         get(Files.createFile(folder.resolve("file")), "");
         assertThat(compiles).isEqualTo(1);

@@ -1,0 +1,126 @@
+package io.warpline.cuda.compile;
+
+import io.warpline.plan.Operator;
+import io.warpline.plan.Term;
+import io.warpline.tensor.DType;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The host's half of {@code interpreter.cuh}: the routines that every interpreting kernel has, and formulas as scripts that call them.
+ * A routine is a kind of term in one set of dtypes, and its code is what {@link FormulaCode} writes for such a term.
+ */
+public final class Interpreter {
+    /** The type that {@link #DEFINITIONS} defines. */
+    public static final String ROUTINES = "Routines";
+
+    /** A kernel picks among them by a dtype's place in {@link DType#ALL}. */
+    public static final String DTYPES = oneOf(DType.ALL);
+
+    private static final int MAX_LINES = SharedConstant.INTERPRETER_LINES.value();
+    private static final int MAX_SLOTS = SharedConstant.INTERPRETER_SLOTS.value();
+    private static final int MAX_ARGUMENTS = 3;
+
+    /** Each routine's number, by its code. */
+    private static final Map<String, Integer> NUMBERS = numberRoutines();
+
+    public static final String DEFINITIONS = NUMBERS.entrySet().stream()
+            .map(routine -> "        case " + routine.getValue() + ": " + routine.getKey() + "; break;\n")
+            .collect(Collectors.joining("", "struct " + ROUTINES + """
+                     {
+                        static __device__ __forceinline__ void run(Line line, Slot* slots, const Bindings& bound, const int64* offsets) {
+                            switch (line.routine) {
+                    """, "        }\n    }\n};\n"));
+
+    private Interpreter() {}
+
+    /** A list of types, of which a kernel picks one when it runs. */
+    public static String oneOf(List<?> types) {
+        return KernelName.instance("OneOf", types.toArray());
+    }
+
+    /** The fields of a {@code Script}. Empty if the formula is too large for one, or has a term that no routine computes. */
+    public static Optional<long[]> scriptOf(List<Term> terms, int operands) {
+        if (terms.size() > MAX_LINES) {
+            return Optional.empty();
+        }
+        int[] slots = slotsOf(terms);
+        ByteBuffer script = ByteBuffer.allocate((2 + terms.size()) * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        script.putLong(operands).putLong(terms.size());
+        for (int place = 0; place < terms.size(); place++) {
+            Term term = terms.get(place);
+            List<Integer> arguments = term.arguments();
+            Integer routine = NUMBERS.get(codeOf(
+                    term,
+                    arguments.stream()
+                            .map(argument -> terms.get(argument).dtype())
+                            .toList()));
+            if (routine == null || slots[place] >= MAX_SLOTS) {
+                return Optional.empty();
+            }
+            script.putShort(routine.shortValue()).put((byte) slots[place]);
+            script.put((byte) FormulaCode.operandOf(term)).put((byte) FormulaCode.constantOf(term));
+            for (int argument = 0; argument < MAX_ARGUMENTS; argument++) {
+                script.put((byte) (argument < arguments.size() ? slots[arguments.get(argument)] : 0));
+            }
+        }
+        return Optional.of(MemorySegment.ofArray(script.array()).toArray(ValueLayout.JAVA_LONG_UNALIGNED));
+    }
+
+    /** Gives each term the lowest slot that is free once it has read its arguments. Few slots keep a thread within the cache. */
+    private static int[] slotsOf(List<Term> terms) {
+        int[] lastReader = new int[terms.size()];
+        for (int place = 0; place < terms.size(); place++) {
+            for (int argument : terms.get(place).arguments()) {
+                lastReader[argument] = place;
+            }
+        }
+        int[] slots = new int[terms.size()];
+        BitSet taken = new BitSet();
+        for (int place = 0; place < terms.size(); place++) {
+            for (int argument : terms.get(place).arguments()) {
+                taken.set(slots[argument], lastReader[argument] > place);
+            }
+            slots[place] = taken.nextClearBit(0);
+            taken.set(slots[place]);
+        }
+        return slots;
+    }
+
+    private static Map<String, Integer> numberRoutines() {
+        List<String> codes = new ArrayList<>(List.of(codeOf(new Term.Position(0), List.of())));
+        for (DType dtype : DType.ALL) {
+            codes.add(codeOf(new Term.Load(dtype, 0), List.of()));
+            codes.add(codeOf(new Term.Constant(dtype, 0), List.of()));
+            codes.add(codeOf(new Term.Argument(dtype, 0, 0), List.of()));
+            codes.add(codeOf(new Term.Lookup(dtype, 0, 0, 0), List.of(DType.INT64)));
+        }
+        for (Operator operator : Operator.values()) {
+            for (Signature signature : Signature.allOf(operator)) {
+                codes.add(codeOf(new Term.Apply(signature.result(), operator, List.of()), signature.arguments()));
+            }
+        }
+        Map<String, Integer> numbers = new LinkedHashMap<>();
+        codes.forEach(code -> numbers.put(code, numbers.size()));
+        return numbers;
+    }
+
+    private static String codeOf(Term term, List<DType> arguments) {
+        List<String> slots = IntStream.range(0, arguments.size())
+                .mapToObj(place -> "slots[line.arguments[" + place + "]]."
+                        + KernelName.instance("get", arguments.get(place)) + "()")
+                .toList();
+        return "slots[line.result].set("
+                + FormulaCode.spell(term, new FormulaCode.Places("line.operand", "line.constant", slots)) + ")";
+    }
+}

@@ -1,0 +1,92 @@
+package io.warpline.cuda.compile;
+
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.plan.Exponents;
+import io.warpline.plan.Formula;
+import io.warpline.plan.ItemStatus;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** A number on which the host and the kernels must agree. The compiler gets each as a macro of the same name. */
+public enum SharedConstant {
+    WARP(KernelCall.WARP),
+    MAX_OPERANDS(Formula.MAX_OPERANDS),
+    MAX_CONSTANTS(Formula.MAX_CONSTANTS),
+    EXPONENT_OF_ZERO(Exponents.OF_ZERO),
+    EXPONENT_OF_NON_FINITE(Exponents.OF_NON_FINITE),
+
+    /** The terms of a formula that can be interpreted. With two loop nests, they must fit the 4 KiB of a kernel's parameters. */
+    INTERPRETER_LINES(128),
+    INTERPRETER_NEST_FIELDS(144),
+    /** How many may be alive at once. With over 1 KiB of local memory for a thread, the driver would stop the card to find more. */
+    INTERPRETER_SLOTS(24),
+
+    MAP_ELEMENTS_PER_THREAD(4),
+    TRANSPOSE_THREADS(256),
+    REGION_SPAN_BYTES(4096),
+
+    REDUCE_THREADS(256),
+    /** The largest state in {@code reducers.cuh}. */
+    REDUCE_STATE_BYTES(32),
+    /** A reduction passes two loop nests to its kernel. With more operands than this, those have room for fewer axes. */
+    REDUCE_OPERANDS_AT_ANY_RANK(3),
+    /** The job axis counts. */
+    REDUCE_RANK_WITH_ANY_OPERANDS(24),
+    TOPK_SLOTS(2048),
+    TOPK_THREADS(512),
+
+    DCT_SIDE(Primitive.BlockDct.SIDE),
+    DCT_THREADS(256),
+
+    /** The block size of every kernel that is built on {@code runs.cuh}. */
+    RUN_THREADS(128),
+    PRODUCT_THREADS(128),
+    PANEL_TILE(4),
+    EIGH_THREADS(256),
+    EQUILIBRATE_TILE_COLUMNS(64),
+    BALANCE_ROW_SPREAD(Exponents.Bounds.ROW_SPREAD),
+    BALANCE_MAX_SWEEPS(Exponents.Bounds.MAX_SWEEPS),
+    BALANCE_WIDE_SPREAD(Exponents.Bounds.WIDE_SPREAD),
+    BALANCE_MAX_SPREAD_GROWTH(Exponents.Bounds.MAX_SPREAD_GROWTH),
+    BALANCE_MAX_SPREAD(Exponents.Bounds.MAX_SPREAD);
+
+    private final int value;
+
+    SharedConstant(int value) {
+        this.value = value;
+    }
+
+    public int value() {
+        return value;
+    }
+
+    /** The compiler's options for these, and for the statuses, purposes and bounds that plans number. */
+    static List<String> options() {
+        Map<String, Object> macros = new LinkedHashMap<>();
+        Stream.of(values()).forEach(constant -> macros.put(constant.name(), constant.value));
+        macros.put("STATUS_OK", ItemStatus.OK);
+        Stream.of(ItemStatus.values()).forEach(status -> macros.put("STATUS_" + status.name(), status.number()));
+        Stream.of(Primitive.Equilibrate.Purpose.values())
+                .forEach(purpose -> macros.put("PURPOSE_" + purpose.name(), numberOf(purpose)));
+        macros.put("BALANCE_SETTLED", Exponents.Bounds.SETTLED);
+        for (DType dtype : List.of(DType.FLOAT32, DType.FLOAT64)) {
+            Exponents.Bounds bounds = Exponents.Bounds.of(dtype);
+            macros.put(dtype.name() + "_ORDINARY", bounds.ordinary());
+            macros.put(dtype.name() + "_CEILING", bounds.ceiling());
+            macros.put(dtype.name() + "_HIGHEST", bounds.highest());
+            macros.put(dtype.name() + "_DIGITS", bounds.digits());
+        }
+        return macros.entrySet().stream()
+                .map(macro -> "-D" + macro.getKey() + "=" + macro.getValue())
+                .toList();
+    }
+
+    /** As its macro has it. */
+    public static int numberOf(Primitive.Equilibrate.Purpose purpose) {
+        return List.of(Primitive.Equilibrate.Purpose.values()).indexOf(purpose);
+    }
+}
