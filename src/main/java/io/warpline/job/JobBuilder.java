@@ -74,6 +74,9 @@ public final class JobBuilder implements InputSink {
 
     /** Keeps these outputs, each under the name that it maps to. */
     public void keep(Map<String, String> names) {
+        if (keptNames != null) {
+            throw Problem.invalid("The option 'store' is given twice.");
+        }
         keptNames = names;
     }
 

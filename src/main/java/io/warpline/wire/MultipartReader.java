@@ -29,11 +29,17 @@ final class MultipartReader {
     private static final int MAX_HEADERS_OF_PART = 32;
     private static final int MAX_HEADER_BYTES = 8 << 10;
 
+    /** The document, the inputs, and one more, so that it is the builder that refuses an input too many. */
+    private static final int MAX_PARTS = JobBuilder.MAX_INPUTS + 2;
+
     private static final MimeConfig CONFIG = MimeConfig.custom()
             .setStrictParsing(true)
             .setMaxContentLen(-1)
             .setMaxHeaderCount(MAX_HEADERS_OF_PART)
             .setMaxHeaderLen(MAX_HEADER_BYTES)
+            .setMaxPartCount(MAX_PARTS)
+            .setMaxTotalHeaderCount(MAX_PARTS * MAX_HEADERS_OF_PART)
+            .setMaxTotalHeaderLen((long) MAX_PARTS * MAX_HEADER_BYTES)
             .setMaxLineLen(MAX_HEADER_BYTES)
             .build();
 
