@@ -98,14 +98,18 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
             south.ask(404, "POST", "/v1/jobs", calls, **headers)
             for name in ["private-tensor", "private-scratch"]:
                 south.ask(404, "POST", "/v1/ops/abs", {"x": {"tensor": name}}, **headers)
+        documents = [{"op": "abs", "inputs": {"x": {"tensor": name}}} for name in ["private-tensor", "private-scratch"]]
+        for document in [calls, *documents]:
+            north.ask(200, "POST", "/v1/plans", document)
+            south.ask(404, "POST", "/v1/plans", document)
         south.ask(404, "PUT", "/v1/pipelines/caller", calls | {"inputs": ["x"]})
         south.ask(201, "PUT", "/v1/pipelines/reader", pipeline_adding({"tensor": "private-tensor"}))
         south.ask(404, "POST", "/v1/ops/reader", {"x": 0})
         south.ask(404, "POST", "/v2/models/reader/infer", inference)
 
         # Cancelling and deleting.
-        shelved = ["/v1/tensors/private-tensor", "/v1/tensors/private-scratch", "/v1/pipelines/private-pipeline"]
-        for path in [*shelved, ended, unfinished]:
+        named = ["/v1/tensors/private-tensor", "/v1/tensors/private-scratch", "/v1/pipelines/private-pipeline"]
+        for path in [*named, ended, unfinished]:
             south.ask(404, "GET", path)
             south.ask(404, "DELETE", path)
 
@@ -117,7 +121,7 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         for tenant, value in [(south, 1), (north, SECRET)]:
             for name in ["private-tensor", "private-scratch"]:
                 assert tenant.run("/v1/ops/private-pipeline", {"x": {"tensor": name}}) == [2 * value]
-        for path in shelved:
+        for path in named:
             south.ask(204, "DELETE", path)
             north.ask(200, "GET", path)
         assert north.ask(200, "GET", ended + "/result")["outputs"]["result"]["data"] == [SECRET]
