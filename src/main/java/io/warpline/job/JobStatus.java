@@ -3,7 +3,6 @@ package io.warpline.job;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import java.time.Instant;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,11 +29,7 @@ public record JobStatus(
 
         /** Throws a {@link Problem} if there is none. */
         public static State named(String label) {
-            return values()[
-                    Names.indexOf(
-                            "state",
-                            label,
-                            Stream.of(values()).map(State::label).toList())];
+            return Names.match("state", label, State.class);
         }
 
         public String label() {

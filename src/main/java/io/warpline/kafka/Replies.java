@@ -120,7 +120,7 @@ final class Replies implements JobsTopic.Answerer {
     }
 
     private boolean sendToResults(byte @Nullable [] key, Reply reply, List<Header> headers) {
-        return sender.insist(new ProducerRecord<>(options.resultsTopic(), null, key, reply.value(), headers));
+        return sender.sendRetrying(new ProducerRecord<>(options.resultsTopic(), null, key, reply.value(), headers));
     }
 
     /** The client has the problem already, so a topic that refuses the copy must not hold up other jobs. */

@@ -3,6 +3,7 @@ package io.warpline.problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** Matches the names that clients send, in any letter case, and refuses an unknown one with what may have been meant. */
 public final class Names {
@@ -29,7 +30,19 @@ public final class Names {
         return known.get(indexOf(kind, given, known));
     }
 
-    /** The same for names that users choose, whose letter case counts. */
+    /** The constant that {@code given} names. */
+    public static <E extends Enum<E>> E match(String kind, String given, Class<E> type) {
+        E[] constants = type.getEnumConstants();
+        return constants[
+                indexOf(
+                        kind,
+                        given,
+                        Stream.of(constants)
+                                .map(constant -> lower(constant.name()))
+                                .toList())];
+    }
+
+    /** As {@link #match}, for names that users choose, whose letter case counts. */
     public static String matchExactly(String kind, String given, List<String> known) {
         if (!known.contains(given)) {
             throw unknown(Code.INVALID_ARGUMENT, kind, given, known);

@@ -185,7 +185,7 @@ public final class JobRecords {
 
     /** Cancels a job that has not ended, or forgets one that has. Returns the job as it was. */
     public Optional<JobRecord> remove(String tenant, String id) {
-        return database.relieve(sql -> {
+        return database.writeDeleting(sql -> {
             Optional<JobRecord> found = select(sql, STATUS + "id = ? AND tenant = ? FOR UPDATE", id, tenant)
                     .findOne();
             found.ifPresent(job -> {

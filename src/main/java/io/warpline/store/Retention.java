@@ -94,7 +94,7 @@ final class Retention {
     void expire() {
         boolean mayHaveMore = true;
         while (mayHaveMore) {
-            mayHaveMore = database.relieve(this::expireSome);
+            mayHaveMore = database.writeDeleting(this::expireSome);
         }
     }
 

@@ -174,11 +174,11 @@ public final class Versions {
     }
 
     public void deleteTensor(String tenant, String name, Guard guard) {
-        database.relieve(sql -> retire(sql, TENSOR, tenant, name, guard));
+        database.writeDeleting(sql -> retire(sql, TENSOR, tenant, name, guard));
     }
 
     public void deletePipeline(String tenant, String name, PipelineGuard guard) {
-        database.relieve(sql -> retire(sql, PIPELINE, tenant, name, guard.in(sql, tenant)));
+        database.writeDeleting(sql -> retire(sql, PIPELINE, tenant, name, guard.in(sql, tenant)));
     }
 
     /** Which of these have not been swept. */
@@ -194,7 +194,7 @@ public final class Versions {
     /** Makes litter of the retired versions that no job holds. */
     void sweep() {
         long before = clock.millis() - (database.isShared() ? SHARED_GRACE.toMillis() : 0);
-        database.relieve(sql -> Payloads.drop(
+        database.writeDeleting(sql -> Payloads.drop(
                 sql,
                 sql
                         .createQuery("""

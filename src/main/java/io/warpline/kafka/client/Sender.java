@@ -55,7 +55,7 @@ public final class Sender {
     private final Cluster cluster;
     private final BooleanSupplier isEnding;
 
-    /** Of the topic that is insisted on. One partition may fail while others work, so it lasts while any record is failing. */
+    /** Of the topic that {@link #sendRetrying} writes to. One partition may fail while others work, so it lasts while any record is failing. */
     private final Outage outage;
 
     private final AtomicInteger failingRecords = new AtomicInteger();
@@ -72,7 +72,7 @@ public final class Sender {
     }
 
     /** Waits even for a topic that refuses, and reports that as an outage. Returns false if it takes only other records. */
-    public boolean insist(ProducerRecord<byte[], byte[]> record) {
+    public boolean sendRetrying(ProducerRecord<byte[], byte[]> record) {
         ProducerKind kind = kindFor(record);
         Verdict verdict = send(record, kind, Patience.ONE_TRY);
         if (verdict instanceof TopicRefused) {

@@ -10,7 +10,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The books of one partition, from when this consumer knows where to begin until it is taken away. It has no thread and does no I/O.
+ * What is known of one partition, from when this consumer knows where to begin until it is taken away. It has no thread and does no I/O.
  *
  * <pre>
  *   answered │ in flight, some answered │ waiting │ not fetched
@@ -70,7 +70,7 @@ final class PartitionState {
     }
 
     /**
-     * Books what a poll brought.
+     * Notes what a poll brought.
      *
      * @param position where the next poll begins, which may be past aborted records and the markers of transactions
      */

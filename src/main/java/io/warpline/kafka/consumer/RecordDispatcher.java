@@ -68,7 +68,7 @@ final class RecordDispatcher {
         long offset = record.offset();
         if (state.isSuspect(offset)) {
             runAlone(fetched, record);
-        } else if (persevere(
+        } else if (retryUntil(
                 state, () -> state.covers(offset) || (poller.committer.commit() && state.covers(offset)))) {
             places.acquireUninterruptibly();
             Thread.startVirtualThread(() -> answer(fetched, record, BackgroundJob::run));
@@ -85,7 +85,7 @@ final class RecordDispatcher {
         throttle.halt(true);
         // The place comes first, since the jobs that hold the others cannot end during a turn.
         places.acquireUninterruptibly();
-        if (persevere(state, () -> {
+        if (retryUntil(state, () -> {
             turn.set(state.frontier() == offset ? takeTurn(state) : null);
             return turn.get() != null;
         })) {
@@ -151,7 +151,7 @@ final class RecordDispatcher {
     }
 
     /** Tries until the step succeeds. Returns false once the partition's records are no longer to be started here. */
-    private boolean persevere(PartitionState state, BooleanSupplier step) {
+    private boolean retryUntil(PartitionState state, BooleanSupplier step) {
         for (Backoff backoff = new Backoff(); !poller.isOver() && !state.hasEnded(); backoff.pause()) {
             if (jobs.isEnding()) {
                 throttle.halt(true);

@@ -63,7 +63,7 @@ public final class DeadLetters {
 
     /** Partition by partition, the oldest first. Empty if the topic does not exist. */
     public Optional<Page> list(Set<String> codes, Set<LetterState> states, LetterId from, int limit) {
-        return visit(topic -> pageOf(topic, codes, states, from, limit));
+        return withTopic(topic -> pageOf(topic, codes, states, from, limit));
     }
 
     /** Replays these letters. Those that have been replayed are skipped, unless {@code again}. */
@@ -119,7 +119,7 @@ public final class DeadLetters {
             throw Problem.of(Code.CONFLICT, "Another replay is under way. Try again when it has ended.");
         }
         try {
-            return visit(topic -> {
+            return withTopic(topic -> {
                         Replay replay = new Replay(topic, sender, jobsTopic, new JobIds(cluster, jobsTopic));
                         try {
                             // Without leave to keep the log, each request would send the same letters again.
@@ -138,7 +138,7 @@ public final class DeadLetters {
         }
     }
 
-    private <T> Optional<T> visit(Function<LetterTopic, T> work) {
+    private <T> Optional<T> withTopic(Function<LetterTopic, T> work) {
         if (!requests.tryAcquire()) {
             throw Problem.of(
                     Code.OVERLOADED, "%d requests are reading the dead letters. Try again shortly.", MAX_REQUESTS);

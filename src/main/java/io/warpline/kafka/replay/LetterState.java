@@ -1,7 +1,6 @@
 package io.warpline.kafka.replay;
 
 import io.warpline.problem.Names;
-import java.util.stream.Stream;
 
 /** Whether a dead letter has been sent to the jobs topic again. */
 public enum LetterState {
@@ -11,11 +10,7 @@ public enum LetterState {
     INCOMPLETE;
 
     public static LetterState named(String label) {
-        return values()[
-                Names.indexOf(
-                        "state",
-                        label,
-                        Stream.of(values()).map(LetterState::label).toList())];
+        return Names.match("state", label, LetterState.class);
     }
 
     public String label() {

@@ -63,7 +63,7 @@ public final class BackgroundJob implements AutoCloseable {
     private final Origin origin;
 
     private @Nullable Reservation reservation;
-    private ByteSemaphore.@Nullable Share share;
+    private ByteSemaphore.@Nullable Permit permit;
     private JobOptions options = JobOptions.DEFAULT;
     private volatile boolean cancelled;
 
@@ -80,7 +80,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     /** Runs it among other jobs. */
     public End run() {
-        return persist(() -> source.lifecycle().isolation().runShared(this::attempt));
+        return retryToEnd(() -> source.lifecycle().isolation().runShared(this::attempt));
     }
 
     /** Runs a suspect, or fails it if it has been alone at too many {@code crashes}. It closes the turn. */
@@ -89,7 +89,7 @@ public final class BackgroundJob implements AutoCloseable {
             tracker.accept();
         }
         try (turn) {
-            return persist(() -> {
+            return retryToEnd(() -> {
                 turn.begin(crashes);
                 return attempt();
             });
@@ -98,7 +98,7 @@ public final class BackgroundJob implements AutoCloseable {
 
     /** Stores a result that cannot be delivered, as an asynchronous job's. Empty if the service stops before the store is back. */
     public Optional<JobStatus> keep(String storedId, Succeeded end) {
-        return insist(() -> source.records()
+        return retry(() -> source.records()
                 .addEnded(
                         storedId,
                         tenant,
@@ -134,7 +134,7 @@ public final class BackgroundJob implements AutoCloseable {
     }
 
     /** Tries the work until no retryable condition stops it. Empty if the job is given up first. */
-    <T> Optional<T> insist(Supplier<T> work) {
+    <T> Optional<T> retry(Supplier<T> work) {
         Backoff backoff = new Backoff();
         while (true) {
             try {
@@ -173,9 +173,9 @@ public final class BackgroundJob implements AutoCloseable {
         return problem.code().isRetryable() || problem.code() == Code.INSUFFICIENT_STORAGE;
     }
 
-    private End persist(Supplier<End> attempt) {
+    private End retryToEnd(Supplier<End> attempt) {
         try {
-            return insist(attempt).orElseGet(Abandoned::new);
+            return retry(attempt).orElseGet(Abandoned::new);
         } catch (Problem problem) {
             return new Failed(problem);
         }
@@ -198,7 +198,7 @@ public final class BackgroundJob implements AutoCloseable {
             Format format = resolved.replyFormat(body);
             PlannedJob job = source.admission().planBackground(resolved, body, scope, tracker, memory);
             options = job.options();
-            awaitShare(job);
+            awaitPermit(job);
             return new Succeeded(job.answer(tracker.id(), complete(job), List.of()), format);
         } catch (CancellationException e) {
             return new Abandoned();
@@ -209,9 +209,9 @@ public final class BackgroundJob implements AutoCloseable {
     }
 
     /** Throws a {@link Problem} if the job's timeout passes first. */
-    private void awaitShare(PlannedJob job) {
-        share = source.semaphore().ask(tenant, job.sizeBytes());
-        CompletableFuture<Boolean> granted = share.granted;
+    private void awaitPermit(PlannedJob job) {
+        permit = source.semaphore().acquire(tenant, job.sizeBytes());
+        CompletableFuture<Boolean> granted = permit.granted;
         while (!granted.isDone()) {
             CompletableFuture<Boolean> wait = granted.copy();
             options.after(waited()).timeout().ifPresent(left -> {
@@ -241,9 +241,9 @@ public final class BackgroundJob implements AutoCloseable {
             reservation.close();
             reservation = null;
         }
-        if (share != null) {
-            share.close();
-            share = null;
+        if (permit != null) {
+            permit.close();
+            permit = null;
         }
     }
 

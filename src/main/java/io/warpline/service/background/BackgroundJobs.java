@@ -26,14 +26,14 @@ public final class BackgroundJobs implements AutoCloseable {
     private static final Duration LAST_DELIVERIES = Duration.ofSeconds(2);
 
     /** What the jobs of one source may have in flight. */
-    record Share(int maxJobs, long maxBytes) {}
+    record Capacity(int maxJobs, long maxBytes) {}
 
     private final JobRecords records;
     private final Admission admission;
     private final Lifecycle lifecycle;
     private final Registries registries;
     private final JobTrackers trackers;
-    private final Share share;
+    private final Capacity capacity;
     private final JobWaits waits = new JobWaits();
     private final JobRunner runner;
     private final AsyncIntake intake;
@@ -54,8 +54,8 @@ public final class BackgroundJobs implements AutoCloseable {
         this.lifecycle = lifecycle;
         this.registries = registries;
         this.trackers = trackers;
-        this.share = new Share((int) Math.max(1, memory.maxJobs() / SHARE), memory.limitBytes() / SHARE);
-        this.runner = new JobRunner(store, registries, trackers, waits, newSource(share.maxBytes()), share);
+        this.capacity = new Capacity((int) Math.max(1, memory.maxJobs() / SHARE), memory.limitBytes() / SHARE);
+        this.runner = new JobRunner(store, registries, trackers, waits, newSource(capacity.maxBytes()), capacity);
         this.intake = new AsyncIntake(store, admission, registries, trackers, runner);
         this.maintenance = new StoreMaintenance(store, registries, waits, lease);
     }
@@ -84,7 +84,7 @@ public final class BackgroundJobs implements AutoCloseable {
     public StreamedJobs stream(String tenant, long limitBytes, Consumer<Duration> stop) {
         streams.add(stop);
         return new StreamedJobs(
-                newSource(Math.min(limitBytes, share.maxBytes())), registries, trackers, tenant, share.maxJobs());
+                newSource(Math.min(limitBytes, capacity.maxBytes())), registries, trackers, tenant, capacity.maxJobs());
     }
 
     /** As of a second ago. */

@@ -28,7 +28,7 @@ final class ByteSemaphore {
     private static final int RESERVE_SHARE = 4;
 
     /** One job's place in the queue, and then its bytes. Closing it gives up either. */
-    final class Share implements AutoCloseable {
+    final class Permit implements AutoCloseable {
         /** Completes when the job may go on. */
         final CompletableFuture<Boolean> granted = new CompletableFuture<>();
 
@@ -37,7 +37,7 @@ final class ByteSemaphore {
         private boolean hasQueued;
         private boolean isFromReserve;
 
-        private Share(Account account, long sizeBytes) {
+        private Permit(Account account, long sizeBytes) {
             this.account = account;
             this.sizeBytes = sizeBytes;
         }
@@ -58,7 +58,7 @@ final class ByteSemaphore {
     }
 
     private static final class Account {
-        final SequencedSet<Share> waiting = new LinkedHashSet<>();
+        final SequencedSet<Permit> waiting = new LinkedHashSet<>();
         final AtomicLong heldBytes = new AtomicLong();
 
         /** When it last got room from the queue, so that tenants that hold the same take turns. */
@@ -69,7 +69,7 @@ final class ByteSemaphore {
 
     private final AtomicLong usedBytes = new AtomicLong();
 
-    /** An account lives as long as one of its shares. */
+    /** An account lives as long as one of its permits. */
     private final LoadingCache<String, Account> accounts =
             Caffeine.newBuilder().weakValues().build(_ -> new Account());
 
@@ -89,45 +89,45 @@ final class ByteSemaphore {
     }
 
     /** A very large job counts as three quarters of the limit, so that it runs beside small ones but no other such. */
-    Share ask(String tenant, long sizeBytes) {
-        Share share = new Share(accounts.get(tenant), Math.clamp(sizeBytes, 1, limitBytes - limitBytes / 4));
-        if (!hasWaiters && take(share)) {
-            share.account.heldBytes.addAndGet(share.sizeBytes);
-            share.granted.complete(true);
+    Permit acquire(String tenant, long sizeBytes) {
+        Permit permit = new Permit(accounts.get(tenant), Math.clamp(sizeBytes, 1, limitBytes - limitBytes / 4));
+        if (!hasWaiters && take(permit)) {
+            permit.account.heldBytes.addAndGet(permit.sizeBytes);
+            permit.granted.complete(true);
         } else {
-            announce(enqueue(share));
+            announce(enqueue(permit));
         }
-        return share;
+        return permit;
     }
 
-    private boolean take(Share share) {
+    private boolean take(Permit permit) {
         long before =
-                usedBytes.getAndUpdate(used -> used + share.sizeBytes <= limitBytes ? used + share.sizeBytes : used);
-        return before + share.sizeBytes <= limitBytes;
+                usedBytes.getAndUpdate(used -> used + permit.sizeBytes <= limitBytes ? used + permit.sizeBytes : used);
+        return before + permit.sizeBytes <= limitBytes;
     }
 
-    private synchronized List<Share> enqueue(Share share) {
-        share.hasQueued = true;
-        share.account.waiting.add(share);
-        waiters.add(share.account);
+    private synchronized List<Permit> enqueue(Permit permit) {
+        permit.hasQueued = true;
+        permit.account.waiting.add(permit);
+        waiters.add(permit.account);
         hasWaiters = true;
         return grant();
     }
 
-    private synchronized List<Share> giveBack(Share share) {
-        if (!share.account.waiting.remove(share)) {
-            share.account.heldBytes.addAndGet(-share.sizeBytes);
-            if (share.isFromReserve) {
-                usedReserveBytes -= share.sizeBytes;
+    private synchronized List<Permit> giveBack(Permit permit) {
+        if (!permit.account.waiting.remove(permit)) {
+            permit.account.heldBytes.addAndGet(-permit.sizeBytes);
+            if (permit.isFromReserve) {
+                usedReserveBytes -= permit.sizeBytes;
             } else {
-                usedBytes.addAndGet(-share.sizeBytes);
+                usedBytes.addAndGet(-permit.sizeBytes);
             }
         }
         return grant();
     }
 
-    private synchronized List<Share> grant() {
-        List<Share> granted = new ArrayList<>();
+    private synchronized List<Permit> grant() {
+        List<Permit> granted = new ArrayList<>();
         for (Account next = next(); next != null && take(next.waiting.getFirst()); next = next()) {
             granted.add(admitFirst(next));
         }
@@ -138,10 +138,10 @@ final class ByteSemaphore {
                             <= Math.min(
                                     reserveBytes - usedReserveBytes,
                                     reserveBytes / RESERVE_SHARE - account.heldBytes.get())) {
-                Share share = admitFirst(account);
-                share.isFromReserve = true;
-                usedReserveBytes += share.sizeBytes;
-                granted.add(share);
+                Permit permit = admitFirst(account);
+                permit.isFromReserve = true;
+                usedReserveBytes += permit.sizeBytes;
+                granted.add(permit);
             }
         }
         waiters.removeIf(account -> account.waiting.isEmpty());
@@ -159,14 +159,14 @@ final class ByteSemaphore {
     }
 
     @GuardedBy("this")
-    private Share admitFirst(Account account) {
-        Share share = account.waiting.removeFirst();
+    private Permit admitFirst(Account account) {
+        Permit permit = account.waiting.removeFirst();
         account.turn = ++turns;
-        account.heldBytes.addAndGet(share.sizeBytes);
-        return share;
+        account.heldBytes.addAndGet(permit.sizeBytes);
+        return permit;
     }
 
-    private static void announce(List<Share> shares) {
-        shares.forEach(share -> share.granted.complete(true));
+    private static void announce(List<Permit> permits) {
+        permits.forEach(permit -> permit.granted.complete(true));
     }
 }

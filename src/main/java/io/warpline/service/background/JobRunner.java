@@ -52,7 +52,7 @@ final class JobRunner {
     private final JobTrackers trackers;
     private final JobWaits waits;
     private final Lifecycle lifecycle;
-    private final BackgroundJobs.Share share;
+    private final BackgroundJobs.Capacity capacity;
     private final JobQueue queue;
     private final SourceContext source;
     private final Map<String, BackgroundJob> running = new ConcurrentHashMap<>();
@@ -76,7 +76,7 @@ final class JobRunner {
             JobTrackers trackers,
             JobWaits waits,
             SourceContext source,
-            BackgroundJobs.Share share) {
+            BackgroundJobs.Capacity capacity) {
         this.store = store;
         this.queue = store.queue();
         this.registries = registries;
@@ -84,7 +84,7 @@ final class JobRunner {
         this.waits = waits;
         this.source = source;
         this.lifecycle = source.lifecycle();
-        this.share = share;
+        this.capacity = capacity;
     }
 
     void start() {
@@ -161,9 +161,9 @@ final class JobRunner {
 
     private boolean startJobs() {
         int room = window() - running.size();
-        long roomBytes = share.maxBytes() - runningBytes.get();
+        long roomBytes = capacity.maxBytes() - runningBytes.get();
         if (room <= 0 || roomBytes <= 0) {
-            return startNewcomers(room + MIN_JOBS, roomBytes + share.maxBytes() / NEWCOMER_SHARE);
+            return startNewcomers(room + MIN_JOBS, roomBytes + capacity.maxBytes() / NEWCOMER_SHARE);
         }
         if (!mayHaveJobs) {
             return false;
@@ -218,7 +218,7 @@ final class JobRunner {
                 running.put(claim.id(), job);
                 tracker.tenant().claims().incrementAndGet();
                 runningBytes.addAndGet(claim.body().sizeBytes());
-                Thread.startVirtualThread(() -> see(claim, job, () -> run.apply(job, claim)));
+                Thread.startVirtualThread(() -> runToEnd(claim, job, () -> run.apply(job, claim)));
             }
             return !claimed.isEmpty();
         } finally {
@@ -226,8 +226,8 @@ final class JobRunner {
         }
     }
 
-    /** Sees a job to its end. One that is left without an outcome is given back by the next review. */
-    private void see(Claim claim, BackgroundJob job, Supplier<BackgroundJob.End> run) {
+    /** Runs a job, and stores its outcome. One that is left without an outcome is given back by the next review. */
+    private void runToEnd(Claim claim, BackgroundJob job, Supplier<BackgroundJob.End> run) {
         try (job) {
             BackgroundJob.End end = run.get();
             try {
@@ -256,7 +256,7 @@ final class JobRunner {
             case BackgroundJob.Failed(Problem problem) -> () -> queue.finish(claim, Outcome.of(problem), List.of());
             case BackgroundJob.Abandoned() -> () -> false;
         };
-        if (job.insist(commit).orElse(false)) {
+        if (job.retry(commit).orElse(false)) {
             job.count(end);
             waits.ended(claim.id());
         }
@@ -269,7 +269,7 @@ final class JobRunner {
             finishedBefore = ageNanos > 2 * PACE_PERIOD.toNanos() ? 0 : count;
             paceBeganNanos += ageNanos;
         }
-        return Math.min(MIN_JOBS + finishedBefore + finished.get(), Math.min(MAX_JOBS, share.maxJobs()));
+        return Math.min(MIN_JOBS + finishedBefore + finished.get(), Math.min(MAX_JOBS, capacity.maxJobs()));
     }
 
     private record Stored(JobQueue queue, Registries registries, Claim claim) implements BackgroundJob.Origin {

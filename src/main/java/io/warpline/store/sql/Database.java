@@ -101,7 +101,7 @@ public final class Database implements AutoCloseable {
     }
 
     /** The same for work that deletes, which must succeed on a full disk too. */
-    public <T> T relieve(Work<T> work) {
+    public <T> T writeDeleting(Work<T> work) {
         try {
             return write(work);
         } catch (Problem problem) {

@@ -43,9 +43,9 @@ class SenderTest {
     @Test
     void anOutageLastsWhileAnyResultIsFailing() {
         CompletableFuture<Boolean> unlucky =
-                CompletableFuture.supplyAsync(() -> sender.insist(UNLUCKY), Thread::startVirtualThread);
+                CompletableFuture.supplyAsync(() -> sender.sendRetrying(UNLUCKY), Thread::startVirtualThread);
         await().until(() -> outage.cause() != null);
-        assertThat(sender.insist(LUCKY)).isTrue();
+        assertThat(sender.sendRetrying(LUCKY)).isTrue();
         assertThat(outage.cause()).contains("Too few replicas");
         isMended = true;
         assertThat(unlucky.join()).isTrue();

@@ -25,8 +25,8 @@ class ByteSemaphoreTest {
                 .<Callable<Integer>>map(tenant -> () -> {
                     int most = 0;
                     for (int job = 0; job < 1000; job++) {
-                        try (ByteSemaphore.Share share = shared.ask(tenant, 400)) {
-                            share.granted.get(Server.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+                        try (ByteSemaphore.Permit permit = shared.acquire(tenant, 400)) {
+                            permit.granted.get(Server.PATIENCE.toSeconds(), TimeUnit.SECONDS);
                             most = Math.max(most, holders.incrementAndGet());
                             LockSupport.parkNanos(1);
                             holders.decrementAndGet();
@@ -39,21 +39,22 @@ class ByteSemaphoreTest {
             assertThat(threads.stream().map(pool::submit).toList())
                     .allSatisfy(most -> assertThat(most.get()).isBetween(1, 2));
         }
-        assertThat(List.of(shared.ask("a", 500), shared.ask("b", 500))).allMatch(share -> share.granted.isDone());
+        assertThat(List.of(shared.acquire("a", 500), shared.acquire("b", 500)))
+                .allMatch(permit -> permit.granted.isDone());
     }
 
     @Test
     void aTinyJobDoesNotWaitBehindAnotherTenantsBacklog() {
-        List<ByteSemaphore.Share> backlog = ask("heavy", 800, 10);
+        List<ByteSemaphore.Permit> backlog = acquire("heavy", 800, 10);
 
         assertThat(granted(backlog)).isEqualTo(2);
-        assertThat(semaphore.ask("light", 1).granted).isDone();
+        assertThat(semaphore.acquire("light", 1).granted).isDone();
     }
 
     @Test
     void roomGoesToTheTenantThatHoldsLeast() {
-        List<ByteSemaphore.Share> backlog = ask("early", 800, 10);
-        List<ByteSemaphore.Share> later = ask("late", 800, 2);
+        List<ByteSemaphore.Permit> backlog = acquire("early", 800, 10);
+        List<ByteSemaphore.Permit> later = acquire("late", 800, 2);
 
         backlog.get(0).close();
         assertThat(List.of(granted(backlog), granted(later))).containsExactly(2L, 1L);
@@ -63,11 +64,11 @@ class ByteSemaphoreTest {
 
     @Test
     void aLargeJobIsNotOvertakenForEver() {
-        List<ByteSemaphore.Share> running = ask("busy", 400, 4);
-        ByteSemaphore.Share large = semaphore.ask("patient", 5000);
-        List<ByteSemaphore.Share> following = ask("busy", 400, 4);
+        List<ByteSemaphore.Permit> running = acquire("busy", 400, 4);
+        ByteSemaphore.Permit large = semaphore.acquire("patient", 5000);
+        List<ByteSemaphore.Permit> following = acquire("busy", 400, 4);
 
-        running.subList(0, 3).forEach(ByteSemaphore.Share::close);
+        running.subList(0, 3).forEach(ByteSemaphore.Permit::close);
 
         assertThat(large.granted).isDone();
         assertThat(granted(following)).isZero();
@@ -75,9 +76,9 @@ class ByteSemaphoreTest {
 
     @Test
     void aJobThatLeavesTheQueueHoldsUpNoOther() {
-        ask("tenant", 1000, 1);
-        ByteSemaphore.Share leaving = semaphore.ask("tenant", 1000);
-        ByteSemaphore.Share behind = semaphore.ask("tenant", 500);
+        acquire("tenant", 1000, 1);
+        ByteSemaphore.Permit leaving = semaphore.acquire("tenant", 1000);
+        ByteSemaphore.Permit behind = semaphore.acquire("tenant", 500);
         assertThat(behind.granted).isNotDone();
 
         leaving.close();
@@ -87,21 +88,21 @@ class ByteSemaphoreTest {
 
     @Test
     void theReserveHasALimitToo() {
-        ask("heavy", 800, 3);
+        acquire("heavy", 800, 3);
 
         assertThat(granted(Stream.of("a", "b", "c", "d", "e")
-                        .map(tenant -> semaphore.ask(tenant, 100))
+                        .map(tenant -> semaphore.acquire(tenant, 100))
                         .toList()))
                 .isEqualTo(4);
     }
 
-    private List<ByteSemaphore.Share> ask(String tenant, long sizeBytes, int jobs) {
-        return Stream.generate(() -> semaphore.ask(tenant, sizeBytes))
+    private List<ByteSemaphore.Permit> acquire(String tenant, long sizeBytes, int jobs) {
+        return Stream.generate(() -> semaphore.acquire(tenant, sizeBytes))
                 .limit(jobs)
                 .toList();
     }
 
-    private static long granted(List<ByteSemaphore.Share> shares) {
-        return shares.stream().filter(share -> share.granted.isDone()).count();
+    private static long granted(List<ByteSemaphore.Permit> permits) {
+        return permits.stream().filter(permit -> permit.granted.isDone()).count();
     }
 }
