@@ -1,5 +1,6 @@
 package io.warpline.cpu;
 
+import io.warpline.cpu.linalg.DirectSolves;
 import io.warpline.cpu.linalg.OpenBlas;
 import io.warpline.cpu.runtime.Cores;
 import io.warpline.device.Backend;
@@ -12,6 +13,7 @@ import io.warpline.device.SystemMemory;
 import io.warpline.ops.Capabilities;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The CPU, as one device or several. */
@@ -54,7 +56,9 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Capabilities capabilities() {
-        return Capabilities.of(Capabilities.Trait.FACTORISES_IN_DOUBLE);
+        return new Capabilities(
+                (task, _, rows, columns) -> DirectSolves.takes(task, rows, columns),
+                Set.of(Capabilities.Trait.FACTORISES_IN_DOUBLE));
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.warpline.cpu;
 import io.warpline.cpu.CpuStep.Generated;
 import io.warpline.cpu.CpuStep.Looped;
 import io.warpline.cpu.CpuStep.Tiled;
+import io.warpline.cpu.linalg.DirectSolves;
 import io.warpline.cpu.linalg.Factorisations;
 import io.warpline.cpu.linalg.OpenBlas;
 import io.warpline.cpu.linalg.Products;
@@ -55,6 +56,11 @@ final class CpuSteps {
                 Factorisations each = new Factorisations(primitive, model, blas, nanos);
                 yield new Looped(each::over, each.matrices());
             }
+            case Primitive.Direct solve
+            when solve.task() == Primitive.Direct.Task.SOLVE ->
+                new Looped(
+                        (frame, cores) -> DirectSolves.over(solve, frame, cores),
+                        solve.statuses().elementCount());
             case Primitive.Direct _, Primitive.FusedFft _, Primitive.BlockDct _ ->
                 throw new IllegalArgumentException("The CPU does not offer " + primitive);
         };

@@ -29,6 +29,7 @@ record Speeds(
      * @param doubles an operation in double precision
      * @param halves one in a product of float16 or TF32
      * @param function such as the exponential
+     * @param scalar an operation in a loop that is no formula, such as a transform or a histogram
      * @param ranking an element of {@code top_k}
      * @param eigh against an elimination of the same matrix, as are {@code svd} and {@code eig}
      * @param matrixNanos the call that each matrix takes
@@ -37,6 +38,7 @@ record Speeds(
             double doubles,
             double halves,
             double function,
+            double scalar,
             double ranking,
             double eigh,
             double svd,
@@ -51,17 +53,17 @@ record Speeds(
                 25_000 * size,
                 50_000 * size,
                 new Factoring(2500 * size, 20 * size, 40_000 * size),
-                new Weights(hasFastDoubles ? 1.5 : 16, 0.15, 20, 1000, 20, 150, 500, 0));
+                new Weights(hasFastDoubles ? 1.5 : 16, 0.15, 20, 1, 1000, 20, 150, 500, 0));
     }
 
-    /** Only OpenBLAS uses more than one core for a job. */
+    /** A few cores use up the memory's bandwidth. Only formulas and products are vectorised. */
     static Speeds ofCpu(int cores) {
         return new Speeds(
                 5,
-                10,
-                0.4,
+                10.0 * Math.min(cores, 4),
+                10.0 * cores,
                 50.0 * cores,
-                new Factoring(2, 0.15, 50.0 * cores),
-                new Weights(1.5, 1, 6, 10, 8, 20, 50, 500));
+                new Factoring(1.5 * cores, 0.15, 50.0 * cores),
+                new Weights(1.5, 1, 32, 6, 100, 8, 20, 50, 200.0 / cores));
     }
 }

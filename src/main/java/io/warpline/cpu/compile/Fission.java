@@ -88,7 +88,8 @@ final class Fission {
         if (!loop.isEmpty()) {
             stages.add(stageOf(loop));
         }
-        return new Kernel(inputs, types, stages, results.stream().map(this::registerOf).toList());
+        return new Kernel(
+                inputs, types, stages, results.stream().map(this::registerOf).toList());
     }
 
     private boolean fits(List<Integer> loop) {
@@ -105,9 +106,7 @@ final class Fission {
             return operations <= MAX_SCALAR_OPERATIONS;
         }
         long accesses = writesOf(loop).size()
-                + readsOf(loop).stream()
-                        .filter(read -> !isUniformInput(read))
-                        .count();
+                + readsOf(loop).stream().filter(read -> !isUniformInput(read)).count();
         return operations + OPERATIONS_PER_ACCESS * accesses <= MAX_VECTOR_OPERATIONS;
     }
 
@@ -147,7 +146,9 @@ final class Fission {
     }
 
     private List<Integer> writesOf(List<Integer> loop) {
-        return loop.stream().filter(scalar -> lastReader[scalar] > loop.getLast()).toList();
+        return loop.stream()
+                .filter(scalar -> lastReader[scalar] > loop.getLast())
+                .toList();
     }
 
     private void assignRegister(int scalar) {

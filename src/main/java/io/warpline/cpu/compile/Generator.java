@@ -65,12 +65,18 @@ final class Generator {
 
     private static GeneratedLoop load(LoopCode loop) {
         byte[] bytes = ClassFile.of()
-                .build(NAME, type -> type.withFlags(ACC_FINAL)
-                        .withInterfaceSymbols(describe(GeneratedLoop.class))
-                        .withMethodBody(INIT_NAME, MTD_void, ACC_PUBLIC, code -> code.aload(0)
-                                .invokespecial(CD_Object, INIT_NAME, MTD_void)
-                                .return_())
-                        .withMethodBody("run", RUN, ACC_PUBLIC, code -> new Generator(loop, code).write()));
+                .build(
+                        NAME,
+                        type -> type.withFlags(ACC_FINAL)
+                                .withInterfaceSymbols(describe(GeneratedLoop.class))
+                                .withMethodBody(
+                                        INIT_NAME,
+                                        MTD_void,
+                                        ACC_PUBLIC,
+                                        code -> code.aload(0)
+                                                .invokespecial(CD_Object, INIT_NAME, MTD_void)
+                                                .return_())
+                                .withMethodBody("run", RUN, ACC_PUBLIC, code -> new Generator(loop, code).write()));
         try {
             return MethodHandles.lookup()
                     .defineHiddenClass(bytes, true)
@@ -86,7 +92,8 @@ final class Generator {
     private void write() {
         int reads = loop.reads().size();
         for (int place = 0; place < arrays.length; place++) {
-            findRegister(place, loop.typeOf(place < reads ? place : loop.writes().get(place - reads)));
+            findRegister(
+                    place, loop.typeOf(place < reads ? place : loop.writes().get(place - reads)));
         }
         int index = code.allocateLocal(TypeKind.INT);
         code.iconst_0().istore(index);

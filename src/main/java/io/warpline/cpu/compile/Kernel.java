@@ -62,7 +62,8 @@ public final class Kernel {
         Lowering lowering = new Lowering(key.terms());
         Lowering.Typed value =
                 lowering.cast(key.terms().isEmpty() ? lowering.numbers(key.source()) : lowering.result(), key.target());
-        return Fission.kernelOf(lowering.scalars(), lowering.atEachPosition(key.encodes() ? lowering.encode(value) : value.parts()));
+        return Fission.kernelOf(
+                lowering.scalars(), lowering.atEachPosition(key.encodes() ? lowering.encode(value) : value.parts()));
     }
 
     public List<Input> inputs() {

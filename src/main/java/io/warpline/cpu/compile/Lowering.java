@@ -68,7 +68,9 @@ final class Lowering {
     /** A uniform input has only one element, so a result that is one must be copied. */
     List<Integer> atEachPosition(List<Integer> results) {
         return results.stream()
-                .map(result -> scalars.get(result) instanceof Scalar.Given given && given.isUniform() ? call("copy", result) : result)
+                .map(result -> scalars.get(result) instanceof Scalar.Given given && given.isUniform()
+                        ? call("copy", result)
+                        : result)
                 .toList();
     }
 
@@ -105,7 +107,9 @@ final class Lowering {
             case Term.Constant(DType dtype, int constant) -> constant(constant, dtype);
             case Term.Argument(DType dtype, int operand, int constant) -> {
                 DType stored = dtype.isInexact() ? DType.FLOAT64 : DType.INT64;
-                yield cast(new Typed(stored, input(new Input.Argument(Functions.typeOf(stored), operand, constant))), dtype);
+                yield cast(
+                        new Typed(stored, input(new Input.Argument(Functions.typeOf(stored), operand, constant))),
+                        dtype);
             }
             case Term.Lookup lookup -> lookUp(lookup);
             case Term.Apply apply -> cast(apply(apply), apply.dtype());
@@ -125,10 +129,12 @@ final class Lowering {
                 term(lookup.index()).real(),
                 constant(lookup.constant(), DType.INT64).real(),
                 constant(lookup.constant() + 1, DType.INT64).real());
-        String fetch = "fetch" + (dtype.isInexact() && isStoredAsComputed(dtype) ? capitalised(dtype.realPart()) : dtype.sizeBytes());
+        String fetch = "fetch"
+                + (dtype.isInexact() && isStoredAsComputed(dtype) ? capitalised(dtype.realPart()) : dtype.sizeBytes());
         List<Integer> places =
                 dtype.isComplex() ? List.of(call("realPlace", place), call("imaginaryPlace", place)) : List.of(place);
-        return decode(dtype, places.stream().map(each -> call(fetch, memory, each)).toList());
+        return decode(
+                dtype, places.stream().map(each -> call(fetch, memory, each)).toList());
     }
 
     /** The result is not yet rounded to the term's dtype. */
@@ -153,7 +159,8 @@ final class Lowering {
         if (type == boolean.class) {
             return new Typed(DType.BOOL, call("toBool", result));
         }
-        return new Typed(type == long.class ? DType.INT64 : type == float.class ? DType.FLOAT32 : DType.FLOAT64, result);
+        return new Typed(
+                type == long.class ? DType.INT64 : type == float.class ? DType.FLOAT32 : DType.FLOAT64, result);
     }
 
     private int passed(Typed argument, Class<?> parameter) {
@@ -171,7 +178,9 @@ final class Lowering {
     private List<Integer> words(DType dtype, int operand) {
         Class<?> type = isStoredAsComputed(dtype)
                 ? Functions.typeOf(dtype.realPart())
-                : dtype.sizeBytes() == Byte.BYTES ? byte.class : dtype.sizeBytes() == Short.BYTES ? short.class : int.class;
+                : dtype.sizeBytes() == Byte.BYTES
+                        ? byte.class
+                        : dtype.sizeBytes() == Short.BYTES ? short.class : int.class;
         return eachPart(dtype, part -> new Input.Words(type, operand, part));
     }
 

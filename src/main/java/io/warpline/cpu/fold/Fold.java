@@ -24,7 +24,9 @@ public abstract class Fold {
             case MAX, MIN ->
                 dtype == DType.FLOAT64
                         ? new RealExtremes(reducer == Reducer.MAX, capacity)
-                        : dtype == DType.INT64 ? new IntegerFold(reducer, capacity) : new Best(reducer, dtype, capacity);
+                        : dtype == DType.INT64
+                                ? new IntegerFold(reducer, capacity)
+                                : new Best(reducer, dtype, capacity);
             case ARGMAX, ARGMIN -> new Best(reducer, dtype, capacity);
         };
     }

@@ -39,7 +39,8 @@ public final class ComplexFunctions {
     }
 
     public static Complex ldexp(Complex x, long power) {
-        return Complex.ofCartesian(RealFunctions.ldexp(x.getReal(), power), RealFunctions.ldexp(x.getImaginary(), power));
+        return Complex.ofCartesian(
+                RealFunctions.ldexp(x.getReal(), power), RealFunctions.ldexp(x.getImaginary(), power));
     }
 
     public static Complex sqrt(Complex x) {
@@ -100,11 +101,14 @@ public final class ComplexFunctions {
 
     /** NumPy's order: by real part, then by imaginary part, and false with a NaN anywhere. */
     public static boolean greater(Complex a, Complex b) {
-        return a.getReal() == b.getReal() ? a.getImaginary() > b.getImaginary() : a.getReal() > b.getReal() && !hasNaN(a) && !hasNaN(b);
+        return a.getReal() == b.getReal()
+                ? a.getImaginary() > b.getImaginary()
+                : a.getReal() > b.getReal() && !hasNaN(a) && !hasNaN(b);
     }
 
     public static Complex where(long condition, Complex a, Complex b) {
-        return Complex.ofCartesian(condition != 0 ? a.getReal() : b.getReal(), condition != 0 ? a.getImaginary() : b.getImaginary());
+        return Complex.ofCartesian(
+                condition != 0 ? a.getReal() : b.getReal(), condition != 0 ? a.getImaginary() : b.getImaginary());
     }
 
     public static boolean hasNaN(Complex x) {

@@ -49,7 +49,8 @@ public final class Functions {
         String name = StringUtils.uncapitalize(Stream.of(StringUtils.split(Names.lower(operator.name()), '_'))
                 .map(StringUtils::capitalize)
                 .collect(joining()));
-        String suffix = arguments.contains(DType.COMPLEX64) ? "Single" : arguments.contains(DType.UINT64) ? "Unsigned" : "";
+        String suffix =
+                arguments.contains(DType.COMPLEX64) ? "Single" : arguments.contains(DType.UINT64) ? "Unsigned" : "";
         return find(name + suffix, arguments.stream().map(Functions::typeOf).toList())
                 .or(() -> find(
                         name,

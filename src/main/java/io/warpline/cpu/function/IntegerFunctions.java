@@ -1,7 +1,5 @@
 package io.warpline.cpu.function;
 
-
-
 /** The operators on bool and integers, found by {@link Functions}. Results wrap around. */
 public final class IntegerFunctions {
 

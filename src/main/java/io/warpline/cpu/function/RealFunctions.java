@@ -173,7 +173,8 @@ public final class RealFunctions {
 
     /** It has no branch to mispredict. */
     public static double where(long condition, double a, double b) {
-        return Double.longBitsToDouble(IntegerFunctions.where(condition, Double.doubleToRawLongBits(a), Double.doubleToRawLongBits(b)));
+        return Double.longBitsToDouble(
+                IntegerFunctions.where(condition, Double.doubleToRawLongBits(a), Double.doubleToRawLongBits(b)));
     }
 
     public static float where(long condition, float a, float b) {

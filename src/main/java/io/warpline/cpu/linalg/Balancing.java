@@ -1,31 +1,22 @@
 package io.warpline.cpu.linalg;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-
-import io.warpline.cpu.function.RealFunctions;
-import io.warpline.cpu.runtime.Segments;
-import io.warpline.device.Frame;
 import io.warpline.plan.Exponents;
 import io.warpline.plan.Exponents.Bounds;
-import io.warpline.plan.ItemStatus;
-import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Primitive.Equilibrate.Purpose;
-import io.warpline.tensor.Elements;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumSet;
 import java.util.Queue;
+import java.util.function.IntBinaryOperator;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.math.NumberUtils;
 
-/** {@link Primitive.Equilibrate}, a matrix at a time. An ordinary one is read once. */
+/** Finds the powers of two for a matrix's rows and columns from its entries' exponents, by the rules of {@link Primitive.Equilibrate}. */
 final class Balancing {
     private static final double LN_2 = Math.log(2);
 
@@ -66,57 +57,39 @@ final class Balancing {
         void round() {
             Arrays.setAll(shifts, line -> Math.rint(shifts[line]));
         }
-
-        void write(MemorySegment target, long item) {
-            for (int line = 0; line < shifts.length; line++) {
-                target.setAtIndex(JAVA_SHORT, item * shifts.length + line, (short) shifts[line]);
-            }
-        }
     }
 
     private final Purpose purpose;
-    private final Matrices matrices;
-    private final MemorySegment data;
     private final Bounds bounds;
     private final Lines rows;
     private final Lines columns;
 
-    private Balancing(Primitive.Equilibrate step, Frame frame) {
-        this.purpose = step.purpose();
-        this.matrices = step.matrices();
-        this.data = Segments.of(frame, matrices.value());
-        this.bounds = Bounds.of(matrices.dtype());
-        this.rows = new Lines(matrices.rows());
-        this.columns = new Lines(matrices.columns());
+    /** Of the present matrix, by row and column. */
+    private IntBinaryOperator exponents = (_, _) -> 0;
+
+    Balancing(int rowCount, int columnCount, Purpose purpose, Bounds bounds) {
+        this.purpose = purpose;
+        this.bounds = bounds;
+        this.rows = new Lines(rowCount);
+        this.columns = new Lines(columnCount);
     }
 
-    static void run(Primitive.Equilibrate step, Frame frame) {
-        Balancing work = new Balancing(step, frame);
-        Survey survey = new Survey(step.matrices(), step.purpose(), frame);
-        MemorySegment rowShifts = Segments.of(frame, step.rows()).fill((byte) 0);
-        MemorySegment columnShifts = Segments.of(frame, step.columns()).fill((byte) 0);
-        MemorySegment statuses = Segments.of(frame, step.statuses()).fill((byte) ItemStatus.OK);
-        for (long item = 0; item < frame.count(step.matrices()); item++) {
-            survey.take(item);
-            boolean isFinite = survey.top != Exponents.OF_NON_FINITE;
-            if (!isFinite || survey.leastPivot == Exponents.OF_ZERO) {
-                work.makeIdentity(item);
-                statuses.set(JAVA_BYTE, item, (byte) (isFinite ? ItemStatus.SINGULAR : ItemStatus.NON_FINITE).number());
-            } else if (work.findShifts(item, survey)) {
-                work.rescale(item);
-                work.rows.write(rowShifts, item);
-                work.columns.write(columnShifts, item);
-            }
-        }
+    int ofRow(int row) {
+        return (int) rows.shifts[row];
     }
 
-    /** Returns whether the matrix needs any. */
-    private boolean findShifts(long item, Survey survey) {
+    int ofColumn(int column) {
+        return (int) columns.shifts[column];
+    }
+
+    /** Returns whether a finite matrix needs any. If not, they stay those of an earlier one. */
+    boolean findShifts(Survey survey, IntBinaryOperator matrix) {
         if (!survey.isOrdinary(bounds)) {
-            int leastLeft = balance(item);
+            exponents = matrix;
+            int leastLeft = balance();
             rows.round();
             columns.round();
-            fitRowsToPurpose(item, leastLeft);
+            fitRowsToPurpose(leastLeft);
             return true;
         }
         int lift = purpose.substitutes() ? 0 : bounds.liftFor(survey.least, survey.top);
@@ -127,9 +100,9 @@ final class Balancing {
         return lift > 0;
     }
 
-    private void fitRowsToPurpose(long item, int leastLeft) {
+    private void fitRowsToPurpose(int leastLeft) {
         double[] sizes = rows.shifts.clone();
-        IntToDoubleFunction pivot = row -> exponentAt(item, row, row) - columns.shifts[row];
+        IntToDoubleFunction pivot = row -> exponents.applyAsInt(row, row) - columns.shifts[row];
         switch (purpose) {
             case ELIMINATION -> Arrays.setAll(rows.shifts, row -> sizes[row] - bounds.liftFor(leastLeft, 0));
             case FACTORS -> centreRows(Arrays.stream(sizes).filter(size -> size != Exponents.OF_ZERO), bounds.digits());
@@ -141,14 +114,14 @@ final class Balancing {
     }
 
     /** Gives all the rows the shift that brings the middle of these exponents to {@code level}, as far as the largest row allows. */
-    private void centreRows(DoubleStream exponents, int level) {
-        DoubleSummaryStatistics range = exponents.summaryStatistics();
+    private void centreRows(DoubleStream sizes, int level) {
+        DoubleSummaryStatistics range = sizes.summaryStatistics();
         double middle = range.getCount() == 0 ? 0 : Math.floor((range.getMin() + range.getMax()) / 2);
         Arrays.fill(rows.shifts, Math.max(middle - level, NumberUtils.max(rows.shifts) - bounds.highest()));
     }
 
     /** Finds the shifts, and returns the least exponent that they leave. */
-    private int balance(long item) {
+    private int balance() {
         Arrays.fill(rows.shifts, 0);
         Arrays.fill(columns.shifts, 0);
         boolean forPivots = purpose == Purpose.ELIMINATION;
@@ -159,7 +132,7 @@ final class Balancing {
             if (start == Start.ENTRIES && mostSpread == 0) {
                 break;
             }
-            Lines last = sweepFrom(start, 2, item);
+            Lines last = sweepFrom(start, 2);
             double tininess = Arrays.stream(last.least)
                     .map(least -> Math.max(0, bounds.tiny() - least))
                     .sum();
@@ -177,29 +150,29 @@ final class Balancing {
                 mostSpread = isWide ? Math.min(Bounds.MAX_SPREAD_GROWTH * spread, Bounds.MAX_SPREAD) : 0;
             }
         }
-        return (int) NumberUtils.min(sweepFrom(best, forPivots ? Bounds.MAX_SWEEPS : 2, item).least);
+        return (int) NumberUtils.min(sweepFrom(best, forPivots ? Bounds.MAX_SWEEPS : 2).least);
     }
 
     /** Returns the lines of the last sweep. */
-    private Lines sweepFrom(Start start, int mostSweeps, long item) {
+    private Lines sweepFrom(Start start, int mostSweeps) {
         Lines last = start == Start.COLUMNS ? rows : columns;
         Arrays.setAll(last.shifts, line -> {
-            int exponent = start == Start.DIAGONAL ? exponentAt(item, line, line) : 0;
+            int exponent = start == Start.DIAGONAL ? exponents.applyAsInt(line, line) : 0;
             return exponent == Exponents.OF_ZERO ? 0 : exponent / 2.0;
         });
         if (start == Start.ENTRIES) {
-            followEntries(item);
+            followEntries();
         }
         for (int sweeps = 0; sweeps < 2 || (sweeps < mostSweeps && !last.settled); sweeps++) {
             last = across(last);
-            last.moveTo(sizesOf(last, item));
+            last.moveTo(sizesOf(last));
         }
         return last;
     }
 
     /** Gives each line the mean of what its entries have left by the lines that were set before it, breadth first. */
-    private void followEntries(long item) {
-        int order = matrices.rows();
+    private void followEntries() {
+        int order = rows.shifts.length;
         // The rows, and then the columns.
         double[] shifts = new double[2 * order];
         Arrays.fill(shifts, Double.NaN);
@@ -212,7 +185,7 @@ final class Balancing {
                 int line = waiting.remove();
                 DoubleSummaryStatistics left = new DoubleSummaryStatistics();
                 for (int k = 0; k < order; k++) {
-                    int exponent = line < order ? exponentAt(item, line, k) : exponentAt(item, k, line - order);
+                    int exponent = line < order ? exponents.applyAsInt(line, k) : exponents.applyAsInt(k, line - order);
                     int crossing = line < order ? order + k : k;
                     if (exponent != Exponents.OF_ZERO && !Double.isNaN(shifts[crossing])) {
                         left.accept(exponent - shifts[crossing]);
@@ -232,16 +205,16 @@ final class Balancing {
     }
 
     /** The binary logarithm of each line's sum, with the shifts of the lines across. */
-    private double[] sizesOf(Lines lines, long item) {
+    private double[] sizesOf(Lines lines) {
         boolean ofRows = lines == rows;
         double[] across = across(lines).shifts;
         double[] sizes = new double[lines.shifts.length];
         double[] sums = new double[sizes.length];
         Arrays.fill(sizes, Exponents.OF_ZERO);
         Arrays.fill(lines.least, Exponents.OF_NON_FINITE);
-        for (int column = 0; column < matrices.columns(); column++) {
-            for (int row = 0; row < matrices.rows(); row++) {
-                int exponent = exponentAt(item, row, column);
+        for (int column = 0; column < columns.shifts.length; column++) {
+            for (int row = 0; row < rows.shifts.length; row++) {
+                int exponent = exponents.applyAsInt(row, column);
                 if (exponent != Exponents.OF_ZERO) {
                     // Each sum is kept in units of its largest term so far.
                     int line = ofRows ? row : column;
@@ -258,45 +231,5 @@ final class Balancing {
             lines.least[line] -= sizes[line];
         }
         return sizes;
-    }
-
-    private void rescale(long item) {
-        for (int column = 0; column < matrices.columns(); column++) {
-            for (int row = 0; row < matrices.rows() && !isOfL(row, column); row++) {
-                long index = indexOf(item, row, column);
-                int shift = (int) (rows.shifts[row] + columns.shifts[column]);
-                Elements.put(
-                        data,
-                        matrices.dtype(),
-                        index,
-                        Math.scalb(Elements.real(data, matrices.dtype(), index), -shift),
-                        Math.scalb(Elements.imaginary(data, matrices.dtype(), index), -shift));
-            }
-        }
-    }
-
-    private void makeIdentity(long item) {
-        for (int column = 0; column < matrices.columns(); column++) {
-            for (int row = 0; row < matrices.rows(); row++) {
-                Elements.put(data, matrices.dtype(), indexOf(item, row, column), row == column ? 1 : 0, 0);
-            }
-        }
-    }
-
-    /** A finite entry of L counts as zero. */
-    private int exponentAt(long item, int row, int column) {
-        long index = indexOf(item, row, column);
-        int exponent = (int) RealFunctions.exponent(Math.max(
-                Math.abs(Elements.real(data, matrices.dtype(), index)),
-                Math.abs(Elements.imaginary(data, matrices.dtype(), index))));
-        return isOfL(row, column) && exponent != Exponents.OF_NON_FINITE ? Exponents.OF_ZERO : exponent;
-    }
-
-    private boolean isOfL(int row, int column) {
-        return purpose == Purpose.PACKED_SUBSTITUTION && row > column;
-    }
-
-    private long indexOf(long item, int row, int column) {
-        return (item * matrices.columns() + column) * matrices.rows() + row;
     }
 }

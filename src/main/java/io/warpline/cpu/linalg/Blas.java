@@ -96,8 +96,19 @@ final class Blas {
         void byMatrix() {
             NativeFunction function = gemm.apply(dtype);
             Object[] arguments = {
-                b.transposition(), a.transposition(), integer(tile.columns()), integer(tile.rows()), integer(step.depth()),
-                number(1), 0L, integer(b.pitch()), 0L, integer(a.pitch()), number(0), 0L, integer(product.pitch())
+                b.transposition(),
+                a.transposition(),
+                integer(tile.columns()),
+                integer(tile.rows()),
+                integer(step.depth()),
+                number(1),
+                0L,
+                integer(b.pitch()),
+                0L,
+                integer(a.pitch()),
+                number(0),
+                0L,
+                integer(product.pitch())
             };
             for (long item = tile.firstMatrix(); item < tile.firstMatrix() + tile.matrices(); item++) {
                 arguments[6] = address(b, item);

@@ -40,16 +40,17 @@ public final class Factorisations {
     /** A part may have fewer right-hand sides than its model, but has the same matrices. */
     private static Routine routineOf(Primitive step, Primitive model, Lapack lapack) {
         return switch (step) {
-            case Primitive.Equilibrate scaling -> own(frame -> Balancing.run(scaling, frame));
-            case Primitive.LuFactor lu when TinySystems.factors(lu.matrices()) ->
+            case Primitive.Equilibrate scaling -> own(frame -> Equilibration.run(scaling, frame));
+            case Primitive.LuFactor lu
+            when TinySystems.factors(lu.matrices().rows(), lu.matrices().columns()) ->
                 own(frame -> TinySystems.lu(lu, frame));
             case Primitive.LuFactor lu -> library(lu.matrices(), frame -> lapack.lu(lu, frame));
-            case Primitive.LuSolve solve when TinySystems.substitutes(((Primitive.LuSolve) model).sides()) ->
-                own(frame -> TinySystems.luSolve(solve, frame));
+            case Primitive.LuSolve solve
+            when isTiny(((Primitive.LuSolve) model).sides()) -> own(frame -> TinySystems.luSolve(solve, frame));
             case Primitive.LuSolve solve ->
                 new Routine(frame -> lapack.luSolve(solve, frame), solve.sides().columns() > 1);
             case Primitive.TriangularSolve solve
-            when TinySystems.substitutes(((Primitive.TriangularSolve) model).sides()) ->
+            when isTiny(((Primitive.TriangularSolve) model).sides()) ->
                 own(frame -> TinySystems.triangularSolve(solve, frame));
             case Primitive.TriangularSolve solve ->
                 new Routine(
@@ -62,6 +63,10 @@ public final class Factorisations {
             case Primitive.Svd svd -> library(svd.matrices(), frame -> lapack.svd(svd, frame));
             default -> throw new IllegalArgumentException("No factorisation: " + step);
         };
+    }
+
+    private static boolean isTiny(Matrices sides) {
+        return TinySystems.substitutes(sides.rows(), sides.columns());
     }
 
     private static Routine own(Consumer<Frame> work) {

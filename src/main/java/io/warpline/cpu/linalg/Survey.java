@@ -1,20 +1,17 @@
 package io.warpline.cpu.linalg;
 
 import io.warpline.cpu.function.RealFunctions;
-import io.warpline.cpu.runtime.Doubles;
-import io.warpline.device.Frame;
-import io.warpline.plan.Exponents;
-import io.warpline.plan.Matrices;
+import io.warpline.plan.Exponents.Bounds;
 import io.warpline.plan.Primitive.Equilibrate.Purpose;
 import java.util.Arrays;
 
 /**
- * The exponents that say whether a matrix needs balancing, found in one pass. Sizes are compared by their bits, in which infinity and
- * NaN lie above every number.
+ * The exponents that say whether a matrix needs balancing, found in one pass over its columns. Sizes are compared by their bits, in
+ * which infinity and NaN lie above every number.
  */
 final class Survey {
-    /** So many numbers are read at once, of one matrix or of several. */
-    private static final int WINDOW = 2048;
+    private static final long ONE = Double.doubleToRawLongBits(1);
+    private static final long INFINITY = Double.doubleToRawLongBits(Double.POSITIVE_INFINITY);
 
     /** Of the largest entry. */
     int top;
@@ -24,53 +21,49 @@ final class Survey {
 
     int leastPivot;
 
-    /** Of the least among the largest entries of the rows, and among those of the columns. */
-    int leastRow;
-
-    int leastColumn;
-
-    private final Matrices matrices;
     private final Purpose purpose;
-    private final Doubles memory;
-    private final int parts;
-    private final long total;
     private final long[] rowSizes;
-    private final double[] window;
-    private long windowStart;
-    private long windowEnd;
+    private int leastRow;
 
-    Survey(Matrices matrices, Purpose purpose, Frame frame) {
-        this.matrices = matrices;
+    private long smallest;
+    private long smallestPivot;
+    private long smallestColumn;
+    private long columnSize;
+
+    Survey(int rows, Purpose purpose) {
         this.purpose = purpose;
-        this.memory = new Doubles(frame, matrices.value());
-        this.parts = Doubles.partsOf(matrices.dtype());
-        this.total = frame.count(matrices) * matrices.elementsEach() * parts;
-        this.rowSizes = new long[matrices.rows()];
-        this.window = new double[(int) Math.min(total, WINDOW)];
+        this.rowSizes = new long[rows];
     }
 
-    /** The items must come in order. */
-    void take(long item) {
-        long one = Double.doubleToRawLongBits(1);
-        long smallest = one;
-        long smallestPivot = one;
-        long smallestColumn = Long.MAX_VALUE;
-        long place = item * matrices.elementsEach() * parts;
+    void clear() {
         Arrays.fill(rowSizes, 0);
-        for (int column = 0; column < matrices.columns(); column++) {
-            long largest = 0;
-            int firstOfL = purpose == Purpose.PACKED_SUBSTITUTION ? column + 1 : rowSizes.length;
-            for (int row = 0; row < rowSizes.length; row++, place += parts) {
-                long size = sizeAt(place);
-                // A finite entry of L counts as zero.
-                size = row >= firstOfL && Double.isFinite(Double.longBitsToDouble(size)) ? 0 : size;
-                rowSizes[row] = Math.max(rowSizes[row], size);
-                largest = Math.max(largest, size);
-                smallest = Math.min(smallest, size == 0 ? one : size);
-                smallestPivot = row == column ? Math.min(smallestPivot, size) : smallestPivot;
-            }
-            smallestColumn = Math.min(smallestColumn, largest);
+        smallest = ONE;
+        smallestPivot = ONE;
+        smallestColumn = Long.MAX_VALUE;
+    }
+
+    /** Takes the next rows of a column, whose first lies at {@code place}. */
+    void add(double[] numbers, int place, int parts, int column, int firstRow, int endRow) {
+        int lastOfU = purpose == Purpose.PACKED_SUBSTITUTION ? column : Integer.MAX_VALUE;
+        long largest = firstRow == 0 ? 0 : columnSize;
+        long tiniest = smallest;
+        for (int row = firstRow, at = place; row < endRow; row++, at += parts) {
+            long size = sizeAt(numbers, at, parts);
+            // A finite entry of L counts as zero.
+            size = row > lastOfU && size < INFINITY ? 0 : size;
+            rowSizes[row] = Math.max(rowSizes[row], size);
+            largest = Math.max(largest, size);
+            tiniest = Math.min(tiniest, size == 0 ? ONE : size);
         }
+        if (purpose.substitutes() && column >= firstRow && column < endRow) {
+            smallestPivot = Math.min(smallestPivot, sizeAt(numbers, place + (column - firstRow) * parts, parts));
+        }
+        smallest = tiniest;
+        columnSize = largest;
+        smallestColumn = Math.min(smallestColumn, endRow == rowSizes.length ? largest : Long.MAX_VALUE);
+    }
+
+    void finish() {
         long largestRow = 0;
         long smallestRow = Long.MAX_VALUE;
         for (long size : rowSizes) {
@@ -79,30 +72,24 @@ final class Survey {
         }
         top = exponentOf(largestRow);
         least = exponentOf(smallest);
-        leastPivot = purpose.substitutes() ? exponentOf(smallestPivot) : 0;
+        leastPivot = exponentOf(smallestPivot);
         leastRow = exponentOf(smallestRow);
-        leastColumn = exponentOf(smallestColumn);
     }
 
-    boolean isOrdinary(Exponents.Bounds bounds) {
+    boolean isOrdinary(Bounds bounds) {
         return top <= bounds.ordinary()
-                && Math.min(leastRow, Math.min(leastPivot, leastColumn)) >= -bounds.ordinary()
-                && (purpose != Purpose.ELIMINATION || leastRow >= top - Exponents.Bounds.ROW_SPREAD);
+                && Math.min(leastRow, Math.min(leastPivot, exponentOf(smallestColumn))) >= -bounds.ordinary()
+                && (purpose != Purpose.ELIMINATION || leastRow >= top - Bounds.ROW_SPREAD);
     }
 
-    private long sizeAt(long place) {
-        if (place >= windowEnd) {
-            windowStart = place;
-            windowEnd = Math.min(total, place + window.length);
-            memory.read(place, window, (int) (windowEnd - place));
-        }
-        int index = (int) (place - windowStart);
+    /** That of the larger part. */
+    static long sizeAt(double[] numbers, int place, int parts) {
         return Math.max(
-                Double.doubleToRawLongBits(window[index]) & Long.MAX_VALUE,
-                Double.doubleToRawLongBits(window[index + parts - 1]) & Long.MAX_VALUE);
+                Double.doubleToRawLongBits(numbers[place]) & Long.MAX_VALUE,
+                Double.doubleToRawLongBits(numbers[place + parts - 1]) & Long.MAX_VALUE);
     }
 
-    private static int exponentOf(long size) {
+    static int exponentOf(long size) {
         return (int) RealFunctions.exponent(Double.longBitsToDouble(size));
     }
 }

@@ -1,11 +1,11 @@
 package io.warpline.cpu.linalg;
 
 import io.warpline.cpu.runtime.Doubles;
-import io.warpline.device.Frame;
-import io.warpline.plan.Matrices;
+import io.warpline.tensor.DType;
+import java.util.function.IntBinaryOperator;
 
 /**
- * A group of a batch's matrices, copied to the heap in double precision, and the operations on their columns. An element's place
+ * Some column-major matrices on the heap, in double precision, and the operations on their columns. An element's place
  * counts doubles, of which a complex element has two.
  */
 final class TinyMatrices {
@@ -14,23 +14,56 @@ final class TinyMatrices {
     final int parts;
     final double[] numbers;
 
-    private final Doubles memory;
-
     /** With room for {@code group} matrices. */
-    TinyMatrices(Frame frame, Matrices matrices, int group) {
-        this.rows = matrices.rows();
-        this.columns = matrices.columns();
-        this.parts = Doubles.partsOf(matrices.dtype());
+    TinyMatrices(DType dtype, int rows, int columns, int group) {
+        this.rows = rows;
+        this.columns = columns;
+        this.parts = Doubles.partsOf(dtype);
         this.numbers = new double[group * rows * columns * parts];
-        this.memory = new Doubles(frame, matrices.value());
     }
 
-    void read(long first, int count) {
+    void read(Doubles memory, long first, int count) {
         memory.read(first * rows * columns * parts, numbers, count * rows * columns * parts);
     }
 
-    void write(long first, int count) {
+    void write(Doubles memory, long first, int count) {
         memory.write(first * rows * columns * parts, numbers, count * rows * columns * parts);
+    }
+
+    /** Makes the first matrix one of a group's. */
+    void copyFrom(MatrixGroup group, int item) {
+        for (int place = 0; place < group.size; place++) {
+            numbers[place] = group.numbers[item * group.size + group.columnMajor[place]];
+        }
+    }
+
+    /** The reverse. */
+    void copyTo(MatrixGroup group, int item) {
+        for (int place = 0; place < group.size; place++) {
+            group.numbers[item * group.size + group.columnMajor[place]] = numbers[place];
+        }
+    }
+
+    /** Multiplies each element of the first matrix by the power of two for its row and column. */
+    void shift(IntBinaryOperator powers) {
+        for (int place = 0; place < rows * columns * parts; place++) {
+            int element = place / parts;
+            numbers[place] = Math.scalb(numbers[place], powers.applyAsInt(element % rows, element / rows));
+        }
+    }
+
+    /** Whether every number is zero, or has an exponent within this bound either way. */
+    boolean isWithin(int bound) {
+        for (double number : numbers) {
+            if (Math.abs(Math.getExponent(number)) > bound && number != 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    int exponentAt(int place) {
+        return Survey.exponentOf(Survey.sizeAt(numbers, place, parts));
     }
 
     int placeOf(int item, int row, int column) {
@@ -40,11 +73,6 @@ final class TinyMatrices {
     /** The size by which LAPACK chooses pivots. */
     double sizeAt(int place) {
         return parts == 1 ? Math.abs(numbers[place]) : Math.abs(numbers[place]) + Math.abs(numbers[place + 1]);
-    }
-
-    /** Whether it would be stored as zero. */
-    boolean isZero(int place) {
-        return memory.rounded(numbers[place]) == 0 && memory.rounded(numbers[place + parts - 1]) == 0;
     }
 
     void swapRows(int item, int one, int other) {

@@ -3,7 +3,6 @@ package io.warpline.cpu.linalg;
 import io.warpline.cpu.runtime.Doubles;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.device.Frame;
-import io.warpline.plan.Axis;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.View;
@@ -21,70 +20,29 @@ final class TinyProducts implements Loop.Body {
 
     /** One operand's matrices of a group. */
     private final class Operand {
-        private final int number;
-        private final Doubles memory;
+        private final MatrixGroup matrices;
 
-        /** By entry in row-major order and then by part: where it lies in a matrix, and its numbers. */
-        private final int[] offsets;
-
+        /** By entry in column-major order, and then by part. */
         private final double[][] entries;
 
-        /** The matrices as they lie in memory, {@code size} doubles each. */
-        private final double[] staged;
-
-        private final int size;
-        private final long[] places = new long[group];
-
-        /** How many of the places the entries were read from. */
-        private int known;
-
         Operand(View view, int number, Frame frame) {
-            long columns = view.length(-1);
-            this.number = number;
-            this.memory = new Doubles(frame, view.value());
-            this.size = (int) (view.length(-2) * columns) * parts;
-            this.entries = new double[size][group];
-            this.staged = new double[size * group];
-            this.offsets = new int[size];
-            for (int entry = 0; entry < size; entry++) {
-                long element = entry / parts / columns * view.axis(-2).stride()
-                        + entry / parts % columns * view.axis(-1).stride();
-                offsets[entry] = (int) element * parts + entry % parts;
-            }
+            this.matrices = new MatrixGroup(frame, view, walk, number, group);
+            this.entries = new double[matrices.size][group];
         }
 
-        /** A broadcast operand has the same matrices in every group, and is read once. */
         void read(long first, int count) {
-            boolean moved = count > known;
-            for (int item = 0; item < count; item++) {
-                long place = walk.offset(number, first + item) * parts;
-                moved |= place != places[item];
-                places[item] = place;
-            }
-            known = count;
-            if (moved) {
-                stage(count);
-                for (int entry = 0; entry < size; entry++) {
-                    gather(staged, offsets[entry], size, entries[entry], count);
+            if (matrices.read(first, count)) {
+                for (int entry = 0; entry < entries.length; entry++) {
+                    gather(matrices.numbers, matrices.columnMajor[entry], matrices.size, entries[entry], count);
                 }
             }
         }
 
-        /** The product is dense. */
         void write(long first, int count) {
-            for (int entry = 0; entry < size; entry++) {
-                scatter(entries[entry], staged, offsets[entry], size, count);
+            for (int entry = 0; entry < entries.length; entry++) {
+                scatter(entries[entry], matrices.numbers, matrices.columnMajor[entry], matrices.size, count);
             }
-            memory.write(walk.offset(number, first) * parts, staged, count * size);
-        }
-
-        private void stage(int count) {
-            for (int start = 0, end = 1; start < count; end++) {
-                if (end == count || places[end] != places[end - 1] + size) {
-                    memory.read(places[start], staged, start * size, (end - start) * size);
-                    start = end;
-                }
-            }
+            matrices.write(first, count);
         }
     }
 
@@ -107,7 +65,7 @@ final class TinyProducts implements Loop.Body {
     }
 
     static boolean takes(Primitive.Gemm gemm) {
-        return numbersOf(gemm) <= MAX_NUMBERS && hasNoGaps(gemm.a()) && hasNoGaps(gemm.b());
+        return numbersOf(gemm) <= MAX_NUMBERS && MatrixGroup.hasNoGaps(gemm.a()) && MatrixGroup.hasNoGaps(gemm.b());
     }
 
     static double numbersOf(Primitive.Gemm gemm) {
@@ -126,13 +84,6 @@ final class TinyProducts implements Loop.Body {
         }
     }
 
-    private static boolean hasNoGaps(View matrices) {
-        Axis down = matrices.axis(-2);
-        Axis across = matrices.axis(-1);
-        long last = (down.length() - 1) * down.stride() + (across.length() - 1) * across.stride();
-        return last == down.length() * across.length() - 1;
-    }
-
     private static void gather(double[] staged, int first, int step, double[] entry, int count) {
         for (int item = 0; item < count; item++) {
             entry[item] = staged[first + item * step];
@@ -147,14 +98,14 @@ final class TinyProducts implements Loop.Body {
 
     private void multiply(int count) {
         int depth = gemm.depth();
-        int columns = gemm.columns();
+        int rows = gemm.rows();
         for (int entry = 0; entry < product.entries.length / parts; entry++) {
             for (int part = 0; part < parts; part++) {
                 Arrays.fill(product.entries[entry * parts + part], 0, count, 0);
             }
             for (int k = 0; k < depth; k++) {
-                int left = (entry / columns * depth + k) * parts;
-                int right = (k * columns + entry % columns) * parts;
+                int left = (k * rows + entry % rows) * parts;
+                int right = (entry / rows * depth + k) * parts;
                 if (parts == 1) {
                     addProducts(product.entries[entry], a.entries[left], b.entries[right], count);
                 } else {

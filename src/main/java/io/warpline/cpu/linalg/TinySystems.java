@@ -2,6 +2,7 @@ package io.warpline.cpu.linalg;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import io.warpline.cpu.runtime.Doubles;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
 import io.warpline.plan.Matrices;
@@ -22,51 +23,61 @@ final class TinySystems {
 
     private TinySystems() {}
 
-    static boolean factors(Matrices matrices) {
-        return Math.max(matrices.rows(), matrices.columns()) <= MAX_FACTORED_SIDE;
+    static boolean factors(long rows, long columns) {
+        return Math.max(rows, columns) <= MAX_FACTORED_SIDE;
     }
 
-    static boolean substitutes(Matrices sides) {
-        return sides.rows() <= MAX_SUBSTITUTED_SIDE && sides.columns() <= MAX_RIGHT_HAND_SIDES;
+    static boolean substitutes(long order, long rightHandSides) {
+        return order <= MAX_SUBSTITUTED_SIDE && rightHandSides <= MAX_RIGHT_HAND_SIDES;
     }
 
     static void lu(Primitive.LuFactor step, Frame frame) {
-        long items = frame.count(step.matrices());
-        int group = groupOf(step.matrices().elementsEach(), items);
-        int order = step.matrices().shorterSide();
-        TinyMatrices a = new TinyMatrices(frame, step.matrices(), group);
+        Matrices matrices = step.matrices();
+        long items = frame.count(matrices);
+        int group = groupOf(matrices.elementsEach(), items);
+        int order = matrices.shorterSide();
+        Doubles memory = new Doubles(frame, matrices.value());
+        TinyMatrices a = new TinyMatrices(matrices.dtype(), matrices.rows(), matrices.columns(), group);
         MemorySegment allPivots = Segments.of(frame, step.pivots());
         MemorySegment allInfo = Segments.of(frame, step.info());
         int[] pivots = new int[group * order];
         int[] info = new int[group];
         for (long first = 0; first < items; first += group) {
             int count = (int) Math.min(group, items - first);
-            a.read(first, count);
+            a.read(memory, first, count);
             for (int item = 0; item < count; item++) {
-                info[item] = factor(a, item, pivots);
+                var _ = factor(a, item, pivots);
+                info[item] = firstZeroPivot(a, item, memory);
             }
-            a.write(first, count);
+            a.write(memory, first, count);
             MemorySegment.copy(pivots, 0, allPivots, JAVA_INT, first * order * Integer.BYTES, count * order);
             MemorySegment.copy(info, 0, allInfo, JAVA_INT, first * Integer.BYTES, count);
         }
     }
 
     static void luSolve(Primitive.LuSolve step, Frame frame) {
-        MemorySegment pivots = Segments.of(frame, step.pivots());
+        MemorySegment allPivots = Segments.of(frame, step.pivots());
+        int order = step.factors().rows();
+        int[] pivots = new int[order];
         solve(frame, step.factors(), step.sides(), (a, b, item, inBatch) -> {
-            for (int row = 0; row < a.rows; row++) {
-                int pivot = pivots.getAtIndex(JAVA_INT, inBatch * a.rows + row) - 1;
-                if (pivot != row) {
-                    b.swapRows(item, row, pivot);
-                }
-            }
-            substitute(a, b, item, true, false);
-            substitute(a, b, item, false, true);
+            MemorySegment.copy(allPivots, JAVA_INT, inBatch * order * Integer.BYTES, pivots, 0, order);
+            solveFactored(a, b, item, pivots);
         });
     }
 
     static void triangularSolve(Primitive.TriangularSolve step, Frame frame) {
         solve(frame, step.triangles(), step.sides(), (a, b, item, _) -> substitute(a, b, item, step.lower(), true));
+    }
+
+    /** {@code pivots} has this item's alone, counted from 1. */
+    static void solveFactored(TinyMatrices a, TinyMatrices b, int item, int[] pivots) {
+        for (int row = 0; row < a.rows; row++) {
+            if (pivots[row] - 1 != row) {
+                b.swapRows(item, row, pivots[row] - 1);
+            }
+        }
+        substitute(a, b, item, true, false);
+        substitute(a, b, item, false, true);
     }
 
     private interface Solver {
@@ -77,27 +88,40 @@ final class TinySystems {
     private static void solve(Frame frame, Matrices matrices, Matrices sides, Solver solver) {
         long items = frame.count(matrices);
         int group = groupOf(matrices.elementsEach() + sides.elementsEach(), items);
-        TinyMatrices a = new TinyMatrices(frame, matrices, group);
-        TinyMatrices b = new TinyMatrices(frame, sides, group);
+        Doubles ofMatrices = new Doubles(frame, matrices.value());
+        Doubles ofSides = new Doubles(frame, sides.value());
+        TinyMatrices a = new TinyMatrices(matrices.dtype(), matrices.rows(), matrices.columns(), group);
+        TinyMatrices b = new TinyMatrices(sides.dtype(), sides.rows(), sides.columns(), group);
         for (long first = 0; first < items; first += group) {
             int count = (int) Math.min(group, items - first);
-            a.read(first, count);
-            b.read(first, count);
+            a.read(ofMatrices, first, count);
+            b.read(ofSides, first, count);
             for (int item = 0; item < count; item++) {
                 solver.solve(a, b, item, first + item);
             }
-            b.write(first, count);
+            b.write(ofSides, first, count);
         }
+    }
+
+    /** LAPACK's {@code info}: the number of the first pivot that is zero once it has been stored, or 0. */
+    private static int firstZeroPivot(TinyMatrices a, int item, Doubles memory) {
+        for (int k = 0; k < Math.min(a.rows, a.columns); k++) {
+            if (memory.rounded(Double.longBitsToDouble(Survey.sizeAt(a.numbers, a.placeOf(item, k, k), a.parts)))
+                    == 0) {
+                return k + 1;
+            }
+        }
+        return 0;
     }
 
     private static int groupOf(long elementsEach, long items) {
         return Math.clamp(GROUP_ELEMENTS / elementsEach, 1, (int) Math.min(items, GROUP_ELEMENTS));
     }
 
-    /** Returns LAPACK's {@code info}: the number of the first zero pivot, or 0. */
-    private static int factor(TinyMatrices a, int item, int[] pivots) {
+    /** Returns how many pivots are zero. */
+    static int factor(TinyMatrices a, int item, int[] pivots) {
         int order = Math.min(a.rows, a.columns);
-        int info = 0;
+        int zeros = 0;
         for (int k = 0; k < order; k++) {
             int pivot = pivotOf(a, item, k);
             pivots[item * order + k] = pivot + 1;
@@ -105,14 +129,13 @@ final class TinySystems {
                 a.swapRows(item, k, pivot);
             }
             int diagonal = a.placeOf(item, k, k);
-            if (info == 0 && a.isZero(diagonal)) {
-                info = k + 1;
-            }
-            if (a.sizeAt(diagonal) != 0) {
+            if (a.sizeAt(diagonal) == 0) {
+                zeros++;
+            } else {
                 eliminate(a, item, k, diagonal);
             }
         }
-        return info;
+        return zeros;
     }
 
     private static int pivotOf(TinyMatrices a, int item, int k) {

@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The caller starts at once, and threads claim ranges as they go. So it never waits for a helper that is busy with another job: at
  * worst it does all the work itself. Short work wakes nobody.
+ *
+ * <p>Until the JVM has optimised a loop, it counts the loop's turns in words that all threads share, and two threads are then many times
+ * slower than one. So a helper that is far slower than the caller was alone leaves, which also frees its core for the compiler. The caller
+ * invites it again a little later.
  */
 public final class Cores implements AutoCloseable {
     /** Each thread should get work that outweighs waking it. */
@@ -22,6 +26,14 @@ public final class Cores implements AutoCloseable {
 
     /** Ranges shrink towards the end, down to this, so that the threads finish together. */
     private static final double MIN_NANOS_PER_RANGE = 10_000;
+
+    private static final double MAX_NANOS_PER_RANGE = 100_000;
+
+    /** A helper leaves after two ranges in a row that took this many times as long as the caller's did alone. */
+    private static final double MAX_SLOWDOWN = 3;
+
+    /** It stays away this many times as long as the second of them took. */
+    private static final int ABSENCE = 16;
 
     /** An invitation past this many is dropped, and its caller goes on alone. */
     private static final int MAX_INVITATIONS = 1024;
@@ -87,9 +99,10 @@ public final class Cores implements AutoCloseable {
      */
     public void run(long from, long to, double nanosEach, Supplier<Loop.Body> bodies) {
         long items = to - from;
-        int threads = (int) Math.min(Math.min(count, items), (long) ((double) items * nanosEach / MIN_NANOS_PER_THREAD));
+        int threads =
+                (int) Math.min(Math.min(count, items), (long) ((double) items * nanosEach / MIN_NANOS_PER_THREAD));
         if (threads > 1) {
-            new Team(from, to, threads, (long) Math.ceil(MIN_NANOS_PER_RANGE / nanosEach), bodies).lead();
+            new Team(from, to, threads, nanosEach, bodies).lead();
         } else if (items > 0) {
             bodies.get().run(from, to);
         }
@@ -105,28 +118,36 @@ public final class Cores implements AutoCloseable {
         private final long end;
         private final int threads;
         private final long minRange;
+        private final long maxRange;
         private final Supplier<Loop.Body> bodies;
         private final Thread caller = Thread.currentThread();
 
         /** A helper is counted before it claims a range, so one that comes too late to be waited for finds none. */
         private final AtomicInteger working = new AtomicInteger();
 
+        private final AtomicInteger absent = new AtomicInteger();
+        private volatile long returnTime = System.nanoTime();
+
+        /** What an item last took the caller while it had no help. */
+        private volatile double nanosAlone = Double.POSITIVE_INFINITY;
+
         private volatile @Nullable Throwable failure;
 
-        Team(long from, long to, int threads, long minRange, Supplier<Loop.Body> bodies) {
+        Team(long from, long to, int threads, double nanosEach, Supplier<Loop.Body> bodies) {
             this.next = new AtomicLong(from);
             this.end = to;
             this.threads = threads;
-            this.minRange = minRange;
+            this.minRange = (long) Math.ceil(MIN_NANOS_PER_RANGE / nanosEach);
+            this.maxRange = (long) Math.ceil(MAX_NANOS_PER_RANGE / nanosEach);
             this.bodies = bodies;
         }
 
         void lead() {
             try {
-                for (int helper = 1; helper < threads; helper++) {
-                    helpers.execute(this::help);
-                }
-                work();
+                // Short items are first timed alone.
+                absent.set(minRange < maxRange ? threads - 1 : 0);
+                invite(threads - 1 - absent.get());
+                work(true);
             } finally {
                 next.set(end);
                 awaitHelpers();
@@ -141,7 +162,7 @@ public final class Cores implements AutoCloseable {
         private void help() {
             working.incrementAndGet();
             try {
-                work();
+                work(false);
             } catch (RuntimeException | Error e) {
                 failure = e;
                 next.set(end);
@@ -152,14 +173,39 @@ public final class Cores implements AutoCloseable {
             }
         }
 
-        private void work() {
+        private void invite(int helperCount) {
+            for (int helper = 0; helper < helperCount; helper++) {
+                helpers.execute(this::help);
+            }
+        }
+
+        private void work(boolean isCaller) {
             Loop.Body body = null;
+            boolean wasSlow = false;
             for (long from = next.get(); from < end; from = next.get()) {
-                long to = Math.min(end, from + Math.max(minRange, (end - from) / (4L * threads)));
-                if (next.compareAndSet(from, to)) {
-                    body = body == null ? bodies.get() : body;
-                    body.run(from, to);
+                long share = body == null ? minRange : (end - from) / (2L * threads);
+                long to = Math.min(end, from + Math.clamp(share, minRange, maxRange));
+                if (!next.compareAndSet(from, to)) {
+                    continue;
                 }
+                boolean isAlone = working.get() == 0;
+                body = body == null ? bodies.get() : body;
+                long started = System.nanoTime();
+                body.run(from, to);
+                long ended = System.nanoTime();
+                double nanosEach = (double) (ended - started) / (double) (to - from);
+                if (isCaller) {
+                    nanosAlone = isAlone ? nanosEach : nanosAlone;
+                    invite(absent.get() > 0 && ended - returnTime > 0 ? absent.getAndSet(0) : 0);
+                    continue;
+                }
+                boolean isSlow = nanosEach > MAX_SLOWDOWN * nanosAlone;
+                if (isSlow && wasSlow) {
+                    returnTime = ended + ABSENCE * (ended - started);
+                    absent.incrementAndGet();
+                    return;
+                }
+                wasSlow = isSlow;
             }
         }
 

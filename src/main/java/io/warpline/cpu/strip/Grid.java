@@ -11,7 +11,7 @@ import java.util.List;
  */
 @SuppressWarnings("ArrayRecordComponent") // Grids are never compared.
 record Grid(List<Dimension> kept, List<Dimension> folded, boolean isWide, long[] origins) {
-    static final int MAX_STRIP = Integer.getInteger("strip", 2048);
+    static final int MAX_STRIP = 2048;
 
     /** So many elements of 4 bytes fill a cache line. */
     static final int LINE = 16;

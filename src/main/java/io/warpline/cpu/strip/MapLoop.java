@@ -29,8 +29,7 @@ public final class MapLoop {
         return cores.loop(grid.strips(), source.nanosPerStrip(grid), () -> {
             Strip strip = new Strip(grid);
             Reader reader = new Reader(source, frame, grid.capacity());
-            Writer writer = new Writer(map.target(), frame, grid);
-            writer.connect(reader.results());
+            Writer writer = new Writer(reader.results(), map.target(), frame, grid);
             return (from, to) -> {
                 for (long number = from; number < to; number++) {
                     strip.moveTo(number);

@@ -4,7 +4,6 @@ import io.warpline.cpu.compile.Input;
 import io.warpline.cpu.compile.Kernel;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
-import io.warpline.plan.Buffer;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,11 +44,9 @@ final class Reader {
     private final Object[] results;
     private final List<Follower> followers = new ArrayList<>();
     private final Map<Integer, Transfer> transfers = new HashMap<>();
-    private final int capacity;
 
     Reader(Source source, Frame frame, int capacity) {
         this.kernel = source.kernel();
-        this.capacity = capacity;
         this.registers = kernel.newRegisters(capacity);
         this.results = kernel.resultsIn(registers);
         for (int index = 0; index < kernel.inputs().size(); index++) {
@@ -71,17 +68,17 @@ final class Reader {
 
     private void bind(Input input, Object register, Source source, Frame frame) {
         switch (input) {
-            case Input.Words(_, int operand, int part) ->
+            case Input.Words(var _, int operand, int part) ->
                 transfers
-                        .computeIfAbsent(operand, _ -> transferOf(operand, source, frame))
+                        .computeIfAbsent(operand, _ -> transferOf(operand, source, frame, register))
                         .connect(part, register);
             case Input.Offsets(int operand) ->
                 follow(operand, (offset, pattern) -> pattern.listOffsets(offset, (long[]) register));
-            case Input.Argument(_, int operand, int constant) -> {
+            case Input.Argument(var _, int operand, int constant) -> {
                 MemorySegment table = Segments.of(frame, source.operands().get(operand));
                 long place = source.constants().get(constant).longValue();
-                MemorySegment word = Transfer.segmentOf(register);
-                follow(operand, (offset, _) -> word.copyFrom(table.asSlice((offset + place) * Long.BYTES, Long.BYTES)));
+                WordType<Object> type = WordType.of(register);
+                follow(operand, (offset, _) -> type.load(table, offset + place, register, 0));
             }
             case Input.Constant(int constant) ->
                 ((double[]) register)[0] = source.constants().get(constant);
@@ -92,9 +89,8 @@ final class Reader {
         }
     }
 
-    private Transfer transferOf(int operand, Source source, Frame frame) {
-        Buffer buffer = source.operands().get(operand);
-        Transfer transfer = new Transfer(Segments.of(frame, buffer), buffer.dtype(), capacity);
+    private Transfer transferOf(int operand, Source source, Frame frame, Object register) {
+        Transfer transfer = new Transfer(frame, source.operands().get(operand), register);
         follow(operand, transfer::read);
         return transfer;
     }

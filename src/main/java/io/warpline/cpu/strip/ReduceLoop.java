@@ -71,7 +71,9 @@ public final class ReduceLoop {
                     return own;
                 }
                 long inner = rest / model.length(next, 1);
-                long[] strides = Arrays.stream(axis.strides()).map(stride -> stride * inner).toArray();
+                long[] strides = Arrays.stream(axis.strides())
+                        .map(stride -> stride * inner)
+                        .toArray();
                 parted.add(new Dimension(model.length(next, 1), strides, 1));
                 rest = inner;
             }

@@ -28,7 +28,9 @@ public final class ScanLoop {
 
     /** Generates the code. */
     public ScanLoop(Primitive.Scan scan) {
-        long[] strides = {scan.source().axis(-1).stride(), scan.target().axis(-1).stride()};
+        long[] strides = {
+            scan.source().axis(-1).stride(), scan.target().axis(-1).stride()
+        };
         this.scan = scan;
         this.lines = scan.lines();
         this.dtype = Fold.dtypeOf(scan.reducer(), scan.source().dtype());

@@ -1,8 +1,12 @@
 package io.warpline.cpu.strip;
 
 import io.warpline.cpu.runtime.Doubles;
-import io.warpline.tensor.DType;
+import io.warpline.cpu.runtime.Segments;
+import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.reflect.Array;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,107 +16,113 @@ import org.jspecify.annotations.Nullable;
 final class Transfer {
     private final MemorySegment memory;
     private final int parts;
-    private final int wordBytes;
-    private final int capacity;
+    private final Object example;
+    private final WordType<Object> type;
+    private final ValueLayout layout;
+    private final long elementBytes;
 
     /** By part. One that a kernel does not read has none. */
-    private final @Nullable MemorySegment[] registers;
+    private final @Nullable Object[] registers;
 
-    private @Nullable Staging staging;
+    private @Nullable Object staged;
 
-    Transfer(MemorySegment memory, DType dtype, int capacity) {
-        this.memory = memory;
-        this.parts = Doubles.partsOf(dtype);
-        this.wordBytes = dtype.sizeBytes() / parts;
-        this.capacity = capacity;
-        this.registers = new MemorySegment[parts];
+    /** For registers of the type and the length of {@code example}. */
+    Transfer(Frame frame, Buffer buffer, Object example) {
+        this.memory = Segments.of(frame, buffer);
+        this.parts = Doubles.partsOf(buffer.dtype());
+        this.example = example;
+        this.type = WordType.of(example);
+        this.layout = type.layout();
+        this.elementBytes = buffer.dtype().sizeBytes();
+        this.registers = new Object[parts];
     }
 
     void connect(int part, Object register) {
-        registers[part] = segmentOf(register);
-    }
-
-    static MemorySegment segmentOf(Object register) {
-        return switch (register) {
-            case float[] words -> MemorySegment.ofArray(words);
-            case double[] words -> MemorySegment.ofArray(words);
-            case byte[] words -> MemorySegment.ofArray(words);
-            case short[] words -> MemorySegment.ofArray(words);
-            case int[] words -> MemorySegment.ofArray(words);
-            default -> MemorySegment.ofArray((long[]) register);
-        };
+        registers[part] = register;
     }
 
     void read(long base, Pattern pattern) {
-        MemorySegment only = registers[0];
-        if (only != null && isDirect(pattern)) {
-            copyRuns(base, pattern, only, true);
+        Object only = registers[0];
+        if (only != null && parts == 1 && pattern.isInOrder()) {
+            load(base, pattern, only);
             return;
         }
-        Staging words = staging();
-        if (pattern.runLength() == 1) {
-            words.gather(memory, base, pattern.starts(), parts);
-        } else {
-            copyRuns(base, pattern, words.staged, true);
-        }
+        Object words = staged();
+        load(base, pattern, words);
         int[] places = pattern.places();
         for (int part = 0; part < parts; part++) {
-            MemorySegment register = registers[part];
+            Object register = registers[part];
             if (register != null) {
-                words.arrange(places, parts, part);
+                type.arrange(words, places, parts, part, register);
                 for (int place = places.length - 1; place >= 0 && pattern.repeats() > 1; place--) {
-                    words.spread(place, pattern.repeats());
+                    type.spread(register, place, pattern.repeats());
                 }
-                MemorySegment.copy(words.arranged, 0, register, 0, (long) places.length * pattern.repeats() * wordBytes);
             }
         }
     }
 
     /** No two of a target's positions are one element. */
     void write(long base, Pattern pattern) {
-        MemorySegment only = registers[0];
-        if (only != null && isDirect(pattern)) {
-            copyRuns(base, pattern, only, false);
+        Object only = registers[0];
+        if (only != null && parts == 1 && pattern.isInOrder()) {
+            store(only, base, pattern);
             return;
         }
-        Staging words = staging();
-        int[] places = pattern.places();
+        Object words = staged();
         for (int part = 0; part < parts; part++) {
-            MemorySegment register = registers[part];
+            Object register = registers[part];
             if (register != null) {
-                MemorySegment.copy(register, 0, words.arranged, 0, (long) places.length * wordBytes);
-                words.stage(places, parts, part);
+                type.stage(register, pattern.places(), parts, part, words);
             }
         }
-        if (pattern.runLength() == 1) {
-            words.scatter(memory, base, pattern.starts(), parts);
-        } else {
-            copyRuns(base, pattern, words.staged, false);
+        store(words, base, pattern);
+    }
+
+    private Object staged() {
+        if (staged == null) {
+            staged = Array.newInstance(example.getClass().componentType(), Array.getLength(example) * parts);
         }
+        return staged;
     }
 
-    private boolean isDirect(Pattern pattern) {
-        return parts == 1 && pattern.isInOrder() && (pattern.runLength() > 1 || pattern.starts().length == 1);
-    }
-
-    private Staging staging() {
-        if (staging == null) {
-            staging = Staging.of(wordBytes, capacity, parts);
-        }
-        return staging;
-    }
-
-    private void copyRuns(long base, Pattern pattern, MemorySegment heap, boolean reads) {
-        long elementBytes = (long) wordBytes * parts;
-        long runBytes = pattern.runLength() * elementBytes;
+    private void load(long base, Pattern pattern, Object words) {
         long[] starts = pattern.starts();
-        for (int run = 0; run < starts.length; run++) {
-            long address = (base + starts[run]) * elementBytes;
-            if (reads) {
-                MemorySegment.copy(memory, address, heap, run * runBytes, runBytes);
-            } else {
-                MemorySegment.copy(heap, run * runBytes, memory, address, runBytes);
-            }
+        int length = pattern.runLength() * parts;
+        if (pattern.runLength() == 1) {
+            gather(base, starts, words);
+            return;
         }
+        for (int run = 0; run < starts.length; run++) {
+            MemorySegment.copy(memory, layout, (base + starts[run]) * elementBytes, words, run * length, length);
+        }
+    }
+
+    private void store(Object words, long base, Pattern pattern) {
+        long[] starts = pattern.starts();
+        int length = pattern.runLength() * parts;
+        if (pattern.runLength() == 1) {
+            scatter(words, base, starts);
+            return;
+        }
+        for (int run = 0; run < starts.length; run++) {
+            MemorySegment.copy(words, run * length, memory, layout, (base + starts[run]) * elementBytes, length);
+        }
+    }
+
+    private void gather(long base, long[] offsets, Object words) {
+        for (int word = 0; word < offsets.length * parts; word++) {
+            type.load(memory, indexOf(word, base, offsets), words, word);
+        }
+    }
+
+    private void scatter(Object words, long base, long[] offsets) {
+        for (int word = 0; word < offsets.length * parts; word++) {
+            type.store(words, word, memory, indexOf(word, base, offsets));
+        }
+    }
+
+    /** There are one or two parts. */
+    private long indexOf(int word, long base, long[] offsets) {
+        return (base + offsets[word >> (parts - 1)]) * parts + (word & (parts - 1));
     }
 }

@@ -2,7 +2,6 @@ package io.warpline.cpu.strip;
 
 import io.warpline.cpu.compile.Input;
 import io.warpline.cpu.compile.Kernel;
-import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
 import io.warpline.plan.Buffer;
 
@@ -11,13 +10,14 @@ final class Writer {
     private final Transfer transfer;
     private final int operand;
 
-    Writer(Buffer target, Frame frame, Grid grid) {
-        this.transfer = new Transfer(Segments.of(frame, target), target.dtype(), grid.capacity());
+    Writer(Object[] words, Buffer target, Frame frame, Grid grid) {
+        this.transfer = new Transfer(frame, target, words[0]);
         this.operand = grid.origins().length - 1;
+        connect(words);
     }
 
     /** These are the registers that it writes from now on. */
-    void connect(Object[] words) {
+    private void connect(Object[] words) {
         for (int part = 0; part < words.length; part++) {
             transfer.connect(part, words[part]);
         }
@@ -36,7 +36,7 @@ final class Writer {
         OfNumbers(Kernel kernel, Buffer target, Frame frame, Grid grid) {
             this.kernel = kernel;
             this.registers = kernel.newRegisters(grid.capacity());
-            this.writer = new Writer(target, frame, grid);
+            this.writer = new Writer(kernel.resultsIn(registers), target, frame, grid);
         }
 
         void write(Object[] parts, Strip strip) {
