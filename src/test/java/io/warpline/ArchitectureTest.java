@@ -17,41 +17,59 @@ class ArchitectureTest {
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
             .importPackages("io.warpline");
 
-    private static final String CODEC = "problem tensor plan ops job wire.bytes";
+    private static final String FAMILY = "problem tensor plan graph expand ops";
+
+    private static final String CODEC = "problem tensor plan ops pipeline job wire.bytes";
 
     private static final String WIRE = "job wire wire.bytes wire.npy wire.json wire.kserve ";
 
     private static final String SERVICE = "service.accounting service.registry service.admission service.background ";
 
-    private static final String BENEATH_SERVICE =
-            WIRE + "problem tensor engine engine.memory engine.schedule store device plan ops ";
+    private static final String BENEATH_SERVICE = WIRE
+            + "problem tensor engine engine.memory engine.schedule store device plan ops ops.catalogue pipeline compiler ";
 
-    private static final String ADAPTER =
-            WIRE + SERVICE + "problem tensor service engine engine.memory engine.schedule wire device plan ops";
+    private static final String ADAPTER = WIRE + SERVICE
+            + "problem tensor service engine engine.memory engine.schedule wire device plan ops ops.catalogue pipeline compiler";
 
     /** What each package may import. Only {@code app} may import everything. */
     private static final Map<String, String> ALLOWED = Map.ofEntries(
             Map.entry("problem", ""),
             Map.entry("tensor", "problem"),
             Map.entry("plan", "problem tensor"),
-            Map.entry("ops", "problem tensor plan"),
-            Map.entry("job", "problem tensor plan ops"),
+            Map.entry("graph", "problem tensor plan"),
+            Map.entry("expand", "problem tensor plan graph"),
+            Map.entry("ops", "problem tensor plan graph"),
+            Map.entry("ops.array", FAMILY),
+            Map.entry("ops.linalg", FAMILY),
+            Map.entry("ops.signal", FAMILY),
+            Map.entry("ops.reduce", FAMILY + " ops.array ops.linalg"),
+            Map.entry("ops.catalogue", "problem ops ops.array ops.linalg ops.signal ops.reduce"),
+            Map.entry("pipeline", "problem tensor ops"),
+            Map.entry("compiler", "problem tensor plan graph expand ops pipeline work compiler.passes compiler.split"),
+            Map.entry("compiler.passes", "tensor plan graph work"),
+            Map.entry("compiler.split", "tensor plan graph expand compiler.passes"),
+            Map.entry("cuda.rewrites", "tensor plan graph expand"),
+            Map.entry("job", "problem tensor plan ops pipeline"),
             Map.entry("wire", CODEC + " wire.npy wire.json"),
             Map.entry("wire.bytes", ""),
             Map.entry("wire.npy", CODEC),
             Map.entry("wire.json", CODEC),
             Map.entry("wire.kserve", CODEC + " wire.json"),
-            Map.entry("work", "tensor plan ops"),
-            Map.entry("device", "problem tensor plan ops work"),
+            Map.entry("work", "tensor plan"),
+            Map.entry("device", "problem tensor plan compiler work"),
             Map.entry(
                     "cuda",
-                    "problem tensor device plan ops work cuda.driver cuda.compile cuda.library cuda.steps cuda.linalg"),
+                    "problem tensor device plan compiler expand graph work cuda.rewrites cuda.driver cuda.compile cuda.library cuda.steps cuda.linalg"),
             Map.entry("cuda.driver", "problem tensor device plan"),
             Map.entry("cuda.compile", "problem tensor device plan cuda.driver"),
             Map.entry("cuda.library", "problem tensor device plan work cuda.driver cuda.compile"),
-            Map.entry("cuda.steps", "tensor device plan work cuda.driver cuda.compile cuda.library"),
-            Map.entry("cuda.linalg", "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps ops"),
-            Map.entry("cpu", "tensor device plan ops work cpu.runtime cpu.strip cpu.linalg cpu.signal cpu.select"),
+            Map.entry("cuda.steps", "cuda.rewrites tensor device plan work cuda.driver cuda.compile cuda.library"),
+            Map.entry(
+                    "cuda.linalg",
+                    "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps expand graph"),
+            Map.entry(
+                    "cpu",
+                    "tensor device plan compiler expand graph work cpu.runtime cpu.strip cpu.linalg cpu.signal cpu.select"),
             Map.entry("cpu.runtime", "tensor device plan work"),
             Map.entry("cpu.function", "problem tensor plan"),
             Map.entry("cpu.compile", "problem tensor plan cpu.function"),
@@ -60,12 +78,10 @@ class ArchitectureTest {
             Map.entry("cpu.linalg", "problem tensor device plan work cpu.runtime cpu.function"),
             Map.entry("cpu.signal", "problem tensor device plan cpu.runtime"),
             Map.entry("cpu.select", "tensor device plan cpu.runtime"),
-            Map.entry(
-                    "engine",
-                    "job problem tensor device plan ops work engine.memory engine.executable engine.schedule"),
+            Map.entry("engine", "job problem tensor device plan work engine.memory engine.executable engine.schedule"),
             Map.entry("engine.memory", "problem tensor device"),
-            Map.entry("engine.executable", "job problem tensor device plan ops work"),
-            Map.entry("engine.schedule", "job problem tensor device plan ops work engine.memory engine.executable"),
+            Map.entry("engine.executable", "job problem tensor device plan work"),
+            Map.entry("engine.schedule", "job problem tensor device plan work engine.memory engine.executable"),
             Map.entry("store", "problem tensor job wire.bytes wire.npy store.sql store.blob"),
             Map.entry("store.sql", "problem"),
             Map.entry("store.blob", "problem wire.bytes"),

@@ -1,5 +1,6 @@
 package io.warpline.cpu;
 
+import io.warpline.compiler.Capabilities;
 import io.warpline.cpu.linalg.DirectSolves;
 import io.warpline.cpu.linalg.OpenBlas;
 import io.warpline.cpu.runtime.Cores;
@@ -10,10 +11,8 @@ import io.warpline.device.DeviceMemory;
 import io.warpline.device.MemorySource;
 import io.warpline.device.StartupException;
 import io.warpline.device.SystemMemory;
-import io.warpline.ops.Capabilities;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The CPU, as one device or several. */
@@ -57,8 +56,9 @@ public final class CpuBackend implements Backend {
     @Override
     public Capabilities capabilities() {
         return new Capabilities(
-                (task, _, rows, columns) -> DirectSolves.takes(task, rows, columns),
-                Set.of(Capabilities.Trait.FACTORISES_IN_DOUBLE));
+                CpuRewrites.of((task, _, rows, columns) -> DirectSolves.takes(task, rows, columns)),
+                devices.getFirst().costModel(),
+                true);
     }
 
     @Override

@@ -1,25 +1,26 @@
 package io.warpline.cuda;
 
+import io.warpline.compiler.Capabilities;
 import io.warpline.cuda.compile.BrokenCompilerException;
 import io.warpline.cuda.driver.Card;
 import io.warpline.cuda.driver.NativeLibraries;
 import io.warpline.cuda.driver.PinnedRanges;
 import io.warpline.cuda.library.Installation;
 import io.warpline.cuda.linalg.DirectSteps;
+import io.warpline.cuda.rewrites.CudaRewrites;
 import io.warpline.device.Backend;
 import io.warpline.device.Device;
 import io.warpline.device.DeviceInfo;
 import io.warpline.device.MemoryCeiling;
 import io.warpline.device.MemorySource;
 import io.warpline.device.StartupException;
-import io.warpline.ops.Capabilities;
+import io.warpline.work.CostModel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jboss.logging.Logger;
@@ -38,14 +39,7 @@ public final class CudaBackend implements Backend {
 
     /** Of cards whose blocks may have so much shared memory. */
     static Capabilities capabilitiesWith(int sharedBytes) {
-        return new Capabilities(
-                DirectSteps.offer(sharedBytes),
-                Set.of(
-                        Capabilities.Trait.MULTIPLIES_FLOAT16,
-                        Capabilities.Trait.BLOCK_DCT,
-                        Capabilities.Trait.FUSED_FFT,
-                        Capabilities.Trait.FRAGILE_EIGH,
-                        Capabilities.Trait.COSTLY_FFT_PLANS));
+        return new Capabilities(CudaRewrites.of(DirectSteps.offer(sharedBytes)), CostModel.H100, false);
     }
 
     /**

@@ -1,6 +1,6 @@
 package io.warpline.device;
 
-import io.warpline.ops.Capabilities;
+import io.warpline.compiler.Capabilities;
 import java.util.List;
 
 /** The devices of one kind that this process uses. */

@@ -1,16 +1,21 @@
 package io.warpline.device;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Usage;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -34,7 +39,7 @@ public final class Layout {
         Set<Buffer> placed = new HashSet<>(plan.external());
         Stream.concat(plan.uploads().stream(), plan.downloads().stream())
                 .filter(value -> Lane.Buffers.isSmall(value) && placed.add(value))
-                .forEach(value -> place(value, new ArrayList<>()));
+                .forEach(value -> place(value, new TreeMap<>()));
 
         List<List<Buffer>> uses = new ArrayList<>(List.of(plan.uploads()));
         plan.primitives().forEach(step -> uses.add(Usage.valuesOf(step)));
@@ -46,12 +51,14 @@ public final class Layout {
             }
         }
         lastUse.keySet().removeAll(placed);
-        List<Integer> free = new ArrayList<>();
+        NavigableMap<Long, Deque<Integer>> free = new TreeMap<>();
         for (int time = 0; time < uses.size(); time++) {
             uses.get(time).stream().filter(placed::add).forEach(value -> place(value, free));
             for (Buffer value : uses.get(time)) {
                 if (lastUse.remove(value, time)) {
-                    free.add(slotOf[value.index()]);
+                    int slot = slotOf[value.index()];
+                    free.computeIfAbsent(widths.get(slot), _ -> new ArrayDeque<>())
+                            .add(slot);
                 }
             }
         }
@@ -86,17 +93,21 @@ public final class Layout {
     }
 
     /** Takes the free slot whose width is nearest. One that is far wider is left for a value that needs it. */
-    private void place(Buffer value, List<Integer> free) {
+    private void place(Buffer value, NavigableMap<Long, Deque<Integer>> free) {
         long size = value.sizeBytes();
-        Integer slot = free.stream()
-                .filter(candidate -> widths.get(candidate) / MAX_SLACK <= size)
-                .min(Comparator.comparingLong(candidate -> Math.abs(widths.get(candidate) - size)))
-                .orElse(widths.size());
-        if (free.removeIf(slot::equals)) {
-            widths.set(slot, Math.max(widths.get(slot), size));
-        } else {
+        Long narrower = free.floorKey(size);
+        Long wider = free.higherKey(size);
+        Long width = wider != null && wider / MAX_SLACK <= size && (narrower == null || wider - size < size - narrower)
+                ? wider
+                : narrower;
+        if (width == null) {
+            slotOf[value.index()] = widths.size();
             widths.add(size);
+            return;
         }
+        int slot = requireNonNull(free.get(width)).remove();
+        free.computeIfPresent(width, (_, slots) -> slots.isEmpty() ? null : slots);
         slotOf[value.index()] = slot;
+        widths.set(slot, Math.max(width, size));
     }
 }

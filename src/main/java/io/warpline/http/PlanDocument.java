@@ -36,13 +36,13 @@ record PlanDocument(List<Step> steps, List<Kernel> kernels, long deviceBytes, do
     record Kernel(String kind, List<String> steps, double estimatedSeconds) {}
 
     static PlanDocument of(Explanation explanation, Estimate estimate) {
-        List<Instruction> instructions = explanation.plan().instructions();
+        List<Instruction> instructions = explanation.plan().plan().instructions();
         return new PlanDocument(
                 explanation.steps().stream().map(Step::of).toList(),
                 IntStream.range(0, instructions.size())
                         .mapToObj(position -> new Kernel(
                                 PlanPrinter.kindOf(instructions.get(position).primitive()),
-                                explanation.coverage().get(position),
+                                explanation.plan().stepsOf(instructions.get(position)),
                                 estimate.instructionSeconds().get(position)))
                         .toList(),
                 estimate.deviceBytes(),

@@ -1,7 +1,7 @@
 package io.warpline.job;
 
-import io.warpline.ops.PipelineDefinition;
 import io.warpline.ops.Routine;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;

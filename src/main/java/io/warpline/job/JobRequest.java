@@ -1,19 +1,16 @@
 package io.warpline.job;
 
-import io.warpline.ops.InputType;
-import io.warpline.ops.Operation;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Allocator;
-import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 
 /** A job as its body describes it. The elements of its inputs are not decoded until {@link #load}. */
 public final class JobRequest {
@@ -70,34 +67,42 @@ public final class JobRequest {
             try {
                 types.add(
                         switch (given.input()) {
-                            case TensorReference reference ->
-                                new InputType(reference.typeIn(stored), InputType.Origin.STORED);
-                            case EncodedTensor tensor ->
-                                new InputType(
-                                        tensor.type(), tensor.typed() ? InputType.Origin.SENT : InputType.Origin.BARE);
+                            case TensorReference reference -> InputType.stored(reference.typeIn(stored));
+                            case EncodedTensor tensor -> new InputType(tensor.type(), false, tensor.digits());
                         });
             } catch (Problem problem) {
                 throw problem.inStep(given.step());
             }
         }
-        for (int position = 0; position < linked.routine().inputs().size(); position++) {
-            if (types.get(position).origin() == InputType.Origin.BARE) {
-                types.set(position, settle(position, types));
-            }
-        }
         return types;
     }
 
-    /** Decodes those that are not stored, each as the dtype that was planned for its position. Call it once. */
-    public List<MemorySegment> load(IntFunction<DType> dtypes, Allocator allocator) {
-        List<MemorySegment> loaded = new ArrayList<>(inputs.size());
-        for (int position = 0; position < inputs.size(); position++) {
-            NamedInput given = inputs.get(position);
-            if (given.input() instanceof EncodedTensor tensor) {
-                loaded.add(given.load(tensor, dtypes.apply(position), allocator));
+    /** Decodes the plan's uploads. Call it once. */
+    public List<MemorySegment> load(BoundPlan plan, Allocator allocator) {
+        for (BoundPlan.Feed unread : plan.unread()) {
+            var _ = load(unread, allocator);
+        }
+        List<MemorySegment> loaded = new ArrayList<>(plan.feeds().size());
+        for (BoundPlan.Feed feed : plan.feeds()) {
+            if (feed.position() == BoundPlan.Feed.NUMBERS) {
+                loaded.add(allocator.allocate(plan.numbers().byteSize()).copyFrom(plan.numbers()));
+            } else if (inputs.get(feed.position()).input() instanceof EncodedTensor) {
+                loaded.add(load(feed, allocator));
             }
         }
         return loaded;
+    }
+
+    /** The names of the plan's stored inputs. */
+    public List<String> storedInputs(BoundPlan plan) {
+        List<String> names = new ArrayList<>();
+        for (BoundPlan.Feed feed : plan.feeds()) {
+            if (feed.position() != BoundPlan.Feed.NUMBERS
+                    && inputs.get(feed.position()).input() instanceof TensorReference reference) {
+                names.add(reference.name());
+            }
+        }
+        return names;
     }
 
     /** The outputs that it asks for by name, and must therefore have. */
@@ -105,17 +110,9 @@ public final class JobRequest {
         return wantedOutputs;
     }
 
-    /** Gives bare numbers their dtype, unless a pipeline leaves that to the step that reads them. */
-    private InputType settle(int position, List<InputType> types) {
-        InputType bare = types.get(position);
-        Optional<DType> dtype = linked.routine().bareDtype(inputs.get(position).name());
-        if (dtype.isEmpty() && linked.routine() instanceof Operation) {
-            dtype = Optional.of(InputType.bareBeside(types.stream()
-                    .filter(type -> type.origin() != InputType.Origin.BARE)
-                    .map(type -> type.type().dtype())));
-        }
-        return dtype.map(settled ->
-                        InputType.sent(new TensorType(settled, bare.type().shape())))
-                .orElse(bare);
+    /** Decodes one that is not stored. */
+    public MemorySegment load(BoundPlan.Feed feed, Allocator allocator) {
+        NamedInput given = inputs.get(feed.position());
+        return given.load((EncodedTensor) given.input(), feed.dtype(), allocator);
     }
 }

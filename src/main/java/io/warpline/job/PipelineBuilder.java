@@ -1,6 +1,6 @@
 package io.warpline.job;
 
-import io.warpline.ops.PipelineDefinition;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.warpline.job;
 
-import io.warpline.ops.Pipeline;
-import io.warpline.ops.PipelineDefinition;
 import io.warpline.ops.Routine;
+import io.warpline.pipeline.Pipeline;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -6,7 +6,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.prometheus.client.CollectorRegistry;
 import io.warpline.engine.schedule.Completion;
-import io.warpline.ops.Catalogue;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.accounting.JobListener;

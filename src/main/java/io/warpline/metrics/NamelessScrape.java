@@ -5,7 +5,7 @@ import io.prometheus.client.Collector.MetricFamilySamples.Sample;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.common.TextFormat;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.Catalogue;
+import io.warpline.ops.catalogue.Catalogue;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;

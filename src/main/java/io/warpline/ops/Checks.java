@@ -4,11 +4,11 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
 
 /** Validation that several operations share. */
-final class Checks {
+public final class Checks {
     private Checks() {}
 
     /** An axis of an input, counted from the front. */
-    static int axis(long axis, String input, Shape shape) {
+    public static int axis(long axis, String input, Shape shape) {
         if (axis < -shape.rank() || axis >= shape.rank()) {
             throw Problem.invalid("The axis %d is out of range for the input '%s', of shape %s.", axis, input, shape);
         }
@@ -16,25 +16,17 @@ final class Checks {
     }
 
     /** The shape that the batch axes of two inputs broadcast to. */
-    static Shape batchOf(String first, Shape left, String second, Shape right) {
+    public static Shape batchOf(String first, Shape left, String second, Shape right) {
         return left.broadcast(right)
                 .orElseThrow(() -> Problem.invalid(
                         "The batch axes of '%s', %s, and of '%s', %s, do not broadcast. Each pair of lengths must be equal, or one of them 1.",
                         first, left, second, right));
     }
 
-    static long within(String param, long value, long least, long most) {
+    public static long within(String param, long value, long least, long most) {
         if (value < least || value > most) {
             throw Problem.invalid("The parameter '%s' must be from %d to %d, but is %d.", param, least, most, value);
         }
         return value;
-    }
-
-    /** BLAS and LAPACK count in 32 bits. */
-    static int fitsInt(String what, long count) {
-        if (count > Integer.MAX_VALUE) {
-            throw Problem.tooLarge("%s is %d, and the limit is %d.", what, count, Integer.MAX_VALUE);
-        }
-        return (int) count;
     }
 }

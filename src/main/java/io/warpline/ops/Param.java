@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ public record Param<T>(
         String description,
         Function<String, T> parser) {
     private static final String NONE = "none";
+    private static final Pattern BRACKETS = Pattern.compile("^[(\\[]|[)\\]]$");
 
     public static Param<Boolean> flag(String name, boolean defaultValue, String description) {
         List<String> words = List.of("false", "true", "0", "1");
@@ -44,20 +46,20 @@ public record Param<T>(
     }
 
     /** Integers with commas between them, in brackets or not. */
-    static Param<List<Long>> integers(String name, String description) {
+    public static Param<List<Long>> integers(String name, String description) {
         return of(name, "list of integers", description, Param::wholes);
     }
 
-    static Param<Double> number(String name, String description) {
+    public static Param<Double> number(String name, String description) {
         return of(name, "number", description, Param::real);
     }
 
-    static Param<List<Double>> numbers(String name, String description) {
+    public static Param<List<Double>> numbers(String name, String description) {
         return of(name, "list of numbers", description, text -> listOf(text, Param::real));
     }
 
     /** A keyword. {@code none} means the default, as {@code None} does in NumPy. */
-    static <E extends Enum<E>> Param<E> choice(String name, E defaultValue, String description) {
+    public static <E extends Enum<E>> Param<E> choice(String name, E defaultValue, String description) {
         List<E> constants = List.of(defaultValue.getDeclaringClass().getEnumConstants());
         List<String> words =
                 constants.stream().map(constant -> Names.lower(constant.name())).toList();
@@ -103,15 +105,15 @@ public record Param<T>(
     }
 
     /** Takes 8.0 too, as some JSON writers print every number that way. */
-    static long whole(String text) {
+    public static long whole(String text) {
         return new BigDecimal(text.strip()).longValueExact();
     }
 
-    static List<Long> wholes(String text) {
+    public static List<Long> wholes(String text) {
         return listOf(text, Param::whole);
     }
 
-    static double real(String text) {
+    public static double real(String text) {
         return switch (Names.lower(text.strip())) {
             case "inf", "+inf", "infinity", "+infinity" -> Double.POSITIVE_INFINITY;
             case "-inf", "-infinity" -> Double.NEGATIVE_INFINITY;
@@ -124,7 +126,7 @@ public record Param<T>(
     }
 
     private static <T> List<T> listOf(String text, Function<String, T> parser) {
-        List<String> parts = Stream.of(text.replaceAll("^[(\\[]|[)\\]]$", "").split(",", -1))
+        List<String> parts = Stream.of(BRACKETS.matcher(text).replaceAll("").split(",", -1))
                 .filter(part -> !part.isBlank())
                 .toList();
         if (parts.size() > Shape.MAX_RANK) {

@@ -1,4 +1,4 @@
-/** The catalogue of operations, and their lowering to plans of primitives. */
+/** How an operation is declared: its inputs, typed parameters, example and lowering to nodes. */
 @NullMarked
 package io.warpline.ops;
 

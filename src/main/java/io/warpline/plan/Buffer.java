@@ -12,7 +12,7 @@ import java.util.List;
  * @param isShared whether the merged jobs all read one copy
  */
 public record Buffer(int index, DType dtype, long elementCount, boolean isShared) {
-    /** Stands in for the memory of an {@link Expression.Position}. */
+    /** Stands in for the memory of a {@link Term.Position}. */
     public static final Buffer NONE = new Buffer(-1, DType.INT64, 0, false);
 
     public static long totalBytes(List<Buffer> values) {

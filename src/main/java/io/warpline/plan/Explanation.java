@@ -8,9 +8,8 @@ import java.util.SequencedMap;
  * How a job's steps relate to its plan.
  *
  * @param steps every use of a built-in operation, in the document's order, also those that do not run
- * @param coverage for each of the plan's instructions, the ids of the steps that it does some work of
  */
-public record Explanation(Plan plan, List<Step> steps, List<List<String>> coverage) {
+public record Explanation(BoundPlan plan, List<Step> steps) {
     /** One step. That of a job which is a single operation has the operation's name for its id. */
     public record Step(String id, String operation, SequencedMap<String, TensorType> outputs) {}
 }

@@ -9,9 +9,6 @@ public final class Exponents {
 
     public static final int OF_NON_FINITE = 8192;
 
-    /** Scaling by it adds nothing to an expression. */
-    public static final Expression NO_SHIFT = new Expression.Constant(DType.INT32, 0);
-
     /**
      * The exponents by which one precision is equilibrated. {@code equilibration.cuh} has the same.
      *

@@ -1,5 +1,6 @@
 package io.warpline.plan;
 
+import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
@@ -22,8 +23,18 @@ public record Matrices(Buffer value, Shape batch, int rows, int columns) {
         return Math.min(rows, columns);
     }
 
-    /** With the usual axes: batch, rows, columns. */
-    public View view() {
-        return View.dense(value, batch.append(columns, rows)).transposed();
+    /** BLAS and LAPACK count in 32 bits. */
+    public static int requireCountable(String what, long count) {
+        if (count > Integer.MAX_VALUE) {
+            throw Problem.tooLarge("%s is %d, and the limit is %d.", what, count, Integer.MAX_VALUE);
+        }
+        return (int) count;
+    }
+
+    /** The same for the elements of one matrix. */
+    public static void requireCountable(long rows, long columns) {
+        requireCountable(
+                "The number of elements in one matrix",
+                Shape.of(Math.max(rows, 1), Math.max(columns, 1)).elementCount());
     }
 }

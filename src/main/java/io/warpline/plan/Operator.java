@@ -1,67 +1,146 @@
 package io.warpline.plan;
 
+import com.google.errorprone.annotations.Immutable;
 import io.warpline.tensor.DType;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A function of single elements. Each back end implements them all. */
+/**
+ * The table of functions of single elements. Each back end has a function of the same name for each row. A row with a summary is also
+ * an operation of the catalogue, which takes an integer as the narrowest floating-point dtype that holds it.
+ */
 public enum Operator {
-    CAST,
-    NEGATIVE,
-    ABS,
-    CONJUGATE,
-    IMAGINARY,
-    ANGLE,
-    IS_FINITE,
-    /** The binary exponent of the larger part, as an int32. {@link Exponents} has those of zero, infinity and NaN. */
-    EXPONENT,
+    CAST(1, Domain.ANY, Cost.PLAIN),
+    NEGATIVE(1, Domain.NUMBERS, Cost.PLAIN),
+    ABS(1, Domain.NUMBERS, Cost.PLAIN, DType::realPart),
+    CONJUGATE(1, Domain.INEXACT, Cost.PLAIN),
+    IMAGINARY(1, Domain.NUMBERS, Cost.PLAIN, DType::realPart),
+    ANGLE(1, Domain.INEXACT, Cost.FUNCTION, DType::realPart),
+    IS_FINITE(1, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
+    /** The binary exponent of the larger part. {@link Exponents} has those of zero, infinity and NaN. */
+    EXPONENT(1, Domain.INEXACT, Cost.PLAIN, _ -> DType.INT32),
     /** Each part of the first argument times two to the power of the second, which is an int32. */
-    LDEXP,
-    SQRT,
-    EXP,
-    LOG,
-    LOG10,
-    /** Of real numbers only. */
-    LOG_ONE_PLUS,
-    ADD,
-    SUBTRACT,
-    MULTIPLY,
-    DIVIDE,
-    POWER,
-    MAXIMUM,
-    MINIMUM,
-    EQUAL,
-    GREATER,
-    /** A complex number, from its real and imaginary parts. */
-    FROM_PARTS,
-    /** The second argument where the first is true, and the third elsewhere. */
-    WHERE;
+    LDEXP(2, Domain.INEXACT, Cost.PLAIN),
+    SQRT(1, Domain.INEXACT, Cost.DIVISION, "The square root."),
+    EXP(1, Domain.INEXACT, Cost.FUNCTION, "e to the power of x."),
+    LOG(1, Domain.INEXACT, Cost.FUNCTION, "The natural logarithm."),
+    LOG10(1, Domain.INEXACT, Cost.FUNCTION, "The logarithm to base 10."),
 
-    /** This operator of arguments that broadcast, promoted to one dtype as in NumPy. */
-    public Expression of(Expression... arguments) {
-        DType dtype = Stream.of(arguments)
-                .map(Expression::dtype)
-                .reduce(DType::promote)
-                .orElseThrow();
-        DType working = switch (dtype) {
-            case BOOL -> DType.INT32;
-            case FLOAT16 -> DType.FLOAT32;
-            default -> dtype;
-        };
-        return new Expression.Apply(
-                        this,
-                        resultOf(working),
-                        Stream.of(arguments)
-                                .map(argument -> argument.as(working))
-                                .toList())
-                .as(resultOf(dtype));
+    LOG_ONE_PLUS(1, Domain.REAL, Cost.FUNCTION),
+    ADD(2, Domain.NUMBERS, Cost.PLAIN),
+    SUBTRACT(2, Domain.NUMBERS, Cost.PLAIN),
+    MULTIPLY(2, Domain.NUMBERS, Cost.PLAIN),
+    DIVIDE(2, Domain.INEXACT, Cost.DIVISION),
+    POWER(2, Domain.NUMBERS, Cost.POWER),
+    MAXIMUM(2, Domain.NUMBERS, Cost.PLAIN),
+    MINIMUM(2, Domain.NUMBERS, Cost.PLAIN),
+    EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
+    GREATER(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
+    /** A complex number, from its real and imaginary parts. */
+    FROM_PARTS(2, Domain.REAL, Cost.PLAIN, parts -> parts.promote(DType.COMPLEX64)),
+    /** The second argument where the first is true, and the third elsewhere. */
+    WHERE(3, Domain.ANY, Cost.PLAIN);
+
+    /** The dtypes of a term that applies an operator, and of the terms that it reads. */
+    public record Signature(DType result, List<DType> arguments) {}
+
+    /** The dtypes that an operator works in. Arithmetic widens bool and float16 first. */
+    private enum Domain {
+        ANY,
+        NUMBERS,
+        INEXACT,
+        REAL;
+
+        boolean has(DType dtype) {
+            return switch (this) {
+                case ANY -> true;
+                case NUMBERS -> dtype != DType.BOOL && dtype != DType.FLOAT16;
+                case INEXACT -> NUMBERS.has(dtype) && dtype.isInexact();
+                case REAL -> INEXACT.has(dtype) && !dtype.isComplex();
+            };
+        }
     }
 
-    private DType resultOf(DType arguments) {
-        return switch (this) {
-            case IS_FINITE, EQUAL, GREATER -> DType.BOOL;
-            case ABS, IMAGINARY, ANGLE -> arguments.realPart();
-            case FROM_PARTS -> arguments.promote(DType.COMPLEX64);
-            default -> arguments;
+    private enum Cost {
+        PLAIN,
+        DIVISION,
+        FUNCTION,
+        POWER
+    }
+
+    @Immutable
+    private interface ResultRule {
+        DType of(DType arguments);
+    }
+
+    private static final double COMPLEX_COST = 4;
+
+    private final int arity;
+    private final Domain domain;
+    private final Cost cost;
+    private final ResultRule result;
+    private final @Nullable String summary;
+
+    Operator(int arity, Domain domain, Cost cost) {
+        this(arity, domain, cost, dtype -> dtype, null);
+    }
+
+    Operator(int arity, Domain domain, Cost cost, ResultRule result) {
+        this(arity, domain, cost, result, null);
+    }
+
+    Operator(int arity, Domain domain, Cost cost, String summary) {
+        this(arity, domain, cost, dtype -> dtype, summary);
+    }
+
+    Operator(int arity, Domain domain, Cost cost, ResultRule result, @Nullable String summary) {
+        this.arity = arity;
+        this.domain = domain;
+        this.cost = cost;
+        this.result = result;
+        this.summary = summary;
+    }
+
+    public int arity() {
+        return arity;
+    }
+
+    public boolean takes(DType arguments) {
+        return domain.has(arguments);
+    }
+
+    public DType resultOf(DType arguments) {
+        return result.of(arguments);
+    }
+
+    /** Every way in which a formula may apply it. */
+    public List<Signature> signatures() {
+        return DType.ALL.stream()
+                .filter(domain::has)
+                .flatMap(dtype -> switch (this) {
+                    case CAST -> DType.ALL.stream().map(result -> new Signature(result, List.of(dtype)));
+                    case LDEXP -> Stream.of(new Signature(dtype, List.of(dtype, DType.INT32)));
+                    case WHERE -> Stream.of(new Signature(dtype, List.of(DType.BOOL, dtype, dtype)));
+                    default -> Stream.of(new Signature(resultOf(dtype), Collections.nCopies(arity, dtype)));
+                })
+                .toList();
+    }
+
+    public Optional<String> summary() {
+        return Optional.ofNullable(summary);
+    }
+
+    /** About how many additions it takes as long as, on a device where the exponential takes {@code function}. */
+    public double operations(DType arguments, double function) {
+        double real = switch (this == ABS && arguments.isComplex() ? Cost.DIVISION : cost) {
+            case PLAIN -> 1;
+            case DIVISION -> function / 2;
+            case FUNCTION -> function;
+            case POWER -> 3 * function;
         };
+        return real * (arguments.isComplex() ? COMPLEX_COST : 1);
     }
 }

@@ -1,19 +1,15 @@
 package io.warpline.plan;
 
 import io.warpline.problem.Problem;
-import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A job's instructions, with every shape and size known before it runs. Plans are compared by identity: jobs that hold the same plan,
@@ -22,19 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class Plan {
     private static final int MIN_WEIGHT = 8;
 
-    /** A result for the client: the whole of {@code value}, in row-major order. No other output or input has that buffer. */
-    public record Output(String name, TensorType type, Buffer value, boolean isStatus) {}
+    /** A node takes less memory than an instruction with its step on each device. */
+    private static final int NODES_PER_WEIGHT = 16;
 
-    /**
-     * A value that says whether the job failed.
-     *
-     * @param batch the shape of the items that it has a status for, or null if it is a flag
-     * @param test throws the {@link Problem}
-     */
-    public record Check(Key key, Buffer value, @Nullable Shape batch, Consumer<MemorySegment> test) {
-        /** The same in a job and in its parts. */
-        public record Key(int node, int number) {}
-    }
+    /** A result for the client: the whole of {@code value}, in row-major order. No other output or input has that buffer. */
+    public record Output(TensorType type, Buffer value) {}
+
+    /** A buffer whose data says whether the job has failed. */
+    public record Check(Buffer value, Failure failure) {}
 
     /** What the compiler has made. */
     public record Contents(
@@ -51,7 +42,7 @@ public final class Plan {
     private final List<Buffer> uploads;
     private final List<Buffer> downloads;
     private final List<Buffer> external;
-    private final List<String> outputNames;
+
     private final boolean keepsOutputs;
 
     /** {@code graphSize} is the number of nodes that {@code splits} holds on to. */
@@ -78,7 +69,6 @@ public final class Plan {
         this.external = Stream.concat(
                         buffersOf(inputs(), Binding.Place.DEVICE), buffersOf(results, Binding.Place.DEVICE))
                 .toList();
-        this.outputNames = contents.outputs().stream().map(Output::name).toList();
     }
 
     public List<Buffer> buffers() {
@@ -110,13 +100,9 @@ public final class Plan {
         return contents.checks();
     }
 
-    public List<String> outputNames() {
-        return outputNames;
-    }
-
     /** What it counts for in a cache: its size, but never so little that a cache could hold very many plans. */
     public int weight() {
-        return Math.max(MIN_WEIGHT, instructions().size() + inputs().size() + graphSize);
+        return Math.max(MIN_WEIGHT, instructions().size() + inputs().size() + graphSize / NODES_PER_WEIGHT);
     }
 
     /** The inputs that come with each job. */
@@ -152,12 +138,18 @@ public final class Plan {
     /**
      * Turns one job's {@link #downloads} into the outputs that are among them.
      *
+     * @param checkedSteps the step that each check belongs to, or none if the job is one operation
      * @throws Problem if its data was not valid, or an item failed and the job asked to hear of it that way
      */
-    public List<Tensor> outputsOf(List<MemorySegment> downloaded) {
+    public List<Tensor> outputsOf(List<MemorySegment> downloaded, List<String> checkedSteps) {
         int count = downloads.size() - checks().size();
-        Iterator<MemorySegment> rest = downloaded.listIterator(count);
-        checks().forEach(check -> check.test().accept(rest.next()));
+        for (int check = 0; check < checks().size(); check++) {
+            try {
+                checks().get(check).failure().test(downloaded.get(count + check));
+            } catch (Problem problem) {
+                throw checkedSteps.isEmpty() ? problem : problem.inStep(checkedSteps.get(check));
+            }
+        }
         List<Tensor> tensors = new ArrayList<>(count);
         for (int index = 0; index < results.size(); index++) {
             if (!results.get(index).isOnDevice()) {

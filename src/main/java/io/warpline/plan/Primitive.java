@@ -1,7 +1,5 @@
 package io.warpline.plan;
 
-import io.warpline.ops.Capabilities;
-import io.warpline.tensor.DType;
 import java.util.List;
 
 /**
@@ -11,8 +9,8 @@ import java.util.List;
  * <p>A factorisation gets finite matrices, and overwrites them. Its {@code info} has an int32 for each, which is 0 if all
  * went well.
  *
- * <p>The source of a {@link Fft}, a {@link BlockDct} or a {@link Median}, and the lone input of a {@link Direct}, may be a stored
- * tensor. Then the step does the first job's work, and a {@link Repeat} follows it.
+ * <p>Loop nests and views find the elements of a buffer that the jobs share. A primitive that takes a whole buffer gets a shared one only
+ * in an {@link Instruction} that runs once.
  */
 public sealed interface Primitive {
     /** Sets every element to zero. */
@@ -62,7 +60,7 @@ public sealed interface Primitive {
     record Median(View images, int size, Buffer target) implements Primitive {}
 
     /**
-     * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major, and no
+     * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major (or, in a factor for a back end that takes it, column-major), and no
      * side is 0 or longer than an {@code int}.
      */
     record Gemm(View a, View b, View product, boolean allowTf32) implements Primitive {
@@ -116,24 +114,13 @@ public sealed interface Primitive {
     }
 
     /**
-     * The transform of rows that a complex formula gives, times {@code scale}. Only a back end that offers it in its {@link
-     * Capabilities} gets it.
+     * The transform of rows that a complex formula gives, times {@code scale}. Only a back end whose rewrites ask for it gets it.
      *
      * @param rows finds each row's first element
      * @param along has the one axis of a row
      */
     record FusedFft(Formula formula, LoopNest rows, LoopNest along, boolean inverse, double scale, Buffer target)
-            implements Primitive {
-        /** With fewer points, a row's threads would not read whole sectors. */
-        private static final long MIN_LENGTH = 128;
-
-        /** A row must fit in shared memory. */
-        private static final long MAX_ROW_BYTES = 32 << 10;
-
-        public static boolean takes(long length, DType dtype) {
-            return Long.bitCount(length) == 1 && length >= MIN_LENGTH && length <= MAX_ROW_BYTES / dtype.sizeBytes();
-        }
-    }
+            implements Primitive {}
 
     /**
      * Makes matrices ready for a library: divides their rows and columns by powers of two, writes those as int16, and gives each
@@ -205,8 +192,7 @@ public sealed interface Primitive {
     }
 
     /**
-     * A whole operation in one step, which also screens, scales and blanks its items. Only a back end that offers it in its {@link
-     * Capabilities} gets it. Every matrix is dense and row-major, and no input is overwritten.
+     * A whole operation in one step, which also screens, scales and blanks its items. Only a back end whose rewrites ask for it gets it. Every matrix is dense and row-major, and no input is overwritten.
      *
      * @param inputs of one batch shape. A lone one is the whole of its value.
      * @param outputs as its task lists them. One that is not wanted has no columns.
@@ -244,8 +230,7 @@ public sealed interface Primitive {
     }
 
     /**
-     * C X C' for each dense, real block X, where {@code basis} is C in row-major order. Only a back end that offers it in its
-     * {@link Capabilities} gets it.
+     * C X C' for each dense, real block X, where {@code basis} is C in row-major order. Only a back end whose rewrites ask for it gets it.
      */
     record BlockDct(Buffer source, List<Double> basis, Buffer target) implements Primitive {
         public static final int SIDE = 8;

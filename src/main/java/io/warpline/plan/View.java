@@ -2,20 +2,21 @@ package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
-import io.warpline.tensor.TensorType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A strided look at a value. Making a view moves no data. A negative axis number counts from the end.
  *
  * @param origin where the first element lies, in elements
  */
-public record View(Buffer value, long origin, List<Axis> axes) implements Expression {
+public record View(Buffer value, long origin, List<Axis> axes) {
     public View {
         axes = List.copyOf(axes);
     }
@@ -31,17 +32,10 @@ public record View(Buffer value, long origin, List<Axis> axes) implements Expres
         return new View(value, 0, List.copyOf(axes));
     }
 
-    public static View of(Buffer value, TensorType type) {
-        View rowMajor = dense(value, type.shape());
-        return type.columnMajor() ? dense(value, rowMajor.reversed().shape()).reversed() : rowMajor;
-    }
-
-    @Override
     public DType dtype() {
         return value.dtype();
     }
 
-    @Override
     public Shape shape() {
         return Shape.of(axes.stream().mapToLong(Axis::length).toArray());
     }
@@ -102,23 +96,8 @@ public record View(Buffer value, long origin, List<Axis> axes) implements Expres
         return withAxes(moved);
     }
 
-    public View transposed() {
-        return moveAxis(-1, -2);
-    }
-
-    public View reversed() {
-        return withAxes(axes.reversed());
-    }
-
-    /** Adds an axis of length 1, which becomes number {@code position}. */
-    public View expand(int position) {
-        List<Axis> expanded = new ArrayList<>(axes);
-        expanded.add(Math.floorMod(position, rank() + 1), new Axis(1, 0));
-        return withAxes(expanded);
-    }
-
     /** Puts other axes in the place of one. */
-    public View replace(int axis, List<Axis> replacements) {
+    private View replace(int axis, List<Axis> replacements) {
         List<Axis> replaced = new ArrayList<>(axes);
         replaced.remove(Math.floorMod(axis, rank()));
         replaced.addAll(Math.floorMod(axis, rank()), replacements);
@@ -136,20 +115,29 @@ public record View(Buffer value, long origin, List<Axis> axes) implements Expres
                 .replace(axis, List.of(new Axis(count, count > 1 ? stride * step : stride)));
     }
 
-    /** One diagonal of each matrix, as the last axis. Positive offsets lie above the main one. */
-    public View diagonal(long offset) {
-        long top = -Math.clamp(offset, -length(-2), 0);
-        long left = Math.clamp(offset, 0, length(-1));
-        long count = Math.min(length(-2) - top, length(-1) - left);
-        return slice(-2, top, count)
-                .slice(-1, left, count)
-                .dropLast(1)
-                .replace(-1, List.of(new Axis(count, axis(-2).stride() + axis(-1).stride())));
-    }
-
-    /** The elements at int64 indices along an axis. The indices broadcast against the other axes. */
-    public Expression lookUp(int axis, Expression index) {
-        return new Lookup(slice(axis, 0, 1), axis(axis), index);
+    /** The same elements in row-major order, in another shape, or null if no strides can show them so. */
+    public @Nullable View reshaped(Shape shape) {
+        if (isEmpty()) {
+            return new View(value, origin, dense(value, shape).axes());
+        }
+        Deque<Axis> unread =
+                axes.stream().filter(axis -> axis.length() > 1).collect(Collectors.toCollection(ArrayDeque::new));
+        Deque<Axis> made = new ArrayDeque<>();
+        // What is left of some neighbouring axes whose elements are evenly spaced.
+        Axis run = new Axis(1, 0);
+        for (int axis = shape.rank() - 1; axis >= 0; axis--) {
+            long length = shape.length(axis);
+            while (run.length() % length != 0) {
+                Axis outer = unread.removeLast();
+                if (run.length() > 1 && outer.stride() != run.stride() * run.length()) {
+                    return null;
+                }
+                run = run.length() == 1 ? outer : new Axis(run.length() * outer.length(), run.stride());
+            }
+            made.addFirst(new Axis(length, run.stride()));
+            run = new Axis(run.length() / length, run.stride() * length);
+        }
+        return withAxes(List.copyOf(made));
     }
 
     public View broadcastTo(Shape shape) {

@@ -1,10 +1,10 @@
 package io.warpline.service;
 
+import io.warpline.compiler.Planner;
 import io.warpline.engine.Engine;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.schedule.DeviceLoad;
 import io.warpline.job.TraceContext;
-import io.warpline.ops.Planner;
 import io.warpline.problem.Backoff;
 import io.warpline.problem.Outage;
 import io.warpline.service.accounting.JobListener;

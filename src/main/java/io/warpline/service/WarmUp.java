@@ -1,5 +1,7 @@
 package io.warpline.service;
 
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
 import io.warpline.device.Futures;
 import io.warpline.device.SystemMemory;
 import io.warpline.engine.Engine;
@@ -8,9 +10,7 @@ import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.schedule.Job;
 import io.warpline.job.JobResult;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.Capabilities;
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.Planner;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Problem;
 import io.warpline.service.admission.Admission;
 import io.warpline.service.admission.JobLimits;

@@ -35,6 +35,10 @@ public enum DType {
     public static final List<DType> ALL = List.of(values());
     public static final List<String> LABELS = ALL.stream().map(DType::label).toList();
 
+    private static final List<List<DType>> PROMOTIONS = ALL.stream()
+            .map(first -> ALL.stream().map(first::findPromotion).toList())
+            .toList();
+
     private final Kind kind;
     private final int sizeBytes;
 
@@ -85,6 +89,10 @@ public enum DType {
 
     /** NumPy's {@code result_type}: the first type, in order of kind and size, that holds both. */
     public DType promote(DType other) {
+        return PROMOTIONS.get(ordinal()).get(other.ordinal());
+    }
+
+    private DType findPromotion(DType other) {
         return ALL.stream()
                 .filter(candidate -> candidate.holds(this) && candidate.holds(other))
                 .min(Comparator.comparing(DType::isComplex)

@@ -2,8 +2,9 @@ package io.warpline.tensor;
 
 import io.warpline.problem.Problem;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Optional;
-import java.util.stream.LongStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The lengths of a tensor's axes. Every shape is small enough for its size in bytes to fit a {@code long}. */
@@ -64,17 +65,26 @@ public final class Shape {
         return new Shape(changed);
     }
 
+    /** This shape with length 1 for some axes. */
+    public Shape collapse(Collection<Integer> axes) {
+        long[] changed = lengths.clone();
+        axes.forEach(axis -> changed[axis] = 1);
+        return new Shape(changed);
+    }
+
     public Shape dropLast(int count) {
         return new Shape(Arrays.copyOf(lengths, lengths.length - count));
     }
 
     public Shape append(long... more) {
-        return new Shape(
-                LongStream.concat(Arrays.stream(lengths), Arrays.stream(more)).toArray());
+        return new Shape(ArrayUtils.addAll(lengths, more));
     }
 
     /** The shape that both broadcast to, if there is one. */
     public Optional<Shape> broadcast(Shape other) {
+        if (other.rank() == 0 || equals(other)) {
+            return Optional.of(this);
+        }
         long[] joint = new long[Math.max(rank(), other.rank())];
         for (int back = 1; back <= joint.length; back++) {
             long mine = back <= rank() ? length(-back) : 1;

@@ -1,13 +1,13 @@
 package io.warpline.work;
 
 import io.warpline.plan.Buffer;
-import io.warpline.plan.Expression;
 import io.warpline.plan.Formula;
 import io.warpline.plan.Matrices;
+import io.warpline.plan.Operator;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
+import io.warpline.plan.Term;
 import io.warpline.plan.Usage;
-import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
@@ -22,6 +22,7 @@ public final class CostModel {
     /** The operations that reading or writing an element takes, with finding it. */
     private static final double ACCESS = 2;
 
+    private static final double KERNEL_NANOS = 3000;
     private static final double FOLD = 3;
     private static final double TALLY = 10;
     private static final double COMPLEX = 4;
@@ -60,6 +61,16 @@ public final class CostModel {
                 / speeds.busBytes();
     }
 
+    /** An operator's time for one element, as the bytes that the device's memory could move in it. */
+    public double bytesOf(Operator operator, DType arguments) {
+        return each(1, operationsOf(operator, arguments)) * speeds.memoryBytes();
+    }
+
+    /** The same for starting one more kernel. */
+    public double kernelBytes() {
+        return KERNEL_NANOS * speeds.memoryBytes();
+    }
+
     public double nanosOf(Primitive step) {
         return bytesOf(step) / speeds.memoryBytes() + computeNanosOf(step);
     }
@@ -67,10 +78,8 @@ public final class CostModel {
     private double computeNanosOf(Primitive step) {
         return switch (step) {
             case Primitive.Zero _, Primitive.Repeat _ -> 0;
-            case Primitive.Map map ->
-                each(map.walk().count(1), operationsOf(map.formula().root()) + ACCESS);
-            case Primitive.Reduce reduce ->
-                each(positionsOf(reduce), operationsOf(reduce.formula().root()) + FOLD);
+            case Primitive.Map map -> each(map.walk().count(1), operationsOf(map.formula()) + ACCESS);
+            case Primitive.Reduce reduce -> each(positionsOf(reduce), operationsOf(reduce.formula()) + FOLD);
             case Primitive.Scan scan -> each(scan.source().shape().elementCount(), TALLY);
             case Primitive.SegmentSum sum ->
                 each(sum.source().shape().elementCount() + sum.target().elementCount(), TALLY);
@@ -84,9 +93,7 @@ public final class CostModel {
                 transform(Math.max(fft.source().elementCount(), fft.target().elementCount()), fft.length());
             case Primitive.FusedFft fft ->
                 transform(fft.target().elementCount(), fft.along().count(1))
-                        + each(
-                                fft.target().elementCount(),
-                                operationsOf(fft.formula().root()));
+                        + each(fft.target().elementCount(), operationsOf(fft.formula()));
             case Primitive.BlockDct dct -> each(dct.source().elementCount(), 2 * Primitive.BlockDct.SIDE);
             case Primitive.Gemm gemm -> product(gemm);
             case Primitive.Direct direct -> direct(direct);
@@ -132,29 +139,25 @@ public final class CostModel {
                 reduce.target().elementCount(), reduce.reduced().count(1));
     }
 
-    private double operationsOf(Expression node) {
-        return switch (node) {
-            case Expression.Constant _ -> 0;
-            case View _, Expression.Position _ -> ACCESS;
-            case Expression.Lookup lookup -> 2 * ACCESS + operationsOf(lookup.index());
-            case Expression.Apply apply ->
-                operationsOf(apply)
-                        + apply.arguments().stream()
-                                .mapToDouble(this::operationsOf)
-                                .sum();
-        };
+    private double operationsOf(Formula formula) {
+        double operations = 0;
+        for (Term term : formula.terms()) {
+            operations += switch (term) {
+                case Term.Constant _, Term.Argument _ -> 0;
+                case Term.Load _, Term.Position _ -> ACCESS;
+                case Term.Lookup _ -> 2 * ACCESS;
+                case Term.Apply apply ->
+                    operationsOf(
+                            apply.operator(),
+                            formula.terms().get(apply.arguments().getLast()).dtype());
+            };
+        }
+        return operations;
     }
 
-    private double operationsOf(Expression.Apply apply) {
-        DType dtype = apply.arguments().getLast().dtype();
-        double operations = switch (apply.operator()) {
-            case POWER -> 3 * weights.function();
-            case EXP, LOG, LOG10, LOG_ONE_PLUS, ANGLE -> weights.function();
-            case DIVIDE, SQRT -> weights.function() / 2;
-            case ABS -> dtype.isComplex() ? weights.function() / 2 : 1;
-            default -> 1;
-        };
-        return operations * weightOf(dtype);
+    private double operationsOf(Operator operator, DType arguments) {
+        return operator.operations(arguments, weights.function())
+                * (arguments.realPart() == DType.FLOAT64 ? weights.doubles() : 1);
     }
 
     private double each(long elements, double operations) {

@@ -1,7 +1,7 @@
 package io.warpline.cpu;
 
+import io.warpline.compiler.Planner;
 import io.warpline.device.Backend;
-import io.warpline.ops.Planner;
 import io.warpline.testing.Golden;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,7 @@
 package io.warpline.cuda;
 
+import io.warpline.compiler.Planner;
 import io.warpline.cuda.driver.KernelCall;
-import io.warpline.ops.Planner;
 import io.warpline.testing.Golden;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;

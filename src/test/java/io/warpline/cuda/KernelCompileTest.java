@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.warpline.compiler.Planner;
 import io.warpline.cuda.compile.KernelChoice;
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.KernelSources;
@@ -15,7 +16,6 @@ import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.library.SelfTest;
 import io.warpline.cuda.linalg.Panels;
 import io.warpline.cuda.steps.Step;
-import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Split;
 import io.warpline.tensor.DType;

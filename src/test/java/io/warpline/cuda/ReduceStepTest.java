@@ -2,8 +2,8 @@ package io.warpline.cuda;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Planner;
 import io.warpline.cuda.driver.KernelCall;
-import io.warpline.ops.Planner;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;

@@ -3,9 +3,11 @@ package io.warpline.device;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
-import io.warpline.ops.Planner;
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.Tensor;
@@ -30,6 +32,7 @@ final class LaneRig implements AutoCloseable {
     final Device device;
     final BlockPool hostPool;
 
+    final Capabilities capabilities;
     final Planner planner;
 
     /** Unless it is 0, a job runs in pieces, with each step cut into this many slices if it can be. */
@@ -57,7 +60,8 @@ final class LaneRig implements AutoCloseable {
     LaneRig(Backend backend) {
         device = backend.devices().getFirst();
         hostPool = new BlockPool(backend.hostMemory(), 1L << 30);
-        planner = new Planner(backend.capabilities());
+        capabilities = backend.capabilities();
+        planner = new Planner(capabilities);
         lane = Futures.join(CompletableFuture.supplyAsync(() -> device.openLane(Lane.Kind.SMALL), thread));
     }
 
@@ -79,14 +83,39 @@ final class LaneRig implements AutoCloseable {
     /** The same, with the first job's input at that position stored, and shared by all. */
     List<Supplier<List<Tensor>>> runMerged(String op, String arguments, List<List<Tensor>> jobs, int stored) {
         List<Tensor> first = jobs.getFirst();
-        Plan plan = planner.plan(
-                Catalogue.find(op),
-                Tensors.arguments(arguments),
-                IntStream.range(0, first.size())
-                        .mapToObj(index -> new InputType(
-                                first.get(index).type(),
-                                index == stored ? InputType.Origin.STORED : InputType.Origin.SENT))
-                        .toList());
+        BoundPlan bound = planner.plan(Catalogue.find(op), Tensors.arguments(arguments), typesOf(first, stored));
+        return runMerged(
+                bound.plan(), jobs.stream().map(inputs -> fed(bound, inputs)).toList());
+    }
+
+    static List<InputType> typesOf(List<Tensor> inputs, int stored) {
+        return IntStream.range(0, inputs.size())
+                .mapToObj(index -> new InputType(inputs.get(index).type(), index == stored, null))
+                .toList();
+    }
+
+    /** The data of each of the plan's inputs. */
+    static List<MemorySegment> fed(BoundPlan plan, List<Tensor> inputs) {
+        return plan.feeds().stream()
+                .map(feed -> feed.position() == BoundPlan.Feed.NUMBERS
+                        ? plan.numbers()
+                        : inputs.get(feed.position()).data())
+                .toList();
+    }
+
+    /** Each job has the data of the plan's inputs. Those that are stored are the first job's. */
+    List<Supplier<List<Tensor>>> runMerged(Plan plan, List<List<MemorySegment>> jobs) {
+        return download(plan, jobs).stream()
+                .<Supplier<List<Tensor>>>map(downloads -> () -> plan.outputsOf(downloads, List.of()))
+                .toList();
+    }
+
+    /** The same, with each job's downloads as they came. */
+    List<List<MemorySegment>> download(Plan plan, List<List<MemorySegment>> jobs) {
+        List<MemorySegment> stored = IntStream.range(0, plan.inputs().size())
+                .filter(index -> plan.inputs().get(index).isOnDevice())
+                .mapToObj(jobs.getFirst()::get)
+                .toList();
         Program program = programs.apply(plan);
         Profile profile = new Profile(plan);
         List<Block> blocks = new ArrayList<>();
@@ -94,11 +123,10 @@ final class LaneRig implements AutoCloseable {
             List<Lane.Buffers> buffers = jobs.stream()
                     .map(inputs -> new Lane.Buffers(
                             IntStream.range(0, inputs.size())
-                                    .filter(index -> index != stored)
+                                    .filter(index -> !plan.inputs().get(index).isOnDevice())
                                     .mapToObj(inputs::get)
-                                    .map(input ->
-                                            Region.of(allocate(input.data().byteSize(), blocks)
-                                                    .copyFrom(input.data())))
+                                    .map(input -> Region.of(
+                                            allocate(input.byteSize(), blocks).copyFrom(input)))
                                     .toList(),
                             plan.downloads().stream()
                                     .map(value -> Region.of(
@@ -106,7 +134,8 @@ final class LaneRig implements AutoCloseable {
                                     .toList(),
                             isProfiling ? profile : null))
                     .toList();
-            long[] external = stored < 0 ? new long[0] : new long[] {store(first.get(stored), blocks)};
+            long[] external =
+                    stored.stream().mapToLong(data -> store(data, blocks)).toArray();
             if (slices == 0) {
                 Futures.join(CompletableFuture.supplyAsync(() -> lane.run(program, external, buffers), thread));
             } else {
@@ -115,14 +144,11 @@ final class LaneRig implements AutoCloseable {
             profiledNanos = IntStream.range(0, plan.instructions().size())
                     .mapToObj(profile::nanosOf)
                     .toList();
-            if (stored >= 0) {
-                assertUnchanged(external[0], first.get(stored));
-            }
+            IntStream.range(0, external.length).forEach(index -> assertUnchanged(external[index], stored.get(index)));
             return buffers.stream()
                     .map(job -> job.downloads().stream()
                             .map(data -> MemorySegment.ofArray(data.memory().toArray(JAVA_BYTE)))
                             .toList())
-                    .<Supplier<List<Tensor>>>map(downloads -> () -> plan.outputsOf(downloads))
                     .toList();
         } finally {
             blocks.forEach(Block::close);
@@ -163,21 +189,21 @@ final class LaneRig implements AutoCloseable {
         }
     }
 
-    private long store(Tensor tensor, List<Block> blocks) {
-        blocks.add(device.memory().take(tensor.data().byteSize()));
+    private long store(MemorySegment data, List<Block> blocks) {
+        blocks.add(device.memory().take(data.byteSize()));
         try (Arena arena = Arena.ofShared()) {
             device.write(
-                    arena.allocate(tensor.data().byteSize()).copyFrom(tensor.data()),
+                    arena.allocate(data.byteSize()).copyFrom(data),
                     blocks.getLast().address());
         }
         return blocks.getLast().address();
     }
 
-    private void assertUnchanged(long address, Tensor stored) {
+    private void assertUnchanged(long address, MemorySegment stored) {
         try (Arena arena = Arena.ofShared()) {
-            MemorySegment found = arena.allocate(stored.data().byteSize());
+            MemorySegment found = arena.allocate(stored.byteSize());
             device.read(address, found);
-            assertThat(found.mismatch(stored.data()))
+            assertThat(found.mismatch(stored))
                     .as("the first changed byte of the stored tensor")
                     .isNegative();
         }

@@ -2,7 +2,7 @@ package io.warpline.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.InputType;
+import io.warpline.pipeline.InputType;
 import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -116,10 +116,14 @@ public abstract class PiecesContract extends OnBackend {
     }
 
     private void assertPiecesAgree(Example example, List<Tensor> inputs, int stored) {
-        Plan plan = rig.planner.plan(
-                example.operation(),
-                Tensors.arguments(example.arguments()),
-                inputs.stream().map(input -> InputType.sent(input.type())).toList());
+        Plan plan = rig.planner
+                .plan(
+                        example.operation(),
+                        Tensors.arguments(example.arguments()),
+                        inputs.stream()
+                                .map(input -> InputType.sent(input.type()))
+                                .toList())
+                .plan();
         List<Tensor> whole = run(example, inputs, stored, 0);
 
         Reference.assertAlike(

@@ -2,6 +2,7 @@ package io.warpline.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Planner;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
@@ -9,9 +10,8 @@ import io.warpline.engine.memory.SharedTensor;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.engine.schedule.JobProfile;
 import io.warpline.job.JobOptions;
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
-import io.warpline.ops.Planner;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
 import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -134,9 +134,10 @@ class EngineOnCpuTest {
 
     private Plan plan(String op, String arguments, long rows) {
         return planner.plan(
-                Catalogue.find(op),
-                Tensors.arguments(arguments),
-                List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(rows, 2)))));
+                        Catalogue.find(op),
+                        Tensors.arguments(arguments),
+                        List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(rows, 2)))))
+                .plan();
     }
 
     /** The input counts up from 0. */
@@ -146,7 +147,7 @@ class EngineOnCpuTest {
             input.setAtIndex(ValueLayout.JAVA_FLOAT_UNALIGNED, index, index);
         }
         return engine.admit(plan, kept, reservation, "tenant", JobOptions.from(Tensors.arguments(options)))
-                .submit(List.of(input), List.of())
+                .submit(List.of(input), List.of(), List.of())
                 .join();
     }
 }

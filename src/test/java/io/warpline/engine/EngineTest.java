@@ -4,15 +4,15 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
 import io.warpline.device.DeviceLostException;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobOptions;
-import io.warpline.ops.Capabilities;
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
-import io.warpline.ops.Planner;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -208,10 +208,13 @@ class EngineTest {
     /** Lets go of the reservation at once, so that only the engine holds it. */
     private CompletableFuture<Completion> submit(String op, long length, JobOptions options) {
         Plan plan = planner.plan(
-                Catalogue.find(op), Map.of(), List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))));
+                        Catalogue.find(op),
+                        Map.of(),
+                        List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))))
+                .plan();
         try (Reservation reservation = memory.share(100).admit()) {
             return engine.admit(plan, Set.of(), reservation, "tenant", options)
-                    .submit(List.of(MemorySegment.NULL), List.of());
+                    .submit(List.of(MemorySegment.NULL), List.of(), List.of());
         }
     }
 }

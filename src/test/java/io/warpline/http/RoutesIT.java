@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.warpline.ops.Catalogue;
 import io.warpline.ops.Operation;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.RawClient;

@@ -2,7 +2,7 @@ package io.warpline.ops;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.testing.Example;
+import io.warpline.ops.catalogue.Catalogue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,15 +22,6 @@ class CatalogueTest {
 [Operations](operations.md) explains batches, dtypes and failed items, and [Accuracy](accuracy.md) lists the
 differences from NumPy. Binary formats carry inputs and outputs in the order given here.
 """;
-
-    @Test
-    void everyOperationHasAnExample() {
-        assertThat(Example.all().stream()
-                        .map(example -> example.operation().name())
-                        .distinct())
-                .containsExactlyInAnyOrderElementsOf(
-                        Catalogue.OPERATIONS.stream().map(Operation::name).toList());
-    }
 
     @Test
     void theReferenceIsCurrent() throws IOException {

@@ -2,7 +2,7 @@ package io.warpline.problem;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.Catalogue;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.tensor.DType;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;

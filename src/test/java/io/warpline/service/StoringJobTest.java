@@ -6,11 +6,11 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import io.warpline.compiler.Planner;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.Engine;
 import io.warpline.engine.FakeDevice;
 import io.warpline.engine.memory.HostMemory;
-import io.warpline.ops.Planner;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.accounting.JobListener;

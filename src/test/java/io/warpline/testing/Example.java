@@ -2,10 +2,10 @@ package io.warpline.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
+import io.warpline.compiler.Planner;
 import io.warpline.ops.Operation;
-import io.warpline.ops.Planner;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -25,14 +25,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
-/** A line of {@code examples.txt}. */
+/** The example of an operation's declaration, or a line of {@code examples.txt}. */
 public record Example(Operation operation, String params, List<Shape> shapes) {
     public static List<Example> all() {
         try {
-            return IOUtils.resourceToString("/examples.txt", UTF_8)
-                    .lines()
-                    .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                    .map(Example::parse)
+            Stream<Example> declared = Catalogue.OPERATIONS.stream()
+                    .map(operation -> new Example(
+                            operation,
+                            operation.example().params(),
+                            operation.example().shapes()));
+            return Stream.concat(
+                            declared,
+                            IOUtils.resourceToString("/examples.txt", UTF_8)
+                                    .lines()
+                                    .filter(line -> !line.isBlank() && !line.startsWith("#"))
+                                    .map(Example::parse))
                     .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -76,9 +83,10 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
                         operation.holdsIndices(operation.inputs().get(index)) ? DType.INT64 : dtype, shapes.get(index)))
                 .toList();
         Supplier<Plan> planning = () -> planner.plan(
-                operation,
-                Tensors.arguments(arguments()),
-                types.stream().map(InputType::sent).toList());
+                        operation,
+                        Tensors.arguments(arguments()),
+                        types.stream().map(InputType::sent).toList())
+                .plan();
         if (RefusedDtypes.of(operation).contains(dtype)) {
             Problems.assertProblem(planning::get, Code.INVALID_ARGUMENT);
             return Optional.empty();

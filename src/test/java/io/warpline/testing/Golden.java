@@ -3,7 +3,7 @@ package io.warpline.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.ops.Planner;
+import io.warpline.compiler.Planner;
 import io.warpline.plan.PlanPrinter;
 import io.warpline.tensor.DType;
 import java.io.IOException;

@@ -4,11 +4,11 @@ import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
 import io.warpline.device.Layout;
 import io.warpline.job.JobRequest;
-import io.warpline.ops.Capabilities;
-import io.warpline.ops.PipelineDefinition;
-import io.warpline.ops.Planner;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
@@ -82,7 +82,7 @@ class PipelineReaderTest {
     @Test
     void stepsHaveALimit() {
         assertThat(plan(chain("abs", PipelineDefinition.MAX_STEPS)).outputs()).hasSize(1);
-        assertProblem(() -> plan(chain("abs", PipelineDefinition.MAX_STEPS + 1)), Code.TOO_LARGE, "100 steps");
+        assertProblem(() -> plan(chain("abs", PipelineDefinition.MAX_STEPS + 1)), Code.TOO_LARGE, "10000 steps");
     }
 
     @Test
@@ -118,6 +118,7 @@ class PipelineReaderTest {
 
     private Plan plan(String steps) {
         JobRequest request = Requests.read(null, "", json("{'inputs': {'x': [1, 2, 3]}, 'steps': [" + steps + "]}"));
-        return planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(_ -> null));
+        return planner.plan(request.linked().routine(), request.arguments(), request.inputTypes(_ -> null))
+                .plan();
     }
 }

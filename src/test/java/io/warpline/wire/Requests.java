@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.Allocator;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
 import io.warpline.wire.bytes.ResultBody;
@@ -31,14 +33,19 @@ public final class Requests {
         List<InputType> types = request.inputTypes(name -> {
             throw Problem.of(Code.NOT_FOUND, "No stored tensor %s.", name);
         });
-        List<MemorySegment> data = request.load(index -> types.get(index).type().dtype(), size -> {
+        Allocator allocator = size -> {
             if (size > 1 << 24) {
                 throw Problem.tooLarge("No room.");
             }
             return MemorySegment.ofArray(new byte[(int) size]);
-        });
-        return IntStream.range(0, data.size())
-                .mapToObj(index -> new Tensor(types.get(index).type(), data.get(index)))
+        };
+        return IntStream.range(0, types.size())
+                .mapToObj(index -> new Tensor(
+                        types.get(index).type(),
+                        request.load(
+                                new BoundPlan.Feed(
+                                        index, types.get(index).type().dtype()),
+                                allocator)))
                 .toList();
     }
 

@@ -8,8 +8,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.warpline.job.JobRequest;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -26,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -138,7 +140,11 @@ class WirePropertiesTest {
                             LinkedRoutine.of(Catalogue.find("add")), Map.of(), body, header.length, false)
                     .job();
             List<InputType> types = job.inputTypes(_ -> null);
-            assertThat(job.load(position -> types.get(position).type().dtype(), Arena.ofAuto()::allocate))
+            assertThat(IntStream.range(0, types.size())
+                            .mapToObj(position -> job.load(
+                                    new BoundPlan.Feed(
+                                            position, types.get(position).type().dtype()),
+                                    Arena.ofAuto()::allocate)))
                     .extracting(MemorySegment::byteSize)
                     .isEqualTo(
                             types.stream().map(type -> type.type().sizeBytes()).toList());

@@ -4,7 +4,7 @@ import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
-import io.warpline.ops.Capabilities;
+import io.warpline.expand.Decompositions;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 
@@ -13,7 +13,7 @@ public final class DirectSteps {
     private DirectSteps() {}
 
     /** {@code sharedBytes} is the most shared memory that a block may have. */
-    public static Capabilities.Offer offer(int sharedBytes) {
+    public static Decompositions.Offer offer(int sharedBytes) {
         return (task, dtype, rows, columns) -> switch (task) {
             case SOLVE ->
                 rows <= RowGroup.MAX_ORDER || (rows <= Panels.MAX_ORDER && columns <= DirectLuSteps.MAX_BLOCKED_SIDES);
@@ -34,10 +34,9 @@ public final class DirectSteps {
         };
     }
 
-    /** How many items a launch has. A lone input that is stored gives one job's, which the other jobs then share. */
+    /** How many items a launch has. */
     static long count(Frame frame, Primitive.Direct direct) {
-        boolean isShared = direct.inputs().size() == 1 && direct.a().value().isShared();
-        return frame.elementCount(direct.statuses()) / (isShared ? frame.jobs() : 1);
+        return frame.elementCount(direct.statuses());
     }
 
     /** The address of an output, or 0 if it is not wanted. */

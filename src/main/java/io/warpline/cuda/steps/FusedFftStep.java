@@ -4,6 +4,7 @@ import io.warpline.cuda.compile.FormulaCode;
 import io.warpline.cuda.compile.Interpreter;
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.rewrites.FusedFfts;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
@@ -34,7 +35,7 @@ public final class FusedFftStep implements Step {
 
     private static final List<Row> ROWS = Stream.of(DType.COMPLEX64, DType.COMPLEX128)
             .flatMap(dtype -> IntStream.range(0, Integer.SIZE - 1).mapToObj(power -> new Row(dtype, 1 << power)))
-            .filter(row -> Primitive.FusedFft.takes(row.length(), row.dtype()))
+            .filter(row -> FusedFfts.takes(row.length(), row.dtype()))
             .toList();
 
     private static final int MAX_BLOCK_THREADS =

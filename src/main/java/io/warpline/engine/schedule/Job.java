@@ -7,6 +7,7 @@ import io.warpline.engine.executable.Strategy;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.job.JobOptions;
+import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -54,9 +55,11 @@ public final class Job {
      *
      * @param uploads the plan's, which live as long as the job's reservation
      * @param stored its other inputs, which the reservation holds
+     * @param checkedSteps see {@link Plan#outputsOf}
      */
-    public CompletableFuture<Completion> submit(List<MemorySegment> uploads, List<SharedTensor> stored) {
-        memory.setInputs(uploads, stored);
+    public CompletableFuture<Completion> submit(
+            List<MemorySegment> uploads, List<SharedTensor> stored, List<String> checkedSteps) {
+        memory.setInputs(uploads, stored, checkedSteps);
         reservation.retain();
         queue.accept(this);
         return outcome;

@@ -41,6 +41,7 @@ final class JobMemory {
 
     private List<MemorySegment> uploads = List.of();
     private List<SharedTensor> stored = List.of();
+    private List<String> checkedSteps = List.of();
 
     /** Of a split job: each input's place among the uploads, or among the stored tensors. */
     private final int[] places;
@@ -70,7 +71,8 @@ final class JobMemory {
         });
     }
 
-    void setInputs(List<MemorySegment> sent, List<SharedTensor> shared) {
+    void setInputs(List<MemorySegment> sent, List<SharedTensor> shared, List<String> steps) {
+        checkedSteps = steps;
         uploads = sent;
         stored = shared;
         // A lane serves every client, so whatever can be done at once is done here.
@@ -132,7 +134,7 @@ final class JobMemory {
         reservation.freeLargeExcept(reserved);
         List<MemorySegment> downloaded = new ArrayList<>(results.size());
         results.forEach(result -> downloaded.add(result.get()));
-        List<Tensor> outputs = plan.outputsOf(downloaded);
+        List<Tensor> outputs = plan.outputsOf(downloaded, checkedSteps);
         if (kept.isEmpty() || plan.keepsOutputs()) {
             return outputs;
         }

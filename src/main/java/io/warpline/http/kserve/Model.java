@@ -2,6 +2,7 @@ package io.warpline.http.kserve;
 
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
+import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Problem;
 import io.warpline.service.registry.PipelineRegistry;
@@ -47,7 +48,12 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
                 .map(saved -> saved.definition().inputs().stream()
                         .map(input -> portOf(input.name(), input.dtype(), input.shape())))
                 .orElseGet(() -> routine.inputs().stream()
-                        .map(input -> portOf(input, routine.bareDtype(input).orElse(null), null)))
+                        .map(input -> portOf(
+                                input,
+                                routine instanceof Operation operation && operation.holdsIndices(input)
+                                        ? DType.INT64
+                                        : null,
+                                null)))
                 .toList();
         return new Model(
                 routine.name(),

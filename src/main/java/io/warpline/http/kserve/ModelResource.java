@@ -6,7 +6,7 @@ import io.vertx.ext.web.RoutingContext;
 import io.warpline.engine.schedule.Failures;
 import io.warpline.http.transfer.ProblemBody;
 import io.warpline.http.transfer.RequestTenant;
-import io.warpline.ops.Catalogue;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;

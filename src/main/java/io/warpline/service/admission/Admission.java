@@ -2,15 +2,15 @@ package io.warpline.service.admission;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.compiler.Planner;
 import io.warpline.engine.Engine;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.job.JobRequest;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.InputType;
-import io.warpline.ops.Planner;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Explanation;
-import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
@@ -20,7 +20,6 @@ import io.warpline.tensor.TensorType;
 import io.warpline.wire.JobReader;
 import io.warpline.wire.ResolvedHeaders;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,14 +88,12 @@ public final class Admission {
         if (!mayBlock && request.inputCount() > MAX_QUICK_INPUTS) {
             return null;
         }
-        List<SharedTensor> stored = new ArrayList<>();
+
         Map<String, SharedTensor> byName = new HashMap<>();
-        List<InputType> inputs = request.inputTypes(name -> {
-            // A name that the job uses twice is one version, even if it is replaced in between.
-            stored.add(byName.computeIfAbsent(name, tensors));
-            return stored.getLast().type();
-        });
-        Plan plan = planner.cached(request.linked().routine(), request.arguments(), inputs);
+        // A name that the job uses twice is one version, even if it is replaced in between.
+        List<InputType> inputs =
+                request.inputTypes(name -> byName.computeIfAbsent(name, tensors).type());
+        BoundPlan plan = planner.cached(request.linked().routine(), request.arguments(), inputs);
         if (plan == null) {
             if (!mayBlock) {
                 return null;
@@ -104,6 +101,11 @@ public final class Admission {
             plan = planOnWorker(request, tenant, inputs);
         }
         requireOutputs(request.wantedOutputs(), plan.outputNames());
+        List<SharedTensor> stored = byName.isEmpty()
+                ? List.of()
+                : request.storedInputs(plan).stream()
+                        .map(name -> requireNonNull(byName.get(name)))
+                        .toList();
         PlannedJob job = new PlannedJob(engine, planners, tenant, memory, request, plan, stored);
         limits.requireRequestWithin("Decoded, the inputs have", job.inputBytes());
         limits.requireResultWithin(job.resultBytes());
@@ -137,7 +139,8 @@ public final class Admission {
             Explanation explanation =
                     planner.explain(request.linked().routine(), request.arguments(), request.inputTypes(stored));
             KeptOutputs kept = KeptOutputs.of(request.options(), explanation.plan());
-            return new PlanReport(explanation, engine.estimate(explanation.plan(), kept.positions()));
+            return new PlanReport(
+                    explanation, engine.estimate(explanation.plan().plan(), kept.positions()));
         });
     }
 
@@ -159,7 +162,7 @@ public final class Admission {
         }
     }
 
-    private Plan planOnWorker(JobRequest request, String tenant, List<InputType> inputs) {
+    private BoundPlan planOnWorker(JobRequest request, String tenant, List<InputType> inputs) {
         return planners.call(tenant, () -> planner.plan(request.linked().routine(), request.arguments(), inputs));
     }
 }

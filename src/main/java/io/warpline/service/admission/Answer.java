@@ -2,7 +2,7 @@ package io.warpline.service.admission;
 
 import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobResult;
-import io.warpline.plan.Plan;
+import io.warpline.plan.BoundPlan;
 import io.warpline.service.registry.StoredTensor;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,4 +19,4 @@ public record Answer(
         List<StoredTensor> kept,
         Completion completion,
         @Nullable String revision,
-        @Nullable Plan plan) {}
+        @Nullable BoundPlan plan) {}

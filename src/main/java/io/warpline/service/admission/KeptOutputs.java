@@ -3,7 +3,7 @@ package io.warpline.service.admission;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.job.JobOptions;
-import io.warpline.plan.Plan;
+import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ public record KeptOutputs(Set<Integer> positions, List<String> names, List<Tenso
     private static final KeptOutputs NONE = new KeptOutputs(Set.of(), List.of(), List.of());
 
     /** Throws a {@link Problem} if the options name an output that the plan does not have. */
-    static KeptOutputs of(JobOptions options, Plan plan) {
+    static KeptOutputs of(JobOptions options, BoundPlan plan) {
         if (options.keeping().isEmpty()) {
             return NONE;
         }
@@ -42,7 +42,7 @@ public record KeptOutputs(Set<Integer> positions, List<String> names, List<Tenso
                         .map(position -> requireNonNull(storedNames.get(outputNames.get(position))))
                         .toList(),
                 positions.stream()
-                        .map(position -> plan.outputs().get(position).type())
+                        .map(position -> plan.plan().outputs().get(position).type())
                         .toList());
     }
 
@@ -53,13 +53,12 @@ public record KeptOutputs(Set<Integer> positions, List<String> names, List<Tenso
     }
 
     /** A lone output takes the name itself. Statuses do not count. */
-    private static Map<String, String> namesOfAll(String name, Plan plan) {
-        boolean isLone =
-                plan.outputs().stream().filter(output -> !output.isStatus()).count() == 1;
+    private static Map<String, String> namesOfAll(String name, BoundPlan plan) {
+        boolean isLone = plan.outputNames().size() - plan.statusCount() == 1;
         Map<String, String> names = new HashMap<>();
-        for (int position = 0; position < plan.outputs().size(); position++) {
+        for (int position = 0; position < plan.outputNames().size(); position++) {
             String output = plan.outputNames().get(position);
-            names.put(output, isLone && !plan.outputs().get(position).isStatus() ? name : name + "." + output);
+            names.put(output, isLone && position == 0 ? name : name + "." + output);
         }
         return names;
     }

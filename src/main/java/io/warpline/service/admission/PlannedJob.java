@@ -8,6 +8,7 @@ import io.warpline.engine.schedule.Job;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
+import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
@@ -27,27 +28,29 @@ public final class PlannedJob {
     private final String tenant;
     private final Reservation memory;
     private final JobRequest request;
+    private final BoundPlan bound;
     private final Plan plan;
     private final List<SharedTensor> stored;
     private final KeptOutputs kept;
 
-    /** {@code stored} has a tensor for each input that names one. */
+    /** {@code stored} has a tensor for each of the plan's stored inputs. */
     PlannedJob(
             Engine engine,
             Workers workers,
             String tenant,
             Reservation memory,
             JobRequest request,
-            Plan plan,
+            BoundPlan bound,
             List<SharedTensor> stored) {
         this.engine = engine;
         this.workers = workers;
         this.tenant = tenant;
         this.memory = memory;
         this.request = request;
-        this.plan = plan;
+        this.bound = bound;
+        this.plan = bound.plan();
         this.stored = stored;
-        this.kept = KeptOutputs.of(request.options(), plan);
+        this.kept = KeptOutputs.of(request.options(), bound);
     }
 
     public JobOptions options() {
@@ -84,18 +87,18 @@ public final class PlannedJob {
 
     /** Admits what the plan needs, decodes the inputs and queues the job. {@code waited} counts against its timeout. It may block. */
     public CompletableFuture<Completion> submit(Duration waited) {
-        return admit(options().after(waited)).submit(load(), stored);
+        return admit(options().after(waited)).submit(load(), stored, bound.checkedSteps());
     }
 
     /** The same for an event loop. Null, with nothing done, if the engine has yet to work out how the plan runs. */
     public @Nullable CompletableFuture<Completion> submitIfLoaded() {
         Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options());
-        return job == null ? null : job.submit(load(), stored);
+        return job == null ? null : job.submit(load(), stored, bound.checkedSteps());
     }
 
     /** {@code entries} are what became of the outputs that it {@linkplain #kept keeps}. */
     public Answer answer(String id, Completion completion, List<StoredTensor> entries) {
-        List<String> names = plan.outputNames();
+        List<String> names = bound.outputNames();
         boolean returnsOthers = options().keeping().orElse(null) instanceof JobOptions.KeepSome;
         if (returnsOthers) {
             names = IntStream.range(0, names.size())
@@ -108,7 +111,7 @@ public final class PlannedJob {
                 returnsOthers ? List.of() : entries,
                 completion,
                 request.linked().revision(),
-                plan);
+                bound);
     }
 
     long inputBytes() {
@@ -132,6 +135,6 @@ public final class PlannedJob {
     }
 
     private List<MemorySegment> load() {
-        return request.load(position -> plan.inputs().get(position).buffer().dtype(), memory);
+        return request.load(bound, memory);
     }
 }

@@ -7,7 +7,8 @@ import io.warpline.job.JobBuilder;
 import io.warpline.job.JobRequest;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.job.TensorReference;
-import io.warpline.ops.PipelineDefinition;
+import io.warpline.pipeline.Calls;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -35,7 +36,7 @@ public final class PipelineCheck {
 
     /** Its references and parameters are always checked. It is planned, with its defaults, if the type of every tensor is known. */
     void check(String tenant, PipelineDefinition definition, LinkedRoutine linked) {
-        linked.routine().check();
+        var _ = new Calls(linked.routine(), Map.of());
         JobBuilder job = new JobBuilder(linked, Map.of(), _ -> linked);
         for (PipelineDefinition.Input input : definition.inputs()) {
             DType dtype = input.dtype();

@@ -3,7 +3,7 @@ package io.warpline.service.registry;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.Catalogue;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;

@@ -1,7 +1,7 @@
 package io.warpline.service.registry;
 
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.Catalogue;
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;

@@ -3,7 +3,7 @@ package io.warpline.service.registry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.warpline.job.PipelineDocument;
-import io.warpline.ops.PipelineDefinition;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.store.Versions;
 import io.warpline.wire.json.SavedPipelineReader;
 import java.util.Set;

@@ -3,10 +3,12 @@ package io.warpline.wire.json;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Digits;
 import io.warpline.tensor.Elements;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -36,6 +38,16 @@ public final class JsonNumbers {
     /** The number that the current string stands for, if it is a word for a missing or an infinite one. */
     static @Nullable Double wordOf(JsonSource json) throws IOException {
         return WORDS.get(Names.lower(json.parser.getText()));
+    }
+
+    /** Of the current value, which is not an array. */
+    static Digits digitsOf(JsonSource json) throws IOException {
+        if (json.token() != JsonToken.VALUE_NUMBER_INT) {
+            return Digits.FRACTIONAL;
+        }
+        return json.parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
+                ? Digits.of(json.parser.getBigIntegerValue())
+                : Digits.of(json.parser.getLongValue());
     }
 
     /** Reads every number under the current value, in order, as a real dtype. Its strings must have passed {@link #wordOf}. */

@@ -8,6 +8,7 @@ import io.warpline.job.TensorReference;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Digits;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.io.IOException;
@@ -51,6 +52,9 @@ public final class JsonTensorReader {
     /** How many arrays surround a number. */
     private int depth = UNKNOWN;
 
+    /** Of the numbers so far, if they are bare. */
+    private @Nullable Digits digits;
+
     public JsonTensorReader(JsonSource json) {
         this.json = json;
         Arrays.fill(nesting, UNKNOWN);
@@ -70,12 +74,13 @@ public final class JsonTensorReader {
         if (typed) {
             reader.readFields();
         } else {
+            reader.digits = Digits.SMALL;
             reader.measureData();
         }
         if (reader.storedName != null) {
             return reader.reference(reader.storedName);
         }
-        return needsData || reader.hasData() ? reader.finish(typed) : reader.typeAlone();
+        return needsData || reader.hasData() ? reader.finish() : reader.typeAlone();
     }
 
     private EncodedTensor typeAlone() {
@@ -119,7 +124,7 @@ public final class JsonTensorReader {
     public EncodedTensor finishAs(TensorType type) {
         declaredDtype = type.dtype();
         declared = type.shape();
-        return finish(true);
+        return finish();
     }
 
     static long length(String text) {
@@ -146,6 +151,7 @@ public final class JsonTensorReader {
         }
         if (json.token() != JsonToken.START_ARRAY) {
             bottomAt(level);
+            digits = digits == null ? null : digits.and(JsonNumbers.digitsOf(json));
             return;
         }
         long length = 0;
@@ -201,7 +207,7 @@ public final class JsonTensorReader {
         return new TensorReference(NameRule.STORED.check("tensor", name), declaredDtype, declared);
     }
 
-    private EncodedTensor finish(boolean typed) {
+    private EncodedTensor finish() {
         DType dtype = Objects.requireNonNullElse(declaredDtype, DType.FLOAT64);
         JsonSource.Place place = data;
         if (place == null) {
@@ -220,7 +226,7 @@ public final class JsonTensorReader {
                     "Its shape is %s, but its data has shape %s. Nest the data to match, or send it flat.",
                     shape, nested);
         }
-        return new EncodedTensor(new TensorType(dtype, shape), typed, (settled, allocator) -> {
+        return new EncodedTensor(new TensorType(dtype, shape), digits, (settled, allocator) -> {
             MemorySegment target = allocator.allocate(new TensorType(settled, shape).sizeBytes());
             return place.read(source -> JsonNumbers.read(source, settled.realPart(), target));
         });

@@ -6,7 +6,7 @@ import io.warpline.job.EncodedTensor;
 import io.warpline.job.JobBuilder;
 import io.warpline.job.PipelineBuilder;
 import io.warpline.job.PipelineDocument;
-import io.warpline.ops.PipelineDefinition;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.tensor.DType;

@@ -6,7 +6,8 @@ import io.warpline.job.JobBuilder;
 import io.warpline.job.JobInput;
 import io.warpline.job.NamedInput;
 import io.warpline.job.PipelineBuilder;
-import io.warpline.ops.PipelineDefinition;
+import io.warpline.pipeline.Literal;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -115,7 +116,7 @@ final class StepsReader {
                 return new PipelineDefinition.Reference(json.scalar(name));
             }
             if (json.token().isNumeric() && Double.isFinite(json.parser.getDoubleValue())) {
-                return new PipelineDefinition.Scalar(json.parser.getDoubleValue());
+                return new PipelineDefinition.Scalar(Literal.parse(json.parser.getText()));
             }
             int index = pipeline.attachmentCount() + tensors.size();
             PipelineBuilder.requireRoom(index, PipelineDefinition.MAX_TENSORS, "tensors");

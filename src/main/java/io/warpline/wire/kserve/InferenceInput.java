@@ -67,7 +67,7 @@ final class InferenceInput {
                     "It has %d bytes, but the body has only %d more. Check Inference-Header-Content-Length.",
                     binaryBytes, binary.byteSize());
         }
-        return new EncodedTensor(type, true, (_, _) -> binary.asSlice(0, type.sizeBytes()));
+        return new EncodedTensor(type, null, (_, _) -> binary.asSlice(0, type.sizeBytes()));
     }
 
     private void readParameter(String parameter, String text) {

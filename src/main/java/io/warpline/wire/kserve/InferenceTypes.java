@@ -52,7 +52,7 @@ public final class InferenceTypes {
         }
         return new EncodedTensor(
                 new TensorType(part.promote(DType.COMPLEX64), shape.dropLast(1)),
-                true,
+                null,
                 (_, allocator) -> tensor.loader().load(part, allocator));
     }
 }

@@ -56,7 +56,7 @@ public final class NpyReader {
         rest = rest.asSlice(offset + data.byteSize());
         return new EncodedTensor(
                 header.type(),
-                true,
+                null,
                 (_, allocator) -> header.toLittleEndian(
                         header.bigEndian() && data.isReadOnly()
                                 ? allocator.allocate(data.byteSize()).copyFrom(data)

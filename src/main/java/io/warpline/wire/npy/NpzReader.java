@@ -73,7 +73,7 @@ public final class NpzReader {
         int offset = NpyHeader.dataOffset(start);
         NpyHeader header = NpyHeader.parse(start, offset);
         header.requireData(entry.getSize() - offset);
-        return new EncodedTensor(header.type(), true, (_, allocator) -> {
+        return new EncodedTensor(header.type(), null, (_, allocator) -> {
             MemorySegment data = allocator.allocate(header.type().sizeBytes());
             return header.toLittleEndian(read(archive, entry, in -> {
                 CheckedInputStream checked = new CheckedInputStream(in, new CRC32());

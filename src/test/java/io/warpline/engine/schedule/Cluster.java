@@ -2,6 +2,8 @@ package io.warpline.engine.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
 import io.warpline.device.Device;
 import io.warpline.device.Lane;
 import io.warpline.engine.Engine;
@@ -13,9 +15,7 @@ import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.job.JobOptions;
-import io.warpline.ops.Capabilities;
-import io.warpline.ops.InputType;
-import io.warpline.ops.Planner;
+import io.warpline.pipeline.InputType;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -102,9 +102,10 @@ final class Cluster implements AutoCloseable {
                         example.shapes().stream()
                                 .limit(example.shapes().size() - (long) stored.length)
                                 .map(shape -> InputType.sent(new TensorType(DType.FLOAT32, shape))),
-                        Stream.of(stored).map(tensor -> new InputType(tensor.type(), InputType.Origin.STORED)))
+                        Stream.of(stored).map(tensor -> InputType.stored(tensor.type())))
                 .toList();
-        Plan plan = PLANNER.plan(example.operation(), Tensors.arguments(example.params()), inputs);
+        Plan plan = PLANNER.plan(example.operation(), Tensors.arguments(example.params()), inputs)
+                .plan();
         JobOptions options = JobOptions.from(Tensors.arguments(optionText));
         Strategy strategy = executables.of(plan, options.keeping().isPresent() ? Set.of(0) : Set.of());
         Run run = new Run();
@@ -126,7 +127,8 @@ final class Cluster implements AutoCloseable {
                     plan.uploads().stream()
                             .map(upload -> untouchable(upload.sizeBytes()))
                             .toList(),
-                    List.of(stored));
+                    List.of(stored),
+                    List.of());
         }
         return run;
     }

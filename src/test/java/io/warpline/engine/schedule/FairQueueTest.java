@@ -2,13 +2,13 @@ package io.warpline.engine.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
 import io.warpline.device.Lane;
 import io.warpline.engine.executable.Executable;
 import io.warpline.engine.executable.Strategy;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.job.JobOptions;
-import io.warpline.ops.Capabilities;
-import io.warpline.ops.Planner;
 import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;

@@ -4,6 +4,7 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import io.warpline.compiler.Planner;
 import io.warpline.device.Backend;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
@@ -17,9 +18,9 @@ import io.warpline.engine.executable.Strategy;
 import io.warpline.engine.memory.HostMemory;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.job.JobOptions;
-import io.warpline.ops.Catalogue;
-import io.warpline.ops.InputType;
-import io.warpline.ops.Planner;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Split;
 import io.warpline.problem.Code;
@@ -151,9 +152,10 @@ public abstract class SplitContract {
     @Test
     void aFailedItemKeepsItsIndexInTheWholeBatch() {
         Plan plan = planner.plan(
-                Catalogue.find("inv"),
-                Map.of(),
-                List.of(InputType.sent(new TensorType(DType.FLOAT64, Shape.of(7, 1, 1)))));
+                        Catalogue.find("inv"),
+                        Map.of(),
+                        List.of(InputType.sent(new TensorType(DType.FLOAT64, Shape.of(7, 1, 1)))))
+                .plan();
         Tensor matrices = Tensors.of(DType.FLOAT64, "7 1 1", 1, 0, 1, 1, 1, 1, 0);
         Problem problem =
                 assertProblem(() -> run(plan, divide(plan.splits().getFirst()), List.of(matrices)), Code.SINGULAR);
@@ -174,11 +176,14 @@ public abstract class SplitContract {
         };
     }
 
-    private void assertSplitsAgree(Example example, List<Tensor> inputs) {
-        Plan plan = planner.plan(
+    private void assertSplitsAgree(Example example, List<Tensor> given) {
+        BoundPlan bound = planner.plan(
                 example.operation(),
                 Tensors.arguments(example.arguments()),
-                inputs.stream().map(input -> InputType.sent(input.type())).toList());
+                given.stream().map(input -> InputType.sent(input.type())).toList());
+        Plan plan = bound.plan();
+        List<Tensor> inputs =
+                bound.feeds().stream().map(feed -> given.get(feed.position())).toList();
         assertThat(plan.splits()).as("the ways to cut %s", example).anyMatch(split -> split.length() > 1);
         List<Tensor> whole = run(plan, null, inputs);
         for (Split split : plan.splits()) {
@@ -224,6 +229,7 @@ public abstract class SplitContract {
                                                     .allocate(input.data().byteSize())
                                                     .copyFrom(input.data()))
                                             .toList(),
+                                    List.of(),
                                     List.of())
                             .join()
                             .outputs()

@@ -3,11 +3,11 @@ package io.warpline.service.registry;
 import static io.warpline.testing.Bodies.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Planner;
 import io.warpline.cpu.CpuBackend;
 import io.warpline.engine.Engine;
 import io.warpline.engine.FakeDevice;
 import io.warpline.engine.memory.HostMemory;
-import io.warpline.ops.Planner;
 import io.warpline.service.accounting.Labels;
 import io.warpline.service.accounting.PerTenant;
 import io.warpline.service.admission.Admission;

@@ -1,0 +1,29 @@
+package io.warpline.compiler;
+
+import io.warpline.expand.Convolutions;
+import io.warpline.expand.Cosines;
+import io.warpline.expand.Decompositions;
+import io.warpline.expand.Transforms;
+import io.warpline.graph.Rewrite;
+import io.warpline.plan.Primitive;
+import io.warpline.work.CostModel;
+import java.util.List;
+
+/**
+ * What a back end asks of the compiler.
+ *
+ * @param rewrites in their order. They must leave no op that the back end cannot run.
+ * @param costs by which the compiler decides what to fuse
+ * @param multipliesTransposed whether a factor of a {@link Primitive.Gemm} may be a transposed view
+ */
+public record Capabilities(List<Rewrite<?>> rewrites, CostModel costs, boolean multipliesTransposed) {
+    /** Of a back end that takes only what every one must. */
+    public static final Capabilities NONE = new Capabilities(
+            List.of(
+                    Decompositions.expandUnless(Decompositions.Offer.NONE),
+                    Cosines.EXPAND,
+                    Convolutions.EXPAND,
+                    Transforms.EXPAND),
+            CostModel.H100,
+            false);
+}

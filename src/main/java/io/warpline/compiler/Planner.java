@@ -1,0 +1,112 @@
+package io.warpline.compiler;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.github.benmanes.caffeine.cache.stats.CacheStats;
+import com.github.benmanes.caffeine.cache.stats.ConcurrentStatsCounter;
+import com.github.benmanes.caffeine.cache.stats.StatsCounter;
+import io.warpline.graph.Graph;
+import io.warpline.ops.Routine;
+import io.warpline.pipeline.Calls;
+import io.warpline.pipeline.InputType;
+import io.warpline.pipeline.Pipeline;
+import io.warpline.plan.BoundPlan;
+import io.warpline.plan.Explanation;
+import io.warpline.plan.Plan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes plans, and keeps them twice over. By its graph a plan is shared among all the jobs that compute alike, however they spell it and
+ * whatever their numbers. By a job's signature it is found without parsing a parameter or inferring a shape.
+ */
+public final class Planner {
+    /** Of each cache, by {@link Plan#weight}: 4,096 short plans, or fewer long ones. */
+    private static final int MAX_CACHED_WEIGHT = 32_768;
+
+    /** No plan counts for more, or the heaviest would be made anew for every job. */
+    private static final int MAX_WEIGHT_OF_ONE = MAX_CACHED_WEIGHT / 4;
+
+    /** A signature keeps a pipeline's steps and parameters as they came. So many take about the memory of an instruction. */
+    private static final int TEXT_PER_WEIGHT = 1024;
+
+    private static final int STEPS_PER_WEIGHT = 4;
+
+    private record Signature(Routine routine, Map<String, String> params, List<InputType> inputs) {
+        static Signature of(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+            Map<String, String> params = new HashMap<>(arguments);
+            Routine.OPTION_NAMES.forEach(params::remove);
+            return new Signature(routine, params, inputs);
+        }
+
+        int weight() {
+            int textLength = params.values().stream().mapToInt(String::length).sum()
+                    + (routine instanceof Pipeline pipeline ? pipeline.textLength() : 0);
+            return textLength / TEXT_PER_WEIGHT + routine.stepCount() / STEPS_PER_WEIGHT;
+        }
+
+        Lowering lower() {
+            return new Lowering(new Calls(routine, params), inputs);
+        }
+    }
+
+    private final LoadingCache<Graph, Plan> byGraph;
+    private final LoadingCache<Signature, BoundPlan> bySignature;
+    private final StatsCounter lookups = new ConcurrentStatsCounter();
+
+    public Planner(Capabilities capabilities) {
+        this(Compiler.of(capabilities));
+    }
+
+    public Planner(Compiler compiler) {
+        this.byGraph = Caffeine.newBuilder()
+                .maximumWeight(MAX_CACHED_WEIGHT)
+                .<Graph, Plan>weigher((_, plan) -> Math.min(MAX_WEIGHT_OF_ONE, plan.weight()))
+                .executor(Runnable::run)
+                .recordStats(() -> lookups)
+                .build(compiler::compile);
+        this.bySignature = Caffeine.newBuilder()
+                .maximumWeight(MAX_CACHED_WEIGHT)
+                .<Signature, BoundPlan>weigher((signature, bound) ->
+                        Math.min(MAX_WEIGHT_OF_ONE, bound.plan().weight()) + signature.weight())
+                .executor(Runnable::run)
+                .build(signature -> bind(signature.lower()));
+    }
+
+    /**
+     * Plans a job, which takes a while if its signature is new.
+     *
+     * @param arguments parameters and options, with keys in lower case
+     * @param inputs in the routine's order, then its attachments
+     * @throws Problem if the inputs or parameters are not valid
+     */
+    public BoundPlan plan(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        return bySignature.get(Signature.of(routine, arguments, inputs));
+    }
+
+    /** The same if it takes only a look-up, and otherwise null. */
+    public @Nullable BoundPlan cached(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        BoundPlan known = bySignature.getIfPresent(Signature.of(routine, arguments, inputs));
+        if (known != null) {
+            lookups.recordHits(1);
+        }
+        return known;
+    }
+
+    /** The same, with the types of every step. */
+    public Explanation explain(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        Lowering lowering = Signature.of(routine, arguments, inputs).lower();
+        return new Explanation(bind(lowering), lowering.steps());
+    }
+
+    /** A miss is a graph that had to be compiled. */
+    public CacheStats lookups() {
+        return lookups.snapshot();
+    }
+
+    private BoundPlan bind(Lowering lowering) {
+        return lowering.bind(byGraph.get(lowering.graph()));
+    }
+}

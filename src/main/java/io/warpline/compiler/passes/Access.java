@@ -1,0 +1,36 @@
+package io.warpline.compiler.passes;
+
+import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Decomposition;
+import io.warpline.graph.LibraryOp;
+import io.warpline.graph.Matmul;
+import io.warpline.graph.Node;
+import io.warpline.graph.ReduceOp;
+import io.warpline.graph.SignalOp;
+
+/** How a node reads one of its inputs. */
+enum Access {
+    /** Element by element, so the input's formula can be part of its own. */
+    FORMULA,
+    /** From memory, with any strides. */
+    STRIDED,
+    /** From memory, as matrices. The back end says whether they may be transposed. */
+    MATRICES,
+    /** From the whole of a buffer, in row-major order. */
+    DENSE,
+    /** The same, and it destroys them. */
+    OVERWRITING;
+
+    static Access of(Node node, int input) {
+        return switch (node.op()) {
+            case ArrayOp.Lookup _ -> input == 0 ? STRIDED : FORMULA;
+            case ArrayOp.Argument _, ArrayOp.Result _ -> DENSE;
+            case ArrayOp _, ReduceOp.OverAxes _, ReduceOp.Violation _, SignalOp.FusedFft _ -> FORMULA;
+            case ReduceOp.Scan _, ReduceOp.TopK _ -> STRIDED;
+            case Matmul _ -> MATRICES;
+            case SignalOp.Fft fft -> fft.sides() == SignalOp.Sides.TO_REAL ? OVERWRITING : DENSE;
+            case LibraryOp _ -> input == node.inputs().size() - 1 ? OVERWRITING : DENSE;
+            case ReduceOp _, SignalOp _, Decomposition _ -> DENSE;
+        };
+    }
+}

@@ -1,0 +1,173 @@
+package io.warpline.compiler.passes;
+
+import static java.util.Objects.requireNonNull;
+
+import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Graph;
+import io.warpline.graph.LibraryOp;
+import io.warpline.graph.Node;
+import io.warpline.plan.Binding;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Instruction;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
+import io.warpline.tensor.TensorType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Gives the nodes of a fused graph their buffers, and its kernels their instructions. */
+public final class Emitter {
+    private final Sharing sharing;
+    private final List<List<Node>> readers;
+    private final Set<Node> roots;
+    private final List<Buffer> buffers = new ArrayList<>();
+
+    /** Of each node in memory, one for each result. */
+    private final Map<Node, List<Buffer>> memory = new HashMap<>();
+
+    private final Set<Buffer> readOnly = new HashSet<>();
+    private final List<Instruction> instructions = new ArrayList<>();
+    private final List<Node> kernels = new ArrayList<>();
+
+    private Emitter(Graph graph) {
+        this.sharing = new Sharing(graph);
+        this.readers = graph.readers();
+        this.roots = Set.copyOf(graph.roots());
+    }
+
+    /** {@code order} has every node after its inputs. */
+    public static Emitted emit(Graph graph, List<Node> order) {
+        Emitter emitter = new Emitter(graph);
+        List<Binding> inputs = graph.inputs().stream().map(emitter::bind).toList();
+        order.forEach(emitter::emit);
+        Set<Buffer> taken = inputs.stream().map(Binding::buffer).collect(Collectors.toCollection(HashSet::new));
+        List<Plan.Output> outputs = graph.outputs().stream()
+                .map(output -> new Plan.Output(output.type(), emitter.deliver(output, taken)))
+                .toList();
+        List<Plan.Check> checks = graph.checks().stream()
+                .map(check -> new Plan.Check(emitter.deliver(check.node(), taken), check.failure()))
+                .toList();
+        return new Emitted(
+                new Plan.Contents(
+                        List.copyOf(emitter.buffers), inputs, List.copyOf(emitter.instructions), outputs, checks),
+                List.copyOf(emitter.kernels));
+    }
+
+    private Binding bind(Node input) {
+        boolean isStored = sharing.isCommon(input);
+        Buffer buffer = allocate(input.type(), isStored);
+        memory.put(input, List.of(buffer));
+        if (isStored) {
+            readOnly.add(buffer);
+        }
+        return new Binding(buffer, isStored ? Binding.Place.DEVICE : Binding.Place.HOST, !isStored);
+    }
+
+    private void emit(Node node) {
+        if (node.op() instanceof ArrayOp.Result(int index)) {
+            memory.put(node, List.of(requireNonNull(memory.get(node.input(0))).get(index)));
+        } else if (!node.op().isFusible() && !(node.op() instanceof ArrayOp.Input)) {
+            emitKernel(node);
+        }
+    }
+
+    private void emitKernel(Node node) {
+        Set<Integer> origins = new TreeSet<>(List.of(node.origin()));
+        List<FormulaBuilder> formulas = new ArrayList<>();
+        List<View> inputs = new ArrayList<>();
+        for (int index = 0; index < node.inputs().size(); index++) {
+            FormulaBuilder formula = new FormulaBuilder(node.input(index), this::bufferOf);
+            formula.origins().forEach(origins::add);
+            if (Access.of(node, index) == Access.FORMULA) {
+                formulas.add(formula);
+            } else {
+                inputs.add(inputOf(node, index));
+            }
+        }
+        List<View> results = new ArrayList<>();
+        for (TensorType type : node.op().types(node.inputs())) {
+            boolean isInPlace = node.op() instanceof LibraryOp && results.isEmpty();
+            results.add(View.dense(
+                    isInPlace ? inputs.getLast().value() : allocate(type, isShared(node, results.size())),
+                    type.shape()));
+        }
+        memory.put(node, results.stream().map(View::value).toList());
+        // A formula can as well be computed for each job as copied to each.
+        boolean runsOnce = sharing.isCommon(node) && (formulas.isEmpty() || sharing.isShared(node));
+        if (results.stream().anyMatch(result -> !result.isEmpty())) {
+            List<Integer> covered = List.copyOf(origins);
+            Primitives.of(node, formulas, inputs, results)
+                    .forEach(primitive -> add(node, primitive, runsOnce, covered));
+            results.stream()
+                    .filter(result -> runsOnce && !result.value().isShared() && !result.isEmpty())
+                    .forEach(result -> add(node, new Primitive.Repeat(result.value()), false, covered));
+        }
+    }
+
+    private boolean isShared(Node kernel, int result) {
+        return sharing.isCommon(kernel)
+                && readers.get(kernel.id()).stream()
+                        .noneMatch(reader -> reader.op() instanceof ArrayOp.Result(int index)
+                                && index == result
+                                && !sharing.isShared(reader))
+                && (result > 0 || sharing.isShared(kernel));
+    }
+
+    /** A copy, if the kernel would destroy what another needs, or could not find each job's elements. */
+    private View inputOf(Node kernel, int index) {
+        Node input = kernel.input(index);
+        View view = requireNonNull(FormulaBuilder.viewOf(input, this::bufferOf));
+        boolean isCommon = sharing.isCommon(kernel);
+        boolean isNeeded = Access.of(kernel, index) == Access.OVERWRITING
+                && (readOnly.contains(view.value()) || !hasOneReader(input));
+        boolean needsOwn = view.value().isShared() && Sharing.takesWholeBuffers(kernel) && !isCommon;
+        return isNeeded || needsOwn ? copy(kernel, view, sharing.isShared(kernel)) : view;
+    }
+
+    private boolean hasOneReader(Node input) {
+        for (Node node = input; readers.get(node.id()).size() == 1 && !roots.contains(node); node = node.input(0)) {
+            if (!node.isView()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The buffer of an output or a check, which is each job's own, and no other's. */
+    private Buffer deliver(Node root, Set<Buffer> taken) {
+        View view = requireNonNull(FormulaBuilder.viewOf(root, this::bufferOf));
+        return !view.value().isShared() && taken.add(view.value())
+                ? view.value()
+                : copy(root, view, false).value();
+    }
+
+    private View copy(Node reader, View source, boolean isShared) {
+        View copy = View.dense(allocate(new TensorType(source.dtype(), source.shape()), isShared), source.shape());
+        if (!copy.isEmpty()) {
+            add(reader, Primitives.assign(Formula.of(source), copy), isShared, List.of(reader.origin()));
+        }
+        return copy;
+    }
+
+    private void add(Node kernel, Primitive primitive, boolean runsOnce, List<Integer> origins) {
+        instructions.add(new Instruction(primitive, primitive, runsOnce, origins));
+        kernels.add(kernel);
+    }
+
+    private Buffer bufferOf(Node node) {
+        return requireNonNull(memory.get(node)).getFirst();
+    }
+
+    private Buffer allocate(TensorType type, boolean isShared) {
+        buffers.add(new Buffer(buffers.size(), type.dtype(), type.shape().elementCount(), isShared));
+        return buffers.getLast();
+    }
+}

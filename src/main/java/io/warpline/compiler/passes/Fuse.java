@@ -1,0 +1,159 @@
+package io.warpline.compiler.passes;
+
+import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Graph;
+import io.warpline.graph.GraphBuilder;
+import io.warpline.graph.Node;
+import io.warpline.graph.ReduceOp;
+import io.warpline.graph.SignalOp;
+import io.warpline.plan.Axis;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.View;
+import io.warpline.work.CostModel;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Decides where kernels end, by putting stores into a graph. All the fusible nodes between them are then one formula.
+ *
+ * <pre>
+ * e = exp(x - m)            e = store(exp(x - m))     if two readers would cost more than its memory
+ * y = e / sum(e)            y = store(e / sum(e))     an output is always in memory
+ * </pre>
+ *
+ * A node is also stored if a reader needs it in memory, or if the kernel would grow too large.
+ *
+ * @param maxTerms of one kernel. With none to spare, each node has a kernel to itself.
+ */
+public record Fuse(CostModel costs, boolean multipliesTransposed, int maxTerms) implements UnaryOperator<Graph> {
+    /** A reduction passes two loop nests to its kernel. With more operands than this, those have room for fewer axes. */
+    private static final int MAX_OPERANDS_AT_ANY_RANK = 3;
+
+    private static final int MAX_RANK_WITH_ANY_OPERANDS = 23;
+
+    /** A broadcast can be far larger than any device. One past both of these is computed as often as it takes. */
+    private static final double AMPLE_BYTES = 256 << 20;
+
+    private static final double MAX_GROWTH = 16;
+
+    @Override
+    public Graph apply(Graph graph) {
+        Run run = new Run(this, new Uses(graph), new HashMap<>());
+        return graph.rewrite(run::copy, root -> run.meet(root, Access.DENSE));
+    }
+
+    private boolean isWorthStoring(Node node, Footprint footprint, Uses.Count count) {
+        if (count.evaluations() <= 1) {
+            return false;
+        }
+        long elements = node.shape().elementCount();
+        double size = (double) node.type().sizeBytes();
+        double read = footprint.readBytes(elements);
+        double saved =
+                (count.evaluations() - 1) * footprint.workBytes() * (double) elements + (count.passes() - 1) * read;
+        return saved > (count.passes() + 1) * size + costs.kernelBytes()
+                && size <= Math.max(AMPLE_BYTES, MAX_GROWTH * read);
+    }
+
+    /** The pass over one graph. {@code footprints} are those of the new graph's fusible nodes. */
+    private record Run(Fuse rules, Uses uses, Map<Node, Footprint> footprints) {
+        Node copy(GraphBuilder graph, Node old, List<Node> given) {
+            List<Node> inputs = new ArrayList<>(given);
+            for (int index = 0; index < inputs.size(); index++) {
+                inputs.set(index, meet(inputs.get(index), Access.of(old, index)));
+            }
+            Node node = graph.add(old.op(), inputs);
+            while (!fits(node, old) && storeLargest(old, inputs)) {
+                node = graph.add(old.op(), inputs);
+            }
+            Uses.Count count = uses.of(old);
+            boolean computes = old.op() instanceof ArrayOp.Apply || old.op() instanceof ArrayOp.Lookup;
+            return computes && (count.needsMemory() || rules.isWorthStoring(node, footprintOf(node), count))
+                    ? store(node)
+                    : node;
+        }
+
+        /** The input, or a copy of it that can be read so. */
+        Node meet(Node input, Access access) {
+            if (access == Access.FORMULA || !input.op().isFusible()) {
+                return input;
+            }
+            View view = FormulaBuilder.viewOf(input, Run::standIn);
+            boolean serves = view != null
+                    && (view.isDense()
+                            || access == Access.STRIDED
+                            || (access == Access.MATRICES && rules.multipliesTransposed && hasDenseMatrices(view)));
+            return serves ? input : store(input);
+        }
+
+        private boolean fits(Node node, Node old) {
+            if (old.op().isFusible()) {
+                // A kernel may convert its result.
+                return footprintOf(node).fits(rules.maxTerms - 1)
+                        && (!(node.op() instanceof ArrayOp.Reshape)
+                                || new FormulaBuilder(node, Run::standIn).isStrided());
+            }
+            if (old.op() instanceof ReduceOp.Reduce
+                    || old.op() instanceof ReduceOp.Violation
+                    || old.op() instanceof SignalOp.FusedFft) {
+                int operands = footprintOf(node.input(0)).operands();
+                return operands > 0
+                        && (operands <= MAX_OPERANDS_AT_ANY_RANK
+                                || node.input(0).rank() <= MAX_RANK_WITH_ANY_OPERANDS);
+            }
+            return true;
+        }
+
+        /** Returns false if all are in memory already. */
+        private boolean storeLargest(Node old, List<Node> inputs) {
+            Optional<Node> largest = IntStream.range(0, inputs.size())
+                    .filter(index -> Access.of(old, index) == Access.FORMULA)
+                    .mapToObj(inputs::get)
+                    .filter(input -> input.op().isFusible())
+                    .max(Comparator.comparingInt(input -> footprintOf(input).size()));
+            largest.ifPresent(stored -> inputs.replaceAll(input -> input.equals(stored) ? store(input) : input));
+            return largest.isPresent();
+        }
+
+        private Footprint footprintOf(Node node) {
+            if (!node.op().isFusible()) {
+                return Footprint.ofMemory(node);
+            }
+            Footprint known = footprints.get(node);
+            if (known == null) {
+                Footprint beneath = Footprint.NONE;
+                for (int index = 0; index < node.inputs().size(); index++) {
+                    beneath = Access.of(node, index) == Access.FORMULA
+                            ? beneath.and(footprintOf(node.input(index)))
+                            : beneath;
+                }
+                known = Footprint.of(node, beneath, rules.costs);
+                footprints.put(node, known);
+            }
+            return known;
+        }
+
+        private static Node store(Node node) {
+            return node.then(new ArrayOp.Store());
+        }
+
+        private static Buffer standIn(Node node) {
+            return new Buffer(node.id(), node.dtype(), node.shape().elementCount(), false);
+        }
+
+        private static boolean hasDenseMatrices(View view) {
+            return isRowMajor(view.axis(-2), view.axis(-1)) || isRowMajor(view.axis(-1), view.axis(-2));
+        }
+
+        private static boolean isRowMajor(Axis rows, Axis columns) {
+            return (columns.length() == 1 || columns.stride() == 1)
+                    && (rows.length() == 1 || rows.stride() == columns.length());
+        }
+    }
+}

@@ -1,0 +1,201 @@
+package io.warpline.compiler.passes;
+
+import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Decomposition;
+import io.warpline.graph.LibraryOp;
+import io.warpline.graph.Matmul;
+import io.warpline.graph.Node;
+import io.warpline.graph.ReduceOp;
+import io.warpline.graph.SignalOp;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Formula;
+import io.warpline.plan.LoopNest;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
+import io.warpline.plan.View;
+import io.warpline.tensor.Shape;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The primitives that run each kind of kernel. */
+final class Primitives {
+    private Primitives() {}
+
+    /**
+     * For a kernel whose results are not all empty.
+     *
+     * @param formulas of the inputs that it reads so
+     * @param inputs the others
+     */
+    static List<Primitive> of(Node node, List<FormulaBuilder> formulas, List<View> inputs, List<View> results) {
+        View target = results.getFirst();
+        return switch (node.op()) {
+            case ArrayOp.Store _ -> List.of(assign(formulas.getFirst().build(node.dtype()), target));
+            case ArrayOp.Concat(int axis) -> concat(node, axis, formulas, target);
+            case ReduceOp.Reduce reduce ->
+                List.of(reduce(reduce.reducer(), reduce.axes(), node.input(0), formulas.getFirst(), target));
+            case ReduceOp.Violation _ ->
+                List.of(reduce(Reducer.MAX, node.input(0).axes(), node.input(0), formulas.getFirst(), target));
+            case ReduceOp.Scan scan ->
+                List.of(new Primitive.Scan(
+                        scan.reducer(), inputs.getFirst().moveAxis(scan.axis(), -1), target.moveAxis(scan.axis(), -1)));
+            case ReduceOp.SegmentSum sum ->
+                List.of(segmentSum(inputs.getFirst(), sum.axis(), inputs.getLast(), target));
+            case ReduceOp.Histogram _ ->
+                Stream.<Primitive>of(
+                                new Primitive.Zero(target.value()),
+                                new Primitive.Histogram(
+                                        inputs.getFirst().value(),
+                                        inputs.getLast().value(),
+                                        target.value()))
+                        .limit(node.input(0).isEmpty() ? 1 : 2)
+                        .toList();
+            case ReduceOp.TopK topK ->
+                List.of(new Primitive.TopK(inputs.getFirst(), topK.k(), topK.largest(), target.value()));
+            case SignalOp.Fft fft ->
+                List.of(new Primitive.Fft(inputs.getFirst().value(), target.value(), fft.length(), fft.inverse()));
+            case SignalOp.FusedFft fft ->
+                List.of(fusedFft(fft, formulas.getFirst().build(node.dtype()), target));
+            case SignalOp.BlockDct dct ->
+                List.of(new Primitive.BlockDct(inputs.getFirst().value(), dct.basis(), target.value()));
+            case SignalOp.Median median ->
+                List.of(new Primitive.Median(inputs.getFirst(), median.size(), target.value()));
+            case Matmul matmul -> List.of(gemm(inputs.getFirst(), inputs.getLast(), target, matmul.allowTf32()));
+            case Decomposition direct ->
+                List.of(new Primitive.Direct(
+                        direct.task(),
+                        inputs.stream()
+                                .map(input ->
+                                        input.broadcastBatch(results.getLast().shape()))
+                                .toList(),
+                        results.subList(0, results.size() - 1),
+                        results.getLast().value()));
+            case LibraryOp routine ->
+                target.isEmpty()
+                        ? results.stream()
+                                .filter(result -> !result.isEmpty())
+                                .<Primitive>map(result -> new Primitive.Zero(result.value()))
+                                .toList()
+                        : List.of(libraryCall(routine, inputs, results));
+            default -> throw new IllegalStateException("No rewrite has expanded " + node.op());
+        };
+    }
+
+    static Primitive assign(Formula formula, View target) {
+        return new Primitive.Map(
+                formula,
+                LoopNest.overJobs(Stream.concat(formula.operands().stream(), Stream.of(target))
+                        .toArray(View[]::new)),
+                target.value());
+    }
+
+    private static List<Primitive> concat(Node node, int axis, List<FormulaBuilder> formulas, View target) {
+        List<Primitive> parts = new ArrayList<>();
+        long start = 0;
+        for (Node input : node.inputs()) {
+            parts.add(assign(
+                    formulas.get(parts.size()).build(node.dtype()), target.slice(axis, start, input.length(axis))));
+            start += input.length(axis);
+        }
+        return parts;
+    }
+
+    /** The folded axes go in the order in which the operand that has most of them lies in memory. */
+    private static Primitive reduce(
+            Reducer reducer, List<Integer> axes, Node source, FormulaBuilder builder, View target) {
+        Formula formula = builder.build(reducer.totalDtype(source.dtype()));
+        List<View> operands = formula.operands();
+        View leading = Collections.max(
+                operands,
+                Comparator.comparingLong(operand -> axes.stream()
+                        .filter(axis -> operand.axis(axis).stride() != 0)
+                        .count()));
+        List<Integer> order = reducer.findsPosition()
+                ? axes
+                : axes.stream()
+                        .sorted(Comparator.comparingLong(
+                                axis -> -Math.abs(leading.axis(axis).stride())))
+                        .toList();
+        LoopNest kept = LoopNest.overJobs(
+                operands.stream().map(operand -> operand.without(axes)).toArray(View[]::new));
+        LoopNest reduced = LoopNest.within(
+                operands.stream().map(operand -> operand.select(order).axes()).toList());
+        return new Primitive.Reduce(reducer, formula, kept, reduced, target.value());
+    }
+
+    private static Primitive segmentSum(View source, int axis, View offsets, View target) {
+        long outer = source.shape().dropLast(source.rank() - axis).elementCount();
+        long inner = source.shape().with(axis, 1).elementCount() / outer;
+        return new Primitive.SegmentSum(
+                View.dense(source.value(), Shape.of(outer, source.length(axis), inner)),
+                offsets.value(),
+                target.value());
+    }
+
+    private static Primitive fusedFft(SignalOp.FusedFft fft, Formula formula, View target) {
+        LoopNest rows = LoopNest.overJobs(
+                formula.operands().stream().map(operand -> operand.dropLast(1)).toArray(View[]::new));
+        LoopNest along = LoopNest.within(formula.operands().stream()
+                .map(operand -> List.of(operand.axis(-1)))
+                .toList());
+        return new Primitive.FusedFft(formula, rows, along, fft.inverse(), fft.scale(), target.value());
+    }
+
+    /** With one matrix on the right, a dense batch on the left is one tall matrix. */
+    private static Primitive gemm(View a, View b, View product, boolean allowTf32) {
+        long allRows = a.shape().dropLast(1).elementCount();
+        if (b.batch().shape().elementCount() == 1 && a.isDense() && allRows <= Integer.MAX_VALUE) {
+            a = View.dense(a.value(), Shape.of(allRows, a.length(-1)));
+            b = b.select(List.of(b.rank() - 2, b.rank() - 1));
+            product = View.dense(product.value(), Shape.of(allRows, b.length(-1)));
+        }
+        Shape batch = product.batch().shape();
+        return new Primitive.Gemm(a.broadcastBatch(batch), b.broadcastBatch(batch), product, allowTf32);
+    }
+
+    private static Primitive libraryCall(LibraryOp routine, List<View> inputs, List<View> results) {
+        Matrices a = matricesOf(inputs.getFirst());
+        Buffer last = results.getLast().value();
+        return switch (routine) {
+            case LibraryOp.LuSolve _ -> new Primitive.LuSolve(a, inputs.get(1).value(), sidesOf(a, last));
+            case LibraryOp.TriangularSolve(boolean lower) -> new Primitive.TriangularSolve(a, lower, sidesOf(a, last));
+            case LibraryOp.Equilibrate scaling ->
+                new Primitive.Equilibrate(
+                        a,
+                        scaling.purpose(),
+                        results.get(1).value(),
+                        results.get(2).value(),
+                        last);
+            case LibraryOp.LuFactor _ ->
+                new Primitive.LuFactor(a, results.get(1).value(), last);
+            case LibraryOp.Cholesky _ -> new Primitive.Cholesky(a, last);
+            case LibraryOp.Qr _ -> new Primitive.Qr(a, matricesOf(results.getLast()));
+            case LibraryOp.Eigh(boolean withVectors) ->
+                new Primitive.Eigh(a, results.get(1).value(), withVectors, last);
+            case LibraryOp.Eig _ -> new Primitive.Eig(a, results.get(1).value(), matricesOf(results.get(2)), last);
+            case LibraryOp.Svd _ ->
+                new Primitive.Svd(
+                        a, results.get(1).value(), matricesOf(results.get(2)), matricesOf(results.get(3)), last);
+        };
+    }
+
+    private static Matrices matricesOf(View transposed) {
+        return new Matrices(
+                transposed.value(),
+                transposed.batch().shape(),
+                Math.toIntExact(transposed.length(-1)),
+                Math.toIntExact(transposed.length(-2)));
+    }
+
+    private static Matrices sidesOf(Matrices factors, Buffer sides) {
+        return new Matrices(
+                sides,
+                factors.batch(),
+                factors.rows(),
+                Math.toIntExact(sides.elementCount() / factors.count() / factors.rows()));
+    }
+}

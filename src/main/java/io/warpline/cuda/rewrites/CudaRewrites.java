@@ -1,0 +1,30 @@
+package io.warpline.cuda.rewrites;
+
+import io.warpline.expand.Convolutions;
+import io.warpline.expand.Cosines;
+import io.warpline.expand.Decompositions;
+import io.warpline.expand.Transforms;
+import io.warpline.graph.Decomposition;
+import io.warpline.graph.Rewrite;
+import java.util.List;
+
+/** The order of a GPU's rewrites. Each shared expansion comes after the rewrites that take some of its nodes. */
+public final class CudaRewrites {
+    private CudaRewrites() {}
+
+    /** {@code offer} has the decompositions that one kernel of ours does whole. */
+    public static List<Rewrite<?>> of(Decompositions.Offer offer) {
+        return List.of(
+                Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh && !offer.takes(node, op)),
+                Decompositions.expandUnless(offer),
+                Roughening.REWRITE,
+                ScatteredProducts.REWRITE,
+                BlockDcts.REWRITE,
+                Cosines.EXPAND,
+                CommonLengths.CONVOLUTIONS,
+                Convolutions.EXPAND,
+                FusedFfts.REWRITE,
+                CommonLengths.BLUESTEIN,
+                Transforms.EXPAND);
+    }
+}

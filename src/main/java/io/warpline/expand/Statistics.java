@@ -1,0 +1,96 @@
+package io.warpline.expand;
+
+import io.warpline.graph.Node;
+import io.warpline.graph.ReduceOp;
+import io.warpline.graph.Rewrite;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Reducer;
+import io.warpline.tensor.DType;
+
+/** Writes variances, norms and {@code logsumexp} as plain reductions. */
+public final class Statistics {
+    public static final Rewrite<ReduceOp.Statistic> EXPAND = new Rewrite<>(ReduceOp.Statistic.class, (node, op) -> {
+        Reduction over = new Reduction(node.input(0), op.axes());
+        return switch (op) {
+            case ReduceOp.Variance variance -> spread(over, variance.freedom(), variance.root());
+            case ReduceOp.Norm norm -> norm(over, norm.order());
+            case ReduceOp.LogSumExp _ -> logSumExp(over);
+        };
+    });
+
+    /** What one pass loses stays well within the 29 bits that float64 has beyond float32. */
+    private static final long MAX_ONE_PASS_LENGTH = 1 << 22;
+
+    private Statistics() {}
+
+    /** Two passes, as one loses the digits of a small spread around a large mean. */
+    private static Node spread(Reduction over, double freedom, boolean root) {
+        DType dtype = over.x().dtype();
+        if ((dtype == DType.FLOAT32 || dtype == DType.FLOAT16)
+                && !over.x().isEmpty()
+                && over.length() <= MAX_ONE_PASS_LENGTH) {
+            Node squares = squaresInOnePass(over);
+            Node variance = squares.dividedBy(squares.number(freedom));
+            return root ? variance.apply(Operator.SQRT) : variance;
+        }
+        Node scale = root ? over.safeScale() : over.x().graph().constant(DType.FLOAT64, 1);
+        Node x = over.x().wide().scaled(scale);
+        Node squares = over.sum(x.minus(over.mean(x)).squaredMagnitude());
+        Node variance = squares.dividedBy(squares.number(freedom));
+        return root ? variance.apply(Operator.SQRT).dividedBy(scale) : variance;
+    }
+
+    /**
+     * Sums the differences from the first element, and their squares, as the two parts of one complex number. No element lies
+     * further from the mean than the root of the length in deviations, so the subtraction loses at most a factor of the length.
+     */
+    private static Node squaresInOnePass(Reduction over) {
+        Node first = over.x();
+        for (int axis : over.axes()) {
+            first = first.slice(axis, 0, 1);
+        }
+        Node difference = over.x().wide().minus(first.wide());
+        Node sums = over.sum(difference.withImaginary(difference.times(difference)));
+        Node total = sums.real();
+        return sums.imaginary().minus(total.times(total.dividedBy(total.number((double) over.length()))));
+    }
+
+    private static Node norm(Reduction over, double order) {
+        Node x = over.x().wide();
+        if (order == 0) {
+            return over.sum(x.as(DType.BOOL));
+        }
+        if (order == 1) {
+            return over.sum(x.abs());
+        }
+        if (order == 2) {
+            Node scale = over.safeScale();
+            return over.sum(x.scaled(scale).squaredMagnitude())
+                    .apply(Operator.SQRT)
+                    .dividedBy(scale);
+        }
+        Node dominant = over.fold(order > 0 ? Reducer.MAX : Reducer.MIN, x.abs());
+        if (Double.isInfinite(order)) {
+            return dominant;
+        }
+        // Measured in the dominant element, no term is above 1.
+        Node unit = dominant.where(dominant.isFinite().and(dominant.greaterThan(0)), 1);
+        Node powers = over.sum(x.abs().dividedBy(unit).apply(Operator.POWER, unit.number(order)));
+        return powers.apply(Operator.POWER, unit.number(1 / order)).times(unit);
+    }
+
+    /** The largest real terms stay out of the sum, so that the others still count when they are tiny beside them. */
+    private static Node logSumExp(Reduction over) {
+        Node x = over.x().wide();
+        Node largest = over.fold(Reducer.MAX, x.real());
+        if (x.dtype().isComplex() || over.length() == 0) {
+            Node shift = largest.where(largest.isFinite(), 0);
+            return over.sum(x.minus(shift).apply(Operator.EXP))
+                    .apply(Operator.LOG)
+                    .plus(shift);
+        }
+        Node ties = over.sum(x.equalTo(largest));
+        Node rest = over.sum(x.minus(largest).apply(Operator.EXP).where(largest.greaterThan(x), 0));
+        return rest.plus(ties.plus(-1)).apply(Operator.LOG_ONE_PLUS).plus(largest);
+    }
+}

@@ -1,0 +1,96 @@
+package io.warpline.expand;
+
+import io.warpline.graph.Node;
+import io.warpline.graph.Rewrite;
+import io.warpline.graph.SignalOp;
+import io.warpline.plan.Operator;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * Writes Fourier transforms of any length as the row transforms of the libraries. A real transform of odd length is done as a complex
+ * one, since its rows would not have the alignment that they need.
+ */
+public final class Transforms {
+    public static final Rewrite<SignalOp.Dft> EXPAND = new Rewrite<>(SignalOp.Dft.class, (node, dft) -> {
+        Node rows = node.input(0);
+        if (dft.sides() == SignalOp.Sides.COMPLEX || dft.length() % 2 == 1) {
+            return asComplex(
+                    rows,
+                    dft,
+                    whole -> dft.length() == 1
+                            ? whole
+                            : whole.then(new SignalOp.Fft(SignalOp.Sides.COMPLEX, dft.length(), dft.inverse())));
+        }
+        Node source = dft.sides() == SignalOp.Sides.TO_REAL ? withRealEnds(rows, dft.length()) : rows;
+        return source.then(new SignalOp.Fft(dft.sides(), dft.length(), dft.inverse()))
+                .scaled(dft.scale());
+    });
+
+    /** One axis of a transform, and the number of its points. */
+    public record Span(int axis, long length) {}
+
+    private Transforms() {}
+
+    /** Transforms complex numbers along each span in turn. The input is cut or padded with zeros to fit. */
+    public static Node complex(Node x, List<Span> spans, boolean inverse, double scale) {
+        for (int index = 0; index < spans.size(); index++) {
+            x = along(x, spans.get(index), SignalOp.Sides.COMPLEX, inverse, index == spans.size() - 1 ? scale : 1);
+        }
+        return x;
+    }
+
+    /** The same for real samples, of which the last span keeps the bins up to the middle. */
+    public static Node fromReal(Node x, List<Span> spans, double scale) {
+        Node bins = along(x, spans.getLast(), SignalOp.Sides.FROM_REAL, false, spans.size() == 1 ? scale : 1);
+        return complex(bins, spans.subList(0, spans.size() - 1).reversed(), false, scale);
+    }
+
+    /** The inverse of {@link #fromReal}. */
+    public static Node toReal(Node bins, List<Span> spans, double scale) {
+        return along(
+                complex(bins, spans.subList(0, spans.size() - 1), true, 1),
+                spans.getLast(),
+                SignalOp.Sides.TO_REAL,
+                true,
+                scale);
+    }
+
+    /** Any transform of these rows, by an unscaled one of whole complex rows. */
+    public static Node asComplex(Node rows, SignalOp.Dft dft, UnaryOperator<Node> transform) {
+        long bins = dft.length() / 2 + 1;
+        Node result = switch (dft.sides()) {
+            case COMPLEX -> transform.apply(rows);
+            case FROM_REAL ->
+                transform.apply(rows.as(rows.dtype().promote(DType.COMPLEX64))).slice(-1, 0, bins);
+            case TO_REAL -> {
+                long mirrored = dft.length() - bins;
+                yield transform
+                        .apply(withRealEnds(rows, dft.length())
+                                .concat(
+                                        -1,
+                                        rows.slice(-1, mirrored, mirrored, -1).conjugate()))
+                        .real();
+            }
+        };
+        return result.scaled(dft.scale());
+    }
+
+    /** e to the power of i times each angle. */
+    public static Node turns(Node angles) {
+        return angles.number(0).withImaginary(angles).apply(Operator.EXP);
+    }
+
+    private static Node along(Node x, Span span, SignalOp.Sides sides, boolean inverse, double scale) {
+        Node rows = x.moveAxis(span.axis(), -1)
+                .fitted(-1, sides == SignalOp.Sides.TO_REAL ? span.length() / 2 + 1 : span.length());
+        return rows.then(new SignalOp.Dft(sides, span.length(), inverse, scale)).moveAxis(-1, span.axis());
+    }
+
+    /** As in NumPy, the bins that must be real have their imaginary part ignored. */
+    private static Node withRealEnds(Node bins, long length) {
+        Node bin = bins.indices(-1);
+        return bin.equalTo(0).or(bin.plus(bin).equalTo((double) length)).choose(bins.real(), bins);
+    }
+}

@@ -1,0 +1,138 @@
+package io.warpline.graph;
+
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The nodes that rearrange another's elements. A negative axis counts from the end. */
+public sealed interface Views permits Node {
+    Node self();
+
+    /** The listed axes, in that order. One that is left out stays at its first position. */
+    default Node select(List<Integer> order) {
+        return reindex(whole().select(order));
+    }
+
+    /** The other axes, with these at their first position. */
+    default Node without(Collection<Integer> dropped) {
+        return select(axesBut(dropped));
+    }
+
+    default Node dropLast(int count) {
+        return select(axes().subList(0, self().rank() - count));
+    }
+
+    default Node moveAxis(int from, int to) {
+        List<Integer> order = new ArrayList<>(axes());
+        order.add(fromFront(to), order.remove(fromFront(from)));
+        return select(order);
+    }
+
+    default Node transposed() {
+        return moveAxis(-1, -2);
+    }
+
+    /** Adds an axis of length 1, which becomes number {@code position}. */
+    default Node expand(int position) {
+        return reindex(whole().insert(Math.floorMod(position, self().rank() + 1), 1));
+    }
+
+    /** Adds so many axes of length 1 after the last. */
+    default Node appendAxes(int count) {
+        return count == 0 ? self() : expand(-1).appendAxes(count - 1);
+    }
+
+    default Node slice(int axis, long start, long count) {
+        return slice(axis, start, count, 1);
+    }
+
+    /** {@code count} positions of an axis, from {@code start} and {@code step} apart, which may be backwards. */
+    default Node slice(int axis, long start, long count, long step) {
+        return reindex(whole().slice(fromFront(axis), start, count, step));
+    }
+
+    /** One diagonal of each matrix, as the last axis. Positive offsets lie above the main one. */
+    default Node diagonal(long offset) {
+        int rows = fromFront(-2);
+        long top = -Math.clamp(offset, -self().length(-2), 0);
+        long left = Math.clamp(offset, 0, self().length(-1));
+        long count = Math.min(self().length(-2) - top, self().length(-1) - left);
+        return reindex(whole().slice(rows, top, count, 1)
+                .slice(rows + 1, left, count, 1)
+                .insert(rows, count, rows, rows + 1)
+                .select(axes().subList(0, rows + 1)));
+    }
+
+    /** Turns the last axis into two: {@code count} windows that start {@code hop} apart, and their elements. */
+    default Node windows(long count, long size, long hop) {
+        int last = fromFront(-1);
+        return reindex(whole().insert(last + 1, size, last).slice(last, 0, count, hop));
+    }
+
+    default Node broadcastTo(Shape shape) {
+        return reindex(whole().broadcastTo(shape));
+    }
+
+    /** This batch of matrices, repeated to fill {@code batch}. */
+    default Node broadcastBatch(Shape batch) {
+        return broadcastTo(batch.append(self().length(-2), self().length(-1)));
+    }
+
+    default Node reshape(Shape shape) {
+        return self().then(new ArrayOp.Reshape(shape));
+    }
+
+    default Node flatten() {
+        return reshape(Shape.of(self().shape().elementCount()));
+    }
+
+    /** The elements at int64 indices along an axis, or 0 where there is none. The indices broadcast against the other axes. */
+    default Node lookUp(int axis, Node indices) {
+        return self().then(new ArrayOp.Lookup(fromFront(axis)), indices);
+    }
+
+    /** This, and then another along an axis, in the dtype that holds both. */
+    default Node concat(int axis, Node other) {
+        DType dtype = self().dtype().promote(other.dtype());
+        if (self().length(axis) == 0 || other.length(axis) == 0) {
+            return (self().length(axis) == 0 ? other : self()).as(dtype);
+        }
+        return self().as(dtype).then(new ArrayOp.Concat(fromFront(axis)), other.as(dtype));
+    }
+
+    /** Cut, or padded with zeros, to a length along an axis. */
+    default Node fitted(int axis, long length) {
+        long missing = length - self().length(axis);
+        return missing <= 0
+                ? slice(axis, 0, length)
+                : concat(axis, self().number(0).broadcastTo(self().shape().with(axis, missing)));
+    }
+
+    /** Each element's own int64 index along an axis, in a shape that broadcasts against this one. */
+    default Node indices(int axis) {
+        return self().graph().iota(self().length(axis)).appendAxes(self().rank() - 1 - fromFront(axis));
+    }
+
+    default List<Integer> axes() {
+        return IntStream.range(0, self().rank()).boxed().toList();
+    }
+
+    default List<Integer> axesBut(Collection<Integer> others) {
+        return axes().stream().filter(axis -> !others.contains(axis)).toList();
+    }
+
+    private int fromFront(int axis) {
+        return Math.floorMod(axis, self().rank());
+    }
+
+    private IndexMap whole() {
+        return IndexMap.identity(self().shape());
+    }
+
+    private Node reindex(IndexMap map) {
+        return self().then(new ArrayOp.Reindex(map));
+    }
+}

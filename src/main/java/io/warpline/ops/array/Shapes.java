@@ -1,0 +1,197 @@
+package io.warpline.ops.array;
+
+import io.warpline.graph.Node;
+import io.warpline.ops.Call;
+import io.warpline.ops.Checks;
+import io.warpline.ops.Operation;
+import io.warpline.ops.Param;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.Shape;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+
+/** Operations that rearrange elements. */
+public final class Shapes {
+    private static final Param<List<Long>> SHAPE =
+            Param.integers("shape", "The new lengths. One may be -1, for whatever fits.");
+    private static final Param<Optional<List<Long>>> ORDER = Param.integers(
+                    "axes", "The axes in their new order. With none, reversed.")
+            .optional();
+    private static final Param<List<Long>> NEW_AXES =
+            Param.integers("axis", "Where the new axes lie in the result.").byDefault("0");
+    public static final Param<Long> OFFSET = Param.integer(
+                    "offset", "Which diagonal: positive above the main one, negative below.")
+            .byDefault("0");
+    private static final Param<Optional<Long>> JOINED_AXIS = Param.integer(
+                    "axis", "The axis to join along. With none, both are flattened first.")
+            .optional()
+            .byDefault("0");
+    private static final Param<Long> SIZE = Param.integer("size", "The length of a window.");
+    private static final Param<Long> HOP = Param.integer("hop", "From the start of one window to that of the next.")
+            .byDefault("1");
+    private static final Param<Long> SLICED_AXIS =
+            Param.integer("axis", "The axis to slice.").byDefault("0");
+    private static final Param<Optional<Long>> START = Param.integer(
+                    "start", "The first index. A negative one counts from the end.")
+            .optional();
+    private static final Param<Optional<Long>> STOP = Param.integer(
+                    "stop", "The index to stop before. A negative one counts from the end.")
+            .optional();
+    private static final Param<Optional<Long>> STEP = Param.integer(
+                    "step", "The distance between indices. A negative one goes backwards. With none, 1.")
+            .optional();
+    private static final Param<Optional<List<Long>>> SHIFTED_AXES = Param.integers(
+                    "axes", "The axes to shift. With none, all of them, batch axes included.")
+            .optional();
+
+    public static final List<Operation> OPERATIONS = List.of(
+            Operation.named("reshape", "The same elements in row-major order, in another shape.")
+                    .example("shape=-1,2", "3 4")
+                    .params(SHAPE)
+                    .result(Shapes::reshape),
+            Operation.named("permute_dims", "Reorders the axes.")
+                    .example("axes=2,0,1", "2 3 4")
+                    .params(ORDER)
+                    .result(Shapes::permute),
+            Operation.named("expand_dims", "Adds axes of length 1.")
+                    .example("axis=1", "3 4")
+                    .params(NEW_AXES)
+                    .result(Shapes::expand),
+            Operation.named("matrix_transpose", "Swaps the last two axes.")
+                    .example("", "2 3 4")
+                    .result(call -> call.input("x", 2).transposed()),
+            Operation.named("diagonal", "A diagonal of each matrix.")
+                    .example("offset=-1", "2 4 3")
+                    .params(OFFSET)
+                    .result(call -> call.input("x", 2).diagonal(call.get(OFFSET))),
+            Operation.named("concat", "Joins b to the end of a.")
+                    .example("axis=1", "2 3, 2 1")
+                    .inputs("a", "b")
+                    .params(JOINED_AXIS)
+                    .result(Shapes::concat),
+            Operation.named(
+                            "frame",
+                            "Turns the last axis into two: whole, possibly overlapping windows, and their samples.")
+                    .example("size=4 hop=2", "2 11")
+                    .params(SIZE, HOP)
+                    .result(Shapes::frame),
+            Operation.named("slice", "Python's start:stop:step along one axis.")
+                    .example("step=-2", "5 2")
+                    .params(SLICED_AXIS, START, STOP, STEP)
+                    .result(Shapes::slice),
+            Operation.named("fftshift", "Moves the zero frequency to the middle.")
+                    .example("", "3 4")
+                    .params(SHIFTED_AXES)
+                    .result(call -> shift(call, 1)),
+            Operation.named("ifftshift", "Undoes fftshift.")
+                    .example("", "3 4")
+                    .params(SHIFTED_AXES)
+                    .result(call -> shift(call, -1)));
+
+    private Shapes() {}
+
+    private static Node reshape(Call call) {
+        Node x = call.input("x");
+        List<Long> given = new ArrayList<>(call.get(SHAPE));
+        long count = x.shape().elementCount();
+        long known = Shape.of(given.stream()
+                        .mapToLong(length -> length == -1 ? 1 : length)
+                        .toArray())
+                .elementCount();
+        int unknowns = Collections.frequency(given, -1L);
+        if (unknowns == 0 ? known != count : unknowns > 1 || known == 0 || count % known != 0) {
+            throw Problem.invalid(
+                    "The input 'x', of shape %s, cannot take the shape %s. The numbers of elements must be equal, and at most one length -1.",
+                    x.shape(), given);
+        }
+        Shape shape = Shape.of(given.stream()
+                .mapToLong(length -> length == -1 ? count / known : length)
+                .toArray());
+        return x.reshape(shape);
+    }
+
+    private static Node permute(Call call) {
+        Node x = call.input("x");
+        List<Integer> order = call.axesOrAll(call.get(ORDER), "x");
+        if (order.size() != x.rank()) {
+            throw Problem.invalid(
+                    "The parameter 'axes' must list every axis of the input 'x', of shape %s, but has %d.",
+                    x.shape(), order.size());
+        }
+        return x.select(call.get(ORDER).isEmpty() ? order.reversed() : order);
+    }
+
+    private static Node expand(Call call) {
+        Node x = call.input("x");
+        int rank = x.rank() + call.get(NEW_AXES).size();
+        Set<Integer> positions = new TreeSet<>();
+        for (long axis : call.get(NEW_AXES)) {
+            if (!positions.add(Math.floorMod(Checks.within("axis", axis, -rank, rank - 1L), rank))) {
+                throw Problem.invalid("The parameter 'axis' names axis %d twice.", Math.floorMod(axis, rank));
+            }
+        }
+        for (int position : positions) {
+            x = x.expand(position);
+        }
+        return x;
+    }
+
+    private static Node concat(Call call) {
+        Optional<Long> given = call.get(JOINED_AXIS);
+        Node a = given.isEmpty() ? call.input("a").flatten() : call.input("a", 1);
+        Node b = given.isEmpty() ? call.input("b").flatten() : call.input("b", 1);
+        int axis = Checks.axis(given.orElse(0L), "a", a.shape());
+        if (a.rank() != b.rank() || !a.shape().with(axis, 0).equals(b.shape().with(axis, 0))) {
+            throw Problem.invalid(
+                    "The inputs 'a', of shape %s, and 'b', of shape %s, must differ only along axis %d.",
+                    a.shape(), b.shape(), axis);
+        }
+        return a.concat(axis, b);
+    }
+
+    private static Node frame(Call call) {
+        Node x = call.input("x", 1);
+        long size = Checks.within("size", call.get(SIZE), 1, Shape.MAX_ELEMENTS);
+        long hop = Checks.within("hop", call.get(HOP), 1, Shape.MAX_ELEMENTS);
+        long windows = x.length(-1) < size ? 0 : (x.length(-1) - size) / hop + 1;
+        return x.windows(windows, size, hop);
+    }
+
+    private static Node slice(Call call) {
+        Node x = call.input("x");
+        int axis = call.axis(call.get(SLICED_AXIS), "x");
+        long length = x.length(axis);
+        long step = Math.clamp(call.get(STEP).orElse(1L), -Shape.MAX_ELEMENTS, Shape.MAX_ELEMENTS);
+        if (step == 0) {
+            throw Problem.invalid("The parameter 'step' cannot be 0.");
+        }
+        long least = step > 0 ? 0 : -1;
+        long most = least + length;
+        UnaryOperator<Long> clipped = index -> Math.clamp(index < 0 ? index + length : index, least, most);
+        long start = call.get(START).map(clipped).orElse(step > 0 ? least : most);
+        long stop = call.get(STOP).map(clipped).orElse(step > 0 ? most : least);
+        return x.slice(axis, start, Math.max(0, Math.ceilDiv(stop - start, step)), step);
+    }
+
+    /** An axis that is named twice shifts twice, as in NumPy. */
+    private static Node shift(Call call, int direction) {
+        Node x = call.input("x");
+        Optional<List<Integer>> named = call.get(SHIFTED_AXES)
+                .map(axes -> axes.stream().map(axis -> call.axis(axis, "x")).toList());
+
+        for (int axis = 0; axis < x.rank() && !x.isEmpty(); axis++) {
+            long length = x.length(axis);
+            long times = named.isEmpty() ? 1 : Collections.frequency(named.get(), axis);
+            long shift = Math.floorMod(direction * times * (length / 2), length);
+            if (shift != 0) {
+                x = x.slice(axis, length - shift, shift).concat(axis, x.slice(axis, 0, length - shift));
+            }
+        }
+        return x;
+    }
+}

@@ -1,0 +1,142 @@
+package io.warpline.ops.reduce;
+
+import io.warpline.expand.Reduction;
+import io.warpline.graph.Node;
+import io.warpline.graph.ReduceOp;
+import io.warpline.ops.Call;
+import io.warpline.ops.Operation;
+import io.warpline.ops.Param;
+import io.warpline.ops.ResultTypes;
+import io.warpline.ops.array.Shapes;
+import io.warpline.plan.Reducer;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Operations that collapse axes. */
+public final class Reductions {
+    static final Param<Optional<List<Long>>> AXES = Param.integers(
+                    "axis", "The axes to reduce. With none, all of them, batch axes included.")
+            .optional();
+    static final Param<Boolean> KEEPDIMS =
+            Param.flag("keepdims", false, "Whether the reduced axes stay in the result, with length 1.");
+
+    private static final Param<Optional<Long>> AXIS = Param.integer(
+                    "axis", "The axis to search. With none, all of them, and the index is a flat one.")
+            .optional();
+    private static final Param<Double> DDOF = Param.number("ddof", "The divisor is the number of elements less this.")
+            .byDefault("0");
+    private static final Param<Optional<Double>> CORRECTION =
+            Param.number("correction", "Another name for ddof.").optional();
+
+    public static final List<Operation> OPERATIONS = List.of(
+            reduction("sum", "Adds up the elements.", over -> total(over, Reducer.SUM, over.x())),
+            reduction("prod", "Multiplies the elements.", over -> total(over, Reducer.PRODUCT, over.x())),
+            reduction(
+                    "mean",
+                    "The arithmetic mean.",
+                    over -> over.mean(over.x()).as(ResultTypes.inexact(over.x().dtype()))),
+            reduction(
+                    "min",
+                    "The least element, or NaN if there is one.",
+                    over -> over.nonEmpty().fold(Reducer.MIN, over.x())),
+            reduction(
+                    "max",
+                    "The greatest element, or NaN if there is one.",
+                    over -> over.nonEmpty().fold(Reducer.MAX, over.x())),
+            search("argmin", "The index of the first least element, or of the first NaN.", Reducer.ARGMIN),
+            search("argmax", "The index of the first greatest element, or of the first NaN.", Reducer.ARGMAX),
+            reduction(
+                    "any",
+                    "Whether some element is not zero.",
+                    over -> over.fold(Reducer.MAX, over.x().as(DType.BOOL))),
+            reduction(
+                    "all",
+                    "Whether no element is zero.",
+                    over -> over.fold(Reducer.MAX, over.x().not()).not()),
+            reduction(
+                    "nansum",
+                    "Adds up the elements that are not NaN.",
+                    over -> total(over, Reducer.SUM, nanAsZero(over.x()))),
+            reduction("nanmean", "The mean of the elements that are not NaN.", Reductions::nanMean),
+            reduction(
+                    "logsumexp",
+                    "The logarithm of the sum of the exponentials, without overflow.",
+                    over -> over.x()
+                            .then(new ReduceOp.LogSumExp(over.axes()))
+                            .as(ResultTypes.inexact(over.x().dtype()))),
+            spread("var", "The variance.", false),
+            spread("std", "The standard deviation.", true),
+            Operation.named("trace", "The sum of a diagonal of each matrix.")
+                    .example("offset=1", "2 3 4")
+                    .params(Shapes.OFFSET)
+                    .result(call -> {
+                        Node diagonal = call.input("x", 2).diagonal(call.get(Shapes.OFFSET));
+                        return diagonal.reduceLast(Reducer.SUM, 1, ResultTypes.sum(diagonal.dtype()));
+                    }));
+
+    private Reductions() {}
+
+    /** The input {@code x}, over the given axes or all of them. */
+    static Reduction over(Call call, Optional<List<Long>> given) {
+        Node x = call.input("x");
+        // NumPy lets a scalar be reduced over axis 0 or -1.
+        boolean ofScalar = x.rank() == 0
+                && given.filter(axes -> axes.equals(List.of(0L)) || axes.equals(List.of(-1L)))
+                        .isPresent();
+        return new Reduction(x, ofScalar ? List.of() : call.axesOrAll(given, "x"));
+    }
+
+    /** The result, without the folded axes unless they are to stay. */
+    static Node finish(Call call, Reduction over, Node result) {
+        return call.get(KEEPDIMS) ? result : result.without(over.axes());
+    }
+
+    private static Operation.Declaration named(String name, String summary) {
+        return Operation.named(name, summary).example("axis=1", "3 5");
+    }
+
+    private static Operation reduction(String name, String summary, Function<Reduction, Node> lowering) {
+        return named(name, summary).params(AXES, KEEPDIMS).result(call -> {
+            Reduction over = over(call, call.get(AXES));
+            return finish(call, over, lowering.apply(over));
+        });
+    }
+
+    private static Operation search(String name, String summary, Reducer reducer) {
+        return named(name, summary).params(AXIS, KEEPDIMS).result(call -> {
+            Reduction over = over(call, call.get(AXIS).map(List::of)).nonEmpty();
+            return finish(call, over, over.fold(reducer, over.x(), DType.INT64));
+        });
+    }
+
+    private static Operation spread(String name, String summary, boolean root) {
+        return named(name, summary).params(AXES, KEEPDIMS, DDOF, CORRECTION).result(call -> {
+            if (call.get(DDOF) != 0 && call.get(CORRECTION).isPresent()) {
+                throw Problem.invalid("The parameters 'ddof' and 'correction' mean the same. Pass only one.");
+            }
+            Reduction over = over(call, call.get(AXES));
+            double freedom =
+                    Math.max(0, (double) over.length() - call.get(CORRECTION).orElse(call.get(DDOF)));
+            Node spread = over.x().then(new ReduceOp.Variance(over.axes(), freedom, root));
+            return finish(
+                    call, over, spread.as(ResultTypes.inexact(over.x().dtype()).realPart()));
+        });
+    }
+
+    private static Node total(Reduction over, Reducer reducer, Node elements) {
+        return over.fold(reducer, elements, ResultTypes.sum(elements.dtype()));
+    }
+
+    private static Node nanAsZero(Node x) {
+        return x.dtype().isInexact() ? x.where(x.equalTo(x), 0) : x;
+    }
+
+    private static Node nanMean(Reduction over) {
+        Node x = over.x();
+        Node count = over.sum(x.equalTo(x));
+        return over.sum(nanAsZero(x)).partwise(part -> part.dividedBy(count)).as(ResultTypes.inexact(x.dtype()));
+    }
+}

@@ -1,0 +1,5 @@
+/** Reductions, norms, running sums and counts. */
+@NullMarked
+package io.warpline.ops.reduce;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Transforms and filters. */
+@NullMarked
+package io.warpline.ops.signal;
+
+import org.jspecify.annotations.NullMarked;

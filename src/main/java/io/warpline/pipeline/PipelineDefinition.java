@@ -1,0 +1,138 @@
+package io.warpline.pipeline;
+
+import io.warpline.ops.Param;
+import io.warpline.ops.Routine;
+import io.warpline.problem.NameRule;
+import io.warpline.problem.Names;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipeline as its document has it. The operations that its steps name have not been looked up.
+ *
+ * @param defaults of its parameters
+ * @param attachmentCount how many tensors its own steps have in the place of a reference
+ */
+public record PipelineDefinition(
+        String name,
+        String summary,
+        List<Input> inputs,
+        Map<String, String> defaults,
+        List<Step> steps,
+        List<Output> outputs,
+        int attachmentCount) {
+    public static final int MAX_STEPS = 10_000;
+    public static final int MAX_OUTPUTS = 1024;
+
+    /** The inputs, and the tensors that are written or named in steps. */
+    public static final int MAX_TENSORS = 4096;
+
+    static final Pattern PARAMETER = Pattern.compile("\\$(\\w+)");
+
+    /**
+     * An input, and what it must be.
+     *
+     * @param shape with -1 for any length
+     */
+    public record Input(
+            String name, @Nullable DType dtype, @Nullable List<Long> shape) {
+        /** {@code givenDtype} is null for bare numbers. */
+        public void check(@Nullable DType givenDtype, Shape given) {
+            if (dtype != null && givenDtype != null && dtype != givenDtype) {
+                throw Problem.invalid("The input '%s' must be %s, but is %s.", name, dtype.label(), givenDtype.label());
+            }
+            if (shape != null && !fits(shape, given)) {
+                throw Problem.invalid(
+                        "The input '%s' must have shape %s, where -1 is any length, but has shape %s.",
+                        name, shape, given);
+            }
+        }
+
+        private static boolean fits(List<Long> lengths, Shape given) {
+            return lengths.size() == given.rank()
+                    && IntStream.range(0, given.rank())
+                            .allMatch(axis -> lengths.get(axis) == -1 || lengths.get(axis) == given.length(axis));
+        }
+    }
+
+    /** What a step is given for an input. */
+    public sealed interface Argument {}
+
+    /** An input, a step, {@code step.output} or {@code $parameter}. */
+    public record Reference(String text) implements Argument {}
+
+    /** A tensor that is written in the step, or a stored one that it names. */
+    public record Attachment(int index) implements Argument {}
+
+    public record Scalar(Literal value) implements Argument {}
+
+    /**
+     * One step.
+     *
+     * @param params with keys in lower case
+     */
+    public record Step(String id, String op, Map<String, Argument> inputs, Map<String, String> params) {
+        /** The names after a dollar sign, in lower case. */
+        public Stream<String> usedParameters() {
+            Stream<String> references = inputs.values().stream()
+                    .flatMap(input -> input instanceof Reference(String text) ? Stream.of(text) : Stream.empty());
+            return Stream.concat(params.values().stream(), references)
+                    .filter(text -> text.contains("$"))
+                    .flatMap(text -> PARAMETER.matcher(text).results())
+                    .map(use -> Names.lower(use.group(1)));
+        }
+    }
+
+    public record Output(String name, String from) {}
+
+    public PipelineDefinition {
+        Set<String> names = new HashSet<>();
+        inputs.forEach(input -> claim(names, "input", input.name()));
+        for (Step step : steps) {
+            try {
+                claim(names, "step", step.id());
+            } catch (Problem problem) {
+                throw problem.inStep(step.id());
+            }
+        }
+        Set<String> outputNames = new HashSet<>();
+        outputs.forEach(output -> claim(outputNames, "output", output.name()));
+        for (String parameter : defaults.keySet()) {
+            if (Routine.OPTION_NAMES.contains(NameRule.PARAMETER.check("parameter", parameter))) {
+                throw Problem.invalid("A parameter cannot be named '%s', which is an option of every job.", parameter);
+            }
+        }
+    }
+
+    public List<String> inputNames() {
+        return inputs.stream().map(Input::name).toList();
+    }
+
+    public List<String> outputNames() {
+        return outputs.stream().map(Output::name).toList();
+    }
+
+    /** They are text, which each step that uses one reads in its own way. */
+    public List<Param<?>> params() {
+        return defaults.entrySet().stream()
+                .<Param<?>>map(entry -> Param.of(
+                                entry.getKey(), "any", "Stands for $" + entry.getKey() + " in the steps.", text -> text)
+                        .byDefault(entry.getValue()))
+                .toList();
+    }
+
+    private static void claim(Set<String> taken, String kind, String name) {
+        if (!taken.add(NameRule.LOCAL.check(kind, name))) {
+            throw Problem.invalid("The name '%s' is used twice. Give this %s another.", name, kind);
+        }
+    }
+}

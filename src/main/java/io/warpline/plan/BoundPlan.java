@@ -1,0 +1,45 @@
+package io.warpline.plan;
+
+import io.warpline.tensor.DType;
+import java.lang.foreign.MemorySegment;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * A plan, with all that a job may have of its own while it shares that plan with others.
+ *
+ * @param feeds what fills each of the plan's inputs
+ * @param unread the job's tensors that only steps which do not run have read. Bad data in them is refused all the same.
+ * @param numbers the table of the numbers that the job wrote in its steps; see {@link Term.Argument}
+ * @param statusCount how many of the outputs, at their end, are statuses
+ * @param checkedSteps see {@link Plan#outputsOf}
+ * @param stepsOfNodes for each node of the job's first graph, the steps that it does work for
+ */
+public record BoundPlan(
+        Plan plan,
+        List<Feed> feeds,
+        List<Feed> unread,
+        MemorySegment numbers,
+        List<String> outputNames,
+        int statusCount,
+        List<String> checkedSteps,
+        List<List<Step>> stepsOfNodes) {
+    /** One of the job's inputs or attachments, in the dtype that it is read as. Bare numbers may feed a plan in several. */
+    public record Feed(int position, DType dtype) {
+        /** The position that stands for the table of numbers. */
+        public static final int NUMBERS = -1;
+    }
+
+    /** A step, with its place among all that the job runs. One that is the whole job has its operation's name. */
+    public record Step(int number, String id) {}
+
+    /** The steps that an instruction does some work of, in their order. It may be one of this plan's, or of a part of it. */
+    public List<String> stepsOf(Instruction instruction) {
+        return instruction.origins().stream()
+                .flatMap(node -> stepsOfNodes.get(node).stream())
+                .distinct()
+                .sorted(Comparator.comparingInt(Step::number))
+                .map(Step::id)
+                .toList();
+    }
+}

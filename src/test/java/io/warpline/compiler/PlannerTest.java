@@ -1,0 +1,109 @@
+package io.warpline.compiler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.job.JobOptions;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
+import io.warpline.problem.Code;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.TensorType;
+import io.warpline.testing.Example;
+import io.warpline.testing.GpuRewrites;
+import io.warpline.testing.Problems;
+import io.warpline.testing.Tensors;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PlannerTest {
+    private final Planner planner = new Planner(Capabilities.NONE);
+
+    @Test
+    void jobsThatDifferOnlyInOptionsShareAPlan() {
+        assertThat(plan("sum", "axis=0 priority=9 timeout=1", "2 3"))
+                .isSameAs(plan("sum", "axis=0", "2 3"))
+                .isNotSameAs(plan("sum", "axis=1", "2 3"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            solve  |                 | 2 3 3, 4 3 1 | broadcast
+            solve  |                 | 3 3, 4       | 3 rows
+            solve  |                 | 3, 3         | 'a'
+            solve  |                 | 5 3 3, 5 3   | rhs=vector
+            solve  | on_error=ignore | 3 3, 3       | raise, nan
+            matmul |                 | 2 3, 4 5     | 3 columns
+            fft    | n=1.5           | 4            | 'n'
+            fft    | n=1e999999999   | 4            | 'n'
+            fft    | nrom=ortho      | 4            | Did you mean 'norm'
+            topk   |                 | 4            | 'k' is missing
+            add    |                 | 2, 3         | do not broadcast
+            std    | ddof=NaN        | 4            | 'ddof'
+            tensordot | axes=[0,[1]]] | 2, 2        | 'axes'
+            sum    | axis=0,-2       | 2 3          | twice
+            sum    | axis=4294967296 | 2 3          | 4294967296
+            """)
+    void namesWhatIsWrong(String op, String arguments, String shapes, String cause) {
+        Problems.assertProblem(() -> plan(op, Objects.toString(arguments, ""), shapes), Code.INVALID_ARGUMENT, cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"priority=10", "priority=high", "timeout=0", "timeout=NaN", "timeout=1e99"})
+    void refusesOptions(String option) {
+        Problems.assertProblem(
+                () -> JobOptions.from(Tensors.arguments(option)),
+                Code.INVALID_ARGUMENT,
+                option.substring(0, option.indexOf('=')));
+    }
+
+    @Test
+    void everNewShapesPushOldPlansOut() {
+        List<Plan> first = IntStream.rangeClosed(1, 10_000)
+                .mapToObj(length -> plan("fft", "", Integer.toString(length)))
+                .toList();
+
+        assertThat(IntStream.rangeClosed(1, first.size())
+                        .filter(length ->
+                                plan("fft", "", Integer.toString(length)).equals(first.get(length - 1)))
+                        .count())
+                .isBetween(1L, 4096L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"fft | | #", "irfft | n=# | 3 9", "dct | | 2 #", "fftconvolve | | #, 7"})
+    void smallJobsShareAFewLengthsWherePlansAreCostly(String pattern) {
+        Planner frugal = new Planner(GpuRewrites.before(Capabilities.NONE));
+
+        assertThat(IntStream.rangeClosed(33, 1000)
+                        .mapToObj(length -> Example.parse(pattern.replace("#", Integer.toString(length))))
+                        .flatMap(example -> example.plan(frugal, DType.FLOAT32).orElseThrow().primitives().stream())
+                        .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty())
+                        .distinct())
+                .isNotEmpty()
+                .isSubsetOf(64L, 128L, 256L, 512L, 1024L, 2048L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"inv, 46341 46341", "svdvals, 20001 20001", "svd, 50000 1"})
+    void refusesMatricesThatLapackCannotCount(String op, String shape) {
+        Problems.assertProblem(() -> plan(op, "", shape), Code.TOO_LARGE);
+    }
+
+    private Plan plan(String op, String arguments, String shapes) {
+        return planner.plan(
+                        Catalogue.find(op),
+                        Tensors.arguments(arguments),
+                        Stream.of(shapes.split(","))
+                                .map(shape -> InputType.sent(new TensorType(DType.FLOAT32, Tensors.shape(shape))))
+                                .toList())
+                .plan();
+    }
+}

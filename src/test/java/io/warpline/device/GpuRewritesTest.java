@@ -1,0 +1,170 @@
+package io.warpline.device;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.compiler.Capabilities;
+import io.warpline.cpu.CpuBackend;
+import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.Tensor;
+import io.warpline.testing.Example;
+import io.warpline.testing.GpuRewrites;
+import io.warpline.testing.Tensors;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.ToDoubleBiFunction;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The rewrites that only a GPU asks for, computed on the CPU and compared with the plain ones. */
+class GpuRewritesTest extends OnBackend {
+    private static final int ORDER = 40;
+
+    @AutoClose
+    private final Backend plainBackend = cpu();
+
+    private record AskingAsAGpu(Backend cpu) implements Backend {
+        @Override
+        public Capabilities capabilities() {
+            return GpuRewrites.before(cpu.capabilities());
+        }
+
+        @Override
+        public List<Device> devices() {
+            return cpu.devices();
+        }
+
+        @Override
+        public MemorySource hostMemory() {
+            return cpu.hostMemory();
+        }
+
+        @Override
+        public void close() {
+            cpu.close();
+        }
+    }
+
+    /** Symmetric matrices, of the kinds that cuSOLVER cannot take as they are. */
+    enum Entries {
+        REPEATED((_, _) -> 1),
+        TINY((row, column) -> row.equals(column) ? 1 + row : (row + column) % 3 == 0 ? 1e-160 : 0.5),
+        GRADED((row, column) -> Math.pow(0.25, (double) (row + column)) * (row.equals(column) ? 2 : 1));
+
+        @SuppressWarnings("ImmutableEnumChecker") // The functions have no state.
+        private final ToDoubleBiFunction<Integer, Integer> entry;
+
+        Entries(ToDoubleBiFunction<Integer, Integer> entry) {
+            this.entry = entry;
+        }
+
+        Tensor matrix(DType dtype) {
+            Tensor matrix = Tensors.zeros(dtype, Shape.of(ORDER, ORDER));
+            for (int index = 0; index < ORDER * ORDER; index++) {
+                Elements.put(matrix.data(), dtype, index, entry.applyAsDouble(index / ORDER, index % ORDER), 0);
+            }
+            return matrix;
+        }
+    }
+
+    private static Backend cpu() {
+        return new CpuBackend(1, 1L << 30, 1L << 28);
+    }
+
+    @Override
+    protected Backend open(Path scratch) {
+        return new AskingAsAGpu(cpu());
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "fft | | 3 37",
+                "fft | | 2 10007",
+                "fft | n=100 axis=0 norm=ortho | 70 3",
+                "ifft | n=63 | 2 90",
+                "rfft | | 3 130",
+                "irfft | n=75 | 3 38",
+                "hfft | n=66 | 2 20",
+                "ihfft | | 2 45",
+                "fft2 | | 2 33 35",
+                "irfftn | s=34,38 axes=0,1 | 34 20",
+                "dct | | 3 50",
+                "idct | norm=ortho | 3 51"
+            })
+    void bluesteinsMethodGivesThePlainTransform(String line) {
+        Example example = Example.parse(line);
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            for (DType dtype : example.takenOf(List.of(DType.FLOAT32, DType.FLOAT64, DType.COMPLEX128))) {
+                assertThat(lengthsOf(example.plan(plain.planner, dtype).orElseThrow()))
+                        .anyMatch(length -> !Primitive.Fft.isCommon(length));
+                assertThat(lengthsOf(example.plan(rig.planner, dtype).orElseThrow()))
+                        .isNotEmpty()
+                        .allMatch(Primitive.Fft::isCommon);
+
+                Tensor x = example.inputs(random, dtype).getFirst();
+                String op = example.operation().name();
+                Reference.assertAlike(rig.run(op, example.params(), x), plain.run(op, example.params(), x), 32, true);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "idctn | axes=1,2 norm=ortho | 3 8 8",
+                "dctn | axes=2,1 | 3 8 8",
+                "ifft | norm=ortho | 3 128",
+                "fft2 | | 128 128",
+                "matmul | | 300 1 2 2, 1 300 2 2",
+                "fftconvolve | axes=1 | 3 70, 1 9"
+            })
+    void theOtherRewritesGiveThePlainAnswer(String line) {
+        Example example = Example.parse(line);
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            Tensor[] inputs = example.inputs(random, DType.FLOAT64).toArray(Tensor[]::new);
+            String op = example.operation().name();
+            Reference.assertAlike(
+                    rig.run(op, example.params(), inputs), plain.run(op, example.params(), inputs), 32, true);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void rougheningMovesNoEigenvalueOrVectorByMoreThanRounding(Entries entries) {
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            for (DType dtype : List.of(DType.FLOAT32, DType.FLOAT64, DType.COMPLEX128)) {
+                Tensor a = entries.matrix(dtype);
+                List<Tensor> found = rig.run("eigh", "", a);
+                Reference.assertAlike(found.subList(0, 1), plain.run("eigvalsh", "", a), 32, true);
+                Reference.assertAlike(
+                        plain.run("matmul", "", a, found.get(1)),
+                        plain.run("multiply", "", found.get(1), found.get(0)),
+                        4 * ORDER,
+                        true);
+            }
+        }
+    }
+
+    /** Both sides give LAPACK the same doubles but for the roughening, so nothing else can change a bit. */
+    @ParameterizedTest
+    @ValueSource(strings = {"eigh", "eigvalsh"})
+    void repeatedEntriesAreRoughened(String op) {
+        Tensor ones = Entries.REPEATED.matrix(DType.FLOAT64);
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            assertThat(Tensors.reals(rig.run(op, "", ones).getFirst()))
+                    .isNotEqualTo(Tensors.reals(plain.run(op, "", ones).getFirst()));
+        }
+    }
+
+    private static Stream<Long> lengthsOf(Plan plan) {
+        return plan.primitives().stream()
+                .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty());
+    }
+}

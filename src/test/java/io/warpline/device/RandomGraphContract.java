@@ -1,0 +1,141 @@
+package io.warpline.device;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.compiler.Compiler;
+import io.warpline.compiler.Planner;
+import io.warpline.compiler.passes.Fuse;
+import io.warpline.engine.executable.ChosenSplit;
+import io.warpline.graph.Graph;
+import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
+import io.warpline.plan.Plan;
+import io.warpline.plan.PlanPrinter;
+import io.warpline.plan.Split;
+import io.warpline.tensor.Tensor;
+import io.warpline.testing.GpuRewrites;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** No pass changes an answer, and neither does merging or splitting. {@code -Dwarpline.graphs} says how many graphs to try. */
+public abstract class RandomGraphContract extends OnBackend {
+    private static final int PARTS = 3;
+
+    static LongStream seeds() {
+        return LongStream.range(0, Long.getLong("warpline.graphs", 40));
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void everyWayToRunAGraphGivesTheSameAnswers(long seed) {
+        RandomPipeline random = new RandomPipeline(seed);
+        List<Tensor> inputs = random.inputs();
+        int stored = (int) (seed % (inputs.size() + 1)) - 1;
+        List<InputType> types = LaneRig.typesOf(inputs, stored);
+        List<Tensor> others = new ArrayList<>(random.otherInputs());
+        if (stored >= 0) {
+            others.set(stored, inputs.get(stored));
+        }
+        List<Tensor> wanted = null;
+        for (Map.Entry<String, Compiler> variant : variants().entrySet()) {
+            Planner planner = new Planner(variant.getValue());
+            BoundPlan bound = planner.plan(random.pipeline(), Map.of("gain", "3"), types);
+            BoundPlan neighbour = planner.plan(random.pipeline(), Map.of("gain", "-2"), types);
+            Plan plan = bound.plan();
+            List<MemorySegment> data = LaneRig.fed(bound, inputs);
+            List<Tensor> alone = rig.runMerged(plan, List.of(data)).getFirst().get();
+            wanted = wanted == null ? alone : wanted;
+            assertThat(neighbour.plan()).isSameAs(plan);
+            assertAgree(variant.getKey(), plan, random, alone, wanted);
+            assertAgree(
+                    variant.getKey() + ", merged",
+                    plan,
+                    random,
+                    rig.runMerged(plan, List.of(LaneRig.fed(neighbour, others), data))
+                            .getLast()
+                            .get(),
+                    wanted);
+            for (Split split : plan.splits()) {
+                assertAgree(variant.getKey() + ", split", plan, random, runInParts(plan, split, data), wanted);
+            }
+        }
+    }
+
+    /** The first has no pass that it can do without. */
+    private Map<String, Compiler> variants() {
+        Compiler all = Compiler.of(rig.capabilities);
+        Fuse unfused = new Fuse(all.fuse().costs(), false, 0);
+        Map<String, Compiler> variants = new LinkedHashMap<>();
+        variants.put("no pass", new Compiler(graph -> graph, all.rewrites(), unfused, Graph::nodes));
+        variants.put("every pass", all);
+        variants.put("not simplified", new Compiler(graph -> graph, all.rewrites(), all.fuse(), all.schedule()));
+        variants.put("not fused", new Compiler(all.simplify(), all.rewrites(), unfused, all.schedule()));
+        variants.put("not scheduled", new Compiler(all.simplify(), all.rewrites(), all.fuse(), Graph::nodes));
+        variants.put(
+                "small kernels",
+                new Compiler(all.simplify(), all.rewrites(), new Fuse(all.fuse().costs(), false, 6), all.schedule()));
+        variants.put("a GPU's rewrites", Compiler.of(GpuRewrites.before(rig.capabilities)));
+        return variants;
+    }
+
+    private static void assertAgree(
+            String variant, Plan plan, RandomPipeline random, List<Tensor> found, List<Tensor> wanted) {
+        int exact = random.exactOutputs();
+        try {
+            Reference.assertAlike(found.subList(0, exact), wanted.subList(0, exact), 0, true);
+            Reference.assertAlike(found.subList(exact, found.size()), wanted.subList(exact, wanted.size()), 1000, true);
+        } catch (AssertionError e) {
+            throw new AssertionError(variant + ": " + e.getMessage() + "\n" + PlanPrinter.print(plan), e);
+        }
+    }
+
+    private List<Tensor> runInParts(Plan plan, Split split, List<MemorySegment> inputs) {
+        long items = split.length();
+        long each = Math.ceilDiv(items, PARTS);
+        long parts = Math.ceilDiv(items, each);
+        Map<Integer, MemorySegment> buffers = new HashMap<>();
+        inputs.forEach(input -> buffers.put(buffers.size(), input));
+        plan.downloads().forEach(download -> buffers.put(buffers.size(), heap(download.sizeBytes())));
+        split.part(each).downloads().stream()
+                .filter(piece -> piece.share() == Split.Share.ENTRY)
+                .forEach(piece -> buffers.put(piece.buffer(), heap(piece.itemBytes() * parts)));
+        ChosenSplit chosen = new ChosenSplit(items, each, null, null, null);
+        for (long task = 0; task < parts + (split.isFolded() ? 1 : 0); task++) {
+            Split.Stage stage = task == parts ? split.combine(parts) : split.part(Math.min(each, items - task * each));
+            long own = task;
+            Function<Split.Piece, Region> regionOf = piece -> chosen.regionOf(piece, buffers.get(piece.buffer()), own);
+            List<MemorySegment> given = stage.inputs().stream()
+                    .map(regionOf)
+                    .map(RandomGraphContract::gather)
+                    .toList();
+            Iterator<MemorySegment> made =
+                    rig.download(stage.plan(), List.of(given)).getFirst().iterator();
+            stage.downloads().forEach(piece -> regionOf.apply(piece).copyFrom(made.next()));
+        }
+        return plan.outputsOf(
+                IntStream.range(0, plan.downloads().size())
+                        .mapToObj(index -> buffers.get(inputs.size() + index))
+                        .toList(),
+                List.of());
+    }
+
+    private static MemorySegment gather(Region region) {
+        MemorySegment dense = heap(region.runs() * region.runBytes());
+        region.copyTo(dense);
+        return dense;
+    }
+
+    private static MemorySegment heap(long sizeBytes) {
+        return MemorySegment.ofArray(new byte[(int) sizeBytes]);
+    }
+}
