@@ -37,11 +37,6 @@ final class SplitPolicy {
     /** Folding gives up the same bits, so it must be better to be chosen. */
     private static final double FOLDING_HANDICAP = 1.1;
 
-    /** Trying an axis plans the job again, so a heavy plan has only its longest axes tried: this much weight of them in all. */
-    private static final int MAX_TRIED_WEIGHT = 1 << 17;
-
-    private static final int MIN_TRIED_AXES = 8;
-
     private record Candidate(ChosenSplit chosen, double score) {}
 
     private final List<DeviceCapacity> capacities;
@@ -86,7 +81,7 @@ final class SplitPolicy {
         Comparator<DeviceCapacity> bySize = Comparator.comparingLong(DeviceCapacity::largeCapacityBytes);
         DeviceCapacity smallest = Collections.min(capacities, bySize);
         List<Candidate> candidates = new ArrayList<>();
-        for (Split split : worthTrying(whole.plan(), splits)) {
+        for (Split split : splits) {
             Executable single = stage(split.part(1)).executable();
             for (DeviceCapacity capacity : Stream.of(smallest, Collections.max(capacities, bySize))
                     .distinct()
@@ -103,16 +98,6 @@ final class SplitPolicy {
         return candidates.stream()
                 .min(Comparator.comparingDouble(Candidate::score))
                 .map(Candidate::chosen);
-    }
-
-    private static List<Split> worthTrying(Plan plan, List<Split> splits) {
-        int most = Math.max(MIN_TRIED_AXES, MAX_TRIED_WEIGHT / plan.weight());
-        return splits.size() <= most
-                ? splits
-                : splits.stream()
-                        .sorted(Comparator.comparingLong(Split::length).reversed())
-                        .limit(most)
-                        .toList();
     }
 
     /** What each of {@code sharers} parts may take. {@code single} is a part of one item, and may need more than a long job's share. */
