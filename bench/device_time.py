@@ -78,7 +78,7 @@ class Stopwatch:
         for name, value in inputs.items():
             fetch(self.port, f"/v1/tensors/bench-{name}", npy_of(value.cpu().numpy()), "PUT")
         job = case.job | {"inputs": {name: {"tensor": f"bench-{name}"} for name in inputs}, "store": "bench-out"}
-        request = Request(f"http://127.0.0.1:{self.port}/v1/jobs", json.dumps(job).encode())
+        request = Request(f"http://127.0.0.1:{self.port}/v1/jobs", json.dumps(job).encode(), {"Prefer": "compiled"})
         walls: list[float] = []
         stored: dict[str, Any] = {}
 

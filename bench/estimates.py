@@ -76,7 +76,7 @@ def request_of(port: int, case: Case, shapes: Shapes) -> Request:
         np.save(file, np.random.default_rng(1).random(shape, np.float32).astype(case.dtype, copy=False))
         fetch(port, f"/v1/tensors/{name}", file.getvalue(), "PUT")
     url = f"http://127.0.0.1:{port}/v1/ops/{case.target}{'&' if '?' in case.target else '?'}store=outputs"
-    return Request(url, json.dumps({name: {"tensor": name} for name in shapes}).encode())
+    return Request(url, json.dumps({name: {"tensor": name} for name in shapes}).encode(), {"Prefer": "compiled"})
 
 
 def measure_ms(request: Request) -> float:
