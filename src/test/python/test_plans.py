@@ -2,11 +2,12 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import pytest
 
-from client import RefusedError, close, put, random, request, save, step
+from client import RefusedError, close, npy, put, random, request, save, step
 
 STEPS = [
     step("size", "abs", x="x"),
@@ -47,7 +48,7 @@ def test_a_plan_has_each_step_and_kernel_and_is_no_job():
         ("unused", "inv", square),
         ("total", "sum", {"result": typed("float32", 40)}),
     ]
-    assert ("gemm", ["gram"]) in coverage(plan["kernels"])
+    assert coverage(plan["kernels"]) == [("map", ["size"]), ("gemm", ["gram"]), ("reduce", ["total"])]
     assert 0 < sum(kernel["estimated_seconds"] for kernel in plan["kernels"]) <= plan["estimated_seconds"]
     assert plan["device_bytes"] >= 40 * 40 * (8 + 4)
     assert (plan["parts"], accepted_jobs()) == (1, before)
@@ -79,6 +80,58 @@ def test_plans_are_only_posted():
     with pytest.raises(RefusedError, match="POST") as caught:
         request("GET", "/v1/plans")
     assert caught.value.problem["status"] == 405
+
+
+@pytest.mark.parametrize("options", [{}, {"store": "profiled"}, {"store": {"result": "profiled"}}])
+def test_a_profile_times_the_kernels_of_the_plan(options):
+    document = DOCUMENT | {"inputs": {"x": X.tolist()}} | options
+    response, content = request("POST", "/v1/jobs", document | {"profile": True})
+
+    profile = json.loads(content)["profile"]
+    assert coverage(profile["kernels"]) == coverage(plan_of(document)["kernels"])
+    assert profile == json.loads(response.getheader("Warpline-Profile"))
+    assert all(kernel["seconds"] > 0 and kernel["runs"] == 1 for kernel in profile["kernels"])
+    compute_millis = float(re.search(r"compute;dur=([\d.]+)", response.getheader("Server-Timing"))[1])
+    assert sum(kernel["seconds"] for kernel in profile["kernels"]) * 1e3 <= compute_millis + 0.01
+
+    response, content = request("POST", "/v1/jobs", document)
+    assert ("profile" in json.loads(content), response.getheader("Warpline-Profile")) == (False, None)
+
+
+def test_a_binary_answer_has_a_bounded_profile_in_a_header():
+    names = ["x", *(f"{'long-name-' * 6}{index}" for index in range(60))]
+    save("turns", ["x"], *(step(name, "matmul", a=last, b="x") for last, name in zip(names, names[1:], strict=False)))
+    turn = np.array([[0.0, -1], [1, 0]])
+    response, content = request("POST", "/v1/ops/turns?profile=true", npy(turn))
+
+    close(np.load(io.BytesIO(content)), turn)
+    assert len(response.getheader("Warpline-Profile")) <= 3072
+    profile = json.loads(response.getheader("Warpline-Profile"))
+    shown, omitted = profile["kernels"], profile["omitted"]
+    assert len(shown) > 10
+    assert len(shown) + omitted["kernels"] == 60
+    assert 0 < omitted["seconds"] / omitted["kernels"] <= min(kernel["seconds"] for kernel in shown) * 1.001
+    positions = [names.index(kernel["steps"][0]) for kernel in shown]
+    assert positions == sorted(positions)
+
+
+def test_a_header_names_the_last_steps_of_a_kernel():
+    names = ["x", *"abcdefg"]
+    steps = [step(name, "sqrt", x=last) for last, name in zip(names, names[1:], strict=False)]
+    response, content = request("POST", "/v1/jobs?profile=true", {"inputs": {"x": [1, 2]}, "steps": steps})
+
+    assert coverage(json.loads(content)["profile"]["kernels"]) == [("map", names[1:])]
+    [kernel] = json.loads(response.getheader("Warpline-Profile"))["kernels"]
+    assert (kernel["steps"], kernel["omitted_steps"]) == (names[-4:], 3)
+
+
+def test_an_inference_can_be_profiled():
+    inputs = [{"name": "x", "datatype": "FP32", "shape": [2], "data": [3, 4]}]
+    document = {"inputs": inputs, "parameters": {"profile": True}}
+    response, content = request("POST", "/v2/models/sum/infer", document, Prefer="compiled")
+
+    assert json.loads(content)["outputs"][0]["data"] == [7]
+    assert coverage(json.loads(response.getheader("Warpline-Profile"))["kernels"]) == [("reduce", ["sum"])]
 
 
 @pytest.mark.parametrize("prefer", ["compiled", "respond-async, wait=200, Compiled"])

@@ -78,3 +78,18 @@ def test_stored_outputs_leave_the_device_and_return():
 
 def test_what_cannot_be_cut_is_refused():
     assert "WARPLINE_DEVICE_MEMORY" in refused("cumulative_sum", batch(1)[:, 0], code="too-large")["detail"]
+
+
+def test_a_profile_adds_up_the_parts_that_the_plan_foretold():
+    x = batch(100)
+    save("energy", ["x"], step("power", "square", x="x"), step("total", "sum", {"axis": 0}, x="power"))
+    inputs = {"x": {"dtype": "float32", "shape": x.shape}}
+    plan = json.loads(request("POST", "/v1/plans", {"op": "energy", "inputs": inputs})[1])
+    response, _ = request("POST", "/v1/ops/energy?profile=true", npy(x))
+
+    profile = json.loads(response.getheader("Warpline-Profile"))
+    assert profile["parts"] == plan["parts"] > 4
+    assert plan["device_bytes"] <= CEILING
+    first, *_, last = profile["kernels"]
+    assert (first["steps"], first["runs"]) == (["power", "total"], profile["parts"])
+    assert (last["steps"], last["runs"]) == (["total"], 1)

@@ -5,6 +5,7 @@ import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Download;
 import io.warpline.http.transfer.Exchange;
 import io.warpline.http.transfer.Preference;
+import io.warpline.http.transfer.ProfiledBody;
 import io.warpline.http.transfer.ResultHeaders;
 import io.warpline.job.JobResult;
 import io.warpline.job.TraceContext;
@@ -15,6 +16,7 @@ import io.warpline.wire.Format;
 import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
 import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.bytes.ResultBody;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -68,18 +70,28 @@ final class JobExchange {
                 answer -> send(answer, reply));
     }
 
-    private void send(Answer answer, Format format) {
-        JobResult result = answer.result();
-        ResultHeaders.put(client.response(), answer);
-        if (answer.kept().isEmpty()) {
-            Download.send(client, submission, format, format.bodyOf(result));
-            return;
+    private void send(Answer answer, Format asked) {
+        Format format = answer.kept().isEmpty() ? asked : Format.JSON;
+        if (answer.completion().profile() == null) {
+            send(answer, format, null);
+        } else {
+            exchange.writeProfile(answer, profile -> send(answer, format, format == Format.JSON ? profile : null));
         }
+    }
+
+    private void send(Answer answer, Format format, @Nullable MemorySegment profile) {
+        ResultHeaders.put(client.response(), answer);
+        ResultBody body = answer.kept().isEmpty() ? format.bodyOf(answer.result()) : Exchange.bodyOf(receiptOf(answer));
+        Download.send(client, submission, format, profile == null ? body : new ProfiledBody(profile, body));
+    }
+
+    private static Receipt receiptOf(Answer answer) {
+        JobResult result = answer.result();
         Map<String, TensorResource.TensorEntry> outputs = new LinkedHashMap<>();
         answer.kept()
                 .forEach(kept ->
                         outputs.put(result.names().get(outputs.size()), TensorResource.TensorEntry.referenceTo(kept)));
-        exchange.answer(new Receipt(result.id(), result.deviceId(), outputs));
+        return new Receipt(result.id(), result.deviceId(), outputs);
     }
 
     private void defer(JobHeaders headers, Duration patience) {

@@ -79,6 +79,14 @@ public final class InferenceExchange {
     }
 
     private void send(Answer answer) {
+        if (answer.completion().profile() == null) {
+            sendOutputs(answer);
+        } else {
+            exchange.writeProfile(answer, _ -> sendOutputs(answer));
+        }
+    }
+
+    private void sendOutputs(Answer answer) {
         InferenceReply reply = requireNonNull(request).reply(ModelResource.VERSION, answer.result());
         ResultHeaders.put(client.response(), answer);
         if (!reply.hasBinary()) {

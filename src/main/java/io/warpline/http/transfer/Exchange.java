@@ -1,6 +1,7 @@
 package io.warpline.http.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.Json;
@@ -51,6 +52,21 @@ public final class Exchange {
                 client.eventLoop(),
                 answer -> attempt(() -> onAnswer.accept(answer)),
                 this::fail);
+    }
+
+    /** Puts a profiled job's header, and passes on its whole profile as JSON. A long one would hold up the event loop. */
+    public void writeProfile(Answer answer, Consumer<MemorySegment> then) {
+        record Written(String header, MemorySegment json) {}
+        offload(
+                () -> {
+                    ProfileDocument profile = ProfileDocument.of(
+                            requireNonNull(answer.completion().profile()), requireNonNull(answer.plan())::stepsOf);
+                    return new Written(profile.header(), write(profile));
+                },
+                written -> attempt(() -> {
+                    client.response().putHeader(ResultHeaders.PROFILE, written.header());
+                    then.accept(written.json());
+                }));
     }
 
     /** Runs a step, unless the request is over. Whatever it throws becomes the answer. */

@@ -12,6 +12,7 @@ public final class ResultHeaders {
     static final CharSequence BATCH = HttpHeaders.createOptimized("Warpline-Batch");
     static final CharSequence OUTPUTS = HttpHeaders.createOptimized("Warpline-Outputs");
     static final CharSequence REVISION = HttpHeaders.createOptimized("Warpline-Revision");
+    static final CharSequence PROFILE = HttpHeaders.createOptimized("Warpline-Profile");
     static final CharSequence TIMING = HttpHeaders.createOptimized("Server-Timing");
 
     private ResultHeaders() {}
