@@ -10,7 +10,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
-from client import DTYPES, RefusedError, get, npy, request, step
+from client import DTYPES, RefusedError, get, npy, request, send, step
 
 SPELLINGS = [
     *(name for name, kind in np.sctypeDict.items() if np.dtype(kind).name in DTYPES),
@@ -94,3 +94,14 @@ def test_an_empty_value_names_both_things_it_could_mean():
     assert result(post("/v1/ops/sum?axis=none", {"x": [1, 2]}))["data"] == 3
     assert result(post("/v1/ops/sum?axis=[]", {"x": [1, 2]}))["data"] == [1, 2]
     assert result(post("/v1/jobs", {"op": "sum", "params": {"axis": []}, "inputs": {"x": [1, 2]}}))["data"] == [1, 2]
+
+
+def test_the_example_of_every_built_in_is_a_short_job_that_runs():
+    built_ins = [entry for entry in json.loads(request("GET", "/v1/ops")[1])["ops"] if "revision" not in entry]
+    assert len(built_ins) > 100
+    for entry in built_ins:
+        assert entry["family"] and len(json.dumps(entry["example"])) < 2000, entry["name"]
+        outputs = json.loads(send("/v1/jobs", entry["example"]))["outputs"]
+        assert list(outputs)[: len(entry["outputs"])] == entry["outputs"]
+        for output in outputs.values():
+            assert np.isfinite(np.array(output["data"], float)).all(), entry["name"]

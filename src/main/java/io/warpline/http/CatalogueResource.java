@@ -1,5 +1,7 @@
 package io.warpline.http;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.vertx.ext.web.RoutingContext;
@@ -16,7 +18,9 @@ import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import jakarta.ws.rs.core.Context;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,15 +37,23 @@ public final class CatalogueResource {
             List<String> outputs,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
-            String revision) {
-        static OperationEntry of(Operation operation) {
+            String revision,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String family,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            ExampleJob example) {
+        static OperationEntry of(Operation operation, Catalogue.Family family) {
             return new OperationEntry(
                     operation.name(),
                     operation.summary(),
                     operation.inputs(),
                     operation.params().stream().map(ParamEntry::of).toList(),
                     operation.outputs(),
-                    null);
+                    null,
+                    family.title(),
+                    ExampleJob.of(operation));
         }
 
         static OperationEntry of(SavedPipeline pipeline) {
@@ -52,7 +64,9 @@ public final class CatalogueResource {
                     definition.inputNames(),
                     definition.params().stream().map(ParamEntry::of).toList(),
                     definition.outputNames(),
-                    pipeline.version());
+                    pipeline.version(),
+                    null,
+                    null);
         }
     }
 
@@ -77,6 +91,8 @@ public final class CatalogueResource {
         }
     }
 
+    private static final Map<String, OperationEntry> BUILT_INS = builtIns();
+
     private final Registries registries;
 
     CatalogueResource(JobService service) {
@@ -88,12 +104,19 @@ public final class CatalogueResource {
         return new Listing(entriesOf(registries.pipelinesOf(RequestTenant.of(routing))));
     }
 
+    private static Map<String, OperationEntry> builtIns() {
+        Map<String, OperationEntry> entries = new LinkedHashMap<>();
+        for (Catalogue.Family family : Catalogue.FAMILIES) {
+            family.operations()
+                    .forEach(operation -> entries.put(operation.name(), OperationEntry.of(operation, family)));
+        }
+        return entries;
+    }
+
     private static List<OperationEntry> entriesOf(PipelineRegistry pipelines) {
         return Stream.concat(
-                        Catalogue.OPERATIONS.stream()
-                                .filter(operation ->
-                                        pipelines.lookUp(operation.name()).isEmpty())
-                                .map(OperationEntry::of),
+                        BUILT_INS.values().stream()
+                                .filter(entry -> pipelines.lookUp(entry.name()).isEmpty()),
                         pipelines.list().stream().map(OperationEntry::of))
                 .toList();
     }
@@ -105,7 +128,7 @@ public final class CatalogueResource {
         return pipelines
                 .lookUp(name)
                 .map(OperationEntry::of)
-                .orElseGet(() -> OperationEntry.of(
-                        Catalogue.find(pipelines.find(name).routine().name())));
+                .orElseGet(() -> requireNonNull(
+                        BUILT_INS.get(pipelines.find(name).routine().name())));
     }
 }
