@@ -78,13 +78,13 @@ class Page:
         self.browser.execute_script("location.hash = arguments[0]", f"op={op}")
         eventually(lambda: self.text("#operation-name") == op)
 
-    def run(self, op, **fields):
+    def run(self, op, button="#run", /, **fields):
         """Returns how it ended. Fields replace the example's inputs and parameters."""
         self.choose(op)
         for name, value in fields.items():
             text = value if isinstance(value, str) else json.dumps(value)
             self.browser.execute_script("arguments[0].value = arguments[1]", self.field(name), text)
-        self.find("#run").click()
+        self.find(button).click()
         return self.ending()
 
     def field(self, name):

@@ -1,9 +1,12 @@
 """Finding an operation or a pipeline on the status page, and editing its example."""
 
+import json
+
+import numpy as np
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
-from pages import save_pipeline
+from pages import read, save_pipeline
 from processes import eventually
 
 
@@ -17,6 +20,21 @@ def test_saved_pipelines_get_a_template(page, page_service):
         assert page.run(name) == "succeeded", page.text("#outcome")
     assert page.texts(".output h4") == ["alarm", "bands", "density"]
     page.screenshot("pipeline", ".catalogue")
+
+
+def test_an_operation_that_the_page_does_not_know_has_its_declared_example(page, page_service):
+    declared = read(page_service, "/v1/ops/matmul")["example"]["inputs"]
+    # The service takes this spelling, and the page's own examples do not.
+    page.amend("v1/ops", "ops", name="MatMul", family="Novelties")
+    page.browser.execute_script("location.hash = 'op=not-listed'")
+    eventually(lambda: "MatMul" in page.texts('#operations [label="Novelties"] option'))
+
+    assert page.run("MatMul") == "succeeded"
+    assert json.loads(page.field("a").get_property("value")) == declared["a"]
+    assert (
+        page.numbers()
+        == [str(number) for number in np.matmul(declared["a"], declared["b"]).flat][: len(page.numbers())]
+    )
 
 
 def test_a_link_and_the_keyboard_choose_and_run(tab, page_service):

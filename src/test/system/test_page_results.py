@@ -43,7 +43,7 @@ def test_every_built_in_has_an_example_that_runs_and_is_drawn(page, page_service
     assert len(results) == len(built_ins) > 100
     for name, result in results.items():
         assert result["outcome"].startswith("Ran on"), (name, result["outcome"])
-        assert "guess" not in result["note"], f"{name} needs an entry in examples.js"
+        assert "guess" not in result["note"], name
         assert [output["name"] for output in result["outputs"]] == built_ins[name]["outputs"]
         for output in result["outputs"]:
             assert output["drawn"] and output["elements"], name

@@ -44,6 +44,8 @@ import { currentKey } from "./key.js";
  * @property {string[]} inputs
  * @property {Param[]} params
  * @property {string} [revision] only a saved pipeline has one
+ * @property {string} [family] only a built-in has one
+ * @property {{inputs: Record<string, unknown>, params: Record<string, string>}} [example] likewise
  *
  * @typedef {object} Param
  * @property {string} name
@@ -58,7 +60,22 @@ import { currentKey } from "./key.js";
  * @typedef {{inputs?: (string | DeclaredInput)[], steps: Step[]}} Pipeline
  * @typedef {{tensor: string, dtype: string, shape: number[]}} StoredTensor
  * @typedef {{dtype: string, shape: number[], data: unknown}} JsonTensor
- * @typedef {{device: string, outputs: Record<string, JsonTensor>, phases: [name: string, seconds: number][]}} Result
+ *
+ * @typedef {object} Result
+ * @property {string} device
+ * @property {Record<string, JsonTensor>} outputs
+ * @property {[name: string, seconds: number][]} phases
+ * @property {Profile} [profile]
+ *
+ * @typedef {{kind: string, steps: string[]}} Kernel
+ * @typedef {{kernels: (Kernel & {seconds: number, runs: number})[], parts: number}} Profile
+ *
+ * @typedef {object} Plan
+ * @property {{id: string, outputs: Record<string, {dtype: string, shape: number[]}>}[]} steps
+ * @property {(Kernel & {estimated_seconds: number})[]} kernels
+ * @property {number} device_bytes
+ * @property {number} estimated_seconds
+ * @property {number} parts
  */
 
 const READ_LIMITS = { seconds: 5, bytes: 64 * 1024 * 1024 };
@@ -206,4 +223,16 @@ export async function runOperation(name, params, body, signal) {
     ...JSON.parse(text, keepDigits),
     phases: timings.map(([, phase, millis]) => [phase, Number(millis) / 1000]),
   };
+}
+
+/**
+ * @param {string} name
+ * @param {URLSearchParams} params
+ * @param {string} inputs as JSON
+ * @param {AbortSignal} signal
+ * @returns {Promise<Plan>}
+ */
+export async function planOperation(name, params, inputs, signal) {
+  const body = `{"op": ${JSON.stringify(name)}, "inputs": ${inputs}}`;
+  return JSON.parse((await call(`v1/plans?${params}`, JOB_LIMITS, { body, signal })).text);
 }

@@ -2,7 +2,6 @@
 
 import { fetchOperations, Problem } from "./api.js";
 import { find, html, update } from "./dom.js";
-import { EXAMPLES } from "./examples.js";
 import * as format from "./format.js";
 import { matcher } from "./search.js";
 import { closeWorkbench, focusRunButton, openWorkbench } from "./workbench.js";
@@ -22,8 +21,8 @@ let operations = [];
 let chosen;
 
 /** @param {Operation} operation */
-function familyOf({ name, revision }) {
-  return revision ? "Saved pipelines" : (EXAMPLES.get(name)?.family ?? "Other");
+function familyOf({ family }) {
+  return family ?? "Saved pipelines";
 }
 
 /** @param {string} name */
@@ -56,7 +55,7 @@ function choose(operation) {
   if (operation && (operation.name !== chosen?.name || operation.revision !== chosen.revision)) {
     chosen = operation;
     list.value = operation.name;
-    openWorkbench(operation);
+    openWorkbench(operation, named);
   }
 }
 

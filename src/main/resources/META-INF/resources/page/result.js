@@ -3,11 +3,12 @@
 import { fill, find, html } from "./dom.js";
 import * as format from "./format.js";
 import { numbers } from "./numbers.js";
+import { planTables, profileTable } from "./plan.js";
 import { plot, viewsOf } from "./plots.js";
 import { exactText, itemOf, magnitudes, tensorOf } from "./tensor.js";
 
 /**
- * @import { Problem, Result } from "./api.js"
+ * @import { Plan, Problem, Result } from "./api.js"
  * @import { View } from "./plots.js"
  * @import { Tensor } from "./tensor.js"
  */
@@ -95,6 +96,14 @@ function folded(name, draw) {
   return details;
 }
 
+/**
+ * @param {string} name
+ * @param {string} value
+ */
+function labelled(name, value) {
+  return html("span", {}, `${name} `, html("b", {}, value));
+}
+
 /** On a narrow screen the result lies below the form. Until it has its content, the page may be too short to scroll that far. */
 function reveal() {
   const isBelow = section.getBoundingClientRect().left < form.getBoundingClientRect().right - 1;
@@ -119,16 +128,28 @@ export function showWaiting(state) {
  * @param {View} [preferredView]
  */
 export function showResult(result, preferredView) {
-  const timings = result.phases.map(([phase, seconds]) =>
-    html("span", {}, `${phase} `, html("b", {}, format.duration(seconds))),
-  );
+  const timings = result.phases.map(([phase, seconds]) => labelled(phase, format.duration(seconds)));
   const articles = Object.entries(result.outputs).map(([name, json], position) => {
     const draw = () => output(name, tensorOf(json), preferredView);
     return position < MAX_UNFOLDED_OUTPUTS ? draw() : folded(name, draw);
   });
   section.dataset.state = "succeeded";
   fill(outcome, html("span", { class: "badge good" }, `Ran on ${result.device}`), ...timings);
-  fill(outputs, ...articles);
+  fill(outputs, result.profile && profileTable(result.profile), ...articles);
+  reveal();
+}
+
+/** @param {Plan} plan */
+export function showPlan(plan) {
+  section.dataset.state = "succeeded";
+  fill(
+    outcome,
+    html("span", { class: "badge good" }, "Planned, not run"),
+    labelled("estimate", format.duration(plan.estimated_seconds)),
+    labelled("device memory", format.bytes(plan.device_bytes)),
+    plan.parts > 1 && labelled("parts", format.count(plan.parts)),
+  );
+  fill(outputs, ...planTables(plan));
   reveal();
 }
 

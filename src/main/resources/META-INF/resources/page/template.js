@@ -1,6 +1,6 @@
 // Guesses inputs for a saved pipeline, from what it declares and from the steps that read them.
 
-import { EXAMPLES } from "./examples.js";
+import { exampleOf } from "./examples.js";
 
 /**
  * @import { DeclaredInput, Operation, Pipeline } from "./api.js"
@@ -15,13 +15,14 @@ const BATCH_LENGTH = 2;
  * The example of the first built-in that reads an input.
  * @param {string} name
  * @param {Pipeline["steps"]} steps
+ * @param {(name: string) => Operation | undefined} named
  */
-function borrowedExample(name, steps) {
+function borrowedExample(name, steps, named) {
   return steps
     .flatMap(({ op, inputs }) =>
       Object.entries(inputs ?? {})
         .filter(([, source]) => source === name)
-        .map(([role]) => EXAMPLES.get(op.toLowerCase())?.inputs[role.toLowerCase()]),
+        .map(([role]) => exampleOf(named(op))?.inputs[role.toLowerCase()]),
     )
     .find((example) => example !== undefined);
 }
@@ -74,14 +75,15 @@ function guess({ dtype, shape }, borrowed) {
 
 /**
  * @param {Operation} operation
+ * @param {(name: string) => Operation | undefined} named finds the operation of a step
  * @param {Pipeline} [pipeline] without it, the inputs' names still make a form
  * @returns {Example}
  */
-export function templateFor(operation, pipeline) {
+export function templateFor(operation, named, pipeline) {
   const declarations = pipeline?.inputs?.filter((input) => typeof input !== "string") ?? [];
   const inputs = operation.inputs.map((name) => {
     const declared = declarations.find((input) => input.name === name) ?? { name };
-    return [name, guess(declared, borrowedExample(name, pipeline?.steps ?? []))];
+    return [name, guess(declared, borrowedExample(name, pipeline?.steps ?? [], named))];
   });
   return {
     note: "These inputs are a guess from the pipeline's definition. Edit them to fit.",

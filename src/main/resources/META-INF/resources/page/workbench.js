@@ -1,11 +1,11 @@
-// The form in which a visitor edits an operation's example and runs it.
+// The form in which a visitor edits an operation's example, and runs, plans or profiles it.
 
-import { fetchPipeline, Problem, runOperation } from "./api.js";
+import { fetchPipeline, Problem, planOperation, runOperation } from "./api.js";
 import { showDefinition } from "./definition.js";
 import { fill, find, html } from "./dom.js";
 import { forgetAllDrafts, forgetDraft, withDraft } from "./drafts.js";
-import { EXAMPLES } from "./examples.js";
-import { showProblem, showResult, showWaiting } from "./result.js";
+import { exampleOf } from "./examples.js";
+import { showPlan, showProblem, showResult, showWaiting } from "./result.js";
 import { templateFor } from "./template.js";
 
 /**
@@ -24,6 +24,7 @@ const inputs = find("#inputs", HTMLElement);
 const params = find("#params", HTMLElement);
 const paramHelp = find("#param-help", HTMLElement);
 const runButton = find("#run", HTMLButtonElement);
+const profileButton = find("#profile", HTMLButtonElement);
 
 /** @type {{operation: Operation, example: Example} | undefined} */
 let open;
@@ -121,7 +122,8 @@ function query(operation) {
   return changed;
 }
 
-async function run() {
+/** @param {string} action the id of the button that was pressed */
+async function submit(action) {
   if (!open) {
     return;
   }
@@ -129,7 +131,17 @@ async function run() {
   const signal = supersede();
   showWaiting("running");
   try {
-    const result = await runOperation(operation.name, query(operation), body(), signal);
+    const given = query(operation);
+    if (action === "plan") {
+      const plan = await planOperation(operation.name, given, body(), signal);
+      signal.throwIfAborted();
+      showPlan(plan);
+      return;
+    }
+    if (action === "profile") {
+      given.set("profile", "true");
+    }
+    const result = await runOperation(operation.name, given, body(), signal);
     signal.throwIfAborted();
     showResult(result, example.view);
   } catch (error) {
@@ -148,8 +160,11 @@ export function closeWorkbench() {
   showWaiting("idle");
 }
 
-/** @param {Operation} operation */
-export async function openWorkbench(operation) {
+/**
+ * @param {Operation} operation
+ * @param {(name: string) => Operation | undefined} named finds another
+ */
+export async function openWorkbench(operation, named) {
   const signal = supersede();
   open = undefined;
   showWaiting("idle");
@@ -157,7 +172,7 @@ export async function openWorkbench(operation) {
   if (signal.aborted) {
     return;
   }
-  const example = (!operation.revision && EXAMPLES.get(operation.name)) || templateFor(operation, pipeline);
+  const example = exampleOf(operation) ?? templateFor(operation, named, pipeline);
   open = { operation, example };
   heading.textContent = operation.name;
   summary.textContent = operation.summary;
@@ -166,6 +181,8 @@ export async function openWorkbench(operation) {
   fill(inputs, ...operation.inputs.map((name) => inputField(operation, name, example.inputs[name])));
   fill(params, ...operation.params.map((param) => paramField(operation, param, presets.get(param.name))));
   fill(paramHelp);
+  // A pipeline's parameter of that name takes the option's place.
+  profileButton.hidden = operation.params.some(({ name }) => name === "profile");
   showDefinition(pipeline);
   form.hidden = false;
 }
@@ -176,7 +193,7 @@ export function focusRunButton() {
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  run();
+  submit(event.submitter?.id ?? runButton.id);
 });
 form.addEventListener("reset", () => {
   forgetDraft(heading.textContent);
