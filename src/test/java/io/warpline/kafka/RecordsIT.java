@@ -17,6 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -155,6 +158,22 @@ class RecordsIT {
                 .isEqualTo(labelled.header("job-id"))
                 .isEqualTo("mine \"1\"");
         assertThat(Stream.of("x-trace", "other").map(labelled::header)).containsExactly("kept", null);
+    }
+
+    @Test
+    void aRecordMayHaveTheMostInputsAndOutputs() throws Exception {
+        Function<String, String> each = form -> IntStream.range(0, 1024)
+                .mapToObj(index -> form.replace("#", Integer.toString(index)))
+                .collect(Collectors.joining(","));
+        byte[] document = json("{'inputs': {%s}, 'steps': [%s], 'outputs': {%s}}"
+                .formatted(
+                        each.apply("'x#': #"),
+                        each.apply("{'id': 's#', 'op': 'negative', 'inputs': {'x': 'x#'}}"),
+                        each.apply("'y#': 's#'")));
+        Message result = ask("widest", document);
+        assertThat(result.header("outputs").split(",", -1)).hasSize(1024);
+        assertThat(result.reply().ok().json().at("/outputs/y1023/data").asDouble())
+                .isEqualTo(-1023);
     }
 
     @Test

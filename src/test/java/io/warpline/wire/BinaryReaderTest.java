@@ -4,12 +4,15 @@ import static io.warpline.testing.Problems.assertProblem;
 import static io.warpline.wire.Requests.assertSame;
 import static io.warpline.wire.Requests.input;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.job.JobBuilder;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Bodies;
 import io.warpline.testing.Tensors;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -20,6 +23,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class BinaryReaderTest {
+    @Test
+    void aFormMayHaveTheMostInputsAndNoMore() {
+        Map<String, byte[]> parts = new HashMap<>();
+        IntStream.range(0, JobBuilder.MAX_INPUTS).forEach(index -> parts.put("x" + index, Bodies.text("1")));
+        parts.put("job", Bodies.json("{'steps': [{'id': 's', 'op': 'abs', 'inputs': {'x': 'x0'}}]}"));
+        assertThat(Requests.read(null, Bodies.FORM, Bodies.form(parts)).inputCount())
+                .isEqualTo(1024);
+        parts.put("more", Bodies.text("1"));
+        assertProblem(() -> Requests.read(null, Bodies.FORM, Bodies.form(parts)), Code.INVALID_ARGUMENT, "1024 inputs");
+    }
+
     private static final Tensor PAIR = Tensors.of(DType.FLOAT32, "2", 1, 2);
 
     @ParameterizedTest
