@@ -101,7 +101,12 @@ class BinaryReaderTest {
                 null,
                 Bodies.FORM,
                 Bodies.form(Map.of(
-                        "a", Bodies.npy(PAIR), "b", Bodies.json("[1, 2]"), "job", Bodies.json("{'op': 'matmul'}"))));
+                        "a",
+                        Bodies.npy(PAIR),
+                        "b",
+                        Bodies.json("{'dtype': 'float32', 'data': [1, 2]}"),
+                        "job",
+                        Bodies.json("{'op': 'matmul'}"))));
         assertSame(inputs.get(0), PAIR);
         assertSame(inputs.get(1), PAIR);
     }
