@@ -21,6 +21,7 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 import numpy as np
+
 from clients import PATIENCE_SECONDS, fetch
 from workloads import npy_of
 

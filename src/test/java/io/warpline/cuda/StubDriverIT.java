@@ -18,6 +18,7 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -79,6 +80,31 @@ class StubDriverIT {
                             "GPU-11111111-1111-1111-1111-111111111111", "MIG-abababab-abab-abab-abab-abababababab");
             assertThat(service.log()).contains("gpu:0 (Stub, compute capability 6.1)", "gpu:2 cannot be opened");
             service.post("/v1/ops/negative", VECTOR).ok();
+        }
+    }
+
+    /** It is tried with ever new dtypes, in case the interpreting kernels have not been loaded yet. */
+    @Test
+    void aNewFormulaRunsWhileTheCompilerHangs() throws Exception {
+        try (RunningService service = start("STUB_CARDS=90")) {
+            service.get("/q/health/ready").ok();
+            Iterator<String> dtypes = Stream.generate(DType.LABELS::stream)
+                    .limit(20)
+                    .flatMap(labels -> labels)
+                    .iterator();
+            Awaitility.await().untilAsserted(() -> {
+                fail("nvrtcCompileProgram -1");
+                try {
+                    service.post("/v1/ops/astype?timeout=2&dtype=" + dtypes.next(), VECTOR)
+                            .ok();
+                    service.post("/v1/ops/log10?timeout=0.2", VECTOR, "Prefer", "compiled")
+                            .assertProblem(504, "deadline-exceeded", "");
+                } finally {
+                    fail("");
+                }
+            });
+
+            service.post("/v1/ops/log10", VECTOR, "Prefer", "compiled").ok();
         }
     }
 
