@@ -27,7 +27,13 @@ public sealed interface Primitive {
      * formula has the reducer's {@linkplain Reducer#totalDtype total dtype}. The order depends on one job's shape alone.
      */
     record Reduce(Reducer reducer, Formula formula, LoopNest kept, LoopNest reduced, Buffer target)
-            implements Primitive {}
+            implements Primitive {
+        /** Its two loop nests must fit a kernel's parameters. With more operands than this, those have room for fewer axes. */
+        public static final int MAX_OPERANDS_AT_ANY_RANK = 3;
+
+        /** The job axis does not count. */
+        public static final int MAX_RANK_WITH_ANY_OPERANDS = 23;
+    }
 
     /** Running sums or products along the last axis of two views of one shape. */
     record Scan(Reducer reducer, View source, View target) implements Primitive {

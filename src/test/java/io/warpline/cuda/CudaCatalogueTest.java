@@ -62,7 +62,7 @@ class CudaCatalogueTest extends CatalogueContract {
     }
 
     /** A program whose own kernels never come, if they have stand-ins. */
-    private static Program interpreted(Device device, Plan plan) {
+    static Program interpreted(Device device, Plan plan) {
         CudaDevice gpu = (CudaDevice) device;
         FakeLoader loader = new FakeLoader();
         Steps.STAND_INS.forEach(name -> loader.loaded.put(name, Futures.join(gpu.kernels.get(name, ""))));

@@ -6,6 +6,10 @@ import static io.warpline.testing.Tensors.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.Pipeline;
+import io.warpline.pipeline.PipelineDefinition;
+import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -14,7 +18,11 @@ import io.warpline.tensor.TensorType;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -235,6 +243,51 @@ public abstract class BackendContract extends OnBackend {
             assertThat(joined.asSlice(first).mismatch(jobs.get(job).getLast().data()))
                     .isNegative();
         }
+    }
+
+    /** Each tensor counts as small, and together they are several times a lane's staging buffer. They lie on the heap, or are pinned. */
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 0})
+    void aThousandInputsAndOutputsKeepTheirOwnBytes(int offset) {
+        rig.smallOffsets = () -> offset;
+        List<Integer> numbers =
+                IntStream.range(0, PipelineDefinition.MAX_OUTPUTS).boxed().toList();
+        List<Tensor> inputs = numbers.stream()
+                .map(number -> random(DType.FLOAT64, "" + (8192 - 7 * number)))
+                .toList();
+        PipelineDefinition wide = new PipelineDefinition(
+                "wide",
+                "",
+                numbers.stream()
+                        .map(number -> new PipelineDefinition.Input("x" + number, null, null))
+                        .toList(),
+                Map.of(),
+                numbers.stream()
+                        .map(number -> new PipelineDefinition.Step(
+                                "s" + number,
+                                "negative",
+                                Map.of("x", new PipelineDefinition.Reference("x" + number)),
+                                Map.of()))
+                        .toList(),
+                numbers.stream()
+                        .map(number -> new PipelineDefinition.Output("y" + number, "s" + number))
+                        .toList(),
+                0);
+        BoundPlan bound = rig.planner.plan(
+                new Pipeline(wide, Collections.nCopies(numbers.size(), Catalogue.find("negative"))),
+                Map.of(),
+                LaneRig.typesOf(inputs, -1));
+
+        List<Tensor> outputs = rig.runMerged(bound.plan(), List.of(LaneRig.fed(bound, inputs)))
+                .getFirst()
+                .get();
+
+        assertThat(numbers)
+                .allMatch(number -> Arrays.equals(
+                        reals(outputs.get(number)),
+                        DoubleStream.of(reals(inputs.get(number)))
+                                .map(value -> -value)
+                                .toArray()));
     }
 
     private Tensor random(DType dtype, String lengths) {

@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -31,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 public abstract class RandomGraphContract extends OnBackend {
     private static final int PARTS = 3;
 
-    static LongStream seeds() {
+    protected static LongStream seeds() {
         return LongStream.range(0, Long.getLong("warpline.graphs", 40));
     }
 
@@ -69,6 +70,19 @@ public abstract class RandomGraphContract extends OnBackend {
                 assertAgree(variant.getKey() + ", split", plan, random, runInParts(plan, split, data), wanted);
             }
         }
+    }
+
+    /** Checks that a program that a subclass makes in its own way gives the usual bits. */
+    protected final void assertSameBits(long seed, BiFunction<Device, Plan, Program> other) {
+        RandomPipeline random = new RandomPipeline(seed);
+        BoundPlan bound =
+                rig.planner.plan(random.pipeline(), Map.of("gain", "0.3"), LaneRig.typesOf(random.inputs(), -1));
+        List<List<MemorySegment>> jobs =
+                List.of(LaneRig.fed(bound, random.otherInputs()), LaneRig.fed(bound, random.inputs()));
+        List<Tensor> usual = rig.runMerged(bound.plan(), jobs).getLast().get();
+        rig.programs = plan -> other.apply(rig.device, plan);
+
+        Reference.assertAlike(rig.runMerged(bound.plan(), jobs).getLast().get(), usual, 0, true);
     }
 
     /** The first has no pass that it can do without. */

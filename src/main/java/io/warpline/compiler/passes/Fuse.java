@@ -8,6 +8,7 @@ import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
 import io.warpline.plan.Axis;
 import io.warpline.plan.Buffer;
+import io.warpline.plan.Primitive;
 import io.warpline.plan.View;
 import io.warpline.work.CostModel;
 import java.util.ArrayList;
@@ -32,11 +33,6 @@ import java.util.stream.IntStream;
  * @param maxTerms of one kernel. With none to spare, each node has a kernel to itself.
  */
 public record Fuse(CostModel costs, boolean multipliesTransposed, int maxTerms) implements UnaryOperator<Graph> {
-    /** A reduction passes two loop nests to its kernel. With more operands than this, those have room for fewer axes. */
-    private static final int MAX_OPERANDS_AT_ANY_RANK = 3;
-
-    private static final int MAX_RANK_WITH_ANY_OPERANDS = 23;
-
     /** A broadcast can be far larger than any device. One past both of these is computed as often as it takes. */
     private static final double AMPLE_BYTES = 256 << 20;
 
@@ -104,8 +100,8 @@ public record Fuse(CostModel costs, boolean multipliesTransposed, int maxTerms) 
                     || old.op() instanceof SignalOp.FusedFft) {
                 int operands = footprintOf(node.input(0)).operands();
                 return operands > 0
-                        && (operands <= MAX_OPERANDS_AT_ANY_RANK
-                                || node.input(0).rank() <= MAX_RANK_WITH_ANY_OPERANDS);
+                        && (operands <= Primitive.Reduce.MAX_OPERANDS_AT_ANY_RANK
+                                || node.input(0).rank() <= Primitive.Reduce.MAX_RANK_WITH_ANY_OPERANDS);
             }
             return true;
         }

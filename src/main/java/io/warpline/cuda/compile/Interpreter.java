@@ -27,7 +27,6 @@ public final class Interpreter {
     /** A kernel picks among them by a dtype's place in {@link DType#ALL}. */
     public static final String DTYPES = oneOf(DType.ALL);
 
-    private static final int MAX_LINES = SharedConstant.INTERPRETER_LINES.value();
     private static final int MAX_SLOTS = SharedConstant.INTERPRETER_SLOTS.value();
     private static final int MAX_ARGUMENTS = 3;
 
@@ -49,11 +48,8 @@ public final class Interpreter {
         return KernelName.instance("OneOf", types.toArray());
     }
 
-    /** The fields of a {@code Script}. Empty if the formula is too large for one, or has a term that no routine computes. */
+    /** The fields of a {@code Script}. Empty if too many terms are alive at once, or no routine computes one. */
     public static Optional<long[]> scriptOf(List<Term> terms, int operands) {
-        if (terms.size() > MAX_LINES) {
-            return Optional.empty();
-        }
         int[] slots = slotsOf(terms);
         ByteBuffer script = ByteBuffer.allocate((2 + terms.size()) * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
         script.putLong(operands).putLong(terms.size());
@@ -106,7 +102,7 @@ public final class Interpreter {
             codes.add(codeOf(new Term.Lookup(dtype, 0, 0, 0), List.of(DType.INT64)));
         }
         for (Operator operator : Operator.values()) {
-            for (Signature signature : Signature.allOf(operator)) {
+            for (Operator.Signature signature : operator.signatures()) {
                 codes.add(codeOf(new Term.Apply(signature.result(), operator, List.of()), signature.arguments()));
             }
         }

@@ -19,8 +19,8 @@ public enum SharedConstant {
     EXPONENT_OF_ZERO(Exponents.OF_ZERO),
     EXPONENT_OF_NON_FINITE(Exponents.OF_NON_FINITE),
 
-    /** The terms of a formula that can be interpreted. With two loop nests, they must fit the 4 KiB of a kernel's parameters. */
-    INTERPRETER_LINES(128),
+    /** With two loop nests, a formula's lines must fit the 4 KiB of a kernel's parameters. */
+    INTERPRETER_LINES(Formula.MAX_TERMS),
     INTERPRETER_NEST_FIELDS(144),
     /** How many may be alive at once. With over 1 KiB of local memory for a thread, the driver would stop the card to find more. */
     INTERPRETER_SLOTS(24),
@@ -32,10 +32,9 @@ public enum SharedConstant {
     REDUCE_THREADS(256),
     /** The largest state in {@code reducers.cuh}. */
     REDUCE_STATE_BYTES(32),
-    /** A reduction passes two loop nests to its kernel. With more operands than this, those have room for fewer axes. */
-    REDUCE_OPERANDS_AT_ANY_RANK(3),
-    /** The job axis counts. */
-    REDUCE_RANK_WITH_ANY_OPERANDS(24),
+    REDUCE_OPERANDS_AT_ANY_RANK(Primitive.Reduce.MAX_OPERANDS_AT_ANY_RANK),
+    /** With the job axis. */
+    REDUCE_RANK_WITH_ANY_OPERANDS(Primitive.Reduce.MAX_RANK_WITH_ANY_OPERANDS + 1),
     TOPK_SLOTS(2048),
     TOPK_THREADS(512),
 

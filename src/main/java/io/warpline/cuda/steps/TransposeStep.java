@@ -8,7 +8,6 @@ import io.warpline.device.Frame;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
-import io.warpline.plan.Term;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -46,7 +45,7 @@ public final class TransposeStep implements Step {
     public static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
         LoopNest walk = map.walk();
         int last = walk.rank() - 1;
-        if (!(map.formula().terms().getLast() instanceof Term.Load)
+        if (!map.formula().isCopy()
                 || walk.stride(1, last) != 1
                 || Math.abs(walk.stride(0, last)) <= 1
                 || walk.length(last, 1) < MIN_SIDE) {
