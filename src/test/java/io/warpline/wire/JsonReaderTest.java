@@ -7,14 +7,18 @@ import static io.warpline.wire.Requests.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Planner;
 import io.warpline.job.JobRequest;
+import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
 import io.warpline.testing.Tensors;
+import java.lang.foreign.Arena;
 import java.nio.charset.Charset;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -87,9 +91,19 @@ class JsonReaderTest {
     @ParameterizedTest
     @CsvSource({"float16, float16", "complex64, float32", "int32, float64"})
     void bareNumbersTakeThePrecisionOfATypedInput(String typed, String bare) {
-        List<Tensor> inputs =
-                Requests.inputs("matmul", "", json("{'b': [0.1], 'a': {'dtype': '" + typed + "', 'data': []}}"));
-        assertSame(inputs.get(1), Tensors.of(DType.named(bare), "1", 0.1));
+        JobRequest request = Requests.read(
+                "multiply",
+                "",
+                json("{'b': [0.1, 2], 'a': {'dtype': '" + typed + "', 'data': "
+                        + (typed.startsWith("complex") ? "[1, 0]" : "1") + "}}"));
+        BoundPlan.Feed feed = new Planner(Capabilities.NONE)
+                .plan(request.linked().routine(), request.arguments(), request.inputTypes(_ -> null)).feeds().stream()
+                        .filter(planned -> planned.position() == 1)
+                        .findFirst()
+                        .orElseThrow();
+        assertSame(
+                new Tensor(new TensorType(feed.dtype(), Shape.of(2)), request.load(feed, Arena.ofAuto()::allocate)),
+                Tensors.of(DType.named(bare), "2", 0.1, 2));
     }
 
     @Test
