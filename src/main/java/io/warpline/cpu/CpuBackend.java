@@ -10,14 +10,17 @@ import io.warpline.device.DeviceInfo;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.MemorySource;
 import io.warpline.device.StartupException;
-import io.warpline.device.SystemMemory;
+import io.warpline.work.CostModel;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The CPU, as one device or several. */
 public final class CpuBackend implements Backend {
-    private final MemorySource memory = new SystemMemory();
+    /** The same on every machine, so that the number of cores changes no plan. */
+    private static final CostModel FUSION_COSTS = CostModel.ofCpu(1);
+
+    private final MemorySource memory = new HugePageMemory();
     private final Cores cores;
     private final List<Device> devices;
 
@@ -57,7 +60,7 @@ public final class CpuBackend implements Backend {
     public Capabilities capabilities() {
         return new Capabilities(
                 CpuRewrites.of((task, _, rows, columns) -> DirectSolves.takes(task, rows, columns)),
-                devices.getFirst().costModel(),
+                FUSION_COSTS,
                 true);
     }
 

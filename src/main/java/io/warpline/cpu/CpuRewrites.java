@@ -7,6 +7,7 @@ import io.warpline.expand.Transforms;
 import io.warpline.graph.Decomposition;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Rewrite;
+import io.warpline.graph.SignalOp;
 import io.warpline.tensor.DType;
 import java.util.List;
 
@@ -26,6 +27,15 @@ final class CpuRewrites {
     private static final Rewrite<Decomposition> ORTHOGONAL = Decompositions.widen((_, op) ->
             op instanceof Decomposition.Qr || op instanceof Decomposition.Eigh || op instanceof Decomposition.Svd);
 
+    /** Our real inverse never reads the imaginary parts that must be ignored, so no copy need clear them. */
+    private static final Rewrite<SignalOp.Dft> REAL_INVERSES = new Rewrite<>(
+            SignalOp.Dft.class,
+            (node, dft) -> dft.sides() == SignalOp.Sides.TO_REAL && dft.length() % 2 == 0
+                    ? node.input(0)
+                            .then(new SignalOp.Fft(dft.sides(), dft.length(), dft.inverse()))
+                            .scaled(dft.scale())
+                    : node);
+
     private CpuRewrites() {}
 
     static List<Rewrite<?>> of(Decompositions.Offer offer) {
@@ -35,6 +45,7 @@ final class CpuRewrites {
                 Decompositions.expandUnless(offer),
                 Cosines.EXPAND,
                 Convolutions.EXPAND,
+                REAL_INVERSES,
                 Transforms.EXPAND);
     }
 }

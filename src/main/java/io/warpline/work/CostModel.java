@@ -80,15 +80,16 @@ public final class CostModel {
             case Primitive.Zero _, Primitive.Repeat _ -> 0;
             case Primitive.Map map -> each(map.walk().count(1), operationsOf(map.formula()) + ACCESS);
             case Primitive.Reduce reduce -> each(positionsOf(reduce), operationsOf(reduce.formula()) + FOLD);
-            case Primitive.Scan scan -> each(scan.source().shape().elementCount(), TALLY);
+            case Primitive.Scan scan -> eachAlone(scan.source().shape().elementCount(), TALLY);
             case Primitive.SegmentSum sum ->
-                each(sum.source().shape().elementCount() + sum.target().elementCount(), TALLY);
+                eachAlone(sum.source().shape().elementCount() + sum.target().elementCount(), TALLY);
             case Primitive.Histogram histogram ->
-                each(
+                eachAlone(
                         histogram.source().elementCount(),
                         TALLY + ACCESS * doublings(histogram.edges().elementCount()));
             case Primitive.TopK topK -> each(topK.source().shape().elementCount(), weights.ranking());
-            case Primitive.Median median -> each(median.target().elementCount(), TALLY * median.size() * median.size());
+            case Primitive.Median median ->
+                eachAlone(median.target().elementCount(), TALLY * median.size() * median.size());
             case Primitive.Fft fft ->
                 transform(Math.max(fft.source().elementCount(), fft.target().elementCount()), fft.length());
             case Primitive.FusedFft fft ->
@@ -98,7 +99,7 @@ public final class CostModel {
             case Primitive.Gemm gemm -> product(gemm);
             case Primitive.Direct direct -> direct(direct);
             case Primitive.Equilibrate scaling ->
-                each(scaling.matrices().value().elementCount(), 2 * ACCESS);
+                eachAlone(scaling.matrices().value().elementCount(), 2 * ACCESS);
             case Primitive.LuFactor lu -> factoring(lu.matrices(), 1);
             case Primitive.LuSolve solve -> substitution(solve.factors(), solve.sides(), 2);
             case Primitive.TriangularSolve solve -> substitution(solve.triangles(), solve.sides(), 1);
@@ -164,8 +165,13 @@ public final class CostModel {
         return (double) elements * operations / speeds.elementOperations();
     }
 
+    /** The same in a loop that is no formula. */
+    private double eachAlone(long elements, double operations) {
+        return each(elements, operations * weights.scalar());
+    }
+
     private double transform(long points, long length) {
-        return each(
+        return eachAlone(
                 points,
                 (2 * ACCESS + doublings(length)) * (Primitive.Fft.hasOnlySmallFactors(length) ? 1 : AWKWARD_TRANSFORM));
     }

@@ -40,6 +40,34 @@ final class Blas {
         }
     }
 
+    /** Which argument takes an operand's address, which is {@code base} plus its offset in the batch. */
+    private record Place(int argument, int operand, long base, int elementBytes) {}
+
+    /** One call for each matrix of a tile. */
+    private static final class Calls {
+        private final NativeFunction function;
+        private final Object[] arguments;
+        private final LoopNest walk;
+        private final Place[] places;
+
+        Calls(NativeFunction function, Object[] arguments, LoopNest walk, Place... places) {
+            this.function = function;
+            this.arguments = arguments;
+            this.walk = walk;
+            this.places = places;
+        }
+
+        void make(Tile tile) {
+            for (long item = tile.firstMatrix(); item < tile.firstMatrix() + tile.matrices(); item++) {
+                for (Place place : places) {
+                    arguments[place.argument()] =
+                            place.base() + walk.offset(place.operand(), item) * place.elementBytes();
+                }
+                function.call(arguments);
+            }
+        }
+    }
+
     private final Function<DType, NativeFunction> gemm;
     private final Function<DType, NativeFunction> gemv;
 
@@ -51,7 +79,7 @@ final class Blas {
     /** {@code walk} is the step's. */
     void multiply(Primitive.Gemm step, LoopNest walk, Frame frame, Tile tile) {
         try (Arena arena = Arena.ofConfined()) {
-            Call call = new Call(step, walk, frame, tile, arena);
+            Setup call = new Setup(step, walk, frame, tile, arena);
             if (step.columns() == 1 || step.rows() == 1) {
                 call.byVector();
             } else {
@@ -65,7 +93,7 @@ final class Blas {
                 new NativeFunction(library, NativeFunction.nameFor(dtype, name, false), "v:" + "l".repeat(parameters)));
     }
 
-    private final class Call {
+    private final class Setup {
         private static final int SCALAR_BYTES = 16;
         private static final int MAX_SCALARS = 8;
 
@@ -80,7 +108,7 @@ final class Blas {
         private final MemorySegment scalars;
         private long usedBytes;
 
-        Call(Primitive.Gemm step, LoopNest walk, Frame frame, Tile tile, Arena arena) {
+        Setup(Primitive.Gemm step, LoopNest walk, Frame frame, Tile tile, Arena arena) {
             this.step = step;
             this.walk = walk;
             this.frame = frame;
@@ -94,7 +122,6 @@ final class Blas {
 
         /** BLAS is asked for b' a', which is (a b)'. */
         void byMatrix() {
-            NativeFunction function = gemm.apply(dtype);
             Object[] arguments = {
                 b.transposition(),
                 a.transposition(),
@@ -110,12 +137,8 @@ final class Blas {
                 0L,
                 integer(product.pitch())
             };
-            for (long item = tile.firstMatrix(); item < tile.firstMatrix() + tile.matrices(); item++) {
-                arguments[6] = address(b, item);
-                arguments[8] = address(a, item);
-                arguments[11] = address(product, item);
-                function.call(arguments);
-            }
+            new Calls(gemm.apply(dtype), arguments, walk, placeOf(b, 6), placeOf(a, 8), placeOf(product, 11))
+                    .make(tile);
         }
 
         /** The product is cleared here and then added to, so that no NaN that its memory held is multiplied by zero. */
@@ -125,7 +148,6 @@ final class Blas {
             Operand vector = isColumn ? b : a;
             int length = isColumn ? tile.rows() : tile.columns();
             boolean isAlongDepth = matrix.isRowMajor() == isColumn;
-            NativeFunction function = gemv.apply(dtype);
             long one = number(1);
             Object[] arguments = {
                 isAlongDepth ? TRANSPOSED : AS_IT_IS,
@@ -140,22 +162,18 @@ final class Blas {
                 0L,
                 integer(1)
             };
-            MemorySegment products = Segments.of(frame, step.product().value());
-            for (long item = tile.firstMatrix(); item < tile.firstMatrix() + tile.matrices(); item++) {
-                long target = address(product, item);
-                products.asSlice(target - products.address(), (long) length * dtype.sizeBytes())
-                        .fill((byte) 0);
-                arguments[4] = address(matrix, item);
-                arguments[6] = address(vector, item);
-                arguments[9] = target;
-                function.call(arguments);
-            }
+            Segments.of(frame, step.product().value())
+                    .asSlice(
+                            (walk.offset(2, tile.firstMatrix()) + tile.offsetIn(step, 2)) * dtype.sizeBytes(),
+                            tile.matrices() * length * dtype.sizeBytes())
+                    .fill((byte) 0);
+            new Calls(gemv.apply(dtype), arguments, walk, placeOf(matrix, 4), placeOf(vector, 6), placeOf(product, 9))
+                    .make(tile);
         }
 
-        private long address(Operand operand, long item) {
-            return frame.address(
-                    operand.view().value(),
-                    walk.offset(operand.number(), item) + tile.offsetIn(step, operand.number()));
+        private Place placeOf(Operand operand, int argument) {
+            long base = frame.address(operand.view().value(), tile.offsetIn(step, operand.number()));
+            return new Place(argument, operand.number(), base, dtype.sizeBytes());
         }
 
         private long integer(int value) {

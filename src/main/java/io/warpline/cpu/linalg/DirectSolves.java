@@ -2,6 +2,7 @@ package io.warpline.cpu.linalg;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.warpline.cpu.runtime.Apart;
 import io.warpline.cpu.runtime.Cores;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.cpu.runtime.Segments;
@@ -86,14 +87,21 @@ public final class DirectSolves implements Loop.Body {
     @Override
     public void run(long from, long to) {
         for (long first = from; first < to; first += group) {
-            int count = (int) Math.min(group, to - first);
-            var _ = matrices.read(first, count);
-            var _ = sides.read(first, count);
-            for (int item = 0; item < count; item++) {
-                solve(item);
-            }
-            solutions.write(first, count);
-            MemorySegment.copy(groupStatuses, 0, statuses, JAVA_BYTE, first, count);
+            solveGroup(first, (int) Math.min(group, to - first));
+        }
+    }
+
+    private void solveGroup(long first, int count) {
+        var _ = matrices.read(first, count);
+        var _ = sides.read(first, count);
+        solveEach(count);
+        solutions.write(first, count);
+        Segments.write(groupStatuses, 0, statuses, JAVA_BYTE, first, count);
+    }
+
+    private void solveEach(int count) {
+        for (int item = 0; item < count; item++) {
+            solve(item);
         }
     }
 
@@ -101,12 +109,12 @@ public final class DirectSolves implements Loop.Body {
         if (matrices.places[item] != factorisedPlace) {
             factorisedPlace = matrices.places[item];
             a.copyFrom(matrices, item);
-            status = factorise();
+            Apart.run(() -> status = factorise());
         }
         groupStatuses[item] = (byte) status;
         if (status == ItemStatus.OK) {
             b.copyFrom(sides, item);
-            substitute();
+            Apart.run(this::substitute);
         } else {
             Arrays.fill(b.numbers, Double.NaN);
         }

@@ -1,5 +1,6 @@
 package io.warpline.cpu.linalg;
 
+import io.warpline.cpu.runtime.Apart;
 import io.warpline.cpu.runtime.Doubles;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.device.Frame;
@@ -85,15 +86,19 @@ final class TinyProducts implements Loop.Body {
     }
 
     private static void gather(double[] staged, int first, int step, double[] entry, int count) {
-        for (int item = 0; item < count; item++) {
-            entry[item] = staged[first + item * step];
-        }
+        Apart.run(() -> {
+            for (int item = 0; item < count; item++) {
+                entry[item] = staged[first + item * step];
+            }
+        });
     }
 
     private static void scatter(double[] entry, double[] staged, int first, int step, int count) {
-        for (int item = 0; item < count; item++) {
-            staged[first + item * step] = entry[item];
-        }
+        Apart.run(() -> {
+            for (int item = 0; item < count; item++) {
+                staged[first + item * step] = entry[item];
+            }
+        });
     }
 
     private void multiply(int count) {
@@ -109,16 +114,19 @@ final class TinyProducts implements Loop.Body {
                 if (parts == 1) {
                     addProducts(product.entries[entry], a.entries[left], b.entries[right], count);
                 } else {
-                    addComplexProducts(2 * entry, left, right, count);
+                    int sum = 2 * entry;
+                    Apart.run(() -> addComplexProducts(sum, left, right, count));
                 }
             }
         }
     }
 
     private static void addProducts(double[] sums, double[] left, double[] right, int count) {
-        for (int item = 0; item < count; item++) {
-            sums[item] += left[item] * right[item];
-        }
+        Apart.run(() -> {
+            for (int item = 0; item < count; item++) {
+                sums[item] += left[item] * right[item];
+            }
+        });
     }
 
     private void addComplexProducts(int sum, int left, int right, int count) {

@@ -50,8 +50,8 @@ final class TinySystems {
                 info[item] = firstZeroPivot(a, item, memory);
             }
             a.write(memory, first, count);
-            MemorySegment.copy(pivots, 0, allPivots, JAVA_INT, first * order * Integer.BYTES, count * order);
-            MemorySegment.copy(info, 0, allInfo, JAVA_INT, first * Integer.BYTES, count);
+            Segments.write(pivots, 0, allPivots, JAVA_INT, first * order * Integer.BYTES, count * order);
+            Segments.write(info, 0, allInfo, JAVA_INT, first * Integer.BYTES, count);
         }
     }
 
@@ -60,7 +60,7 @@ final class TinySystems {
         int order = step.factors().rows();
         int[] pivots = new int[order];
         solve(frame, step.factors(), step.sides(), (a, b, item, inBatch) -> {
-            MemorySegment.copy(allPivots, JAVA_INT, inBatch * order * Integer.BYTES, pivots, 0, order);
+            Segments.read(allPivots, JAVA_INT, inBatch * order * Integer.BYTES, pivots, 0, order);
             solveFactored(a, b, item, pivots);
         });
     }

@@ -32,26 +32,34 @@ public final class Doubles {
     }
 
     public void read(long place, double[] numbers, int first, int count) {
+        Apart.run(() -> copyIn(place, numbers, first, count));
+    }
+
+    public void write(long place, double[] numbers, int count) {
+        Apart.run(() -> copyOut(place, numbers, count));
+    }
+
+    private void copyIn(long place, double[] numbers, int first, int count) {
         if (!isSingle) {
-            MemorySegment.copy(memory, JAVA_DOUBLE_UNALIGNED, place * Double.BYTES, numbers, first, count);
+            Segments.read(memory, JAVA_DOUBLE_UNALIGNED, place * Double.BYTES, numbers, first, count);
             return;
         }
         for (int done = 0; done < count; done += MAX_PIECE) {
             int length = Math.min(MAX_PIECE, count - done);
-            MemorySegment.copy(memory, JAVA_FLOAT_UNALIGNED, (place + done) * Float.BYTES, piece(length), 0, length);
+            Segments.read(memory, JAVA_FLOAT_UNALIGNED, (place + done) * Float.BYTES, piece(length), 0, length);
             widen(singles, numbers, first + done, length);
         }
     }
 
-    public void write(long place, double[] numbers, int count) {
+    private void copyOut(long place, double[] numbers, int count) {
         if (!isSingle) {
-            MemorySegment.copy(numbers, 0, memory, JAVA_DOUBLE_UNALIGNED, place * Double.BYTES, count);
+            Segments.write(numbers, 0, memory, JAVA_DOUBLE_UNALIGNED, place * Double.BYTES, count);
             return;
         }
         for (int done = 0; done < count; done += MAX_PIECE) {
             int length = Math.min(MAX_PIECE, count - done);
             narrow(numbers, done, piece(length), length);
-            MemorySegment.copy(singles, 0, memory, JAVA_FLOAT_UNALIGNED, (place + done) * Float.BYTES, length);
+            Segments.write(singles, 0, memory, JAVA_FLOAT_UNALIGNED, (place + done) * Float.BYTES, length);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.warpline.cpu.signal;
 
+import io.warpline.cpu.runtime.Apart;
 import org.jspecify.annotations.Nullable;
 import org.jtransforms.fft.DoubleFFT_1D;
 import org.visnow.jlargearrays.ConcurrencyUtils;
@@ -44,19 +45,20 @@ final class RowTransform {
 
     /** It may overwrite both arrays, and returns the one with the results. */
     double[] transform(double[] given, double[] spare, int rows, boolean inverse) {
-        if (real == null) {
+        RealRows rowsOfReals = real;
+        if (rowsOfReals == null) {
             if (inverse) {
                 reverse(given, rows);
             }
             return forward.transform(given, spare, rows);
         }
         if (inverse) {
-            real.pack(given, spare, rows);
+            Apart.run(() -> rowsOfReals.pack(given, spare, rows));
             return forward.transform(spare, given, rows);
         }
         double[] packed = forward.transform(given, spare, rows);
         double[] bins = packed == given ? spare : given;
-        real.unpack(packed, bins, rows);
+        Apart.run(() -> rowsOfReals.unpack(packed, bins, rows));
         return bins;
     }
 

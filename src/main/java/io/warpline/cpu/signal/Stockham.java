@@ -1,5 +1,6 @@
 package io.warpline.cpu.signal;
 
+import io.warpline.cpu.runtime.Apart;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -21,6 +22,38 @@ final class Stockham {
     private static final double COS_TWO_FIFTHS = -(Math.sqrt(5) + 1) / 4;
     private static final double SIN_FIFTH = Math.sin(2 * Math.PI / 5);
     private static final double SIN_TWO_FIFTHS = Math.sin(Math.PI / 5);
+
+    /** It reads points that are {@code gap} apart, and writes them {@code stride} apart, turned by the powers of a root. */
+    private static final class Butterfly {
+        private final int gap;
+        private final int stride;
+        private final int radix;
+        private int in;
+        private int out;
+        private int root;
+        private int within;
+
+        Butterfly(int gap, int stride, int radix) {
+            this.gap = gap;
+            this.stride = stride;
+            this.radix = radix;
+        }
+
+        void advance() {
+            in += 2;
+            out += 2;
+            within += 2;
+            if (within == stride) {
+                within = 0;
+                out += stride * (radix - 1);
+                root += stride;
+                if (root == gap) {
+                    root = 0;
+                    in = out;
+                }
+            }
+        }
+    }
 
     private final int length;
     private final int[] radices;
@@ -62,34 +95,43 @@ final class Stockham {
         return found.build().toArray();
     }
 
-    /** A butterfly reads points that are {@code gap} apart, and writes them {@code stride} apart, turned by the powers of a root. */
+    /** Each radix has a loop of its own, so that a new one does not make the JVM compile the others again. */
     private void pass(double[] x, double[] y, int rows, int radix, int stride) {
         int gap = 2 * length / radix;
-        int in = 0;
-        int out = 0;
-        int root = 0;
-        int within = 0;
-        while (out < 2 * length * rows) {
-            switch (radix) {
-                case 4 -> four(x, in, gap, y, out, stride, root);
-                case 2 -> two(x, in, gap, y, out, stride, root);
-                case 3 -> three(x, in, gap, y, out, stride, root);
-                case 5 -> five(x, in, gap, y, out, stride, root);
-                default -> odd(x, in, gap, y, out, stride, root);
-            }
-            in += 2;
-            out += 2;
-            within += 2;
-            if (within == stride) {
-                within = 0;
-                out += stride * (radix - 1);
-                root += stride;
-                if (root == gap) {
-                    root = 0;
-                    in = out;
-                }
-            }
-        }
+        int end = 2 * length * rows;
+        Apart.run(
+                switch (radix) {
+                    case 2 ->
+                        () -> {
+                            for (Butterfly at = new Butterfly(gap, stride, 2); at.out < end; at.advance()) {
+                                two(x, at.in, gap, y, at.out, stride, at.root);
+                            }
+                        };
+                    case 3 ->
+                        () -> {
+                            for (Butterfly at = new Butterfly(gap, stride, 3); at.out < end; at.advance()) {
+                                three(x, at.in, gap, y, at.out, stride, at.root);
+                            }
+                        };
+                    case 4 ->
+                        () -> {
+                            for (Butterfly at = new Butterfly(gap, stride, 4); at.out < end; at.advance()) {
+                                four(x, at.in, gap, y, at.out, stride, at.root);
+                            }
+                        };
+                    case 5 ->
+                        () -> {
+                            for (Butterfly at = new Butterfly(gap, stride, 5); at.out < end; at.advance()) {
+                                five(x, at.in, gap, y, at.out, stride, at.root);
+                            }
+                        };
+                    default ->
+                        () -> {
+                            for (Butterfly at = new Butterfly(gap, stride, radix); at.out < end; at.advance()) {
+                                odd(x, at.in, gap, y, at.out, stride, at.root);
+                            }
+                        };
+                });
     }
 
     private void two(double[] x, int in, int gap, double[] y, int out, int stride, int root) {
@@ -192,6 +234,11 @@ final class Stockham {
     }
 
     private void turn(double re, double im, int root, double[] y, int out) {
+        if (root == 0) {
+            y[out] = re;
+            y[out + 1] = im;
+            return;
+        }
         double cos = roots[root];
         double sin = roots[root + 1];
         y[out] = re * cos - im * sin;

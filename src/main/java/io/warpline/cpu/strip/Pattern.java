@@ -79,6 +79,11 @@ final class Pattern {
         return isInOrder;
     }
 
+    /** How many different elements the strip has. */
+    int stagedCount() {
+        return stagedCount;
+    }
+
     int runLength() {
         return runLength;
     }

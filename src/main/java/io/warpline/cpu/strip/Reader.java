@@ -2,10 +2,14 @@ package io.warpline.cpu.strip;
 
 import io.warpline.cpu.compile.Input;
 import io.warpline.cpu.compile.Kernel;
+import io.warpline.cpu.runtime.Apart;
+import io.warpline.cpu.runtime.Doubles;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +38,7 @@ final class Reader {
             if (offset != strip.offset(operand) || !wanted.equals(pattern)) {
                 offset = strip.offset(operand);
                 pattern = wanted;
-                load.read(offset, wanted);
+                Apart.run(() -> load.read(offset, wanted));
             }
         }
     }
@@ -43,7 +47,7 @@ final class Reader {
     private final Object[] registers;
     private final Object[] results;
     private final List<Follower> followers = new ArrayList<>();
-    private final Map<Integer, Transfer> transfers = new HashMap<>();
+    private final Map<Integer, Object[]> words = new HashMap<>();
 
     Reader(Source source, Frame frame, int capacity) {
         this.kernel = source.kernel();
@@ -69,9 +73,7 @@ final class Reader {
     private void bind(Input input, Object register, Source source, Frame frame) {
         switch (input) {
             case Input.Words(var _, int operand, int part) ->
-                transfers
-                        .computeIfAbsent(operand, _ -> transferOf(operand, source, frame, register))
-                        .connect(part, register);
+                words.computeIfAbsent(operand, _ -> partsOf(operand, source, frame, register))[part] = register;
             case Input.Offsets(int operand) ->
                 follow(operand, (offset, pattern) -> pattern.listOffsets(offset, (long[]) register));
             case Input.Argument(var _, int operand, int constant) -> {
@@ -89,10 +91,13 @@ final class Reader {
         }
     }
 
-    private Transfer transferOf(int operand, Source source, Frame frame, Object register) {
-        Transfer transfer = new Transfer(frame, source.operands().get(operand), register);
-        follow(operand, transfer::read);
-        return transfer;
+    /** A part that the kernel does not read keeps a register of its own. */
+    private Object[] partsOf(int operand, Source source, Frame frame, Object register) {
+        Buffer buffer = source.operands().get(operand);
+        Object[] parts = new Object[Doubles.partsOf(buffer.dtype())];
+        Arrays.fill(parts, parts.length == 1 ? register : Transfer.like(register, 1));
+        follow(operand, new Transfer(frame, buffer, parts)::read);
+        return parts;
     }
 
     private void follow(int operand, Load load) {

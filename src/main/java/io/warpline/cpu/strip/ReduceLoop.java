@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.cpu.compile.Kernel;
 import io.warpline.cpu.fold.Fold;
+import io.warpline.cpu.runtime.Apart;
 import io.warpline.cpu.runtime.Cores;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.device.Frame;
@@ -167,9 +168,9 @@ public final class ReduceLoop {
                         fold.reset(strip.keptCount());
                     }
                     if (grid.isWide()) {
-                        fold.addColumns(reader.results(), strip.foldedCount());
+                        Apart.run(() -> fold.addColumns(reader.results(), strip.foldedCount()));
                     } else {
-                        fold.addRows(reader.results(), strip.foldedCount());
+                        Apart.run(() -> fold.addRows(reader.results(), strip.foldedCount()));
                     }
                 }
             }

@@ -1,5 +1,6 @@
 package io.warpline.cpu.strip;
 
+import io.warpline.cpu.runtime.Apart;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,30 +33,7 @@ final class Strip {
     }
 
     void moveTo(long number) {
-        System.arraycopy(grid.origins(), 0, offsets, 0, offsets.length);
-        int keptRank = grid.kept().size();
-        int found = 0;
-        keptCount = 1;
-        foldedCount = 1;
-        long rest = number;
-        for (int axis = axes.length - 1; axis >= 0; axis--) {
-            Dimension dimension = axes[axis];
-            long strips = dimension.strips();
-            long start = rest % strips * dimension.extent();
-            rest /= strips;
-            advance(dimension.strides(), start);
-            int extent = (int) Math.min(dimension.extent(), dimension.length() - start);
-            extents[grid.isWide() ? Math.floorMod(axis - keptRank, axes.length) : axis] = extent;
-            keptCount *= axis < keptRank ? extent : 1;
-            foldedCount *= axis < keptRank ? 1 : extent;
-            if (dimension.extent() > 1) {
-                found = 2 * found + (extent < dimension.extent() ? 1 : 0);
-            }
-        }
-        if (found != shape) {
-            shape = found;
-            patterns = patternsByShape.computeIfAbsent(found, _ -> new Pattern[offsets.length]);
-        }
+        Apart.run(() -> locate(number));
     }
 
     int keptCount() {
@@ -83,6 +61,33 @@ final class Strip {
             patterns[operand] = pattern;
         }
         return pattern;
+    }
+
+    private void locate(long number) {
+        System.arraycopy(grid.origins(), 0, offsets, 0, offsets.length);
+        int keptRank = grid.kept().size();
+        int found = 0;
+        keptCount = 1;
+        foldedCount = 1;
+        long rest = number;
+        for (int axis = axes.length - 1; axis >= 0; axis--) {
+            Dimension dimension = axes[axis];
+            long strips = dimension.strips();
+            long start = rest % strips * dimension.extent();
+            rest /= strips;
+            advance(dimension.strides(), start);
+            int extent = (int) Math.min(dimension.extent(), dimension.length() - start);
+            extents[grid.isWide() ? Math.floorMod(axis - keptRank, axes.length) : axis] = extent;
+            keptCount *= axis < keptRank ? extent : 1;
+            foldedCount *= axis < keptRank ? 1 : extent;
+            if (dimension.extent() > 1) {
+                found = 2 * found + (extent < dimension.extent() ? 1 : 0);
+            }
+        }
+        if (found != shape) {
+            shape = found;
+            Apart.run(() -> patterns = patternsByShape.computeIfAbsent(shape, _ -> new Pattern[offsets.length]));
+        }
     }
 
     private void advance(long[] strides, long steps) {

@@ -1,6 +1,6 @@
 package io.warpline.cpu.strip;
 
-import io.warpline.cpu.runtime.Doubles;
+import io.warpline.cpu.runtime.Apart;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
 import io.warpline.plan.Buffer;
@@ -16,73 +16,73 @@ import org.jspecify.annotations.Nullable;
 final class Transfer {
     private final MemorySegment memory;
     private final int parts;
-    private final Object example;
     private final WordType<Object> type;
     private final ValueLayout layout;
     private final long elementBytes;
 
-    /** By part. One that a kernel does not read has none. */
-    private final @Nullable Object[] registers;
+    private final Object[] registers;
 
     private @Nullable Object staged;
 
-    /** For registers of the type and the length of {@code example}. */
-    Transfer(Frame frame, Buffer buffer, Object example) {
+    /** There is a register for each part. */
+    Transfer(Frame frame, Buffer buffer, Object[] registers) {
         this.memory = Segments.of(frame, buffer);
-        this.parts = Doubles.partsOf(buffer.dtype());
-        this.example = example;
-        this.type = WordType.of(example);
+        this.parts = registers.length;
+        this.type = WordType.of(registers[0]);
         this.layout = type.layout();
         this.elementBytes = buffer.dtype().sizeBytes();
-        this.registers = new Object[parts];
-    }
-
-    void connect(int part, Object register) {
-        registers[part] = register;
+        this.registers = registers;
     }
 
     void read(long base, Pattern pattern) {
-        Object only = registers[0];
-        if (only != null && parts == 1 && pattern.isInOrder()) {
-            load(base, pattern, only);
+        if (parts == 1 && pattern.isInOrder()) {
+            load(base, pattern, registers[0]);
             return;
         }
-        Object words = staged();
-        load(base, pattern, words);
-        int[] places = pattern.places();
-        for (int part = 0; part < parts; part++) {
-            Object register = registers[part];
-            if (register != null) {
-                type.arrange(words, places, parts, part, register);
-                for (int place = places.length - 1; place >= 0 && pattern.repeats() > 1; place--) {
-                    type.spread(register, place, pattern.repeats());
-                }
-            }
+        load(base, pattern, staged());
+        int[] places = pattern.isInOrder() ? null : pattern.places();
+        int count = places == null ? pattern.stagedCount() : places.length;
+        if (parts == 1) {
+            Apart.run(() -> type.arrange(staged(), pattern.places(), registers[0]));
+        } else {
+            Apart.run(() -> paired().split(staged(), places, count, registers[0], registers[1]));
+        }
+        for (int part = 0; part < parts && pattern.repeats() > 1; part++) {
+            spread(registers[part], count, pattern.repeats());
         }
     }
 
     /** No two of a target's positions are one element. */
     void write(long base, Pattern pattern) {
-        Object only = registers[0];
-        if (only != null && parts == 1 && pattern.isInOrder()) {
-            store(only, base, pattern);
-            return;
+        if (parts == 2) {
+            int[] places = pattern.isInOrder() ? null : pattern.places();
+            Apart.run(() -> paired().join(registers[0], registers[1], places, pattern.stagedCount(), staged()));
+        } else if (!pattern.isInOrder()) {
+            Apart.run(() -> type.stage(registers[0], pattern.places(), staged()));
         }
-        Object words = staged();
-        for (int part = 0; part < parts; part++) {
-            Object register = registers[part];
-            if (register != null) {
-                type.stage(register, pattern.places(), parts, part, words);
-            }
-        }
-        store(words, base, pattern);
+        store(parts == 1 && pattern.isInOrder() ? registers[0] : staged(), base, pattern);
+    }
+
+    /** A new array of a register's type. */
+    static Object like(Object register, int times) {
+        return Array.newInstance(register.getClass().componentType(), Array.getLength(register) * times);
+    }
+
+    private WordType.Paired<Object> paired() {
+        return (WordType.Paired<Object>) type;
     }
 
     private Object staged() {
         if (staged == null) {
-            staged = Array.newInstance(example.getClass().componentType(), Array.getLength(example) * parts);
+            staged = like(registers[0], parts);
         }
         return staged;
+    }
+
+    private void spread(Object register, int count, int times) {
+        for (int word = count - 1; word >= 0; word--) {
+            type.spread(register, word, times);
+        }
     }
 
     private void load(long base, Pattern pattern, Object words) {
@@ -93,7 +93,7 @@ final class Transfer {
             return;
         }
         for (int run = 0; run < starts.length; run++) {
-            MemorySegment.copy(memory, layout, (base + starts[run]) * elementBytes, words, run * length, length);
+            Segments.read(memory, layout, (base + starts[run]) * elementBytes, words, run * length, length);
         }
     }
 
@@ -105,7 +105,7 @@ final class Transfer {
             return;
         }
         for (int run = 0; run < starts.length; run++) {
-            MemorySegment.copy(words, run * length, memory, layout, (base + starts[run]) * elementBytes, length);
+            Segments.write(words, run * length, memory, layout, (base + starts[run]) * elementBytes, length);
         }
     }
 

@@ -10,6 +10,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a {@link Transfer} does to single words of registers. Java needs a copy of it for each type of array.
@@ -32,11 +33,11 @@ interface WordType<A> {
 
     ValueLayout layout();
 
-    /** Gives each position one part of the staged element at its place. */
-    void arrange(A staged, int[] places, int parts, int part, A register);
+    /** Gives each position the staged word at its place. */
+    void arrange(A staged, int[] places, A register);
 
     /** The reverse. */
-    void stage(A register, int[] places, int parts, int part, A staged);
+    void stage(A register, int[] places, A staged);
 
     /** Repeats a word over the positions that share it. Later words must have been spread already. */
     void spread(A register, int word, int times);
@@ -45,6 +46,13 @@ interface WordType<A> {
 
     void store(A staged, int word, MemorySegment memory, long index);
 
+    /** The types of the parts of complex numbers, which lie side by side in memory. Without places, the order stays. */
+    interface Paired<A> extends WordType<A> {
+        void split(A staged, int @Nullable [] places, int count, A real, A imaginary);
+
+        void join(A real, A imaginary, int @Nullable [] places, int count, A staged);
+    }
+
     record Bytes() implements WordType<byte[]> {
         @Override
         public ValueLayout layout() {
@@ -52,16 +60,16 @@ interface WordType<A> {
         }
 
         @Override
-        public void arrange(byte[] staged, int[] places, int parts, int part, byte[] register) {
+        public void arrange(byte[] staged, int[] places, byte[] register) {
             for (int index = 0; index < places.length; index++) {
-                register[index] = staged[places[index] * parts + part];
+                register[index] = staged[places[index]];
             }
         }
 
         @Override
-        public void stage(byte[] register, int[] places, int parts, int part, byte[] staged) {
+        public void stage(byte[] register, int[] places, byte[] staged) {
             for (int index = 0; index < places.length; index++) {
-                staged[places[index] * parts + part] = register[index];
+                staged[places[index]] = register[index];
             }
         }
 
@@ -88,16 +96,16 @@ interface WordType<A> {
         }
 
         @Override
-        public void arrange(short[] staged, int[] places, int parts, int part, short[] register) {
+        public void arrange(short[] staged, int[] places, short[] register) {
             for (int index = 0; index < places.length; index++) {
-                register[index] = staged[places[index] * parts + part];
+                register[index] = staged[places[index]];
             }
         }
 
         @Override
-        public void stage(short[] register, int[] places, int parts, int part, short[] staged) {
+        public void stage(short[] register, int[] places, short[] staged) {
             for (int index = 0; index < places.length; index++) {
-                staged[places[index] * parts + part] = register[index];
+                staged[places[index]] = register[index];
             }
         }
 
@@ -124,16 +132,16 @@ interface WordType<A> {
         }
 
         @Override
-        public void arrange(int[] staged, int[] places, int parts, int part, int[] register) {
+        public void arrange(int[] staged, int[] places, int[] register) {
             for (int index = 0; index < places.length; index++) {
-                register[index] = staged[places[index] * parts + part];
+                register[index] = staged[places[index]];
             }
         }
 
         @Override
-        public void stage(int[] register, int[] places, int parts, int part, int[] staged) {
+        public void stage(int[] register, int[] places, int[] staged) {
             for (int index = 0; index < places.length; index++) {
-                staged[places[index] * parts + part] = register[index];
+                staged[places[index]] = register[index];
             }
         }
 
@@ -160,16 +168,16 @@ interface WordType<A> {
         }
 
         @Override
-        public void arrange(long[] staged, int[] places, int parts, int part, long[] register) {
+        public void arrange(long[] staged, int[] places, long[] register) {
             for (int index = 0; index < places.length; index++) {
-                register[index] = staged[places[index] * parts + part];
+                register[index] = staged[places[index]];
             }
         }
 
         @Override
-        public void stage(long[] register, int[] places, int parts, int part, long[] staged) {
+        public void stage(long[] register, int[] places, long[] staged) {
             for (int index = 0; index < places.length; index++) {
-                staged[places[index] * parts + part] = register[index];
+                staged[places[index]] = register[index];
             }
         }
 
@@ -189,23 +197,41 @@ interface WordType<A> {
         }
     }
 
-    record Floats() implements WordType<float[]> {
+    record Floats() implements Paired<float[]> {
+        @Override
+        public void split(float[] staged, int @Nullable [] places, int count, float[] real, float[] imaginary) {
+            for (int index = 0; index < count; index++) {
+                int word = 2 * (places == null ? index : places[index]);
+                real[index] = staged[word];
+                imaginary[index] = staged[word + 1];
+            }
+        }
+
+        @Override
+        public void join(float[] real, float[] imaginary, int @Nullable [] places, int count, float[] staged) {
+            for (int index = 0; index < count; index++) {
+                int word = 2 * (places == null ? index : places[index]);
+                staged[word] = real[index];
+                staged[word + 1] = imaginary[index];
+            }
+        }
+
         @Override
         public ValueLayout layout() {
             return JAVA_FLOAT_UNALIGNED;
         }
 
         @Override
-        public void arrange(float[] staged, int[] places, int parts, int part, float[] register) {
+        public void arrange(float[] staged, int[] places, float[] register) {
             for (int index = 0; index < places.length; index++) {
-                register[index] = staged[places[index] * parts + part];
+                register[index] = staged[places[index]];
             }
         }
 
         @Override
-        public void stage(float[] register, int[] places, int parts, int part, float[] staged) {
+        public void stage(float[] register, int[] places, float[] staged) {
             for (int index = 0; index < places.length; index++) {
-                staged[places[index] * parts + part] = register[index];
+                staged[places[index]] = register[index];
             }
         }
 
@@ -225,23 +251,41 @@ interface WordType<A> {
         }
     }
 
-    record Doubles() implements WordType<double[]> {
+    record Doubles() implements Paired<double[]> {
+        @Override
+        public void split(double[] staged, int @Nullable [] places, int count, double[] real, double[] imaginary) {
+            for (int index = 0; index < count; index++) {
+                int word = 2 * (places == null ? index : places[index]);
+                real[index] = staged[word];
+                imaginary[index] = staged[word + 1];
+            }
+        }
+
+        @Override
+        public void join(double[] real, double[] imaginary, int @Nullable [] places, int count, double[] staged) {
+            for (int index = 0; index < count; index++) {
+                int word = 2 * (places == null ? index : places[index]);
+                staged[word] = real[index];
+                staged[word + 1] = imaginary[index];
+            }
+        }
+
         @Override
         public ValueLayout layout() {
             return JAVA_DOUBLE_UNALIGNED;
         }
 
         @Override
-        public void arrange(double[] staged, int[] places, int parts, int part, double[] register) {
+        public void arrange(double[] staged, int[] places, double[] register) {
             for (int index = 0; index < places.length; index++) {
-                register[index] = staged[places[index] * parts + part];
+                register[index] = staged[places[index]];
             }
         }
 
         @Override
-        public void stage(double[] register, int[] places, int parts, int part, double[] staged) {
+        public void stage(double[] register, int[] places, double[] staged) {
             for (int index = 0; index < places.length; index++) {
-                staged[places[index] * parts + part] = register[index];
+                staged[places[index]] = register[index];
             }
         }
 
