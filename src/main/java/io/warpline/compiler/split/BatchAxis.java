@@ -30,7 +30,8 @@ final class BatchAxis {
     private final Map<Node, Dimension> dimensions = new HashMap<>();
     private final List<Role> roles = new ArrayList<>();
     private final boolean isValid;
-    private long length;
+    private final boolean isFolded;
+private long length;
 
     /** Spreads from an input's axis to its readers, and back to whatever they read beside it. {@code readers} are the graph's. */
     BatchAxis(Graph graph, List<List<Node>> readers, Node input, int axis) {
@@ -42,7 +43,8 @@ final class BatchAxis {
             agrees = visit(node, reached) && readers.get(node.id()).stream().allMatch(reader -> visit(reader, reached));
         }
         this.isValid = agrees && length > 1 && assignRoles();
-    }
+this.isFolded = roles.contains(Role.FOLDING);
+}
 
     /** False if some node couples its items. */
     boolean isValid() {
@@ -68,7 +70,7 @@ final class BatchAxis {
     }
 
     boolean isFolded() {
-        return roles.contains(Role.FOLDING);
+        return isFolded;
     }
 
     /** Finds the node's dimension that goes with all that is known, and returns false if it has none. */

@@ -1,0 +1,53 @@
+package io.warpline.cuda;
+
+import io.warpline.plan.Plan;
+import java.util.List;
+import java.util.ArrayList;
+import io.warpline.compiler.Compiler;
+import io.warpline.plan.Primitive;
+import io.warpline.cuda.compile.FormulaCode;
+import org.junit.jupiter.api.Test;
+import java.io.IOException;
+import io.warpline.testing.Programs;
+import java.util.Map;
+import java.nio.file.Files;
+import io.warpline.compiler.Planner;
+import io.warpline.graph.Graph;
+import io.warpline.plan.PlanPrinter;
+import io.warpline.cuda.driver.KernelCall;
+import java.nio.file.Path;
+import io.warpline.plan.Formula;
+import static org.assertj.core.api.Assertions.assertThat;
+/** The pipeline that {@code docs/internals.md} follows through the compiler. */
+class WalkthroughTest {
+    private static final String STEPS = """
+            louder = multiply(x, $gain)
+            unused = exp(louder)
+            wide = astype(louder) dtype=float64
+            bins = fft(wide)
+            flipped = slice(bins) axis=1 step=-1
+            size = abs(flipped)
+            """;
+
+    @Test
+    void theManualShowsWhatEachPassDoes() throws IOException {
+        Compiler usual = Compiler.of(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+        List<Graph> seen = new ArrayList<>();
+        Compiler watched = new Compiler(
+                graph -> {
+                    seen.add(graph);
+                    return usual.simplify().apply(graph);
+                },
+                usual.rewrites(),
+                usual.fuse(),
+                graph -> {
+                    seen.add(graph);
+                    return usual.schedule().apply(graph);
+                });
+        Plan plan = new Planner(watched).plan(Programs.parse(STEPS, 1), Map.of(), Programs.inputs("4 128")).plan();
+        Formula last = ((Primitive.Map) plan.primitives().getLast()).formula();
+
+        assertThat(Files.readString(Path.of("docs/internals.md")))
+                .contains(seen.getFirst().toString(), seen.getLast().toString(), PlanPrinter.print(plan), FormulaCode.define(last.terms()));
+    }
+}
