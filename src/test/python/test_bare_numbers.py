@@ -111,7 +111,7 @@ def test_a_dead_step_is_checked_but_cannot_fail():
     assert beside(step("dead", "take", x=[1], indices=5)) == {"result": ("float64", 1)}
     assert beside(step("kept", "inv", {"on_error": "nan"}, a=[[0]]))["kept.status"] == ("int32", 1)
     assert problem_of(beside, step("dead", "inv", a=[1]))["step"] == "dead"
-    assert "cannot hold" in problem_of(beside, step("dead", "abs", x=typed("int8", 300)))["detail"]
+    assert "cannot hold" in problem_of(beside, step("dead", "real", x=typed("int8", 300)))["detail"]
 
 
 def test_jobs_that_share_a_plan_fail_under_their_own_names():

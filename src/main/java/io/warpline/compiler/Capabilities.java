@@ -5,7 +5,6 @@ import io.warpline.expand.Cosines;
 import io.warpline.expand.Decompositions;
 import io.warpline.expand.Transforms;
 import io.warpline.graph.Rewrite;
-import io.warpline.plan.Primitive;
 import io.warpline.work.CostModel;
 import java.util.List;
 
@@ -14,9 +13,9 @@ import java.util.List;
  *
  * @param rewrites in their order. They must leave no op that the back end cannot run.
  * @param costs by which the compiler decides what to fuse
- * @param multipliesTransposed whether a factor of a {@link Primitive.Gemm} may be a transposed view
+ * @param takesTransposed whether the matrices of a product or a direct solve may be transposed, and have any batch strides
  */
-public record Capabilities(List<Rewrite<?>> rewrites, CostModel costs, boolean multipliesTransposed) {
+public record Capabilities(List<Rewrite<?>> rewrites, CostModel costs, boolean takesTransposed) {
     /** Of a back end that takes only what every one must. */
     public static final Capabilities NONE = new Capabilities(
             List.of(

@@ -32,7 +32,7 @@ public record Compiler(
                 Simplify::apply,
                 Stream.concat(Stream.of(Statistics.EXPAND), capabilities.rewrites().stream())
                         .toList(),
-                new Fuse(capabilities.costs(), capabilities.multipliesTransposed(), Formula.MAX_TERMS),
+                new Fuse(capabilities.costs(), capabilities.takesTransposed(), Formula.MAX_TERMS),
                 Schedule::of);
     }
 

@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
 /** Builds a job's first graph from its calls. Every call is checked, but only those that a result depends on leave anything behind. */
 final class Lowering {
     private final Calls calls;
-    private final GraphBuilder builder = new GraphBuilder();
+    private final GraphBuilder builder;
     private final Feeds feeds;
     private final List<List<Node>> outputs = new ArrayList<>();
 
@@ -55,6 +55,7 @@ final class Lowering {
     /** Throws a {@link Problem}, which names its step, if the job is not valid. */
     Lowering(Calls calls, List<InputType> inputs) {
         this.calls = calls;
+        this.builder = new GraphBuilder(2 * calls.uses().size());
         this.feeds = new Feeds(builder, inputs);
         this.live = calls.live();
         for (Calls.Use use : calls.uses()) {

@@ -72,7 +72,7 @@ public final class Graph {
 
     /** The same, with a last change to each output and check. */
     public Graph rewrite(Rule rule, UnaryOperator<Node> ofRoots) {
-        GraphBuilder graph = new GraphBuilder();
+        GraphBuilder graph = new GraphBuilder(nodes.size());
         List<Node> copies = copyInto(graph, rule);
         UnaryOperator<Node> root = node -> {
             graph.setOrigin(node.origin());

@@ -22,8 +22,13 @@ public final class GraphBuilder {
 
     private record Key(Op op, List<Node> inputs) {}
 
-    private Map<Key, Node> interned = new HashMap<>();
+    private Map<Key, Node> interned;
     private int origin = -1;
+
+    /** For about so many nodes. */
+    public GraphBuilder(int expected) {
+        this.interned = HashMap.newHashMap(expected);
+    }
 
     /** The nodes that follow have this {@linkplain Node#origin origin}. */
     public void setOrigin(int number) {

@@ -8,17 +8,22 @@ import io.warpline.tensor.TensorType;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One value: an op of earlier nodes, with its dtype and shape. Making one computes nothing. Nodes are interned, so two that compute the
  * same are the same object. A node with several results has the type of the first, and is read through {@link #result}.
  */
 public final class Node implements Arithmetic, Views {
+    /** Odd, with irregular bits, so that lists of neighbouring nodes do not collide. */
+    private static final int HASH_SPREAD = 0x9e3779b9;
+
     private final GraphBuilder graph;
     private final Op op;
     private final List<Node> inputs;
     private final TensorType type;
     private final int origin;
+    private final int hash;
 
     /** The longest chain of nodes beneath it. */
     final int depth;
@@ -28,6 +33,7 @@ public final class Node implements Arithmetic, Views {
     Node(GraphBuilder graph, int id, Op op, List<Node> inputs, int origin) {
         this.graph = graph;
         this.id = id;
+        this.hash = Integer.rotateLeft(id * HASH_SPREAD, Short.SIZE);
         this.op = op;
         this.inputs = inputs;
         this.type = op.types(inputs).getFirst();
@@ -143,6 +149,17 @@ public final class Node implements Arithmetic, Views {
     public Node reduceLast(Reducer reducer, int count, DType dtype) {
         return reduce(reducer, IntStream.range(rank() - count, rank()).boxed().toList(), dtype)
                 .dropLast(count);
+    }
+
+    /** Hashing by identity would first have to mark the object, which takes longer than making it. */
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
     }
 
     /** The type that has an item of these lengths for each matrix of this batch. */

@@ -26,8 +26,8 @@ public sealed interface Views permits Node {
     }
 
     default Node moveAxis(int from, int to) {
-        List<Integer> order = new ArrayList<>(axes());
-        order.add(fromFront(to), order.remove(fromFront(from)));
+        List<Integer> order = new ArrayList<>(axesBut(List.of(fromFront(from))));
+        order.add(fromFront(to), fromFront(from));
         return select(order);
     }
 

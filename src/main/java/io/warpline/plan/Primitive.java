@@ -90,7 +90,7 @@ public sealed interface Primitive {
 
     /**
      * The unscaled transform of each dense row. If one side is real, the length is even and the complex side has the bins
-     * up to the middle. A real inverse needs its first and last bins real, and may destroy its source.
+     * up to the middle. A real inverse may destroy its source. On a GPU, it needs its first and last bins real.
      */
     record Fft(Buffer source, Buffer target, long length, boolean inverse) implements Primitive {
         /** Up to here every length counts as common. */
@@ -198,7 +198,7 @@ public sealed interface Primitive {
     }
 
     /**
-     * A whole operation in one step, which also screens, scales and blanks its items. Only a back end whose rewrites ask for it gets it. Every matrix is dense and row-major, and no input is overwritten.
+     * A whole operation in one step, which also screens, scales and blanks its items. Only a back end whose rewrites ask for it gets it. Every matrix is dense and row-major, but as in {@link Gemm} for the inputs of a solve, and no input is overwritten.
      *
      * @param inputs of one batch shape. A lone one is the whole of its value.
      * @param outputs as its task lists them. One that is not wanted has no columns.

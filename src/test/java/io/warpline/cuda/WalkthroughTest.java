@@ -1,23 +1,25 @@
 package io.warpline.cuda;
 
-import io.warpline.plan.Plan;
-import java.util.List;
-import java.util.ArrayList;
-import io.warpline.compiler.Compiler;
-import io.warpline.plan.Primitive;
-import io.warpline.cuda.compile.FormulaCode;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import io.warpline.testing.Programs;
-import java.util.Map;
-import java.nio.file.Files;
-import io.warpline.compiler.Planner;
-import io.warpline.graph.Graph;
-import io.warpline.plan.PlanPrinter;
-import io.warpline.cuda.driver.KernelCall;
-import java.nio.file.Path;
-import io.warpline.plan.Formula;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.compiler.Compiler;
+import io.warpline.compiler.Planner;
+import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.graph.Graph;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Plan;
+import io.warpline.plan.PlanPrinter;
+import io.warpline.plan.Primitive;
+import io.warpline.testing.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 /** The pipeline that {@code docs/internals.md} follows through the compiler. */
 class WalkthroughTest {
     private static final String STEPS = """
@@ -44,10 +46,16 @@ class WalkthroughTest {
                     seen.add(graph);
                     return usual.schedule().apply(graph);
                 });
-        Plan plan = new Planner(watched).plan(Programs.parse(STEPS, 1), Map.of(), Programs.inputs("4 128")).plan();
+        Plan plan = new Planner(watched)
+                .plan(Programs.parse(STEPS, 1), Map.of(), Programs.inputs("4 128"))
+                .plan();
         Formula last = ((Primitive.Map) plan.primitives().getLast()).formula();
 
         assertThat(Files.readString(Path.of("docs/internals.md")))
-                .contains(seen.getFirst().toString(), seen.getLast().toString(), PlanPrinter.print(plan), FormulaCode.define(last.terms()));
+                .contains(
+                        seen.getFirst().toString(),
+                        seen.getLast().toString(),
+                        PlanPrinter.print(plan),
+                        FormulaCode.define(last.terms()));
     }
 }

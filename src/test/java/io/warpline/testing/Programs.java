@@ -1,22 +1,24 @@
 package io.warpline.testing;
 
-import org.apache.commons.lang3.math.NumberUtils;
-import java.util.LinkedHashMap;
-import io.warpline.pipeline.Literal;
-import java.util.List;
-import java.util.regex.Pattern;
-import io.warpline.tensor.TensorType;
-import io.warpline.ops.Routine;
-import io.warpline.pipeline.Pipeline;
-import java.util.Iterator;
-import java.util.Map;
-import io.warpline.pipeline.PipelineDefinition;
-import io.warpline.ops.catalogue.Catalogue;
-import io.warpline.tensor.DType;
-import java.util.regex.Matcher;
-import io.warpline.pipeline.InputType;
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.warpline.ops.Routine;
+import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.InputType;
+import io.warpline.pipeline.Literal;
+import io.warpline.pipeline.Pipeline;
+import io.warpline.pipeline.PipelineDefinition;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.TensorType;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
+
 /** Pipelines in a short notation, a step on each line: {@code total = sum(x, 2) axis=1}. The last step gives the result, unless a line says {@code return a, b}. */
 public final class Programs {
     private static final Pattern STEP = Pattern.compile("(\\w+) = (\\w+)\\((.*)\\)(.*)");
@@ -28,23 +30,35 @@ public final class Programs {
     public static Pipeline parse(String text, int inputs) {
         List<String> lines = text.strip().lines().map(String::strip).toList();
         boolean returns = lines.getLast().startsWith(RETURN);
-        List<PipelineDefinition.Step> steps = lines.subList(0, lines.size() - (returns ? 1 : 0)).stream().map(Programs::step).toList();
-        List<String> results = returns ? List.of(lines.getLast().substring(RETURN.length()).split(", ", -1)) : List.of(steps.getLast().id());
+        List<PipelineDefinition.Step> steps = lines.subList(0, lines.size() - (returns ? 1 : 0)).stream()
+                .map(Programs::step)
+                .toList();
+        List<String> results = returns
+                ? List.of(lines.getLast().substring(RETURN.length()).split(", ", -1))
+                : List.of(steps.getLast().id());
         return new Pipeline(
                 new PipelineDefinition(
                         "program",
                         "",
-                        Stream.of("x", "y", "z").limit(inputs).map(name -> new PipelineDefinition.Input(name, null, null)).toList(),
+                        Stream.of("x", "y", "z")
+                                .limit(inputs)
+                                .map(name -> new PipelineDefinition.Input(name, null, null))
+                                .toList(),
                         Map.of("gain", "1"),
                         steps,
-                        results.stream().map(name -> new PipelineDefinition.Output(name.replace('.', '_'), name)).toList(),
+                        results.stream()
+                                .map(name -> new PipelineDefinition.Output(name.replace('.', '_'), name))
+                                .toList(),
                         0),
                 steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
     }
 
     /** Of float32. A shape that begins with {@code stored} is a stored tensor's. */
     public static List<InputType> inputs(String... shapes) {
-        return Stream.of(shapes).map(shape -> new InputType(new TensorType(DType.FLOAT32, Tensors.shape(shape)), shape.startsWith("stored"), null)).toList();
+        return Stream.of(shapes)
+                .map(shape -> new InputType(
+                        new TensorType(DType.FLOAT32, Tensors.shape(shape)), shape.startsWith("stored"), null))
+                .toList();
     }
 
     private static PipelineDefinition.Step step(String line) {
@@ -53,7 +67,11 @@ public final class Programs {
         Iterator<String> names = Catalogue.find(step.group(2)).inputs().iterator();
         Map<String, PipelineDefinition.Argument> inputs = new LinkedHashMap<>();
         for (String given : step.group(3).split(", ", -1)) {
-            inputs.put(names.next(), NumberUtils.isCreatable(given) ? new PipelineDefinition.Scalar(Literal.parse(given)) : new PipelineDefinition.Reference(given));
+            inputs.put(
+                    names.next(),
+                    NumberUtils.isCreatable(given)
+                            ? new PipelineDefinition.Scalar(Literal.parse(given))
+                            : new PipelineDefinition.Reference(given));
         }
         return new PipelineDefinition.Step(step.group(1), step.group(2), inputs, Tensors.arguments(step.group(4)));
     }

@@ -27,7 +27,7 @@ enum Access {
             case ArrayOp.Argument _, ArrayOp.Result _ -> DENSE;
             case ArrayOp _, ReduceOp.OverAxes _, ReduceOp.Violation _, SignalOp.FusedFft _ -> FORMULA;
             case ReduceOp.Scan _, ReduceOp.TopK _ -> STRIDED;
-            case Matmul _ -> MATRICES;
+            case Matmul _, Decomposition.Solve _ -> MATRICES;
             case SignalOp.Fft fft -> fft.sides() == SignalOp.Sides.TO_REAL ? OVERWRITING : DENSE;
             case LibraryOp _ -> input == node.inputs().size() - 1 ? OVERWRITING : DENSE;
             case ReduceOp _, SignalOp _, Decomposition _ -> DENSE;

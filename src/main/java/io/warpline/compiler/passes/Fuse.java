@@ -32,7 +32,7 @@ import java.util.stream.IntStream;
  *
  * @param maxTerms of one kernel. With none to spare, each node has a kernel to itself.
  */
-public record Fuse(CostModel costs, boolean multipliesTransposed, int maxTerms) implements UnaryOperator<Graph> {
+public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) implements UnaryOperator<Graph> {
     /** A broadcast can be far larger than any device. One past both of these is computed as often as it takes. */
     private static final double AMPLE_BYTES = 256 << 20;
 
@@ -84,7 +84,7 @@ public record Fuse(CostModel costs, boolean multipliesTransposed, int maxTerms) 
             boolean serves = view != null
                     && (view.isDense()
                             || access == Access.STRIDED
-                            || (access == Access.MATRICES && rules.multipliesTransposed && hasDenseMatrices(view)));
+                            || (access == Access.MATRICES && rules.takesTransposed && hasDenseMatrices(view)));
             return serves ? input : store(input);
         }
 

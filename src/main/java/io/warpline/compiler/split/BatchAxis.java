@@ -31,7 +31,7 @@ final class BatchAxis {
     private final List<Role> roles = new ArrayList<>();
     private final boolean isValid;
     private final boolean isFolded;
-private long length;
+    private long length;
 
     /** Spreads from an input's axis to its readers, and back to whatever they read beside it. {@code readers} are the graph's. */
     BatchAxis(Graph graph, List<List<Node>> readers, Node input, int axis) {
@@ -43,8 +43,8 @@ private long length;
             agrees = visit(node, reached) && readers.get(node.id()).stream().allMatch(reader -> visit(reader, reached));
         }
         this.isValid = agrees && length > 1 && assignRoles();
-this.isFolded = roles.contains(Role.FOLDING);
-}
+        this.isFolded = roles.contains(Role.FOLDING);
+    }
 
     /** False if some node couples its items. */
     boolean isValid() {

@@ -96,7 +96,7 @@ public final class GraphSplit implements Split {
 
     @Override
     public Stage part(long items) {
-        GraphBuilder builder = new GraphBuilder();
+        GraphBuilder builder = new GraphBuilder(graph.nodes().size());
         List<Node> copies = shortened(builder, items);
         List<Node> states = new ArrayList<>();
         for (Node node : folding()) {
@@ -108,8 +108,8 @@ public final class GraphSplit implements Split {
 
     @Override
     public Stage combine(long parts) {
-        List<Node> ofPart = shortened(new GraphBuilder(), 1);
-        GraphBuilder builder = new GraphBuilder();
+        List<Node> ofPart = shortened(new GraphBuilder(graph.nodes().size()), 1);
+        GraphBuilder builder = new GraphBuilder(graph.nodes().size());
         int[] buffer = {firstState};
         List<Node> copies = graph.copyInto(builder, (_, node, inputs) -> {
             if (axis.roleOf(node) != BatchAxis.Role.FOLDING) {
