@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** The typed values of one call's parameters, with the defaults filled in. Each text is parsed once. */
 public final class Arguments {
-    private final Map<Param<?>, Object> values = new IdentityHashMap<>(4);
+    private final IdentityHashMap<Param<?>, Object> values = new IdentityHashMap<>(4);
 
     /** Throws a {@link Problem} if a parameter is missing or not valid. The keys of {@code texts} are in lower case. */
     Arguments(List<Param<?>> params, Map<String, String> texts) {

@@ -57,6 +57,6 @@ public record Literal(double value, @Nullable BigDecimal exact, Digits digits) {
         }
         throw Problem.invalid(
                 "The number %s is read as %s here, which cannot hold it. Give it a dtype that can.",
-                digits.areWhole() ? exact : Double.valueOf(value), dtype.label());
+                exact == null ? Double.toString(value) : exact.toString(), dtype.label());
     }
 }

@@ -1,10 +1,15 @@
 package io.warpline.tensor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** An element type, with NumPy's name and promotion rules. */
 public enum DType {
@@ -35,9 +40,7 @@ public enum DType {
     public static final List<DType> ALL = List.of(values());
     public static final List<String> LABELS = ALL.stream().map(DType::label).toList();
 
-    private static final List<List<DType>> PROMOTIONS = ALL.stream()
-            .map(first -> ALL.stream().map(first::findPromotion).toList())
-            .toList();
+    private static final Map<DType, Map<DType, DType>> PROMOTIONS = tableOf(first -> tableOf(first::findPromotion));
 
     private final Kind kind;
     private final int sizeBytes;
@@ -89,7 +92,15 @@ public enum DType {
 
     /** NumPy's {@code result_type}: the first type, in order of kind and size, that holds both. */
     public DType promote(DType other) {
-        return PROMOTIONS.get(ordinal()).get(other.ordinal());
+        return this == other
+                ? this
+                : requireNonNull(requireNonNull(PROMOTIONS.get(this)).get(other));
+    }
+
+    private static <T> Map<DType, T> tableOf(Function<DType, T> entry) {
+        Map<DType, T> table = new EnumMap<>(DType.class);
+        ALL.forEach(dtype -> table.put(dtype, entry.apply(dtype)));
+        return table;
     }
 
     private DType findPromotion(DType other) {
