@@ -7,6 +7,7 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -83,12 +84,18 @@ public record PipelineDefinition(
     public record Step(String id, String op, Map<String, Argument> inputs, Map<String, String> params) {
         /** The names after a dollar sign, in lower case. */
         public Stream<String> usedParameters() {
-            Stream<String> references = inputs.values().stream()
-                    .flatMap(input -> input instanceof Reference(String text) ? Stream.of(text) : Stream.empty());
-            return Stream.concat(params.values().stream(), references)
-                    .filter(text -> text.contains("$"))
-                    .flatMap(text -> PARAMETER.matcher(text).results())
-                    .map(use -> Names.lower(use.group(1)));
+            List<String> texts = new ArrayList<>(params.values());
+            for (Argument input : inputs.values()) {
+                if (input instanceof Reference(String text)) {
+                    texts.add(text);
+                }
+            }
+            texts.removeIf(text -> !text.contains("$"));
+            return texts.isEmpty()
+                    ? Stream.empty()
+                    : texts.stream()
+                            .flatMap(text -> PARAMETER.matcher(text).results())
+                            .map(use -> Names.lower(use.group(1)));
         }
     }
 
