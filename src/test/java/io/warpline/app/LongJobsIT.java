@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 /**
- * No job holds the service. There is one lane of each kind, and the long job here would take the CPU days. So whatever else
+ * No job holds the service. There is one lane of each kind, and the long job here would take the CPU hours. So whatever else
  * gets an answer has had its turn in between, and a lane that falls idle has really stopped.
  */
 class LongJobsIT {
