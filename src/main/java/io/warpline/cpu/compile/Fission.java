@@ -160,7 +160,7 @@ final class Fission {
         if (spare == NEVER) {
             types.add(type);
         }
-        registers.put(scalar, spare == NEVER ? types.size() - 1 : free.remove(spare));
+        registers.put(scalar, spare == NEVER ? types.size() - 1 : free.remove(/* index */ spare));
     }
 
     private int registerOf(int scalar) {

@@ -14,7 +14,7 @@ public final class Encodings {
 
     @Vectorises(3)
     public static long decodeBool(byte word) {
-        return (word | -word) >>> 31;
+        return (long) ((word | -word) >>> 31);
     }
 
     @Vectorises

@@ -30,7 +30,7 @@ public final class Cores implements AutoCloseable {
     private static final double MAX_NANOS_PER_RANGE = 100_000;
 
     /** A helper leaves after two ranges in a row that took this many times as long as the caller's did alone. */
-    private static final double MAX_SLOWDOWN = 3;
+    private static final double MAX_SLOWDOWN = 2;
 
     /** It stays away this many times as long as the second of them took. */
     private static final int ABSENCE = 16;

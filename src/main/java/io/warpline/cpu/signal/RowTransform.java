@@ -44,6 +44,7 @@ final class RowTransform {
     }
 
     /** It may overwrite both arrays, and returns the one with the results. */
+    @SuppressWarnings("ReferenceEquality") // It asks which of the two arrays it was handed back.
     double[] transform(double[] given, double[] spare, int rows, boolean inverse) {
         RealRows rowsOfReals = real;
         if (rowsOfReals == null) {
