@@ -64,6 +64,6 @@ record Speeds(
                 10.0 * cores,
                 50.0 * cores,
                 new Factoring(1.5 * cores, 0.15, 50.0 * cores),
-                new Weights(1.5, 1, 32, 6, 100, 8, 20, 50, 200.0 / cores));
+                new Weights(1.5, 1, 32, 10, 200, 8, 20, 50, 200.0 / cores));
     }
 }
