@@ -33,7 +33,9 @@ record Grid(List<Dimension> kept, List<Dimension> folded, boolean isWide, long[]
         }
         for (int operand = axes.getFirst().strides().length - 1; operand >= 0 && positions > room; operand--) {
             int densest = densestAxis(axes, operand);
-            if (densest >= 0 && Math.abs(axes.get(densest).strides()[operand]) < LINE) {
+            if (densest >= 0
+                    && Math.abs(axes.get(densest).strides()[operand]) < LINE
+                    && !repeatsWithin(axes, densest, operand)) {
                 widen(cut, densest, LINE * 2, room, tables);
             }
         }
@@ -94,8 +96,9 @@ record Grid(List<Dimension> kept, List<Dimension> folded, boolean isWide, long[]
                 boolean wastesLines = densest >= 0
                         && axes.get(densest).extent()
                                 < Math.min(LINE / 2, axes.get(densest).length());
-                nanos += new Pattern(layout, extents, operand).nanos() / capacity()
-                        + (wastesLines ? NANOS_PER_PARTIAL_LINE : 0);
+                Pattern pattern = new Pattern(layout, extents, operand);
+                nanos += (pattern.nanos() + (wastesLines ? NANOS_PER_PARTIAL_LINE * pattern.stagedCount() : 0))
+                        / capacity();
             }
         }
         return nanos;
@@ -119,6 +122,15 @@ record Grid(List<Dimension> kept, List<Dimension> folded, boolean isWide, long[]
             }
         }
         return densest;
+    }
+
+    /** Such an operand gives a strip few elements, and is not worth shortening the others' runs for. */
+    private static boolean repeatsWithin(List<Dimension> axes, int outer, int operand) {
+        long repeats = 1;
+        for (Dimension axis : axes.subList(outer + 1, axes.size())) {
+            repeats *= axis.strides()[operand] == 0 ? axis.length() : 1;
+        }
+        return repeats >= LINE;
     }
 
     private static void widen(List<Dimension> axes, int axis, int most, int room, List<Integer> tables) {

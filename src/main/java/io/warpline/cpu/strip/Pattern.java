@@ -11,7 +11,7 @@ final class Pattern {
     /** A shorter run is not worth a call, and is moved by single elements. */
     static final int MIN_RUN = 8;
 
-    private static final double NANOS_PER_CALL = 12;
+    private static final double NANOS_PER_CALL = 25;
     private static final double NANOS_IN_RUN = 0.1;
     private static final double NANOS_BY_TABLE = 0.45;
     private static final double NANOS_ALONE = 1;
