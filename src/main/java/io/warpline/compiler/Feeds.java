@@ -67,9 +67,7 @@ final class Feeds {
 
     /** Numbers the inputs and the numbers as the graph meets them. Each new node's origin is the id of the one that it copies. */
     Graph renumber(Graph graph) {
-        long numberCount = graph.nodes().stream()
-                .filter(node -> node.op() instanceof ArrayOp.Argument)
-                .count();
+        long numberCount = graph.nodesOf(ArrayOp.Argument.class).count();
         return graph.rewrite((copy, node, sources) -> {
             copy.setOrigin(node.id());
             return copy.add(

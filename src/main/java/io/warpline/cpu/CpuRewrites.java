@@ -16,12 +16,11 @@ final class CpuRewrites {
     /** BLAS has no float16. */
     private static final Rewrite<Matmul> HALVES = new Rewrite<>(
             Matmul.class,
-            (node, matmul) -> node.dtype() == DType.FLOAT16
-                    ? node.input(0)
-                            .as(DType.FLOAT32)
-                            .then(matmul, node.input(1).as(DType.FLOAT32))
-                            .as(DType.FLOAT16)
-                    : node);
+            (node, _) -> node.dtype() == DType.FLOAT16,
+            (node, matmul) -> node.input(0)
+                    .as(DType.FLOAT32)
+                    .then(matmul, node.input(1).as(DType.FLOAT32))
+                    .as(DType.FLOAT16));
 
     /** NumPy's work in double precision for every dtype. */
     private static final Rewrite<Decomposition> ORTHOGONAL = Decompositions.widen((_, op) ->
@@ -30,11 +29,10 @@ final class CpuRewrites {
     /** Our real inverse never reads the imaginary parts that must be ignored, so no copy need clear them. */
     private static final Rewrite<SignalOp.Dft> REAL_INVERSES = new Rewrite<>(
             SignalOp.Dft.class,
-            (node, dft) -> dft.sides() == SignalOp.Sides.TO_REAL && dft.length() % 2 == 0
-                    ? node.input(0)
-                            .then(new SignalOp.Fft(dft.sides(), dft.length(), dft.inverse()))
-                            .scaled(dft.scale())
-                    : node);
+            (_, dft) -> dft.sides() == SignalOp.Sides.TO_REAL && dft.length() % 2 == 0,
+            (node, dft) -> node.input(0)
+                    .then(new SignalOp.Fft(dft.sides(), dft.length(), dft.inverse()))
+                    .scaled(dft.scale()));
 
     private CpuRewrites() {}
 

@@ -44,15 +44,12 @@ public final class Decompositions {
     private Decompositions() {}
 
     public static Rewrite<Decomposition> expandUnless(Offer offer) {
-        return new Rewrite<>(Decomposition.class, (node, op) -> offer.takes(node, op) ? node : expand(node, op));
+        return new Rewrite<>(Decomposition.class, (node, op) -> !offer.takes(node, op), Decompositions::expand);
     }
 
     /** Has some of them work in double precision, and rounds their results. */
     public static Rewrite<Decomposition> widen(BiPredicate<Node, Decomposition> wanted) {
-        return new Rewrite<>(Decomposition.class, (node, op) -> {
-            if (!wanted.test(node, op)) {
-                return node;
-            }
+        return new Rewrite<>(Decomposition.class, wanted, (node, op) -> {
             Node wide =
                     node.graph().add(op, node.inputs().stream().map(Node::wide).toList());
             List<TensorType> types = op.types(node.inputs());

@@ -4,7 +4,9 @@ import io.warpline.plan.Failure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -23,11 +25,14 @@ public final class Graph {
     private final List<Node> nodes;
     private final List<Node> outputs;
     private final List<Check> checks;
+    private final Map<Class<?>, List<Node>> byKind = new HashMap<>();
 
     Graph(List<Node> nodes, List<Node> outputs, List<Check> checks) {
         this.nodes = List.copyOf(nodes);
         this.outputs = List.copyOf(outputs);
         this.checks = List.copyOf(checks);
+        nodes.forEach(node -> byKind.computeIfAbsent(node.op().getClass(), _ -> new ArrayList<>())
+                .add(node));
     }
 
     /** A node's id is its place here. */
@@ -35,10 +40,16 @@ public final class Graph {
         return nodes;
     }
 
+    /** Those whose op is of a kind, in no set order. */
+    public Stream<Node> nodesOf(Class<? extends Op> kind) {
+        return byKind.entrySet().stream()
+                .filter(entry -> kind.isAssignableFrom(entry.getKey()))
+                .flatMap(entry -> entry.getValue().stream());
+    }
+
     /** By their positions. A pass drops none, so the job's tensors stay where they are. */
     public List<Node> inputs() {
-        return nodes.stream()
-                .filter(node -> node.op() instanceof ArrayOp.Input)
+        return nodesOf(ArrayOp.Input.class)
                 .sorted(Comparator.comparingInt(node -> ((ArrayOp.Input) node.op()).position()))
                 .toList();
     }

@@ -2,8 +2,9 @@ package io.warpline.plan;
 
 import io.warpline.tensor.DType;
 import java.lang.foreign.MemorySegment;
-import java.util.Comparator;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * A plan, with all that a job may have of its own while it shares that plan with others.
@@ -35,11 +36,10 @@ public record BoundPlan(
 
     /** The steps that an instruction does some work of, in their order. It may be one of this plan's, or of a part of it. */
     public List<String> stepsOf(Instruction instruction) {
-        return instruction.origins().stream()
-                .flatMap(node -> stepsOfNodes.get(node).stream())
-                .distinct()
-                .sorted(Comparator.comparingInt(Step::number))
-                .map(Step::id)
-                .toList();
+        SortedMap<Integer, String> ids = new TreeMap<>();
+        instruction
+                .origins()
+                .forEach(node -> stepsOfNodes.get(node).forEach(step -> ids.put(step.number(), step.id())));
+        return List.copyOf(ids.values());
     }
 }

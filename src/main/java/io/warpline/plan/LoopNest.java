@@ -1,5 +1,6 @@
 package io.warpline.plan;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -57,13 +58,16 @@ public final class LoopNest {
 
     /** A walk over the hidden job axis, then over the views' axes, which must agree in length. */
     public static LoopNest overJobs(View... views) {
-        return new LoopNest(
-                Stream.of(views)
-                        .map(view -> Stream.concat(
-                                        Stream.of(new Axis(1, view.value().jobStride())), view.axes().stream())
-                                .toList())
-                        .toList(),
-                Stream.of(views).mapToLong(View::origin).toArray());
+        List<List<Axis>> operands = new ArrayList<>(views.length);
+        long[] origins = new long[views.length];
+        for (View view : views) {
+            List<Axis> axes = new ArrayList<>(view.rank() + 1);
+            axes.add(new Axis(1, view.value().jobStride()));
+            axes.addAll(view.axes());
+            origins[operands.size()] = view.origin();
+            operands.add(axes);
+        }
+        return new LoopNest(operands, origins);
     }
 
     /** This walk with some axes, but not the first, held at their start. */

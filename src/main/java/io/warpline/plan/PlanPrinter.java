@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Writes a plan as text, a line for each input, instruction and output. A buffer is {@code b3}. A view of it is {@code b3[4:6, 6:1]+2}:
@@ -33,7 +34,9 @@ public final class PlanPrinter {
 
     /** Such as {@code lu_factor}. */
     public static String kindOf(Primitive primitive) {
-        return Names.lower(primitive.getClass().getSimpleName().replaceAll("(?<=.)(?=[A-Z])", "_"));
+        return Names.lower(String.join(
+                "_",
+                StringUtils.splitByCharacterTypeCamelCase(primitive.getClass().getSimpleName())));
     }
 
     private static String print(Primitive primitive) {

@@ -4,6 +4,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
@@ -23,13 +24,13 @@ public record View(Buffer value, long origin, List<Axis> axes) {
 
     /** The whole of {@code value} in row-major order. */
     public static View dense(Buffer value, Shape shape) {
-        Deque<Axis> axes = new ArrayDeque<>();
+        Axis[] axes = new Axis[shape.rank()];
         long stride = 1;
         for (int axis = shape.rank() - 1; axis >= 0; axis--) {
-            axes.addFirst(new Axis(shape.length(axis), stride));
+            axes[axis] = new Axis(shape.length(axis), stride);
             stride *= shape.length(axis);
         }
-        return new View(value, 0, List.copyOf(axes));
+        return new View(value, 0, List.of(axes));
     }
 
     public DType dtype() {
@@ -37,7 +38,9 @@ public record View(Buffer value, long origin, List<Axis> axes) {
     }
 
     public Shape shape() {
-        return Shape.of(axes.stream().mapToLong(Axis::length).toArray());
+        long[] lengths = new long[axes.size()];
+        Arrays.setAll(lengths, axis -> axes.get(axis).length());
+        return Shape.of(lengths);
     }
 
     public int rank() {
@@ -141,13 +144,13 @@ public record View(Buffer value, long origin, List<Axis> axes) {
     }
 
     public View broadcastTo(Shape shape) {
-        Deque<Axis> stretched = new ArrayDeque<>();
+        Axis[] stretched = new Axis[shape.rank()];
         for (int back = 1; back <= shape.rank(); back++) {
             boolean repeats = back > rank() || length(-back) == 1;
-            stretched.addFirst(
-                    new Axis(shape.length(-back), repeats ? 0 : axis(-back).stride()));
+            stretched[shape.rank() - back] =
+                    new Axis(shape.length(-back), repeats ? 0 : axis(-back).stride());
         }
-        return withAxes(List.copyOf(stretched));
+        return withAxes(List.of(stretched));
     }
 
     /** This batch of matrices, repeated to fill {@code batch}. */

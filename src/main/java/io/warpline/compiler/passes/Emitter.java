@@ -20,7 +20,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /** Gives the nodes of a fused graph their buffers, and its kernels their instructions. */
@@ -80,12 +79,12 @@ public final class Emitter {
     }
 
     private void emitKernel(Node node) {
-        Set<Integer> origins = new TreeSet<>(List.of(node.origin()));
+        List<Integer> origins = new ArrayList<>(List.of(node.origin()));
         List<FormulaBuilder> formulas = new ArrayList<>();
         List<View> inputs = new ArrayList<>();
         for (int index = 0; index < node.inputs().size(); index++) {
             FormulaBuilder formula = new FormulaBuilder(node.input(index), this::bufferOf);
-            formula.origins().forEach(origins::add);
+            origins.addAll(formula.origins());
             if (Access.of(node, index) == Access.FORMULA) {
                 formulas.add(formula);
             } else {
@@ -102,13 +101,15 @@ public final class Emitter {
         memory.put(node, results.stream().map(View::value).toList());
         // A formula can as well be computed for each job as copied to each.
         boolean runsOnce = sharing.isCommon(node) && (formulas.isEmpty() || sharing.isShared(node));
-        if (results.stream().anyMatch(result -> !result.isEmpty())) {
-            List<Integer> covered = List.copyOf(origins);
+        List<Integer> covered = List.copyOf(origins);
+        if (!results.stream().allMatch(View::isEmpty)) {
             Primitives.of(node, formulas, inputs, results)
                     .forEach(primitive -> add(node, primitive, runsOnce, covered));
-            results.stream()
-                    .filter(result -> runsOnce && !result.value().isShared() && !result.isEmpty())
-                    .forEach(result -> add(node, new Primitive.Repeat(result.value()), false, covered));
+        }
+        for (View result : results) {
+            if (runsOnce && !result.value().isShared() && !result.isEmpty()) {
+                add(node, new Primitive.Repeat(result.value()), false, covered);
+            }
         }
     }
 

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +39,7 @@ final class FormulaBuilder {
     private final Map<Node, Integer> constantPlaces = new HashMap<>();
     private final List<View> operands = new ArrayList<>();
     private final List<Double> constants = new ArrayList<>();
+    private final List<Integer> origins = new ArrayList<>();
     private final int result;
     private boolean isStrided = true;
 
@@ -65,11 +65,8 @@ final class FormulaBuilder {
     }
 
     /** The origins of the nodes that it covers. */
-    Stream<Integer> origins() {
-        return visited.keySet().stream()
-                .map(Visit::node)
-                .filter(node -> node.op().isFusible())
-                .map(Node::origin);
+    List<Integer> origins() {
+        return origins;
     }
 
     /** With its result converted to a dtype. */
@@ -89,6 +86,9 @@ final class FormulaBuilder {
                     ? termOf(node.input(0), new Path(node, path))
                     : terms.computeIfAbsent(spell(node, path), _ -> terms.size());
             visited.put(visit, place);
+            if (node.op().isFusible()) {
+                origins.add(node.origin());
+            }
         }
         return place;
     }
@@ -129,10 +129,11 @@ final class FormulaBuilder {
             view = next == null ? view : next;
         }
         view = view.broadcastTo(shape);
-        if (!operands.contains(view)) {
+        int known = operands.indexOf(view);
+        if (known < 0) {
             operands.add(view);
         }
-        return operands.indexOf(view);
+        return known < 0 ? operands.size() - 1 : known;
     }
 
     private int constantOf(Node owner, double... values) {

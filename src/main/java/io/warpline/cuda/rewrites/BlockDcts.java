@@ -10,13 +10,13 @@ import java.util.stream.IntStream;
 final class BlockDcts {
     private static final int SIDE = Primitive.BlockDct.SIDE;
 
-    static final Rewrite<SignalOp.Dct> REWRITE = new Rewrite<>(SignalOp.Dct.class, (node, dct) -> {
-        boolean isOfBlocks = dct.bases().size() == 2
-                && dct.bases().stream().allMatch(basis -> basis.axis() >= node.rank() - 2 && basis.length() == SIDE);
-        return isOfBlocks
-                ? node.input(0).then(new SignalOp.BlockDct(matrixOf(dct.bases().getFirst())))
-                : node;
-    });
+    static final Rewrite<SignalOp.Dct> REWRITE = new Rewrite<>(
+            SignalOp.Dct.class,
+            (node, dct) -> dct.bases().size() == 2
+                    && dct.bases().stream()
+                            .allMatch(basis -> basis.axis() >= node.rank() - 2 && basis.length() == SIDE),
+            (node, dct) -> node.input(0)
+                    .then(new SignalOp.BlockDct(matrixOf(dct.bases().getFirst()))));
 
     private BlockDcts() {}
 

@@ -17,16 +17,15 @@ import io.warpline.tensor.Shape;
 final class CommonLengths {
     static final Rewrite<SignalOp.Convolve> CONVOLUTIONS = new Rewrite<>(
             SignalOp.Convolve.class,
-            (node, convolve) -> node.inputs().stream().anyMatch(input -> isLarge(input.shape(), input.dtype()))
-                    ? node
-                    : Convolutions.throughSpectra(node, convolve, least -> Long.highestOneBit(2 * least - 1)));
+            (node, _) -> node.inputs().stream().noneMatch(input -> isLarge(input.shape(), input.dtype())),
+            (node, convolve) ->
+                    Convolutions.throughSpectra(node, convolve, least -> Long.highestOneBit(2 * least - 1)));
 
     static final Rewrite<SignalOp.Dft> BLUESTEIN = new Rewrite<>(
             SignalOp.Dft.class,
-            (node, dft) ->
-                    Primitive.Fft.isCommon(dft.length()) || isLarge(node.shape().with(-1, dft.length()), node.dtype())
-                            ? node
-                            : Transforms.asComplex(node.input(0), dft, rows -> byChirps(rows, dft.inverse())));
+            (node, dft) -> !Primitive.Fft.isCommon(dft.length())
+                    && !isLarge(node.shape().with(-1, dft.length()), node.dtype()),
+            (node, dft) -> Transforms.asComplex(node.input(0), dft, rows -> byChirps(rows, dft.inverse())));
 
     /** Padding a transform of this much would take too much memory. */
     private static final long MIN_BYTES_FOR_ANY_LENGTH = 64L << 20;
