@@ -19,11 +19,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes plans, and keeps them twice over. By its graph a plan is shared among all the jobs that compute alike, however they spell it and
+ * Makes plans, and finds them again in two ways. By its graph a plan is shared among all the jobs that compute alike, however they spell it and
  * whatever their numbers. By a job's signature it is found without parsing a parameter or inferring a shape.
  */
 public final class Planner {
-    /** Of each cache, by {@link Plan#weight}: 4,096 short plans, or fewer long ones. */
+    /** By {@link Plan#weight}: 4,096 short plans, or fewer long ones. */
     private static final int MAX_CACHED_WEIGHT = 32_768;
 
     /** No plan counts for more, or the heaviest would be made anew for every job. */
@@ -52,7 +52,9 @@ public final class Planner {
         }
     }
 
+    /** It keeps no plan alive, but finds any that a signature, the engine or a job still has. */
     private final LoadingCache<Graph, Plan> byGraph;
+
     private final LoadingCache<Signature, BoundPlan> bySignature;
     private final StatsCounter lookups = new ConcurrentStatsCounter();
 
@@ -62,8 +64,7 @@ public final class Planner {
 
     public Planner(Compiler compiler) {
         this.byGraph = Caffeine.newBuilder()
-                .maximumWeight(MAX_CACHED_WEIGHT)
-                .<Graph, Plan>weigher((_, plan) -> Math.min(MAX_WEIGHT_OF_ONE, plan.weight()))
+                .weakValues()
                 .executor(Runnable::run)
                 .recordStats(() -> lookups)
                 .build(compiler::compile);

@@ -85,7 +85,7 @@ public final class Frame {
 
     /** The address of one matrix, counted across all the jobs. */
     public long address(Matrices matrices, long item) {
-        return address(matrices.value(), item * matrices.elementsEach());
+        return address(matrices.buffer(), item * matrices.elementsEach());
     }
 
     /** The matrices of all the jobs together. */

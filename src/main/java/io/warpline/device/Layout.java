@@ -3,8 +3,8 @@ package io.warpline.device;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.plan.Buffer;
+import io.warpline.plan.BufferUses;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Usage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +42,7 @@ public final class Layout {
                 .forEach(value -> place(value, new TreeMap<>()));
 
         List<List<Buffer>> uses = new ArrayList<>(List.of(plan.uploads()));
-        plan.primitives().forEach(step -> uses.add(Usage.valuesOf(step)));
+        plan.primitives().forEach(step -> uses.add(BufferUses.of(step)));
         uses.add(plan.downloads());
         Map<Buffer, Integer> lastUse = new LinkedHashMap<>();
         for (int time = 0; time < uses.size(); time++) {

@@ -25,6 +25,7 @@ public final class Graph {
     private final List<Node> nodes;
     private final List<Node> outputs;
     private final List<Check> checks;
+    private int hash;
     private final Map<Class<?>, List<Node>> byKind = new HashMap<>();
 
     Graph(List<Node> nodes, List<Node> outputs, List<Check> checks) {
@@ -124,14 +125,21 @@ public final class Graph {
 
     @Override
     public int hashCode() {
-        int hash = 0;
-        for (Node node : nodes) {
-            hash = 31 * hash + node.op().hashCode();
-            for (Node input : node.inputs()) {
-                hash = 31 * hash + input.id();
-            }
+        if (hash == 0) {
+            hash = computeHash();
         }
         return hash;
+    }
+
+    private int computeHash() {
+        int sum = 0;
+        for (Node node : nodes) {
+            sum = 31 * sum + node.op().hashCode();
+            for (Node input : node.inputs()) {
+                sum = 31 * sum + input.id();
+            }
+        }
+        return sum;
     }
 
     @Override

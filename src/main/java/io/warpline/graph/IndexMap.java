@@ -58,7 +58,7 @@ public final class IndexMap {
         for (int axis = 0; axis < steps.length; axis++) {
             axes.add(new Axis(shape.length(axis), offsetOf(steps[axis], source)));
         }
-        return new View(source.value(), source.origin() + offsetOf(origin, source), axes);
+        return new View(source.buffer(), source.origin() + offsetOf(origin, source), axes);
     }
 
     /** The axis of the source that this one runs through from end to end, and alone, or else {@link #REPEATS} or {@link #CUTS}. */

@@ -7,7 +7,7 @@ import java.util.List;
  * One dense array of a plan. In a launch, the arrays of the merged jobs lie one after another, which is the hidden
  * leading axis that every primitive takes.
  *
- * @param index its place among the plan's values
+ * @param index its place among the plan's buffers
  * @param elementCount for one job
  * @param isShared whether the merged jobs all read one copy
  */
@@ -15,10 +15,10 @@ public record Buffer(int index, DType dtype, long elementCount, boolean isShared
     /** Stands in for the memory of a {@link Term.Position}. */
     public static final Buffer NONE = new Buffer(-1, DType.INT64, 0, false);
 
-    public static long totalBytes(List<Buffer> values) {
+    public static long totalBytes(List<Buffer> buffers) {
         long total = 0;
-        for (Buffer value : values) {
-            total += value.sizeBytes();
+        for (Buffer buffer : buffers) {
+            total += buffer.sizeBytes();
         }
         return total;
     }

@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 
 /**
  * A loop nest that steps through several operands together, with neighbouring axes joined wherever all the operands
- * allow it. It always has an axis. In a walk {@linkplain #overJobs over jobs}, the first grows with the number of jobs;
- * finding a position never needs that axis's length, so one walk serves launches of every size.
+ * allow it. It always has an axis. In a loop nest {@linkplain #overJobs over jobs}, the first grows with the number of jobs;
+ * finding a position never needs that axis's length, so one loop nest serves launches of every size.
  */
 public final class LoopNest {
     private final long[] lengths;
@@ -45,7 +45,7 @@ public final class LoopNest {
         lengths = Arrays.copyOf(joined, rank);
     }
 
-    /** A walk within one job, whose offsets count from wherever it starts. The operands' axes must agree in length. */
+    /** A loop nest within one job, whose offsets count from wherever it starts. The operands' axes must agree in length. */
     public static LoopNest within(List<List<Axis>> operands) {
         return new LoopNest(
                 operands.stream()
@@ -56,13 +56,13 @@ public final class LoopNest {
                 new long[operands.size()]);
     }
 
-    /** A walk over the hidden job axis, then over the views' axes, which must agree in length. */
+    /** A loop nest over the hidden job axis, then over the views' axes, which must agree in length. */
     public static LoopNest overJobs(View... views) {
         List<List<Axis>> operands = new ArrayList<>(views.length);
         long[] origins = new long[views.length];
         for (View view : views) {
             List<Axis> axes = new ArrayList<>(view.rank() + 1);
-            axes.add(new Axis(1, view.value().jobStride()));
+            axes.add(new Axis(1, view.buffer().jobStride()));
             axes.addAll(view.axes());
             origins[operands.size()] = view.origin();
             operands.add(axes);
@@ -70,7 +70,7 @@ public final class LoopNest {
         return new LoopNest(operands, origins);
     }
 
-    /** This walk with some axes, but not the first, held at their start. */
+    /** This loop nest with some axes, but not the first, held at their start. */
     public LoopNest without(Set<Integer> held) {
         return new LoopNest(
                 Stream.of(strides)

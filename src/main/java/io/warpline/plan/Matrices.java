@@ -4,10 +4,10 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
-/** A value that holds a batch of column-major matrices, as BLAS and LAPACK take them. */
-public record Matrices(Buffer value, Shape batch, int rows, int columns) {
+/** A buffer that holds a batch of column-major matrices, as BLAS and LAPACK take them. */
+public record Matrices(Buffer buffer, Shape batch, int rows, int columns) {
     public DType dtype() {
-        return value.dtype();
+        return buffer.dtype();
     }
 
     /** How many one job has. */

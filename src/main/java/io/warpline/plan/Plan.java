@@ -21,11 +21,11 @@ public final class Plan {
     /** A node takes less memory than an instruction with its step on each device. */
     private static final int NODES_PER_WEIGHT = 16;
 
-    /** A result for the client: the whole of {@code value}, in row-major order. No other output or input has that buffer. */
-    public record Output(TensorType type, Buffer value) {}
+    /** A result for the client: the whole of {@code buffer}, in row-major order. No other output or input has that buffer. */
+    public record Output(TensorType type, Buffer buffer) {}
 
     /** A buffer whose data says whether the job has failed. */
-    public record Check(Buffer value, Failure failure) {}
+    public record Check(Buffer buffer, Failure failure) {}
 
     /** What the compiler has made. */
     public record Contents(
@@ -57,14 +57,14 @@ public final class Plan {
         this.keepsOutputs = !kept.isEmpty();
         this.results = IntStream.range(0, outputs().size())
                 .mapToObj(index -> new Binding(
-                        outputs().get(index).value(),
+                        outputs().get(index).buffer(),
                         kept.contains(index) ? Binding.Place.DEVICE : Binding.Place.HOST,
                         true))
                 .toList();
         this.uploads = buffersOf(inputs(), Binding.Place.HOST).toList();
         this.downloads = Stream.concat(
                         buffersOf(results, Binding.Place.HOST),
-                        checks().stream().map(Check::value))
+                        checks().stream().map(Check::buffer))
                 .toList();
         this.external = Stream.concat(
                         buffersOf(inputs(), Binding.Place.DEVICE), buffersOf(results, Binding.Place.DEVICE))

@@ -26,9 +26,9 @@ public final class PlanPrinter {
                         text.append("input " + declare(input.buffer()) + (input.isOnDevice() ? " stored" : "") + "\n"));
         plan.primitives().forEach(step -> text.append(print(step) + "\n"));
         plan.outputs()
-                .forEach(output -> text.append("output " + declare(output.value()) + " "
+                .forEach(output -> text.append("output " + declare(output.buffer()) + " "
                         + output.type().shape() + "\n"));
-        plan.checks().forEach(check -> text.append("check " + declare(check.value()) + "\n"));
+        plan.checks().forEach(check -> text.append("check " + declare(check.buffer()) + "\n"));
         return text.toString();
     }
 
@@ -57,13 +57,13 @@ public final class PlanPrinter {
         return switch (value) {
             case Buffer buffer -> buffer.equals(Buffer.NONE) ? "index" : "b" + buffer.index();
             case View view ->
-                spell(view.value())
+                spell(view.buffer())
                         + view.axes().stream()
                                 .map(axis -> axis.length() + ":" + axis.stride())
                                 .toList()
                         + origin(view.origin());
             case Matrices matrices ->
-                spell(matrices.value()) + "<" + matrices.count() + " of " + matrices.rows() + "x" + matrices.columns()
+                spell(matrices.buffer()) + "<" + matrices.count() + " of " + matrices.rows() + "x" + matrices.columns()
                         + ">";
             case LoopNest nest -> spell(nest);
             case Formula formula -> spell(formula);
@@ -120,9 +120,14 @@ public final class PlanPrinter {
 
     /** With its number, if the formula reads that buffer in several ways. */
     private static String operand(List<View> operands, int number) {
-        Buffer buffer = operands.get(number).value();
+        Buffer buffer = operands.get(number).buffer();
         return spell(buffer)
-                + (operands.stream().filter(view -> view.value().equals(buffer)).count() > 1 ? "@" + number : "");
+                + (operands.stream()
+                                        .filter(view -> view.buffer().equals(buffer))
+                                        .count()
+                                > 1
+                        ? "@" + number
+                        : "");
     }
 
     private static String declare(Buffer buffer) {

@@ -19,8 +19,8 @@ public sealed interface Primitive {
     /** Gives every job the first job's elements. */
     record Repeat(Buffer target) implements Primitive {}
 
-    /** Evaluates a formula at each position of a walk over its operands and, last, the target. */
-    record Map(Formula formula, LoopNest walk, Buffer target) implements Primitive {}
+    /** Evaluates a formula at each position of a loop nest over its operands and, last, the target. */
+    record Map(Formula formula, LoopNest nest, Buffer target) implements Primitive {}
 
     /**
      * For each {@code kept} position, folds a formula over the {@code reduced} ones, of which there is at least one. The
@@ -71,7 +71,7 @@ public sealed interface Primitive {
      */
     record Gemm(View a, View b, View product, boolean allowTf32) implements Primitive {
         /** Over the matrices of {@code a}, {@code b} and {@code product}, in that order. */
-        public LoopNest walk() {
+        public LoopNest nest() {
             return LoopNest.overJobs(a.batch(), b.batch(), product.batch());
         }
 

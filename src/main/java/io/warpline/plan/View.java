@@ -13,28 +13,28 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A strided look at a value. Making a view moves no data. A negative axis number counts from the end.
+ * A strided look at a buffer. Making a view moves no data. A negative axis number counts from the end.
  *
  * @param origin where the first element lies, in elements
  */
-public record View(Buffer value, long origin, List<Axis> axes) {
+public record View(Buffer buffer, long origin, List<Axis> axes) {
     public View {
         axes = List.copyOf(axes);
     }
 
-    /** The whole of {@code value} in row-major order. */
-    public static View dense(Buffer value, Shape shape) {
+    /** The whole of {@code buffer} in row-major order. */
+    public static View dense(Buffer buffer, Shape shape) {
         Axis[] axes = new Axis[shape.rank()];
         long stride = 1;
         for (int axis = shape.rank() - 1; axis >= 0; axis--) {
             axes[axis] = new Axis(shape.length(axis), stride);
             stride *= shape.length(axis);
         }
-        return new View(value, 0, List.of(axes));
+        return new View(buffer, 0, List.of(axes));
     }
 
     public DType dtype() {
-        return value.dtype();
+        return buffer.dtype();
     }
 
     public Shape shape() {
@@ -60,7 +60,7 @@ public record View(Buffer value, long origin, List<Axis> axes) {
         return dropLast(2);
     }
 
-    /** Whether this is the whole of its value in row-major order. */
+    /** Whether this is the whole of its buffer in row-major order. */
     public boolean isDense() {
         long stride = 1;
         for (Axis axis : axes.reversed()) {
@@ -69,7 +69,7 @@ public record View(Buffer value, long origin, List<Axis> axes) {
             }
             stride *= axis.length();
         }
-        return origin == 0 && stride == value.elementCount();
+        return origin == 0 && stride == buffer.elementCount();
     }
 
     public boolean isEmpty() {
@@ -114,14 +114,14 @@ public record View(Buffer value, long origin, List<Axis> axes) {
     /** {@code count} positions of an axis, from {@code start} and {@code step} apart, which may be backwards. */
     public View slice(int axis, long start, long count, long step) {
         long stride = axis(axis).stride();
-        return new View(value, count == 0 ? origin : origin + start * stride, axes)
+        return new View(buffer, count == 0 ? origin : origin + start * stride, axes)
                 .replace(axis, List.of(new Axis(count, count > 1 ? stride * step : stride)));
     }
 
     /** The same elements in row-major order, in another shape, or null if no strides can show them so. */
     public @Nullable View reshaped(Shape shape) {
         if (isEmpty()) {
-            return new View(value, origin, dense(value, shape).axes());
+            return new View(buffer, origin, dense(buffer, shape).axes());
         }
         Deque<Axis> unread =
                 axes.stream().filter(axis -> axis.length() > 1).collect(Collectors.toCollection(ArrayDeque::new));
@@ -159,6 +159,6 @@ public record View(Buffer value, long origin, List<Axis> axes) {
     }
 
     private View withAxes(List<Axis> others) {
-        return new View(value, origin, others);
+        return new View(buffer, origin, others);
     }
 }

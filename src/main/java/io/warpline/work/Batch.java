@@ -1,9 +1,9 @@
 package io.warpline.work;
 
 import io.warpline.plan.Buffer;
+import io.warpline.plan.BufferUses;
 import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
-import io.warpline.plan.Usage;
 import java.util.List;
 import java.util.Optional;
 
@@ -34,12 +34,12 @@ public record Batch(long count, int order, List<Buffer> values) {
     }
 
     private static Optional<Batch> of(Primitive step, Matrices matrices) {
-        return Optional.of(new Batch(matrices.count(), matrices.shorterSide(), Usage.valuesOf(step)));
+        return Optional.of(new Batch(matrices.count(), matrices.shorterSide(), BufferUses.of(step)));
     }
 
-    /** The inputs of a solve may repeat, so a walk finds those. */
+    /** The inputs of a solve may repeat, so a loop nest finds those. */
     private static Batch direct(Primitive.Direct direct) {
-        List<Buffer> values = Usage.valuesOf(direct);
+        List<Buffer> values = BufferUses.of(direct);
         return new Batch(
                 direct.statuses().elementCount(),
                 Math.min(direct.rows(), direct.columns()),

@@ -1,13 +1,13 @@
 package io.warpline.work;
 
 import io.warpline.plan.Buffer;
+import io.warpline.plan.BufferUses;
 import io.warpline.plan.Formula;
 import io.warpline.plan.Matrices;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Term;
-import io.warpline.plan.Usage;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
@@ -78,7 +78,7 @@ public final class CostModel {
     private double computeNanosOf(Primitive step) {
         return switch (step) {
             case Primitive.Zero _, Primitive.Repeat _ -> 0;
-            case Primitive.Map map -> each(map.walk().count(1), operationsOf(map.formula()) + ACCESS);
+            case Primitive.Map map -> each(map.nest().count(1), operationsOf(map.formula()) + ACCESS);
             case Primitive.Reduce reduce -> each(positionsOf(reduce), operationsOf(reduce.formula()) + FOLD);
             case Primitive.Scan scan -> eachAlone(scan.source().shape().elementCount(), TALLY);
             case Primitive.SegmentSum sum ->
@@ -99,7 +99,7 @@ public final class CostModel {
             case Primitive.Gemm gemm -> product(gemm);
             case Primitive.Direct direct -> direct(direct);
             case Primitive.Equilibrate scaling ->
-                eachAlone(scaling.matrices().value().elementCount(), 2 * ACCESS);
+                eachAlone(scaling.matrices().buffer().elementCount(), 2 * ACCESS);
             case Primitive.LuFactor lu -> factoring(lu.matrices(), 1);
             case Primitive.LuSolve solve -> substitution(solve.factors(), solve.sides(), 2);
             case Primitive.TriangularSolve solve -> substitution(solve.triangles(), solve.sides(), 1);
@@ -115,18 +115,18 @@ public final class CostModel {
     private static double bytesOf(Primitive step) {
         return switch (step) {
             case Primitive.Map map ->
-                bytesOf(map.formula(), map.walk().count(1))
-                        + bytesOf(map.target(), map.walk().count(1));
+                bytesOf(map.formula(), map.nest().count(1))
+                        + bytesOf(map.target(), map.nest().count(1));
             case Primitive.Reduce reduce ->
                 bytesOf(reduce.formula(), positionsOf(reduce))
                         + (double) reduce.target().sizeBytes();
-            default -> (double) Buffer.totalBytes(Usage.valuesOf(step));
+            default -> (double) Buffer.totalBytes(BufferUses.of(step));
         };
     }
 
     private static double bytesOf(Formula formula, long positions) {
         return formula.operands().stream()
-                .mapToDouble(operand -> bytesOf(operand.value(), positions))
+                .mapToDouble(operand -> bytesOf(operand.buffer(), positions))
                 .sum();
     }
 
@@ -181,7 +181,7 @@ public final class CostModel {
         boolean isHalved = dtype == DType.FLOAT16 || (gemm.allowTf32() && dtype.realPart() == DType.FLOAT32);
         double operations =
                 2.0 * gemm.rows() * gemm.depth() * gemm.columns() * weightOf(dtype) * (isHalved ? weights.halves() : 1);
-        return (double) gemm.walk().count(1) * (weights.matrixNanos() + operations / speeds.productOperations());
+        return (double) gemm.nest().count(1) * (weights.matrixNanos() + operations / speeds.productOperations());
     }
 
     private double direct(Primitive.Direct direct) {

@@ -18,18 +18,18 @@ public record Tile(long firstMatrix, long matrices, int top, int rows, int left,
     private static final Duration MIN_LENGTH = Duration.ofMillis(25);
 
     public static Tile whole(Primitive.Gemm gemm, int jobs) {
-        return new Tile(0, gemm.walk().count(jobs), 0, gemm.rows(), 0, gemm.columns());
+        return new Tile(0, gemm.nest().count(jobs), 0, gemm.rows(), 0, gemm.columns());
     }
 
     /** The most slices for a step that takes so long. */
     public static long maxSlices(Primitive.Gemm gemm, double nanos) {
-        double tiles = (double) gemm.walk().count(1) * mostCuts(gemm.rows()) * mostCuts(gemm.columns());
+        double tiles = (double) gemm.nest().count(1) * mostCuts(gemm.rows()) * mostCuts(gemm.columns());
         return (long) Math.min(tiles, Math.ceil(nanos / (double) MIN_LENGTH.toNanos()));
     }
 
     /** Whole matrices if there are enough of them, and otherwise tiles that are about square. */
     public static List<Tile> of(Primitive.Gemm gemm, Slice slice) {
-        long matrices = gemm.walk().count(1);
+        long matrices = gemm.nest().count(1);
         if (slice.count() <= matrices) {
             long first = slice.from(matrices);
             return List.of(new Tile(first, slice.to(matrices) - first, 0, gemm.rows(), 0, gemm.columns()));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.job.JobOptions;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
+import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
@@ -13,9 +14,11 @@ import io.warpline.tensor.TensorType;
 import io.warpline.testing.Example;
 import io.warpline.testing.GpuRewrites;
 import io.warpline.testing.Problems;
+import io.warpline.testing.Programs;
 import io.warpline.testing.Tensors;
-import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -65,16 +68,18 @@ class PlannerTest {
     }
 
     @Test
-    void everNewShapesPushOldPlansOut() {
-        List<Plan> first = IntStream.rangeClosed(1, 10_000)
-                .mapToObj(length -> plan("fft", "", Integer.toString(length)))
-                .toList();
+    void everNewShapesPushOutOldPlansButNoneThatIsInUse() {
+        IntFunction<BoundPlan> cached =
+                length -> planner.cached(Catalogue.find("fft"), Map.of(), Programs.inputs("" + length));
+        Plan held = plan("sum", "axis=0", "2");
+        IntStream.rangeClosed(1, 10_000).forEach(length -> plan("fft", "", Integer.toString(length)));
 
-        assertThat(IntStream.rangeClosed(1, first.size())
-                        .filter(length ->
-                                plan("fft", "", Integer.toString(length)).equals(first.get(length - 1)))
+        assertThat(IntStream.rangeClosed(1, 10_000)
+                        .mapToObj(cached)
+                        .filter(Objects::nonNull)
                         .count())
                 .isBetween(1L, 4096L);
+        assertThat(plan("sum", "axis=-1", "2")).isSameAs(held);
     }
 
     @ParameterizedTest

@@ -83,22 +83,25 @@ public final class Emitter {
         List<FormulaBuilder> formulas = new ArrayList<>();
         List<View> inputs = new ArrayList<>();
         for (int index = 0; index < node.inputs().size(); index++) {
-            FormulaBuilder formula = new FormulaBuilder(node.input(index), this::bufferOf);
-            origins.addAll(formula.origins());
+            Node input = node.input(index);
             if (Access.of(node, index) == Access.FORMULA) {
-                formulas.add(formula);
+                formulas.add(new FormulaBuilder(input, this::bufferOf));
+                origins.addAll(formulas.getLast().origins());
             } else {
                 inputs.add(inputOf(node, index));
+                for (; input.isView(); input = input.input(0)) {
+                    origins.add(input.origin());
+                }
             }
         }
         List<View> results = new ArrayList<>();
         for (TensorType type : node.op().types(node.inputs())) {
             boolean isInPlace = node.op() instanceof LibraryOp && results.isEmpty();
             results.add(View.dense(
-                    isInPlace ? inputs.getLast().value() : allocate(type, isShared(node, results.size())),
+                    isInPlace ? inputs.getLast().buffer() : allocate(type, isShared(node, results.size())),
                     type.shape()));
         }
-        memory.put(node, results.stream().map(View::value).toList());
+        memory.put(node, results.stream().map(View::buffer).toList());
         // A formula can as well be computed for each job as copied to each.
         boolean runsOnce = sharing.isCommon(node) && (formulas.isEmpty() || sharing.isShared(node));
         List<Integer> covered = List.copyOf(origins);
@@ -107,8 +110,8 @@ public final class Emitter {
                     .forEach(primitive -> add(node, primitive, runsOnce, covered));
         }
         for (View result : results) {
-            if (runsOnce && !result.value().isShared() && !result.isEmpty()) {
-                add(node, new Primitive.Repeat(result.value()), false, covered);
+            if (runsOnce && !result.buffer().isShared() && !result.isEmpty()) {
+                add(node, new Primitive.Repeat(result.buffer()), false, covered);
             }
         }
     }
@@ -128,8 +131,8 @@ public final class Emitter {
         View view = requireNonNull(FormulaBuilder.viewOf(input, this::bufferOf));
         boolean isCommon = sharing.isCommon(kernel);
         boolean isNeeded = Access.of(kernel, index) == Access.OVERWRITING
-                && (readOnly.contains(view.value()) || !hasOneReader(input));
-        boolean needsOwn = view.value().isShared() && Sharing.takesWholeBuffers(kernel) && !isCommon;
+                && (readOnly.contains(view.buffer()) || !hasOneReader(input));
+        boolean needsOwn = view.buffer().isShared() && Sharing.takesWholeBuffers(kernel) && !isCommon;
         return isNeeded || needsOwn ? copy(kernel, view, sharing.isShared(kernel)) : view;
     }
 
@@ -145,9 +148,9 @@ public final class Emitter {
     /** The buffer of an output or a check, which is each job's own, and no other's. */
     private Buffer deliver(Node root, Set<Buffer> taken) {
         View view = requireNonNull(FormulaBuilder.viewOf(root, this::bufferOf));
-        return !view.value().isShared() && taken.add(view.value())
-                ? view.value()
-                : copy(root, view, false).value();
+        return !view.buffer().isShared() && taken.add(view.buffer())
+                ? view.buffer()
+                : copy(root, view, false).buffer();
     }
 
     private View copy(Node reader, View source, boolean isShared) {

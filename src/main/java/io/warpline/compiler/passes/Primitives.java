@@ -47,23 +47,23 @@ final class Primitives {
                 List.of(segmentSum(inputs.getFirst(), sum.axis(), inputs.getLast(), target));
             case ReduceOp.Histogram _ ->
                 Stream.<Primitive>of(
-                                new Primitive.Zero(target.value()),
+                                new Primitive.Zero(target.buffer()),
                                 new Primitive.Histogram(
-                                        inputs.getFirst().value(),
-                                        inputs.getLast().value(),
-                                        target.value()))
+                                        inputs.getFirst().buffer(),
+                                        inputs.getLast().buffer(),
+                                        target.buffer()))
                         .limit(node.input(0).isEmpty() ? 1 : 2)
                         .toList();
             case ReduceOp.TopK topK ->
-                List.of(new Primitive.TopK(inputs.getFirst(), topK.k(), topK.largest(), target.value()));
+                List.of(new Primitive.TopK(inputs.getFirst(), topK.k(), topK.largest(), target.buffer()));
             case SignalOp.Fft fft ->
-                List.of(new Primitive.Fft(inputs.getFirst().value(), target.value(), fft.length(), fft.inverse()));
+                List.of(new Primitive.Fft(inputs.getFirst().buffer(), target.buffer(), fft.length(), fft.inverse()));
             case SignalOp.FusedFft fft ->
                 List.of(fusedFft(fft, formulas.getFirst().build(node.dtype()), target));
             case SignalOp.BlockDct dct ->
-                List.of(new Primitive.BlockDct(inputs.getFirst().value(), dct.basis(), target.value()));
+                List.of(new Primitive.BlockDct(inputs.getFirst().buffer(), dct.basis(), target.buffer()));
             case SignalOp.Median median ->
-                List.of(new Primitive.Median(inputs.getFirst(), median.size(), target.value()));
+                List.of(new Primitive.Median(inputs.getFirst(), median.size(), target.buffer()));
             case Matmul matmul -> List.of(gemm(inputs.getFirst(), inputs.getLast(), target, matmul.allowTf32()));
             case Decomposition direct ->
                 List.of(new Primitive.Direct(
@@ -73,12 +73,12 @@ final class Primitives {
                                         input.broadcastBatch(results.getLast().shape()))
                                 .toList(),
                         results.subList(0, results.size() - 1),
-                        results.getLast().value()));
+                        results.getLast().buffer()));
             case LibraryOp routine ->
                 target.isEmpty()
                         ? results.stream()
                                 .filter(result -> !result.isEmpty())
-                                .<Primitive>map(result -> new Primitive.Zero(result.value()))
+                                .<Primitive>map(result -> new Primitive.Zero(result.buffer()))
                                 .toList()
                         : List.of(libraryCall(routine, inputs, results));
             default -> throw new IllegalStateException("No rewrite has expanded " + node.op());
@@ -90,7 +90,7 @@ final class Primitives {
                 formula,
                 LoopNest.overJobs(Stream.concat(formula.operands().stream(), Stream.of(target))
                         .toArray(View[]::new)),
-                target.value());
+                target.buffer());
     }
 
     private static List<Primitive> concat(Node node, int axis, List<FormulaBuilder> formulas, View target) {
@@ -124,16 +124,16 @@ final class Primitives {
                 operands.stream().map(operand -> operand.without(axes)).toArray(View[]::new));
         LoopNest reduced = LoopNest.within(
                 operands.stream().map(operand -> operand.select(order).axes()).toList());
-        return new Primitive.Reduce(reducer, formula, kept, reduced, target.value());
+        return new Primitive.Reduce(reducer, formula, kept, reduced, target.buffer());
     }
 
     private static Primitive segmentSum(View source, int axis, View offsets, View target) {
         long outer = source.shape().dropLast(source.rank() - axis).elementCount();
         long inner = source.shape().with(axis, 1).elementCount() / outer;
         return new Primitive.SegmentSum(
-                View.dense(source.value(), Shape.of(outer, source.length(axis), inner)),
-                offsets.value(),
-                target.value());
+                View.dense(source.buffer(), Shape.of(outer, source.length(axis), inner)),
+                offsets.buffer(),
+                target.buffer());
     }
 
     private static Primitive fusedFft(SignalOp.FusedFft fft, Formula formula, View target) {
@@ -142,16 +142,16 @@ final class Primitives {
         LoopNest along = LoopNest.within(formula.operands().stream()
                 .map(operand -> List.of(operand.axis(-1)))
                 .toList());
-        return new Primitive.FusedFft(formula, rows, along, fft.inverse(), fft.scale(), target.value());
+        return new Primitive.FusedFft(formula, rows, along, fft.inverse(), fft.scale(), target.buffer());
     }
 
     /** With one matrix on the right, a dense batch on the left is one tall matrix. */
     private static Primitive gemm(View a, View b, View product, boolean allowTf32) {
         long allRows = a.shape().dropLast(1).elementCount();
         if (b.batch().shape().elementCount() == 1 && a.isDense() && allRows <= Integer.MAX_VALUE) {
-            a = View.dense(a.value(), Shape.of(allRows, a.length(-1)));
+            a = View.dense(a.buffer(), Shape.of(allRows, a.length(-1)));
             b = b.select(List.of(b.rank() - 2, b.rank() - 1));
-            product = View.dense(product.value(), Shape.of(allRows, b.length(-1)));
+            product = View.dense(product.buffer(), Shape.of(allRows, b.length(-1)));
         }
         Shape batch = product.batch().shape();
         return new Primitive.Gemm(a.broadcastBatch(batch), b.broadcastBatch(batch), product, allowTf32);
@@ -159,33 +159,33 @@ final class Primitives {
 
     private static Primitive libraryCall(LibraryOp routine, List<View> inputs, List<View> results) {
         Matrices a = matricesOf(inputs.getFirst());
-        Buffer last = results.getLast().value();
+        Buffer last = results.getLast().buffer();
         return switch (routine) {
-            case LibraryOp.LuSolve _ -> new Primitive.LuSolve(a, inputs.get(1).value(), sidesOf(a, last));
+            case LibraryOp.LuSolve _ -> new Primitive.LuSolve(a, inputs.get(1).buffer(), sidesOf(a, last));
             case LibraryOp.TriangularSolve(boolean lower) -> new Primitive.TriangularSolve(a, lower, sidesOf(a, last));
             case LibraryOp.Equilibrate scaling ->
                 new Primitive.Equilibrate(
                         a,
                         scaling.purpose(),
-                        results.get(1).value(),
-                        results.get(2).value(),
+                        results.get(1).buffer(),
+                        results.get(2).buffer(),
                         last);
             case LibraryOp.LuFactor _ ->
-                new Primitive.LuFactor(a, results.get(1).value(), last);
+                new Primitive.LuFactor(a, results.get(1).buffer(), last);
             case LibraryOp.Cholesky _ -> new Primitive.Cholesky(a, last);
             case LibraryOp.Qr _ -> new Primitive.Qr(a, matricesOf(results.getLast()));
             case LibraryOp.Eigh(boolean withVectors) ->
-                new Primitive.Eigh(a, results.get(1).value(), withVectors, last);
-            case LibraryOp.Eig _ -> new Primitive.Eig(a, results.get(1).value(), matricesOf(results.get(2)), last);
+                new Primitive.Eigh(a, results.get(1).buffer(), withVectors, last);
+            case LibraryOp.Eig _ -> new Primitive.Eig(a, results.get(1).buffer(), matricesOf(results.get(2)), last);
             case LibraryOp.Svd _ ->
                 new Primitive.Svd(
-                        a, results.get(1).value(), matricesOf(results.get(2)), matricesOf(results.get(3)), last);
+                        a, results.get(1).buffer(), matricesOf(results.get(2)), matricesOf(results.get(3)), last);
         };
     }
 
     private static Matrices matricesOf(View transposed) {
         return new Matrices(
-                transposed.value(),
+                transposed.buffer(),
                 transposed.batch().shape(),
                 Math.toIntExact(transposed.length(-1)),
                 Math.toIntExact(transposed.length(-2)));

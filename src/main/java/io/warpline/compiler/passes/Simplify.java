@@ -22,10 +22,22 @@ public final class Simplify {
     private Simplify() {}
 
     public static Graph apply(Graph graph) {
+        if (graph.nodesOf(ArrayOp.Apply.class).noneMatch(Simplify::mayChange)) {
+            return graph;
+        }
         return graph.rewrite((builder, node, inputs) -> {
             Node copy = builder.add(node.op(), inputs);
             return node.op() instanceof ArrayOp.Apply apply ? simplify(copy, apply.operator()) : copy;
         });
+    }
+
+    /** Whether it has the form that some rule begins with. Most graphs have no such node, and are spared a copy. */
+    private static boolean mayChange(Node node) {
+        Node first = node.input(0);
+        return first.op() instanceof ArrayOp.Constant
+                || first.applies(Operator.FROM_PARTS)
+                || (node.applies(Operator.CAST) && first.applies(Operator.CAST))
+                || node.inputs().getLast().isConstant(1);
     }
 
     private static Node simplify(Node node, Operator operator) {

@@ -47,13 +47,13 @@ final class Blas {
     private static final class Calls {
         private final NativeFunction function;
         private final Object[] arguments;
-        private final LoopNest walk;
+        private final LoopNest nest;
         private final Place[] places;
 
-        Calls(NativeFunction function, Object[] arguments, LoopNest walk, Place... places) {
+        Calls(NativeFunction function, Object[] arguments, LoopNest nest, Place... places) {
             this.function = function;
             this.arguments = arguments;
-            this.walk = walk;
+            this.nest = nest;
             this.places = places;
         }
 
@@ -61,7 +61,7 @@ final class Blas {
             for (long item = tile.firstMatrix(); item < tile.firstMatrix() + tile.matrices(); item++) {
                 for (Place place : places) {
                     arguments[place.argument()] =
-                            place.base() + walk.offset(place.operand(), item) * place.elementBytes();
+                            place.base() + nest.offset(place.operand(), item) * place.elementBytes();
                 }
                 function.call(arguments);
             }
@@ -77,9 +77,9 @@ final class Blas {
     }
 
     /** {@code walk} is the step's. */
-    void multiply(Primitive.Gemm step, LoopNest walk, Frame frame, Tile tile) {
+    void multiply(Primitive.Gemm step, LoopNest nest, Frame frame, Tile tile) {
         try (Arena arena = Arena.ofConfined()) {
-            Setup call = new Setup(step, walk, frame, tile, arena);
+            Setup call = new Setup(step, nest, frame, tile, arena);
             if (step.columns() == 1 || step.rows() == 1) {
                 call.byVector();
             } else {
@@ -98,7 +98,7 @@ final class Blas {
         private static final int MAX_SCALARS = 8;
 
         private final Primitive.Gemm step;
-        private final LoopNest walk;
+        private final LoopNest nest;
         private final Frame frame;
         private final Tile tile;
         private final DType dtype;
@@ -108,9 +108,9 @@ final class Blas {
         private final MemorySegment scalars;
         private long usedBytes;
 
-        Setup(Primitive.Gemm step, LoopNest walk, Frame frame, Tile tile, Arena arena) {
+        Setup(Primitive.Gemm step, LoopNest nest, Frame frame, Tile tile, Arena arena) {
             this.step = step;
-            this.walk = walk;
+            this.nest = nest;
             this.frame = frame;
             this.tile = tile;
             this.dtype = step.a().dtype();
@@ -137,7 +137,7 @@ final class Blas {
                 0L,
                 integer(product.pitch())
             };
-            new Calls(gemm.apply(dtype), arguments, walk, placeOf(b, 6), placeOf(a, 8), placeOf(product, 11))
+            new Calls(gemm.apply(dtype), arguments, nest, placeOf(b, 6), placeOf(a, 8), placeOf(product, 11))
                     .make(tile);
         }
 
@@ -162,17 +162,17 @@ final class Blas {
                 0L,
                 integer(1)
             };
-            Segments.of(frame, step.product().value())
+            Segments.of(frame, step.product().buffer())
                     .asSlice(
-                            (walk.offset(2, tile.firstMatrix()) + tile.offsetIn(step, 2)) * dtype.sizeBytes(),
+                            (nest.offset(2, tile.firstMatrix()) + tile.offsetIn(step, 2)) * dtype.sizeBytes(),
                             tile.matrices() * length * dtype.sizeBytes())
                     .fill((byte) 0);
-            new Calls(gemv.apply(dtype), arguments, walk, placeOf(matrix, 4), placeOf(vector, 6), placeOf(product, 9))
+            new Calls(gemv.apply(dtype), arguments, nest, placeOf(matrix, 4), placeOf(vector, 6), placeOf(product, 9))
                     .make(tile);
         }
 
         private Place placeOf(Operand operand, int argument) {
-            long base = frame.address(operand.view().value(), tile.offsetIn(step, operand.number()));
+            long base = frame.address(operand.view().buffer(), tile.offsetIn(step, operand.number()));
             return new Place(argument, operand.number(), base, dtype.sizeBytes());
         }
 

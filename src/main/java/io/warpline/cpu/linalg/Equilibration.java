@@ -36,11 +36,11 @@ final class Equilibration {
     private Equilibration(Primitive.Equilibrate step, Frame frame) {
         this.purpose = step.purpose();
         this.matrices = step.matrices();
-        this.data = Segments.of(frame, matrices.value());
+        this.data = Segments.of(frame, matrices.buffer());
         this.survey = new Survey(matrices.rows(), purpose);
         this.balancing =
                 new Balancing(matrices.rows(), matrices.columns(), purpose, Exponents.Bounds.of(matrices.dtype()));
-        this.memory = new Doubles(frame, matrices.value());
+        this.memory = new Doubles(frame, matrices.buffer());
         this.parts = Doubles.partsOf(matrices.dtype());
         this.elements = frame.count(matrices) * matrices.elementsEach();
         this.window = new double[(int) Math.min(elements, WINDOW) * parts];

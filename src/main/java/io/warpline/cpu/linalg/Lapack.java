@@ -118,8 +118,8 @@ final class Lapack {
     void qr(Primitive.Qr qr, Frame frame) {
         Matrices a = qr.matrices();
         long size = a.dtype().sizeBytes();
-        MemorySegment matrices = Segments.of(frame, a.value());
-        MemorySegment bases = Segments.of(frame, qr.q().value()).fill((byte) 0);
+        MemorySegment matrices = Segments.of(frame, a.buffer());
+        MemorySegment bases = Segments.of(frame, qr.q().buffer()).fill((byte) 0);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment taus = arena.allocate(a.shorterSide() * size, size);
             for (long item = 0; item < frame.count(a); item++) {

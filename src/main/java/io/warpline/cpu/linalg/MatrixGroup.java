@@ -32,7 +32,7 @@ final class MatrixGroup {
         this.batch = batch;
         this.operand = operand;
         this.parts = Doubles.partsOf(view.dtype());
-        this.memory = new Doubles(frame, view.value());
+        this.memory = new Doubles(frame, view.buffer());
         this.size = (int) (view.length(-2) * view.length(-1)) * parts;
         this.numbers = new double[size * capacity];
         this.places = new long[capacity];

@@ -20,7 +20,7 @@ public final class Products {
     private static final double NANOS_PER_MULTIPLICATION = 0.05;
 
     private final Primitive.Gemm gemm;
-    private final LoopNest walk;
+    private final LoopNest nest;
     private final Blas blas;
     private final boolean isTiny;
 
@@ -31,7 +31,7 @@ public final class Products {
         long most = model.a().dtype().isComplex() ? MAX_UNTHREADED_COMPLEX : MAX_UNTHREADED;
         long rows = most / ((long) model.depth() * model.columns());
         this.gemm = gemm;
-        this.walk = gemm.walk();
+        this.nest = gemm.nest();
         this.blas = library.blas();
         this.isTiny = TinyProducts.takes(model) && TinyProducts.takes(gemm);
         this.band = (int) (rows >= model.rows() ? rows : rows >= MIN_BAND ? Long.highestOneBit(rows) : 0);
@@ -45,9 +45,9 @@ public final class Products {
                     first,
                     first + tile.matrices(),
                     TinyProducts.numbersOf(gemm),
-                    () -> new TinyProducts(gemm, walk, frame));
+                    () -> new TinyProducts(gemm, nest, frame));
         } else if (band == 0) {
-            blas.multiply(gemm, walk, frame, tile);
+            blas.multiply(gemm, nest, frame, tile);
         } else {
             int bands = Math.ceilDiv(tile.rows(), band);
             double nanos = NANOS_PER_CALL
@@ -67,7 +67,7 @@ public final class Products {
             int rows = Math.min(band, tile.rows() - top);
             blas.multiply(
                     gemm,
-                    walk,
+                    nest,
                     frame,
                     new Tile(item / bands, matrices, tile.top() + top, rows, tile.left(), tile.columns()));
         }

@@ -27,7 +27,7 @@ final class TinyProducts implements Loop.Body {
         private final double[][] entries;
 
         Operand(View view, int number, Frame frame) {
-            this.matrices = new MatrixGroup(frame, view, walk, number, group);
+            this.matrices = new MatrixGroup(frame, view, nest, number, group);
             this.entries = new double[matrices.size][group];
         }
 
@@ -48,18 +48,18 @@ final class TinyProducts implements Loop.Body {
     }
 
     private final Primitive.Gemm gemm;
-    private final LoopNest walk;
+    private final LoopNest nest;
     private final int parts;
     private final int group;
     private final Operand a;
     private final Operand b;
     private final Operand product;
 
-    TinyProducts(Primitive.Gemm gemm, LoopNest walk, Frame frame) {
+    TinyProducts(Primitive.Gemm gemm, LoopNest nest, Frame frame) {
         this.gemm = gemm;
-        this.walk = walk;
+        this.nest = nest;
         this.parts = Doubles.partsOf(gemm.a().dtype());
-        this.group = (int) Math.min(MAX_GROUP, walk.count(frame.jobs()));
+        this.group = (int) Math.min(MAX_GROUP, nest.count(frame.jobs()));
         this.a = new Operand(gemm.a(), 0, frame);
         this.b = new Operand(gemm.b(), 1, frame);
         this.product = new Operand(gemm.product(), 2, frame);

@@ -36,7 +36,7 @@ final class TinySystems {
         long items = frame.count(matrices);
         int group = groupOf(matrices.elementsEach(), items);
         int order = matrices.shorterSide();
-        Doubles memory = new Doubles(frame, matrices.value());
+        Doubles memory = new Doubles(frame, matrices.buffer());
         TinyMatrices a = new TinyMatrices(matrices.dtype(), matrices.rows(), matrices.columns(), group);
         MemorySegment allPivots = Segments.of(frame, step.pivots());
         MemorySegment allInfo = Segments.of(frame, step.info());
@@ -88,8 +88,8 @@ final class TinySystems {
     private static void solve(Frame frame, Matrices matrices, Matrices sides, Solver solver) {
         long items = frame.count(matrices);
         int group = groupOf(matrices.elementsEach() + sides.elementsEach(), items);
-        Doubles ofMatrices = new Doubles(frame, matrices.value());
-        Doubles ofSides = new Doubles(frame, sides.value());
+        Doubles ofMatrices = new Doubles(frame, matrices.buffer());
+        Doubles ofSides = new Doubles(frame, sides.buffer());
         TinyMatrices a = new TinyMatrices(matrices.dtype(), matrices.rows(), matrices.columns(), group);
         TinyMatrices b = new TinyMatrices(sides.dtype(), sides.rows(), sides.columns(), group);
         for (long first = 0; first < items; first += group) {

@@ -25,7 +25,7 @@ public final class Medians implements Loop.Body {
 
     private Medians(Primitive.Median step, Frame frame) {
         this.dtype = step.images().dtype();
-        this.source = Segments.of(frame, step.images().value());
+        this.source = Segments.of(frame, step.images().buffer());
         this.target = Segments.of(frame, step.target());
         this.rows = step.images().length(-2);
         this.columns = step.images().length(-1);
@@ -36,7 +36,7 @@ public final class Medians implements Loop.Body {
 
     public static Loop over(Primitive.Median step, Frame frame, Cores cores) {
         return cores.loop(
-                frame.elementCount(step.images().value()),
+                frame.elementCount(step.images().buffer()),
                 NANOS_PER_NEIGHBOUR * step.size() * step.size(),
                 () -> new Medians(step, frame));
     }

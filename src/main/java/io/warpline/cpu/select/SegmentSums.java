@@ -34,7 +34,7 @@ public final class SegmentSums implements Loop.Body {
 
     private SegmentSums(Primitive.SegmentSum sum, Frame frame) {
         this.sum = sum;
-        this.source = Segments.of(frame, sum.source().value());
+        this.source = Segments.of(frame, sum.source().buffer());
         this.offsets = Segments.of(frame, sum.offsets());
         this.target = Segments.of(frame, sum.target());
         this.length = sum.source().length(1);

@@ -33,7 +33,7 @@ public final class TopK implements Loop.Body {
         this.step = step;
         this.lines = lines;
         this.along = step.source().axis(-1);
-        this.source = Segments.of(frame, step.source().value());
+        this.source = Segments.of(frame, step.source().buffer());
         this.positions = Segments.of(frame, step.positions());
     }
 

@@ -19,7 +19,7 @@ public final class MapLoop {
     }
 
     public Loop over(Frame frame, Cores cores) {
-        LoopNest nest = map.walk();
+        LoopNest nest = map.nest();
         List<Dimension> axes = Dimension.of(nest, frame.jobs(), nest.operandCount());
         Grid grid = new Grid(
                 Grid.cut(axes, Grid.MAX_STRIP, source.tables()),

@@ -34,7 +34,7 @@ public final class ScanLoop {
         this.scan = scan;
         this.lines = scan.lines();
         this.dtype = Fold.dtypeOf(scan.reducer(), scan.source().dtype());
-        this.source = Source.reading(scan.source().value(), dtype);
+        this.source = Source.reading(scan.source().buffer(), dtype);
         this.conversion = Kernel.converting(dtype, scan.target().dtype());
         this.along = List.of(new Dimension(scan.source().length(-1), strides, 1));
         this.order = FoldOrder.quickest(Dimension.of(lines, 1, OPERANDS), along, OPERANDS);
@@ -57,7 +57,7 @@ public final class ScanLoop {
         Reader reader = new Reader(source, frame, grid.capacity());
         RunningFold fold = RunningFold.of(scan.reducer(), dtype, Dimension.extentOf(grid.kept()));
         Object[] running = RunningFold.newParts(dtype, grid.capacity());
-        Writer.OfNumbers writer = new Writer.OfNumbers(conversion, scan.target().value(), frame, grid);
+        Writer.OfNumbers writer = new Writer.OfNumbers(conversion, scan.target().buffer(), frame, grid);
         return (from, to) -> {
             for (long number = from; number < to; number++) {
                 strip.moveTo(number);

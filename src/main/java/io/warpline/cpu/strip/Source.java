@@ -36,7 +36,7 @@ record Source(Kernel kernel, List<Buffer> operands, List<Double> constants, List
     private static Source of(Formula formula, List<Term> terms, Kernel kernel) {
         return new Source(
                 kernel,
-                formula.operands().stream().map(View::value).toList(),
+                formula.operands().stream().map(View::buffer).toList(),
                 formula.constants(),
                 terms.stream()
                         .filter(Term.Argument.class::isInstance)

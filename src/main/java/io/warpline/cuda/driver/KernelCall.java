@@ -48,27 +48,27 @@ public class KernelCall {
     }
 
     /** The fields of {@code loop_nest.cuh}'s struct, up to its last axis in use. */
-    public static long[] encode(LoopNest walk) {
-        int fieldsPerAxis = 1 + walk.operandCount();
-        long[] fields = new long[(1 + walk.rank()) * fieldsPerAxis];
-        fields[0] = walk.rank();
-        for (int operand = 0; operand < walk.operandCount(); operand++) {
-            fields[1 + operand] = walk.offset(operand, 0);
+    public static long[] encode(LoopNest nest) {
+        int fieldsPerAxis = 1 + nest.operandCount();
+        long[] fields = new long[(1 + nest.rank()) * fieldsPerAxis];
+        fields[0] = nest.rank();
+        for (int operand = 0; operand < nest.operandCount(); operand++) {
+            fields[1 + operand] = nest.offset(operand, 0);
         }
-        for (int axis = 0; axis < walk.rank(); axis++) {
+        for (int axis = 0; axis < nest.rank(); axis++) {
             int first = (1 + axis) * fieldsPerAxis;
-            fields[first] = walk.length(axis, 1);
-            for (int operand = 0; operand < walk.operandCount(); operand++) {
-                fields[first + 1 + operand] = walk.stride(operand, axis);
+            fields[first] = nest.length(axis, 1);
+            for (int operand = 0; operand < nest.operandCount(); operand++) {
+                fields[first + 1 + operand] = nest.stride(operand, axis);
             }
         }
         return fields;
     }
 
     /** The same, with another length for one axis. */
-    public static long[] encode(LoopNest walk, int axis, long length) {
-        long[] fields = encode(walk);
-        fields[(1 + axis) * (1 + walk.operandCount())] = length;
+    public static long[] encode(LoopNest nest, int axis, long length) {
+        long[] fields = encode(nest);
+        fields[(1 + axis) * (1 + nest.operandCount())] = length;
         return fields;
     }
 

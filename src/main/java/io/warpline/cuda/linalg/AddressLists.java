@@ -34,7 +34,7 @@ final class AddressLists {
         launch.kernelWith(
                         addresses,
                         count,
-                        launch.frame().address(matrices.value()),
+                        launch.frame().address(matrices.buffer()),
                         matrices.elementsEach() * matrices.dtype().sizeBytes())
                 .enqueueOver(fill, count);
         return addresses + count * Long.BYTES;

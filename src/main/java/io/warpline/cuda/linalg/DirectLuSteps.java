@@ -93,15 +93,15 @@ final class DirectLuSteps {
     private static KernelCall solveCall(LaunchContext launch, Primitive.Direct solve) {
         Frame frame = launch.frame();
         return launch.kernelWith(
-                frame.address(solve.a().value()),
-                frame.address(solve.inputs().getLast().value()),
+                frame.address(solve.a().buffer()),
+                frame.address(solve.inputs().getLast().buffer()),
                 DirectSteps.output(frame, solve, 0),
                 frame.address(solve.statuses()));
     }
 
     private static KernelCall determinantCall(LaunchContext launch, Primitive.Direct direct) {
         Frame frame = launch.frame();
-        return launch.kernelWith(frame.address(direct.a().value()))
+        return launch.kernelWith(frame.address(direct.a().buffer()))
                 .struct(DirectSteps.output(frame, direct, 0), DirectSteps.output(frame, direct, 1));
     }
 }

@@ -41,14 +41,14 @@ public final class DirectSteps {
 
     /** The address of an output, or 0 if it is not wanted. */
     static long output(Frame frame, Primitive.Direct direct, int index) {
-        Buffer value = direct.outputs().get(index).value();
+        Buffer value = direct.outputs().get(index).buffer();
         return value.elementCount() == 0 ? 0 : frame.address(value);
     }
 
     /** Starts a call with the lone input, the outputs, the statuses and then {@code others}. */
     static KernelCall call(LaunchContext launch, Primitive.Direct direct, long... others) {
         Frame frame = launch.frame();
-        KernelCall call = launch.kernelWith(frame.address(direct.a().value()));
+        KernelCall call = launch.kernelWith(frame.address(direct.a().buffer()));
         for (int index = 0; index < direct.outputs().size(); index++) {
             call.and(output(frame, direct, index));
         }

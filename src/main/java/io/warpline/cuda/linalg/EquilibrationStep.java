@@ -49,7 +49,7 @@ public final class EquilibrationStep implements Step {
         long count = frame.count(a);
         long findings = launch.workspace(findingsBytes(count));
         long[] batch = {
-            frame.address(a.value()),
+            frame.address(a.buffer()),
             findings,
             frame.address(step.statuses()),
             count,

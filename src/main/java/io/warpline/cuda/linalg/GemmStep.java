@@ -14,11 +14,11 @@ import io.warpline.work.Tile;
 /** Multiplies with cuBLAS, in one call for each run of evenly spaced matrices. */
 public final class GemmStep implements Step {
     private final Primitive.Gemm gemm;
-    private final LoopNest walk;
+    private final LoopNest nest;
 
     public GemmStep(Primitive.Gemm gemm) {
         this.gemm = gemm;
-        this.walk = gemm.walk();
+        this.nest = gemm.nest();
     }
 
     @Override
@@ -33,14 +33,14 @@ public final class GemmStep implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        double withCalls = nanos + (double) (walk.runCount(1) - 1) * KERNEL_NANOS;
+        double withCalls = nanos + (double) (nest.runCount(1) - 1) * KERNEL_NANOS;
         return new StepWork(withCalls, Tile.maxSlices(gemm, withCalls), KERNEL_NANOS);
     }
 
     /** It counts the matrices run by run. */
     private void multiply(LaunchContext launch, Tile tile) {
         Frame frame = launch.frame();
-        long length = walk.length(walk.runAxis(frame.jobs()), frame.jobs());
+        long length = nest.length(nest.runAxis(frame.jobs()), frame.jobs());
         long end = tile.firstMatrix() + tile.matrices();
         for (long matrix = tile.firstMatrix(); matrix < end; ) {
             int count = (int) Math.min(Cublas.MAX_BATCH, Math.min(end - matrix, length - matrix % length));
@@ -60,10 +60,10 @@ public final class GemmStep implements Step {
     }
 
     private Cublas.Run operand(Frame frame, int operand, View view, Tile tile, long matrix) {
-        int along = walk.runAxis(frame.jobs());
-        long length = walk.length(along, frame.jobs());
-        long spacing = walk.stride(operand, along);
-        long start = walk.offset(operand, walk.runStart(matrix / length, frame.jobs())) + matrix % length * spacing;
-        return new Cublas.Run(frame.address(view.value(), start + tile.offsetIn(gemm, operand)), spacing);
+        int along = nest.runAxis(frame.jobs());
+        long length = nest.length(along, frame.jobs());
+        long spacing = nest.stride(operand, along);
+        long start = nest.offset(operand, nest.runStart(matrix / length, frame.jobs())) + matrix % length * spacing;
+        return new Cublas.Run(frame.address(view.buffer(), start + tile.offsetIn(gemm, operand)), spacing);
     }
 }

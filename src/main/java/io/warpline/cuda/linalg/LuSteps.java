@@ -72,11 +72,11 @@ public final class LuSteps {
                             launch, lu, lists, launch.workspace(launch.frame().count(a) * Long.BYTES)));
         }
         ObjLongConsumer<LaunchContext> teams = byTeams(lu, kernels);
-        return ScratchStep.ofLibrary(a.value().sizeBytes() + AddressLists.sizeBytes(a), launch -> {
+        return ScratchStep.ofLibrary(a.buffer().sizeBytes() + AddressLists.sizeBytes(a), launch -> {
             long count = launch.frame().count(a);
             long copyBytes = count * a.elementsEach() * a.dtype().sizeBytes();
             long copies = launch.workspace(copyBytes + count * Long.BYTES);
-            launch.copy(launch.frame().address(a.value()), copies, copyBytes);
+            launch.copy(launch.frame().address(a.buffer()), copies, copyBytes);
             byCublas(launch, lu, lists, copies + copyBytes);
             teams.accept(launch, copies);
         });
@@ -112,7 +112,7 @@ public final class LuSteps {
             Frame frame = launch.frame();
             team.enqueue(
                     launch.kernelWith(
-                            frame.address(a.value()),
+                            frame.address(a.buffer()),
                             originals,
                             frame.address(lu.pivots()),
                             frame.address(lu.info()),

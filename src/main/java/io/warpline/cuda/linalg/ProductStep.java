@@ -32,7 +32,7 @@ public final class ProductStep implements Step {
     }
 
     private final Primitive.Gemm gemm;
-    private final LoopNest walk;
+    private final LoopNest nest;
     private final long[] batch;
     private final long[] shape;
     private final long threadsPerMatrix;
@@ -47,8 +47,8 @@ public final class ProductStep implements Step {
         long down = Math.ceilDiv(gemm.rows(), tileRows);
         long across = Math.ceilDiv(gemm.columns(), packs * wide);
         this.gemm = gemm;
-        this.walk = gemm.walk();
-        this.batch = KernelCall.encode(walk);
+        this.nest = gemm.nest();
+        this.batch = KernelCall.encode(nest);
         this.shape = new long[] {gemm.rows(), gemm.depth(), gemm.columns(), down, across};
         this.threadsPerMatrix = down * across;
         this.kernel = kernels.get(KernelName.of(
@@ -66,11 +66,11 @@ public final class ProductStep implements Step {
     @Override
     public void enqueue(LaunchContext launch) {
         Frame frame = launch.frame();
-        long count = walk.count(frame.jobs());
+        long count = nest.count(frame.jobs());
         launch.kernelWith(
-                        frame.address(gemm.a().value()),
-                        frame.address(gemm.b().value()),
-                        frame.address(gemm.product().value()),
+                        frame.address(gemm.a().buffer()),
+                        frame.address(gemm.b().buffer()),
+                        frame.address(gemm.product().buffer()),
                         count)
                 .struct(shape)
                 .struct(batch)

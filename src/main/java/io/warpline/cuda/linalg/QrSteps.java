@@ -17,7 +17,7 @@ public final class QrSteps {
         Matrices a = qr.matrices();
         if (LoopPolicy.beatsTeam(model.matrices(), qr.q().columns())) {
             return ScratchStep.looped(a, launch -> {
-                launch.zero(qr.q().value());
+                launch.zero(qr.q().buffer());
                 for (long item = 0; item < launch.frame().count(a); item++) {
                     launch.stream().libraries.cusolver().qr(launch, qr, item);
                 }
@@ -39,8 +39,8 @@ public final class QrSteps {
         return ScratchStep.ofKernel(team.scratchBytes(a.count()), Team.isSlowOn(a), launch -> {
             Frame frame = launch.frame();
             KernelCall call = launch.kernelWith(
-                    frame.address(a.value()),
-                    frame.address(qr.q().value()),
+                    frame.address(a.buffer()),
+                    frame.address(qr.q().buffer()),
                     frame.count(a),
                     a.rows(),
                     a.columns(),

@@ -46,7 +46,7 @@ final class Substitutions {
                 single.call(
                         launch,
                         frame.address(factors, item),
-                        frame.address(sides.value(), item * sides.elementsEach() + columns.first() * sides.rows()),
+                        frame.address(sides.buffer(), item * sides.elementsEach() + columns.first() * sides.rows()),
                         columns.count(),
                         new BatchChunk(item, 1));
             }

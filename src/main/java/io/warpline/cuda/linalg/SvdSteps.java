@@ -37,10 +37,10 @@ public final class SvdSteps {
         return ScratchStep.ofKernel(team.scratchBytes(a.count()), Team.isSlowOn(a), launch -> {
             Frame frame = launch.frame();
             KernelCall call = launch.kernelWith(
-                    frame.address(a.value()),
+                    frame.address(a.buffer()),
                     frame.address(svd.values()),
-                    frame.address(svd.u().value()),
-                    frame.address(svd.vh().value()),
+                    frame.address(svd.u().buffer()),
+                    frame.address(svd.vh().buffer()),
                     frame.address(svd.info()),
                     frame.count(a),
                     a.rows(),

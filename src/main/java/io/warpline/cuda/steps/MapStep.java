@@ -25,7 +25,7 @@ public final class MapStep implements Step {
     private final Primitive.Map map;
     private final int foldedAxis;
     private final TieredKernel kernel;
-    private final long[] walk;
+    private final long[] nest;
 
     public MapStep(Primitive.Map map, KernelSource kernels) {
         this.map = map;
@@ -33,10 +33,10 @@ public final class MapStep implements Step {
         KernelName own =
                 KernelName.of(FILE, "map", dtype, map.formula().operands().size(), FormulaCode.TYPE);
         this.kernel = TieredKernel.of(
-                kernels, map.formula(), List.of(map.walk()), own, STAND_IN, TieredKernel.placeOf(dtype, DType.ALL));
-        this.foldedAxis = map.walk().runAxis(1);
-        this.walk = KernelCall.encode(
-                map.walk(), foldedAxis, Math.ceilDiv(map.walk().length(foldedAxis, 1), ELEMENTS_PER_THREAD));
+                kernels, map.formula(), List.of(map.nest()), own, STAND_IN, TieredKernel.placeOf(dtype, DType.ALL));
+        this.foldedAxis = map.nest().runAxis(1);
+        this.nest = KernelCall.encode(
+                map.nest(), foldedAxis, Math.ceilDiv(map.nest().length(foldedAxis, 1), ELEMENTS_PER_THREAD));
     }
 
     @Override
@@ -46,13 +46,13 @@ public final class MapStep implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        return new StepWork(nanos, threads(1, map.walk().length(foldedAxis, 1)), KERNEL_NANOS);
+        return new StepWork(nanos, threads(1, map.nest().length(foldedAxis, 1)), KERNEL_NANOS);
     }
 
     @Override
     public void enqueue(LaunchContext launch, Slice slice) {
         int jobs = launch.frame().jobs();
-        long length = map.walk().length(foldedAxis, jobs);
+        long length = map.nest().length(foldedAxis, jobs);
         long spacing = Math.ceilDiv(length, ELEMENTS_PER_THREAD);
         long threads = threads(jobs, length);
         long first = slice.from(threads);
@@ -60,12 +60,12 @@ public final class MapStep implements Step {
         KernelCall call = launch.kernelWith(launch.frame().address(map.target()), first, end)
                 .struct(foldedAxis, length, spacing)
                 .struct(TieredKernel.bind(map.formula(), launch.frame()))
-                .struct(walk);
+                .struct(nest);
         kernel.enqueue(call, end - first, THREADS);
     }
 
     /** {@code length} is that of the folded axis. */
     private long threads(int jobs, long length) {
-        return map.walk().count(jobs) / length * Math.ceilDiv(length, ELEMENTS_PER_THREAD);
+        return map.nest().count(jobs) / length * Math.ceilDiv(length, ELEMENTS_PER_THREAD);
     }
 }

@@ -28,9 +28,9 @@ public final class MedianStep implements Step {
     public void enqueue(LaunchContext launch) {
         Frame frame = launch.frame();
         View images = median.images();
-        long threads = frame.elementCount(images.value()) / images.length(-2) * Math.ceilDiv(images.length(-2), strip);
+        long threads = frame.elementCount(images.buffer()) / images.length(-2) * Math.ceilDiv(images.length(-2), strip);
         launch.kernelWith(
-                        frame.address(images.value()),
+                        frame.address(images.buffer()),
                         frame.address(median.target()),
                         threads,
                         images.length(-2),

@@ -99,15 +99,15 @@ public final class ReduceStep implements Step {
     private record Pass(Cut cut, TieredKernel kernel) {}
 
     private final Primitive.Reduce reduce;
-    private final long[] keptWalk;
-    private final long[] reducedWalk;
+    private final long[] keptNest;
+    private final long[] reducedNest;
     private final List<Pass> passes = new ArrayList<>();
 
     public ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
         LoopNest reduced = reduce.reduced();
         this.reduce = reduce;
-        this.keptWalk = KernelCall.encode(reduce.kept());
-        this.reducedWalk = KernelCall.encode(reduced);
+        this.keptNest = KernelCall.encode(reduce.kept());
+        this.reducedNest = KernelCall.encode(reduced);
 
         long outputs = model.target().elementCount();
         Formula formula = reduce.formula();
@@ -165,8 +165,8 @@ public final class ReduceStep implements Step {
                     .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0, skipped);
             if (pass == 0) {
                 call.struct(TieredKernel.bind(reduce.formula(), frame))
-                        .struct(keptWalk)
-                        .struct(reducedWalk);
+                        .struct(keptNest)
+                        .struct(reducedNest);
             } else {
                 call.struct(earlierStates);
             }
@@ -176,12 +176,12 @@ public final class ReduceStep implements Step {
         }
     }
 
-    /** A bit for each operand that the walk stays on. One element alone is not worth another kernel. */
-    private static int fixedOperands(LoopNest walk) {
+    /** A bit for each operand that the loop nest stays on. One element alone is not worth another kernel. */
+    private static int fixedOperands(LoopNest nest) {
         int fixed = 0;
-        for (int operand = 0; operand < walk.operandCount() && walk.count(1) > 1; operand++) {
+        for (int operand = 0; operand < nest.operandCount() && nest.count(1) > 1; operand++) {
             int own = operand;
-            if (IntStream.range(0, walk.rank()).allMatch(axis -> walk.stride(own, axis) == 0)) {
+            if (IntStream.range(0, nest.rank()).allMatch(axis -> nest.stride(own, axis) == 0)) {
                 fixed |= 1 << operand;
             }
         }

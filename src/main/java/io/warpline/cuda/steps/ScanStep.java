@@ -19,7 +19,7 @@ public final class ScanStep implements Step {
     private final Primitive.Scan scan;
     private final Kernel kernel;
     private final long lines;
-    private final long[] lineWalk;
+    private final long[] lineNest;
     private final long length;
     private final long squad;
     private final long span;
@@ -37,7 +37,7 @@ public final class ScanStep implements Step {
                 total,
                 scan.target().dtype()));
         this.lines = scan.lines().count(1);
-        this.lineWalk = KernelCall.encode(scan.lines());
+        this.lineNest = KernelCall.encode(scan.lines());
         this.length = scan.source().length(-1);
         long allLines = model.lines().count(1);
         boolean columns = model.source().axis(-1).stride() != 1 && allLines >= KernelCall.WARP;
@@ -65,8 +65,8 @@ public final class ScanStep implements Step {
         Frame frame = launch.frame();
         long tasks = lines * frame.jobs() * parts;
         launch.kernelWith(
-                        frame.address(scan.source().value()),
-                        frame.address(scan.target().value()),
+                        frame.address(scan.source().buffer()),
+                        frame.address(scan.target().buffer()),
                         launch.workspace(workspaceBytes(frame.jobs())),
                         totalsOnly ? 1 : 0,
                         lines * frame.jobs(),
@@ -76,7 +76,7 @@ public final class ScanStep implements Step {
                         squad,
                         scan.source().axis(-1).stride(),
                         scan.target().axis(-1).stride())
-                .struct(lineWalk)
+                .struct(lineNest)
                 .enqueueOver(kernel, tasks * squad);
     }
 }

@@ -52,7 +52,7 @@ public final class SegmentSumStep implements Step {
     @Override
     public void enqueue(LaunchContext launch) {
         Frame frame = launch.frame();
-        long source = frame.address(sum.source().value());
+        long source = frame.address(sum.source().buffer());
         long levels = launch.workspace(workspaceBytes(frame.jobs()));
         long below = source;
         long level = levels;

@@ -28,7 +28,7 @@ public final class TopKStep implements Step {
     private final Primitive.TopK topK;
     private final Kernel kernel;
     private final long lines;
-    private final long[] lineWalk;
+    private final long[] lineNest;
     private final List<Round> rounds = new ArrayList<>();
 
     public TopKStep(Primitive.TopK topK, KernelSource kernels) {
@@ -37,7 +37,7 @@ public final class TopKStep implements Step {
         this.kernel = kernels.get(KernelName.of(
                 "reduce/topk.cu", "topk", source, source.isInexact() ? DType.FLOAT64 : Reducer.MAX.totalDtype(source)));
         this.lines = topK.lines().count(1);
-        this.lineWalk = KernelCall.encode(topK.lines());
+        this.lineNest = KernelCall.encode(topK.lines());
         long widest = Math.min(SLOTS, KernelCall.ceilPowerOfTwo((long) topK.k() * MIN_WIDTH_PER_WINNER));
         long candidates = topK.source().length(-1);
         do {
@@ -64,7 +64,7 @@ public final class TopKStep implements Step {
             long heats = round.heats() * lines * frame.jobs();
             long winners = round.heats() == 1 ? frame.address(topK.positions()) : free;
             launch.kernelWith(
-                            frame.address(topK.source().value()),
+                            frame.address(topK.source().buffer()),
                             entrants,
                             winners,
                             lines * frame.jobs(),
@@ -74,7 +74,7 @@ public final class TopKStep implements Step {
                             topK.k(),
                             topK.largest() ? 1 : 0,
                             topK.source().axis(-1).stride())
-                    .struct(lineWalk)
+                    .struct(lineNest)
                     .enqueue(kernel, Math.ceilDiv(heats * round.width(), SLOTS) * THREADS, THREADS);
             entrants = winners;
             free += heats * topK.k() * Long.BYTES;

@@ -33,47 +33,47 @@ public final class TransposeStep implements Step {
         this.copy = copy;
         this.source = source;
         this.rowAxis = rowAxis;
-        this.batch = copy.walk().without(Set.of(rowAxis, copy.walk().rank() - 1));
+        this.batch = copy.nest().without(Set.of(rowAxis, copy.nest().rank() - 1));
         this.encodedBatch = KernelCall.encode(batch);
         long shorterSide = Math.min(
-                copy.walk().length(rowAxis, 1), copy.walk().length(copy.walk().rank() - 1, 1));
+                copy.nest().length(rowAxis, 1), copy.nest().length(copy.nest().rank() - 1, 1));
         // A small tile of narrow elements keeps too few bytes in flight.
         this.tile = shorterSide > SMALL_TILE && source.dtype().sizeBytes() <= Float.BYTES ? LARGE_TILE : SMALL_TILE;
         this.kernel = kernels.get(KernelName.of("elementwise/transpose.cu", "transpose", source.dtype(), tile));
     }
 
     public static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
-        LoopNest walk = map.walk();
-        int last = walk.rank() - 1;
+        LoopNest nest = map.nest();
+        int last = nest.rank() - 1;
         if (!map.formula().isCopy()
-                || walk.stride(1, last) != 1
-                || Math.abs(walk.stride(0, last)) <= 1
-                || walk.length(last, 1) < MIN_SIDE) {
+                || nest.stride(1, last) != 1
+                || Math.abs(nest.stride(0, last)) <= 1
+                || nest.length(last, 1) < MIN_SIDE) {
             return Optional.empty();
         }
         return IntStream.range(1, last)
-                .filter(axis -> walk.stride(0, axis) == 1 && walk.length(axis, 1) >= MIN_SIDE)
+                .filter(axis -> nest.stride(0, axis) == 1 && nest.length(axis, 1) >= MIN_SIDE)
                 .boxed()
                 .findFirst()
                 .map(axis -> new TransposeStep(
-                        map, map.formula().operands().getFirst().value(), axis, kernels));
+                        map, map.formula().operands().getFirst().buffer(), axis, kernels));
     }
 
     @Override
     public void enqueue(LaunchContext launch) {
         Frame frame = launch.frame();
-        LoopNest walk = copy.walk();
-        int columnAxis = walk.rank() - 1;
-        long rows = walk.length(rowAxis, 1);
-        long columns = walk.length(columnAxis, 1);
+        LoopNest nest = copy.nest();
+        int columnAxis = nest.rank() - 1;
+        long rows = nest.length(rowAxis, 1);
+        long columns = nest.length(columnAxis, 1);
         long tiles = batch.count(frame.jobs()) * Math.ceilDiv(rows, tile) * Math.ceilDiv(columns, tile);
         launch.kernelWith(
                         frame.address(source),
                         frame.address(copy.target()),
                         rows,
                         columns,
-                        walk.stride(0, columnAxis),
-                        walk.stride(1, rowAxis))
+                        nest.stride(0, columnAxis),
+                        nest.stride(1, rowAxis))
                 .struct(encodedBatch)
                 .enqueue(kernel, tiles * THREADS, THREADS);
     }
