@@ -68,7 +68,7 @@ public record Compiler(
 
     private static Graph run(UnaryOperator<Graph> pass, Graph graph) {
         Graph result = pass.apply(graph);
-        assert Verifier.verify(graph, result);
+        assert result.equals(graph) || Verifier.verify(graph, result);
         return result;
     }
 }

@@ -19,11 +19,12 @@ public final class CudaRewrites {
                 Decompositions.expandUnless(offer),
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
+                // Before the others make transforms of their own, which would need a kernel for each length.
+                FusedFfts.REWRITE,
                 BlockDcts.REWRITE,
                 Cosines.EXPAND,
                 CommonLengths.CONVOLUTIONS,
                 Convolutions.EXPAND,
-                FusedFfts.REWRITE,
                 CommonLengths.BLUESTEIN,
                 Transforms.EXPAND);
     }
