@@ -56,14 +56,16 @@ def test_they_add_up_however_jobs_end_and_after_a_crash(tmp_path):
 
         jobs = [submit(warpline, slow_job(5000)) for _ in range(60)]
         await_counts(warpline, cancelled=1, running=1, queued=59, **ended)
-        assert total(warpline.scrape(), "device_streams_busy") == 1
+        # The lane is free for a moment between two pieces.
+        eventually(lambda: total(warpline.scrape(), "device_streams_busy") == 1)
         listed = json.loads(warpline.send("GET", "/v1/jobs?state=queued")[1])["jobs"]
         assert listed
         eventually(lambda: total(warpline.scrape(), "async_waiting_jobs") == len(listed))
         assert warpline.send("POST", "/v1/jobs?timeout=0.1", slow_job(5000))[0] == 504
         for job in [jobs[-1], jobs[5], jobs[0]]:
             assert warpline.send("DELETE", job)[0] == 204
-        await_counts(warpline, cancelled=4, queued=57, **ended | {"failed": 3})
+        # The next job takes the lane of the one that was cancelled.
+        await_counts(warpline, cancelled=4, running=1, queued=56, **ended | {"failed": 3})
 
     with service(tmp_path, **settings) as warpline:
         await_counts(warpline, running=1)
