@@ -23,12 +23,6 @@ import org.jspecify.annotations.Nullable;
  * whatever their numbers. By a job's signature it is found without parsing a parameter or inferring a shape.
  */
 public final class Planner {
-    /** By {@link Plan#weight}: 4,096 short plans, or fewer long ones. */
-    private static final int MAX_CACHED_WEIGHT = 32_768;
-
-    /** No plan counts for more, or the heaviest would be made anew for every job. */
-    private static final int MAX_WEIGHT_OF_ONE = MAX_CACHED_WEIGHT / 4;
-
     /** A signature keeps a pipeline's steps and parameters as they came. So many take about the memory of an instruction. */
     private static final int TEXT_PER_WEIGHT = 1024;
 
@@ -69,9 +63,9 @@ public final class Planner {
                 .recordStats(() -> lookups)
                 .build(compiler::compile);
         this.bySignature = Caffeine.newBuilder()
-                .maximumWeight(MAX_CACHED_WEIGHT)
+                .maximumWeight(Plan.MAX_CACHED_WEIGHT)
                 .<Signature, BoundPlan>weigher((signature, bound) ->
-                        Math.min(MAX_WEIGHT_OF_ONE, bound.plan().weight()) + signature.weight())
+                        bound.plan().weight(1) + signature.weight())
                 .executor(Runnable::run)
                 .build(signature -> bind(signature.lower()));
     }

@@ -25,8 +25,12 @@ public final class Graph {
     private final List<Node> nodes;
     private final List<Node> outputs;
     private final List<Check> checks;
-    private int hash;
     private final Map<Class<?>, List<Node>> byKind = new HashMap<>();
+
+    /** Both are made when first needed. Two threads may each make one, and either will do. */
+    private int hash;
+
+    private @Nullable Readers readers;
 
     Graph(List<Node> nodes, List<Node> outputs, List<Check> checks) {
         this.nodes = List.copyOf(nodes);
@@ -68,14 +72,14 @@ public final class Graph {
         return Stream.concat(outputs.stream(), checks.stream().map(Check::node)).toList();
     }
 
-    /** For each node, those that read it, once for each time that they do. */
-    public List<List<Node>> readers() {
-        List<List<Node>> readers = new ArrayList<>(nodes.size());
-        for (Node node : nodes) {
-            readers.add(new ArrayList<>(2));
-            node.inputs().forEach(input -> readers.get(input.id()).add(node));
+    /** The nodes that read one, in order, and once for each time that they do. */
+    public List<Node> readersOf(Node node) {
+        Readers known = readers;
+        if (known == null) {
+            known = new Readers(nodes);
+            readers = known;
         }
-        return readers;
+        return known.of(node);
     }
 
     public Graph rewrite(Rule rule) {

@@ -16,7 +16,14 @@ import java.util.stream.Stream;
  * and the same stored tensors, can share a launch.
  */
 public final class Plan {
+    /** What a cache may hold, by {@link #weight}: 4,096 short plans, or fewer long ones. */
+    public static final int MAX_CACHED_WEIGHT = 32_768;
+
+    /** Or a cache could hold very many plans. */
     private static final int MIN_WEIGHT = 8;
+
+    /** Or the heaviest would be made anew for every job. */
+    private static final int MAX_WEIGHT = MAX_CACHED_WEIGHT / 4;
 
     /** A node takes less memory than an instruction with its step on each device. */
     private static final int NODES_PER_WEIGHT = 16;
@@ -100,9 +107,10 @@ public final class Plan {
         return contents.checks();
     }
 
-    /** What it counts for in a cache: its size, but never so little that a cache could hold very many plans. */
-    public int weight() {
-        return Math.max(MIN_WEIGHT, instructions().size() + inputs().size() + graphSize / NODES_PER_WEIGHT);
+    /** What so many plans of this size count for in a cache. */
+    public int weight(int copies) {
+        int size = instructions().size() + inputs().size() + graphSize / NODES_PER_WEIGHT;
+        return Math.min(MAX_WEIGHT, copies * Math.max(MIN_WEIGHT, size));
     }
 
     /** The inputs that come with each job. */

@@ -25,7 +25,7 @@ import java.util.stream.Collectors;
 /** Gives the nodes of a fused graph their buffers, and its kernels their instructions. */
 public final class Emitter {
     private final Sharing sharing;
-    private final List<List<Node>> readers;
+    private final Graph graph;
     private final Set<Node> roots;
     private final List<Buffer> buffers = new ArrayList<>();
 
@@ -33,12 +33,11 @@ public final class Emitter {
     private final Map<Node, List<Buffer>> memory = new HashMap<>();
 
     private final Set<Buffer> readOnly = new HashSet<>();
-    private final List<Instruction> instructions = new ArrayList<>();
-    private final List<Node> kernels = new ArrayList<>();
+    private final List<Emitted.Entry> entries = new ArrayList<>();
 
     private Emitter(Graph graph) {
         this.sharing = new Sharing(graph);
-        this.readers = graph.readers();
+        this.graph = graph;
         this.roots = Set.copyOf(graph.roots());
     }
 
@@ -54,10 +53,11 @@ public final class Emitter {
         List<Plan.Check> checks = graph.checks().stream()
                 .map(check -> new Plan.Check(emitter.deliver(check.node(), taken), check.failure()))
                 .toList();
+        List<Instruction> instructions =
+                emitter.entries.stream().map(Emitted.Entry::instruction).toList();
         return new Emitted(
-                new Plan.Contents(
-                        List.copyOf(emitter.buffers), inputs, List.copyOf(emitter.instructions), outputs, checks),
-                List.copyOf(emitter.kernels));
+                new Plan.Contents(List.copyOf(emitter.buffers), inputs, instructions, outputs, checks),
+                List.copyOf(emitter.entries));
     }
 
     private Binding bind(Node input) {
@@ -118,7 +118,7 @@ public final class Emitter {
 
     private boolean isShared(Node kernel, int result) {
         return sharing.isCommon(kernel)
-                && readers.get(kernel.id()).stream()
+                && graph.readersOf(kernel).stream()
                         .noneMatch(reader -> reader.op() instanceof ArrayOp.Result(int index)
                                 && index == result
                                 && !sharing.isShared(reader))
@@ -137,7 +137,7 @@ public final class Emitter {
     }
 
     private boolean hasOneReader(Node input) {
-        for (Node node = input; readers.get(node.id()).size() == 1 && !roots.contains(node); node = node.input(0)) {
+        for (Node node = input; graph.readersOf(node).size() == 1 && !roots.contains(node); node = node.input(0)) {
             if (!node.isView()) {
                 return true;
             }
@@ -162,8 +162,7 @@ public final class Emitter {
     }
 
     private void add(Node kernel, Primitive primitive, boolean runsOnce, List<Integer> origins) {
-        instructions.add(new Instruction(primitive, primitive, runsOnce, origins));
-        kernels.add(kernel);
+        entries.add(new Emitted.Entry(kernel, new Instruction(primitive, primitive, runsOnce, origins)));
     }
 
     private Buffer bufferOf(Node node) {

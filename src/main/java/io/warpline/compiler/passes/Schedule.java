@@ -16,13 +16,13 @@ import java.util.List;
 public final class Schedule {
     private static final int MIN_SHRINKING = 8;
 
-    private final List<List<Node>> readers;
+    private final Graph graph;
     private final int[] unmet;
     private final BitSet done = new BitSet();
     private final List<Node> order = new ArrayList<>();
 
     private Schedule(Graph graph) {
-        this.readers = graph.readers();
+        this.graph = graph;
         this.unmet =
                 graph.nodes().stream().mapToInt(node -> node.inputs().size()).toArray();
     }
@@ -41,7 +41,7 @@ public final class Schedule {
         for (Node node = first; node != null && !done.get(node.id()); node = ready.poll()) {
             done.set(node.id());
             order.add(node);
-            for (Node reader : readers.get(node.id())) {
+            for (Node reader : graph.readersOf(node)) {
                 if (--unmet[reader.id()] == 0 && (isFree(reader) || (takesMemory && shrinks(reader)))) {
                     ready.add(reader);
                 }

@@ -33,14 +33,14 @@ final class BatchAxis {
     private final boolean isFolded;
     private long length;
 
-    /** Spreads from an input's axis to its readers, and back to whatever they read beside it. {@code readers} are the graph's. */
-    BatchAxis(Graph graph, List<List<Node>> readers, Node input, int axis) {
+    /** Spreads from an input's axis to its readers, and back to whatever they read beside it. */
+    BatchAxis(Graph graph, Node input, int axis) {
         this.graph = graph;
         Deque<Node> reached = new ArrayDeque<>();
         place(input, axis, reached);
         boolean agrees = true;
         for (Node node = reached.poll(); node != null && agrees; node = reached.poll()) {
-            agrees = visit(node, reached) && readers.get(node.id()).stream().allMatch(reader -> visit(reader, reached));
+            agrees = visit(node, reached) && graph.readersOf(node).stream().allMatch(reader -> visit(reader, reached));
         }
         this.isValid = agrees && length > 1 && assignRoles();
         this.isFolded = roles.contains(Role.FOLDING);

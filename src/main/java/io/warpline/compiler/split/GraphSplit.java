@@ -52,8 +52,6 @@ public final class GraphSplit implements Split {
 
     /** One for each axis of the inputs along which the whole job can be cut. */
     public static List<Split> allOf(Graph simplified, Graph fused, Emitted whole, Stages passes) {
-        List<List<Node>> readers = simplified.readers();
-        List<List<Node>> fusedReaders = fused.readers();
         List<Node> fusedInputs = fused.inputs();
         List<BatchAxis> tried = new ArrayList<>();
         List<Split> splits = new ArrayList<>();
@@ -66,10 +64,10 @@ public final class GraphSplit implements Split {
                         || tried.stream().anyMatch(earlier -> earlier.isValid() && earlier.placeIn(input) == place)) {
                     continue;
                 }
-                BatchAxis axis = new BatchAxis(simplified, readers, input, place);
+                BatchAxis axis = new BatchAxis(simplified, input, place);
                 tried.add(axis);
                 if (axis.isValid()) {
-                    BatchAxis ofKernels = new BatchAxis(fused, fusedReaders, fusedInputs.get(positionOf(input)), place);
+                    BatchAxis ofKernels = new BatchAxis(fused, fusedInputs.get(positionOf(input)), place);
                     boolean keepsBits = !axis.isFolded() && ofKernels.isValid() && !ofKernels.isFolded();
                     splits.add(
                             keepsBits ? new GraphSplit(ofKernels, whole, passes) : new GraphSplit(axis, null, passes));
@@ -187,21 +185,18 @@ public final class GraphSplit implements Split {
     /** Gives each instruction of a part the whole job's as its model. Its origins are nodes of the whole job's fused graph until then. */
     private Plan.Contents modelled(Emitted part, Emitted whole) {
         Map<Integer, List<Primitive>> byKernel = new HashMap<>();
-        for (int index = 0; index < whole.kernels().size(); index++) {
-            byKernel.computeIfAbsent(whole.kernels().get(index).id(), _ -> new ArrayList<>())
-                    .add(whole.contents().instructions().get(index).primitive());
+        for (Emitted.Entry entry : whole.entries()) {
+            byKernel.computeIfAbsent(entry.kernel().id(), _ -> new ArrayList<>())
+                    .add(entry.instruction().primitive());
         }
         Plan.Contents contents = part.contents();
         List<Instruction> instructions = new ArrayList<>();
-        for (Instruction own : contents.instructions()) {
+        for (Emitted.Entry entry : part.entries()) {
+            Instruction own = entry.instruction();
             Primitive primitive = own.primitive();
-            List<Primitive> alike =
-                    byKernel
-                            .getOrDefault(
-                                    part.kernels().get(instructions.size()).origin(), List.of())
-                            .stream()
-                            .filter(primitive.getClass()::isInstance)
-                            .toList();
+            List<Primitive> alike = byKernel.getOrDefault(entry.kernel().origin(), List.of()).stream()
+                    .filter(primitive.getClass()::isInstance)
+                    .toList();
             instructions.add(new Instruction(
                     primitive,
                     alike.size() == 1 ? alike.getFirst() : primitive,

@@ -17,12 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides how each plan runs on these devices, whole or in parts, and remembers it. */
 public final class Executables {
-    /** By {@link Strategy#weight}: 4,096 short plans, or fewer long ones. */
-    private static final int MAX_CACHED_WEIGHT = 32_768;
-
-    /** No plan counts for more, or the heaviest would be loaded anew for every job. */
-    private static final int MAX_WEIGHT_OF_ONE = MAX_CACHED_WEIGHT / 4;
-
     private record Key(Plan plan, Set<Integer> kept) {}
 
     private final List<Device> devices;
@@ -37,8 +31,8 @@ public final class Executables {
         this.maxJobSeconds = (double) maxJobTime.toMillis() / 1000;
         this.policy = new SplitPolicy(capacities, largeLanes, this::load);
         this.known = Caffeine.newBuilder()
-                .maximumWeight(MAX_CACHED_WEIGHT)
-                .<Key, Strategy>weigher((_, strategy) -> Math.min(strategy.weight(), MAX_WEIGHT_OF_ONE))
+                .maximumWeight(Plan.MAX_CACHED_WEIGHT)
+                .<Key, Strategy>weigher((_, strategy) -> strategy.weight())
                 .executor(Runnable::run)
                 .build(key -> choose(key.plan(), key.kept()));
     }

@@ -59,7 +59,6 @@ public final class Strategy {
     }
 
     int weight() {
-        return whole.plan().weight()
-                * (split == null ? 1 : 1 + (int) split.stages().count());
+        return whole.plan().weight(split == null ? 1 : 1 + (int) split.stages().count());
     }
 }
