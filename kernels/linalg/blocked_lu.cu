@@ -236,7 +236,7 @@ struct BlockedLu {
     }
 };
 
-// The walk finds A and B. `scratch` has, for each system, n rows of A and B that are each padded to whole tiles.
+// The loop nest finds A and B. `scratch` has, for each system, n rows of A and B that are each padded to whole tiles.
 template <class T, int THREADS, int WIDTH>
 __global__ void __launch_bounds__(THREADS)
     blocked_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x, ItemStatus* statuses,

@@ -11,7 +11,7 @@ struct ProductShape {
     int64 rows, depth, columns, down, across;
 };
 
-// The walk finds A, B and C.
+// The loop nest finds A, B and C.
 template <class T, int ROWS, int PACKS, int WIDE, int DEEP>
 __global__ void __launch_bounds__(PRODUCT_THREADS)
     product(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_c, int64 count,

@@ -152,7 +152,7 @@ struct Elimination {
     }
 };
 
-// Unless RAGGED, B has exactly SIDES columns. The walk finds A and B, which may repeat, after `skipped`
+// Unless RAGGED, B has exactly SIDES columns. The loop nest finds A and B, which may repeat, after `skipped`
 // systems that another call solves.
 template <class T, int N, int GROUP, int SIDES, bool RAGGED>
 __global__ void small_solve(const T* __restrict__ all_a, const T* __restrict__ all_b, T* __restrict__ all_x,

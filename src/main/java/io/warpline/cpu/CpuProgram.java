@@ -43,7 +43,7 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
     }
 
     @Override
-    public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
+    public CompletableFuture<?> prepare(Demand demand) {
         if (steps.size() <= MAX_STEPS_PREPARED_ON_A_LANE || steps.stream().allMatch(CpuStep::isPrepared)) {
             return CompletableFuture.completedFuture(plan);
         }

@@ -2,6 +2,7 @@ package io.warpline.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.driver.Driver;
 import io.warpline.cuda.driver.DutyCycleLimiter;
 import io.warpline.cuda.driver.Event;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.SequencedSet;
 import java.util.concurrent.locks.Lock;
+import jcuda.driver.CUresult;
 
 /**
  * One lane's CUDA graphs. The host takes microseconds to queue a step, which is longer than a small one runs. So a segment of a program
@@ -43,9 +45,9 @@ final class CudaGraphCache implements AutoCloseable {
     private static final int CAPTURE_THIS_THREAD = 1;
     private static final int EVENT_OUTLIVES_GRAPH = 1;
 
-    /** All that a graph has built in. Holding the program keeps its kernels loaded. */
+    /** All that a graph has built in. A program's kernels stand for it: they must stay loaded, whereas its plan is large and may go. */
     private record Key(
-            CudaProgram program, CudaProgram.Segment segment, int jobs, long workspaceAddress, LongBuffer external) {}
+            KernelSet kernels, CudaProgram.Segment segment, int jobs, long workspaceAddress, LongBuffer external) {}
 
     private final SymbolLookup driver =
             NativeLibraries.open(NativeLibraries.DRIVER).orElseThrow();
@@ -66,7 +68,7 @@ final class CudaGraphCache implements AutoCloseable {
     /** The least recently used is first. */
     private final SequencedMap<Key, Long> graphs = new LinkedHashMap<>();
 
-    /** The hashes of keys that came and were not recorded, oldest first. They hold no program, and push out no graph. */
+    /** The hashes of keys that came and were not recorded, oldest first. They hold no kernel, and push out no graph. */
     private final SequencedSet<Integer> seen = new LinkedHashSet<>();
 
     private final DutyCycleLimiter dutyCycle =
@@ -85,12 +87,13 @@ final class CudaGraphCache implements AutoCloseable {
     /** Queues the segment as a graph, or returns false if it has none yet. */
     boolean tryReplay(CudaProgram program, CudaProgram.Segment segment, LaunchContext launch, long[] external) {
         Frame frame = launch.frame();
-        Key key = new Key(program, segment, frame.jobs(), frame.workspaceAddress(), LongBuffer.wrap(external.clone()));
+        Key key = new Key(
+                program.kernels(), segment, frame.jobs(), frame.workspaceAddress(), LongBuffer.wrap(external.clone()));
         if (!graphs.containsKey(key)
                 && hasComeBefore(key)
                 && segment.size() <= MAX_STEPS
                 && dutyCycle.delay().isZero()) {
-            dutyCycle.run(() -> tryAdd(key, launch));
+            dutyCycle.run(() -> tryAdd(key, program, launch));
         }
         Long graph = graphs.get(key);
         if (graph == null) {
@@ -114,12 +117,12 @@ final class CudaGraphCache implements AutoCloseable {
         return !isNew;
     }
 
-    private void tryAdd(Key key, LaunchContext launch) {
+    private void tryAdd(Key key, CudaProgram program, LaunchContext launch) {
         if (!recording.tryLock()) {
             return;
         }
         try {
-            graphs.putLast(key, record(key, launch));
+            graphs.putLast(key, record(program, key.segment(), launch));
         } finally {
             recording.unlock();
         }
@@ -131,21 +134,23 @@ final class CudaGraphCache implements AutoCloseable {
         }
     }
 
-    private long record(Key key, LaunchContext launch) {
-        long ended;
+    private long record(CudaProgram program, CudaProgram.Segment segment, LaunchContext launch) {
         check(beginCapture.call(stream, CAPTURE_THIS_THREAD));
         try {
-            if (key.segment().isFirst()) {
+            if (segment.isFirst()) {
                 check(recordEvent.call(before.address(), stream, EVENT_OUTLIVES_GRAPH));
             }
-            key.program().enqueue(launch, key.segment());
-            if (key.segment().isLast()) {
+            program.enqueue(launch, segment);
+            if (segment.isLast()) {
                 check(recordEvent.call(after.address(), stream, EVENT_OUTLIVES_GRAPH));
             }
-        } finally {
-            ended = endCapture.call(stream, handle);
+        } catch (RuntimeException | Error e) {
+            if (endCapture.call(stream, handle) == CUresult.CUDA_SUCCESS) {
+                var _ = destroyDraft.call(handle.get(JAVA_LONG, 0));
+            }
+            throw e;
         }
-        check(ended);
+        check(endCapture.call(stream, handle));
         long draft = handle.get(JAVA_LONG, 0);
         try {
             check(instantiate.call(handle, draft, 0L));

@@ -133,7 +133,7 @@ final class CudaLane implements Lane {
 
     /** A graph would keep calling the stand-ins, so none is recorded until the program has its own kernels. */
     private void compute(CudaProgram program, LaunchContext launch, long[] external) {
-        boolean isCompiled = program.refreshKernels();
+        boolean isCompiled = program.kernels().refresh();
         for (CudaProgram.Segment segment : program.segments()) {
             if (!segment.isReplayable()) {
                 withLibraries(() -> enqueue(program, launch, segment));
@@ -146,7 +146,7 @@ final class CudaLane implements Lane {
     /** Waits for them. For a profile, there is an event after each. */
     private void computeSlices(
             CudaProgram program, LaunchContext launch, List<Slice> slices, @Nullable Profile profile) {
-        var _ = program.refreshKernels();
+        var _ = program.kernels().refresh();
         List<Event> ends = new ArrayList<>();
         try {
             while (profile != null && ends.size() < slices.size()) {

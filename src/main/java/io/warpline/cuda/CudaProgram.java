@@ -90,13 +90,13 @@ final class CudaProgram implements Program {
 
     /** Kernels and plans are made only now, so a program that never runs leaves no work behind. */
     @Override
-    public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
+    public CompletableFuture<?> prepare(Demand demand) {
         return CompletableFuture.allOf(Stream.concat(
-                        Stream.of(kernels.prepare(tenant, wanted)),
+                        Stream.of(kernels.prepare(demand)),
                         steps.stream()
                                 .flatMap(step -> step.transforms().stream())
                                 .distinct()
-                                .map(batch -> fftPlans.prepare(batch, tenant)))
+                                .map(batch -> fftPlans.prepare(batch, demand.tenant())))
                 .toArray(CompletableFuture<?>[]::new));
     }
 
@@ -120,9 +120,8 @@ final class CudaProgram implements Program {
         return segments;
     }
 
-    /** See {@link KernelSet#refresh}. */
-    boolean refreshKernels() {
-        return kernels.refresh();
+    KernelSet kernels() {
+        return kernels;
     }
 
     void enqueue(LaunchContext launch, Segment segment) {

@@ -61,11 +61,12 @@ final class Steps {
             case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
-            case Primitive.Equilibrate step -> new EquilibrationStep(step, kernels);
+            case Primitive.Equilibrate scaling -> new EquilibrationStep(scaling, kernels);
             case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
-            case Primitive.LuSolve solve -> LuSteps.solve(solve, kernels);
-            case Primitive.TriangularSolve solve -> TriangularSteps.solve(solve, kernels);
-            case Primitive.Cholesky cholesky -> CholeskySteps.byLibrary(cholesky, kernels);
+            case Primitive.LuSolve solve -> LuSteps.solve(solve, (Primitive.LuSolve) model, kernels);
+            case Primitive.TriangularSolve solve ->
+                TriangularSteps.solve(solve, (Primitive.TriangularSolve) model, kernels);
+            case Primitive.Cholesky cholesky -> CholeskySteps.byLibrary(cholesky, (Primitive.Cholesky) model, kernels);
             case Primitive.Qr qr -> QrSteps.of(qr, (Primitive.Qr) model, kernels);
             case Primitive.Svd svd -> SvdSteps.of(svd, (Primitive.Svd) model, kernels);
             case Primitive.Eigh eigh -> EighSteps.byLibrary(eigh);

@@ -5,6 +5,7 @@ import io.warpline.work.Piece;
 import io.warpline.work.StepWork;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 
 /** A plan that one device has prepared to run. */
 public interface Program {
@@ -16,6 +17,14 @@ public interface Program {
         COMPILED
     }
 
+    /**
+     * One job's wish to have its program prepared.
+     *
+     * @param tenant in whose turns the work is done
+     * @param isWithdrawn whether the job has ended meanwhile, so that nobody waits for the rest
+     */
+    record Demand(String tenant, Readiness readiness, BooleanSupplier isWithdrawn) {}
+
     /** One job that runs piece by piece. Any large lane of the device may run the next, but only one at a time. */
     interface Run {
         /** Runs the next piece, with the guarantees and the failures of {@link Lane#run}. */
@@ -26,14 +35,14 @@ public interface Program {
 
     Layout layout();
 
-    /** One for each of the plan's steps. */
+    /** One for each of the plan's instructions. */
     List<StepWork> work();
 
     /**
-     * Starts to compile the kernels, and whatever else is slow to prepare, in the tenant's turn. A lane must not be given the program
+     * Starts to compile the kernels, and whatever else is slow to prepare. A lane must not be given the program
      * before one call's result has succeeded.
      */
-    CompletableFuture<?> prepare(String tenant, Readiness wanted);
+    CompletableFuture<?> prepare(Demand demand);
 
     /** Does no work yet. {@code block} has one job's {@link #footprintBytes}, and keeps its values from piece to piece. */
     Run begin(Block block, long[] external, Lane.Buffers job);

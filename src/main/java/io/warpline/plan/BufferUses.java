@@ -8,8 +8,8 @@ public final class BufferUses {
     private BufferUses() {}
 
     /** The buffers that a primitive reads or writes. */
-    public static List<Buffer> of(Primitive step) {
-        return switch (step) {
+    public static List<Buffer> of(Primitive primitive) {
+        return switch (primitive) {
             case Primitive.Zero zero -> List.of(zero.target());
             case Primitive.Repeat repeat -> List.of(repeat.target());
             case Primitive.Map map -> of(map.formula(), map.target());

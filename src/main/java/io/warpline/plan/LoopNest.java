@@ -82,6 +82,17 @@ public final class LoopNest {
                 origins);
     }
 
+    /** The same positions, beneath one more axis of length 1. Some operand must move. */
+    public LoopNest withOuterAxis() {
+        return new LoopNest(
+                Stream.of(strides)
+                        .map(steps -> IntStream.range(-1, rank())
+                                .mapToObj(axis -> axis < 0 ? new Axis(1, 0) : new Axis(lengths[axis], steps[axis]))
+                                .toList())
+                        .toList(),
+                origins);
+    }
+
     public int rank() {
         return lengths.length;
     }

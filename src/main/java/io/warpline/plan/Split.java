@@ -20,10 +20,10 @@ public interface Split {
     }
 
     /** In memory the buffer is {@code runs} times all the items or entries, each of {@code itemBytes}. */
-    record Piece(int buffer, Share share, long runs, long itemBytes) {}
+    record Portion(int buffer, Share share, long runs, long itemBytes) {}
 
-    /** A plan, with a piece for each of its inputs and downloads. */
-    record Stage(Plan plan, List<Piece> inputs, List<Piece> downloads) {}
+    /** A plan, with a portion for each of its inputs and downloads. */
+    record Stage(Plan plan, List<Portion> inputs, List<Portion> downloads) {}
 
     /** The number of items. */
     long length();
@@ -31,7 +31,7 @@ public interface Split {
     /** Whether the parts leave states to {@link #combine}. */
     boolean isFolded();
 
-    /** Whether the parts take a stored tensor from the host, piece by piece. */
+    /** Whether the parts take a stored tensor from the host, each its own items. */
     boolean cutsStoredTensor();
 
     /** The stage of a part with so many items. */

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The matrices of a step that factorises or solves each by itself, and so can be cut between them.
+ * The matrices of a primitive that factorises or solves each by itself, and so can be cut between them.
  *
  * @param count in one job
  * @param order the shorter side of each
@@ -16,25 +16,25 @@ import java.util.Optional;
  */
 public record Batch(long count, int order, List<Buffer> values) {
 
-    /** Empty for any other step. */
-    public static Optional<Batch> of(Primitive step) {
-        return switch (step) {
+    /** Empty for any other primitive. */
+    public static Optional<Batch> of(Primitive primitive) {
+        return switch (primitive) {
             case Primitive.Direct direct -> Optional.of(direct(direct));
-            case Primitive.Equilibrate scaling -> of(step, scaling.matrices());
-            case Primitive.LuFactor lu -> of(step, lu.matrices());
-            case Primitive.LuSolve solve -> of(step, solve.factors());
-            case Primitive.TriangularSolve solve -> of(step, solve.triangles());
-            case Primitive.Cholesky cholesky -> of(step, cholesky.matrices());
-            case Primitive.Qr qr -> of(step, qr.matrices());
-            case Primitive.Eigh eigh -> of(step, eigh.matrices());
-            case Primitive.Eig eig -> of(step, eig.matrices());
-            case Primitive.Svd svd -> of(step, svd.matrices());
+            case Primitive.Equilibrate scaling -> of(primitive, scaling.matrices());
+            case Primitive.LuFactor lu -> of(primitive, lu.matrices());
+            case Primitive.LuSolve solve -> of(primitive, solve.factors());
+            case Primitive.TriangularSolve solve -> of(primitive, solve.triangles());
+            case Primitive.Cholesky cholesky -> of(primitive, cholesky.matrices());
+            case Primitive.Qr qr -> of(primitive, qr.matrices());
+            case Primitive.Eigh eigh -> of(primitive, eigh.matrices());
+            case Primitive.Eig eig -> of(primitive, eig.matrices());
+            case Primitive.Svd svd -> of(primitive, svd.matrices());
             default -> Optional.empty();
         };
     }
 
-    private static Optional<Batch> of(Primitive step, Matrices matrices) {
-        return Optional.of(new Batch(matrices.count(), matrices.shorterSide(), BufferUses.of(step)));
+    private static Optional<Batch> of(Primitive primitive, Matrices matrices) {
+        return Optional.of(new Batch(matrices.count(), matrices.shorterSide(), BufferUses.of(primitive)));
     }
 
     /** The inputs of a solve may repeat, so a loop nest finds those. */

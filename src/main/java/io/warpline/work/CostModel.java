@@ -11,18 +11,20 @@ import io.warpline.plan.Term;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 
-/** Estimates from shapes alone how long one job's steps take on a device that they have to themselves. */
+/** Estimates from shapes alone how long one job's primitives take on a device that they have to themselves. */
 public final class CostModel {
 
     /** The GPU by which jobs are compared when they are placed and split. */
     public static final CostModel H100 = ofGpu(132, true);
+
+    /** What a kernel with nothing to do takes. */
+    public static final double KERNEL_NANOS = 3000;
 
     private static final long OVERHEAD_BYTES = 4 << 10;
 
     /** The operations that reading or writing an element takes, with finding it. */
     private static final double ACCESS = 2;
 
-    private static final double KERNEL_NANOS = 3000;
     private static final double FOLD = 3;
     private static final double TALLY = 10;
     private static final double COMPLEX = 4;
@@ -49,8 +51,8 @@ public final class CostModel {
     /** One job's time, as the bytes that could cross the bus in it, so that it can be weighed against moving a tensor. */
     public long costOf(Plan plan) {
         double nanos = transferNanosOf(plan);
-        for (Primitive step : plan.primitives()) {
-            nanos += nanosOf(step);
+        for (Primitive primitive : plan.primitives()) {
+            nanos += nanosOf(primitive);
         }
         return (long) Math.min(nanos * speeds.busBytes(), (double) Shape.MAX_ELEMENTS);
     }
@@ -71,12 +73,12 @@ public final class CostModel {
         return KERNEL_NANOS * speeds.memoryBytes();
     }
 
-    public double nanosOf(Primitive step) {
-        return bytesOf(step) / speeds.memoryBytes() + computeNanosOf(step);
+    public double nanosOf(Primitive primitive) {
+        return bytesOf(primitive) / speeds.memoryBytes() + computeNanosOf(primitive);
     }
 
-    private double computeNanosOf(Primitive step) {
-        return switch (step) {
+    private double computeNanosOf(Primitive primitive) {
+        return switch (primitive) {
             case Primitive.Zero _, Primitive.Repeat _ -> 0;
             case Primitive.Map map -> each(map.nest().count(1), operationsOf(map.formula()) + ACCESS);
             case Primitive.Reduce reduce -> each(positionsOf(reduce), operationsOf(reduce.formula()) + FOLD);
@@ -112,15 +114,15 @@ public final class CostModel {
     }
 
     /** A formula may read a small part of a large tensor. */
-    private static double bytesOf(Primitive step) {
-        return switch (step) {
+    private static double bytesOf(Primitive primitive) {
+        return switch (primitive) {
             case Primitive.Map map ->
                 bytesOf(map.formula(), map.nest().count(1))
                         + bytesOf(map.target(), map.nest().count(1));
             case Primitive.Reduce reduce ->
                 bytesOf(reduce.formula(), positionsOf(reduce))
                         + (double) reduce.target().sizeBytes();
-            default -> (double) Buffer.totalBytes(BufferUses.of(step));
+            default -> (double) Buffer.totalBytes(BufferUses.of(primitive));
         };
     }
 

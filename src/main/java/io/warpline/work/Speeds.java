@@ -30,7 +30,7 @@ record Speeds(
      * @param halves one in a product of float16 or TF32
      * @param function such as the exponential
      * @param scalar an operation in a loop that is no formula, such as a transform or a histogram
-     * @param ranking an element of {@code top_k}
+     * @param ranking an element of {@code topk}
      * @param eigh against an elimination of the same matrix, as are {@code svd} and {@code eig}
      * @param matrixNanos the call that each matrix takes
      */

@@ -67,7 +67,8 @@ class CudaCatalogueTest extends CatalogueContract {
         FakeLoader loader = new FakeLoader();
         Steps.STAND_INS.forEach(name -> loader.loaded.put(name, Futures.join(gpu.kernels.get(name, ""))));
         Program program = new CudaProgram(plan, loader, gpu.fftPlans, gpu.costModel());
-        CompletableFuture<?> prepared = program.prepare("", Program.Readiness.RUNNABLE);
+        CompletableFuture<?> prepared =
+                program.prepare(new Program.Demand("", Program.Readiness.RUNNABLE, () -> false));
         while (!loader.awaited.isEmpty()) {
             loader.finishNext(name -> {
                 assertThat(name.definitions())

@@ -1,16 +1,35 @@
 package io.warpline.cuda;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.warpline.compiler.Planner;
 import io.warpline.cuda.driver.KernelCall;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
+import io.warpline.testing.Example;
 import io.warpline.testing.Golden;
 import java.io.IOException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CudaPlansTest {
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+
+    /** Our own transform is for those that a job asks for. */
+    @ParameterizedTest
+    @ValueSource(strings = {"dct | | 64 128", "fftconvolve | | 64 200, 1 57"})
+    void theTransformsWithinOtherOperationsAreTheLibrarys(String line) {
+        assertThat(Example.parse(line)
+                        .plan(PLANNER, DType.COMPLEX64)
+                        .orElseThrow()
+                        .primitives())
+                .hasAtLeastOneElementOfType(Primitive.Fft.class)
+                .doesNotHaveAnyElementsOfTypes(Primitive.FusedFft.class);
+    }
+
     @Test
     void everyExampleHasItsGoldenPlan() throws IOException {
-        Golden.assertIsCurrent(
-                "gpu-plans.txt",
-                Golden.plansOf(new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES))));
+        Golden.assertIsCurrent("gpu-plans.txt", Golden.plansOf(PLANNER));
     }
 }

@@ -14,8 +14,8 @@ import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
 import io.warpline.device.Layout;
+import io.warpline.plan.Instruction;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Primitive;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,14 +58,14 @@ final class RecordedCalls implements LaunchContext {
     /** On its own kernels, and then on their stand-ins. */
     void run(Plan plan) {
         frame = new Frame(new Layout(plan), 1, 0, new long[plan.external().size()]);
-        for (Primitive primitive : plan.primitives()) {
-            run(primitive, true);
-            run(primitive, false);
+        for (Instruction instruction : plan.instructions()) {
+            run(instruction, true);
+            run(instruction, false);
         }
     }
 
-    private void run(Primitive primitive, boolean isCompiled) {
-        Step step = Steps.of(primitive, primitive, new Step.KernelSource() {
+    private void run(Instruction instruction, boolean isCompiled) {
+        Step step = Steps.of(instruction.primitive(), instruction.model(), new Step.KernelSource() {
             @Override
             public Kernel get(KernelName name) {
                 argumentsOf.putIfAbsent(name, new HashSet<>());

@@ -2,6 +2,7 @@ package io.warpline.cuda;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,6 +22,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -108,6 +110,29 @@ class StubDriverIT {
         }
     }
 
+    /** A thread inherits its priority, and the background compiler is the first to use the loader. */
+    @Test
+    void onlyTheBackgroundCompilersHaveALowPriority() throws Exception {
+        try (RunningService service = start("STUB_CARDS=90")) {
+            service.post("/v1/ops/negative", VECTOR).ok();
+            Path process = Path.of("/proc/" + service.process().pid());
+            int usual = nicenessOf(process);
+            assumeTrue(usual < 10, "The tests have a low priority themselves");
+
+            Awaitility.await()
+                    .until(() -> FileUtils.listFiles(folder.resolve("kernels").toFile(), new String[] {"gz"}, true)
+                                    .size()
+                            > Steps.STAND_INS.size());
+
+            // A thread may end while they are read.
+            List<String> others = Awaitility.await()
+                    .ignoreExceptions()
+                    .until(() -> threadsWithout(usual, process), names -> !names.isEmpty());
+
+            assertThat(others).containsOnly("cuda-background");
+        }
+    }
+
     @Test
     void aCardThatIsNamedMustBeUsable() throws Exception {
         try (RunningService service = start("STUB_CARDS=61,90 WARPLINE_DEVICES=0,1")) {
@@ -169,6 +194,19 @@ class StubDriverIT {
                         || service.stateOf(job).equals("failed"));
         assertThat(service.log()).contains("The devices are unusable", cause);
         assertThat(service.exitCode()).isEqualTo(DEVICE_LOST);
+    }
+
+    private static List<String> threadsWithout(int niceness, Path process) throws IOException {
+        try (Stream<Path> threads = Files.list(process.resolve("task"))) {
+            return threads.filter(thread -> nicenessOf(thread) != niceness)
+                    .map(thread -> contentOf(thread.resolve("comm").toFile()).strip())
+                    .toList();
+        }
+    }
+
+    private static int nicenessOf(Path task) {
+        String stat = contentOf(task.resolve("stat").toFile());
+        return Integer.parseInt(stat.substring(stat.lastIndexOf(')')).split(" ", -1)[17]);
     }
 
     private RunningService start(String settings) throws IOException {

@@ -67,7 +67,7 @@ final class LaneRig implements AutoCloseable {
 
     Program compiled(Plan plan) {
         Program program = device.load(plan);
-        Futures.join(program.prepare("", Program.Readiness.COMPILED));
+        Futures.join(program.prepare(new Program.Demand("", Program.Readiness.COMPILED, () -> false)));
         return program;
     }
 

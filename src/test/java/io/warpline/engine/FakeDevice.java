@@ -119,8 +119,8 @@ public class FakeDevice implements Device {
         }
 
         @Override
-        public CompletableFuture<?> prepare(String tenant, Readiness wanted) {
-            return wanted == Readiness.COMPILED ? CompletableFuture.allOf(prepared, compiled) : prepared;
+        public CompletableFuture<?> prepare(Demand demand) {
+            return demand.readiness() == Readiness.COMPILED ? CompletableFuture.allOf(prepared, compiled) : prepared;
         }
 
         @Override

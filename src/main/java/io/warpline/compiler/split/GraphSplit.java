@@ -13,7 +13,6 @@ import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Split;
 import io.warpline.tensor.Shape;
-import io.warpline.work.Piece;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -152,15 +151,15 @@ public final class GraphSplit implements Split {
     private Stage stage(GraphBuilder builder, List<Node> copies, List<Node> states, Predicate<Node> wanted) {
         List<Node> outputs = new ArrayList<>(states);
         List<Graph.Check> checks = new ArrayList<>();
-        List<Piece> downloads = new ArrayList<>();
-        states.forEach(state -> downloads.add(new Piece(
+        List<Portion> downloads = new ArrayList<>();
+        states.forEach(state -> downloads.add(new Portion(
                 firstState + downloads.size(), Share.ENTRY, 1, state.type().sizeBytes())));
         List<Node> roots = graph.roots();
         for (int index = 0; index < roots.size(); index++) {
             Node root = roots.get(index);
             int check = index - graph.outputs().size();
             if (wanted.test(root)) {
-                downloads.add(pieceOf(firstDownload + index, root));
+                downloads.add(portionOf(firstDownload + index, root));
                 if (check < 0) {
                     outputs.add(copies.get(root.id()));
                 } else {
@@ -172,9 +171,9 @@ public final class GraphSplit implements Split {
         Graph cut = builder.finish(outputs, checks);
         assert Verifier.verify(cut);
         List<Node> inputs = graph.inputs();
-        List<Piece> sources = cut.inputs().stream()
+        List<Portion> sources = cut.inputs().stream()
                 .map(GraphSplit::positionOf)
-                .map(position -> position < firstDownload ? pieceOf(position, inputs.get(position)) : all(position))
+                .map(position -> position < firstDownload ? portionOf(position, inputs.get(position)) : all(position))
                 .toList();
         Plan.Contents contents = model == null
                 ? passes.emit(passes.rewriteAndFuse(cut)).contents()
@@ -210,13 +209,16 @@ public final class GraphSplit implements Split {
     }
 
     /** The items come together in their order. A flag is raised if that of any part is. */
-    private Piece pieceOf(int buffer, Node node) {
+    private Portion portionOf(int buffer, Node node) {
         int place = axis.placeIn(node);
         if (place == Dimension.NONE) {
-            return isSplit(node) ? new Piece(buffer, Share.ENTRY, 1, node.type().sizeBytes()) : all(buffer);
+            return isSplit(node)
+                    ? new Portion(buffer, Share.ENTRY, 1, node.type().sizeBytes())
+                    : all(buffer);
         }
         long runs = node.shape().dropLast(node.rank() - place).elementCount();
-        return new Piece(buffer, Share.ITEMS, runs, runs == 0 ? 0 : node.type().sizeBytes() / runs / length());
+        return new Portion(
+                buffer, Share.ITEMS, runs, runs == 0 ? 0 : node.type().sizeBytes() / runs / length());
     }
 
     private List<Node> folding() {
@@ -233,7 +235,7 @@ public final class GraphSplit implements Split {
         return ((ArrayOp.Input) input.op()).position();
     }
 
-    private static Piece all(int buffer) {
-        return new Piece(buffer, Share.WHOLE, 1, 0);
+    private static Portion all(int buffer) {
+        return new Portion(buffer, Share.WHOLE, 1, 0);
     }
 }

@@ -76,11 +76,11 @@ final class Blas {
         this.gemv = bind(library, "?gemv_", 11);
     }
 
-    /** {@code walk} is the step's. */
-    void multiply(Primitive.Gemm step, LoopNest nest, Frame frame, Tile tile) {
+    /** {@code nest} is the primitive's. */
+    void multiply(Primitive.Gemm primitive, LoopNest nest, Frame frame, Tile tile) {
         try (Arena arena = Arena.ofConfined()) {
-            Setup call = new Setup(step, nest, frame, tile, arena);
-            if (step.columns() == 1 || step.rows() == 1) {
+            Setup call = new Setup(primitive, nest, frame, tile, arena);
+            if (primitive.columns() == 1 || primitive.rows() == 1) {
                 call.byVector();
             } else {
                 call.byMatrix();
@@ -97,7 +97,7 @@ final class Blas {
         private static final int SCALAR_BYTES = 16;
         private static final int MAX_SCALARS = 8;
 
-        private final Primitive.Gemm step;
+        private final Primitive.Gemm primitive;
         private final LoopNest nest;
         private final Frame frame;
         private final Tile tile;
@@ -108,15 +108,15 @@ final class Blas {
         private final MemorySegment scalars;
         private long usedBytes;
 
-        Setup(Primitive.Gemm step, LoopNest nest, Frame frame, Tile tile, Arena arena) {
-            this.step = step;
+        Setup(Primitive.Gemm primitive, LoopNest nest, Frame frame, Tile tile, Arena arena) {
+            this.primitive = primitive;
             this.nest = nest;
             this.frame = frame;
             this.tile = tile;
-            this.dtype = step.a().dtype();
-            this.a = Operand.of(step.a(), 0);
-            this.b = Operand.of(step.b(), 1);
-            this.product = Operand.of(step.product(), 2);
+            this.dtype = primitive.a().dtype();
+            this.a = Operand.of(primitive.a(), 0);
+            this.b = Operand.of(primitive.b(), 1);
+            this.product = Operand.of(primitive.product(), 2);
             this.scalars = arena.allocate((long) MAX_SCALARS * SCALAR_BYTES, SCALAR_BYTES);
         }
 
@@ -127,7 +127,7 @@ final class Blas {
                 a.transposition(),
                 integer(tile.columns()),
                 integer(tile.rows()),
-                integer(step.depth()),
+                integer(primitive.depth()),
                 number(1),
                 0L,
                 integer(b.pitch()),
@@ -143,7 +143,7 @@ final class Blas {
 
         /** The product is cleared here and then added to, so that no NaN that its memory held is multiplied by zero. */
         void byVector() {
-            boolean isColumn = step.columns() == 1;
+            boolean isColumn = primitive.columns() == 1;
             Operand matrix = isColumn ? a : b;
             Operand vector = isColumn ? b : a;
             int length = isColumn ? tile.rows() : tile.columns();
@@ -151,8 +151,8 @@ final class Blas {
             long one = number(1);
             Object[] arguments = {
                 isAlongDepth ? TRANSPOSED : AS_IT_IS,
-                integer(isAlongDepth ? step.depth() : length),
-                integer(isAlongDepth ? length : step.depth()),
+                integer(isAlongDepth ? primitive.depth() : length),
+                integer(isAlongDepth ? length : primitive.depth()),
                 one,
                 0L,
                 integer(matrix.pitch()),
@@ -162,9 +162,9 @@ final class Blas {
                 0L,
                 integer(1)
             };
-            Segments.of(frame, step.product().buffer())
+            Segments.of(frame, primitive.product().buffer())
                     .asSlice(
-                            (nest.offset(2, tile.firstMatrix()) + tile.offsetIn(step, 2)) * dtype.sizeBytes(),
+                            (nest.offset(2, tile.firstMatrix()) + tile.offsetIn(primitive, 2)) * dtype.sizeBytes(),
                             tile.matrices() * length * dtype.sizeBytes())
                     .fill((byte) 0);
             new Calls(gemv.apply(dtype), arguments, nest, placeOf(matrix, 4), placeOf(vector, 6), placeOf(product, 9))
@@ -172,7 +172,7 @@ final class Blas {
         }
 
         private Place placeOf(Operand operand, int argument) {
-            long base = frame.address(operand.view().buffer(), tile.offsetIn(step, operand.number()));
+            long base = frame.address(operand.view().buffer(), tile.offsetIn(primitive, operand.number()));
             return new Place(argument, operand.number(), base, dtype.sizeBytes());
         }
 

@@ -48,17 +48,17 @@ public final class DirectSolves implements Loop.Body {
     private int status;
     private boolean isBalanced;
 
-    private DirectSolves(Primitive.Direct step, LoopNest batch, Frame frame) {
-        View given = step.inputs().getLast();
-        DType dtype = step.a().dtype();
+    private DirectSolves(Primitive.Direct primitive, LoopNest batch, Frame frame) {
+        View given = primitive.inputs().getLast();
+        DType dtype = primitive.a().dtype();
         int columns = (int) given.length(-1);
-        this.order = step.rows();
+        this.order = primitive.rows();
         this.group = (int) Math.min(batch.count(frame.jobs()), Math.max(1, GROUP_ELEMENTS / order / (order + columns)));
         this.bounds = Bounds.of(dtype);
-        this.matrices = new MatrixGroup(frame, step.a(), batch, 0, group);
+        this.matrices = new MatrixGroup(frame, primitive.a(), batch, 0, group);
         this.sides = new MatrixGroup(frame, given, batch, 1, group);
-        this.solutions = new MatrixGroup(frame, step.outputs().getFirst(), batch, 2, group);
-        this.statuses = Segments.of(frame, step.statuses());
+        this.solutions = new MatrixGroup(frame, primitive.outputs().getFirst(), batch, 2, group);
+        this.statuses = Segments.of(frame, primitive.statuses());
         this.groupStatuses = new byte[group];
         this.a = new TinyMatrices(dtype, order, order, 1);
         this.b = new TinyMatrices(dtype, order, columns, 1);
@@ -75,13 +75,15 @@ public final class DirectSolves implements Loop.Body {
                 && TinySystems.substitutes(order, rightHandSides);
     }
 
-    public static Loop over(Primitive.Direct step, Frame frame, Cores cores) {
-        View sides = step.inputs().getLast();
+    public static Loop over(Primitive.Direct primitive, Frame frame, Cores cores) {
+        View sides = primitive.inputs().getLast();
         LoopNest batch = LoopNest.overJobs(
-                step.a().batch(), sides.batch(), step.outputs().getFirst().batch());
-        double nanos =
-                NANOS_PER_SYSTEM + (double) step.rows() * step.rows() * (double) (step.rows() + sides.length(-1));
-        return cores.loop(batch.count(frame.jobs()), nanos, () -> new DirectSolves(step, batch, frame));
+                primitive.a().batch(),
+                sides.batch(),
+                primitive.outputs().getFirst().batch());
+        double nanos = NANOS_PER_SYSTEM
+                + (double) primitive.rows() * primitive.rows() * (double) (primitive.rows() + sides.length(-1));
+        return cores.loop(batch.count(frame.jobs()), nanos, () -> new DirectSolves(primitive, batch, frame));
     }
 
     @Override

@@ -33,9 +33,9 @@ final class Equilibration {
     private long windowStart;
     private long windowEnd;
 
-    private Equilibration(Primitive.Equilibrate step, Frame frame) {
-        this.purpose = step.purpose();
-        this.matrices = step.matrices();
+    private Equilibration(Primitive.Equilibrate primitive, Frame frame) {
+        this.purpose = primitive.purpose();
+        this.matrices = primitive.matrices();
         this.data = Segments.of(frame, matrices.buffer());
         this.survey = new Survey(matrices.rows(), purpose);
         this.balancing =
@@ -46,12 +46,12 @@ final class Equilibration {
         this.window = new double[(int) Math.min(elements, WINDOW) * parts];
     }
 
-    static void run(Primitive.Equilibrate step, Frame frame) {
-        Equilibration work = new Equilibration(step, frame);
-        MemorySegment rowShifts = Segments.of(frame, step.rows()).fill((byte) 0);
-        MemorySegment columnShifts = Segments.of(frame, step.columns()).fill((byte) 0);
-        MemorySegment statuses = Segments.of(frame, step.statuses());
-        for (long item = 0; item < frame.count(step.matrices()); item++) {
+    static void run(Primitive.Equilibrate primitive, Frame frame) {
+        Equilibration work = new Equilibration(primitive, frame);
+        MemorySegment rowShifts = Segments.of(frame, primitive.rows()).fill((byte) 0);
+        MemorySegment columnShifts = Segments.of(frame, primitive.columns()).fill((byte) 0);
+        MemorySegment statuses = Segments.of(frame, primitive.statuses());
+        for (long item = 0; item < frame.count(primitive.matrices()); item++) {
             statuses.set(JAVA_BYTE, item, (byte) work.equilibrate(item, rowShifts, columnShifts));
         }
     }

@@ -21,9 +21,9 @@ public final class Factorisations {
     private final double nanosEach;
 
     /** {@code nanos} is about what one job's matrices take. */
-    public Factorisations(Primitive step, Primitive model, OpenBlas library, double nanos) {
-        this.batch = Batch.of(step).orElseThrow();
-        this.routine = routineOf(step, model, library.lapack());
+    public Factorisations(Primitive primitive, Primitive model, OpenBlas library, double nanos) {
+        this.batch = Batch.of(primitive).orElseThrow();
+        this.routine = routineOf(primitive, model, library.lapack());
         this.nanosEach = nanos / (double) batch.count();
     }
 
@@ -38,8 +38,8 @@ public final class Factorisations {
     }
 
     /** A part may have fewer right-hand sides than its model, but has the same matrices. */
-    private static Routine routineOf(Primitive step, Primitive model, Lapack lapack) {
-        return switch (step) {
+    private static Routine routineOf(Primitive primitive, Primitive model, Lapack lapack) {
+        return switch (primitive) {
             case Primitive.Equilibrate scaling -> own(frame -> Equilibration.run(scaling, frame));
             case Primitive.LuFactor lu
             when TinySystems.factors(lu.matrices().rows(), lu.matrices().columns()) ->
@@ -61,7 +61,7 @@ public final class Factorisations {
             case Primitive.Eigh eigh -> library(eigh.matrices(), frame -> lapack.eigh(eigh, frame));
             case Primitive.Eig eig -> library(eig.matrices(), frame -> lapack.eig(eig, frame));
             case Primitive.Svd svd -> library(svd.matrices(), frame -> lapack.svd(svd, frame));
-            default -> throw new IllegalArgumentException("No factorisation: " + step);
+            default -> throw new IllegalArgumentException("No factorisation: " + primitive);
         };
     }
 

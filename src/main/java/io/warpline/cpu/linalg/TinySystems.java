@@ -31,15 +31,15 @@ final class TinySystems {
         return order <= MAX_SUBSTITUTED_SIDE && rightHandSides <= MAX_RIGHT_HAND_SIDES;
     }
 
-    static void lu(Primitive.LuFactor step, Frame frame) {
-        Matrices matrices = step.matrices();
+    static void lu(Primitive.LuFactor primitive, Frame frame) {
+        Matrices matrices = primitive.matrices();
         long items = frame.count(matrices);
         int group = groupOf(matrices.elementsEach(), items);
         int order = matrices.shorterSide();
         Doubles memory = new Doubles(frame, matrices.buffer());
         TinyMatrices a = new TinyMatrices(matrices.dtype(), matrices.rows(), matrices.columns(), group);
-        MemorySegment allPivots = Segments.of(frame, step.pivots());
-        MemorySegment allInfo = Segments.of(frame, step.info());
+        MemorySegment allPivots = Segments.of(frame, primitive.pivots());
+        MemorySegment allInfo = Segments.of(frame, primitive.info());
         int[] pivots = new int[group * order];
         int[] info = new int[group];
         for (long first = 0; first < items; first += group) {
@@ -55,18 +55,22 @@ final class TinySystems {
         }
     }
 
-    static void luSolve(Primitive.LuSolve step, Frame frame) {
-        MemorySegment allPivots = Segments.of(frame, step.pivots());
-        int order = step.factors().rows();
+    static void luSolve(Primitive.LuSolve primitive, Frame frame) {
+        MemorySegment allPivots = Segments.of(frame, primitive.pivots());
+        int order = primitive.factors().rows();
         int[] pivots = new int[order];
-        solve(frame, step.factors(), step.sides(), (a, b, item, inBatch) -> {
+        solve(frame, primitive.factors(), primitive.sides(), (a, b, item, inBatch) -> {
             Segments.read(allPivots, JAVA_INT, inBatch * order * Integer.BYTES, pivots, 0, order);
             solveFactored(a, b, item, pivots);
         });
     }
 
-    static void triangularSolve(Primitive.TriangularSolve step, Frame frame) {
-        solve(frame, step.triangles(), step.sides(), (a, b, item, _) -> substitute(a, b, item, step.lower(), true));
+    static void triangularSolve(Primitive.TriangularSolve primitive, Frame frame) {
+        solve(
+                frame,
+                primitive.triangles(),
+                primitive.sides(),
+                (a, b, item, _) -> substitute(a, b, item, primitive.lower(), true));
     }
 
     /** {@code pivots} has this item's alone, counted from 1. */

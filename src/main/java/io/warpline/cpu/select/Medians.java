@@ -23,22 +23,22 @@ public final class Medians implements Loop.Body {
     private final long[] places;
     private final long[] keys;
 
-    private Medians(Primitive.Median step, Frame frame) {
-        this.dtype = step.images().dtype();
-        this.source = Segments.of(frame, step.images().buffer());
-        this.target = Segments.of(frame, step.target());
-        this.rows = step.images().length(-2);
-        this.columns = step.images().length(-1);
-        this.size = step.size();
+    private Medians(Primitive.Median primitive, Frame frame) {
+        this.dtype = primitive.images().dtype();
+        this.source = Segments.of(frame, primitive.images().buffer());
+        this.target = Segments.of(frame, primitive.target());
+        this.rows = primitive.images().length(-2);
+        this.columns = primitive.images().length(-1);
+        this.size = primitive.size();
         this.places = new long[size * size];
         this.keys = new long[size * size];
     }
 
-    public static Loop over(Primitive.Median step, Frame frame, Cores cores) {
+    public static Loop over(Primitive.Median primitive, Frame frame, Cores cores) {
         return cores.loop(
-                frame.elementCount(step.images().buffer()),
-                NANOS_PER_NEIGHBOUR * step.size() * step.size(),
-                () -> new Medians(step, frame));
+                frame.elementCount(primitive.images().buffer()),
+                NANOS_PER_NEIGHBOUR * primitive.size() * primitive.size(),
+                () -> new Medians(primitive, frame));
     }
 
     @Override

@@ -22,28 +22,28 @@ public final class TopK implements Loop.Body {
     private static final Comparator<Entry> WORST_FIRST =
             Comparator.comparingLong(Entry::key).thenComparingLong(entry -> -entry.position());
 
-    private final Primitive.TopK step;
+    private final Primitive.TopK primitive;
     private final LoopNest lines;
     private final Axis along;
     private final MemorySegment source;
     private final MemorySegment positions;
     private final PriorityQueue<Entry> best = new PriorityQueue<>(WORST_FIRST);
 
-    private TopK(Primitive.TopK step, LoopNest lines, Frame frame) {
-        this.step = step;
+    private TopK(Primitive.TopK primitive, LoopNest lines, Frame frame) {
+        this.primitive = primitive;
         this.lines = lines;
-        this.along = step.source().axis(-1);
-        this.source = Segments.of(frame, step.source().buffer());
-        this.positions = Segments.of(frame, step.positions());
+        this.along = primitive.source().axis(-1);
+        this.source = Segments.of(frame, primitive.source().buffer());
+        this.positions = Segments.of(frame, primitive.positions());
     }
 
-    public static Loop over(Primitive.TopK step, Frame frame, Cores cores) {
-        LoopNest lines = step.lines();
+    public static Loop over(Primitive.TopK primitive, Frame frame, Cores cores) {
+        LoopNest lines = primitive.lines();
         return cores.loopOverLines(
                 lines.count(frame.jobs()),
-                step.source().length(-1),
+                primitive.source().length(-1),
                 NANOS_PER_ELEMENT,
-                () -> new TopK(step, lines, frame));
+                () -> new TopK(primitive, lines, frame));
     }
 
     @Override
@@ -56,7 +56,7 @@ public final class TopK implements Loop.Body {
             while (end == along.length() && !best.isEmpty()) {
                 positions.setAtIndex(
                         JAVA_LONG,
-                        line * step.k() + best.size() - 1,
+                        line * primitive.k() + best.size() - 1,
                         best.remove().position());
             }
             element += end - first;
@@ -65,9 +65,9 @@ public final class TopK implements Loop.Body {
 
     private void offer(long start, long first, long end) {
         for (long position = first; position < end; position++) {
-            long key = Keys.at(source, step.source().dtype(), start + position * along.stride())
-                    ^ (step.largest() ? 0 : -1);
-            if (best.size() < step.k()) {
+            long key = Keys.at(source, primitive.source().dtype(), start + position * along.stride())
+                    ^ (primitive.largest() ? 0 : -1);
+            if (best.size() < primitive.k()) {
                 best.add(new Entry(key, position));
             } else if (key > best.element().key()) {
                 best.remove();

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * The kernels loaded on one GPU. Pipelines fuse ever new formulas, so the cache is bounded, and a kernel that has left it is unloaded
  * once no program holds it either.
  *
- * <p>A kernel arrives in one of three ways. Each has threads of its own, away from the lanes, so none queues behind another: it is
- * compiled for a job that waits, it is read from the disk, or it is compiled in the background at a low priority.
+ * <p>A kernel arrives in one of three ways. It is compiled for a job that waits, it is read from the disk, or it is compiled in the
+ * background at a low priority. Each way has threads of its own, away from the lanes, and waits for another only over the same kernel.
  */
 public final class KernelCache implements KernelLoader, AutoCloseable {
     /** For each tenant. */
@@ -66,6 +66,7 @@ public final class KernelCache implements KernelLoader, AutoCloseable {
     private final Cache<KernelName, Kernel> loaded =
             Caffeine.newBuilder().maximumSize(MAX_KERNELS).recordStats().build();
     private final Cache<KernelName, Boolean> failed = Caffeine.newBuilder()
+            .executor(Runnable::run)
             .maximumSize(MAX_KERNELS)
             .expireAfterWrite(PAUSE_AFTER_FAILURE)
             .build();

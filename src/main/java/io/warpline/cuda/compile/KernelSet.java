@@ -70,12 +70,12 @@ public final class KernelSet {
         return new KernelChoice(slot, other);
     }
 
-    /** Completes when the program is as ready as is wanted. */
-    public CompletableFuture<?> prepare(String tenant, Program.Readiness wanted) {
-        this.tenant = tenant;
+    /** Completes when the program is as ready as is wanted. It fails if the demand is withdrawn first. */
+    public CompletableFuture<?> prepare(Program.Demand demand) {
+        tenant = demand.tenant();
         List<Slot> missing = own.stream().filter(slot -> !slot.lookUp()).toList();
-        if (wanted == Program.Readiness.COMPILED) {
-            return compile(missing, tenant, Slot::poll);
+        if (demand.readiness() == Program.Readiness.COMPILED) {
+            return compile(missing, demand, Slot::poll);
         }
         List<Slot> replaceable =
                 missing.stream().filter(slot -> slot.standIn != null).toList();
@@ -85,11 +85,11 @@ public final class KernelSet {
                 .filter(slot -> !slot.lookUp())
                 .toList();
         return CompletableFuture.allOf(
-                compile(missing.stream().filter(slot -> slot.standIn == null).toList(), tenant, Slot::poll),
-                read(Stream.concat(standIns.stream(), replaceable.stream()), tenant)
+                compile(missing.stream().filter(slot -> slot.standIn == null).toList(), demand, Slot::poll),
+                read(Stream.concat(standIns.stream(), replaceable.stream()), demand.tenant())
                         .thenCompose(_ -> {
-                            source.request(namesOfMissing(standIns), tenant);
-                            return compile(replaceable, tenant, Slot::canRun);
+                            source.request(namesOfMissing(standIns), demand.tenant());
+                            return compile(replaceable, demand, Slot::canRun);
                         }));
     }
 
@@ -127,21 +127,21 @@ public final class KernelSet {
     }
 
     /** Waits for those that are not ready by the time their turn comes. So a stand-in that arrives meanwhile cuts the wait short. */
-    private CompletableFuture<?> compile(List<Slot> wanted, String tenant, Predicate<Slot> isReady) {
+    private CompletableFuture<?> compile(List<Slot> wanted, Program.Demand demand, Predicate<Slot> isReady) {
         Queue<Slot> left = new ConcurrentLinkedQueue<>(wanted);
-        return CompletableFuture.allOf(Stream.generate(() -> compileInTurn(left, tenant, isReady))
+        return CompletableFuture.allOf(Stream.generate(() -> compileInTurn(left, demand, isReady))
                 .limit(Math.min(wanted.size(), MAX_ASKED_AT_ONCE))
                 .toArray(CompletableFuture<?>[]::new));
     }
 
-    private CompletableFuture<Boolean> compileInTurn(Queue<Slot> left, String tenant, Predicate<Slot> isReady) {
+    private CompletableFuture<Boolean> compileInTurn(Queue<Slot> left, Program.Demand demand, Predicate<Slot> isReady) {
         CompletableFuture<Boolean> done = new CompletableFuture<>();
-        compileNext(left, tenant, isReady, done);
+        compileNext(left, demand, isReady, done);
         return done;
     }
 
     private void compileNext(
-            Queue<Slot> left, String tenant, Predicate<Slot> isReady, CompletableFuture<Boolean> done) {
+            Queue<Slot> left, Program.Demand demand, Predicate<Slot> isReady, CompletableFuture<Boolean> done) {
         Slot slot = left.poll();
         while (slot != null && isReady.test(slot)) {
             slot = left.poll();
@@ -150,9 +150,13 @@ public final class KernelSet {
             done.complete(true);
             return;
         }
-        var _ = source.get(slot.name, tenant)
+        if (demand.isWithdrawn().getAsBoolean()) {
+            done.cancel(false);
+            return;
+        }
+        var _ = source.get(slot.name, demand.tenant())
                 .thenAccept(slot::fill)
-                .thenRun(() -> compileNext(left, tenant, isReady, done))
+                .thenRun(() -> compileNext(left, demand, isReady, done))
                 .exceptionally(failure -> {
                     left.clear();
                     done.completeExceptionally(failure);

@@ -33,9 +33,9 @@ final class KernelStore {
 
     static final int MAX_FILES = 16_384;
 
-    /** So that several GPUs of one kind compile a kernel once between them. */
+    /** So that several GPUs of one kind compile a kernel once between them. It starts no thread, which might inherit a low priority. */
     private static final LoadingCache<Path, Object> LOCKS =
-            Caffeine.newBuilder().weakValues().build(_ -> new Object());
+            Caffeine.newBuilder().executor(Runnable::run).weakValues().build(_ -> new Object());
 
     final StatsCounter lookups = new ConcurrentStatsCounter();
 

@@ -10,7 +10,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -71,15 +73,22 @@ public final class GpuContext implements AutoCloseable {
         Driver.check(JCudaDriver.cuCtxSetCurrent(context));
     }
 
+    /** They start now. One that a task started would inherit the priority of that task's thread, which may be low. */
     public ExecutorService newThreads(String role, int count) {
         var factory = Thread.ofPlatform().daemon().name("cuda-" + role + "-", 0).factory();
-        return Executors.newFixedThreadPool(
+        ThreadPoolExecutor threads = new ThreadPoolExecutor(
                 count,
+                count,
+                0,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
                 work -> factory.newThread(() -> {
                     // Unchecked, so that the thread lives to run its task, whose first call then reports the error.
                     JCudaDriver.cuCtxSetCurrent(context);
                     work.run();
                 }));
+        threads.prestartAllCoreThreads();
+        return threads;
     }
 
     /** For a call to cuSOLVER or cuFFT, which might wait for the whole device. That fails while a graph is being recorded. */

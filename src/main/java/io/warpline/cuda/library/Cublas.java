@@ -72,11 +72,11 @@ public final class Cublas extends Library {
     }
 
     /** cuBLAS reads row-major matrices as their transposes, so it is asked for b' a', which is (a b)'. */
-    public void multiply(long handle, Primitive.Gemm step, Tile tile, Run a, Run b, Run product, int count) {
-        DType dtype = step.a().dtype();
+    public void multiply(long handle, Primitive.Gemm primitive, Tile tile, Run a, Run b, Run product, int count) {
+        DType dtype = primitive.a().dtype();
         int type = dataType(dtype);
         boolean wide = dtype.realPart() == DType.FLOAT64;
-        int compute = wide ? COMPUTE_64F : step.allowTf32() && dtype != DType.FLOAT16 ? COMPUTE_TF32 : COMPUTE_32F;
+        int compute = wide ? COMPUTE_64F : primitive.allowTf32() && dtype != DType.FLOAT16 ? COMPUTE_TF32 : COMPUTE_32F;
         call(
                 gemm,
                 handle,
@@ -84,20 +84,20 @@ public final class Cublas extends Library {
                 NO_TRANSPOSE,
                 tile.columns(),
                 tile.rows(),
-                step.depth(),
+                primitive.depth(),
                 wide ? DOUBLE_ONE : SINGLE_ONE,
                 b.address(),
                 type,
-                step.columns(),
+                primitive.columns(),
                 b.spacing(),
                 a.address(),
                 type,
-                step.depth(),
+                primitive.depth(),
                 a.spacing(),
                 ZERO,
                 product.address(),
                 type,
-                step.columns(),
+                primitive.columns(),
                 product.spacing(),
                 count,
                 compute,

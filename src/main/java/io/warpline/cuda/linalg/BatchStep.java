@@ -4,6 +4,7 @@ import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
+import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 
@@ -31,11 +32,13 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
     @Override
     public StepWork work(double nanos) {
         if (step.spreadsEachMatrix()) {
-            return new StepWork(nanos, groups(), KERNEL_NANOS);
+            return new StepWork(nanos, groups(), CostModel.KERNEL_NANOS);
         }
         return step.matricesPerCall() == 0
-                ? new StepWork(nanos, groups(), KERNEL_NANOS + nanos / (double) batch.count() * MATRICES_PER_WAVE)
-                : new StepWork(nanos + (double) groups() * batch.order() * nanosPerColumn(), groups(), KERNEL_NANOS);
+                ? new StepWork(
+                        nanos, groups(), CostModel.KERNEL_NANOS + nanos / (double) batch.count() * MATRICES_PER_WAVE)
+                : new StepWork(
+                        nanos + (double) groups() * batch.order() * nanosPerColumn(), groups(), CostModel.KERNEL_NANOS);
     }
 
     @Override

@@ -31,9 +31,9 @@ public final class CholeskySteps {
                 (launch, count) -> DirectSteps.call(launch, direct, count));
     }
 
-    public static Step byLibrary(Primitive.Cholesky cholesky, Step.KernelSource kernels) {
+    public static Step byLibrary(Primitive.Cholesky cholesky, Primitive.Cholesky model, Step.KernelSource kernels) {
         Matrices a = cholesky.matrices();
-        if (LoopPolicy.beatsBatchedRoutine(a)) {
+        if (LoopPolicy.beatsBatchedRoutine(model.matrices())) {
             return ScratchStep.looped(a, launch -> {
                 for (long item = 0; item < launch.frame().count(a); item++) {
                     launch.stream().libraries.cusolver().cholesky(launch, cholesky, item);

@@ -25,16 +25,16 @@ public final class EquilibrationStep implements Step {
     private static final int MAX_LINES_OF_SMALL_CREW = 16;
     private static final int MAX_LINES_OF_WARP = 128;
 
-    private final Primitive.Equilibrate step;
+    private final Primitive.Equilibrate primitive;
     private final int crew;
     private final int tileRows;
     private final Kernel survey;
     private final Kernel choose;
     private final Kernel rescale;
 
-    public EquilibrationStep(Primitive.Equilibrate step, KernelSource kernels) {
-        Matrices a = step.matrices();
-        this.step = step;
+    public EquilibrationStep(Primitive.Equilibrate primitive, KernelSource kernels) {
+        Matrices a = primitive.matrices();
+        this.primitive = primitive;
         this.crew = crewFor(Math.max(a.rows(), a.columns()));
         this.tileRows = crew == SMALL_CREW ? SMALL_TILE_ROWS : KernelCall.WARP;
         this.survey = kernels.get(KernelName.of("linalg/equilibrate.cu", "survey", a.dtype(), tileRows));
@@ -44,24 +44,24 @@ public final class EquilibrationStep implements Step {
 
     @Override
     public void enqueue(LaunchContext launch) {
-        Matrices a = step.matrices();
+        Matrices a = primitive.matrices();
         Frame frame = launch.frame();
         long count = frame.count(a);
         long findings = launch.workspace(findingsBytes(count));
         long[] batch = {
             frame.address(a.buffer()),
             findings,
-            frame.address(step.statuses()),
+            frame.address(primitive.statuses()),
             count,
             a.rows(),
             a.columns(),
-            SharedConstant.numberOf(step.purpose())
+            SharedConstant.numberOf(primitive.purpose())
         };
         long tileThreads =
                 count * Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS) * tileRows;
         launch.zero(findings, findingsBytes(count));
         launch.kernelWith().struct(batch).enqueue(survey, tileThreads, RowGroup.BLOCK_THREADS);
-        launch.kernelWith(frame.address(step.rows()), frame.address(step.columns()))
+        launch.kernelWith(frame.address(primitive.rows()), frame.address(primitive.columns()))
                 .struct(batch)
                 .enqueue(choose, count * crew, Math.max(crew, RowGroup.BLOCK_THREADS));
         launch.kernelWith().struct(batch).enqueue(rescale, tileThreads, RowGroup.BLOCK_THREADS);
@@ -74,11 +74,13 @@ public final class EquilibrationStep implements Step {
 
     @Override
     public long workspaceBytes(int jobs) {
-        return findingsBytes(step.matrices().count() * jobs);
+        return findingsBytes(primitive.matrices().count() * jobs);
     }
 
     private long findingsBytes(long matrices) {
-        return matrices * (1L + step.matrices().rows() + step.matrices().columns()) * Integer.BYTES;
+        return matrices
+                * (1L + primitive.matrices().rows() + primitive.matrices().columns())
+                * Integer.BYTES;
     }
 
     private static int crewFor(int lines) {

@@ -7,6 +7,7 @@ import io.warpline.device.Frame;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.View;
+import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import io.warpline.work.Tile;
@@ -33,8 +34,8 @@ public final class GemmStep implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        double withCalls = nanos + (double) (nest.runCount(1) - 1) * KERNEL_NANOS;
-        return new StepWork(withCalls, Tile.maxSlices(gemm, withCalls), KERNEL_NANOS);
+        double withCalls = nanos + (double) (nest.runCount(1) - 1) * CostModel.KERNEL_NANOS;
+        return new StepWork(withCalls, Tile.maxSlices(gemm, withCalls), CostModel.KERNEL_NANOS);
     }
 
     /** It counts the matrices run by run. */

@@ -18,7 +18,7 @@ public final class LuSteps {
     public static Step factor(Primitive.LuFactor lu, Primitive.LuFactor model, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
         boolean square = a.rows() == a.columns();
-        if (square ? LoopPolicy.beatsBatchedRoutine(a) : LoopPolicy.beatsTeam(model.matrices(), 0)) {
+        if (square ? LoopPolicy.beatsBatchedRoutine(model.matrices()) : LoopPolicy.beatsTeam(model.matrices(), 0)) {
             return ScratchStep.looped(a, launch -> {
                 for (long item = 0; item < launch.frame().count(a); item++) {
                     launch.stream().libraries.cusolver().lu(launch, lu, item);
@@ -32,11 +32,12 @@ public final class LuSteps {
         return launch -> teams.accept(launch, 0);
     }
 
-    public static Step solve(Primitive.LuSolve solve, Step.KernelSource kernels) {
+    public static Step solve(Primitive.LuSolve solve, Primitive.LuSolve model, Step.KernelSource kernels) {
         Matrices a = solve.factors();
         return Substitutions.of(
                 a,
                 solve.sides(),
+                model.factors(),
                 (launch, factors, sides, columns, items) -> launch.stream()
                         .libraries
                         .cusolver()

@@ -23,8 +23,15 @@ final class Substitutions {
 
     private Substitutions() {}
 
-    static Step of(Matrices factors, Matrices sides, Routine single, Routine batched, Step.KernelSource kernels) {
-        if (LoopPolicy.beatsBatchedRoutine(factors) || sides.columns() > MAX_BATCHED_COLUMNS) {
+    /** {@code model} is the whole job's factors. */
+    static Step of(
+            Matrices factors,
+            Matrices sides,
+            Matrices model,
+            Routine single,
+            Routine batched,
+            Step.KernelSource kernels) {
+        if (LoopPolicy.beatsBatchedRoutine(model) || sides.columns() > MAX_BATCHED_COLUMNS) {
             return ScratchStep.oneByOne(Integer.BYTES, launch -> oneByOne(launch, factors, sides, single));
         }
         AddressLists lists = new AddressLists(kernels);

@@ -7,10 +7,12 @@ import io.warpline.plan.Primitive;
 public final class TriangularSteps {
     private TriangularSteps() {}
 
-    public static Step solve(Primitive.TriangularSolve solve, Step.KernelSource kernels) {
+    public static Step solve(
+            Primitive.TriangularSolve solve, Primitive.TriangularSolve model, Step.KernelSource kernels) {
         return Substitutions.of(
                 solve.triangles(),
                 solve.sides(),
+                model.triangles(),
                 (launch, triangle, sides, columns, _) -> launch.stream()
                         .libraries
                         .cublas()

@@ -7,6 +7,7 @@ import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
+import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.List;
@@ -46,7 +47,7 @@ public final class MapStep implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        return new StepWork(nanos, threads(1, map.nest().length(foldedAxis, 1)), KERNEL_NANOS);
+        return new StepWork(nanos, threads(1, map.nest().length(foldedAxis, 1)), CostModel.KERNEL_NANOS);
     }
 
     @Override

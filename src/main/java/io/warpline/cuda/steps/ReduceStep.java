@@ -11,6 +11,7 @@ import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
+import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.ArrayList;
@@ -104,7 +105,11 @@ public final class ReduceStep implements Step {
     private final List<Pass> passes = new ArrayList<>();
 
     public ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
-        LoopNest reduced = reduce.reduced();
+        // The kernel adds in another order on one axis than on several, and a part may join axes that its model keeps
+        // apart.
+        LoopNest modelled = model.reduced();
+        LoopNest joined = reduce.reduced();
+        LoopNest reduced = joined.rank() == 1 && modelled.rank() > 1 ? joined.withOuterAxis() : joined;
         this.reduce = reduce;
         this.keptNest = KernelCall.encode(reduce.kept());
         this.reducedNest = KernelCall.encode(reduced);
@@ -113,7 +118,6 @@ public final class ReduceStep implements Step {
         Formula formula = reduce.formula();
         String reducer = FormulaCode.spell(reduce.reducer(), formula.dtype());
         DType target = reduce.target().dtype();
-        LoopNest modelled = model.reduced();
         boolean alongRows = IntStream.range(0, modelled.operandCount())
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
         Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
@@ -146,7 +150,9 @@ public final class ReduceStep implements Step {
     @Override
     public StepWork work(double nanos) {
         return new StepWork(
-                nanos, passes.getFirst().cut().blocks(reduce.target().elementCount()), KERNEL_NANOS * passes.size());
+                nanos,
+                passes.getFirst().cut().blocks(reduce.target().elementCount()),
+                CostModel.KERNEL_NANOS * passes.size());
     }
 
     /** The first pass is cut, and the last slice adds the others. The states wait for it in the frame's own workspace. */

@@ -5,15 +5,13 @@ import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.library.Cufft;
+import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.List;
 
 /** How one primitive runs on a GPU. A step is immutable, and lanes share it. */
 public interface Step {
-    /** What a kernel with nothing to do takes. */
-    double KERNEL_NANOS = 3000;
-
     /** Where a step asks, while it is made, for the kernels that it will call. */
     interface KernelSource {
         /** It is loaded before the step runs. */
@@ -50,7 +48,7 @@ public interface Step {
 
     /** How it can be cut, given the time that its arithmetic and its memory traffic take. */
     default StepWork work(double nanos) {
-        return new StepWork(nanos, 1, KERNEL_NANOS);
+        return new StepWork(nanos, 1, CostModel.KERNEL_NANOS);
     }
 
     /** How many matrices it gives a library at a time, in a loop of calls that each spread over the card. Without such a loop, 0. */

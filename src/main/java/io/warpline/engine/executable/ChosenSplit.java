@@ -24,12 +24,12 @@ public record ChosenSplit(
     /** What a separate run of a strided copy costs, in bytes. */
     private static final long RUN_COST = 256;
 
-    public record Stage(Split.Stage pieces, Executable executable) {
+    public record Stage(Split.Stage planned, Executable executable) {
         long cost() {
             return executable.cost()
                     + RUN_COST
-                            * Stream.concat(pieces.inputs().stream(), pieces.downloads().stream())
-                                    .mapToLong(piece -> piece.runs() - 1)
+                            * Stream.concat(planned.inputs().stream(), planned.downloads().stream())
+                                    .mapToLong(portion -> portion.runs() - 1)
                                     .sum();
         }
     }
@@ -65,19 +65,19 @@ public record ChosenSplit(
     /** The sizes of the buffers that have an entry for each part, by their numbers. */
     public SortedMap<Integer, Long> entryBuffers() {
         SortedMap<Integer, Long> sizes = new TreeMap<>();
-        for (Split.Piece piece : full.pieces().downloads()) {
-            if (piece.share() == Split.Share.ENTRY) {
-                sizes.put(piece.buffer(), piece.itemBytes() * parts());
+        for (Split.Portion portion : full.planned().downloads()) {
+            if (portion.share() == Split.Share.ENTRY) {
+                sizes.put(portion.buffer(), portion.itemBytes() * parts());
             }
         }
         return sizes;
     }
 
     /** One task's share of a buffer. */
-    public Region regionOf(Split.Piece piece, MemorySegment buffer, long task) {
-        long size = piece.itemBytes();
+    public Region regionOf(Split.Portion portion, MemorySegment buffer, long task) {
+        long size = portion.itemBytes();
         long first = task * partItems;
-        return switch (piece.share()) {
+        return switch (portion.share()) {
             case WHOLE -> Region.of(buffer);
             case ENTRY -> Region.of(buffer.asSlice(task * size, size));
             case ITEMS ->
@@ -85,7 +85,7 @@ public record ChosenSplit(
                         ? Region.NOWHERE
                         : new Region(
                                 buffer.asSlice(first * size),
-                                piece.runs(),
+                                portion.runs(),
                                 Math.min(partItems, items - first) * size,
                                 items * size);
         };

@@ -135,7 +135,7 @@ final class SplitPolicy {
         return Optional.empty();
     }
 
-    private ChosenSplit.Stage stage(Split.Stage pieces) {
-        return new ChosenSplit.Stage(pieces, load.apply(pieces.plan()));
+    private ChosenSplit.Stage stage(Split.Stage planned) {
+        return new ChosenSplit.Stage(planned, load.apply(planned.plan()));
     }
 }

@@ -39,15 +39,15 @@ public final class Strategy {
     }
 
     /** Completes when it is that ready on every device. Each job asks until then, so that it waits for its own tenant's turn alone. */
-    public CompletableFuture<?> prepare(String tenant, Program.Readiness wanted) {
-        boolean wantsCompiled = wanted == Program.Readiness.COMPILED;
+    public CompletableFuture<?> prepare(Program.Demand demand) {
+        boolean wantsCompiled = demand.readiness() == Program.Readiness.COMPILED;
         if (isCompiled || (isRunnable && !wantsCompiled)) {
             return PREPARED;
         }
         Stream<Executable> running =
                 split == null ? Stream.of(whole) : split.stages().map(ChosenSplit.Stage::executable);
         return CompletableFuture.allOf(running.flatMap(executable -> executable.programs().stream())
-                        .map(program -> program.prepare(tenant, wanted))
+                        .map(program -> program.prepare(demand))
                         .toArray(CompletableFuture<?>[]::new))
                 .thenRun(() -> {
                     if (wantsCompiled) {

@@ -68,7 +68,8 @@ public final class Job {
     /** Completes when it can be queued. A profile is of the kernels that later jobs will run on, so it waits for them too. */
     CompletableFuture<?> prepare() {
         boolean waits = options.waitsForKernels() || options.isProfiled();
-        return strategy.prepare(tenant, waits ? Program.Readiness.COMPILED : Program.Readiness.RUNNABLE);
+        return strategy.prepare(new Program.Demand(
+                tenant, waits ? Program.Readiness.COMPILED : Program.Readiness.RUNNABLE, outcome::isDone));
     }
 
     boolean hasClient() {

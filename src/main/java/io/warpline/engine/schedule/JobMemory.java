@@ -109,9 +109,9 @@ final class JobMemory {
 
     /** For one task of a split job. What every part computes alike, only the first delivers. */
     synchronized Lane.Buffers buffers(ChosenSplit split, long task) {
-        Split.Stage stage = split.stageOf(task).pieces();
+        Split.Stage stage = split.stageOf(task).planned();
         boolean isLaterPart = task > 0 && task < split.parts();
-        Function<Split.Piece, Region> region = piece -> split.regionOf(piece, buffer(piece.buffer()), task);
+        Function<Split.Portion, Region> region = portion -> split.regionOf(portion, buffer(portion.buffer()), task);
         return new Lane.Buffers(
                 IntStream.range(0, stage.inputs().size())
                         .filter(index -> !stage.plan().inputs().get(index).isOnDevice())
@@ -119,9 +119,9 @@ final class JobMemory {
                         .map(region)
                         .toList(),
                 stage.downloads().stream()
-                        .map(piece -> isLaterPart && piece.share() == Split.Share.WHOLE
+                        .map(portion -> isLaterPart && portion.share() == Split.Share.WHOLE
                                 ? Region.NOWHERE
-                                : region.apply(piece))
+                                : region.apply(portion))
                         .toList());
     }
 

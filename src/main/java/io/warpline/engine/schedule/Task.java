@@ -63,7 +63,7 @@ final class Task {
                 split == null ? job.strategy.whole() : split.stageOf(index).executable();
         this.tensors = split == null
                 ? job.memory.external()
-                : job.memory.external(split.stageOf(index).pieces());
+                : job.memory.external(split.stageOf(index).planned());
         this.distinctTensors = tensors.isEmpty() ? Set.of() : Set.copyOf(tensors);
         this.outputs = executable.plan().keepsOutputs() ? Set.copyOf(job.memory.kept) : Set.of();
         arrive(arrivalNanos, job.options.priority());

@@ -19,6 +19,7 @@ class KernelSetTest {
 
     private final FakeLoader loader = new FakeLoader();
     private final KernelSet kernels = new KernelSet(loader);
+    private boolean isWithdrawn;
 
     @Test
     void aProgramRunsOnItsStandInUntilItsOwnKernelHasCome() {
@@ -75,6 +76,20 @@ class KernelSetTest {
     }
 
     @Test
+    void noMoreKernelsAreCompiledForAJobThatHasEnded() {
+        addMany(100);
+        CompletableFuture<?> prepared = prepare(Program.Readiness.COMPILED);
+
+        isWithdrawn = true;
+        for (int begun = loader.awaited.size(); begun > 0; begun--) {
+            loader.finishNext(_ -> KERNEL);
+        }
+
+        assertThat(loader.awaited).isEmpty();
+        assertThat(prepared).isCompletedExceptionally();
+    }
+
+    @Test
     void withAColdCacheAJobWaitsForItsOwnKernelsOnlyUntilTheStandInComes() {
         addMany(100);
         CompletableFuture<?> prepared = prepare(Program.Readiness.RUNNABLE);
@@ -104,7 +119,7 @@ class KernelSetTest {
     }
 
     private CompletableFuture<?> prepare(Program.Readiness wanted) {
-        return kernels.prepare("tenant", wanted);
+        return kernels.prepare(new Program.Demand("tenant", wanted, () -> isWithdrawn));
     }
 
     private static KernelName named(String name) {

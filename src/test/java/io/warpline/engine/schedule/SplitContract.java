@@ -139,6 +139,7 @@ public abstract class SplitContract {
             strings = {
                 "sum | axis=1 | 700 3000",
                 "sum | axis=0 | 3000 40",
+                "sum | axis=0,2,3 | 20 3 30 40",
                 "var | axis=1 | 3 70000",
                 "cumulative_sum | axis=1 | 700 3000",
                 "cumulative_sum | axis=0 | 3000 40",
@@ -147,6 +148,7 @@ public abstract class SplitContract {
     void theSizeOfAPartChangesNoBit(String line) {
         Example example = Example.parse(line);
         assertSplitsAgree(example, example.inputs(new Random(1), DType.FLOAT32));
+        assertSplitsAgree(example, example.inputs(new Random(1), DType.FLOAT64));
     }
 
     @Test
@@ -214,8 +216,8 @@ public abstract class SplitContract {
         Executable executable = Executable.of(plan, backend.devices(), capacities);
         executable
                 .programs()
-                .forEach(program ->
-                        program.prepare("", Program.Readiness.COMPILED).join());
+                .forEach(program -> program.prepare(new Program.Demand("", Program.Readiness.COMPILED, () -> false))
+                        .join());
         return executable;
     }
 
