@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from client import RefusedError, send, step
+from client import RefusedError, save, send, step
 
 TIME = 1_798_520_952_065_000_001
 
@@ -74,6 +74,29 @@ def test_a_number_takes_the_dtype_that_keeps_its_digits(call, op, a, b, want):
 )
 def test_a_number_that_would_change_is_refused(call, a, b, cause):
     assert cause in problem_of(call, "add", a, b)["detail"]
+
+
+@pytest.mark.parametrize("number", ["1e999", "-1e999999999", "9" * 400])
+@pytest.mark.parametrize("op", ["add", "take"])
+def test_a_parameter_does_not_overflow_to_infinity(op, number):
+    inputs = {"add": {"a": 1, "b": "$b"}, "take": {"x": [1], "indices": "$b"}}[op]
+    job = {"params": {"b": number}, "steps": [step("y", op, **inputs)]}
+    assert problem_of(outputs_of, "/v1/jobs", job)["code"] == "invalid-argument"
+    assert as_parameter("add", 1, "-inf") == ("float64", "-Infinity")
+
+
+@pytest.mark.parametrize("number", ["1e-9999999999", "0e9999999999"])
+def test_an_exponent_past_all_ranges_is_refused(number):
+    job = json.dumps({"steps": [step("y", "abs", x="NUMBER")]}).replace('"NUMBER"', number)
+    assert "exponent" in problem_of(send, "/v1/jobs", job.encode())["detail"]
+
+
+def test_numbers_are_complex_where_a_pipeline_declares_that():
+    declared = [{"name": "x", "dtype": "complex64"}]
+    save("complex-root", declared, step("root", "sqrt", x="x"), step("y", "imag", x="root"))
+    save("passing-complex", declared, step("y", "complex-root", x="x"))
+    for name in "complex-root", "passing-complex":
+        assert outputs_of(f"/v1/ops/{name}", {"x": [-4]})["result"] == ("float32", [2])
 
 
 def test_a_list_is_whole_only_if_all_of_it_is():

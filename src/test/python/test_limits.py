@@ -103,3 +103,16 @@ def test_one_more_is_refused():
     assert "1024 inputs" in refusal("PUT", "/v1/pipelines/wider", DOCUMENT | {"inputs": [*NAMES, "more"]})
     wider = {"inputs": AS_JSON, "steps": STEPS, "outputs": [*OUTPUTS, {"name": "more", "from": "x0"}]}
     assert "1024 outputs" in refusal("POST", "/v1/jobs", wider)
+
+
+def test_calls_of_a_wide_pipeline_have_a_limit_together(widest):
+    def calling(count):
+        calls = [step(f"call{index}", "fanning", x="x") for index in range(count)]
+        return {"inputs": {"x": -1}, "steps": calls, "outputs": {"y": "call0.x7"}}
+
+    save("fanning", ["x"], step("y", "abs", x="x"), outputs=dict.fromkeys(NAMES, "y"))
+    assert data_of(send("/v1/jobs", calling(100))) == {"y": 1}
+    assert "200000 inputs and outputs" in refusal("POST", "/v1/jobs", calling(MAX_STEPS))
+
+    save("laden", [], step("y", widest, **AS_JSON), outputs={"y": "y.x0"})
+    assert "4096 tensors" in refusal("POST", "/v1/jobs", {"steps": [step(name, "laden") for name in "abcde"]})

@@ -54,6 +54,29 @@ def test_a_plan_has_each_step_and_kernel_and_is_no_job():
     assert (plan["parts"], accepted_jobs()) == (1, before)
 
 
+def test_of_equal_steps_a_kernel_names_the_first_that_runs():
+    steps = [step("dead", "matrix_transpose", x="w"), step("m0", "abs", x="w")]
+    for trip in 1, 2, 3:
+        steps += [
+            step(f"t{trip}", "matrix_transpose", x="w"),
+            step(f"m{trip}", "matmul", a=f"m{trip - 1}", b=f"t{trip}"),
+        ]
+    kernels = plan_of({"inputs": {"w": typed("float32", 40, 40)}, "steps": steps})["kernels"]
+    assert {name for kernel in kernels for name in kernel["steps"]} == {"m0", "t1", "m1", "m2", "m3"}
+
+
+@pytest.mark.parametrize(
+    ("op", "x", "params", "shape"),
+    [
+        ("frame", typed("int8", 2**25), {"size": 2**24, "hop": 2**24}, [2, 2**24]),
+        ("diagonal", typed("int8", 66_000, 66_000), {}, [66_000]),
+    ],
+)
+def test_a_view_of_a_long_axis_is_planned(op, x, params, shape):
+    job = {"inputs": {"x": x}, "steps": [step("unused", op, params, x="x"), step("y", "abs", x=1)]}
+    assert plan_of(job)["steps"][0]["outputs"]["result"]["shape"] == shape
+
+
 def test_data_stored_tensors_and_saved_pipelines_are_planned_too():
     save("planned", ["x"], *STEPS)
     inputs = [typed("float64", 40, 40), X.tolist(), put("planned-input", X)]

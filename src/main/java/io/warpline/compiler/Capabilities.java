@@ -1,9 +1,5 @@
 package io.warpline.compiler;
 
-import io.warpline.expand.Convolutions;
-import io.warpline.expand.Cosines;
-import io.warpline.expand.Decompositions;
-import io.warpline.expand.Transforms;
 import io.warpline.graph.Rewrite;
 import io.warpline.work.CostModel;
 import java.util.List;
@@ -15,14 +11,4 @@ import java.util.List;
  * @param costs by which the compiler decides what to fuse
  * @param takesTransposed whether the matrices of a product or a direct solve may be transposed, and have any batch strides
  */
-public record Capabilities(List<Rewrite<?>> rewrites, CostModel costs, boolean takesTransposed) {
-    /** Of a back end that takes only what every one must. */
-    public static final Capabilities NONE = new Capabilities(
-            List.of(
-                    Decompositions.expandUnless(Decompositions.Offer.NONE),
-                    Cosines.EXPAND,
-                    Convolutions.EXPAND,
-                    Transforms.EXPAND),
-            CostModel.H100,
-            false);
-}
+public record Capabilities(List<Rewrite<?>> rewrites, CostModel costs, boolean takesTransposed) {}

@@ -108,6 +108,14 @@ final class Feeds {
                 .toList();
     }
 
+    /** Of some of the job's tensors, decoded. */
+    long sizeBytes(List<BoundPlan.Feed> tensors) {
+        return tensors.stream()
+                .mapToLong(feed -> inputs.get(feed.position()).type().shape().elementCount()
+                        * feed.dtype().sizeBytes())
+                .sum();
+    }
+
     MemorySegment numbers() {
         return MemorySegment.ofArray(table.stream().mapToLong(word -> word).toArray())
                 .asReadOnly();

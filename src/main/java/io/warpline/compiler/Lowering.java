@@ -10,6 +10,7 @@ import io.warpline.pipeline.Calls;
 import io.warpline.pipeline.InputType;
 import io.warpline.pipeline.Source;
 import io.warpline.plan.BoundPlan;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Explanation;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
@@ -18,6 +19,7 @@ import io.warpline.tensor.Digits;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -27,7 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a job's first graph from its calls. Every call is checked, but only those that a result depends on leave anything behind. */
 final class Lowering {
@@ -83,10 +85,12 @@ final class Lowering {
 
     /** {@code plan} is that of an equal graph. */
     BoundPlan bind(Plan plan) {
+        List<BoundPlan.Feed> unread = feeds.unread();
         return new BoundPlan(
                 plan,
                 feeds.read(),
-                feeds.unread(),
+                unread,
+                Buffer.totalBytes(plan.uploads()) + feeds.sizeBytes(unread),
                 feeds.numbers(),
                 calls.results().stream().map(Calls.Result::name).toList(),
                 calls.statusCount(),
@@ -163,7 +167,7 @@ final class Lowering {
         return feeds.nodeOf(bare.source(), dtype);
     }
 
-    /** Bare numbers take the declared dtype, but are never complex. */
+    /** Bare numbers take the declared dtype. They have no imaginary parts. */
     private Operand check(Calls.Declaration declaration) {
         Operand operand = operandOf(declaration.source());
         DType dtype = declaration.declared().dtype();
@@ -173,30 +177,33 @@ final class Lowering {
                 case Bare bare -> declaration.declared().check(null, bare.shape());
             }
             return operand instanceof Bare bare && dtype != null
-                    ? new Typed(feeds.nodeOf(bare.source(), dtype.realPart()))
+                    ? new Typed(feeds.nodeOf(bare.source(), dtype.realPart()).as(dtype))
                     : operand;
         } catch (Problem problem) {
             throw problem.inStep(declaration.step());
         }
     }
 
-    /** A node works for the step that made it, and for any that turned out to compute the same. */
-    private List<List<BoundPlan.Step>> stepsOfNodes() {
-        List<BoundPlan.Step> steps = IntStream.range(0, outputs.size())
-                .mapToObj(number -> new BoundPlan.Step(number, idOf(calls.uses().get(number))))
-                .toList();
-        List<List<BoundPlan.Step>> found = new ArrayList<>();
+    /** A node works for the step that made it. If that one does not run, it works for the first that does and has it as an output. */
+    private List<BoundPlan.@Nullable Step> stepsOfNodes() {
+        BoundPlan.@Nullable Step[] steps = new BoundPlan.Step[outputs.size()];
+        live.stream()
+                .forEach(number -> steps[number] =
+                        new BoundPlan.Step(number, idOf(calls.uses().get(number))));
+        BoundPlan.@Nullable Step[] found = new BoundPlan.Step[written.nodes().size()];
         for (Node node : written.nodes()) {
-            found.add(new ArrayList<>(1));
-            if (live.get(node.origin()) && !node.inputs().isEmpty() && !(node.op() instanceof ArrayOp.Argument)) {
-                found.getLast().add(steps.get(node.origin()));
+            if (!node.inputs().isEmpty() && !(node.op() instanceof ArrayOp.Argument)) {
+                found[node.id()] = steps[node.origin()];
             }
         }
-        live.stream()
-                .forEach(step -> outputs.get(step).stream()
-                        .filter(node -> node.id() >= 0 && node.origin() != step)
-                        .forEach(node -> found.get(node.id()).add(steps.get(step))));
-        return found;
+        live.stream().forEach(number -> {
+            for (Node output : outputs.get(number)) {
+                if (output.id() >= 0 && !output.inputs().isEmpty() && found[output.id()] == null) {
+                    found[output.id()] = steps[number];
+                }
+            }
+        });
+        return Arrays.asList(found);
     }
 
     private static String idOf(Calls.Use use) {

@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
  * whatever their numbers. By a job's signature it is found without parsing a parameter or inferring a shape.
  */
 public final class Planner {
-    /** A signature keeps a pipeline's steps and parameters as they came. So many take about the memory of an instruction. */
+    /** A signature keeps a pipeline's names and parameters as they came. So many take about the memory of an instruction. */
     private static final int TEXT_PER_WEIGHT = 1024;
 
-    private static final int STEPS_PER_WEIGHT = 4;
+    private static final int REFERENCES_PER_WEIGHT = 8;
 
     private record Signature(Routine routine, Map<String, String> params, List<InputType> inputs) {
         static Signature of(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
@@ -38,7 +38,7 @@ public final class Planner {
         int weight() {
             int textLength = params.values().stream().mapToInt(String::length).sum()
                     + (routine instanceof Pipeline pipeline ? pipeline.textLength() : 0);
-            return textLength / TEXT_PER_WEIGHT + routine.stepCount() / STEPS_PER_WEIGHT;
+            return textLength / TEXT_PER_WEIGHT + routine.extent().references() / REFERENCES_PER_WEIGHT;
         }
 
         Lowering lower() {
@@ -64,8 +64,8 @@ public final class Planner {
                 .build(compiler::compile);
         this.bySignature = Caffeine.newBuilder()
                 .maximumWeight(Plan.MAX_CACHED_WEIGHT)
-                .<Signature, BoundPlan>weigher((signature, bound) ->
-                        bound.plan().weight(1) + signature.weight())
+                .<Signature, BoundPlan>weigher(
+                        (signature, bound) -> bound.plan().weight(1) + signature.weight())
                 .executor(Runnable::run)
                 .build(signature -> bind(signature.lower()));
     }

@@ -86,14 +86,27 @@ public final class IndexMap {
                 order.stream().map(axis -> steps[axis]).toArray(long[][]::new));
     }
 
-    /** Adds an axis that moves along each of the axes {@code followed}, or with none of them repeats its element. */
-    IndexMap insert(int position, long length, int... followed) {
-        long[] step = new long[origin.length];
-        for (int axis : followed) {
-            step = sum(step, steps[axis], 1);
-        }
+    /** Adds an axis of length 1. */
+    IndexMap expand(int position) {
         return new IndexMap(
-                origin, ArrayUtils.insert(position, shape.lengths(), length), ArrayUtils.insert(position, steps, step));
+                origin,
+                ArrayUtils.insert(position, shape.lengths(), 1L),
+                ArrayUtils.insert(position, steps, new long[origin.length]));
+    }
+
+    /** Turns the last two axes, which are equally long, into one that moves along both. */
+    IndexMap diagonal() {
+        int rows = steps.length - 2;
+        long[][] joined = Arrays.copyOf(steps, rows + 1);
+        joined[rows] = sum(steps[rows], steps[rows + 1], 1);
+        return new IndexMap(origin, shape.dropLast(1).lengths(), joined);
+    }
+
+    /** Turns the last axis into two: {@code count} windows that start {@code hop} apart, and their elements. */
+    IndexMap windows(long count, long size, long hop) {
+        IndexMap starts = slice(steps.length - 1, 0, count, hop);
+        return new IndexMap(
+                origin, starts.shape.append(size).lengths(), ArrayUtils.add(starts.steps, steps[steps.length - 1]));
     }
 
     IndexMap slice(int axis, long start, long count, long step) {

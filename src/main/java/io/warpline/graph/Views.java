@@ -37,7 +37,7 @@ public sealed interface Views permits Node {
 
     /** Adds an axis of length 1, which becomes number {@code position}. */
     default Node expand(int position) {
-        return reindex(whole().insert(Math.floorMod(position, self().rank() + 1), 1));
+        return reindex(whole().expand(Math.floorMod(position, self().rank() + 1)));
     }
 
     /** Adds so many axes of length 1 after the last. */
@@ -62,14 +62,12 @@ public sealed interface Views permits Node {
         long count = Math.min(self().length(-2) - top, self().length(-1) - left);
         return reindex(whole().slice(rows, top, count, 1)
                 .slice(rows + 1, left, count, 1)
-                .insert(rows, count, rows, rows + 1)
-                .select(axes().subList(0, rows + 1)));
+                .diagonal());
     }
 
     /** Turns the last axis into two: {@code count} windows that start {@code hop} apart, and their elements. */
     default Node windows(long count, long size, long hop) {
-        int last = fromFront(-1);
-        return reindex(whole().insert(last + 1, size, last).slice(last, 0, count, hop));
+        return reindex(whole().windows(count, size, hop));
     }
 
     default Node broadcastTo(Shape shape) {

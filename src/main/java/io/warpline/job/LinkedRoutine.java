@@ -19,21 +19,18 @@ public final class LinkedRoutine {
 
     private final Routine routine;
     private final List<NamedInput> attachments;
-    private final int stepCount;
     private final String label;
     private final @Nullable String revision;
 
-    LinkedRoutine(
-            Routine routine, List<NamedInput> attachments, int stepCount, String label, @Nullable String revision) {
+    LinkedRoutine(Routine routine, List<NamedInput> attachments, String label, @Nullable String revision) {
         this.routine = routine;
         this.attachments = attachments;
-        this.stepCount = stepCount;
         this.label = label;
         this.revision = revision;
     }
 
     public static LinkedRoutine of(Operation operation) {
-        return new LinkedRoutine(operation, List.of(), 1, operation.name(), null);
+        return new LinkedRoutine(operation, List.of(), operation.name(), null);
     }
 
     public Routine routine() {
@@ -42,11 +39,6 @@ public final class LinkedRoutine {
 
     List<NamedInput> attachments() {
         return attachments;
-    }
-
-    /** How many built-in operations it runs. */
-    int stepCount() {
-        return stepCount;
     }
 
     /** What its jobs are counted by. */

@@ -1,6 +1,5 @@
 package io.warpline.job;
 
-import io.warpline.ops.Routine;
 import io.warpline.pipeline.Pipeline;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
@@ -26,25 +25,19 @@ public final class PipelineDocument {
 
     /** Throws a {@link Problem} if a step names nothing, or the whole is past a limit. */
     public LinkedRoutine link(LinkedRoutine.Library library, String label, @Nullable String revision) {
-        List<Routine> callees = new ArrayList<>();
+        Pipeline.Builder pipeline = new Pipeline.Builder(definition);
         List<NamedInput> all = new ArrayList<>(attachments);
         Map<String, LinkedRoutine> byName = new HashMap<>();
-        int stepCount = 0;
         for (PipelineDefinition.Step step : definition.steps()) {
+            LinkedRoutine callee;
             try {
-                LinkedRoutine callee = byName.computeIfAbsent(step.op(), library::find);
-                stepCount += callee.stepCount();
-                callees.add(callee.routine());
-                callee.attachments().forEach(given -> all.add(given.within(step.id())));
+                callee = byName.computeIfAbsent(step.op(), library::find);
             } catch (Problem problem) {
                 throw problem.inStep(step.id());
             }
-            if (stepCount > PipelineDefinition.MAX_STEPS) {
-                throw Problem.tooLarge(
-                        "With the pipelines that it calls, a pipeline may have up to %d steps.",
-                        PipelineDefinition.MAX_STEPS);
-            }
+            pipeline.add(callee.routine());
+            callee.attachments().forEach(given -> all.add(given.within(step.id())));
         }
-        return new LinkedRoutine(new Pipeline(definition, callees), all, stepCount, label, revision);
+        return new LinkedRoutine(pipeline.build(), all, label, revision);
     }
 }

@@ -155,13 +155,8 @@ public final class Operation implements Routine {
     }
 
     @Override
-    public int attachmentCount() {
-        return 0;
-    }
-
-    @Override
-    public int stepCount() {
-        return 1;
+    public Extent extent() {
+        return new Extent(1, 0, inputs().size() + outputs().size());
     }
 
     public Example example() {

@@ -30,11 +30,7 @@ public interface Routine {
     /** The input that a client's name stands for. */
     String inputNamed(String given);
 
-    /** How many tensors its steps bring along. They follow the inputs. */
-    int attachmentCount();
-
-    /** How many built-in operations it runs. */
-    int stepCount();
+    Extent extent();
 
     /** Puts what is given for each input in the order of the inputs. */
     default <T> List<T> inOrder(Map<String, T> given) {

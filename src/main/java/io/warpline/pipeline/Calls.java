@@ -39,7 +39,7 @@ public final class Calls {
     /** Throws a {@link Problem} if a parameter or a reference is not valid. Nothing else can be checked without the inputs. */
     public Calls(Routine routine, Map<String, String> arguments) {
         List<String> names = routine.inputs();
-        List<Source> inputs = IntStream.range(0, names.size() + routine.attachmentCount())
+        List<Source> inputs = IntStream.range(0, names.size() + routine.extent().attachments())
                 .<Source>mapToObj(
                         position -> new Source.Input(position, position < names.size() ? names.get(position) : ""))
                 .toList();

@@ -1,6 +1,7 @@
 package io.warpline.pipeline;
 
 import io.warpline.ops.Param;
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Digits;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A number that is written in a step, with all its digits. Each use gives it a dtype.
  *
- * @param exact null if it is not finite
+ * @param exact null for NaN and the infinities. {@code value} is also infinite for a number past its range.
  */
 public record Literal(double value, @Nullable BigDecimal exact, Digits digits) {
     private static final Pattern WHOLE = Pattern.compile("[-+]?\\d+");
@@ -23,7 +24,7 @@ public record Literal(double value, @Nullable BigDecimal exact, Digits digits) {
     public static Literal parse(String text) {
         String written = text.strip();
         double value = Param.real(written);
-        if (!Double.isFinite(value)) {
+        if (Names.lower(written).contains("inf")) {
             return nonFinite(value);
         }
         BigDecimal exact = new BigDecimal(written);
@@ -43,10 +44,12 @@ public record Literal(double value, @Nullable BigDecimal exact, Digits digits) {
         if (dtype.isInexact()) {
             Elements.put(element, dtype, 0, value, 0);
             double held = Elements.real(element, dtype, 0);
-            if (Double.isFinite(held) == Double.isFinite(value)) {
+            if (Double.isFinite(held) || exact == null) {
                 return Double.doubleToRawLongBits(held);
             }
-        } else if (exact != null && exact.stripTrailingZeros().scale() <= 0) {
+        } else if (exact != null
+                && Double.isFinite(value)
+                && exact.stripTrailingZeros().scale() <= 0) {
             BigInteger whole = exact.signum() == 0 ? BigInteger.ZERO : exact.toBigInteger();
             Elements.putInteger(element, dtype, 0, whole.longValue());
             long held = Elements.integer(element, dtype, 0);

@@ -1,9 +1,11 @@
 package io.warpline.pipeline;
 
+import io.warpline.ops.Extent;
 import io.warpline.ops.Param;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -12,39 +14,58 @@ import org.jspecify.annotations.Nullable;
 
 /** A pipeline whose steps have found their routines. */
 public final class Pipeline implements Routine {
+    /** Twenty for each step. Writing a pipeline out takes memory for each, and one step can call a pipeline that has thousands. */
+    private static final int MAX_REFERENCES = 20 * PipelineDefinition.MAX_STEPS;
+
     private final PipelineDefinition definition;
     private final List<Routine> callees;
     private final List<String> inputs;
     private final Set<String> inputSet;
-    private final int stepCount;
-    private final int attachmentCount;
+    private final Extent extent;
     private final int hash;
 
-    /** {@code callees} has the routine of each step. Their attachments follow the pipeline's own, in that order. */
-    public Pipeline(PipelineDefinition definition, List<Routine> callees) {
-        this.definition = definition;
-        this.callees = List.copyOf(callees);
-        this.inputs = definition.inputNames();
-        this.inputSet = Set.copyOf(inputs);
-        this.stepCount = callees.stream().mapToInt(Routine::stepCount).sum();
-        this.attachmentCount = definition.attachmentCount()
-                + callees.stream().mapToInt(Routine::attachmentCount).sum();
-        this.hash = Objects.hash(definition, callees);
-        requireSteps(callees);
-        if (inputs.size() + attachmentCount > PipelineDefinition.MAX_TENSORS) {
-            throw Problem.tooLarge(
-                    "With the pipelines that it calls, a pipeline may have up to %d tensors.",
-                    PipelineDefinition.MAX_TENSORS);
+    /** Takes the routine of each step in turn, so that one too many is refused before the rest are looked up. */
+    public static final class Builder {
+        private final PipelineDefinition definition;
+        private final List<Routine> callees = new ArrayList<>();
+        private Extent extent;
+
+        public Builder(PipelineDefinition definition) {
+            this.definition = definition;
+            this.extent = new Extent(
+                    0,
+                    definition.attachmentCount(),
+                    definition.inputs().size() + definition.outputs().size());
+        }
+
+        /** Its attachments follow those so far. Throws a {@link Problem} if the whole is now past a limit. */
+        public void add(Routine callee) {
+            callees.add(callee);
+            extent = extent.plus(callee.extent());
+            requireWithin(extent.steps(), PipelineDefinition.MAX_STEPS, "steps");
+            requireWithin(definition.inputs().size() + extent.attachments(), PipelineDefinition.MAX_TENSORS, "tensors");
+            requireWithin(extent.references(), MAX_REFERENCES, "inputs and outputs of steps");
+        }
+
+        public Pipeline build() {
+            return new Pipeline(definition, List.copyOf(callees), extent);
+        }
+
+        private static void requireWithin(int count, int limit, String things) {
+            if (count > limit) {
+                throw Problem.tooLarge(
+                        "With the pipelines that it calls, a pipeline may have up to %d %s.", limit, things);
+            }
         }
     }
 
-    /** Throws a {@link Problem} if these routines have too many steps for one job. */
-    public static void requireSteps(List<Routine> callees) {
-        if (callees.stream().mapToInt(Routine::stepCount).sum() > PipelineDefinition.MAX_STEPS) {
-            throw Problem.tooLarge(
-                    "With the pipelines that it calls, a pipeline may have up to %d steps.",
-                    PipelineDefinition.MAX_STEPS);
-        }
+    private Pipeline(PipelineDefinition definition, List<Routine> callees, Extent extent) {
+        this.definition = definition;
+        this.callees = callees;
+        this.inputs = definition.inputNames();
+        this.inputSet = Set.copyOf(inputs);
+        this.extent = extent;
+        this.hash = Objects.hash(definition, callees);
     }
 
     @Override
@@ -86,13 +107,8 @@ public final class Pipeline implements Routine {
     }
 
     @Override
-    public int attachmentCount() {
-        return attachmentCount;
-    }
-
-    @Override
-    public int stepCount() {
-        return stepCount;
+    public Extent extent() {
+        return extent;
     }
 
     /** The text that it keeps, in characters. */

@@ -70,8 +70,9 @@ final class Scope {
     private void run(PipelineDefinition.Step step, Routine callee) {
         List<Source> sources = new ArrayList<>();
         callee.inOrder(step.inputs()).forEach(argument -> sources.add(sourceOf(argument)));
-        sources.addAll(attachments.subList(usedAttachments, usedAttachments + callee.attachmentCount()));
-        usedAttachments += callee.attachmentCount();
+        sources.addAll(attachments.subList(
+                usedAttachments, usedAttachments + callee.extent().attachments()));
+        usedAttachments += callee.extent().attachments();
         Map<String, String> arguments = new HashMap<>(step.params());
         arguments.replaceAll((_, text) -> text.contains("$") ? substitute(text) : text);
         Map<String, Source> made = calls.add(callee, prefix + step.id(), arguments, sources);

@@ -5,26 +5,29 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A plan, with all that a job may have of its own while it shares that plan with others.
  *
  * @param feeds what fills each of the plan's inputs
  * @param unread the job's tensors that only steps which do not run have read. Bad data in them is refused all the same.
+ * @param inputBytes of all the tensors that it sends, read or not, once they are decoded
  * @param numbers the table of the numbers that the job wrote in its steps; see {@link Term.Argument}
  * @param statusCount how many of the outputs, at their end, are statuses
  * @param checkedSteps see {@link Plan#outputsOf}
- * @param stepsOfNodes for each node of the job's first graph, the steps that it does work for
+ * @param stepsOfNodes for each node of the job's first graph, the step that it does work for, if any
  */
 public record BoundPlan(
         Plan plan,
         List<Feed> feeds,
         List<Feed> unread,
+        long inputBytes,
         MemorySegment numbers,
         List<String> outputNames,
         int statusCount,
         List<String> checkedSteps,
-        List<List<Step>> stepsOfNodes) {
+        List<@Nullable Step> stepsOfNodes) {
     /** One of the job's inputs or attachments, in the dtype that it is read as. Bare numbers may feed a plan in several. */
     public record Feed(int position, DType dtype) {
         /** The position that stands for the table of numbers. */
@@ -37,9 +40,12 @@ public record BoundPlan(
     /** The steps that an instruction does some work of, in their order. It may be one of this plan's, or of a part of it. */
     public List<String> stepsOf(Instruction instruction) {
         SortedMap<Integer, String> ids = new TreeMap<>();
-        instruction
-                .origins()
-                .forEach(node -> stepsOfNodes.get(node).forEach(step -> ids.put(step.number(), step.id())));
+        for (int node : instruction.origins()) {
+            Step step = stepsOfNodes.get(node);
+            if (step != null) {
+                ids.put(step.number(), step.id());
+            }
+        }
         return List.copyOf(ids.values());
     }
 }

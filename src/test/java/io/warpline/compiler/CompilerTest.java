@@ -14,6 +14,7 @@ import io.warpline.plan.Primitive;
 import io.warpline.plan.Split;
 import io.warpline.problem.Code;
 import io.warpline.tensor.Shape;
+import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Problems;
 import io.warpline.testing.Programs;
 import java.util.Map;
@@ -27,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the passes make of small programs. That they change no answer is for {@code RandomGraphContract}. */
 class CompilerTest {
-    private final Planner planner = new Planner(Capabilities.NONE);
+    private final Planner planner = new Planner(PlainBackend.CAPABILITIES);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """

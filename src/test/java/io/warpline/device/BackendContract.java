@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.warpline.ops.catalogue.Catalogue;
-import io.warpline.pipeline.Pipeline;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.plan.BoundPlan;
 import io.warpline.problem.Code;
@@ -15,6 +14,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
+import io.warpline.testing.Programs;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -274,7 +274,7 @@ public abstract class BackendContract extends OnBackend {
                         .toList(),
                 0);
         BoundPlan bound = rig.planner.plan(
-                new Pipeline(wide, Collections.nCopies(numbers.size(), Catalogue.find("negative"))),
+                Programs.link(wide, Collections.nCopies(numbers.size(), Catalogue.find("negative"))),
                 Map.of(),
                 LaneRig.typesOf(inputs, -1));
 

@@ -127,7 +127,8 @@ public abstract class RandomGraphContract extends OnBackend {
         for (long task = 0; task < parts + (split.isFolded() ? 1 : 0); task++) {
             Split.Stage stage = task == parts ? split.combine(parts) : split.part(Math.min(each, items - task * each));
             long own = task;
-            Function<Split.Portion, Region> regionOf = piece -> chosen.regionOf(piece, buffers.get(piece.buffer()), own);
+            Function<Split.Portion, Region> regionOf =
+                    piece -> chosen.regionOf(piece, buffers.get(piece.buffer()), own);
             List<MemorySegment> given = stage.inputs().stream()
                     .map(regionOf)
                     .map(RandomGraphContract::gather)

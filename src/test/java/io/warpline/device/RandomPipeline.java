@@ -2,7 +2,6 @@ package io.warpline.device;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
@@ -16,6 +15,8 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
+import io.warpline.testing.PlainBackend;
+import io.warpline.testing.Programs;
 import io.warpline.testing.Tensors;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -67,7 +68,7 @@ final class RandomPipeline {
     private static final int MAX_ELEMENTS = 2000;
 
     private final Random random;
-    private final Planner planner = new Planner(Capabilities.NONE);
+    private final Planner planner = new Planner(PlainBackend.CAPABILITIES);
     private final List<Tensor> inputs;
     private final List<PipelineDefinition.Step> steps = new ArrayList<>();
     private final Map<String, Shape> shapes = new LinkedHashMap<>();
@@ -108,7 +109,7 @@ final class RandomPipeline {
 
     /** It has the parameter {@code gain}. */
     Pipeline pipeline() {
-        return new Pipeline(
+        return Programs.link(
                 new PipelineDefinition(
                         "random",
                         "",

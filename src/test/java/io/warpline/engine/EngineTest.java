@@ -4,7 +4,6 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
 import io.warpline.device.DeviceLostException;
 import io.warpline.engine.memory.HostMemory;
@@ -20,6 +19,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.FakeMemory;
+import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
@@ -40,7 +40,7 @@ class EngineTest {
     private static final int PLENTY = 1 << 28;
     private static final long LARGE_LENGTH = 4 << 20;
 
-    private final Planner planner = new Planner(Capabilities.NONE);
+    private final Planner planner = new Planner(PlainBackend.CAPABILITIES);
     private final FakeDevice device = new FakeDevice("fake", 128 << 20);
     private final HostMemory memory = new HostMemory(new FakeMemory(Long.MAX_VALUE), 1L << 30, 1000);
     private final Engine engine =

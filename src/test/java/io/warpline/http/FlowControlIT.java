@@ -148,6 +148,10 @@ class FlowControlIT {
                 .assertProblem(413, "too-large", "WARPLINE_MAX_RESULT_SIZE");
         byte[] inflating = Bodies.zip(Map.of("x.npy", Bodies.npy(Tensors.zeros(DType.UINT8, Shape.of(201L * MIB)))));
         service.post(SUM, inflating).assertProblem(413, "too-large", "Decoded");
+
+        byte[] ignoring = Bodies.json("{'inputs': ['x'], 'steps': [{'id': 'y', 'op': 'abs', 'inputs': {'x': 1}}]}");
+        service.put("/v1/pipelines/ignoring", ignoring).has(201);
+        service.post("/v1/ops/ignoring", inflating).assertProblem(413, "too-large", "Decoded");
     }
 
     @Test

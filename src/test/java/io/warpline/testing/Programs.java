@@ -36,7 +36,7 @@ public final class Programs {
         List<String> results = returns
                 ? List.of(lines.getLast().substring(RETURN.length()).split(", ", -1))
                 : List.of(steps.getLast().id());
-        return new Pipeline(
+        return link(
                 new PipelineDefinition(
                         "program",
                         "",
@@ -74,5 +74,12 @@ public final class Programs {
                             : new PipelineDefinition.Reference(given));
         }
         return new PipelineDefinition.Step(step.group(1), step.group(2), inputs, Tensors.arguments(step.group(4)));
+    }
+
+    /** {@code callees} has the routine of each step. */
+    public static Pipeline link(PipelineDefinition definition, List<? extends Routine> callees) {
+        Pipeline.Builder pipeline = new Pipeline.Builder(definition);
+        callees.forEach(pipeline::add);
+        return pipeline.build();
     }
 }

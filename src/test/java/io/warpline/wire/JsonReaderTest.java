@@ -7,7 +7,6 @@ import static io.warpline.wire.Requests.input;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
 import io.warpline.job.JobRequest;
 import io.warpline.plan.BoundPlan;
@@ -16,6 +15,7 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
+import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.Arena;
 import java.nio.charset.Charset;
@@ -96,7 +96,7 @@ class JsonReaderTest {
                 "",
                 json("{'b': [0.1, 2], 'a': {'dtype': '" + typed + "', 'data': "
                         + (typed.startsWith("complex") ? "[1, 0]" : "1") + "}}"));
-        BoundPlan.Feed feed = new Planner(Capabilities.NONE)
+        BoundPlan.Feed feed = new Planner(PlainBackend.CAPABILITIES)
                 .plan(request.linked().routine(), request.arguments(), request.inputTypes(_ -> null)).feeds().stream()
                         .filter(planned -> planned.position() == 1)
                         .findFirst()

@@ -4,7 +4,6 @@ import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
 import io.warpline.device.Layout;
 import io.warpline.job.JobRequest;
@@ -12,6 +11,7 @@ import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
+import io.warpline.testing.PlainBackend;
 import io.warpline.wire.json.SavedPipelineReader;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -20,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PipelineReaderTest {
-    private final Planner planner = new Planner(Capabilities.NONE);
+    private final Planner planner = new Planner(PlainBackend.CAPABILITIES);
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """

@@ -32,7 +32,8 @@ public final class Simplify {
                     node -> reads(node, Operator.CAST, Operator.FROM_PARTS) && isReal(node),
                     node -> part(node, 0).as(node.dtype())),
             new Rule(node -> reads(node, Operator.IMAGINARY, Operator.FROM_PARTS), node -> part(node, 1)),
-            new Rule(Simplify::castsAWidenedFloat, node -> node.input(0).input(0).as(node.dtype())),
+            new Rule(
+                    Simplify::castsAWidenedFloat, node -> node.input(0).input(0).as(node.dtype())),
             new Rule(Simplify::scalesByOne, node -> node.input(0)));
 
     private Simplify() {}

@@ -107,7 +107,7 @@ public final class Admission {
                         .map(name -> requireNonNull(byName.get(name)))
                         .toList();
         PlannedJob job = new PlannedJob(engine, planners, tenant, memory, request, plan, stored);
-        limits.requireRequestWithin("Decoded, the inputs have", job.inputBytes());
+        limits.requireRequestWithin("Decoded, the inputs have", plan.inputBytes());
         limits.requireResultWithin(job.resultBytes());
         return job;
     }

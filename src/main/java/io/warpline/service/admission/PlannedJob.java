@@ -9,7 +9,6 @@ import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
 import io.warpline.plan.BoundPlan;
-import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.service.registry.StoredTensor;
@@ -63,7 +62,7 @@ public final class PlannedJob {
 
     /** Of its inputs and outputs on the host. */
     public long sizeBytes() {
-        return inputBytes() + resultBytes();
+        return bound.inputBytes() + resultBytes();
     }
 
     /** Of its outputs as the store keeps them. */
@@ -112,10 +111,6 @@ public final class PlannedJob {
                 completion,
                 request.linked().revision(),
                 bound);
-    }
-
-    long inputBytes() {
-        return Buffer.totalBytes(plan.uploads());
     }
 
     /** Of the outputs that go to the client. */

@@ -116,7 +116,11 @@ final class StepsReader {
                 return new PipelineDefinition.Reference(json.scalar(name));
             }
             if (json.token().isNumeric() && Double.isFinite(json.parser.getDoubleValue())) {
-                return new PipelineDefinition.Scalar(Literal.parse(json.parser.getText()));
+                try {
+                    return new PipelineDefinition.Scalar(Literal.parse(json.parser.getText()));
+                } catch (NumberFormatException e) {
+                    throw Problem.invalid("The exponent of the number %s is out of range.", json.quoted());
+                }
             }
             int index = pipeline.attachmentCount() + tensors.size();
             PipelineBuilder.requireRoom(index, PipelineDefinition.MAX_TENSORS, "tensors");

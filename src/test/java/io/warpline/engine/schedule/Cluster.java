@@ -2,7 +2,6 @@ package io.warpline.engine.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
 import io.warpline.device.Device;
 import io.warpline.device.Lane;
@@ -23,6 +22,7 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import io.warpline.testing.Example;
 import io.warpline.testing.FakeMemory;
+import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.util.Comparator;
@@ -41,7 +41,7 @@ import java.util.stream.Stream;
 /** Drives the real policies on one thread, with a simulated clock and devices, and audits them at every step. */
 final class Cluster implements AutoCloseable {
     private static final long HOST_BYTES = 1L << 40;
-    private static final Planner PLANNER = new Planner(Capabilities.NONE);
+    private static final Planner PLANNER = new Planner(PlainBackend.CAPABILITIES);
 
     /** A submitted job, and what became of it. */
     static final class Run {

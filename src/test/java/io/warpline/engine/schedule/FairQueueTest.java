@@ -2,7 +2,6 @@ package io.warpline.engine.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
 import io.warpline.device.Lane;
 import io.warpline.engine.executable.Executable;
@@ -13,6 +12,7 @@ import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import io.warpline.testing.FakeMemory;
+import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Tensors;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ class FairQueueTest {
     private static final int MAX_MERGED = 3;
 
     private final FairQueue queue = new FairQueue();
-    private final Planner planner = new Planner(Capabilities.NONE);
+    private final Planner planner = new Planner(PlainBackend.CAPABILITIES);
     private final HostMemory memory = new HostMemory(new FakeMemory(0), 1L << 30, 100);
     private final Map<Task, String> names = new LinkedHashMap<>();
 
