@@ -63,6 +63,15 @@ def test_rows_do_not_affect_each_other(op, length):
         )
 
 
+@pytest.mark.parametrize("length", [49, 63, 64, 65, 121, 143, 169, 243, 625, 1001, 2401, 3000, 30_030, 59_049, 65_536])
+def test_lengths_with_small_factors(length):
+    x = random((2 + 20_000 // length, length), "complex128")
+    agree(np.fft.fft, x)
+    agree(np.fft.ifft, x)
+    agree(np.fft.rfft, x.view("float64"))
+    agree(np.fft.irfft, x, n=2 * length)
+
+
 @pytest.mark.parametrize("reference", [*ALONG_ONE, scipy.fft.dct])
 def test_lengths_with_a_large_factor(reference):
     for n, dtype in itertools.product([37, 74, 101], ["int16", "complex64"]):

@@ -11,8 +11,9 @@ import io.warpline.plan.Primitive;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 
-/** {@link Primitive.Fft}, in double precision. Its items are rows. Each thread's rows, and the tables, are on the heap. */
+/** {@link Primitive.Fft}, in double precision. Its items are groups of rows. Each thread's rows, and the tables, are on the heap. */
 public final class Transform {
     /** The row, the tables and their working copies; Bluestein's method pads all of them up to fourfold. */
     private static final long HEAP_BYTES_PER_POINT = 256;
@@ -25,6 +26,9 @@ public final class Transform {
 
     /** Threads wait here rather than exhaust the heap together. */
     private static final Semaphore HEAP_KIB = new Semaphore(HEAP_BUDGET_KIB);
+
+    /** A thread keeps its memory for longer rows only while it works, since only then does that count against the budget. */
+    private static final long MAX_KEPT_LENGTH = 1 << 16;
 
     private static final double NANOS_PER_POINT = 5;
 
@@ -52,28 +56,49 @@ public final class Transform {
 
     public Loop over(Frame frame, Cores cores) {
         long rows = frame.elementCount(fft.source()) / fft.rowLength(fft.source());
-        return cores.loop(rows, NANOS_PER_POINT * (double) fft.length(), () -> (from, to) -> {
+        int group = (int) Math.min(rows, RowTransform.groupOf(fft.length(), fft.isReal()));
+        return cores.loop(
+                Math.ceilDiv(rows, group),
+                NANOS_PER_POINT * (double) fft.length() * group,
+                () -> new Groups(frame, rows, group));
+    }
+
+    private final class Groups implements Loop.Body {
+        private final Doubles source;
+        private final Doubles target;
+        private final long rows;
+        private final int group;
+
+        private RowTransform.@Nullable Rows kept;
+
+        Groups(Frame frame, long rows, int group) {
+            this.source = new Doubles(frame, fft.source());
+            this.target = new Doubles(frame, fft.target());
+            this.rows = rows;
+            this.group = group;
+        }
+
+        @Override
+        public void run(long from, long to) {
             int permits = (int) heapKib(fft.length());
             HEAP_KIB.acquireUninterruptibly(permits);
             try {
-                transformRows(new Doubles(frame, fft.source()), new Doubles(frame, fft.target()), from, to);
+                RowTransform.Rows memory =
+                        kept == null ? TABLES.get(new Length((int) fft.length(), fft.isReal())).new Rows(group) : kept;
+                kept = fft.length() <= MAX_KEPT_LENGTH ? memory : null;
+                for (long first = from * group; first < Math.min(rows, to * group); first += group) {
+                    transform(memory, first, (int) Math.min(group, rows - first));
+                }
             } finally {
                 HEAP_KIB.release(permits);
             }
-        });
-    }
+        }
 
-    private void transformRows(Doubles source, Doubles target, long from, long to) {
-        int given = doublesPerRow(fft.source());
-        int wanted = doublesPerRow(fft.target());
-        RowTransform tables = TABLES.get(new Length((int) fft.length(), fft.isReal()));
-        int group = (int) Math.min(tables.group(), to - from);
-        double[] points = new double[group * Math.max(given, wanted)];
-        double[] spare = new double[tables.needsSpare() ? points.length : 0];
-        for (long first = from; first < to; first += group) {
-            int rows = (int) Math.min(group, to - first);
-            source.read(first * given, points, rows * given);
-            target.write(first * wanted, tables.transform(points, spare, rows, fft.inverse()), rows * wanted);
+        private void transform(RowTransform.Rows memory, long first, int count) {
+            int given = doublesPerRow(fft.source());
+            int wanted = doublesPerRow(fft.target());
+            source.read(first * given, memory.given, count * given);
+            target.write(first * wanted, memory.transform(count, fft.inverse()), count * wanted);
         }
     }
 
