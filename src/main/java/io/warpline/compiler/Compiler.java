@@ -44,7 +44,7 @@ public record Compiler(
         return new Plan(
                 whole.contents(),
                 () -> GraphSplit.allOf(simplified, fused, whole, this),
-                simplified.nodes().size() + fused.nodes().size());
+                graph.heapBytes() + (simplified.equals(graph) ? 0 : simplified.heapBytes()) + fused.heapBytes());
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.warpline.pipeline.InputType;
 import io.warpline.pipeline.Pipeline;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Explanation;
+import io.warpline.plan.HeapShares;
 import io.warpline.plan.Plan;
 import java.util.HashMap;
 import java.util.List;
@@ -23,10 +24,8 @@ import org.jspecify.annotations.Nullable;
  * whatever their numbers. By a job's signature it is found without parsing a parameter or inferring a shape.
  */
 public final class Planner {
-    /** A signature keeps a pipeline's names and parameters as they came. So many take about the memory of an instruction. */
-    private static final int TEXT_PER_WEIGHT = 1024;
-
-    private static final int REFERENCES_PER_WEIGHT = 8;
+    /** A signature keeps a pipeline's names as they came. */
+    private static final int HEAP_BYTES_PER_REFERENCE = 256;
 
     private record Signature(Routine routine, Map<String, String> params, List<InputType> inputs) {
         static Signature of(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
@@ -35,10 +34,10 @@ public final class Planner {
             return new Signature(routine, params, inputs);
         }
 
-        int weight() {
+        long heapBytes() {
             int textLength = params.values().stream().mapToInt(String::length).sum()
                     + (routine instanceof Pipeline pipeline ? pipeline.textLength() : 0);
-            return textLength / TEXT_PER_WEIGHT + routine.extent().references() / REFERENCES_PER_WEIGHT;
+            return textLength + (long) routine.extent().references() * HEAP_BYTES_PER_REFERENCE;
         }
 
         Lowering lower() {
@@ -63,9 +62,9 @@ public final class Planner {
                 .recordStats(() -> lookups)
                 .build(compiler::compile);
         this.bySignature = Caffeine.newBuilder()
-                .maximumWeight(Plan.MAX_CACHED_WEIGHT)
+                .maximumWeight(HeapShares.MAX_CACHED_WEIGHT)
                 .<Signature, BoundPlan>weigher(
-                        (signature, bound) -> bound.plan().weight(1) + signature.weight())
+                        (signature, bound) -> HeapShares.weightOf(bound.plan().heapBytes() + signature.heapBytes()))
                 .executor(Runnable::run)
                 .build(signature -> bind(signature.lower()));
     }

@@ -82,6 +82,11 @@ public final class Graph {
         return known.of(node);
     }
 
+    /** About what it takes on the heap. */
+    public long heapBytes() {
+        return nodes.stream().mapToLong(Node::heapBytes).sum();
+    }
+
     public Graph rewrite(Rule rule) {
         return rewrite(rule, UnaryOperator.identity());
     }

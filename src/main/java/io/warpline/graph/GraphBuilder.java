@@ -1,5 +1,6 @@
 package io.warpline.graph;
 
+import io.warpline.plan.HeapShares;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the nodes of one graph, and interns them, so that common subexpressions vanish as they are built. For one thread. */
 public final class GraphBuilder {
-    /** Bounds the memory and the time of planning. A step makes a few nodes, and a factorisation up to about a hundred. */
+    /** Bounds the time of planning. A step makes a few nodes, and a factorisation up to about a hundred. */
     private static final int MAX_NODES = 1 << 20;
 
     private static final int UNSEEN = -1;
@@ -24,6 +25,7 @@ public final class GraphBuilder {
 
     private Map<Key, Node> interned;
     private int origin = -1;
+    private long heapBytes;
 
     /** For about so many nodes. */
     public GraphBuilder(int expected) {
@@ -131,6 +133,12 @@ public final class GraphBuilder {
                         MAX_NODES);
             }
             node = new Node(this, interned.size(), op, key.inputs(), origin);
+            heapBytes += node.heapBytes();
+            if (heapBytes > HeapShares.MAX_GRAPH_BYTES) {
+                throw Problem.tooLarge(
+                        "The job's steps come to more than %d elementary operations, and the Java heap has no room to plan them. Send it as several jobs, or raise -Xmx.",
+                        interned.size());
+            }
             interned.put(key, node);
         }
         return node;

@@ -18,6 +18,9 @@ public final class Node implements Arithmetic, Views {
     /** Odd, with irregular bits, so that lists of neighbouring nodes do not collide. */
     private static final int HASH_SPREAD = 0x9e3779b9;
 
+    /** With its op, its type and its term in a formula. */
+    private static final int HEAP_BYTES = 280;
+
     private final GraphBuilder graph;
     private final Op op;
     private final List<Node> inputs;
@@ -160,6 +163,12 @@ public final class Node implements Arithmetic, Views {
     @Override
     public boolean equals(@Nullable Object other) {
         return this == other;
+    }
+
+    /** About what it takes. A view has a step for each pair of its own and its source's axes. */
+    long heapBytes() {
+        int steps = op instanceof ArrayOp.Reindex ? rank() * input(0).rank() : 0;
+        return HEAP_BYTES + (long) (rank() + steps) * Long.BYTES;
     }
 
     /** The type that has an item of these lengths for each matrix of this batch. */

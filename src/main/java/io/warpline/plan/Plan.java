@@ -16,17 +16,8 @@ import java.util.stream.Stream;
  * and the same stored tensors, can share a launch.
  */
 public final class Plan {
-    /** What a cache may hold, by {@link #weight}: 4,096 short plans, or fewer long ones. */
-    public static final int MAX_CACHED_WEIGHT = 32_768;
-
-    /** Or a cache could hold very many plans. */
-    private static final int MIN_WEIGHT = 8;
-
-    /** Or the heaviest would be made anew for every job. */
-    private static final int MAX_WEIGHT = MAX_CACHED_WEIGHT / 4;
-
-    /** A node takes less memory than an instruction with its step on each device. */
-    private static final int NODES_PER_WEIGHT = 16;
+    /** With its buffer and its step on a device. */
+    private static final int HEAP_BYTES_PER_INSTRUCTION = 1200;
 
     /** A result for the client: the whole of {@code buffer}, in row-major order. No other output or input has that buffer. */
     public record Output(TensorType type, Buffer buffer) {}
@@ -44,7 +35,7 @@ public final class Plan {
 
     private final Contents contents;
     private final Supplier<List<Split>> splits;
-    private final int graphSize;
+    private final long graphBytes;
     private final List<Binding> results;
     private final List<Buffer> uploads;
     private final List<Buffer> downloads;
@@ -52,15 +43,15 @@ public final class Plan {
 
     private final boolean keepsOutputs;
 
-    /** {@code graphSize} is the number of nodes that {@code splits} holds on to. */
-    public Plan(Contents contents, Supplier<List<Split>> splits, int graphSize) {
-        this(contents, splits, graphSize, Set.of());
+    /** {@code graphBytes} is what {@code splits} keeps alive on the heap. */
+    public Plan(Contents contents, Supplier<List<Split>> splits, long graphBytes) {
+        this(contents, splits, graphBytes, Set.of());
     }
 
-    private Plan(Contents contents, Supplier<List<Split>> splits, int graphSize, Set<Integer> kept) {
+    private Plan(Contents contents, Supplier<List<Split>> splits, long graphBytes, Set<Integer> kept) {
         this.contents = contents;
         this.splits = splits;
-        this.graphSize = graphSize;
+        this.graphBytes = graphBytes;
         this.keepsOutputs = !kept.isEmpty();
         this.results = IntStream.range(0, outputs().size())
                 .mapToObj(index -> new Binding(
@@ -107,10 +98,9 @@ public final class Plan {
         return contents.checks();
     }
 
-    /** What so many plans of this size count for in a cache. */
-    public int weight(int copies) {
-        int size = instructions().size() + inputs().size() + graphSize / NODES_PER_WEIGHT;
-        return Math.min(MAX_WEIGHT, copies * Math.max(MIN_WEIGHT, size));
+    /** About what it keeps alive on the heap, once it is loaded. */
+    public long heapBytes() {
+        return graphBytes + (long) instructions().size() * HEAP_BYTES_PER_INSTRUCTION;
     }
 
     /** The inputs that come with each job. */
@@ -130,7 +120,7 @@ public final class Plan {
 
     /** This whole plan for a job whose outputs with these numbers stay on the device. Such a job has a launch to itself. */
     public Plan keeping(Set<Integer> kept) {
-        return new Plan(contents, List::of, 0, kept);
+        return new Plan(contents, List::of, graphBytes, kept);
     }
 
     /** Whether any output stays on the device. */

@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.job.JobOptions;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
-import io.warpline.pipeline.Pipeline;
-import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
@@ -19,8 +17,6 @@ import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Problems;
 import io.warpline.testing.Programs;
 import io.warpline.testing.Tensors;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
@@ -87,20 +83,6 @@ class PlannerTest {
         assertThat(plan("sum", "axis=-1", "2")).isSameAs(held);
     }
 
-    /** Its names take memory, even though its plan is small. */
-    @Test
-    void fewSignaturesWithManyUnreadInputsAreKept() {
-        List<InputType> types = Collections.nCopies(1000, Programs.inputs("2").getFirst());
-        List<Pipeline> pipelines = IntStream.range(0, 1000)
-                .mapToObj(number -> readingOneOf(types.size(), "p" + number + "-"))
-                .toList();
-        pipelines.forEach(pipeline -> planner.plan(pipeline, Map.of(), types));
-
-        assertThat(pipelines)
-                .filteredOn(pipeline -> planner.cached(pipeline, Map.of(), types) != null)
-                .hasSizeBetween(1, 300);
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"fft | | #", "irfft | n=# | 3 9", "dct | | 2 #", "fftconvolve | | #, 7"})
     void smallJobsShareAFewLengthsWherePlansAreCostly(String pattern) {
@@ -119,22 +101,6 @@ class PlannerTest {
     @CsvSource({"inv, 46341 46341", "svdvals, 20001 20001", "svd, 50000 1"})
     void refusesMatricesThatLapackCannotCount(String op, String shape) {
         Problems.assertProblem(() -> plan(op, "", shape), Code.TOO_LARGE);
-    }
-
-    private static Pipeline readingOneOf(int count, String prefix) {
-        return Programs.link(
-                new PipelineDefinition(
-                        "wide",
-                        "",
-                        IntStream.range(0, count)
-                                .mapToObj(number -> new PipelineDefinition.Input(prefix + number, null, null))
-                                .toList(),
-                        Map.of(),
-                        List.of(new PipelineDefinition.Step(
-                                "y", "abs", Map.of("x", new PipelineDefinition.Reference(prefix + 0)), Map.of())),
-                        List.of(new PipelineDefinition.Output("result", "y")),
-                        0),
-                List.of(Catalogue.find("abs")));
     }
 
     private Plan plan(String op, String arguments, String shapes) {

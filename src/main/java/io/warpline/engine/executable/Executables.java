@@ -3,6 +3,7 @@ package io.warpline.engine.executable;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import io.warpline.device.Device;
+import io.warpline.plan.HeapShares;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
@@ -31,8 +32,8 @@ public final class Executables {
         this.maxJobSeconds = (double) maxJobTime.toMillis() / 1000;
         this.policy = new SplitPolicy(capacities, largeLanes, this::load);
         this.known = Caffeine.newBuilder()
-                .maximumWeight(Plan.MAX_CACHED_WEIGHT)
-                .<Key, Strategy>weigher((_, strategy) -> strategy.weight())
+                .maximumWeight(HeapShares.MAX_CACHED_WEIGHT)
+                .<Key, Strategy>weigher((_, strategy) -> HeapShares.weightOf(strategy.heapBytes()))
                 .executor(Runnable::run)
                 .build(key -> choose(key.plan(), key.kept()));
     }

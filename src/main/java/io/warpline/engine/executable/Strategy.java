@@ -58,7 +58,10 @@ public final class Strategy {
                 });
     }
 
-    int weight() {
-        return whole.plan().weight(split == null ? 1 : 1 + (int) split.stages().count());
+    long heapBytes() {
+        Stream<ChosenSplit.Stage> stages = split == null ? Stream.empty() : split.stages();
+        return whole.plan().heapBytes()
+                + stages.mapToLong(stage -> stage.executable().plan().heapBytes())
+                        .sum();
     }
 }
