@@ -9,7 +9,6 @@ import io.warpline.graph.Graph;
 import io.warpline.ops.Routine;
 import io.warpline.pipeline.Calls;
 import io.warpline.pipeline.InputType;
-import io.warpline.pipeline.Pipeline;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Explanation;
 import io.warpline.plan.HeapShares;
@@ -24,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  * whatever their numbers. By a job's signature it is found without parsing a parameter or inferring a shape.
  */
 public final class Planner {
-    /** A signature keeps a pipeline's names as they came. */
-    private static final int HEAP_BYTES_PER_REFERENCE = 256;
-
     private record Signature(Routine routine, Map<String, String> params, List<InputType> inputs) {
         static Signature of(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
             Map<String, String> params = new HashMap<>(arguments);
@@ -35,9 +31,7 @@ public final class Planner {
         }
 
         long heapBytes() {
-            int textLength = params.values().stream().mapToInt(String::length).sum()
-                    + (routine instanceof Pipeline pipeline ? pipeline.textLength() : 0);
-            return textLength + (long) routine.extent().references() * HEAP_BYTES_PER_REFERENCE;
+            return params.values().stream().mapToInt(String::length).sum() + routine.heapBytes();
         }
 
         Lowering lower() {

@@ -32,6 +32,11 @@ public interface Routine {
 
     Extent extent();
 
+    /** About what it keeps alive on the heap. A built-in operation is there anyway. */
+    default long heapBytes() {
+        return 0;
+    }
+
     /** Puts what is given for each input in the order of the inputs. */
     default <T> List<T> inOrder(Map<String, T> given) {
         Map<String, T> matched = new HashMap<>();

@@ -17,11 +17,15 @@ public final class Pipeline implements Routine {
     /** Twenty for each step. Writing a pipeline out takes memory for each, and one step can call a pipeline that has thousands. */
     private static final int MAX_REFERENCES = 20 * PipelineDefinition.MAX_STEPS;
 
+    /** It keeps names as they came. */
+    private static final int HEAP_BYTES_PER_REFERENCE = 256;
+
     private final PipelineDefinition definition;
     private final List<Routine> callees;
     private final List<String> inputs;
     private final Set<String> inputSet;
     private final Extent extent;
+    private final long heapBytes;
     private final int hash;
 
     /** Takes the routine of each step in turn, so that one too many is refused before the rest are looked up. */
@@ -65,6 +69,7 @@ public final class Pipeline implements Routine {
         this.inputs = definition.inputNames();
         this.inputSet = Set.copyOf(inputs);
         this.extent = extent;
+        this.heapBytes = textLength(definition) + (long) extent.references() * HEAP_BYTES_PER_REFERENCE;
         this.hash = Objects.hash(definition, callees);
     }
 
@@ -111,8 +116,12 @@ public final class Pipeline implements Routine {
         return extent;
     }
 
-    /** The text that it keeps, in characters. */
-    public int textLength() {
+    @Override
+    public long heapBytes() {
+        return heapBytes;
+    }
+
+    private static int textLength(PipelineDefinition definition) {
         return Stream.concat(
                         Stream.of(definition.defaults()),
                         definition.steps().stream().map(PipelineDefinition.Step::params))

@@ -2,6 +2,7 @@ package io.warpline.engine.memory;
 
 import io.warpline.device.Budget;
 import io.warpline.device.MemorySource;
+import io.warpline.plan.HeapShares;
 
 /**
  * Admits jobs, by number and by the host bytes they hold.
@@ -30,7 +31,8 @@ public final class HostMemory implements AutoCloseable {
                 new Budget(maxJobs),
                 small,
                 pooled,
-                new Budget(pooled.limit() / 2));
+                new Budget(pooled.limit() / 2),
+                new HeapBudget(HeapShares.MAX_IN_FLIGHT_BYTES, maxJobs));
     }
 
     /** It takes their memory from the source at once. */

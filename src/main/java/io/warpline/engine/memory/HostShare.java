@@ -11,14 +11,16 @@ public final class HostShare {
     final Budget jobs;
     final Budget small;
     final Budget pooled;
+    final HeapBudget heap;
     private final Budget scratch;
 
-    HostShare(HostPools pools, Budget jobs, Budget small, Budget pooled, Budget scratch) {
+    HostShare(HostPools pools, Budget jobs, Budget small, Budget pooled, Budget scratch, HeapBudget heap) {
         this.pools = pools;
         this.jobs = jobs;
         this.small = small;
         this.pooled = pooled;
         this.scratch = scratch;
+        this.heap = heap;
     }
 
     /**
@@ -39,7 +41,12 @@ public final class HostShare {
 
     HostShare part(int percent) {
         return new HostShare(
-                pools, jobs.part(percent), small.part(percent), pooled.part(percent), scratch.part(percent));
+                pools,
+                jobs.part(percent),
+                small.part(percent),
+                pooled.part(percent),
+                scratch.part(percent),
+                heap.part(percent));
     }
 
     SharedTensor.Backing reserveScratch(long sizeBytes) {

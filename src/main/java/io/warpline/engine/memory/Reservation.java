@@ -25,6 +25,9 @@ public final class Reservation implements Allocator, AutoCloseable {
     private final List<SharedTensor> tensors = new ArrayList<>();
 
     @GuardedBy("this")
+    private final List<HeapBudget.Hold> heapHolds = new ArrayList<>();
+
+    @GuardedBy("this")
     private long smallBytes;
 
     @GuardedBy("this")
@@ -43,9 +46,7 @@ public final class Reservation implements Allocator, AutoCloseable {
      * @throws Problem if the service is full, or could never hold this job
      */
     public synchronized HostBuffer reserve(long sizeBytes) {
-        if (holders == 0) {
-            throw new IllegalStateException("The reservation has ended");
-        }
+        requireOpen();
         HostBuffer buffer = new HostBuffer(memory, sizeBytes);
         long needed = buffer.costBytes + (buffer.isSmall() ? smallBytes : largeBytes);
         if (needed > buffer.budget.limit()) {
@@ -73,6 +74,18 @@ public final class Reservation implements Allocator, AutoCloseable {
      */
     public SharedTensor.Backing reserveScratch(long sizeBytes) {
         return memory.reserveScratch(sizeBytes);
+    }
+
+    /**
+     * Counts an object that the job keeps alive on the Java heap, and may share with other jobs.
+     *
+     * @throws Problem if there is no room for it now
+     */
+    public synchronized void holdOnHeap(Object object, long sizeBytes) {
+        requireOpen();
+        if (!memory.heap.isNegligible(sizeBytes)) {
+            heapHolds.add(memory.heap.hold(object, sizeBytes));
+        }
     }
 
     /** Frees one buffer early. Nothing may use its memory afterwards. */
@@ -119,7 +132,16 @@ public final class Reservation implements Allocator, AutoCloseable {
             buffers.clear();
             tensors.forEach(SharedTensor::close);
             tensors.clear();
+            heapHolds.forEach(HeapBudget.Hold::release);
+            heapHolds.clear();
             memory.jobs.giveBack(1);
+        }
+    }
+
+    @GuardedBy("this")
+    private void requireOpen() {
+        if (holders == 0) {
+            throw new IllegalStateException("The reservation has ended");
         }
     }
 

@@ -8,6 +8,7 @@ import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.job.JobRequest;
 import io.warpline.job.LinkedRoutine;
+import io.warpline.ops.Routine;
 import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Explanation;
@@ -47,6 +48,8 @@ public final class Admission {
     private final Workers readers = new Workers("reader");
 
     private final Workers planners = new Workers("planner");
+
+    private final PlanningSemaphore planning = new PlanningSemaphore(2 * Workers.THREADS);
 
     public Admission(Engine engine, Planner planner, JobLimits limits) {
         this.engine = engine;
@@ -89,11 +92,13 @@ public final class Admission {
             return null;
         }
 
+        Routine routine = request.linked().routine();
+        memory.holdOnHeap(routine, routine.heapBytes());
         Map<String, SharedTensor> byName = new HashMap<>();
         // A name that the job uses twice is one version, even if it is replaced in between.
         List<InputType> inputs =
                 request.inputTypes(name -> byName.computeIfAbsent(name, tensors).type());
-        BoundPlan plan = planner.cached(request.linked().routine(), request.arguments(), inputs);
+        BoundPlan plan = planner.cached(routine, request.arguments(), inputs);
         if (plan == null) {
             if (!mayBlock) {
                 return null;
@@ -109,6 +114,7 @@ public final class Admission {
         PlannedJob job = new PlannedJob(engine, planners, tenant, memory, request, plan, stored);
         limits.requireRequestWithin("Decoded, the inputs have", plan.inputBytes());
         limits.requireResultWithin(job.resultBytes());
+        memory.holdOnHeap(plan.plan(), plan.plan().heapBytes());
         return job;
     }
 
@@ -136,8 +142,10 @@ public final class Admission {
             Function<String, TensorType> stored) {
         return (headers.isQuickToRead(body) ? planners : readers).call(tenant, () -> {
             JobRequest request = JobReader.readToPlan(headers, body, library);
+            Routine routine = request.linked().routine();
+            List<InputType> inputs = request.inputTypes(stored);
             Explanation explanation =
-                    planner.explain(request.linked().routine(), request.arguments(), request.inputTypes(stored));
+                    planning.run(routine, () -> planner.explain(routine, request.arguments(), inputs));
             KeptOutputs kept = KeptOutputs.of(request.options(), explanation.plan());
             return new PlanReport(
                     explanation, engine.estimate(explanation.plan().plan(), kept.positions()));
@@ -163,6 +171,8 @@ public final class Admission {
     }
 
     private BoundPlan planOnWorker(JobRequest request, String tenant, List<InputType> inputs) {
-        return planners.call(tenant, () -> planner.plan(request.linked().routine(), request.arguments(), inputs));
+        Routine routine = request.linked().routine();
+        return planners.call(
+                tenant, () -> planning.run(routine, () -> planner.plan(routine, request.arguments(), inputs)));
     }
 }
