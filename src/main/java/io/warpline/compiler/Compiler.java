@@ -6,7 +6,7 @@ import io.warpline.compiler.passes.Fuse;
 import io.warpline.compiler.passes.Schedule;
 import io.warpline.compiler.passes.Simplify;
 import io.warpline.compiler.split.GraphSplit;
-import io.warpline.compiler.split.Stages;
+import io.warpline.compiler.split.Passes;
 import io.warpline.expand.Statistics;
 import io.warpline.graph.Graph;
 import io.warpline.graph.Node;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  */
 public record Compiler(
         UnaryOperator<Graph> simplify, List<Rewrite<?>> rewrites, Fuse fuse, Function<Graph, List<Node>> schedule)
-        implements Stages {
+        implements Passes {
     public static Compiler of(Capabilities capabilities) {
         return new Compiler(
                 Simplify::apply,

@@ -35,12 +35,12 @@ public final class GraphSplit implements Split {
     private final BatchAxis axis;
     private final Graph graph;
     private final @Nullable Emitted model;
-    private final Stages passes;
+    private final Passes passes;
     private final int firstDownload;
     private final int firstState;
 
     /** {@code model} is null unless the axis is the fused graph's. */
-    private GraphSplit(BatchAxis axis, @Nullable Emitted model, Stages passes) {
+    private GraphSplit(BatchAxis axis, @Nullable Emitted model, Passes passes) {
         this.axis = axis;
         this.graph = axis.graph();
         this.model = model;
@@ -50,7 +50,7 @@ public final class GraphSplit implements Split {
     }
 
     /** One for each axis of the inputs along which the whole job can be cut. */
-    public static List<Split> allOf(Graph simplified, Graph fused, Emitted whole, Stages passes) {
+    public static List<Split> allOf(Graph simplified, Graph fused, Emitted whole, Passes passes) {
         List<Node> fusedInputs = fused.inputs();
         List<BatchAxis> tried = new ArrayList<>();
         List<Split> splits = new ArrayList<>();

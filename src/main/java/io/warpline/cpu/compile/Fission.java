@@ -74,22 +74,22 @@ final class Fission {
                     groups.computeIfAbsent(call.group(), _ -> new ArrayList<>()).add(scalar);
             }
         }
-        List<Kernel.Stage> stages = new ArrayList<>();
+        List<Kernel.LoopCall> calls = new ArrayList<>();
         List<Integer> loop = List.of();
         for (List<Integer> group : groups.values()) {
             List<Integer> longer = Stream.concat(loop.stream(), group.stream()).toList();
             if (loop.isEmpty() || fits(longer)) {
                 loop = longer;
             } else {
-                stages.add(stageOf(loop));
+                calls.add(callOf(loop));
                 loop = group;
             }
         }
         if (!loop.isEmpty()) {
-            stages.add(stageOf(loop));
+            calls.add(callOf(loop));
         }
         return new Kernel(
-                inputs, types, stages, results.stream().map(this::registerOf).toList());
+                inputs, types, calls, results.stream().map(this::registerOf).toList());
     }
 
     private boolean fits(List<Integer> loop) {
@@ -111,7 +111,7 @@ final class Fission {
     }
 
     /** A loop stores only after it has read, so it may write to a register that it is the last to read. */
-    private Kernel.Stage stageOf(List<Integer> loop) {
+    private Kernel.LoopCall callOf(List<Integer> loop) {
         List<Integer> reads = readsOf(loop);
         List<Integer> writes = writesOf(loop);
         List<Integer> values = Stream.concat(reads.stream(), loop.stream()).toList();
@@ -130,7 +130,7 @@ final class Fission {
                                 call.arguments().stream().map(values::indexOf).toList()))
                         .toList(),
                 writes.stream().map(values::indexOf).toList());
-        return new Kernel.Stage(
+        return new Kernel.LoopCall(
                 Generator.loopOf(code),
                 Stream.concat(reads.stream(), writes.stream())
                         .mapToInt(this::registerOf)

@@ -24,18 +24,18 @@ public final class Kernel {
             .<Key, Kernel>weigher((key, _) -> 16 + key.terms().size())
             .build();
 
-    @SuppressWarnings("ArrayRecordComponent") // Generated code reads it, and stages are never compared.
-    record Stage(GeneratedLoop loop, int[] places) {}
+    @SuppressWarnings("ArrayRecordComponent") // Generated code reads it, and calls are never compared.
+    record LoopCall(GeneratedLoop loop, int[] places) {}
 
     private final List<Input> inputs;
     private final List<Class<?>> types;
-    private final Stage[] stages;
+    private final LoopCall[] calls;
     private final List<Integer> results;
 
-    Kernel(List<Input> inputs, List<Class<?>> types, List<Stage> stages, List<Integer> results) {
+    Kernel(List<Input> inputs, List<Class<?>> types, List<LoopCall> calls, List<Integer> results) {
         this.inputs = List.copyOf(inputs);
         this.types = List.copyOf(types);
-        this.stages = stages.toArray(Stage[]::new);
+        this.calls = calls.toArray(LoopCall[]::new);
         this.results = results;
     }
 
@@ -90,13 +90,13 @@ public final class Kernel {
     }
 
     public void run(Object[] registers, int count) {
-        for (Stage stage : stages) {
-            stage.loop().run(registers, stage.places(), count);
+        for (LoopCall call : calls) {
+            call.loop().run(registers, call.places(), count);
         }
     }
 
     /** About what one position takes on one core. */
     public double nanosPerPosition() {
-        return 0.1 * inputs.size() + 0.25 * Math.max(1, stages.length);
+        return 0.1 * inputs.size() + 0.25 * Math.max(1, calls.length);
     }
 }

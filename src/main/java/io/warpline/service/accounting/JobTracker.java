@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * whichever thread reads the body may name and queue it.
  */
 public final class JobTracker {
-    private enum Stage {
+    private enum Phase {
         NEW,
         ACCEPTED,
         /** Accepted under another tracker, when it was stored. */
@@ -30,7 +30,7 @@ public final class JobTracker {
     private List<JobListener> listeners;
     private final long beganNanos;
     private volatile long admissionNanos;
-    private Stage stage = Stage.NEW;
+    private Phase phase = Phase.NEW;
 
     JobTracker(
             List<JobListener> listeners,
@@ -69,8 +69,8 @@ public final class JobTracker {
     }
 
     public void accept() {
-        if (stage == Stage.NEW) {
-            stage = Stage.ACCEPTED;
+        if (phase == Phase.NEW) {
+            phase = Phase.ACCEPTED;
             tenant.activity().jobAccepted();
             for (JobListener listener : listeners) {
                 listener.jobAccepted(source, tenant.label());
@@ -83,7 +83,7 @@ public final class JobTracker {
     }
 
     void resume() {
-        stage = Stage.RESUMED;
+        phase = Phase.RESUMED;
     }
 
     /** Call it just before the engine gets the job. */
@@ -96,7 +96,7 @@ public final class JobTracker {
     }
 
     public void fail(Problem problem) {
-        end(stage == Stage.NEW ? JobReport.Outcome.REJECTED : JobReport.Outcome.FAILED, null, problem);
+        end(phase == Phase.NEW ? JobReport.Outcome.REJECTED : JobReport.Outcome.FAILED, null, problem);
     }
 
     /** A job that had not been accepted yet counts as both, so that the sums hold. */
@@ -107,16 +107,16 @@ public final class JobTracker {
 
     /** For a job that may run again. If it was resumed, whatever ends it will count it. */
     public void abandon() {
-        if (stage == Stage.ACCEPTED) {
+        if (phase == Phase.ACCEPTED) {
             cancel();
         }
     }
 
     private void end(JobReport.Outcome outcome, @Nullable Completion completion, @Nullable Problem problem) {
-        if (stage == Stage.ENDED) {
+        if (phase == Phase.ENDED) {
             return;
         }
-        stage = Stage.ENDED;
+        phase = Phase.ENDED;
         JobReport report = new JobReport(
                 id,
                 new JobReport.Ending(label, source, tenant.label(), outcome),

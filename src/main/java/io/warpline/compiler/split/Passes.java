@@ -4,7 +4,7 @@ import io.warpline.compiler.passes.Emitted;
 import io.warpline.graph.Graph;
 
 /** The passes that take the graph of a part on to its plan. */
-public interface Stages {
+public interface Passes {
     /** For a graph that has only been simplified. */
     Graph rewriteAndFuse(Graph graph);
 
