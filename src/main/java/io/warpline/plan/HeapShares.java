@@ -8,9 +8,6 @@ public final class HeapShares {
     /** How many graphs of that size are planned at a time. */
     public static final int LARGEST_GRAPHS_AT_ONCE = 2;
 
-    /** Of the steps and plans of all jobs in flight. */
-    public static final long MAX_IN_FLIGHT_BYTES = Runtime.getRuntime().maxMemory() / 4;
-
     /** Of each cache, in the units of {@link #weightOf}. The caches mostly hold the same plans. */
     public static final long MAX_CACHED_WEIGHT = Runtime.getRuntime().maxMemory() / 8 / 1024;
 

@@ -35,7 +35,7 @@ final class HeapBudget {
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(_ -> new AtomicInteger());
 
     HeapBudget(long limitBytes, int maxJobs) {
-        this(new Budget(limitBytes), limitBytes / maxJobs / 2);
+        this(new Budget(limitBytes), limitBytes / Math.max(1, maxJobs) / 2);
     }
 
     private HeapBudget(Budget budget, long negligibleBytes) {

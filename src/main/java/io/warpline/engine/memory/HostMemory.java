@@ -2,7 +2,6 @@ package io.warpline.engine.memory;
 
 import io.warpline.device.Budget;
 import io.warpline.device.MemorySource;
-import io.warpline.plan.HeapShares;
 
 /**
  * Admits jobs, by number and by the host bytes they hold.
@@ -14,6 +13,7 @@ import io.warpline.plan.HeapShares;
 public final class HostMemory implements AutoCloseable {
     private static final int SMALL_SHARE_OF_LIMIT = 16;
     private static final int SMALL_SHARE_OF_HEAP = 4;
+    private static final int PLANS_SHARE_OF_HEAP = 4;
 
     private final HostShare whole;
 
@@ -32,7 +32,7 @@ public final class HostMemory implements AutoCloseable {
                 small,
                 pooled,
                 new Budget(pooled.limit() / 2),
-                new HeapBudget(HeapShares.MAX_IN_FLIGHT_BYTES, maxJobs));
+                new HeapBudget(Runtime.getRuntime().maxMemory() / PLANS_SHARE_OF_HEAP, maxJobs));
     }
 
     /** It takes their memory from the source at once. */
