@@ -105,8 +105,7 @@ public final class ReduceStep implements Step {
     private final List<Pass> passes = new ArrayList<>();
 
     public ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
-        // The kernel adds in another order on one axis than on several, and a part may join axes that its model keeps
-        // apart.
+        // The kernel adds in another order on one axis than on several, and a part may join what its model cannot.
         LoopNest modelled = model.reduced();
         LoopNest joined = reduce.reduced();
         LoopNest reduced = joined.rank() == 1 && modelled.rank() > 1 ? joined.withOuterAxis() : joined;
