@@ -42,6 +42,7 @@ public enum DType {
 
     private static final Map<DType, Map<DType, DType>> PROMOTIONS = tableOf(first -> tableOf(first::findPromotion));
 
+    private final String label = Names.lower(name());
     private final Kind kind;
     private final int sizeBytes;
 
@@ -61,7 +62,7 @@ public enum DType {
     }
 
     public String label() {
-        return Names.lower(name());
+        return label;
     }
 
     public Kind kind() {

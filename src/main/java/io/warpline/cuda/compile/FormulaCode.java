@@ -1,10 +1,14 @@
 package io.warpline.cuda.compile;
 
+import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.plan.Term;
 import io.warpline.tensor.DType;
 import java.util.List;
-import org.apache.commons.lang3.StringUtils;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.text.CaseUtils;
 
 /** Writes formulas as C++, in the terms of {@code formula.cuh}. */
@@ -12,8 +16,11 @@ public final class FormulaCode {
     /** The type that {@link #define} defines. */
     public static final String TYPE = "Formula";
 
+    private static final Map<Operator, String> OPERATORS =
+            Stream.of(Operator.values()).collect(Collectors.toMap(operator -> operator, FormulaCode::typeName));
+
     /** How the code of a term names its operand, its constant and its arguments. */
-    record Places(Object operand, Object constant, List<String> arguments) {}
+    record Places(Object operand, Object constant, String arguments) {}
 
     private FormulaCode() {}
 
@@ -22,12 +29,12 @@ public final class FormulaCode {
         StringBuilder lines = new StringBuilder();
         for (int place = 0; place < terms.size(); place++) {
             Term term = terms.get(place);
-            List<String> arguments =
-                    term.arguments().stream().map(argument -> "t" + argument).toList();
+            StringJoiner arguments = new StringJoiner(", ");
+            term.arguments().forEach(argument -> arguments.add("t" + argument));
             lines.append("        auto t")
                     .append(place)
                     .append(" = ")
-                    .append(spell(term, new Places(operandOf(term), constantOf(term), arguments)))
+                    .append(spell(term, new Places(operandOf(term), constantOf(term), arguments.toString())))
                     .append(";\n");
         }
         return "struct " + TYPE + " {\n    static __device__ auto at(const Bindings& bound, const int64* offsets) {\n"
@@ -39,28 +46,20 @@ public final class FormulaCode {
     }
 
     static String spell(Term term, Places places) {
-        DType dtype = term.dtype();
+        String type = KernelName.spell(term.dtype());
+        String operand = "bound, offsets, " + places.operand();
         return switch (term) {
-            case Term.Load _ -> call(KernelName.instance("load", dtype), "bound, offsets", places.operand());
+            case Term.Load _ -> "term::load<" + type + ">(" + operand + ")";
             case Term.Position _ -> "offsets[" + places.operand() + "]";
-            case Term.Constant _ -> call(KernelName.instance("constant", dtype), "bound", places.constant());
+            case Term.Constant _ -> "term::constant<" + type + ">(bound, " + places.constant() + ")";
             case Term.Argument _ ->
-                call(
-                        KernelName.instance("argument", dtype, dtype.isInexact() ? DType.FLOAT64 : DType.INT64),
-                        "bound, offsets",
-                        places.operand(),
-                        places.constant());
+                "term::argument<" + type + ", "
+                        + KernelName.spell(term.dtype().isInexact() ? DType.FLOAT64 : DType.INT64) + ">(" + operand
+                        + ", " + places.constant() + ")";
             case Term.Lookup _ ->
-                call(
-                        KernelName.instance("lookup", dtype),
-                        "bound, offsets",
-                        places.operand(),
-                        places.constant(),
-                        places.arguments().getFirst());
+                "term::lookup<" + type + ">(" + operand + ", " + places.constant() + ", " + places.arguments() + ")";
             case Term.Apply apply ->
-                call(
-                        KernelName.instance("apply", dtype, "op::" + typeName(apply.operator())),
-                        places.arguments().toArray());
+                "term::apply<" + type + ", op::" + OPERATORS.get(apply.operator()) + ">(" + places.arguments() + ")";
         };
     }
 
@@ -83,10 +82,6 @@ public final class FormulaCode {
             case Term.Lookup lookup -> lookup.constant();
             case Term.Load _, Term.Position _, Term.Apply _ -> 0;
         };
-    }
-
-    private static String call(String function, Object... arguments) {
-        return "term::" + function + "(" + StringUtils.join(arguments, ", ") + ")";
     }
 
     private static String typeName(Enum<?> constant) {

@@ -30,11 +30,38 @@ public final class Interpreter {
     private static final int MAX_SLOTS = SharedConstant.INTERPRETER_SLOTS.value();
     private static final int MAX_ARGUMENTS = 3;
 
-    /** Each routine's number, by its code. */
-    private static final Map<String, Integer> NUMBERS = numberRoutines();
+    /** @param term with 0 for its operand, its constant and its index, and with no other arguments */
+    private record RoutineKey(Term term, List<DType> arguments) {
+        static RoutineKey of(Term term, List<Term> formula) {
+            Term blank = switch (term) {
+                case Term.Load _ -> new Term.Load(term.dtype(), 0);
+                case Term.Position _ -> new Term.Position(0);
+                case Term.Constant _ -> new Term.Constant(term.dtype(), 0);
+                case Term.Argument _ -> new Term.Argument(term.dtype(), 0, 0);
+                case Term.Lookup _ -> new Term.Lookup(term.dtype(), 0, 0, 0);
+                case Term.Apply apply -> new Term.Apply(term.dtype(), apply.operator(), List.of());
+            };
+            List<DType> arguments = new ArrayList<>(MAX_ARGUMENTS);
+            term.arguments()
+                    .forEach(argument -> arguments.add(formula.get(argument).dtype()));
+            return new RoutineKey(blank, arguments);
+        }
+
+        String code() {
+            String slots = IntStream.range(0, arguments.size())
+                    .mapToObj(place -> "slots[line.arguments[" + place + "]]."
+                            + KernelName.instance("get", arguments.get(place)) + "()")
+                    .collect(Collectors.joining(", "));
+            return "slots[line.result].set("
+                    + FormulaCode.spell(term, new FormulaCode.Places("line.operand", "line.constant", slots)) + ")";
+        }
+    }
+
+    private static final Map<RoutineKey, Integer> NUMBERS = numberRoutines();
 
     public static final String DEFINITIONS = NUMBERS.entrySet().stream()
-            .map(routine -> "        case " + routine.getValue() + ": " + routine.getKey() + "; break;\n")
+            .map(routine -> "        case " + routine.getValue() + ": "
+                    + routine.getKey().code() + "; break;\n")
             .collect(Collectors.joining("", "struct " + ROUTINES + """
                      {
                         static __device__ __forceinline__ void run(Line line, Slot* slots, const Bindings& bound, const int64* offsets) {
@@ -56,11 +83,7 @@ public final class Interpreter {
         for (int place = 0; place < terms.size(); place++) {
             Term term = terms.get(place);
             List<Integer> arguments = term.arguments();
-            Integer routine = NUMBERS.get(codeOf(
-                    term,
-                    arguments.stream()
-                            .map(argument -> terms.get(argument).dtype())
-                            .toList()));
+            Integer routine = NUMBERS.get(RoutineKey.of(term, terms));
             if (routine == null || slots[place] >= MAX_SLOTS) {
                 return Optional.empty();
             }
@@ -93,30 +116,22 @@ public final class Interpreter {
         return slots;
     }
 
-    private static Map<String, Integer> numberRoutines() {
-        List<String> codes = new ArrayList<>(List.of(codeOf(new Term.Position(0), List.of())));
+    private static Map<RoutineKey, Integer> numberRoutines() {
+        List<RoutineKey> routines = new ArrayList<>(List.of(new RoutineKey(new Term.Position(0), List.of())));
         for (DType dtype : DType.ALL) {
-            codes.add(codeOf(new Term.Load(dtype, 0), List.of()));
-            codes.add(codeOf(new Term.Constant(dtype, 0), List.of()));
-            codes.add(codeOf(new Term.Argument(dtype, 0, 0), List.of()));
-            codes.add(codeOf(new Term.Lookup(dtype, 0, 0, 0), List.of(DType.INT64)));
+            routines.add(new RoutineKey(new Term.Load(dtype, 0), List.of()));
+            routines.add(new RoutineKey(new Term.Constant(dtype, 0), List.of()));
+            routines.add(new RoutineKey(new Term.Argument(dtype, 0, 0), List.of()));
+            routines.add(new RoutineKey(new Term.Lookup(dtype, 0, 0, 0), List.of(DType.INT64)));
         }
         for (Operator operator : Operator.values()) {
             for (Operator.Signature signature : operator.signatures()) {
-                codes.add(codeOf(new Term.Apply(signature.result(), operator, List.of()), signature.arguments()));
+                routines.add(
+                        new RoutineKey(new Term.Apply(signature.result(), operator, List.of()), signature.arguments()));
             }
         }
-        Map<String, Integer> numbers = new LinkedHashMap<>();
-        codes.forEach(code -> numbers.put(code, numbers.size()));
+        Map<RoutineKey, Integer> numbers = new LinkedHashMap<>();
+        routines.forEach(routine -> numbers.put(routine, numbers.size()));
         return numbers;
-    }
-
-    private static String codeOf(Term term, List<DType> arguments) {
-        List<String> slots = IntStream.range(0, arguments.size())
-                .mapToObj(place -> "slots[line.arguments[" + place + "]]."
-                        + KernelName.instance("get", arguments.get(place)) + "()")
-                .toList();
-        return "slots[line.result].set("
-                + FormulaCode.spell(term, new FormulaCode.Places("line.operand", "line.constant", slots)) + ")";
     }
 }
