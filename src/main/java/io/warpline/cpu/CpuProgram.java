@@ -123,7 +123,7 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
         return new Lane.Timings(uploaded - started, computed - uploaded, System.nanoTime() - computed);
     }
 
-    private static MemorySegment shareOf(Frame frame, Buffer value, int job) {
-        return Segments.of(frame, value).asSlice(job * value.sizeBytes(), value.sizeBytes());
+    private static MemorySegment shareOf(Frame frame, Buffer buffer, int job) {
+        return Segments.of(frame, buffer).asSlice(job * buffer.sizeBytes(), buffer.sizeBytes());
     }
 }

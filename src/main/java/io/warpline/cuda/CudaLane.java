@@ -85,7 +85,7 @@ final class CudaLane implements Lane {
         return timings;
     }
 
-    /** Runs one piece of a job whose values lie in {@code block}. */
+    /** Runs one piece of a job whose buffers lie in {@code block}. */
     Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece) {
         List<Buffers> jobs = List.of(job);
         Timings timings = perform(() -> LaneContext.ofPiece(stream, program, external, block, memory), launch -> {

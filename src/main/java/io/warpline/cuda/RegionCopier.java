@@ -43,29 +43,29 @@ final class RegionCopier {
     }
 
     /**
-     * Enqueues the copy of every small value, if that pays and all their regions are pinned. Returns whether it did.
+     * Enqueues the copy of every small buffer, if that pays and all their regions are pinned. Returns whether it did.
      *
      * @param table pinned memory, which is the kernel's until the stream is past it
      */
     boolean tryCopy(
-            List<Buffer> values,
+            List<Buffer> buffers,
             Frame frame,
             List<Lane.Buffers> jobs,
             Transfers.Direction direction,
             MemorySegment table) {
         long totalBytes = 0;
         long longestBytes = 0;
-        for (Buffer value : values) {
-            long sizeBytes = Lane.Buffers.isSmall(value) ? value.sizeBytes() : 0;
+        for (Buffer buffer : buffers) {
+            long sizeBytes = Lane.Buffers.isSmall(buffer) ? buffer.sizeBytes() : 0;
             totalBytes += sizeBytes * jobs.size();
             longestBytes = Math.max(longestBytes, sizeBytes);
         }
         if (totalBytes < MIN_BYTES
-                || ENTRY_BYTES * values.size() * jobs.size() > table.byteSize()
+                || ENTRY_BYTES * buffers.size() * jobs.size() > table.byteSize()
                 || kernel.state() != Future.State.SUCCESS) {
             return false;
         }
-        long entries = fill(table, values, frame, jobs, direction);
+        long entries = fill(table, buffers, frame, jobs, direction);
         if (entries > 0) {
             long spans = Math.ceilDiv(longestBytes, SPAN_BYTES);
             call.with(table.address(), spans).enqueue(kernel.resultNow(), entries * spans * THREADS, THREADS);
@@ -76,24 +76,24 @@ final class RegionCopier {
     /** Returns the number of entries, or 0 if a region is out of the kernel's reach. */
     private long fill(
             MemorySegment table,
-            List<Buffer> values,
+            List<Buffer> buffers,
             Frame frame,
             List<Lane.Buffers> jobs,
             Transfers.Direction direction) {
         boolean isUp = direction == Transfers.Direction.UP;
         PinnedRanges.Range range = PinnedRanges.Range.NONE;
         long entries = 0;
-        for (int index = 0; index < values.size(); index++) {
-            Buffer value = values.get(index);
-            long sizeBytes = value.sizeBytes();
-            for (int job = 0; job < jobs.size() && sizeBytes > 0 && Lane.Buffers.isSmall(value); job++) {
+        for (int index = 0; index < buffers.size(); index++) {
+            Buffer buffer = buffers.get(index);
+            long sizeBytes = buffer.sizeBytes();
+            for (int job = 0; job < jobs.size() && sizeBytes > 0 && Lane.Buffers.isSmall(buffer); job++) {
                 Region region = direction.regionsOf(jobs.get(job)).get(index);
                 range = range.holds(region.memory()) ? range : pinned.nearest(region.memory());
                 if (region.runs() != 1 || region.runBytes() != sizeBytes || !range.holds(region.memory())) {
                     return 0;
                 }
                 long host = region.memory().address();
-                long device = frame.address(value, job * value.jobStride());
+                long device = frame.address(buffer, job * buffer.jobStride());
                 long entry = entries++ * ENTRY_BYTES;
                 table.set(JAVA_LONG, entry, isUp ? host : device);
                 table.set(JAVA_LONG, entry + Long.BYTES, isUp ? device : host);

@@ -23,7 +23,7 @@ import jcuda.driver.JCudaDriver;
  * Moves a launch's tensors between the host and the device.
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
- * on the device, and neighbouring values cross in one copy, however many jobs there are. If they are many and pinned, a
+ * on the device, and neighbouring buffers cross in one copy, however many jobs there are. If they are many and pinned, a
  * {@link RegionCopier} moves them instead. When the staging buffer is full, the lane waits for its copies, and fills it again.
  *
  * <p>Large tensors are pinned already and cross from where they lie, in chunks. A copy engine serves one stream until that has

@@ -6,7 +6,7 @@ import io.warpline.plan.Plan;
 import io.warpline.work.Batch;
 import org.jspecify.annotations.Nullable;
 
-/** Where a launch's values lie on the device, each for all the jobs in turn. Its block has their slots, then the workspace. */
+/** Where a launch's buffers lie on the device, each for all the jobs in turn. Its block has their slots, then the workspace. */
 public final class Frame {
     /** What cuBLAS asks of a workspace, and more than any element needs. */
     public static final long ALIGNMENT = 256;
@@ -20,7 +20,7 @@ public final class Frame {
 
     private record Window(Batch batch, long first, long count) {}
 
-    /** {@code external} has the address of each of the plan's {@linkplain Plan#external external} values. */
+    /** {@code external} has the address of each of the plan's {@linkplain Plan#external external} buffers. */
     public Frame(Layout layout, int jobs, long baseAddress, long[] external) {
         this.jobs = jobs;
         this.window = null;
@@ -36,10 +36,10 @@ public final class Frame {
         this.window = window;
         this.addresses = whole.addresses.clone();
         this.workspaceAddress = whole.workspaceAddress;
-        for (Buffer value : window.batch().values()) {
-            if (value.elementCount() > 0) {
-                addresses[value.index()] = whole.address(
-                        value, value.elementCount() / window.batch().count() * window.first());
+        for (Buffer buffer : window.batch().buffers()) {
+            if (buffer.elementCount() > 0) {
+                addresses[buffer.index()] = whole.address(
+                        buffer, buffer.elementCount() / window.batch().count() * window.first());
             }
         }
     }
@@ -74,13 +74,13 @@ public final class Frame {
         return jobs;
     }
 
-    public long address(Buffer value) {
-        return addresses[value.index()];
+    public long address(Buffer buffer) {
+        return addresses[buffer.index()];
     }
 
     /** The address of one element, counted across all the jobs. */
-    public long address(Buffer value, long element) {
-        return address(value) + element * value.dtype().sizeBytes();
+    public long address(Buffer buffer, long element) {
+        return address(buffer) + element * buffer.dtype().sizeBytes();
     }
 
     /** The address of one matrix, counted across all the jobs. */
@@ -94,15 +94,15 @@ public final class Frame {
     }
 
     /** The elements of all the jobs together. */
-    public long elementCount(Buffer value) {
+    public long elementCount(Buffer buffer) {
         if (window != null) {
-            return value.elementCount() / window.batch().count() * window.count();
+            return buffer.elementCount() / window.batch().count() * window.count();
         }
-        return value.isShared() ? value.elementCount() : value.elementCount() * jobs;
+        return buffer.isShared() ? buffer.elementCount() : buffer.elementCount() * jobs;
     }
 
-    public long sizeBytes(Buffer value) {
-        return elementCount(value) * value.dtype().sizeBytes();
+    public long sizeBytes(Buffer buffer) {
+        return elementCount(buffer) * buffer.dtype().sizeBytes();
     }
 
     public long workspaceAddress() {

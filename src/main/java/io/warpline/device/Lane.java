@@ -31,8 +31,8 @@ public interface Lane extends AutoCloseable {
             this(uploads, downloads, null);
         }
 
-        public static boolean isSmall(Buffer value) {
-            return value.sizeBytes() <= MAX_HEAP_BYTES;
+        public static boolean isSmall(Buffer buffer) {
+            return buffer.sizeBytes() <= MAX_HEAP_BYTES;
         }
     }
 
@@ -50,7 +50,7 @@ public interface Lane extends AutoCloseable {
      * Runs the jobs as one launch. However it ends, the device has finished with their buffers by then.
      *
      * @param program loaded by this lane's device, and ready
-     * @param external the device address of each of the plan's external values
+     * @param external the device address of each of the plan's external buffers
      * @throws io.warpline.problem.Problem if the device has no memory for it now
      * @throws DeviceLostException if the device will never work again in this process
      */

@@ -19,7 +19,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Puts a plan's values in slots of a launch's memory. After its last use a value gives up its slot, which a later one takes
+ * Puts a plan's buffers in slots of a launch's memory. After its last use a buffer gives up its slot, which a later one takes
  * over, and widens if need be. So a long pipeline needs about as much memory as its hungriest step.
  *
  * <p>Small uploads and downloads have the first slots, in order and to themselves, so that each side crosses in one copy.
@@ -38,25 +38,25 @@ public final class Layout {
         Arrays.fill(slotOf, NO_SLOT);
         Set<Buffer> placed = new HashSet<>(plan.external());
         Stream.concat(plan.uploads().stream(), plan.downloads().stream())
-                .filter(value -> Lane.Buffers.isSmall(value) && placed.add(value))
-                .forEach(value -> place(value, new TreeMap<>()));
+                .filter(buffer -> Lane.Buffers.isSmall(buffer) && placed.add(buffer))
+                .forEach(buffer -> place(buffer, new TreeMap<>()));
 
         List<List<Buffer>> uses = new ArrayList<>(List.of(plan.uploads()));
         plan.primitives().forEach(step -> uses.add(BufferUses.of(step)));
         uses.add(plan.downloads());
         Map<Buffer, Integer> lastUse = new LinkedHashMap<>();
         for (int time = 0; time < uses.size(); time++) {
-            for (Buffer value : uses.get(time)) {
-                lastUse.put(value, time);
+            for (Buffer buffer : uses.get(time)) {
+                lastUse.put(buffer, time);
             }
         }
         lastUse.keySet().removeAll(placed);
         NavigableMap<Long, Deque<Integer>> free = new TreeMap<>();
         for (int time = 0; time < uses.size(); time++) {
-            uses.get(time).stream().filter(placed::add).forEach(value -> place(value, free));
-            for (Buffer value : uses.get(time)) {
-                if (lastUse.remove(value, time)) {
-                    int slot = slotOf[value.index()];
+            uses.get(time).stream().filter(placed::add).forEach(buffer -> place(buffer, free));
+            for (Buffer buffer : uses.get(time)) {
+                if (lastUse.remove(buffer, time)) {
+                    int slot = slotOf[buffer.index()];
                     free.computeIfAbsent(widths.get(slot), _ -> new ArrayDeque<>())
                             .add(slot);
                 }
@@ -73,14 +73,14 @@ public final class Layout {
         return total;
     }
 
-    /** What the plan's external values take from the pool. */
+    /** What the plan's external buffers take from the pool. */
     public long externalBytes() {
         return plan.external().stream()
-                .mapToLong(value -> BlockPool.blockSize(value.sizeBytes()))
+                .mapToLong(buffer -> BlockPool.blockSize(buffer.sizeBytes()))
                 .sum();
     }
 
-    /** The address of each value that has a slot. */
+    /** The address of each buffer that has a slot. */
     long[] addresses(int jobs, long baseAddress) {
         long[] starts = new long[widths.size() + 1];
         starts[0] = baseAddress;
@@ -88,26 +88,26 @@ public final class Layout {
             starts[slot + 1] = starts[slot] + Frame.align(widths.get(slot) * jobs);
         }
         long[] addresses = new long[slotOf.length];
-        Arrays.setAll(addresses, value -> slotOf[value] == NO_SLOT ? 0 : starts[slotOf[value]]);
+        Arrays.setAll(addresses, buffer -> slotOf[buffer] == NO_SLOT ? 0 : starts[slotOf[buffer]]);
         return addresses;
     }
 
-    /** Takes the free slot whose width is nearest. One that is far wider is left for a value that needs it. */
-    private void place(Buffer value, NavigableMap<Long, Deque<Integer>> free) {
-        long size = value.sizeBytes();
+    /** Takes the free slot whose width is nearest. One that is far wider is left for a buffer that needs it. */
+    private void place(Buffer buffer, NavigableMap<Long, Deque<Integer>> free) {
+        long size = buffer.sizeBytes();
         Long narrower = free.floorKey(size);
         Long wider = free.higherKey(size);
         Long width = wider != null && wider / MAX_SLACK <= size && (narrower == null || wider - size < size - narrower)
                 ? wider
                 : narrower;
         if (width == null) {
-            slotOf[value.index()] = widths.size();
+            slotOf[buffer.index()] = widths.size();
             widths.add(size);
             return;
         }
         int slot = requireNonNull(free.get(width)).remove();
         free.computeIfPresent(width, (_, slots) -> slots.isEmpty() ? null : slots);
-        slotOf[value.index()] = slot;
+        slotOf[buffer.index()] = slot;
         widths.set(slot, Math.max(width, size));
     }
 }

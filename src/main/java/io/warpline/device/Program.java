@@ -44,10 +44,10 @@ public interface Program {
      */
     CompletableFuture<?> prepare(Demand demand);
 
-    /** Does no work yet. {@code block} has one job's {@link #footprintBytes}, and keeps its values from piece to piece. */
+    /** Does no work yet. {@code block} has one job's {@link #footprintBytes}, and keeps its buffers from piece to piece. */
     Run begin(Block block, long[] external, Lane.Buffers job);
 
-    /** Scratch memory that a launch of {@code jobs} is expected to need, beside the plan's values. */
+    /** Scratch memory that a launch of {@code jobs} is expected to need, beside the plan's buffers. */
     long workspaceBytes(int jobs);
 
     /** Whether a launch takes long however little memory it needs. */

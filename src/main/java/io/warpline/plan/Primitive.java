@@ -200,7 +200,7 @@ public sealed interface Primitive {
     /**
      * A whole operation in one step, which also screens, scales and blanks its items. Only a back end whose rewrites ask for it gets it. Every matrix is dense and row-major, but as in {@link Gemm} for the inputs of a solve, and no input is overwritten.
      *
-     * @param inputs of one batch shape. A lone one is the whole of its value.
+     * @param inputs of one batch shape. A lone one is the whole of its buffer.
      * @param outputs as its task lists them. One that is not wanted has no columns.
      * @param statuses an {@link ItemStatus} byte for each item
      */

@@ -12,9 +12,9 @@ import java.util.Optional;
  *
  * @param count in one job
  * @param order the shorter side of each
- * @param values those that have an equal share for each matrix, in their order
+ * @param buffers those that have an equal share for each matrix, in their order
  */
-public record Batch(long count, int order, List<Buffer> values) {
+public record Batch(long count, int order, List<Buffer> buffers) {
 
     /** Empty for any other primitive. */
     public static Optional<Batch> of(Primitive primitive) {
@@ -39,12 +39,12 @@ public record Batch(long count, int order, List<Buffer> values) {
 
     /** The inputs of a solve may repeat, so a loop nest finds those. */
     private static Batch direct(Primitive.Direct direct) {
-        List<Buffer> values = BufferUses.of(direct);
+        List<Buffer> buffers = BufferUses.of(direct);
         return new Batch(
                 direct.statuses().elementCount(),
                 Math.min(direct.rows(), direct.columns()),
                 direct.task() == Primitive.Direct.Task.SOLVE
-                        ? values.subList(direct.inputs().size(), values.size())
-                        : values);
+                        ? buffers.subList(direct.inputs().size(), buffers.size())
+                        : buffers);
     }
 }

@@ -132,9 +132,9 @@ public final class CostModel {
                 .sum();
     }
 
-    private static double bytesOf(Buffer value, long positions) {
-        return (double) Math.min(value.elementCount(), positions)
-                * value.dtype().sizeBytes();
+    private static double bytesOf(Buffer buffer, long positions) {
+        return (double) Math.min(buffer.elementCount(), positions)
+                * buffer.dtype().sizeBytes();
     }
 
     private static long positionsOf(Primitive.Reduce reduce) {

@@ -41,8 +41,8 @@ public final class DirectSteps {
 
     /** The address of an output, or 0 if it is not wanted. */
     static long output(Frame frame, Primitive.Direct direct, int index) {
-        Buffer value = direct.outputs().get(index).buffer();
-        return value.elementCount() == 0 ? 0 : frame.address(value);
+        Buffer buffer = direct.outputs().get(index).buffer();
+        return buffer.elementCount() == 0 ? 0 : frame.address(buffer);
     }
 
     /** Starts a call with the lone input, the outputs, the statuses and then {@code others}. */

@@ -20,15 +20,15 @@ public interface LaunchContext extends LibraryContext {
 
     void zero(long address, long sizeBytes);
 
-    default void zero(Buffer value) {
-        zero(frame().address(value), frame().sizeBytes(value));
+    default void zero(Buffer buffer) {
+        zero(frame().address(buffer), frame().sizeBytes(buffer));
     }
 
     /** Copies the first job's elements to the others, twice as many each time. */
-    default void repeat(Buffer value) {
-        long totalBytes = frame().sizeBytes(value);
-        for (long done = value.sizeBytes(); done < totalBytes; done *= 2) {
-            copy(frame().address(value), frame().address(value) + done, Math.min(done, totalBytes - done));
+    default void repeat(Buffer buffer) {
+        long totalBytes = frame().sizeBytes(buffer);
+        for (long done = buffer.sizeBytes(); done < totalBytes; done *= 2) {
+            copy(frame().address(buffer), frame().address(buffer) + done, Math.min(done, totalBytes - done));
         }
     }
 }

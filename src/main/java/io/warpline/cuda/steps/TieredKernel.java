@@ -80,8 +80,8 @@ final class TieredKernel {
     static long[] bind(Formula formula, Frame frame) {
         long[] fields = new long[Formula.MAX_OPERANDS + Formula.MAX_CONSTANTS];
         for (int index = 0; index < formula.operands().size(); index++) {
-            Buffer value = formula.operands().get(index).buffer();
-            fields[index] = value.equals(Buffer.NONE) ? 0 : frame.address(value);
+            Buffer buffer = formula.operands().get(index).buffer();
+            fields[index] = buffer.equals(Buffer.NONE) ? 0 : frame.address(buffer);
         }
         for (int index = 0; index < formula.constants().size(); index++) {
             fields[Formula.MAX_OPERANDS + index] =

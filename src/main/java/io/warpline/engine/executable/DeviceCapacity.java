@@ -43,7 +43,7 @@ public record DeviceCapacity(DeviceMemory memory, long smallBytes, int smallLane
         return largeCapacityBytes() - (executable.isLong() ? largeCapacityBytes() / SHORT_SHARE : 0);
     }
 
-    /** What a launch takes from the pool for its own values: nothing, if it can borrow its lane's arena for them. */
+    /** What a launch takes from the pool for its own buffers: nothing, if it can borrow its lane's arena for them. */
     public long frameBytes(Executable executable) {
         return !executable.isLong() && executable.footprintBytes() <= memory.arenaBytes()
                 ? 0

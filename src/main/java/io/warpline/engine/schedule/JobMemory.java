@@ -83,7 +83,7 @@ final class JobMemory {
         }
     }
 
-    /** The tensors of the whole plan's external values. */
+    /** The tensors of the whole plan's external buffers. */
     List<SharedTensor> external() {
         return plan.keepsOutputs()
                 ? Stream.concat(stored.stream(), kept.stream()).toList()

@@ -22,7 +22,7 @@ final class Task {
     final Job job;
     final Executable executable;
 
-    /** One for each of the plan's external values. */
+    /** One for each of the plan's external buffers. */
     final List<SharedTensor> tensors;
 
     final Set<SharedTensor> distinctTensors;
