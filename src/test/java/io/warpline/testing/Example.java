@@ -1,7 +1,5 @@
 package io.warpline.testing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.warpline.compiler.Planner;
 import io.warpline.ops.Operation;
 import io.warpline.ops.catalogue.Catalogue;
@@ -14,8 +12,6 @@ import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
@@ -23,27 +19,14 @@ import java.util.function.Supplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.commons.io.IOUtils;
 
-/** The example of an operation's declaration, or a line of {@code examples.txt}. */
+/** The example of an operation's declaration, or a line of the {@link ExampleFiles}. */
 public record Example(Operation operation, String params, List<Shape> shapes) {
     public static List<Example> all() {
-        try {
-            Stream<Example> declared = Catalogue.OPERATIONS.stream()
-                    .map(operation -> new Example(
-                            operation,
-                            operation.example().params(),
-                            operation.example().shapes()));
-            return Stream.concat(
-                            declared,
-                            IOUtils.resourceToString("/examples.txt", UTF_8)
-                                    .lines()
-                                    .filter(line -> !line.isBlank() && !line.startsWith("#"))
-                                    .map(Example::parse))
-                    .toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Stream<Example> declared = Catalogue.OPERATIONS.stream()
+                .map(operation -> new Example(
+                        operation, operation.example().params(), operation.example().shapes()));
+        return Stream.concat(declared, ExampleFiles.jobs().map(Example::parse)).toList();
     }
 
     /** Those of the operation that {@code -Dwarpline.op} names, or else all. */
@@ -69,10 +52,14 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
                 : params;
     }
 
+    public boolean mayStayWhole() {
+        return ExampleFiles.mayStayWhole(operation);
+    }
+
     /** Those of the dtypes that the operation is meant to take. */
     public List<DType> takenOf(List<DType> dtypes) {
         return dtypes.stream()
-                .filter(dtype -> !RefusedDtypes.of(operation).contains(dtype))
+                .filter(dtype -> !ExampleFiles.refusedBy(operation).contains(dtype))
                 .toList();
     }
 
@@ -87,7 +74,7 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
                         Tensors.arguments(arguments()),
                         types.stream().map(InputType::sent).toList())
                 .plan();
-        if (RefusedDtypes.of(operation).contains(dtype)) {
+        if (ExampleFiles.refusedBy(operation).contains(dtype)) {
             Problems.assertProblem(planning::get, Code.INVALID_ARGUMENT);
             return Optional.empty();
         }
@@ -95,7 +82,7 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
             return Optional.of(planning.get());
         } catch (Problem refused) {
             throw new AssertionError(
-                    "%s is refused in %s, which RefusedDtypes does not list".formatted(this, dtype.label()), refused);
+                    "%s is refused in %s, which its file of examples does not list".formatted(this, dtype.label()), refused);
         }
     }
 

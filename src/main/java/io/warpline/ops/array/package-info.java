@@ -1,4 +1,4 @@
-/** Element-wise functions, and the operations that rearrange or pick elements. */
+/** The operations that make arrays, rearrange them, and pick or replace their elements. */
 @NullMarked
 package io.warpline.ops.array;
 

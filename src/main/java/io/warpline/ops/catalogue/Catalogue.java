@@ -1,9 +1,9 @@
 package io.warpline.ops.catalogue;
 
 import io.warpline.ops.Operation;
-import io.warpline.ops.array.Elementwise;
 import io.warpline.ops.array.Selection;
 import io.warpline.ops.array.Shapes;
+import io.warpline.ops.elementwise.Elementwise;
 import io.warpline.ops.linalg.Eigenvalues;
 import io.warpline.ops.linalg.Factorisations;
 import io.warpline.ops.linalg.Products;

@@ -95,7 +95,7 @@ final class Cluster implements AutoCloseable {
         return submit(line, "tenant", "", stored);
     }
 
-    /** {@code line} is as in {@code examples.txt}, and its last inputs are the stored ones. */
+    /** {@code line} is as in the files of examples, and its last inputs are the stored ones. */
     Run submit(String line, String tenant, String optionText, SharedTensor... stored) {
         Example example = Example.parse(line);
         List<InputType> inputs = Stream.concat(

@@ -107,7 +107,7 @@ public abstract class SplitContract {
 
     @ForEachExample
     void partsGiveTheAnswerOfTheWhole(Example example) {
-        if (hasNoAxisToCut(example)) {
+        if (example.mayStayWhole() || hasNoAxisToCut(example)) {
             Plan plan = example.plan(planner, DType.FLOAT64).orElseThrow();
             assumeFalse(plan.splits().isEmpty(), "It has no axis to cut");
         }
@@ -172,7 +172,6 @@ public abstract class SplitContract {
                 !example.params().contains("axes=");
             case "cumulative_sum", "cumulative_prod", "segment_sum" -> rank == 1;
             case "histogram" -> !example.params().contains("range=");
-            case "reshape" -> true;
             default ->
                 OF_WHOLE_MATRICES.contains(op) && example.shapes().stream().allMatch(shape -> shape.rank() <= 2);
         };

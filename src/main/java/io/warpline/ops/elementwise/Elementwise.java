@@ -1,4 +1,4 @@
-package io.warpline.ops.array;
+package io.warpline.ops.elementwise;
 
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
