@@ -3,6 +3,7 @@
 #pragma once
 
 #include "elementwise/complex_math.cuh"
+#include "elementwise/division.cuh"
 
 namespace op {
 
@@ -56,9 +57,13 @@ UNARY(Exponent, exponent_of(x))
 UNARY(LogOnePlus, log1p(x))
 BINARY(Add, wrapping(a) + wrapping(b))
 BINARY(Subtract, wrapping(a) - wrapping(b))
+BINARY(FloorDivide, floored(a, b).quotient)
+BINARY(Remainder, floored(a, b).remainder)
 
 BINARY(Equal, a == b)
+BINARY(NotEqual, !(a == b))
 BINARY(Greater, b < a)
+BINARY(GreaterEqual, b < a || a == b)
 BINARY(Maximum, is_nan(a) || b < a ? a : b)
 BINARY(Minimum, is_nan(a) || a < b ? a : b)
 BINARY(FromParts, (Complex<T>{a, b}))

@@ -61,6 +61,16 @@ public sealed interface Arithmetic permits Node {
         return apply(Operator.DIVIDE, other);
     }
 
+    /** The quotient, rounded down. An integer divided by 0 gives 0. */
+    default Node floorDividedBy(Node other) {
+        return apply(Operator.FLOOR_DIVIDE, other);
+    }
+
+    /** What {@link #floorDividedBy} leaves, which has the divisor's sign. */
+    default Node remainder(Node other) {
+        return apply(Operator.REMAINDER, other);
+    }
+
     /** Multiplies each part by a real factor, in the wider precision of the two. An infinite part spares the other. */
     default Node scaled(Node factor) {
         return partwise(part -> part.times(factor));
@@ -133,12 +143,25 @@ public sealed interface Arithmetic permits Node {
         return apply(Operator.IS_FINITE);
     }
 
+    /** Whether either part is NaN. */
+    default Node isNaN() {
+        return notEqualTo(self());
+    }
+
     default Node equalTo(Node other) {
         return apply(Operator.EQUAL, other);
     }
 
     default Node equalTo(double other) {
         return equalTo(number(other));
+    }
+
+    default Node notEqualTo(Node other) {
+        return apply(Operator.NOT_EQUAL, other);
+    }
+
+    default Node atLeast(Node other) {
+        return apply(Operator.GREATER_EQUAL, other);
     }
 
     default Node greaterThan(Node other) {

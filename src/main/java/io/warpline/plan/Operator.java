@@ -34,11 +34,17 @@ public enum Operator {
     SUBTRACT(2, Domain.NUMBERS, Cost.PLAIN),
     MULTIPLY(2, Domain.NUMBERS, Cost.PLAIN),
     DIVIDE(2, Domain.INEXACT, Cost.DIVISION),
+    /** The quotient, rounded down. An integer divided by 0 gives 0. */
+    FLOOR_DIVIDE(2, Domain.ORDERED, Cost.FUNCTION),
+    /** What {@link #FLOOR_DIVIDE} leaves, which has the divisor's sign. */
+    REMAINDER(2, Domain.ORDERED, Cost.FUNCTION),
     POWER(2, Domain.NUMBERS, Cost.POWER),
     MAXIMUM(2, Domain.NUMBERS, Cost.PLAIN),
     MINIMUM(2, Domain.NUMBERS, Cost.PLAIN),
     EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
+    NOT_EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
     GREATER(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
+    GREATER_EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
     /** A complex number, from its real and imaginary parts. */
     FROM_PARTS(2, Domain.REAL, Cost.PLAIN, parts -> parts.promote(DType.COMPLEX64)),
     /** The second argument where the first is true, and the third elsewhere. */
@@ -51,6 +57,7 @@ public enum Operator {
     private enum Domain {
         ANY,
         NUMBERS,
+        ORDERED,
         INEXACT,
         REAL;
 
@@ -58,6 +65,7 @@ public enum Operator {
             return switch (this) {
                 case ANY -> true;
                 case NUMBERS -> dtype != DType.BOOL && dtype != DType.FLOAT16;
+                case ORDERED -> NUMBERS.has(dtype) && !dtype.isComplex();
                 case INEXACT -> NUMBERS.has(dtype) && dtype.isInexact();
                 case REAL -> INEXACT.has(dtype) && !dtype.isComplex();
             };

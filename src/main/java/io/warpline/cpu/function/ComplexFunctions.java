@@ -99,6 +99,14 @@ public final class ComplexFunctions {
         return a.getReal() == b.getReal() && a.getImaginary() == b.getImaginary();
     }
 
+    public static boolean notEqual(Complex a, Complex b) {
+        return !equal(a, b);
+    }
+
+    public static boolean greaterEqual(Complex a, Complex b) {
+        return greater(a, b) || equal(a, b);
+    }
+
     /** NumPy's order: by real part, then by imaginary part, and false with a NaN anywhere. */
     public static boolean greater(Complex a, Complex b) {
         return a.getReal() == b.getReal()

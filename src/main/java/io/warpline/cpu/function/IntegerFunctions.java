@@ -49,6 +49,22 @@ public final class IntegerFunctions {
         return a * b;
     }
 
+    public static long floorDivide(long a, long b) {
+        return b == 0 ? 0 : Math.floorDiv(a, b);
+    }
+
+    public static long floorDivideUnsigned(long a, long b) {
+        return b == 0 ? 0 : Long.divideUnsigned(a, b);
+    }
+
+    public static long remainder(long a, long b) {
+        return b == 0 ? 0 : Math.floorMod(a, b);
+    }
+
+    public static long remainderUnsigned(long a, long b) {
+        return b == 0 ? 0 : Long.remainderUnsigned(a, b);
+    }
+
     @Vectorises
     public static long maximum(long a, long b) {
         return Math.max(a, b);
@@ -69,6 +85,18 @@ public final class IntegerFunctions {
 
     public static boolean equal(long a, long b) {
         return a == b;
+    }
+
+    public static boolean notEqual(long a, long b) {
+        return a != b;
+    }
+
+    public static boolean greaterEqual(long a, long b) {
+        return a >= b;
+    }
+
+    public static boolean greaterEqualUnsigned(long a, long b) {
+        return Long.compareUnsigned(a, b) >= 0;
     }
 
     public static boolean greater(long a, long b) {

@@ -133,6 +133,22 @@ public final class RealFunctions {
         return a / b;
     }
 
+    /** Python's method, which agrees with {@link #remainder}. With an infinity, the standard asks for the plain quotient. */
+    public static double floorDivide(double a, double b) {
+        if (b == 0 || !Double.isFinite(a) || !Double.isFinite(b)) {
+            return a / b;
+        }
+        double rest = a % b;
+        double quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
+        double whole = Math.floor(quotient);
+        return quotient == 0 ? Math.copySign(0, a / b) : quotient - whole > 0.5 ? whole + 1 : whole;
+    }
+
+    public static double remainder(double a, double b) {
+        double rest = a % b;
+        return rest == 0 ? Math.copySign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+
     /** Java gives NaN for the first cases, where C and NumPy give 1. */
     public static double power(double a, double b) {
         return a == 1 || (a == -1 && Double.isInfinite(b)) ? 1 : Math.pow(a, b);
@@ -160,6 +176,14 @@ public final class RealFunctions {
 
     public static boolean equal(double a, double b) {
         return a == b;
+    }
+
+    public static boolean notEqual(double a, double b) {
+        return a != b;
+    }
+
+    public static boolean greaterEqual(double a, double b) {
+        return a >= b;
     }
 
     public static boolean greater(double a, double b) {
