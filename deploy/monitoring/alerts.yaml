@@ -1,4 +1,4 @@
-# docs/monitoring.md says what to do about each. Without the Prometheus operator: sed '1,/^spec:/d' alerts.yaml >rules.yaml
+# docs/operate/monitoring.md says what to do about each. Without the Prometheus operator: sed '1,/^spec:/d' alerts.yaml >rules.yaml
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:

@@ -100,7 +100,14 @@ def manifests(request):
 
 
 @pytest.mark.parametrize(
-    "name", ["Dockerfile.nvidia", "deploy", "docs/deployment.md", "docs/gpu-access.md", "docs/monitoring.md"]
+    "name",
+    [
+        "Dockerfile.nvidia",
+        "deploy",
+        "docs/operate/deployment.md",
+        "docs/operate/gpu-access.md",
+        "docs/operate/monitoring.md",
+    ],
 )
 def test_every_setting_that_is_named_exists(name):
     methods = re.findall(r"(\w+)\(\);", SETTINGS)
@@ -303,7 +310,7 @@ def test_keda_scales_the_replicas_on_the_group_that_they_consume_in():
 
 @pytest.mark.parametrize("start", ["base", "replicas"])
 def test_the_documented_kustomization_builds(tmp_path, start):
-    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/deployment.md").read_text(), re.DOTALL)
+    [example] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/operate/deployment.md").read_text(), re.DOTALL)
     kubernetes = os.path.relpath(DEPLOY / "kubernetes", tmp_path)
     (tmp_path / "kustomization.yaml").write_text(
         example.replace("../base", f"../{start}").replace("../", f"{kubernetes}/")

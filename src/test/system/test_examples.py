@@ -1,4 +1,4 @@
-"""The examples of docs/clients.md as they stand, but for the ports, and the OpenAPI document."""
+"""The examples of docs/start/clients.md as they stand, but for the ports, and the OpenAPI document."""
 
 import json
 import os
@@ -12,7 +12,8 @@ from openapi_spec_validator import validate
 
 from processes import PATIENCE_SECONDS, ROOT, broker, program, service
 
-EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", (ROOT / "docs/clients.md").read_text(), re.M | re.S)
+CLIENTS = (ROOT / "docs/start/clients.md").read_text()
+EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", CLIENTS, re.M | re.S)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,7 @@ def test_openapi_is_valid_and_has_every_documented_route(started):
     api = json.loads(warpline.send("GET", "/q/openapi?format=json")[1])
     validate(api)
     assert all(route["summary"] and route["operationId"] for item in api["paths"].values() for route in item.values())
-    tables = "".join((ROOT / "docs" / page).read_text() for page in ["api.md", "inference.md"])
+    tables = "".join((ROOT / "docs/reference" / page).read_text() for page in ["api.md", "inference.md"])
     documented = set(re.findall(r"[ `](/(?:v\d|q)/[\w/{}]+)`", "".join(re.findall(r"^\| `[A-Z][^|]+", tables, re.M))))
     assert len(documented) > 20
     assert documented <= set(api["paths"])

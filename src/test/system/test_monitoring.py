@@ -183,7 +183,8 @@ def test_every_alert_is_tested_firing_and_silent_and_has_advice():
     cases = [case for test in tests for case in test["alert_rule_test"]]
     assert {case["alertname"] for case in cases if "exp_alerts" in case} == set(ALERTS)
     assert {case["alertname"] for case in cases if "exp_alerts" not in case} == set(ALERTS)
-    assert re.findall(r"^### (\w+)\n\n\w", (ROOT / "docs/monitoring.md").read_text(), re.MULTILINE) == list(ALERTS)
+    runbook = (ROOT / "docs/operate/monitoring.md").read_text()
+    assert re.findall(r"^### (\w+)\n\n\w", runbook, re.MULTILINE) == list(ALERTS)
 
 
 def test_panels_have_their_own_ids_and_places():

@@ -19,21 +19,21 @@ class CatalogueTest {
 
 <!-- Generated from the declarations in io.warpline.ops. CatalogueTest fails when it is stale. -->
 
-[Operations](operations.md) explains batches, dtypes and failed items, and [Accuracy](accuracy.md) lists the
+[Conventions](conventions.md) explains batches, dtypes and failed items, and [Accuracy](accuracy.md) lists the
 differences from NumPy. Binary formats carry inputs and outputs in the order given here.
 """;
 
     @Test
     void theReferenceIsCurrent() throws IOException {
         Path generated = Files.writeString(
-                Path.of("target/reference.md"),
+                Path.of("target/operations.md"),
                 INTRODUCTION
                         + Catalogue.FAMILIES.stream()
                                 .map(CatalogueTest::section)
                                 .collect(Collectors.joining()));
 
-        assertThat(Path.of("docs/reference.md"))
-                .withFailMessage("The reference is stale. Run: cp target/reference.md docs/")
+        assertThat(Path.of("docs/reference/operations.md"))
+                .withFailMessage("The reference is stale. Run: cp target/operations.md docs/reference/")
                 .hasSameTextualContentAs(generated);
     }
 
