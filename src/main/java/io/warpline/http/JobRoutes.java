@@ -62,9 +62,9 @@ final class JobRoutes {
         boolean isPost = method.equals(HttpMethod.POST);
         if (isPost && path.startsWith(OPERATION_PREFIX)) {
             new JobExchange(new ClientConnection(routing, limits), service)
-                    .begin(path.substring(OPERATION_PREFIX.length()));
+                    .begin(withColons(path.substring(OPERATION_PREFIX.length())));
         } else if (isPost && path.startsWith(ModelResource.MODELS) && path.endsWith(INFER)) {
-            new InferenceExchange(new ClientConnection(routing, limits), service, statistics).begin(path);
+            new InferenceExchange(new ClientConnection(routing, limits), service, statistics).begin(withColons(path));
         } else if (isPost && path.equals(JOBS)) {
             new JobExchange(new ClientConnection(routing, limits), service).begin(null);
         } else if (isPost && path.equals(PLANS)) {
@@ -97,6 +97,11 @@ final class JobRoutes {
         } else {
             routing.next();
         }
+    }
+
+    /** Many clients escape the colon of {@code builtin:NAME}. No other sign that a name may have is ever escaped. */
+    private static String withColons(String path) {
+        return path.replace("%3A", ":").replace("%3a", ":");
     }
 
     private void refuseMethod(RoutingContext routing, String path, String allowed, String inWords) {

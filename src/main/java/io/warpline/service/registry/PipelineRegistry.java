@@ -3,7 +3,6 @@ package io.warpline.service.registry;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.warpline.job.LinkedRoutine;
-import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;
@@ -105,14 +104,20 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
 
     /** Checks a document from {@link SavedPipelineReader#compact}, and makes it a new, durable version. It blocks on the disk. */
     public synchronized Saved<SavedPipeline> save(String name, byte[] document, Precondition condition) {
+        if (BuiltIns.lookUp(NameRule.STORED.check(KIND, name)).isPresent()
+                && !snapshot.saved.containsKey(name)
+                && !snapshot.damaged.containsKey(name)) {
+            throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
+        }
+        return saveUnderAnyName(name, document, condition);
+    }
+
+    /** The same, even if the pipeline will hide a built-in operation. */
+    synchronized Saved<SavedPipeline> saveUnderAnyName(String name, byte[] document, Precondition condition) {
         Versions.Key key = Versions.Key.ofNewPipeline(tenant, NameRule.STORED.check(KIND, name), document);
         Map<String, SavedPipeline> next = new HashMap<>(snapshot.saved);
         SavedPipeline pipeline = new SavedPipeline(key, document);
-        if (next.put(name, pipeline) == null
-                && !snapshot.damaged.containsKey(name)
-                && Catalogue.lookUp(name).isPresent()) {
-            throw Problem.invalid("'%s' is a built-in operation. Give the pipeline another name.", name);
-        }
+        next.put(name, pipeline);
         PipelineSnapshot changed = snapshot.after(name, next);
         if (next.size() > MAX_PIPELINES || changed.sizeBytes() > MAX_TOTAL_BYTES) {
             throw Problem.tooLarge(
@@ -209,7 +214,7 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
     /** Likewise, another replica may have deleted a pipeline that this one still has. */
     private static void requireCallees(SavedPipeline pipeline, CurrentPipelines others) {
         Set<String> missing = new TreeSet<>(pipeline.callees);
-        missing.removeIf(callee -> Catalogue.lookUp(callee).isPresent());
+        missing.removeIf(callee -> BuiltIns.lookUp(callee).isPresent());
         missing.removeAll(others.among(missing));
         if (!missing.isEmpty()) {
             throw Names.unknown(Code.NOT_FOUND, "operation", missing.iterator().next(), List.of());

@@ -64,6 +64,9 @@ final class PipelineSnapshot {
     }
 
     private LinkedRoutine find(String name, List<String> callers) {
+        if (BuiltIns.hasPrefix(name)) {
+            return BuiltIns.find(name);
+        }
         SavedPipeline pipeline = lookUp(name);
         if (pipeline == null) {
             return LinkedRoutine.of(Catalogue.lookUp(name)
@@ -81,7 +84,12 @@ final class PipelineSnapshot {
             List<String> chain =
                     Stream.concat(callers.stream(), Stream.of(name)).toList();
             if (callers.contains(name)) {
-                throw Problem.invalid("A pipeline cannot call itself: %s.", String.join(" calls ", chain));
+                throw Problem.invalid(
+                        "A pipeline cannot call itself: %s.%s",
+                        String.join(" calls ", chain),
+                        BuiltIns.lookUp(name).isEmpty()
+                                ? ""
+                                : " For the built-in operation, write '" + BuiltIns.PREFIX + name + "'.");
             }
             if (chain.size() > MAX_NESTING) {
                 throw Problem.tooLarge(

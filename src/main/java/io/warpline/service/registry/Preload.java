@@ -17,9 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
+import org.jboss.logging.Logger;
 
 /** Saves a folder's {@code NAME.npy} and {@code NAME.json} files. One that is saved already keeps its version. */
 public final class Preload {
+    private static final Logger LOG = Logger.getLogger(Preload.class);
     private static final String TENSOR = ".npy";
     private static final String PIPELINE = ".json";
 
@@ -47,9 +49,7 @@ public final class Preload {
             try {
                 SavedPipelineReader.requireSize(Files.size(file));
                 byte[] document = SavedPipelineReader.compact(MemorySegment.ofArray(Files.readAllBytes(file)));
-                if (!pipelines.holds(nameOf(file), document)) {
-                    pipelines.save(nameOf(file), document, Precondition.NONE);
-                }
+                savePipeline(nameOf(file), document, pipelines);
             } catch (Problem problem) {
                 refused.put(file, problem);
             }
@@ -65,6 +65,19 @@ public final class Preload {
             throw refusal(first.getKey(), first.getValue());
         }
         savePipelines(List.copyOf(refused.keySet()), pipelines);
+    }
+
+    /** A file may be older than the built-in operation of its name, and an empty data folder cannot tell. So the file wins. */
+    private static void savePipeline(String name, byte[] document, PipelineRegistry pipelines) {
+        if (pipelines.holds(name, document)) {
+            return;
+        }
+        pipelines.saveUnderAnyName(name, document, Precondition.NONE);
+        if (BuiltIns.lookUp(name).isPresent()) {
+            LOG.warnf(
+                    "The preloaded pipeline '%s' hides a built-in operation, which jobs can still name as '%s%s'",
+                    name, BuiltIns.PREFIX, name);
+        }
     }
 
     /** Hidden files are an editor's, macOS's or Kubernetes's. */
