@@ -14,6 +14,7 @@ public final class Problem extends RuntimeException {
     private final String detail;
     private final transient List<Long> items;
     private final @Nullable String step;
+    private final @Nullable String missing;
 
     /**
      * Makes a problem about some items of a batch.
@@ -26,11 +27,16 @@ public final class Problem extends RuntimeException {
     }
 
     public Problem(Code code, String detail, List<Long> items, @Nullable String step) {
+        this(code, detail, items, step, null);
+    }
+
+    private Problem(Code code, String detail, List<Long> items, @Nullable String step, @Nullable String missing) {
         super(detail, null, false, false);
         this.code = code;
         this.detail = detail;
         this.items = List.copyOf(items);
         this.step = step;
+        this.missing = missing;
     }
 
     @FormatMethod
@@ -78,6 +84,17 @@ public final class Problem extends RuntimeException {
 
     /** This problem as one of a step, unless there is none or it names one already. */
     public Problem inStep(@Nullable String id) {
-        return id == null || step != null ? this : new Problem(code, "In step " + quote(id) + ": " + detail, items, id);
+        return id == null || step != null
+                ? this
+                : new Problem(code, "In step " + quote(id) + ": " + detail, items, id, missing);
+    }
+
+    /** The stored tensor or prepared pipeline that was not found, which a client may be able to make again. */
+    public @Nullable String missing() {
+        return missing;
+    }
+
+    public Problem withMissing(String name) {
+        return new Problem(code, detail, items, step, name);
     }
 }
