@@ -4,8 +4,10 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The nodes that rearrange another's elements. A negative axis counts from the end. */
 public sealed interface Views permits Node {
@@ -26,9 +28,18 @@ public sealed interface Views permits Node {
     }
 
     default Node moveAxis(int from, int to) {
-        List<Integer> order = new ArrayList<>(axesBut(List.of(fromFront(from))));
-        order.add(fromFront(to), fromFront(from));
+        return moveAxes(List.of(fromFront(from)), fromFront(to));
+    }
+
+    /** Puts some axes side by side, in the given order. The first becomes number {@code place}. */
+    default Node moveAxes(List<Integer> moved, int place) {
+        List<Integer> order = new ArrayList<>(axesBut(moved));
+        order.addAll(place, moved);
         return select(order);
+    }
+
+    default Node flip(int axis) {
+        return slice(axis, self().length(axis) - 1, self().length(axis), -1);
     }
 
     default Node transposed() {
@@ -43,6 +54,11 @@ public sealed interface Views permits Node {
     /** Adds so many axes of length 1 after the last. */
     default Node appendAxes(int count) {
         return count == 0 ? self() : expand(-1).appendAxes(count - 1);
+    }
+
+    /** Adds axes of length 1 before the first, until it has that rank. */
+    default Node withRank(int rank) {
+        return self().rank() >= rank ? self() : expand(0).withRank(rank);
     }
 
     default Node slice(int axis, long start, long count) {
@@ -92,13 +108,21 @@ public sealed interface Views permits Node {
         return self().then(new ArrayOp.Lookup(fromFront(axis)), indices);
     }
 
-    /** This, and then another along an axis, in the dtype that holds both. */
-    default Node concat(int axis, Node other) {
-        DType dtype = self().dtype().promote(other.dtype());
-        if (self().length(axis) == 0 || other.length(axis) == 0) {
-            return (self().length(axis) == 0 ? other : self()).as(dtype);
-        }
-        return self().as(dtype).then(new ArrayOp.Concat(fromFront(axis)), other.as(dtype));
+    /** This, and then the others along an axis, in the dtype that holds them all. */
+    default Node concat(int axis, Node... others) {
+        List<Node> all = List.of(ArrayUtils.insert(0, others, self()));
+        DType dtype = all.stream()
+                .map(Node::dtype)
+                // Integers meet a float one by one: int8 and uint8 fit float16, though together they need int16.
+                .sorted(Comparator.comparing(DType::isInexact).reversed())
+                .reduce(DType.BOOL, DType::promote);
+        List<Node> parts = all.stream()
+                .filter(part -> part.length(axis) > 0)
+                .map(part -> part.as(dtype))
+                .toList();
+        return parts.size() > 1
+                ? self().graph().add(new ArrayOp.Concat(fromFront(axis)), parts)
+                : parts.isEmpty() ? self().as(dtype) : parts.getFirst();
     }
 
     /** Cut, or padded with zeros, to a length along an axis. */

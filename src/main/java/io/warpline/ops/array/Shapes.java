@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 
 /** Operations that rearrange elements. */
 public final class Shapes {
@@ -34,17 +33,14 @@ public final class Shapes {
     private static final Param<Long> SIZE = Param.integer("size", "The length of a window.");
     private static final Param<Long> HOP = Param.integer("hop", "From the start of one window to that of the next.")
             .byDefault("1");
-    private static final Param<Long> SLICED_AXIS =
-            Param.integer("axis", "The axis to slice.").byDefault("0");
-    private static final Param<Optional<Long>> START = Param.integer(
-                    "start", "The first index. A negative one counts from the end.")
+    private static final Param<Optional<List<Long>>> FLIPPED_AXES =
+            Param.integers("axis", "The axes to reverse. With none, all of them.").optional();
+    private static final Param<Optional<List<Long>>> SQUEEZED_AXES = Param.integers(
+                    "axis", "The axes to remove. With none, all that have length 1.")
             .optional();
-    private static final Param<Optional<Long>> STOP = Param.integer(
-                    "stop", "The index to stop before. A negative one counts from the end.")
-            .optional();
-    private static final Param<Optional<Long>> STEP = Param.integer(
-                    "step", "The distance between indices. A negative one goes backwards. With none, 1.")
-            .optional();
+    private static final Param<List<Long>> SOURCE = Param.integers("source", "The axes to move.");
+    private static final Param<List<Long>> DESTINATION =
+            Param.integers("destination", "Where each of them lies in the result.");
     private static final Param<Optional<List<Long>>> SHIFTED_AXES = Param.integers(
                     "axes", "The axes to shift. With none, all of them, batch axes included.")
             .optional();
@@ -62,6 +58,22 @@ public final class Shapes {
                     .example("axis=1", "3 4")
                     .params(NEW_AXES)
                     .result(Shapes::expand),
+            Operation.named("squeeze", "Removes axes of length 1.")
+                    .example("axis=1", "3 1 4")
+                    .params(SQUEEZED_AXES)
+                    .result(Shapes::squeeze),
+            Operation.named("moveaxis", "Moves some axes. The others keep their order.")
+                    .example("source=0 destination=-1", "2 3 4")
+                    .params(SOURCE, DESTINATION)
+                    .result(Shapes::move),
+            Operation.named("flip", "Reverses the order of the elements along some axes.")
+                    .example("axis=1", "3 4")
+                    .params(FLIPPED_AXES)
+                    .result(Shapes::flip),
+            Operation.named("broadcast_to", "Repeats x along new first axes, and along those of length 1.")
+                    .example("shape=2,3,4", "3 1")
+                    .params(Creation.SHAPE)
+                    .result(call -> broadcast(call, "x", call.get(Creation.SHAPE))),
             Operation.named("matrix_transpose", "Swaps the last two axes.")
                     .example("", "2 3 4")
                     .result(call -> call.input("x", 2).transposed()),
@@ -80,10 +92,6 @@ public final class Shapes {
                     .example("size=4 hop=2", "2 11")
                     .params(SIZE, HOP)
                     .result(Shapes::frame),
-            Operation.named("slice", "Python's start:stop:step along one axis.")
-                    .example("step=-2", "5 2")
-                    .params(SLICED_AXIS, START, STOP, STEP)
-                    .result(Shapes::slice),
             Operation.named("fftshift", "Moves the zero frequency to the middle.")
                     .example("", "3 4")
                     .params(SHIFTED_AXES)
@@ -94,6 +102,15 @@ public final class Shapes {
                     .result(call -> shift(call, -1)));
 
     private Shapes() {}
+
+    /** An input that must broadcast to a shape. */
+    static Node broadcast(Call call, String input, Shape shape) {
+        Node x = call.input(input);
+        if (!x.shape().broadcast(shape).equals(Optional.of(shape))) {
+            throw Problem.invalid("The input '%s', of shape %s, does not broadcast to %s.", input, x.shape(), shape);
+        }
+        return x.broadcastTo(shape);
+    }
 
     private static Node reshape(Call call) {
         Node x = call.input("x");
@@ -141,6 +158,40 @@ public final class Shapes {
         return x;
     }
 
+    private static Node squeeze(Call call) {
+        Node x = call.input("x");
+        List<Integer> named = call.axesOrAll(call.get(SQUEEZED_AXES), "x");
+        List<Integer> axes = named.stream().filter(axis -> x.length(axis) == 1).toList();
+        if (call.get(SQUEEZED_AXES).isPresent() && !axes.equals(named)) {
+            throw Problem.invalid(
+                    "Only axes of length 1 can be removed, but 'axis' names %s of the input 'x', of shape %s.",
+                    named, x.shape());
+        }
+        return x.without(axes);
+    }
+
+    private static Node move(Call call) {
+        Node x = call.input("x");
+        List<Integer> sources = call.distinctAxes(call.get(SOURCE), "x");
+        List<Integer> destinations = call.distinctAxes(call.get(DESTINATION), "x");
+        if (sources.size() != destinations.size()) {
+            throw Problem.invalid(
+                    "The parameter 'source' has %d entries, but 'destination' has %d. They must be equal.",
+                    sources.size(), destinations.size());
+        }
+        List<Integer> order = new ArrayList<>(x.axesBut(sources));
+        destinations.stream().sorted().forEach(place -> order.add(place, sources.get(destinations.indexOf(place))));
+        return x.select(order);
+    }
+
+    private static Node flip(Call call) {
+        Node x = call.input("x");
+        for (int axis : call.axesOrAll(call.get(FLIPPED_AXES), "x")) {
+            x = x.flip(axis);
+        }
+        return x;
+    }
+
     private static Node concat(Call call) {
         Optional<Long> given = call.get(JOINED_AXIS);
         Node a = given.isEmpty() ? call.input("a").flatten() : call.input("a", 1);
@@ -160,22 +211,6 @@ public final class Shapes {
         long hop = Checks.within("hop", call.get(HOP), 1, Shape.MAX_ELEMENTS);
         long windows = x.length(-1) < size ? 0 : (x.length(-1) - size) / hop + 1;
         return x.windows(windows, size, hop);
-    }
-
-    private static Node slice(Call call) {
-        Node x = call.input("x");
-        int axis = call.axis(call.get(SLICED_AXIS), "x");
-        long length = x.length(axis);
-        long step = Math.clamp(call.get(STEP).orElse(1L), -Shape.MAX_ELEMENTS, Shape.MAX_ELEMENTS);
-        if (step == 0) {
-            throw Problem.invalid("The parameter 'step' cannot be 0.");
-        }
-        long least = step > 0 ? 0 : -1;
-        long most = least + length;
-        UnaryOperator<Long> clipped = index -> Math.clamp(index < 0 ? index + length : index, least, most);
-        long start = call.get(START).map(clipped).orElse(step > 0 ? least : most);
-        long stop = call.get(STOP).map(clipped).orElse(step > 0 ? most : least);
-        return x.slice(axis, start, Math.max(0, Math.ceilDiv(stop - start, step)), step);
     }
 
     /** An axis that is named twice shifts twice, as in NumPy. */

@@ -1,7 +1,10 @@
 package io.warpline.ops.catalogue;
 
+import io.warpline.ops.array.Repetition;
+import io.warpline.ops.array.Creation;
+import io.warpline.ops.index.Indexing;
+import io.warpline.ops.index.Selection;
 import io.warpline.ops.Operation;
-import io.warpline.ops.array.Selection;
 import io.warpline.ops.array.Shapes;
 import io.warpline.ops.elementwise.Elementwise;
 import io.warpline.ops.linalg.Eigenvalues;
@@ -41,7 +44,10 @@ public final class Catalogue {
             new Family("Running sums, ragged sums and counts", Tallies.OPERATIONS),
             new Family("Selection", Selection.OPERATIONS),
             new Family("Element-wise", Elementwise.OPERATIONS),
-            new Family("Shapes", Shapes.OPERATIONS));
+            new Family("Creation", Creation.OPERATIONS),
+            new Family("Shapes", Shapes.OPERATIONS),
+            new Family("Repeating and rolling", Repetition.OPERATIONS),
+            new Family("Indexing", Indexing.OPERATIONS));
 
     public static final List<Operation> OPERATIONS =
             FAMILIES.stream().flatMap(family -> family.operations().stream()).toList();

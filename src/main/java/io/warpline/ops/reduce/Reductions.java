@@ -1,5 +1,7 @@
 package io.warpline.ops.reduce;
 
+import java.util.function.BiFunction;
+import io.warpline.ops.array.Creation;
 import io.warpline.expand.Reduction;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
@@ -22,6 +24,9 @@ public final class Reductions {
             .optional();
     static final Param<Boolean> KEEPDIMS =
             Param.flag("keepdims", false, "Whether the reduced axes stay in the result, with length 1.");
+    static final Param<Optional<DType>> DTYPE = Creation.dtype(
+                    "The dtype of the result, to which x is converted first. With none, that of x, or 64 bits for integers.")
+            .optional();
 
     private static final Param<Optional<Long>> AXIS = Param.integer(
                     "axis", "The axis to search. With none, all of them, and the index is a flat one.")
@@ -32,8 +37,8 @@ public final class Reductions {
             Param.number("correction", "Another name for ddof.").optional();
 
     public static final List<Operation> OPERATIONS = List.of(
-            reduction("sum", "Adds up the elements.", over -> total(over, Reducer.SUM, over.x())),
-            reduction("prod", "Multiplies the elements.", over -> total(over, Reducer.PRODUCT, over.x())),
+            total("sum", "Adds up the elements.", Reducer.SUM),
+            total("prod", "Multiplies the elements.", Reducer.PRODUCT),
             reduction(
                     "mean",
                     "The arithmetic mean.",
@@ -57,9 +62,13 @@ public final class Reductions {
                     "Whether no element is zero.",
                     over -> over.fold(Reducer.MAX, over.x().not()).not()),
             reduction(
+                    "count_nonzero",
+                    "How many elements are not zero.",
+                    over -> over.fold(Reducer.SUM, over.x().as(DType.BOOL), DType.INT64)),
+            reduction(
                     "nansum",
                     "Adds up the elements that are not NaN.",
-                    over -> total(over, Reducer.SUM, nanAsZero(over.x()))),
+                    over -> over.fold(Reducer.SUM, nanAsZero(over.x()), ResultTypes.sum(over.x().dtype()))),
             reduction("nanmean", "The mean of the elements that are not NaN.", Reductions::nanMean),
             reduction(
                     "logsumexp",
@@ -71,10 +80,10 @@ public final class Reductions {
             spread("std", "The standard deviation.", true),
             Operation.named("trace", "The sum of a diagonal of each matrix.")
                     .example("offset=1", "2 3 4")
-                    .params(Shapes.OFFSET)
+                    .params(Shapes.OFFSET, DTYPE)
                     .result(call -> {
                         Node diagonal = call.input("x", 2).diagonal(call.get(Shapes.OFFSET));
-                        return diagonal.reduceLast(Reducer.SUM, 1, ResultTypes.sum(diagonal.dtype()));
+                        return accumulate(call, diagonal, (terms, dtype) -> terms.reduceLast(Reducer.SUM, 1, dtype));
                     }));
 
     private Reductions() {}
@@ -94,6 +103,13 @@ public final class Reductions {
         return call.get(KEEPDIMS) ? result : result.without(over.axes());
     }
 
+    /** Sums or products in the dtype that the call asks for. Narrow integers wrap around as the low bits of wide ones do. */
+    static Node accumulate(Call call, Node x, BiFunction<Node, DType, Node> fold) {
+        Node terms = x.as(call.get(DTYPE).orElse(x.dtype()));
+        Node totals = fold.apply(terms, ResultTypes.sum(terms.dtype()));
+        return totals.as(call.get(DTYPE).orElse(totals.dtype()));
+    }
+
     private static Operation.Declaration named(String name, String summary) {
         return Operation.named(name, summary).example("axis=1", "3 5");
     }
@@ -102,6 +118,13 @@ public final class Reductions {
         return named(name, summary).params(AXES, KEEPDIMS).result(call -> {
             Reduction over = over(call, call.get(AXES));
             return finish(call, over, lowering.apply(over));
+        });
+    }
+
+    private static Operation total(String name, String summary, Reducer reducer) {
+        return named(name, summary).params(AXES, KEEPDIMS, DTYPE).result(call -> {
+            Reduction over = over(call, call.get(AXES));
+            return finish(call, over, accumulate(call, over.x(), (terms, dtype) -> over.fold(reducer, terms, dtype)));
         });
     }
 
@@ -124,10 +147,6 @@ public final class Reductions {
             return finish(
                     call, over, spread.as(ResultTypes.inexact(over.x().dtype()).realPart()));
         });
-    }
-
-    private static Node total(Reduction over, Reducer reducer, Node elements) {
-        return over.fold(reducer, elements, ResultTypes.sum(elements.dtype()));
     }
 
     private static Node nanAsZero(Node x) {

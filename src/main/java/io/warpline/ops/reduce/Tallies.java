@@ -58,11 +58,11 @@ public final class Tallies {
     private static Operation running(String name, String summary, Reducer reducer) {
         return Operation.named(name, summary)
                 .example("axis=1", "3 5")
-                .params(AXIS, INCLUDE_INITIAL)
+                .params(AXIS, INCLUDE_INITIAL, Reductions.DTYPE)
                 .result(call -> {
                     Node x = call.input("x").rank() == 0 ? call.input("x").expand(0) : call.input("x");
                     int axis = axisOf(call, x);
-                    Node totals = x.then(new ReduceOp.Scan(reducer, axis, ResultTypes.sum(x.dtype())));
+                    Node totals = Reductions.accumulate(call, x, (terms, dtype) -> terms.then(new ReduceOp.Scan(reducer, axis, dtype)));
                     Node initial = totals.number(reducer == Reducer.PRODUCT ? 1 : 0)
                             .broadcastTo(x.shape().with(axis, 1));
                     return call.get(INCLUDE_INITIAL) ? initial.concat(axis, totals) : totals;

@@ -1,5 +1,6 @@
-package io.warpline.ops.array;
+package io.warpline.ops.index;
 
+import io.warpline.expand.Lookups;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.ops.Call;
@@ -55,12 +56,7 @@ public final class Selection {
         Node x =
                 given.isEmpty() || call.input("x").rank() == 0 ? call.input("x").flatten() : call.input("x");
         int axis = Checks.axis(given.orElse(0L), "x", x.shape());
-        Node indices = checked(call, x.length(axis));
-        for (int more = 1; more < indices.rank(); more++) {
-            x = x.expand(axis + 1);
-        }
-        Node taken = x.lookUp(axis, indices.appendAxes(x.rank() - axis - Math.max(1, indices.rank())));
-        return indices.rank() == 0 ? taken.without(List.of(axis)) : taken;
+        return Lookups.take(x, axis, checked(call, x.length(axis)));
     }
 
     private static Node takeAlong(Call call) {
@@ -77,14 +73,8 @@ public final class Selection {
         return x.lookUp(axis, checked(call, x.length(axis)));
     }
 
-    /** The indices, counted from the front. */
     private static Node checked(Call call, long length) {
-        Node indices = call.indices("indices");
-        call.refuseIf(
-                indices.lessThan((double) -length).or(indices.greaterThan(length - 1.0)),
-                "The input 'indices' holds an index that is out of range for an axis of length %d.",
-                length);
-        return indices.lessThan(0).choose(indices.plus((double) length), indices);
+        return new Pick("indices", call.indices("indices"), length).checked(call);
     }
 
     private static List<Node> topK(Call call) {
