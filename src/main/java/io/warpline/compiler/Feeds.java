@@ -44,6 +44,18 @@ final class Feeds {
         return inputs.get(input.position());
     }
 
+    /** Of a number in the first graph. */
+    long wordOf(ArrayOp.Argument number) {
+        return words.get(number.index());
+    }
+
+    /** Of bare numbers in a floating-point dtype, in which the largest may become infinite. */
+    Node roundedNodeOf(Source source, DType dtype) {
+        return source instanceof Source.Scalar(Literal value, String parameter)
+                ? nodeOf(new Source.Scalar(value.roundedTo(dtype), parameter), dtype)
+                : nodeOf(source, DType.FLOAT64).as(dtype);
+    }
+
     /** Of an input or a number. A tensor in column-major order is a view of its transpose. */
     Node nodeOf(Source source, DType dtype) {
         if (source instanceof Source.Scalar(Literal value, String parameter)) {

@@ -4,10 +4,16 @@ import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Graph;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
+import io.warpline.ops.Arguments;
+import io.warpline.ops.BareNumbers;
 import io.warpline.ops.Call;
+import io.warpline.ops.Integers;
 import io.warpline.ops.Operation;
+import io.warpline.ops.Results;
 import io.warpline.pipeline.Calls;
 import io.warpline.pipeline.InputType;
+import io.warpline.pipeline.ParamText;
+import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.pipeline.Source;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Buffer;
@@ -33,10 +39,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds a job's first graph from its calls. Every call is checked, but only those that a result depends on leave anything behind. */
 final class Lowering {
+    /** Of all steps together. One step can have a thousand. */
+    private static final int MAX_STEP_OUTPUTS = 20 * PipelineDefinition.MAX_STEPS;
+
     private final Calls calls;
     private final GraphBuilder builder;
     private final Feeds feeds;
-    private final List<List<Node>> outputs = new ArrayList<>();
+    private final KnownValues known;
+    private final List<Results> outputs = new ArrayList<>();
+    private final JobOutputs results = new JobOutputs();
+    private int stepOutputs;
 
     /** What each declaration's input is: a node, or bare numbers still. */
     private final List<Operand> declared = new ArrayList<>();
@@ -52,6 +64,15 @@ final class Lowering {
 
     private record Typed(Node node) implements Operand {}
 
+    /** A result that has its true length, which no step can read. */
+    private record Padded(Node node, Results.Padding padding, String step) implements Operand {
+        Problem refusal() {
+            return Problem.invalid(
+                    "The result of the step '%s' has a length that depends on the data, so it can only be an output of the job. To read it in a step, give that one the parameter 'size'.",
+                    step);
+        }
+    }
+
     private record Bare(Source source, Shape shape, Digits digits) implements Operand {}
 
     /** Throws a {@link Problem}, which names its step, if the job is not valid. */
@@ -59,6 +80,7 @@ final class Lowering {
         this.calls = calls;
         this.builder = new GraphBuilder(2 * calls.uses().size());
         this.feeds = new Feeds(builder, inputs);
+        this.known = new KnownValues(feeds::wordOf);
         this.live = calls.live();
         for (Calls.Use use : calls.uses()) {
             builder.setOrigin(outputs.size());
@@ -71,10 +93,12 @@ final class Lowering {
                 throw problem.inStep(use.step());
             }
         }
-        List<Node> results = calls.results().stream()
-                .map(result -> settle(operandOf(result.source()), result.name(), _ -> DType.FLOAT64))
-                .toList();
-        this.written = builder.finish(results, checks);
+        if (calls.isOneOperation()) {
+            outputs.getFirst().outputs().keySet().forEach(name -> deliver(name, new Source.Output(0, name)));
+        } else {
+            calls.results().forEach(result -> deliver(result.name(), result.source()));
+        }
+        this.written = builder.finish(results.nodes(), checks);
         this.graph = feeds.renumber(written);
     }
 
@@ -92,7 +116,8 @@ final class Lowering {
                 unread,
                 Buffer.totalBytes(plan.uploads()) + feeds.sizeBytes(unread),
                 feeds.numbers(),
-                calls.results().stream().map(Calls.Result::name).toList(),
+                results.names(),
+                results.trueLengths(),
                 calls.statusCount(),
                 List.copyOf(checkedSteps),
                 stepsOfNodes());
@@ -101,17 +126,17 @@ final class Lowering {
     List<Explanation.Step> steps() {
         List<Explanation.Step> steps = new ArrayList<>();
         for (Calls.Use use : calls.uses()) {
-            List<String> names = use.operation().outputs();
+            Results made = outputs.get(steps.size());
             SequencedMap<String, TensorType> types = new LinkedHashMap<>();
-            outputs.get(steps.size())
-                    .forEach(output -> types.put(
-                            types.size() < names.size() ? names.get(types.size()) : Operation.STATUS, output.type()));
-            steps.add(new Explanation.Step(idOf(use), use.operation().name(), types));
+            made.outputs().forEach((name, output) -> types.put(name, output.type()));
+            Map<String, Integer> axes = new HashMap<>();
+            made.paddings().forEach((name, padding) -> axes.put(name, padding.axis()));
+            steps.add(new Explanation.Step(idOf(use), use.operation().name(), types, axes));
         }
         return steps;
     }
 
-    private List<Node> lower(Calls.Use use, boolean runs) {
+    private Results lower(Calls.Use use, boolean runs) {
         Operation operation = use.operation();
         List<String> names = operation.inputs();
         List<Operand> operands = new ArrayList<>(names.size());
@@ -122,21 +147,63 @@ final class Lowering {
                 typed.put(name, node.dtype());
             }
         }
-        List<Node> inputs = new ArrayList<>(names.size());
+        Arguments arguments = use.params().parse(this::valueOf);
+        BareNumbers numbers = operation.bareNumbers(arguments, typed, use.integers());
+        SequencedMap<String, Node> inputs = LinkedHashMap.newLinkedHashMap(names.size());
         for (String name : names) {
-            inputs.add(settle(operands.get(inputs.size()), name, digits -> operation.bareDtype(name, digits, typed)));
+            inputs.put(name, settle(operands.get(inputs.size()), name, digits -> numbers.of(name, digits)));
         }
-        return operation.lower(new Call(operation, inputs, use.arguments(), check -> {
+        Results made = operation.lower(new Call(operation, inputs, arguments, use.integers(), builder, check -> {
             if (runs) {
                 checks.add(check);
                 Optional.ofNullable(use.step()).ifPresent(checkedSteps::add);
             }
         }));
+        stepOutputs += made.outputs().size();
+        if (stepOutputs > MAX_STEP_OUTPUTS) {
+            throw Problem.tooLarge("The steps of a job may have up to %d outputs in all.", MAX_STEP_OUTPUTS);
+        }
+        return made;
+    }
+
+    private void deliver(String name, Source source) {
+        Operand operand = operandOf(source);
+        if (operand instanceof Padded padded) {
+            builder.setOrigin(padded.node().origin());
+            results.add(name, padded.node(), padded.padding());
+        } else {
+            results.add(name, settle(operand, name, digits -> BareNumbers.alone(digits, calls.integers())));
+        }
+    }
+
+    private String valueOf(ParamText.Gap gap) {
+        Node node = settle(operandOf(gap.source()), gap.name(), digits -> BareNumbers.alone(digits, Integers.NUMPY));
+        return known.textOf(node)
+                .orElseThrow(() -> Problem.invalid(
+                        "A parameter names '@%s', which is not a real scalar that follows from lengths and numbers alone. It must come from size, full, bare numbers in steps and $parameters, through astype, add, subtract, multiply, divide, floor_divide, remainder, negative, abs, minimum and maximum.",
+                        gap.name()));
+    }
+
+    private Operand outputOf(Source.Output output) {
+        Results made = outputs.get(output.call());
+        String step = idOf(calls.uses().get(output.call()));
+        boolean isOnly = output.name().equals(Source.Output.ONLY) && made.outputs().size() == 1;
+        String name = isOnly ? made.outputs().firstEntry().getKey() : output.name();
+        Node node = made.outputs().get(name);
+        if (node == null) {
+            throw made.outputs().isEmpty()
+                    ? Problem.invalid("The step '%s' has no outputs.", step)
+                    : Problem.invalid(
+                            "The outputs of the step '%s' run from %s.a to %s.%s. Name one of those.",
+                            step, step, step, made.outputs().lastEntry().getKey());
+        }
+        Results.Padding padding = made.paddings().get(name);
+        return padding == null ? new Typed(node) : new Padded(node, padding, step);
     }
 
     private Operand operandOf(Source source) {
         return switch (source) {
-            case Source.Output output -> new Typed(outputs.get(output.call()).get(output.index()));
+            case Source.Output output -> outputOf(output);
             case Source.Declared(int number) -> declared.get(number);
             case Source.Scalar scalar ->
                 new Bare(source, Shape.of(), scalar.value().digits());
@@ -149,12 +216,19 @@ final class Lowering {
         };
     }
 
-    private Node settle(Operand operand, String name, Function<Digits, DType> rule) {
+    private Node settle(Operand operand, String name, Function<Digits, BareNumbers.Reading> rule) {
         if (operand instanceof Typed(Node node)) {
             return node;
         }
+        if (operand instanceof Padded padded) {
+            throw padded.refusal();
+        }
         Bare bare = (Bare) operand;
-        DType dtype = rule.apply(bare.digits());
+        BareNumbers.Reading reading = rule.apply(bare.digits());
+        DType dtype = reading.dtype();
+        if (dtype.isInexact() && reading.rounds()) {
+            return feeds.roundedNodeOf(bare.source(), dtype);
+        }
         if (dtype.isInexact() && !bare.digits().fitFloat()) {
             throw Problem.invalid(
                     "The input %s has a whole number that would lose digits as a float. Give it a dtype, as in {\"dtype\": \"int64\", \"data\": ...}.",
@@ -175,6 +249,7 @@ final class Lowering {
             switch (operand) {
                 case Typed(Node node) -> declaration.declared().check(node.dtype(), node.shape());
                 case Bare bare -> declaration.declared().check(null, bare.shape());
+                case Padded padded -> throw padded.refusal();
             }
             return operand instanceof Bare bare && dtype != null
                     ? new Typed(feeds.nodeOf(bare.source(), dtype.realPart()).as(dtype))
@@ -197,7 +272,7 @@ final class Lowering {
             }
         }
         live.stream().forEach(number -> {
-            for (Node output : outputs.get(number)) {
+            for (Node output : outputs.get(number).outputs().values()) {
                 if (output.id() >= 0 && !output.inputs().isEmpty() && found[output.id()] == null) {
                     found[output.id()] = steps[number];
                 }

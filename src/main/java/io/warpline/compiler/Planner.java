@@ -6,6 +6,7 @@ import com.github.benmanes.caffeine.cache.stats.CacheStats;
 import com.github.benmanes.caffeine.cache.stats.ConcurrentStatsCounter;
 import com.github.benmanes.caffeine.cache.stats.StatsCounter;
 import io.warpline.graph.Graph;
+import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
 import io.warpline.pipeline.Calls;
 import io.warpline.pipeline.InputType;
@@ -35,7 +36,10 @@ public final class Planner {
         }
 
         Lowering lower() {
-            return new Lowering(new Calls(routine, params), inputs);
+            Routine called = routine instanceof Operation operation && operation.inputs().size() < inputs.size()
+                    ? operation.takingFirst(inputs.size())
+                    : routine;
+            return new Lowering(new Calls(called, params), inputs);
         }
     }
 
@@ -67,7 +71,7 @@ public final class Planner {
      * Plans a job, which takes a while if its signature is new.
      *
      * @param arguments parameters and options, with keys in lower case
-     * @param inputs in the routine's order, then its attachments
+     * @param inputs in the routine's order, then its attachments. More than an operation's own are its next optional or further ones.
      * @throws Problem if the inputs or parameters are not valid
      */
     public BoundPlan plan(Routine routine, Map<String, String> arguments, List<InputType> inputs) {

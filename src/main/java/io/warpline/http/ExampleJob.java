@@ -1,36 +1,57 @@
 package io.warpline.http;
 
+import io.warpline.ops.Example;
 import io.warpline.ops.Operation;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
  * A job document that runs a built-in's declared example, on small positive whole numbers that every operation should take.
  *
- * @param inputs bare numbers in nested lists
+ * @param inputs bare numbers in nested lists, with a dtype where the example gives one
  */
 public record ExampleJob(String op, Map<String, String> params, Map<String, Object> inputs) {
+    private static final Example.Range USUAL = new Example.Range(1, 9);
+
+    public record Typed(String dtype, Object data) {}
+
     /** The element at a place in the last two axes. */
     private interface Pattern {
         long at(long row, long column);
     }
 
     static ExampleJob of(Operation operation) {
-        List<Shape> shapes = operation.example().shapes();
+        List<Example.Input> declared = operation.example().inputs();
         Map<String, Object> inputs = new LinkedHashMap<>();
-        for (int position = 0; position < shapes.size(); position++) {
-            String name = operation.inputs().get(position);
-            Shape shape = shapes.get(position);
-            Pattern pattern =
-                    operation.holdsIndices(name) ? indices(shape, shapes.getFirst()) : numbers(shape, position);
-            inputs.put(name, nested(shape, 0, 0, 0, pattern));
+        for (Example.Input input : declared) {
+            String name = operation.inputAt(inputs.size());
+            Shape shape = input.shape();
+            Example.Range range = input.dtype() == DType.BOOL ? new Example.Range(0, 1) : input.range();
+            Pattern pattern;
+            if (range != null || input.isSorted()) {
+                pattern = within(Objects.requireNonNullElse(range, USUAL), shape, input.isSorted());
+            } else {
+                pattern = operation.holdsIndices(name)
+                        ? indices(shape, declared.getFirst().shape())
+                        : numbers(shape, inputs.size());
+            }
+            Object data = nested(shape, 0, 0, 0, pattern);
+            inputs.put(name, input.dtype() == null ? data : new Typed(input.dtype().label(), data));
         }
         return new ExampleJob(
                 operation.name(), new TreeMap<>(operation.example().arguments()), inputs);
+    }
+
+    private static Pattern within(Example.Range range, Shape shape, boolean isSorted) {
+        long span = range.most() - range.least() + 1;
+        return (row, column) -> range.least()
+                + (isSorted && shape.rank() > 0 ? column * span / shape.length(-1) : (row + column + 1) % span);
     }
 
     /** They rise from 0 and fit every axis of what they index, so they serve as offsets and pivots too. */

@@ -11,7 +11,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /** What {@code POST /v1/plans} answers. The kernels are those of the whole job, even if it would run in parts. */
 @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
@@ -19,16 +18,17 @@ record PlanDocument(List<Step> steps, List<Kernel> kernels, long deviceBytes, do
     record Step(String id, String op, Map<String, Output> outputs) {
         static Step of(Explanation.Step step) {
             Map<String, Output> outputs = new LinkedHashMap<>();
-            step.outputs().forEach((name, type) -> outputs.put(name, Output.of(type)));
+            step.outputs().forEach((name, type) -> outputs.put(name, Output.of(type, step.countedAxes().getOrDefault(name, -1))));
             return new Step(step.id(), step.operation(), outputs);
         }
     }
 
     record Output(String dtype, List<Long> shape) {
-        static Output of(TensorType type) {
+        /** A length that depends on the data is -1. */
+        static Output of(TensorType type, int countedAxis) {
             return new Output(
                     type.dtype().label(),
-                    LongStream.of(type.shape().lengths()).boxed().toList());
+                    IntStream.range(0, type.shape().rank()).mapToObj(axis -> axis == countedAxis ? -1 : type.shape().length(axis)).toList());
         }
     }
 

@@ -1,6 +1,8 @@
 package io.warpline.job;
 
+import io.warpline.ops.Integers;
 import io.warpline.ops.Routine;
+import io.warpline.pipeline.Pipeline;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
@@ -29,6 +31,7 @@ public final class JobBuilder implements InputSink {
     private @Nullable PipelineBuilder steps;
     private @Nullable Map<String, String> keptNames;
     private @Nullable String profile;
+    private @Nullable String integers;
     private Set<String> wantedOutputs = Set.of();
     private boolean waitsForKernels;
     private boolean needsData = true;
@@ -67,6 +70,8 @@ public final class JobBuilder implements InputSink {
     public void option(String name, String text) {
         if (name.equals(JobOptions.PROFILE.name())) {
             profile = text;
+        } else if (name.equals(Integers.OPTION.name())) {
+            integers = text;
         } else {
             argument(name, text);
         }
@@ -110,13 +115,7 @@ public final class JobBuilder implements InputSink {
 
     @Override
     public String inputAt(int position) {
-        Routine known = requireLinked().routine();
-        if (position >= known.inputs().size()) {
-            throw Problem.invalid(
-                    "The body has a tensor too many. The inputs of %s are: %s.",
-                    known.name(), String.join(", ", known.inputs()));
-        }
-        return known.inputs().get(position);
+        return requireLinked().routine().inputAt(position);
     }
 
     @Override
@@ -143,7 +142,8 @@ public final class JobBuilder implements InputSink {
     }
 
     public JobRequest finish() {
-        LinkedRoutine known = steps == null ? requireLinked() : pipelineOf(steps);
+        LinkedRoutine named = steps == null ? requireLinked() : pipelineOf(steps);
+        LinkedRoutine known = named.with(applyIntegers(named.routine().taking(inputs.keySet())));
         List<NamedInput> given =
                 new ArrayList<>(inputs.size() + known.attachments().size());
         for (JobInput input : known.routine().inOrder(inputs)) {
@@ -155,6 +155,19 @@ public final class JobBuilder implements InputSink {
                 known, arguments, waitsForKernels ? options.waitingForKernels() : options, given, wantedOutputs);
     }
 
+    /** The planner finds this option among the arguments, unless a pipeline's own parameter has its place there. */
+    private Routine applyIntegers(Routine routine) {
+        String name = Integers.OPTION.name();
+        if (integers == null) {
+            return routine;
+        }
+        if (routine instanceof Pipeline pipeline && pipeline.hasParameter(name)) {
+            return Integers.OPTION.from(Map.of(name, integers)) == Integers.NUMPY ? pipeline.withNumpyIntegers() : pipeline;
+        }
+        argument(name, integers);
+        return routine;
+    }
+
     /** Among the arguments, {@code profile} is the routine's if it has such a parameter, and otherwise the option. */
     private JobOptions takeOptions(Routine routine) {
         String name = JobOptions.PROFILE.name();
@@ -162,9 +175,7 @@ public final class JobBuilder implements InputSink {
             return JobOptions.from(arguments, keptNames);
         }
         Map<String, String> options = new HashMap<>(arguments);
-        boolean isParameter =
-                routine.params().stream().anyMatch(param -> param.name().equals(name));
-        (isParameter ? options : arguments).remove(name);
+        (routine.hasParameter(name) ? options : arguments).remove(name);
         if (profile != null) {
             putArgument(options, name, profile);
         }

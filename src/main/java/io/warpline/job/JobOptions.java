@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import io.warpline.ops.Integers;
 import io.warpline.ops.Param;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Code;
@@ -68,7 +69,7 @@ public record JobOptions(
     static final Param<Boolean> PROFILE =
             Param.flag("profile", false, "Runs the job alone, and adds each kernel's steps and time to the answer.");
 
-    public static final List<Param<?>> PARAMS = List.of(PRIORITY, TIMEOUT, STORE, TTL, PROFILE);
+    public static final List<Param<?>> PARAMS = List.of(PRIORITY, TIMEOUT, STORE, TTL, PROFILE, Integers.OPTION);
     public static final List<String> NAMES = PARAMS.stream().map(Param::name).toList();
 
     /** The options among {@code arguments}, whose keys are in lower case. */

@@ -33,6 +33,11 @@ public final class LinkedRoutine {
         return new LinkedRoutine(operation, List.of(), operation.name(), null);
     }
 
+    /** The same, with a variant of its routine. */
+    LinkedRoutine with(Routine variant) {
+        return new LinkedRoutine(variant, attachments, label, revision);
+    }
+
     public Routine routine() {
         return routine;
     }

@@ -1,5 +1,6 @@
 package io.warpline.job;
 
+import io.warpline.ops.Integers;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ public final class PipelineBuilder {
     private final List<PipelineDefinition.Step> steps = new ArrayList<>();
     private final List<PipelineDefinition.Output> outputs = new ArrayList<>();
     private final List<NamedInput> attachments = new ArrayList<>();
+    private Integers integers = Integers.GUARDED;
 
     /** Refuses one more of something that is at its limit. */
     public static void requireRoom(int count, int limit, String things) {
@@ -35,6 +37,10 @@ public final class PipelineBuilder {
     public void step(PipelineDefinition.Step step, SequencedMap<String, JobInput> tensors) {
         steps.add(step);
         tensors.forEach((name, tensor) -> attachments.add(new NamedInput(name, step.id(), tensor)));
+    }
+
+    public void integers(String text) {
+        integers = Integers.OPTION.from(Map.of(Integers.OPTION.name(), text));
     }
 
     /** With none, the last step gives {@code result}. */
@@ -63,7 +69,8 @@ public final class PipelineBuilder {
                                 ? List.of(new PipelineDefinition.Output(
                                         "result", steps.getLast().id()))
                                 : outputs,
-                        attachments.size()),
+                        attachments.size(),
+                        integers),
                 attachments);
     }
 }

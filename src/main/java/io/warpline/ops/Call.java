@@ -1,7 +1,10 @@
 package io.warpline.ops;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.FormatMethod;
 import io.warpline.graph.Graph;
+import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.plan.Failure;
@@ -13,17 +16,62 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * One use of an operation, as its lowering sees it.
  *
+ * @param operation whose inputs are those that this call has
+ * @param byName the nodes of those inputs, in their order
+ * @param graph makes the nodes that come from no input
  * @param checks collects what only the job's data can tell
  */
-public record Call(Operation operation, List<Node> inputs, Arguments arguments, Consumer<Graph.Check> checks) {
+public record Call(
+        Operation operation,
+        SequencedMap<String, Node> byName,
+        Arguments arguments,
+        Integers integers,
+        GraphBuilder graph,
+        Consumer<Graph.Check> checks) {
+    /** For an operation with any number of outputs, before it makes them. */
+    public static void requireRoomForOutputs(long count) {
+        if (count > ColumnNames.MAX_COUNT) {
+            throw Problem.tooLarge(
+                    "An operation may have up to %d outputs, but this one would have %d.", ColumnNames.MAX_COUNT, count);
+        }
+    }
+
+    public boolean hasNumpyIntegers() {
+        return integers == Integers.NUMPY;
+    }
+
+    /** The parameter of an operation whose lengths can depend on the data. */
+    public Optional<Long> size() {
+        return get(Counted.SIZE).map(size -> Checks.within(Counted.SIZE.name(), size, 0, Shape.MAX_ELEMENTS));
+    }
+
+    public List<Node> inputs() {
+        return List.copyOf(byName.values());
+    }
+
     public Node input(String name) {
-        return inputs.get(operation.inputs().indexOf(name));
+        return requireNonNull(byName.get(name));
+    }
+
+    public Optional<Node> optionalInput(String name) {
+        return Optional.ofNullable(byName.get(name));
+    }
+
+    /** The names of the inputs that follow the named ones. */
+    public List<String> furtherNames() {
+        return operation.inputs().stream().filter(operation.inputNames()::isFurther).toList();
+    }
+
+    public List<Node> furtherInputs() {
+        return furtherNames().stream().map(this::input).toList();
     }
 
     /** An input that must have {@code minRank} axes or more. */
@@ -96,12 +144,15 @@ public record Call(Operation operation, List<Node> inputs, Arguments arguments, 
 
     /** Refuses inputs that do not broadcast. */
     public void requireBroadcast() {
+        List<Node> inputs = inputs();
         Shape joint = Shape.of();
         for (Node input : inputs) {
             joint = joint.broadcast(input.shape())
                     .orElseThrow(() -> Problem.invalid(
                             "The inputs %s, of shapes %s, do not broadcast. Counting from the last axis, each pair of lengths must be equal, or one of them 1.",
-                            operation.inputs(), inputs.stream().map(Node::shape).toList()));
+                            StringUtils.abbreviate(operation.inputs().toString(), Routine.MAX_LISTED_LENGTH),
+                            StringUtils.abbreviate(
+                                    inputs.stream().map(Node::shape).toList().toString(), Routine.MAX_LISTED_LENGTH)));
         }
     }
 

@@ -1,29 +1,49 @@
 package io.warpline.ops;
 
 import io.warpline.problem.Names;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A small job that shows an operation. The status page offers it, and the tests run it on every back end.
  *
  * @param params such as {@code axis=1 keepdims=true}
- * @param shapes one for each input
+ * @param inputs the operation's first ones
  */
-public record Example(String params, List<Shape> shapes) {
-    /** The shapes are written as in {@code 2 3, 3}. */
-    public static Example of(String params, String shapes) {
+public record Example(String params, List<Input> inputs) {
+    private static final Pattern INPUT =
+            Pattern.compile("([\\d ]*?) *((?!sorted)[a-z]\\w+)? *(?:(-?\\d+)\\.\\.(-?\\d+))? *(sorted)?");
+
+    /** Whole numbers, with both ends. */
+    public record Range(long least, long most) {}
+
+    /**
+     * What one input must be.
+     *
+     * @param dtype null if it is whichever the example is run in
+     * @param range null for any values
+     * @param isSorted whether its values rise along the last axis
+     */
+    public record Input(Shape shape, @Nullable DType dtype, @Nullable Range range, boolean isSorted) {}
+
+    /**
+     * Commas separate the inputs. Each has its lengths, and then perhaps a dtype, a range and the word {@code sorted}, as in
+     * {@code 2 3, 3 bool, 4 int64 0..2 sorted}. An empty text is one scalar, and {@code none} is no input.
+     */
+    public static Example of(String params, String inputs) {
         return new Example(
                 params,
-                Stream.of(shapes.split(",", -1))
-                        .map(lengths -> Shape.of(Stream.of(StringUtils.split(lengths))
-                                .mapToLong(Long::parseLong)
-                                .toArray()))
-                        .toList());
+                inputs.strip().equals("none")
+                        ? List.of()
+                        : Stream.of(inputs.split(",", -1)).map(Example::inputOf).toList());
     }
 
     /** The parameters by their names, in lower case. */
@@ -32,5 +52,21 @@ public record Example(String params, List<Shape> shapes) {
                 .collect(Collectors.toMap(
                         pair -> Names.lower(StringUtils.substringBefore(pair, "=")),
                         pair -> StringUtils.substringAfter(pair, "=")));
+    }
+
+    private static Input inputOf(String text) {
+        Matcher parts = INPUT.matcher(text.strip());
+        if (!parts.matches()) {
+            throw new IllegalArgumentException("An example has the input " + text);
+        }
+        return new Input(
+                Shape.of(Stream.of(StringUtils.split(parts.group(1)))
+                        .mapToLong(Long::parseLong)
+                        .toArray()),
+                parts.group(2) == null ? null : DType.named(parts.group(2)),
+                parts.group(3) == null
+                        ? null
+                        : new Range(Long.parseLong(parts.group(3)), Long.parseLong(parts.group(4))),
+                parts.group(5) != null);
     }
 }

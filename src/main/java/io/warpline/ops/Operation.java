@@ -9,12 +9,14 @@ import io.warpline.plan.ItemStatus;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.Digits;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An operation's one declaration, which feeds validation, planning, {@code /v1/ops}, OpenAPI and the reference. */
@@ -35,12 +37,20 @@ public final class Operation implements Routine {
         private final String name;
         private final String summary;
         private List<String> inputs = List.of("x");
-        private List<String> indexInputs = List.of();
+        private List<String> optionalInputs = List.of();
+        private int leastFurther = -1;
+        private boolean hasFurtherIndices;
+        private List<String> measuredInputs = List.of();
         private List<Param<?>> params = List.of();
         private List<String> outputs = List.of("result");
-        private List<String> selectors = List.of();
-        private boolean takesAnyWholeNumber;
+        private boolean hasAnyOutputs;
         private @Nullable Example example;
+        List<String> indexInputs = List.of();
+        List<String> selectors = List.of();
+        List<String> valueInputs = List.of();
+        BareNumbers.Choice valueDtype = (_, _) -> Optional.empty();
+        boolean takesAnyWholeNumber;
+        boolean hasWeakNumbers;
 
         private Declaration(String name, String summary) {
             this.name = name;
@@ -50,6 +60,43 @@ public final class Operation implements Routine {
         /** Without this, the one input is {@code x}. */
         public Declaration inputs(String... names) {
             inputs = List.of(names);
+            return this;
+        }
+
+        /** They follow the required ones. */
+        public Declaration optionalInputs(String... names) {
+            optionalInputs = List.of(names);
+            return this;
+        }
+
+        /** After the named inputs come {@code least} or more, with {@link ColumnNames}. A name that is taken is passed over. */
+        public Declaration furtherInputs(int least) {
+            leastFurther = least;
+            return this;
+        }
+
+        /** After the named inputs come any number of indices. Bare numbers there are int64, and bare truth values are a mask. */
+        public Declaration furtherIndices() {
+            hasFurtherIndices = true;
+            return furtherInputs(0);
+        }
+
+        /** Names the inputs of which only the dtype and the shape count, so that the steps that make them need not run. */
+        public Declaration measuring(String... names) {
+            measuredInputs = List.of(names);
+            return this;
+        }
+
+        /** Bare numbers in these inputs are read in the chosen dtype, or in its real part's. */
+        public Declaration readingValues(BareNumbers.Choice dtype, String... names) {
+            valueDtype = dtype;
+            valueInputs = List.of(names);
+            return this;
+        }
+
+        /** Bare numbers follow NumPy's rules with or without {@code integers=numpy}, as an operation on integers needs. */
+        public Declaration withWeakNumbers() {
+            hasWeakNumbers = true;
             return this;
         }
 
@@ -68,6 +115,12 @@ public final class Operation implements Routine {
         public Declaration outputs(String... names) {
             outputs = List.of(names);
             return this;
+        }
+
+        /** The lowering decides how many outputs there are. They have {@link ColumnNames}. */
+        public Declaration anyOutputs() {
+            hasAnyOutputs = true;
+            return outputs(ColumnNames.ALL.getFirst());
         }
 
         /** Names an input that only chooses among the others, so that its integers do not make bare numbers integers. */
@@ -89,12 +142,25 @@ public final class Operation implements Routine {
         }
 
         public Operation lowering(Lowering lowering) {
-            return new Operation(this, lowering);
+            return new Operation(this, call -> call.operation().resultsOf(lowering.lower(call), call));
         }
 
         /** The lowering of an operation with one output, whose items cannot fail. */
         public Operation result(Function<Call, Node> lowering) {
             return lowering(call -> List.of(lowering.apply(call)));
+        }
+
+        /** The lowering of an operation whose lengths can depend on the data. This adds the parameter {@code size}. */
+        public Operation counted(Function<Call, Counted> lowering) {
+            params = Stream.concat(params.stream(), Stream.of(Counted.SIZE)).toList();
+            return new Operation(this, call -> {
+                Optional<Long> size = call.size();
+                return lowering.apply(call).results(outputs, size);
+            });
+        }
+
+        boolean holdsIndices(String input) {
+            return indexInputs.contains(input) || (hasFurtherIndices && !inputs.contains(input));
         }
     }
 
@@ -107,13 +173,27 @@ public final class Operation implements Routine {
     public static final String STATUS = "status";
 
     private final Declaration declared;
-    private final Lowering lowering;
-    private final Example example;
+    private final Function<Call, Results> lowering;
+    private final InputNames inputNames;
+    private final List<String> inputs;
 
-    private Operation(Declaration declared, Lowering lowering) {
+    private Operation(Declaration declared, Function<Call, Results> lowering) {
         this.declared = declared;
         this.lowering = lowering;
-        this.example = requireNonNull(declared.example, declared.name + " needs an example");
+        this.inputNames = new InputNames(
+                declared.name,
+                Stream.concat(declared.inputs.stream(), declared.optionalInputs.stream()).toList(),
+                declared.inputs.size() + Math.max(0, declared.leastFurther),
+                declared.leastFurther >= 0);
+        this.inputs = inputNames.required();
+        var _ = example();
+    }
+
+    private Operation(Operation general, List<String> inputs) {
+        this.declared = general.declared;
+        this.lowering = general.lowering;
+        this.inputNames = general.inputNames;
+        this.inputs = inputs;
     }
 
     public static Declaration named(String name, String summary) {
@@ -129,14 +209,46 @@ public final class Operation implements Routine {
         return declared.summary;
     }
 
+    /** The required ones, unless it comes from {@link #taking}. */
     @Override
     public List<String> inputs() {
-        return declared.inputs;
+        return inputs;
+    }
+
+    public InputNames inputNames() {
+        return inputNames;
+    }
+
+    @Override
+    public Operation taking(Collection<String> given) {
+        return inputNames.all().size() == inputNames.required().size()
+                ? this
+                : new Operation(this, inputNames.ofCall(given));
+    }
+
+    /** This operation with its first {@code count} inputs. */
+    public Operation takingFirst(int count) {
+        return taking(inputNames.all().subList(0, count));
+    }
+
+    @Override
+    public String inputAt(int position) {
+        return Routine.inputAt(this, position, inputNames.all());
+    }
+
+    @Override
+    public List<String> inputSpelling() {
+        return inputNames.spelling();
     }
 
     /** Whether bare numbers for this input are integers. */
     public boolean holdsIndices(String input) {
-        return declared.indexInputs.contains(input);
+        return declared.holdsIndices(input);
+    }
+
+    /** Whether it reads only this input's dtype and shape. */
+    public boolean measures(String input) {
+        return declared.measuredInputs.contains(input);
     }
 
     @Override
@@ -149,9 +261,14 @@ public final class Operation implements Routine {
         return declared.outputs;
     }
 
+    /** Whether more can follow its first output. */
+    public boolean hasAnyOutputs() {
+        return declared.hasAnyOutputs;
+    }
+
     @Override
     public String inputNamed(String given) {
-        return inputs().contains(given) ? given : Names.match("input of " + name(), given, inputs());
+        return inputNames.match(given);
     }
 
     @Override
@@ -160,7 +277,7 @@ public final class Operation implements Routine {
     }
 
     public Example example() {
-        return example;
+        return requireNonNull(declared.example, () -> declared.name + " needs an example");
     }
 
     /** Throws a {@link Problem} if a parameter is missing or not valid. Names that are no parameters are passed over. */
@@ -168,53 +285,53 @@ public final class Operation implements Routine {
         return new Arguments(params(), texts);
     }
 
-    /** Whether a call has the output {@link #STATUS}. */
-    public boolean reportsStatus(Arguments arguments) {
-        return params().contains(ON_ERROR) && arguments.get(ON_ERROR) == OnError.NAN;
+    /** Whether a call with these parameters has the output {@link #STATUS}. */
+    public boolean reportsStatus(Map<String, String> texts) {
+        return params().contains(ON_ERROR) && ON_ERROR.from(texts) == OnError.NAN;
     }
 
-    /**
-     * The dtype of bare numbers in one input. They take the precision of the floating-point inputs beside them, so that they never widen
-     * a job. Whole ones take the dtype of 64-bit integers, which no float holds.
-     *
-     * @param typed the dtype of each input that has one, by name
-     */
-    public DType bareDtype(String input, Digits digits, Map<String, DType> typed) {
-        if (holdsIndices(input)) {
-            return DType.INT64;
-        }
-        DType floating = null;
-        DType whole = null;
-        for (Map.Entry<String, DType> beside : typed.entrySet()) {
-            DType dtype = beside.getValue().realPart();
-            if (dtype.isInexact()) {
-                floating = floating == null ? dtype : floating.promote(dtype);
-            } else if (dtype.sizeBytes() == Long.BYTES
-                    && !holdsIndices(beside.getKey())
-                    && !declared.selectors.contains(beside.getKey())) {
-                whole = dtype;
-            }
-        }
-        if (floating != null || whole == null || !digits.areWhole() || declared.selectors.contains(input)) {
-            return Objects.requireNonNullElse(floating, DType.FLOAT64);
-        }
-        if (!declared.takesAnyWholeNumber || (digits.fitSigned() && digits.fitUnsigned())) {
-            return whole;
-        }
-        return digits.fitSigned() ? DType.INT64 : digits.fitUnsigned() ? DType.UINT64 : DType.FLOAT64;
+    /** Whether it has the output {@link Counted#COUNT}. */
+    public boolean reportsCount(Map<String, String> texts) {
+        return params().contains(Counted.SIZE) && !Counted.SIZE.isNoneIn(texts);
     }
 
-    /** Returns the outputs in their order, and then the statuses if it reports them. */
-    public List<Node> lower(Call call) {
-        List<Node> results = new ArrayList<>(lowering.lower(call));
-        if (params().contains(ON_ERROR)) {
-            Node statuses = results.removeLast();
-            if (reportsStatus(call.arguments())) {
-                results.add(statuses.as(DType.INT32));
+    /** {@code typed} has the dtype of each input that has one, by name. */
+    public BareNumbers bareNumbers(Arguments arguments, Map<String, DType> typed, Integers integers) {
+        return new BareNumbers(declared, arguments, typed, integers);
+    }
+
+    public Results lower(Call call) {
+        return lowering.apply(call);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Operation operation
+                        && declared.equals(operation.declared)
+                        && inputs.equals(operation.inputs));
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * name().hashCode() + inputs.size();
+    }
+
+    private Results resultsOf(List<Node> lowered, Call call) {
+        boolean hasStatuses = params().contains(ON_ERROR);
+        int count = lowered.size() - (hasStatuses ? 1 : 0);
+        List<String> names = hasAnyOutputs() ? ColumnNames.ALL : outputs();
+        Call.requireRoomForOutputs(count);
+        SequencedMap<String, Node> named = new LinkedHashMap<>();
+        lowered.subList(0, count).forEach(output -> named.put(names.get(named.size()), output));
+        if (hasStatuses) {
+            Node statuses = lowered.getLast();
+            if (call.get(ON_ERROR) == OnError.NAN) {
+                named.put(STATUS, statuses.as(DType.INT32));
             } else if (!statuses.base().isConstant(ItemStatus.OK)) {
                 call.checks().accept(new Graph.Check(statuses, new Failure.OfItems(inputs().getFirst())));
             }
         }
-        return results;
+        return new Results(named, Map.of());
     }
 }

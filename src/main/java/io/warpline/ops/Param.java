@@ -104,6 +104,11 @@ public record Param<T>(
         }
     }
 
+    /** Whether an optional parameter is left out or {@code none}, which needs no parsing. */
+    boolean isNoneIn(Map<String, String> arguments) {
+        return isNone(arguments.getOrDefault(Names.lower(name), NONE).strip());
+    }
+
     /** Takes 8.0 too, as some JSON writers print every number that way. */
     public static long whole(String text) {
         return new BigDecimal(text.strip()).longValueExact();

@@ -3,6 +3,7 @@ package io.warpline.ops;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +31,25 @@ public interface Routine {
     /** The input that a client's name stands for. */
     String inputNamed(String given);
 
+    /** The name of the input at a position, for formats that have no names. */
+    default String inputAt(int position) {
+        return inputAt(this, position, inputs());
+    }
+
+    /** The inputs that it can take, for a reader. */
+    default List<String> inputSpelling() {
+        return inputs();
+    }
+
+    /** The routine as a call with these names uses it. Its inputs include the optional and further ones among them. */
+    default Routine taking(Collection<String> given) {
+        return this;
+    }
+
+    default boolean hasParameter(String name) {
+        return params().stream().anyMatch(param -> param.name().equals(name));
+    }
+
     Extent extent();
 
     /** About what it keeps alive on the heap. A built-in operation is there anyway. */
@@ -51,7 +71,7 @@ public interface Routine {
             if (input == null) {
                 throw Problem.invalid(
                         "The input '%s' is missing. The inputs of %s are: %s.",
-                        name, name(), StringUtils.abbreviate(String.join(", ", inputs()), MAX_LISTED_LENGTH));
+                        name, name(), listed(inputSpelling()));
             }
             ordered.add(input);
         }
@@ -66,5 +86,19 @@ public interface Routine {
                     .toList();
             names.forEach(given -> Names.match("parameter of " + name(), given, known));
         }
+    }
+
+    /** The one of {@code names} at a position. */
+    static String inputAt(Routine routine, int position, List<String> names) {
+        if (position >= names.size()) {
+            throw Problem.invalid(
+                    "There is a tensor too many. The inputs of %s are: %s.",
+                    routine.name(), listed(routine.inputSpelling()));
+        }
+        return names.get(position);
+    }
+
+    private static String listed(List<String> names) {
+        return names.isEmpty() ? "none" : StringUtils.abbreviate(String.join(", ", names), MAX_LISTED_LENGTH);
     }
 }

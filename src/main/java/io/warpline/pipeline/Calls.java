@@ -2,12 +2,14 @@ package io.warpline.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warpline.ops.Arguments;
+import io.warpline.ops.Counted;
+import io.warpline.ops.Integers;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +26,12 @@ public final class Calls {
      * @param declarations how many of the job's come before it
      */
     public record Use(
-            @Nullable String step, Operation operation, Arguments arguments, List<Source> sources, int declarations) {}
+            @Nullable String step,
+            Operation operation,
+            CallParams params,
+            Integers integers,
+            List<Source> sources,
+            int declarations) {}
 
     /** What a pipeline has declared of an input. {@code step} is the one that calls the pipeline. */
     public record Declaration(@Nullable String step, PipelineDefinition.Input declared, Source source) {}
@@ -35,6 +42,7 @@ public final class Calls {
     private final List<Declaration> declarations = new ArrayList<>();
     private final List<Result> statuses = new ArrayList<>();
     private final List<Result> results;
+    private final Integers integers;
 
     /** Throws a {@link Problem} if a parameter or a reference is not valid. Nothing else can be checked without the inputs. */
     public Calls(Routine routine, Map<String, String> arguments) {
@@ -43,7 +51,14 @@ public final class Calls {
                 .<Source>mapToObj(
                         position -> new Source.Input(position, position < names.size() ? names.get(position) : ""))
                 .toList();
-        Map<String, Source> made = add(routine, null, arguments, inputs);
+        Map<String, ParamText> texts = new HashMap<>();
+        arguments.forEach((name, text) -> texts.put(name, ParamText.plain(text)));
+        Integers asked = Integers.GUARDED;
+        if (!routine.hasParameter(Integers.OPTION.name()) && texts.remove(Integers.OPTION.name()) != null) {
+            asked = Integers.OPTION.from(arguments);
+        }
+        this.integers = integersOf(routine, asked);
+        Map<String, Source> made = add(routine, null, texts, integers, inputs);
         this.results = Stream.concat(
                         routine.outputs().stream().map(name -> new Result(name, requireNonNull(made.get(name)))),
                         statuses.stream())
@@ -56,6 +71,16 @@ public final class Calls {
 
     public List<Declaration> declarations() {
         return declarations;
+    }
+
+    /** The rules of the job as a whole. A pipeline that it calls may have NumPy's all the same. */
+    public Integers integers() {
+        return integers;
+    }
+
+    /** Whether the job is one operation. Its outputs are then all that this gives, which can be more than the {@link #results}. */
+    public boolean isOneOperation() {
+        return uses.getFirst().step() == null;
     }
 
     /** The outputs, and then the status of every step that has one, so that no failure is hidden. */
@@ -72,7 +97,12 @@ public final class Calls {
         BitSet live = new BitSet();
         results.forEach(result -> mark(result.source(), live));
         for (int use = live.length() - 1; use >= 0; use = live.previousSetBit(use - 1)) {
-            uses.get(use).sources().forEach(source -> mark(source, live));
+            Operation operation = uses.get(use).operation();
+            for (int position = 0; position < operation.inputs().size(); position++) {
+                if (!operation.measures(operation.inputs().get(position))) {
+                    mark(uses.get(use).sources().get(position), live);
+                }
+            }
         }
         return live;
     }
@@ -84,27 +114,41 @@ public final class Calls {
      * @param sources its inputs, then its attachments
      */
     Map<String, Source> add(
-            Routine routine, @Nullable String step, Map<String, String> arguments, List<Source> sources) {
+            Routine routine,
+            @Nullable String step,
+            Map<String, ParamText> arguments,
+            Integers asked,
+            List<Source> sources) {
         routine.requireKnown(arguments.keySet(), step == null);
         if (routine instanceof Pipeline pipeline) {
-            return new Scope(this, pipeline, step, arguments, sources).run();
+            return new Scope(this, pipeline, step, arguments, integersOf(pipeline, asked), sources).run();
         }
         Operation operation = (Operation) routine;
-        Arguments parsed = operation.parse(arguments);
+        CallParams params = new CallParams(operation, arguments);
+        Map<String, String> written = params.written();
         Map<String, Source> made = new LinkedHashMap<>();
-        operation.outputs().forEach(name -> made.put(name, new Source.Output(uses.size(), made.size())));
-        if (operation.reportsStatus(parsed)) {
-            Source status = new Source.Output(uses.size(), made.size());
+        operation.outputs().forEach(name -> made.put(name, new Source.Output(uses.size(), name)));
+        if (operation.reportsCount(written)) {
+            made.put(Counted.COUNT, new Source.Output(uses.size(), Counted.COUNT));
+        }
+        if (operation.reportsStatus(written)) {
+            Source status = new Source.Output(uses.size(), Operation.STATUS);
             made.put(Operation.STATUS, status);
             statuses.add(new Result(step == null ? Operation.STATUS : step + "." + Operation.STATUS, status));
         }
-        uses.add(new Use(step, operation, parsed, sources, declarations.size()));
+        uses.add(new Use(step, operation, params, asked, sources, declarations.size()));
         return made;
     }
 
     Source declare(Declaration declaration) {
         declarations.add(declaration);
         return new Source.Declared(declarations.size() - 1);
+    }
+
+    private static Integers integersOf(Routine routine, Integers asked) {
+        return asked == Integers.GUARDED && routine instanceof Pipeline pipeline
+                ? pipeline.definition().integers()
+                : asked;
     }
 
     private void mark(Source source, BitSet live) {

@@ -38,6 +38,14 @@ public record Literal(double value, @Nullable BigDecimal exact, Digits digits) {
         return new Literal(value, null, Digits.FRACTIONAL);
     }
 
+    /** The nearest number of a floating-point dtype, which may be infinite. One past float64's range stays as it is. */
+    public Literal roundedTo(DType dtype) {
+        MemorySegment element = MemorySegment.ofArray(new long[1]);
+        Elements.put(element, dtype, 0, value, 0);
+        double held = Elements.real(element, dtype, 0);
+        return Double.isFinite(value) && Double.isInfinite(held) ? nonFinite(held) : this;
+    }
+
     /** Its word in the table of a job's numbers. Throws a {@link Problem} if the dtype, which is real, cannot hold it. */
     public long wordAs(DType dtype) {
         MemorySegment element = MemorySegment.ofArray(new long[1]);

@@ -1,6 +1,7 @@
 package io.warpline.pipeline;
 
 import io.warpline.ops.Extent;
+import io.warpline.ops.Integers;
 import io.warpline.ops.Param;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Names;
@@ -44,8 +45,10 @@ public final class Pipeline implements Routine {
 
         /** Its attachments follow those so far. Throws a {@link Problem} if the whole is now past a limit. */
         public void add(Routine callee) {
+            int given = definition.steps().get(callees.size()).inputs().size();
             callees.add(callee);
-            extent = extent.plus(callee.extent());
+            extent = extent.plus(callee.extent())
+                    .plus(new Extent(0, 0, Math.max(0, given - callee.inputs().size())));
             requireWithin(extent.steps(), PipelineDefinition.MAX_STEPS, "steps");
             requireWithin(definition.inputs().size() + extent.attachments(), PipelineDefinition.MAX_TENSORS, "tensors");
             requireWithin(extent.references(), MAX_REFERENCES, "inputs and outputs of steps");
@@ -71,6 +74,10 @@ public final class Pipeline implements Routine {
         this.extent = extent;
         this.heapBytes = textLength(definition) + (long) extent.references() * HEAP_BYTES_PER_REFERENCE;
         this.hash = Objects.hash(definition, callees);
+    }
+
+    public Pipeline withNumpyIntegers() {
+        return new Pipeline(definition.with(Integers.NUMPY), callees, extent);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.warpline.pipeline;
 
+import io.warpline.ops.Integers;
 import io.warpline.ops.Param;
 import io.warpline.ops.Routine;
 import io.warpline.problem.NameRule;
@@ -8,6 +9,7 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param defaults of its parameters
  * @param attachmentCount how many tensors its own steps have in the place of a reference
+ * @param integers with NumPy's, it computes so whoever calls it
  */
 public record PipelineDefinition(
         String name,
@@ -30,7 +33,8 @@ public record PipelineDefinition(
         Map<String, String> defaults,
         List<Step> steps,
         List<Output> outputs,
-        int attachmentCount) {
+        int attachmentCount,
+        Integers integers) {
     public static final int MAX_STEPS = 10_000;
     public static final int MAX_OUTPUTS = 1024;
 
@@ -79,9 +83,25 @@ public record PipelineDefinition(
     /**
      * One step.
      *
+     * @param inputs by name or, if they are listed, by {@link #keyAt}
      * @param params with keys in lower case
      */
-    public record Step(String id, String op, Map<String, Argument> inputs, Map<String, String> params) {
+    public record Step(String id, String op, Map<String, Argument> inputs, boolean isListed, Map<String, String> params) {
+        /** What a listed input goes by until its operation is known. */
+        public static String keyAt(int position) {
+            return "#" + (position + 1);
+        }
+
+        /** Its inputs by the names that its routine has for them. */
+        Map<String, Argument> inputsFor(Routine callee) {
+            if (!isListed) {
+                return inputs;
+            }
+            Map<String, Argument> named = HashMap.newHashMap(inputs.size());
+            inputs.forEach((key, input) -> named.put(callee.inputAt(Integer.parseInt(key.substring(1)) - 1), input));
+            return named;
+        }
+
         /** The names after a dollar sign, in lower case. */
         public Stream<String> usedParameters() {
             List<String> texts = new ArrayList<>(params.values());
@@ -118,6 +138,10 @@ public record PipelineDefinition(
                 throw Problem.invalid("A parameter cannot be named '%s', which is an option of every job.", parameter);
             }
         }
+    }
+
+    PipelineDefinition with(Integers other) {
+        return new PipelineDefinition(name, summary, inputs, defaults, steps, outputs, attachmentCount, other);
     }
 
     public List<String> inputNames() {

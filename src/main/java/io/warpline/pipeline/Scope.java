@@ -2,6 +2,9 @@ package io.warpline.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.ops.ColumnNames;
+import io.warpline.ops.Integers;
+import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
 import io.warpline.problem.Code;
 import io.warpline.problem.Names;
@@ -13,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** What the names in one run of a pipeline stand for, while its steps are written out. */
@@ -23,24 +28,33 @@ final class Scope {
     /** Bounds a parameter that nested pipelines repeat. */
     private static final int MAX_PARAMETER_LENGTH = 4096;
 
+    /** A parameter of the pipeline, or the value of a step. */
+    private static final Pattern PLACEHOLDER = Pattern.compile(PipelineDefinition.PARAMETER + "|@([\\w-]+)");
+
     private final Calls calls;
     private final Pipeline pipeline;
     private final PipelineDefinition definition;
     private final String prefix;
     private final Map<String, Source> known = new LinkedHashMap<>();
-    private final Map<String, String> values;
+    private final Map<String, ParamText> values = new HashMap<>();
+    private final Integers integers;
+
+    /** The call of each step whose number of outputs is not known before it is lowered. */
+    private final Map<String, Integer> openCalls = new HashMap<>();
+
     private final List<Source> attachments;
     private int usedAttachments;
 
     /** The arguments are those of {@link Calls#add}. */
-    Scope(Calls calls, Pipeline pipeline, @Nullable String step, Map<String, String> arguments, List<Source> sources) {
+    Scope(Calls calls, Pipeline pipeline, @Nullable String step, Map<String, ParamText> arguments, Integers integers, List<Source> sources) {
         this.calls = calls;
         this.pipeline = pipeline;
         this.definition = pipeline.definition();
         this.prefix = step == null ? "" : step + ".";
-        this.values = new HashMap<>(definition.defaults());
+        this.integers = integers;
         this.attachments = sources.subList(definition.inputs().size(), sources.size());
         this.usedAttachments = definition.attachmentCount();
+        definition.defaults().forEach((name, text) -> values.put(name, ParamText.plain(text)));
         values.putAll(arguments);
         for (PipelineDefinition.Input input : definition.inputs()) {
             Source source = sources.get(known.size());
@@ -67,15 +81,23 @@ final class Scope {
         return made;
     }
 
-    private void run(PipelineDefinition.Step step, Routine callee) {
+    private void run(PipelineDefinition.Step step, Routine named) {
+        Map<String, PipelineDefinition.Argument> given = step.inputsFor(named);
+        Routine callee = named.taking(given.keySet());
         List<Source> sources = new ArrayList<>();
-        callee.inOrder(step.inputs()).forEach(argument -> sources.add(sourceOf(argument)));
+        callee.inOrder(given).forEach(argument -> sources.add(sourceOf(argument)));
         sources.addAll(attachments.subList(
                 usedAttachments, usedAttachments + callee.extent().attachments()));
         usedAttachments += callee.extent().attachments();
-        Map<String, String> arguments = new HashMap<>(step.params());
-        arguments.replaceAll((_, text) -> text.contains("$") ? substitute(text) : text);
-        Map<String, Source> made = calls.add(callee, prefix + step.id(), arguments, sources);
+        Map<String, ParamText> arguments = new HashMap<>();
+        step.params().forEach((name, text) -> arguments.put(name, substitute(text)));
+        Map<String, Source> made = calls.add(callee, prefix + step.id(), arguments, integers, sources);
+        if (callee instanceof Operation operation && operation.hasAnyOutputs()) {
+            int call = calls.uses().size() - 1;
+            openCalls.put(step.id(), call);
+            known.put(step.id(), new Source.Output(call, Source.Output.ONLY));
+            return;
+        }
         made.forEach((output, source) -> known.put(step.id() + "." + output, source));
         List<String> outputs = callee.outputs();
         Source only = made.get(outputs.size() == 1 ? outputs.getFirst() : "result");
@@ -95,6 +117,11 @@ final class Scope {
         if (reference.startsWith("$")) {
             return numberOf(reference);
         }
+        Integer call = openCalls.get(StringUtils.substringBefore(reference, '.'));
+        String output = StringUtils.substringAfter(reference, '.');
+        if (call != null && ColumnNames.contains(output)) {
+            return new Source.Output(call, output);
+        }
         List<String> outputs = known.keySet().stream()
                 .filter(name -> name.startsWith(reference + "."))
                 .toList();
@@ -113,7 +140,11 @@ final class Scope {
     }
 
     private Source numberOf(String reference) {
-        String text = substitute(reference);
+        ParamText value = substitute(reference);
+        String text = value.spelling();
+        if (value.gaps().size() == 1 && String.join("", value.pieces()).isBlank()) {
+            return value.gaps().getFirst().source();
+        }
         try {
             return new Source.Scalar(Literal.parse(text), prefix + Names.lower(reference));
         } catch (NumberFormatException e) {
@@ -122,20 +153,35 @@ final class Scope {
         }
     }
 
-    private String substitute(String text) {
-        int[] length = {text.length()};
-        return PipelineDefinition.PARAMETER.matcher(text).replaceAll(use -> {
-            String value = requireNonNull(values.get(Names.match(
-                    "parameter of " + pipeline.name(),
-                    use.group(1),
-                    List.copyOf(definition.defaults().keySet()))));
-            length[0] += value.length();
-            if (length[0] > MAX_PARAMETER_LENGTH) {
-                throw Problem.invalid(
-                        "With its values filled in, %s has more than %d characters.",
-                        Problem.quote(text), MAX_PARAMETER_LENGTH);
+    /** An at sign that names nothing here stays text, which a pipeline that ignores the parameter may be given. */
+    private ParamText substitute(String text) {
+        if (!StringUtils.containsAny(text, '$', '@')) {
+            return ParamText.plain(text);
+        }
+        ParamText.Builder filled = new ParamText.Builder();
+        int length = text.length();
+        int done = 0;
+        for (Matcher use = PLACEHOLDER.matcher(text); use.find(); done = use.end()) {
+            filled.add(text.substring(done, use.start()));
+            if (use.group(1) != null) {
+                ParamText value = requireNonNull(values.get(Names.match(
+                        "parameter of " + pipeline.name(),
+                        use.group(1),
+                        List.copyOf(definition.defaults().keySet()))));
+                length += value.spelling().length();
+                if (length > MAX_PARAMETER_LENGTH) {
+                    throw Problem.invalid(
+                            "With its values filled in, %s has more than %d characters.",
+                            Problem.quote(text), MAX_PARAMETER_LENGTH);
+                }
+                filled.add(value);
+            } else if (known.containsKey(use.group(2))) {
+                filled.add(new ParamText.Gap(use.group(2), find(use.group(2))));
+            } else {
+                filled.add(use.group());
             }
-            return Matcher.quoteReplacement(value);
-        });
+        }
+        filled.add(text.substring(done));
+        return filled.build();
     }
 }

@@ -8,7 +8,10 @@ public sealed interface Source {
     record Input(int position, String name) implements Source {}
 
     /** One output of an earlier call. */
-    record Output(int call, int index) implements Source {}
+    record Output(int call, String name) implements Source {
+        /** Stands for the one output of a call that can have any number. */
+        public static final String ONLY = "";
+    }
 
     /**
      * A number that is written in a step.

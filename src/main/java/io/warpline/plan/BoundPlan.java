@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param unread the job's tensors that only steps which do not run have read. Bad data in them is refused all the same.
  * @param inputBytes of all the tensors that it sends, read or not, once they are decoded
  * @param numbers the table of the numbers that the job wrote in its steps; see {@link Term.Argument}
+ * @param outputNames of the first of the plan's outputs. The others are the counts of {@code trueLengths}.
  * @param statusCount how many of the outputs, at their end, are statuses
  * @param checkedSteps see {@link Plan#outputsOf}
  * @param stepsOfNodes for each node of the job's first graph, the step that it does work for, if any
@@ -25,6 +26,7 @@ public record BoundPlan(
         long inputBytes,
         MemorySegment numbers,
         List<String> outputNames,
+        TrueLengths trueLengths,
         int statusCount,
         List<String> checkedSteps,
         List<@Nullable Step> stepsOfNodes) {

@@ -8,14 +8,20 @@ import java.math.BigInteger;
  *
  * @param areWhole whether none has a point or an exponent
  * @param fitFloat whether each whole one is a float64, or the shortest spelling of one
+ * @param haveNumbers whether any is a number, and not true or false
  */
-public record Digits(boolean areWhole, boolean fitSigned, boolean fitUnsigned, boolean fitFloat) {
-    /** Of whole numbers from 0 to 2^53, and of no numbers at all. */
-    public static final Digits SMALL = new Digits(true, true, true, true);
+public record Digits(boolean areWhole, boolean fitSigned, boolean fitUnsigned, boolean fitFloat, boolean haveNumbers) {
+    /** Of no values at all. */
+    public static final Digits NONE = new Digits(true, true, true, true, false);
 
-    public static final Digits FRACTIONAL = new Digits(false, false, false, true);
+    public static final Digits TRUTH_VALUES = new Digits(false, false, false, true, false);
 
-    private static final Digits SMALL_NEGATIVE = new Digits(true, true, false, true);
+    /** Of whole numbers from 0 to 2^53. */
+    public static final Digits SMALL = new Digits(true, true, true, true, true);
+
+    public static final Digits FRACTIONAL = new Digits(false, false, false, true, true);
+
+    private static final Digits SMALL_NEGATIVE = new Digits(true, true, false, true, true);
     private static final int FLOAT_BITS = 53;
 
     public static Digits of(long whole) {
@@ -33,7 +39,12 @@ public record Digits(boolean areWhole, boolean fitSigned, boolean fitUnsigned, b
                 whole.signum() >= 0 && whole.bitLength() <= Long.SIZE,
                 Double.isFinite(near)
                         && (exact.compareTo(new BigDecimal(near)) == 0
-                                || exact.compareTo(BigDecimal.valueOf(near)) == 0));
+                                || exact.compareTo(BigDecimal.valueOf(near)) == 0),
+                true);
+    }
+
+    public boolean areTruthValues() {
+        return equals(TRUTH_VALUES);
     }
 
     /** Of these numbers and the others together. */
@@ -44,6 +55,7 @@ public record Digits(boolean areWhole, boolean fitSigned, boolean fitUnsigned, b
                         areWhole && other.areWhole,
                         fitSigned && other.fitSigned,
                         fitUnsigned && other.fitUnsigned,
-                        fitFloat && other.fitFloat);
+                        fitFloat && other.fitFloat,
+                        haveNumbers || other.haveNumbers);
     }
 }

@@ -32,7 +32,13 @@ public final class JobReader {
     }
 
     private static JobRequest read(ResolvedHeaders resolved, MemorySegment body, JobBuilder builder) {
+        if (resolved.waitsForKernels) {
+            builder.waitForKernels();
+        }
         if (body.byteSize() == 0) {
+            if (resolved.linked != null && resolved.linked.routine().inputs().isEmpty()) {
+                return builder.finish();
+            }
             throw Problem.malformed("The body is empty. Send the inputs as one of: %s.", Format.list(Format.REQUESTS));
         }
         Format format = resolved.formatOf(body);
@@ -43,9 +49,6 @@ public final class JobReader {
                     "A job document is one of: %s. Send %s to /v1/ops/{op}.",
                     Format.list(List.of(Format.JSON, Format.MULTIPART)),
                     format.mediaType());
-        }
-        if (resolved.waitsForKernels) {
-            builder.waitForKernels();
         }
         switch (format) {
             case NPY -> NpyReader.readInputs(body, builder);

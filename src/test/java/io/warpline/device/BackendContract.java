@@ -6,6 +6,7 @@ import static io.warpline.testing.Tensors.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import io.warpline.ops.Integers;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.plan.BoundPlan;
@@ -267,12 +268,13 @@ public abstract class BackendContract extends OnBackend {
                                 "s" + number,
                                 "negative",
                                 Map.of("x", new PipelineDefinition.Reference("x" + number)),
+ false,
                                 Map.of()))
                         .toList(),
                 numbers.stream()
                         .map(number -> new PipelineDefinition.Output("y" + number, "s" + number))
                         .toList(),
-                0);
+                0, Integers.GUARDED);
         BoundPlan bound = rig.planner.plan(
                 Programs.link(wide, Collections.nCopies(numbers.size(), Catalogue.find("negative"))),
                 Map.of(),

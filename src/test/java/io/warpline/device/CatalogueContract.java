@@ -43,8 +43,10 @@ public abstract class CatalogueContract extends OnBackend {
         List<List<Tensor>> jobs = Stream.generate(() -> example.inputs(random, DType.FLOAT64))
                 .limit(JOBS)
                 .toList();
-        jobs.get(SPOILT_JOB).getFirst().data().fill((byte) 0xff);
-        jobs.get(ZERO_JOB).getFirst().data().fill((byte) 0);
+        if (!example.shapes().isEmpty()) {
+            jobs.get(SPOILT_JOB).getFirst().data().fill((byte) 0xff);
+            jobs.get(ZERO_JOB).getFirst().data().fill((byte) 0);
+        }
         String op = example.operation().name();
 
         List<Supplier<List<Tensor>>> merged = rig.runMerged(op, example.arguments(), jobs);

@@ -3,6 +3,7 @@ package io.warpline.device;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Planner;
+import io.warpline.ops.Integers;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
 import io.warpline.ops.catalogue.Catalogue;
@@ -121,7 +122,7 @@ final class RandomPipeline {
                         IntStream.range(0, outputs.size())
                                 .mapToObj(index -> new PipelineDefinition.Output("y" + index, outputs.get(index)))
                                 .toList(),
-                        0),
+                        0, Integers.GUARDED),
                 steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
     }
 
@@ -141,7 +142,7 @@ final class RandomPipeline {
                                     : new PipelineDefinition.Reference(value()));
         }
         steps.add(new PipelineDefinition.Step(
-                "s" + steps.size(), op, sources, Tensors.arguments(paramsOf(op, shapes.get(first)))));
+                "s" + steps.size(), op, sources, false, Tensors.arguments(paramsOf(op, shapes.get(first)))));
         try {
             TensorType type = planner.explain(pipeline(), Map.of(), LaneRig.typesOf(inputs, -1))
                     .steps()

@@ -1,6 +1,8 @@
 package io.warpline.testing;
 
 import io.warpline.compiler.Planner;
+import io.warpline.ops.Example.Input;
+import io.warpline.ops.Example.Range;
 import io.warpline.ops.Operation;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
@@ -12,7 +14,9 @@ import io.warpline.tensor.Elements;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -21,11 +25,19 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The example of an operation's declaration, or a line of the {@link ExampleFiles}. */
-public record Example(Operation operation, String params, List<Shape> shapes) {
+public record Example(Operation operation, String params, List<Input> declared) {
+    public Example {
+        operation = operation.takingFirst(declared.size());
+    }
+
+    public List<Shape> shapes() {
+        return declared.stream().map(Input::shape).toList();
+    }
+
     public static List<Example> all() {
         Stream<Example> declared = Catalogue.OPERATIONS.stream()
                 .map(operation -> new Example(
-                        operation, operation.example().params(), operation.example().shapes()));
+                        operation, operation.example().params(), operation.example().inputs()));
         return Stream.concat(declared, ExampleFiles.jobs().map(Example::parse)).toList();
     }
 
@@ -42,7 +54,7 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
         return new Example(
                 Catalogue.find(fields[0].strip()),
                 fields[1].strip(),
-                Stream.of(fields[2].split(",", -1)).map(Tensors::shape).toList());
+                io.warpline.ops.Example.of("", fields[2]).inputs());
     }
 
     /** With {@code on_error=nan} where it applies, so that a failed item shows in the outputs. */
@@ -65,9 +77,8 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
 
     /** Empty if the operation is meant to refuse this dtype. It fails the test if planning does otherwise. */
     public Optional<Plan> plan(Planner planner, DType dtype) {
-        List<TensorType> types = IntStream.range(0, shapes.size())
-                .mapToObj(index -> new TensorType(
-                        operation.holdsIndices(operation.inputs().get(index)) ? DType.INT64 : dtype, shapes.get(index)))
+        List<TensorType> types = IntStream.range(0, declared.size())
+                .mapToObj(index -> new TensorType(dtypeOf(index, dtype), declared.get(index).shape()))
                 .toList();
         Supplier<Plan> planning = () -> planner.plan(
                         operation,
@@ -87,24 +98,41 @@ public record Example(Operation operation, String params, List<Shape> shapes) {
     }
 
     public List<Tensor> inputs(Random random, DType dtype) {
-        return IntStream.range(0, shapes.size())
-                .mapToObj(index -> input(random, dtype, operation.inputs().get(index), shapes.get(index)))
+        return IntStream.range(0, declared.size())
+                .mapToObj(index -> input(random, dtypeOf(index, dtype), operation.inputAt(index), declared.get(index)))
                 .toList();
     }
 
     @Override
     public String toString() {
-        return operation.name() + " " + params + " " + shapes;
+        return operation.name() + " " + params + " " + shapes();
     }
 
-    private Tensor input(Random random, DType dtype, String name, Shape shape) {
-        if (operation.holdsIndices(name)) {
-            Shape indexed = shapes.getFirst();
+    private DType dtypeOf(int index, DType usual) {
+        return Objects.requireNonNullElse(
+                declared.get(index).dtype(), operation.holdsIndices(operation.inputAt(index)) ? DType.INT64 : usual);
+    }
+
+    private Tensor input(Random random, DType dtype, String name, Input input) {
+        Shape shape = input.shape();
+        if (input.range() != null || input.isSorted()) {
+            Range range = Objects.requireNonNullElse(input.range(), new Range(0, 9));
+            double[] values = random.longs(shape.elementCount(), range.least(), range.most() + 1)
+                    .asDoubleStream()
+                    .toArray();
+            int row = shape.rank() == 0 ? 1 : (int) shape.length(-1);
+            for (int first = 0; input.isSorted() && first < values.length; first += row) {
+                Arrays.sort(values, first, first + row);
+            }
+            return Tensors.of(dtype, shape.toString(), values);
+        }
+        if (operation.holdsIndices(name) && dtype != DType.BOOL) {
+            Shape indexed = declared.getFirst().shape();
             long bound =
                     indexed.length(Integer.parseInt(Tensors.arguments(params).getOrDefault("axis", "-1")));
             DoubleStream indices = random.longs(shape.elementCount(), 0, bound).asDoubleStream();
             return Tensors.of(
-                    DType.INT64, shape.toString(), (name.equals("offsets") ? indices.sorted() : indices).toArray());
+                    dtype, shape.toString(), (name.equals("offsets") ? indices.sorted() : indices).toArray());
         }
         Tensor tensor = Tensors.random(random, dtype, shape);
         if (List.of("a", "lu").contains(name) && shape.rank() >= 2) {

@@ -2,6 +2,7 @@ package io.warpline.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.ops.Integers;
 import io.warpline.ops.Routine;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
@@ -49,7 +50,7 @@ public final class Programs {
                         results.stream()
                                 .map(name -> new PipelineDefinition.Output(name.replace('.', '_'), name))
                                 .toList(),
-                        0),
+                        0, Integers.GUARDED),
                 steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
     }
 
@@ -73,7 +74,7 @@ public final class Programs {
                             ? new PipelineDefinition.Scalar(Literal.parse(given))
                             : new PipelineDefinition.Reference(given));
         }
-        return new PipelineDefinition.Step(step.group(1), step.group(2), inputs, Tensors.arguments(step.group(4)));
+        return new PipelineDefinition.Step(step.group(1), step.group(2), inputs, false, Tensors.arguments(step.group(4)));
     }
 
     /** {@code callees} has the routine of each step. */

@@ -43,7 +43,7 @@ public final class JsonNumbers {
     /** Of the current value, which is not an array. */
     static Digits digitsOf(JsonSource json) throws IOException {
         if (json.token() != JsonToken.VALUE_NUMBER_INT) {
-            return Digits.FRACTIONAL;
+            return json.token().isBoolean() ? Digits.TRUTH_VALUES : Digits.FRACTIONAL;
         }
         return json.parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
                 ? Digits.of(json.parser.getBigIntegerValue())

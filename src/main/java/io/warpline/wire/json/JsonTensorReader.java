@@ -74,7 +74,7 @@ public final class JsonTensorReader {
         if (typed) {
             reader.readFields();
         } else {
-            reader.digits = Digits.SMALL;
+            reader.digits = Digits.NONE;
             reader.measureData();
         }
         if (reader.storedName != null) {

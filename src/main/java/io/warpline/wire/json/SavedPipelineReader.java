@@ -26,7 +26,7 @@ public final class SavedPipelineReader {
     public static final int MAX_DOCUMENT_BYTES = 8 << 20;
 
     private static final String SEND_DOCUMENT = "A pipeline is a JSON object with its steps.";
-    private static final List<String> FIELDS = List.of("summary", "inputs", "params", "steps", "outputs");
+    private static final List<String> FIELDS = List.of("summary", "inputs", "params", "steps", "outputs", "integers");
     private static final List<String> INPUT_FIELDS = List.of("name", "dtype", "shape");
 
     private final PipelineBuilder pipeline = new PipelineBuilder();
@@ -77,6 +77,7 @@ public final class SavedPipelineReader {
     private void field(JsonSource json, String field) throws IOException {
         switch (field) {
             case "summary" -> summary = json.scalar(field);
+            case "integers" -> pipeline.integers(json.scalar(field));
             case "steps" -> new StepsReader(pipeline, SavedPipelineReader::decoded).readSteps(json);
             case "outputs" -> pipeline.outputs(StepsReader.readOutputs(json));
             case "params" -> json.forEachParameter((name, text) -> JobBuilder.putArgument(defaults, name, text));

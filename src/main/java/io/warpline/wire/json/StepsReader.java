@@ -82,6 +82,8 @@ final class StepsReader {
         private final Map<String, String> params = new HashMap<>();
         private @Nullable String id;
         private @Nullable String op;
+        private boolean isListed;
+        private int position;
 
         StepReader(JsonSource json) {
             this.json = json;
@@ -91,7 +93,7 @@ final class StepsReader {
             try {
                 json.forEachKnownField("A step", STEP_FIELDS, this::field);
                 var step = new PipelineDefinition.Step(
-                        required("A step", "id", id), required("A step", "op", op), inputs, params);
+                        required("A step", "id", id), required("A step", "op", op), inputs, isListed, params);
                 pipeline.step(step, tensors);
             } catch (Problem problem) {
                 throw problem.inStep(id == null ? "#" + (pipeline.stepCount() + 1) : id);
@@ -103,12 +105,29 @@ final class StepsReader {
                 case "id" -> id = json.scalar(field);
                 case "op" -> op = json.scalar(field);
                 case "params" -> json.forEachParameter((name, text) -> JobBuilder.putArgument(params, name, text));
-                default ->
-                    json.forEachField("The field 'inputs'", name -> {
-                        PipelineBuilder.requireRoom(inputs.size(), JobBuilder.MAX_INPUTS, "inputs");
-                        inputs.put(name, argument(name));
-                    });
+                default -> readInputs();
             }
+        }
+
+        /** In a list, null leaves an input out. */
+        private void readInputs() throws IOException {
+            isListed = json.token() == JsonToken.START_ARRAY;
+            if (!isListed) {
+                json.forEachField("The field 'inputs'", this::readInput);
+                return;
+            }
+            json.forEachElement("The field 'inputs'", () -> {
+                PipelineBuilder.requireRoom(position, JobBuilder.MAX_INPUTS, "inputs");
+                if (json.token() != JsonToken.VALUE_NULL) {
+                    readInput(PipelineDefinition.Step.keyAt(position));
+                }
+                position++;
+            });
+        }
+
+        private void readInput(String name) throws IOException {
+            PipelineBuilder.requireRoom(inputs.size(), JobBuilder.MAX_INPUTS, "inputs");
+            inputs.put(name, argument(name));
         }
 
         private PipelineDefinition.Argument argument(String name) throws IOException {

@@ -107,7 +107,7 @@ public abstract class SplitContract {
 
     @ForEachExample
     void partsGiveTheAnswerOfTheWhole(Example example) {
-        if (example.mayStayWhole() || hasNoAxisToCut(example)) {
+        if (example.mayStayWhole() || example.shapes().isEmpty() || hasNoAxisToCut(example)) {
             Plan plan = example.plan(planner, DType.FLOAT64).orElseThrow();
             assumeFalse(plan.splits().isEmpty(), "It has no axis to cut");
         }

@@ -1,0 +1,41 @@
+package io.warpline.plan;
+
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Which of a job's outputs have a length that depends on its data. To its plan such an output is padded, with the true result as a prefix,
+ * and the counts are further outputs after the job's own. So these jobs merge and split like any other.
+ *
+ * @param outputs by their positions
+ */
+public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
+    /** {@code count} is a place among the counts. */
+    public record Counted(int axis, int count) {}
+
+    public boolean isEmpty() {
+        return countCount == 0;
+    }
+
+    public boolean covers(int position) {
+        return !isEmpty() && outputs.containsKey(position);
+    }
+
+    /** The true type of the output at a position. {@code downloaded} ends with the counts. */
+    public TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
+        Counted counted = outputs.get(position);
+        if (counted == null) {
+            return padded;
+        }
+        Tensor count = downloaded.get(downloaded.size() - countCount + counted.count());
+        long length = Elements.integer(count.data(), DType.INT64, 0);
+        if (length < 0 || length > padded.shape().length(counted.axis())) {
+            throw new IllegalStateException("An output of shape " + padded.shape() + " has the count " + length);
+        }
+        return new TensorType(padded.dtype(), padded.shape().with(counted.axis(), length));
+    }
+}
