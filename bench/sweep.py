@@ -11,7 +11,7 @@ from typing import NamedTuple
 from device_cases import Case, cholesky, det, eigh, inv, matmul, qr, solve, svd
 from device_time import Stopwatch, Times
 
-# On both sides of every change of method, which docs/reference/conventions.md lists.
+# On both sides of every change of method, which the classes in io.warpline.cuda.linalg set.
 SIZES = [1, 2, 3, 4, 5, 8, 9, 12, 16, 17, 24, 25, 32, 33, 48, 49, 64, 65, 96, 97, 128]
 DTYPES = ["float32", "float64", "complex64", "complex128"]
 LEAST_RATIO = 0.95

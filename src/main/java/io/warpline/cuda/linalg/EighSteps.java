@@ -20,6 +20,7 @@ public final class EighSteps {
     /** What the kernel declares for its sums. */
     private static final int OWN_SHARED_BYTES = 1024;
 
+    /** A larger matrix takes so long that quick jobs would wait behind it on a small lane. */
     private static final int MAX_QUICK_ORDER = 32;
 
     /** cuSOLVER's batched routine wants scratch memory for every matrix, and overflows when there are very many. */

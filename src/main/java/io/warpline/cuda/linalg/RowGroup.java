@@ -11,7 +11,9 @@ import io.warpline.tensor.DType;
 
 /** The threads of a warp that hold one matrix in their registers; see {@code Rows} in {@code runs.cuh}. */
 final class RowGroup {
+    /** A row for each thread. Past this, registers alone would take code that grows with the square of the order. */
     static final int MAX_ORDER = KernelCall.WARP;
+
     static final int BLOCK_THREADS = SharedConstant.RUN_THREADS.value();
 
     /** With more of the matrix in each thread, too few warps fit a multiprocessor to hide the latencies. */

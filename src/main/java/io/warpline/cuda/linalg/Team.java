@@ -21,6 +21,7 @@ record Team(int squadSize, int squads, long benchBytes, boolean inSharedMemory) 
     /** In shared memory a thread reads quickly, and what takes the time is adding across the squad. */
     private static final int MIN_SHARED_ROWS_PER_THREAD = 8;
 
+    /** A larger matrix takes so long that quick jobs would wait behind it on a small lane. */
     private static final int MAX_QUICK_ELEMENTS = 1024;
 
     /** What a kernel needs for a team of a given shape. */
