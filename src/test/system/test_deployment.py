@@ -105,7 +105,7 @@ def manifests(request):
         "Dockerfile.nvidia",
         "deploy",
         "docs/operate/deployment.md",
-        "docs/operate/gpu-access.md",
+        "docs/operate/gpus.md",
         "docs/operate/monitoring.md",
     ],
 )

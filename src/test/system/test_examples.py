@@ -1,4 +1,4 @@
-"""The examples of docs/start/clients.md as they stand, but for the ports, and the OpenAPI document."""
+"""The examples in docs/start as they stand, but for the ports, and the OpenAPI document."""
 
 import json
 import os
@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from openapi_spec_validator import validate
 
@@ -27,17 +28,18 @@ def started(tmp_path_factory):
 
 
 def test_each_client_has_an_example():
-    assert [title for title, _, _ in EXAMPLES] == ["curl", "Python with NumPy", "Java", "kcat", "tritonclient"]
+    assert [title for title, _, _ in EXAMPLES] == ["curl", "Python with NumPy", "Java", "Node", "kcat", "tritonclient"]
 
 
 @pytest.mark.parametrize(("title", "language", "code"), EXAMPLES, ids=[title for title, _, _ in EXAMPLES])
 def test_the_example_solves_its_system(started, tmp_path, title, language, code):
     warpline, kafka = started
-    if language == "sh":
-        program(title)
+    if language in ("sh", "js"):
+        program(title.lower())
     name, *runner = {
         "sh": ["solve.sh", "bash", "-eo", "pipefail"],
         "python": ["solve.py", sys.executable],
+        "js": ["solve.mjs", "node"],
         "java": ["Solve.java", Path(os.environ["JAVA_HOME"], "bin/java"), "--source", "17"],
     }[language]
     (tmp_path / name).write_text(code.replace("localhost:8080", warpline.address).replace("127.0.0.1:9092", kafka))
@@ -46,7 +48,28 @@ def test_the_example_solves_its_system(started, tmp_path, title, language, code)
         [*runner, name], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=PATIENCE_SECONDS
     )
     assert ended.returncode == 0, ended.stderr
-    assert "[2.0,3.0]" in ended.stdout.replace(" ", "")
+    assert ("[2,3]" if language == "js" else "[2.0,3.0]") in ended.stdout.replace(" ", "")
+
+
+def test_the_first_job_gives_what_the_page_says(tmp_path):
+    program("curl")
+    page = (ROOT / "docs/start/first-job.md").read_text()
+    _start, *commands = re.findall(r"^```sh\n(.*?)^```$", page, re.M | re.S)
+    [shown] = re.findall(r"^```json\n(.*?)^```$", page, re.M | re.S)
+    (tmp_path / "seeds").symlink_to(ROOT / "seeds")
+    with service(tmp_path) as warpline:
+        solved, summed, _ = (
+            subprocess.check_output(
+                ["bash", "-c", command.replace("localhost:8080", warpline.address)],
+                cwd=tmp_path,
+                timeout=PATIENCE_SECONDS,
+            )
+            for command in commands
+        )
+    assert json.loads(solved)["outputs"] == json.loads(shown)["outputs"]
+    assert json.loads(summed)["outputs"]["result"]["data"] == [3, 7]
+    a, b = (np.load(ROOT / "seeds/solve-batch" / name) for name in ["a.npy", "b.npy"])
+    np.testing.assert_allclose(np.load(tmp_path / "x.npy"), np.linalg.solve(a, b[..., None])[..., 0], atol=1e-5)
 
 
 def test_openapi_is_valid_and_has_every_documented_route(started):

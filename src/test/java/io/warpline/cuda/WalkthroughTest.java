@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** The pipeline that {@code docs/internals/architecture.md} follows through the compiler. */
+/** The pipeline that {@code docs/internals/compiler.md} follows through the compiler. */
 class WalkthroughTest {
     private static final String STEPS = """
             louder = multiply(x, $gain)
@@ -51,7 +51,7 @@ class WalkthroughTest {
                 .plan();
         Formula last = ((Primitive.Map) plan.primitives().getLast()).formula();
 
-        assertThat(Files.readString(Path.of("docs/internals/architecture.md")))
+        assertThat(Files.readString(Path.of("docs/internals/compiler.md")))
                 .contains(
                         seen.getFirst().toString(),
                         seen.getLast().toString(),
