@@ -50,9 +50,10 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
         return CompletableFuture.runAsync(() -> steps.forEach(CpuStep::prepare), Thread::startVirtualThread);
     }
 
+    /** Steps run one after another, so they share one workspace. */
     @Override
     public long workspaceBytes(int jobs) {
-        return 0;
+        return steps.stream().mapToLong(step -> step.workspaceBytes(jobs)).max().orElse(0);
     }
 
     @Override

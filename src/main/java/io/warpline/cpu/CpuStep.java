@@ -9,6 +9,7 @@ import io.warpline.work.Slice;
 import io.warpline.work.Tile;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,11 @@ interface CpuStep {
 
     /** Returns what runs a launch's slices, in their order. */
     Consumer<Slice> begin(Frame frame, Cores cores);
+
+    /** The memory that it needs beside its buffers, from its first slice to its last. */
+    default long workspaceBytes(int jobs) {
+        return 0;
+    }
 
     /** Generates its code, which its first launch otherwise does. */
     default void prepare() {}
@@ -34,7 +40,11 @@ interface CpuStep {
     }
 
     /** A loop of our own. */
-    record Looped(Loops loops, long mostSlices) implements CpuStep {
+    record Looped(Loops loops, long mostSlices, IntToLongFunction workspace) implements CpuStep {
+
+        Looped(Loops loops, long mostSlices) {
+            this(loops, mostSlices, _ -> 0);
+        }
 
         /** Over single elements. */
         Looped(Loops loops) {
@@ -44,6 +54,11 @@ interface CpuStep {
         @Override
         public long maxSlices(double nanos) {
             return mostSlices;
+        }
+
+        @Override
+        public long workspaceBytes(int jobs) {
+            return workspace.applyAsLong(jobs);
         }
 
         @Override

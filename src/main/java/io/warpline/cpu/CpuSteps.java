@@ -9,9 +9,14 @@ import io.warpline.cpu.linalg.OpenBlas;
 import io.warpline.cpu.linalg.Products;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.cpu.runtime.Segments;
+import io.warpline.cpu.select.Compactions;
 import io.warpline.cpu.select.Histograms;
 import io.warpline.cpu.select.Medians;
+import io.warpline.cpu.select.RadixSort;
+import io.warpline.cpu.select.Scatters;
+import io.warpline.cpu.select.Searches;
 import io.warpline.cpu.select.SegmentSums;
+import io.warpline.cpu.select.ShortSorts;
 import io.warpline.cpu.select.TopK;
 import io.warpline.cpu.signal.Transform;
 import io.warpline.cpu.strip.MapLoop;
@@ -40,6 +45,20 @@ final class CpuSteps {
             case Primitive.SegmentSum sum -> new Looped((frame, _) -> SegmentSums.over(sum, frame));
             case Primitive.Histogram histogram -> new Looped((frame, _) -> Histograms.over(histogram, frame));
             case Primitive.TopK topK -> new Looped((frame, cores) -> TopK.over(topK, frame, cores));
+            case Primitive.Sort sort
+            when sort.length() <= ShortSorts.MAX_LENGTH ->
+                new Looped((frame, cores) -> ShortSorts.over(sort, frame, cores), sort.lines());
+            case Primitive.Sort sort -> {
+                RadixSort radix = new RadixSort(sort);
+                yield new Looped(radix::over, Long.MAX_VALUE, radix::workspaceBytes);
+            }
+            case Primitive.Search search -> new Looped((frame, cores) -> Searches.over(search, frame, cores));
+            case Primitive.Scatter scatter -> new Looped((frame, cores) -> Scatters.over(scatter, frame, cores));
+            case Primitive.Compact compact ->
+                new Looped(
+                        (frame, cores) -> Compactions.over(compact, frame, cores),
+                        Long.MAX_VALUE,
+                        jobs -> Compactions.workspaceBytes(compact, jobs));
             case Primitive.Median median -> new Looped((frame, cores) -> Medians.over(median, frame, cores));
             case Primitive.Fft fft ->
                 new Looped(new Transform(fft)::over, fft.source().elementCount() / fft.rowLength(fft.source()));

@@ -55,6 +55,8 @@ final class Steps {
             case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);
             case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
             case Primitive.TopK topK -> new TopKStep(topK, kernels);
+            case Primitive.Sort _, Primitive.Search _, Primitive.Scatter _, Primitive.Compact _ ->
+                throw new IllegalArgumentException("A GPU does not offer " + primitive);
             case Primitive.Median median -> new MedianStep(median, kernels);
             case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);

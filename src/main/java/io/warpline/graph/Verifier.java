@@ -69,6 +69,7 @@ public final class Verifier {
                                         .with(axis, 0)
                                         .equals(node.shape().with(axis, 0)));
             case ReduceOp.Reduce _ -> !node.input(0).isEmpty();
+            case OrderOp order -> inputs.stream().noneMatch(Node::isEmpty) && hasValidInputs(order, inputs);
             case Matmul _ ->
                 haveOneDtype(inputs)
                         && node.dtype().isInexact()
@@ -80,6 +81,22 @@ public final class Verifier {
                 hasRowsOf(node.input(0), fft.sides(), fft.length())
                         && (fft.sides() == SignalOp.Sides.COMPLEX || fft.length() % 2 == 0);
             default -> true;
+        };
+    }
+
+    private static boolean hasValidInputs(OrderOp op, List<Node> inputs) {
+        Node first = inputs.getFirst();
+        return switch (op) {
+            case OrderOp.Sort _ -> first.dtype() != DType.BOOL && !first.dtype().isComplex();
+            case OrderOp.Search _ -> first.dtype() != DType.BOOL && first.rank() == 1 && haveOneDtype(inputs);
+            case OrderOp.Scatter(int axis) ->
+                inputs.get(1).dtype() == DType.INT64
+                        && inputs.getLast()
+                                .type()
+                                .equals(new TensorType(
+                                        first.dtype(),
+                                        first.shape().with(axis, inputs.get(1).length(-1))));
+            case OrderOp.Compact(long size) -> first.dtype() == DType.BOOL && size > 0;
         };
     }
 

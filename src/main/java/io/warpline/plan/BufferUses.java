@@ -19,6 +19,11 @@ public final class BufferUses {
             case Primitive.SegmentSum sum -> List.of(sum.source().buffer(), sum.offsets(), sum.target());
             case Primitive.Histogram histogram -> List.of(histogram.source(), histogram.edges(), histogram.counts());
             case Primitive.TopK topK -> List.of(topK.source().buffer(), topK.positions());
+            case Primitive.Sort sort -> List.of(sort.source(), sort.target());
+            case Primitive.Search search -> List.of(search.table(), search.values(), search.target());
+            case Primitive.Scatter scatter ->
+                List.of(scatter.base(), scatter.indices(), scatter.updates(), scatter.target());
+            case Primitive.Compact compact -> List.of(compact.mask(), compact.positions(), compact.counts());
             case Primitive.Median median -> List.of(median.images().buffer(), median.target());
             case Primitive.Gemm gemm ->
                 List.of(gemm.a().buffer(), gemm.b().buffer(), gemm.product().buffer());

@@ -10,7 +10,7 @@ import java.util.List;
  * went well.
  *
  * <p>Loop nests and views find the elements of a buffer that the jobs share. A primitive that takes a whole buffer gets a shared one only
- * in an {@link Instruction} that runs once.
+ * in an {@link Instruction} that runs once, unless it says otherwise.
  */
 public sealed interface Primitive {
     /** Sets every element to zero. */
@@ -59,6 +59,64 @@ public sealed interface Primitive {
     record TopK(View source, int k, boolean largest, Buffer positions) implements Primitive {
         public LoopNest lines() {
             return LoopNest.overJobs(source.dropLast(1));
+        }
+    }
+
+    /**
+     * Sorts dense lines of real numbers, stably, in the order of their {@link SortKeys}. The target gets the elements, or the int64
+     * positions that they had.
+     */
+    record Sort(Buffer source, long length, boolean descending, boolean givesPositions, Buffer target)
+            implements Primitive {
+        public long lines() {
+            return source.elementCount() / length;
+        }
+
+        public SortKeys keys() {
+            return SortKeys.of(source.dtype(), descending);
+        }
+    }
+
+    /**
+     * For each value, the int64 number of a sorted table's entries that are less or, with {@code right}, no greater. The search tries
+     * the last entry, and then each bit of that number from the highest, so back ends agree even on a table that is not sorted. The table or the values may be shared.
+     */
+    record Search(Buffer table, Buffer values, boolean right, Buffer target) implements Primitive {
+        /** Beside the one for the last entry. */
+        public int steps() {
+            return Long.SIZE - Long.numberOfLeadingZeros(table.elementCount() - 1);
+        }
+
+        public SortKeys keys() {
+            return SortKeys.of(table.dtype(), false);
+        }
+    }
+
+    /**
+     * Copies dense lines of {@code length} rows, and puts each line's updates in the place of the rows that their int64 indices name. Of
+     * equal indices the last wins, and one that is out of range is dropped. Any of the three sources may be shared.
+     *
+     * @param indices {@code count} for each line, or for all the lines alike
+     */
+    record Scatter(Buffer base, Buffer indices, Buffer updates, long lines, long length, long count, Buffer target)
+            implements Primitive {
+        public long rowBytes() {
+            return base.sizeBytes() / lines / length;
+        }
+    }
+
+    /** The int64 positions of each dense line's true elements, cut or padded with zeros, and how many there are in all. */
+    record Compact(Buffer mask, Buffer positions, Buffer counts) implements Primitive {
+        public long lines() {
+            return counts.elementCount();
+        }
+
+        public long length() {
+            return mask.elementCount() / lines();
+        }
+
+        public long size() {
+            return positions.elementCount() / lines();
         }
     }
 

@@ -25,6 +25,9 @@ public final class CostModel {
     /** The operations that reading or writing an element takes, with finding it. */
     private static final double ACCESS = 2;
 
+    private static final long CACHE_BYTES = 4 << 20;
+    private static final double LINE_BYTES = 64;
+
     private static final double FOLD = 3;
     private static final double TALLY = 10;
     private static final double COMPLEX = 4;
@@ -90,6 +93,11 @@ public final class CostModel {
                         histogram.source().elementCount(),
                         TALLY + ACCESS * doublings(histogram.edges().elementCount()));
             case Primitive.TopK topK -> each(topK.source().shape().elementCount(), weights.ranking());
+            case Primitive.Sort sort -> sorting(sort);
+            case Primitive.Search search -> search(search);
+            case Primitive.Scatter scatter ->
+                eachAlone(scatter.lines() * scatter.count(), TALLY) + misses(scatter.lines() * scatter.count());
+            case Primitive.Compact compact -> eachAlone(compact.mask().elementCount(), ACCESS);
             case Primitive.Median median ->
                 eachAlone(median.target().elementCount(), TALLY * median.size() * median.size());
             case Primitive.Fft fft ->
@@ -170,6 +178,24 @@ public final class CostModel {
     /** The same in a loop that is no formula. */
     private double eachAlone(long elements, double operations) {
         return each(elements, operations * weights.scalar());
+    }
+
+    /** Each byte of the keys, or each few doublings of a short line, takes about three passes over the data. */
+    private double sorting(Primitive.Sort sort) {
+        double rounds = Math.min(sort.source().dtype().sizeBytes(), doublings(sort.length()) / 2.0);
+        double moved = (double) (sort.source().sizeBytes() + (sort.givesPositions() ? sort.target().sizeBytes() : 0));
+        return rounds * (3 * moved / speeds.memoryBytes() + eachAlone(sort.source().elementCount(), ACCESS));
+    }
+
+    private double search(Primitive.Search search) {
+        long values = search.values().elementCount();
+        return eachAlone(values, ACCESS * (search.steps() + 1))
+                + misses(values) * doublings(search.table().sizeBytes() / CACHE_BYTES);
+    }
+
+    /** Accesses that each fetch a line of the cache from memory. */
+    private double misses(long count) {
+        return (double) count * LINE_BYTES / speeds.memoryBytes();
     }
 
     private double transform(long points, long length) {

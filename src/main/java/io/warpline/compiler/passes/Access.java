@@ -5,6 +5,7 @@ import io.warpline.graph.Decomposition;
 import io.warpline.graph.LibraryOp;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
+import io.warpline.graph.OrderOp;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
 
@@ -30,7 +31,7 @@ enum Access {
             case Matmul _, Decomposition.Solve _ -> MATRICES;
             case SignalOp.Fft fft -> fft.sides() == SignalOp.Sides.TO_REAL ? OVERWRITING : DENSE;
             case LibraryOp _ -> input == node.inputs().size() - 1 ? OVERWRITING : DENSE;
-            case ReduceOp _, SignalOp _, Decomposition _ -> DENSE;
+            case ReduceOp _, OrderOp _, SignalOp _, Decomposition _ -> DENSE;
         };
     }
 }

@@ -5,6 +5,7 @@ import io.warpline.graph.Decomposition;
 import io.warpline.graph.LibraryOp;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
+import io.warpline.graph.OrderOp;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
 import io.warpline.plan.Buffer;
@@ -56,6 +57,7 @@ final class Primitives {
                         .toList();
             case ReduceOp.TopK topK ->
                 List.of(new Primitive.TopK(inputs.getFirst(), topK.k(), topK.largest(), target.buffer()));
+            case OrderOp order -> List.of(ordering(order, inputs, results));
             case SignalOp.Fft fft ->
                 List.of(new Primitive.Fft(inputs.getFirst().buffer(), target.buffer(), fft.length(), fft.inverse()));
             case SignalOp.FusedFft fft ->
@@ -134,6 +136,28 @@ final class Primitives {
                 View.dense(source.buffer(), Shape.of(outer, source.length(axis), inner)),
                 offsets.buffer(),
                 target.buffer());
+    }
+
+    private static Primitive ordering(OrderOp op, List<View> inputs, List<View> results) {
+        View first = inputs.getFirst();
+        Buffer last = inputs.getLast().buffer();
+        Buffer target = results.getFirst().buffer();
+        return switch (op) {
+            case OrderOp.Sort(boolean descending, boolean givesPositions) ->
+                new Primitive.Sort(first.buffer(), first.length(-1), descending, givesPositions, target);
+            case OrderOp.Search(boolean right) -> new Primitive.Search(first.buffer(), last, right, target);
+            case OrderOp.Scatter(int axis) ->
+                new Primitive.Scatter(
+                        first.buffer(),
+                        inputs.get(1).buffer(),
+                        last,
+                        first.shape().dropLast(first.rank() - axis).elementCount(),
+                        first.length(axis),
+                        inputs.get(1).length(-1),
+                        target);
+            case OrderOp.Compact _ ->
+                new Primitive.Compact(first.buffer(), target, results.getLast().buffer());
+        };
     }
 
     private static Primitive fusedFft(SignalOp.FusedFft fft, Formula formula, View target) {

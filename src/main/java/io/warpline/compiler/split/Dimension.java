@@ -8,6 +8,7 @@ import io.warpline.graph.IndexMap;
 import io.warpline.graph.LibraryOp;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
+import io.warpline.graph.OrderOp;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
 import io.warpline.tensor.DType;
@@ -69,6 +70,13 @@ record Dimension(List<Integer> ofInputs, int ofResult) {
             case ReduceOp.SegmentSum sum ->
                 node.axesBut(List.of(sum.axis())).stream()
                         .map(axis -> of(axis, axis, NONE))
+                        .toList();
+            case OrderOp.Sort _, OrderOp.Compact _ -> batchOf(node, 1);
+            case OrderOp.Search _ ->
+                node.axes().stream().map(axis -> of(axis, NONE, axis)).toList();
+            case OrderOp.Scatter(int along) ->
+                node.axesBut(List.of(along)).stream()
+                        .map(axis -> of(axis, axis, axis < node.input(1).rank() - 1 ? axis : NONE, axis))
                         .toList();
             case SignalOp.Dct dct ->
                 allBut(node, dct.bases().stream().map(SignalOp.Basis::axis).toList());

@@ -14,6 +14,11 @@ public final class Segments {
         return MemorySegment.ofAddress(frame.address(buffer)).reinterpret(frame.sizeBytes(buffer));
     }
 
+    /** The start of the workspace, of which the step has declared that it needs so much. */
+    public static MemorySegment workspace(Frame frame, long sizeBytes) {
+        return MemorySegment.ofAddress(frame.workspaceAddress()).reinterpret(sizeBytes);
+    }
+
     /** Copies {@code count} words to an array, whose type the layout has. */
     public static void read(
             MemorySegment memory, ValueLayout layout, long offsetBytes, Object array, int first, int count) {

@@ -1,0 +1,112 @@
+package io.warpline.graph;
+
+import io.warpline.plan.Reducer;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
+
+/**
+ * The nodes that sort, search, scatter and compact. They take every dtype, and empty arrays. A negative axis counts from the end.
+ *
+ * <p>The order is NumPy's. The two zeros are equal, and so are all NaNs, which come last in either direction. Complex numbers go by their real part
+ * and then by their imaginary part. After them come those whose imaginary part is NaN, those whose real part is, and those with both.
+ */
+public final class Ordering {
+    /**
+     * Where a mask is true.
+     *
+     * @param count how many there are in each line, whether or not all have found room. It lacks the last axis.
+     */
+    public record Compacted(Node positions, Node count) {}
+
+    private Ordering() {}
+
+    /** Equal elements keep their order, in either direction, and every element keeps its bits. */
+    public static Node sort(Node x, int axis, boolean descending) {
+        if (x.isEmpty() || x.length(axis) == 1) {
+            return x;
+        }
+        return x.dtype().isComplex()
+                ? x.lookUp(axis, argsort(x, axis, descending))
+                : along(x, axis, new OrderOp.Sort(descending, false)).as(x.dtype());
+    }
+
+    /** The int64 positions from which {@link #sort} takes its elements. */
+    public static Node argsort(Node x, int axis, boolean descending) {
+        if (x.isEmpty() || x.length(axis) == 1) {
+            return zeros(x, x.shape());
+        }
+        if (!x.dtype().isComplex()) {
+            return along(x, axis, new OrderOp.Sort(descending, true));
+        }
+        // Stable sorts by each key in turn, the least significant first.
+        Node byParts = resorted(argsort(x.imaginary(), axis, descending), x.real(), axis, descending);
+        Node realIsNan = isNan(x.real());
+        return resorted(byParts, realIsNan.plus(realIsNan).plus(isNan(x.imaginary())), axis, false);
+    }
+
+    /**
+     * For each value, how many entries of an ascending table of rank 1 are less, as an int64. With {@code right}, equal ones count too.
+     * They are compared in the dtype that holds both.
+     */
+    public static Node search(Node table, Node values, boolean right) {
+        if (table.isEmpty() || values.isEmpty()) {
+            return zeros(values, values.shape());
+        }
+        DType dtype = table.dtype().promote(values.dtype());
+        return numeric(table.as(dtype)).then(new OrderOp.Search(right), numeric(values.as(dtype)));
+    }
+
+    /**
+     * A copy of {@code base} in which position {@code indices[j]} of an axis has position {@code j} of the updates. Of equal indices the
+     * last wins. One that is negative or too large is dropped.
+     *
+     * @param indices int64, with {@code j} as their last axis. Any others broadcast to those of the base before {@code axis}.
+     * @param updates they are cast to the base's dtype, and broadcast to its shape with as many positions as there are indices
+     */
+    public static Node scatter(Node base, int axis, Node indices, Node updates) {
+        if (base.isEmpty() || indices.isEmpty()) {
+            return base;
+        }
+        int place = Math.floorMod(axis, base.rank());
+        long count = indices.length(-1);
+        Node lists = indices.shape().elementCount() == count
+                ? indices.flatten()
+                : indices.broadcastTo(base.shape().dropLast(base.rank() - place).append(count));
+        return base.then(
+                new OrderOp.Scatter(place),
+                lists,
+                updates.as(base.dtype()).broadcastTo(base.shape().with(place, count)));
+    }
+
+    /** The int64 positions along the last axis of the elements that are not zero, cut or padded with zeros to {@code size}. */
+    public static Compacted compact(Node x, long size) {
+        Node mask = x.as(DType.BOOL);
+        if (mask.isEmpty() || size == 0) {
+            return new Compacted(zeros(x, x.shape().with(-1, size)), mask.reduceLast(Reducer.SUM, 1, DType.INT64));
+        }
+        Node both = mask.then(new OrderOp.Compact(size));
+        return new Compacted(both.result(0), both.result(1));
+    }
+
+    private static Node resorted(Node order, Node keys, int axis, boolean descending) {
+        return order.lookUp(axis, argsort(keys.lookUp(axis, order), axis, descending));
+    }
+
+    private static Node along(Node x, int axis, OrderOp.Sort sort) {
+        return numeric(x).moveAxis(axis, -1).then(sort).moveAxis(-1, axis);
+    }
+
+    /** A client's bool may be any byte. */
+    private static Node numeric(Node x) {
+        return x.dtype() == DType.BOOL ? x.as(DType.UINT8) : x;
+    }
+
+    private static Node isNan(Node x) {
+        return x.equalTo(x).not().as(DType.UINT8);
+    }
+
+    private static Node zeros(Node beside, Shape shape) {
+        return beside.graph().zeros(new TensorType(DType.INT64, shape));
+    }
+}

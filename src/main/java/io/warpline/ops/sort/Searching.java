@@ -1,0 +1,66 @@
+package io.warpline.ops.sort;
+
+import io.warpline.graph.Node;
+import io.warpline.graph.Ordering;
+import io.warpline.ops.Call;
+import io.warpline.ops.Operation;
+import io.warpline.ops.Param;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.TensorType;
+import java.util.List;
+
+/** Operations that look for values among others. */
+public final class Searching {
+    private enum Side {
+        LEFT,
+        RIGHT
+    }
+
+    private static final Param<Side> SIDE =
+            Param.choice("side", Side.LEFT, "Whether a value goes before the entries that equal it, or after them.");
+    private static final Param<Boolean> INVERT =
+            Param.flag("invert", false, "Whether to mark the elements that are not there.");
+
+    public static final List<Operation> OPERATIONS = List.of(
+            Operation.named("searchsorted", "The index at which each value would go into the ascending list a.")
+                    .example("", "6, 3 4")
+                    .inputs("a", "values")
+                    .takingAnyWholeNumber()
+                    .params(SIDE)
+                    .result(Searching::searchSorted),
+            Operation.named("isin", "Whether each element of a equals any element of b. NaN equals none.")
+                    .example("", "3 4, 5")
+                    .inputs("a", "b")
+                    .takingAnyWholeNumber()
+                    .params(INVERT)
+                    .result(call -> {
+                        Node found = isIn(call.input("a"), call.input("b").flatten());
+                        return call.get(INVERT) ? found.not() : found;
+                    }));
+
+    private Searching() {}
+
+    private static Node searchSorted(Call call) {
+        Node table = call.input("a");
+        if (table.rank() != 1) {
+            throw Problem.invalid("The input 'a' must be a list, of rank 1, but has shape %s.", table.shape());
+        }
+        return Ordering.search(table, call.input("values"), call.get(SIDE) == Side.RIGHT);
+    }
+
+    private static Node isIn(Node elements, Node set) {
+        if (elements.isEmpty() || set.isEmpty()) {
+            return elements.graph().zeros(new TensorType(DType.BOOL, elements.shape()));
+        }
+        DType dtype = elements.dtype().promote(set.dtype());
+        if (dtype.isInexact() && !elements.dtype().isInexact() && !set.dtype().isInexact()) {
+            // No dtype holds both uint64 and a signed one, but they have the same bits wherever they can be equal.
+            Node signed = elements.as(DType.INT64);
+            return isIn(signed, set.as(DType.INT64)).and(signed.greaterThan(-1));
+        }
+        Node table = Ordering.sort(set.as(dtype), 0, false);
+        Node place = Ordering.search(table, elements, false).clamped(0, table.length(0) - 1.0);
+        return table.lookUp(0, place.flatten()).reshape(elements.shape()).equalTo(elements);
+    }
+}
