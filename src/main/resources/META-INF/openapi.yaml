@@ -14,12 +14,13 @@ paths:
   /v1/ops/{op}:
     post:
       operationId: runPipeline
-      summary: Runs a saved pipeline. The query holds its parameters and the job's options.
+      summary: Runs a saved pipeline, prepared:HASH or builtin:NAME. The query holds its parameters and the job's options.
       parameters:
         - {name: op, in: path, required: true, schema: {type: string}}
         - {name: parameters, in: query, style: form, explode: true, schema: {type: object, additionalProperties: {type: string}}}
         - {$ref: "#/components/parameters/Prefer"}
         - {$ref: "#/components/parameters/IdempotencyKey"}
+        - {$ref: "#/components/parameters/Release"}
       requestBody:
         required: true
         content:
@@ -49,7 +50,7 @@ paths:
     post:
       operationId: runJob
       summary: Runs a job document.
-      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}]
+      parameters: [{$ref: "#/components/parameters/Prefer"}, {$ref: "#/components/parameters/IdempotencyKey"}, {$ref: "#/components/parameters/Release"}]
       requestBody: {$ref: "#/components/requestBodies/Job"}
       responses:
         "200": {$ref: "#/components/responses/Result"}
@@ -187,6 +188,48 @@ paths:
       responses:
         "204": {description: Done.}
         "409": {description: Another pipeline names it (conflict)., content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+  /v1/prepared:
+    post:
+      operationId: preparePipeline
+      summary: Checks a pipeline, and keeps it in this process for synchronous jobs. It may be dropped, and a job that names it then gets a 404.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Pipeline"}
+      responses:
+        "200":
+          description: What a job or a step calls it.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [op]
+                properties:
+                  op: {type: string, pattern: '^prepared:[0-9a-f]{64}$', description: It ends with the SHA-256 of the request's body.}
+  /v1/kept:
+    post:
+      operationId: updateKeptTensors
+      summary: Drops some of the outputs that jobs have kept, and begins the ttl of others again. Tensors that were saved with PUT stay as they are.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                release: {type: array, maxItems: 20000, items: {type: string}}
+                renew: {type: array, maxItems: 20000, items: {type: string}}
+      responses:
+        "200":
+          description: Done. An unknown name is no error.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [missing]
+                properties:
+                  missing: {type: array, description: The names in renew that stand for no tensor., items: {type: string}}
   /v2/models/{model}/infer:
     post:
       operationId: infer
@@ -277,6 +320,7 @@ components:
         Separate several with commas.
       schema: {type: string}
     PreferCompiled: {name: Prefer, in: header, description: "compiled waits for the job's own kernels.", schema: {type: string}}
+    Release: {name: Warpline-Release, in: header, description: "Kept tensors to drop before the job is admitted, even if it is then refused. Separate their names with commas.", schema: {type: string}}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: Names an asynchronous job that may be sent again., schema: {type: string, maxLength: 1024}}
   responses:
     Accepted:
@@ -576,4 +620,5 @@ components:
         detail: {type: string}
         code: {type: string}
         step: {type: string, description: The step of a pipeline that it is about.}
+        missing: {type: string, description: The stored tensor or prepared pipeline that was not found.}
         items: {type: array, description: Flat batch indices of the first 100 failed items., items: {type: integer, format: int64}}

@@ -12,6 +12,7 @@ import io.warpline.job.TraceContext;
 import io.warpline.service.JobService;
 import io.warpline.service.Submission;
 import io.warpline.service.admission.Answer;
+import io.warpline.service.registry.TensorTable;
 import io.warpline.wire.Format;
 import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
@@ -21,10 +22,13 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** One request for a job: receive, run, answer. */
 final class JobExchange {
+    private static final CharSequence RELEASE = HttpHeaders.createOptimized("Warpline-Release");
+
     /** The answer of a job that stores its outputs. */
     record Receipt(String id, String device, Map<String, TensorResource.TensorEntry> outputs) {}
 
@@ -44,6 +48,7 @@ final class JobExchange {
     void begin(@Nullable String operationName) {
         client.response().putHeader(ResultHeaders.JOB_ID, submission.id());
         exchange.attempt(() -> {
+            releaseNamedTensors();
             Preference preference = Preference.of(client.request());
             JobHeaders headers = new JobHeaders(
                     operationName,
@@ -59,6 +64,16 @@ final class JobExchange {
                 exchange.receive(body -> run(resolved, body));
             }
         });
+    }
+
+    /** It comes first, so that the job can have their memory, and the client can count on it whatever the answer is. */
+    private void releaseNamedTensors() {
+        for (String header : client.request().headers().getAll(RELEASE)) {
+            TensorTable tensors = service.registries().tensorsOf(client.tenant()).table();
+            for (String name : StringUtils.split(header, ", \t")) {
+                tensors.dropIfKept(name);
+            }
+        }
     }
 
     private void run(ResolvedHeaders resolved, MemorySegment body) {

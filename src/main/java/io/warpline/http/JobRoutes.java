@@ -24,6 +24,8 @@ import java.util.regex.Pattern;
 final class JobRoutes {
     static final String JOBS = "/v1/jobs";
     private static final String PLANS = "/v1/plans";
+    private static final String PREPARED = "/v1/prepared";
+    private static final String KEPT = "/v1/kept";
     static final String OPERATIONS = "/v1/ops";
 
     static final String TENSORS = "/v1/tensors";
@@ -69,6 +71,10 @@ final class JobRoutes {
             new JobExchange(new ClientConnection(routing, limits), service).begin(null);
         } else if (isPost && path.equals(PLANS)) {
             new PlanExchange(new ClientConnection(routing, limits), service).begin();
+        } else if (isPost && path.equals(PREPARED)) {
+            new RegistryExchange(new ClientConnection(routing, limits), service).prepare();
+        } else if (isPost && path.equals(KEPT)) {
+            new RegistryExchange(new ClientConnection(routing, limits), service).updateKept();
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(TENSOR_PREFIX)) {
             new RegistryExchange(new ClientConnection(routing, limits), service)
                     .putTensor(path.substring(TENSOR_PREFIX.length()));
@@ -85,9 +91,13 @@ final class JobRoutes {
             new ResultExchange(new ClientConnection(routing, limits), service)
                     .get(path.substring(JOB_PREFIX.length(), path.length() - RESULT.length()));
         } else if (path.equals(JOBS) && !method.equals(HttpMethod.GET)) {
-            refuseMethod(routing, JOBS, "GET, POST", "GET, or POST");
+            refuseMethod(routing, JOBS, "GET, POST", "GET, or POST with a job document");
         } else if (path.equals(PLANS)) {
-            refuseMethod(routing, PLANS, "POST", "POST");
+            refuseMethod(routing, PLANS, "POST", "POST with a job document");
+        } else if (path.equals(PREPARED)) {
+            refuseMethod(routing, PREPARED, "POST", "POST with a pipeline's document");
+        } else if (path.equals(KEPT)) {
+            refuseMethod(routing, KEPT, "POST", "POST with the names to release and renew");
         } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
             Refusal.send(
                     new ClientConnection(routing, limits),
@@ -99,7 +109,7 @@ final class JobRoutes {
         }
     }
 
-    /** Many clients escape the colon of {@code builtin:NAME}. No other sign that a name may have is ever escaped. */
+    /** Many clients escape the colon of {@code builtin:NAME} and {@code prepared:HASH}. No other sign that a name may have is ever escaped. */
     private static String withColons(String path) {
         return path.replace("%3A", ":").replace("%3a", ":");
     }
@@ -108,6 +118,6 @@ final class JobRoutes {
         routing.response().putHeader(HttpHeaders.ALLOW, allowed);
         Refusal.send(
                 new ClientConnection(routing, limits),
-                Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only %s with a job document.", path, inWords));
+                Problem.of(Code.METHOD_NOT_ALLOWED, "%s takes only %s.", path, inWords));
     }
 }

@@ -9,31 +9,43 @@ import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
 import io.warpline.service.RegistryRequest;
+import io.warpline.service.registry.KeptRequest;
 import io.warpline.service.registry.Precondition;
+import io.warpline.service.registry.Registries;
 import io.warpline.service.registry.Saved;
 import io.warpline.wire.Format;
 import io.warpline.wire.ResolvedHeaders;
+import io.warpline.wire.bytes.PiecesBody;
 import io.warpline.wire.json.SavedPipelineReader;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 
-/** One request that saves a tensor or a pipeline, or reads a tensor. */
+/** One request that saves a tensor or a pipeline, prepares a pipeline, reads a tensor, or releases and renews kept ones. */
 final class RegistryExchange {
     private static final int CREATED = 201;
+
+    private record Prepared(String op) {}
+
+    private record Renewal(List<String> missing) {}
 
     private interface Save {
         void run(ResolvedHeaders resolved, MemorySegment body, Precondition condition);
     }
 
     private final ClientConnection client;
+    private final Registries registries;
     private final RegistryRequest request;
     private final Exchange exchange;
 
     RegistryExchange(ClientConnection client, JobService service) {
         this.client = client;
+        this.registries = service.registries();
         this.request = service.openRegistryRequest(client.tenant());
         this.exchange = new Exchange(client, request);
     }
@@ -64,6 +76,20 @@ final class RegistryExchange {
                                 saved, saved.entry().version(), CatalogueResource.OperationEntry.of(saved.entry()))));
     }
 
+    void prepare() {
+        String tenant = client.tenant();
+        post(
+                SavedPipelineReader::requireSize,
+                body -> new Prepared(registries.pipelinesOf(tenant).prepare(body)));
+    }
+
+    void updateKept() {
+        String tenant = client.tenant();
+        post(
+                KeptRequest::requireSize,
+                body -> new Renewal(KeptRequest.read(body).applyTo(registries.tensorsOf(tenant).table())));
+    }
+
     void getTensor(String name) {
         client.request().resume();
         exchange.attempt(() -> {
@@ -78,14 +104,29 @@ final class RegistryExchange {
     private void put(String kind, String name, Save save) {
         exchange.attempt(() -> {
             NameRule.STORED.check(kind, name);
-            String query = Objects.requireNonNullElse(client.request().query(), "");
-            if (!query.isEmpty()) {
-                throw Problem.invalid("A PUT takes no query, but this one has %s.", Problem.quote(query));
-            }
+            requireNoQuery("A PUT");
             ResolvedHeaders resolved = new ResolvedHeaders(null, Map.of(), client.header(HttpHeaders.CONTENT_TYPE), "");
             Precondition condition = conditionOf(client.request());
             exchange.receive(body -> save.run(resolved, body, condition));
         });
+    }
+
+    /** {@code work} makes the answer's document of the body. It may block, and the document may be long. */
+    private void post(LongConsumer requireSize, Function<MemorySegment, Object> work) {
+        exchange.attempt(() -> {
+            requireNoQuery("A POST to " + client.path());
+            requireSize.accept(client.declaredLength());
+            exchange.receive(body -> offload(
+                    () -> new PiecesBody(List.of(exchange.write(work.apply(body)))),
+                    answer -> Download.send(client, request, Format.JSON, answer)));
+        });
+    }
+
+    private void requireNoQuery(String what) {
+        String query = Objects.requireNonNullElse(client.request().query(), "");
+        if (!query.isEmpty()) {
+            throw Problem.invalid("%s takes no query, but this one has %s.", what, Problem.quote(query));
+        }
     }
 
     private <T> void offload(Callable<T> work, Consumer<T> then) {

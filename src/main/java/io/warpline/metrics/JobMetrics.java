@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.prometheus.client.CollectorRegistry;
 import io.warpline.engine.schedule.Completion;
+import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Counts and times jobs. Meters are looked up once, since the registry's lookup would cost more than recording. */
 public final class JobMetrics implements JobListener {
@@ -60,12 +62,13 @@ public final class JobMetrics implements JobListener {
         this.download = phases.of("download");
         // A series that appears at 1 has no rate, so the first failure would go unseen.
         sources.forEach(source -> accepted.computeIfAbsent(new Origin(source, Tenants.DEFAULT), this::register));
-        for (String operation : Catalogue.NAMES) {
+        Stream.concat(Catalogue.NAMES.stream(), Stream.of(LinkedRoutine.UNLABELLED)).forEach(operation -> {
             for (Outcome outcome : Outcome.values()) {
-                sources.forEach(source -> byEnding.computeIfAbsent(
-                        new Ending(operation, source, Tenants.DEFAULT, outcome), this::register));
+                sources.forEach(source -> counterOf(new Ending(operation, source, Tenants.DEFAULT, outcome)));
             }
-        }
+        });
+        // A histogram is 16 series, so each operation's begins with its first job.
+        var _ = durations.of(LinkedRoutine.UNLABELLED);
     }
 
     @Override
@@ -101,21 +104,18 @@ public final class JobMetrics implements JobListener {
     }
 
     private Meters register(Ending ending) {
-        String op = ending.operation();
-        return new Meters(
-                Counter.builder("warpline.jobs")
-                        .description("Jobs that have ended")
-                        .tags(
-                                "op",
-                                op,
-                                "source",
-                                ending.source().label(),
-                                "outcome",
-                                ending.outcome().label(),
-                                "tenant",
-                                ending.tenant())
-                        .register(registry),
-                durations.of(op));
+        return new Meters(counterOf(ending), durations.of(ending.operation()));
+    }
+
+    /** The registry gives the same one each time. */
+    private Counter counterOf(Ending ending) {
+        return Counter.builder("warpline.jobs")
+                .description("Jobs that have ended")
+                .tag("op", ending.operation())
+                .tag("source", ending.source().label())
+                .tag("outcome", ending.outcome().label())
+                .tag("tenant", ending.tenant())
+                .register(registry);
     }
 
     private Counter register(Origin origin) {

@@ -126,7 +126,7 @@ class RoutesIT {
                         .at("/post/operationId")
                         .asText())
                 .isEqualTo(name));
-        assertThat(api.get("paths").fieldNames()).toIterable().contains("/v1/jobs", "/v1/devices", "/v1/ops");
+        assertThat(api.get("paths").fieldNames()).toIterable().contains("/v1/jobs", "/v1/devices", "/v1/ops", "/v1/prepared", "/v1/kept");
         Stream.of("/v1/tensors/{name}", "/v1/pipelines/{name}")
                 .forEach(path -> assertThat(api.get("paths").get(path).fieldNames())
                         .toIterable()
@@ -182,6 +182,8 @@ class RoutesIT {
             service.metric("warpline_batch_jobs_bucket", "le=\"1.0\""),
             service.metric("warpline_transfer_bytes_total", "\"upload\"")
         };
+        // An operation's histogram begins with its first job.
+        service.post("/v1/ops/solve", json("{'a': [[2]], 'b': [1]}")).ok();
         double[] before = counts.get();
         service.post("/v1/ops/solve", json("{'a': [[2]], 'b': [1]}")).ok();
         service.post("/v1/ops/solve", json("{'a': [[0]], 'b': [1]}")).assertProblem(422, "singular", "");

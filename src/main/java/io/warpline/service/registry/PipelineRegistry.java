@@ -15,18 +15,20 @@ import io.warpline.store.Store;
 import io.warpline.store.Versions;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.wire.json.SavedPipelineReader;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** One tenant's saved pipelines, and what the name of an operation means to that tenant. */
+/** One tenant's saved and prepared pipelines, and what the name of an operation means to that tenant. */
 public final class PipelineRegistry implements LinkedRoutine.Library {
     static final int MAX_PIPELINES = 10_000;
     static final long MAX_TOTAL_BYTES = 32 << 20;
@@ -39,6 +41,7 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
     private final Store store;
     private final Labels labels;
     private final PipelineCheck check;
+    private final PreparedPipelines prepared;
 
     /** Each change makes a new one, so jobs take no lock and see one moment's pipelines. */
     private volatile PipelineSnapshot snapshot;
@@ -50,27 +53,40 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
             .<Map<String, String>, PipelineSnapshot>weigher((_, accepted) -> (int) accepted.sizeBytes())
             .build();
 
-    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels, PipelineCheck check) {
+    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels, PipelineCheck check, PreparedPipelines prepared) {
         this.tenant = tenant;
         this.slot = slot;
         this.store = store;
         this.labels = labels;
         this.check = check;
+        this.prepared = prepared;
         this.snapshot = new PipelineSnapshot(Map.of(), Map.of(), labels);
     }
 
     @Override
     public LinkedRoutine find(String name) {
-        return snapshot.find(name);
+        return PreparedPipeline.hasPrefix(name) ? findPrepared(name).linkedTo(snapshot) : snapshot.find(name);
     }
 
-    /** Throws a {@link Problem} if it is damaged. */
+    /** The pipeline that a job would run under this name. Throws a {@link Problem} if it is damaged, or is no longer prepared. */
     public Optional<SavedPipeline> lookUp(String name) {
-        return Optional.ofNullable(snapshot.lookUp(name));
+        return Optional.ofNullable(PreparedPipeline.hasPrefix(name) ? findPrepared(name).source : snapshot.lookUp(name));
     }
 
+    /** Checks a document as {@link #save} does, and returns the name under which jobs can run it for now. It may block. */
+    public String prepare(MemorySegment document) {
+        String name = PreparedPipeline.nameOf(document);
+        PipelineSnapshot saved = snapshot;
+        PreparedPipeline pipeline = Objects.requireNonNullElseGet(
+                prepared.lookUp(tenant, name), () -> new PreparedPipeline(name, document, saved));
+        check.check(tenant, pipeline.source.definition(), pipeline.linkedTo(saved));
+        prepared.add(tenant, pipeline);
+        return name;
+    }
+
+    /** A saved one. */
     public SavedPipeline get(String name) {
-        return lookUp(name).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, snapshot.saved.keySet()));
+        return Optional.ofNullable(snapshot.lookUp(name)).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, snapshot.saved.keySet()));
     }
 
     /** By name. */
@@ -184,6 +200,18 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
     boolean holds(String name, byte[] document) {
         SavedPipeline saved = snapshot.saved.get(name);
         return saved != null && Arrays.equals(saved.text, document);
+    }
+
+    private PreparedPipeline findPrepared(String name) {
+        PreparedPipeline pipeline = prepared.lookUp(tenant, name);
+        if (pipeline == null) {
+            throw Problem.of(
+                            Code.NOT_FOUND,
+                            "This process does not have %s. Send the pipeline's document to POST /v1/prepared, and then the job again.",
+                            Problem.quote(name))
+                    .withMissing(name);
+        }
+        return pipeline;
     }
 
     /** It asks the store, since another replica may have saved a caller that this one has not heard of. */

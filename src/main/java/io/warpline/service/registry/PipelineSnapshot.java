@@ -19,6 +19,10 @@ final class PipelineSnapshot {
 
     final Map<String, SavedPipeline> saved;
     final Map<String, Problem> damaged;
+
+    /** Stands for this snapshot without keeping it alive. */
+    final Object identity = new Object();
+
     private final Labels labels;
     private final Map<String, LinkedRoutine> linkedByName = new ConcurrentHashMap<>();
 
@@ -66,6 +70,10 @@ final class PipelineSnapshot {
     private LinkedRoutine find(String name, List<String> callers) {
         if (BuiltIns.hasPrefix(name)) {
             return BuiltIns.find(name);
+        }
+        if (PreparedPipeline.hasPrefix(name)) {
+            throw Problem.invalid(
+                    "A prepared pipeline lives in one process and may be dropped, so only a synchronous HTTP job may name one. Save the pipeline with PUT, or write out its steps.");
         }
         SavedPipeline pipeline = lookUp(name);
         if (pipeline == null) {

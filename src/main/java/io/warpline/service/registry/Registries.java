@@ -31,6 +31,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
 
     private final Store store;
     private final Labels labels = new Labels();
+    private final PreparedPipelines prepared = new PreparedPipelines(PreparedPipelines.MAX_BYTES);
 
     private final PerTenant<TensorRegistry> tensors;
     private final PerTenant<PipelineRegistry> pipelines;
@@ -50,7 +51,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
                 new PipelineCheck(planning, tenant -> tensors.of(tenant).table());
         this.pipelines = new PerTenant<>(
                 "saved pipelines",
-                (tenant, slot) -> new PipelineRegistry(tenant, slot, store, labels, check),
+                (tenant, slot) -> new PipelineRegistry(tenant, slot, store, labels, check, prepared),
                 PipelineRegistry::isOccupied);
         refresh();
         fetch();

@@ -9,7 +9,7 @@ import io.warpline.wire.json.SavedPipelineReader;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** One version of a saved pipeline. */
+/** One version of a saved pipeline, or the document of a prepared one. */
 public final class SavedPipeline {
     final PipelineDocument document;
     final byte[] text;
@@ -19,9 +19,13 @@ public final class SavedPipeline {
     final Set<String> callees;
 
     SavedPipeline(Versions.Key key, byte[] text) {
-        this.document = SavedPipelineReader.read(key.name(), text);
+        this(key.name(), key.version(), text);
+    }
+
+    SavedPipeline(String name, String version, byte[] text) {
+        this.document = SavedPipelineReader.read(name, text);
         this.text = text;
-        this.version = key.version();
+        this.version = version;
         this.callees =
                 definition().steps().stream().map(PipelineDefinition.Step::op).collect(Collectors.toUnmodifiableSet());
     }

@@ -48,6 +48,11 @@ public final class StoredTensor {
         return ttl;
     }
 
+    /** Whether it is a job's output, and was not saved with PUT. */
+    boolean isKept() {
+        return ttl != null;
+    }
+
     void touch(long nowNanos) {
         if (ttl != null) {
             usedAtNanos = nowNanos;

@@ -11,7 +11,6 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.service.accounting.PerTenant;
 import io.warpline.store.Versions;
-import io.warpline.tensor.ByteSizes;
 import io.warpline.tensor.TensorType;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,25 +32,18 @@ import org.jspecify.annotations.Nullable;
  * take it.
  */
 public final class TensorTable {
-    static final int MAX_TENSORS = 10_000;
-
     static final String KIND = "tensor";
 
     final PendingTensors pending = new PendingTensors();
 
     private final TensorLocks locks = new TensorLocks();
     private final PerTenant.Slot slot;
-    private final long quotaBytes;
     private final LongSupplier clock;
     private final Map<String, StoredTensor> entries = new ConcurrentHashMap<>();
     private final ExpiredTensors expired = new ExpiredTensors();
 
-    /** Of the entries, and of the files that are being written. */
     @GuardedBy("this")
-    private long usedBytes;
-
-    @GuardedBy("this")
-    private int writes;
+    private final TensorQuota quota;
 
     /** The name whose new version is being committed. No job may keep an output under it, or the write's condition would not hold. */
     @GuardedBy("this")
@@ -59,7 +51,7 @@ public final class TensorTable {
 
     TensorTable(PerTenant.Slot slot, long quotaBytes, LongSupplier clock) {
         this.slot = slot;
-        this.quotaBytes = quotaBytes;
+        this.quota = new TensorQuota(quotaBytes);
         this.clock = clock;
     }
 
@@ -103,14 +95,14 @@ public final class TensorTable {
     public synchronized void requireRoomToKeep(List<String> names, List<TensorType> types) {
         for (String name : names) {
             StoredTensor present = entries.get(NameRule.STORED.check(KIND, name));
-            if (name.equals(committing) || pending.has(name) || (present != null && present.version() != null)) {
+            if (name.equals(committing) || pending.has(name) || (present != null && !present.isKept())) {
                 throw Problem.of(
                         Code.CONFLICT,
                         "The tensor '%s' was saved with PUT, and a job's output cannot replace it. Store under another name, or delete it.",
                         name);
             }
         }
-        requireRoom(names, types);
+        requireRoom(names, types, true);
     }
 
     /**
@@ -144,25 +136,24 @@ public final class TensorTable {
         return kept;
     }
 
-    /** Throws a {@link Problem} if tensors of these names and types would pass the quota. */
-    public synchronized void requireRoom(List<String> names, List<TensorType> types) {
-        slot.requireRoom();
-        List<TensorType> replaced = names.stream()
-                .map(entries::get)
-                .filter(Objects::nonNull)
-                .map(StoredTensor::type)
-                .toList();
-        long needed = types.stream().mapToLong(TensorType::sizeBytes).sum();
-        long others =
-                usedBytes - replaced.stream().mapToLong(TensorType::sizeBytes).sum();
-        if (needed > quotaBytes - others) {
-            throw Problem.tooLarge(
-                    "Stored tensors may take %s (WARPLINE_MAX_STORED_SIZE). The others take %s, and this needs %s. Delete some, or raise the limit.",
-                    ByteSizes.describe(quotaBytes), ByteSizes.describe(others), ByteSizes.describe(needed));
+    /** Throws a {@link Problem} if saving tensors of these names and types would pass the quota. */
+    public void requireRoom(List<String> names, List<TensorType> types) {
+        requireRoom(names, types, false);
+    }
+
+    /** Drops a job's output, and passes over any other name. Jobs that hold the tensor keep it. It never blocks. */
+    public void dropIfKept(String name) {
+        StoredTensor entry = entries.get(name);
+        if (entry != null && entry.isKept() && remove(entry)) {
+            release(entry);
         }
-        if (names.size() > replaced.size() && entries.size() + writes + names.size() - replaced.size() > MAX_TENSORS) {
-            throw Problem.tooLarge("Up to %d tensors may be stored. Delete some.", MAX_TENSORS);
-        }
+    }
+
+    /** Begins the ttl again, if the name stands for a job's output. Returns whether it stands for any tensor. */
+    synchronized boolean renew(String name) {
+        Optional<StoredTensor> entry = lookUp(name);
+        entry.ifPresent(found -> found.touch(clock.getAsLong()));
+        return entry.isPresent() || pending.has(name);
     }
 
     Optional<StoredTensor> lookUp(String name) {
@@ -180,7 +171,7 @@ public final class TensorTable {
                 .toList());
         slot.filled();
         gone.values().stream()
-                .filter(entry -> entry.version() != null && remove(entry))
+                .filter(entry -> !entry.isKept() && remove(entry))
                 .forEach(TensorTable::release);
     }
 
@@ -189,7 +180,7 @@ public final class TensorTable {
     }
 
     synchronized long usedBytes() {
-        return usedBytes;
+        return quota.usedBytes();
     }
 
     void dropExpired() {
@@ -205,7 +196,7 @@ public final class TensorTable {
     @Nullable
     String keptTag(String name) {
         StoredTensor entry = entries.get(name);
-        return entry == null || entry.version() != null || hasExpired(entry) ? null : entry.tag();
+        return entry == null || !entry.isKept() || hasExpired(entry) ? null : entry.tag();
     }
 
     /** Returns the entry, which the caller must release, or null if the tensor is a saved one. */
@@ -213,7 +204,7 @@ public final class TensorTable {
     StoredTensor removeIfKept(String name, Precondition condition) {
         while (true) {
             StoredTensor entry = find(name);
-            if (entry.version() != null) {
+            if (!entry.isKept()) {
                 return null;
             }
             condition.require(KIND, name, entry.tag());
@@ -235,13 +226,16 @@ public final class TensorTable {
 
     synchronized void beginWrite(String name, TensorType type) {
         requireRoom(List.of(name), List.of(type));
-        usedBytes += type.sizeBytes();
-        writes++;
+        quota.beginWrite(type);
     }
 
     synchronized void endWrite(TensorType type) {
-        usedBytes -= type.sizeBytes();
-        writes--;
+        quota.endWrite(type);
+    }
+
+    private synchronized void requireRoom(List<String> names, List<TensorType> types, boolean areKept) {
+        slot.requireRoom();
+        quota.requireRoom(types, areKept, names.stream().map(entries::get).filter(Objects::nonNull).toList());
     }
 
     private synchronized boolean remove(StoredTensor entry) {
@@ -271,7 +265,8 @@ public final class TensorTable {
         }
         if (entry == null) {
             throw expired.explain(name)
-                    .orElseGet(() -> Names.unknown(Code.NOT_FOUND, "stored tensor", name, entries.keySet()));
+                    .orElseGet(() -> Names.unknown(Code.NOT_FOUND, "stored tensor", name, entries.keySet()))
+                    .withMissing(name);
         }
         return entry;
     }
@@ -300,8 +295,7 @@ public final class TensorTable {
             expired.forget(name);
             slot.filled();
         }
-        usedBytes += (entry == null ? 0 : entry.type().sizeBytes())
-                - (old == null ? 0 : old.type().sizeBytes());
+        quota.replace(old, entry);
         return old;
     }
 }
