@@ -107,7 +107,21 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         south.ask(404, "POST", "/v1/ops/reader", {"x": 0})
         south.ask(404, "POST", "/v2/models/reader/infer", inference)
 
-        # Cancelling and deleting.
+        prepared = north.ask(200, "POST", "/v1/prepared", pipeline_adding(SECRET))["op"]
+        assert north.run(f"/v1/ops/{prepared}", {"x": 0}) == SECRET
+        for path in ["/v1/jobs", "/v1/plans"]:
+            south.ask(404, "POST", path, {"op": prepared, "inputs": {"x": 0}})
+        south.ask(404, "GET", f"/v1/ops/{prepared}")
+        shared = [north.ask(200, "POST", "/v1/prepared", pipeline_adding({"tensor": "private-tensor"}))["op"]]
+        shared += [south.ask(200, "POST", "/v1/prepared", pipeline_adding({"tensor": "private-tensor"}))["op"]]
+        assert north.run(f"/v1/ops/{shared[0]}", {"x": 0}) == [SECRET]
+        south.ask(404, "POST", f"/v1/ops/{shared[1]}", {"x": 0})
+
+        # Cancelling, releasing and deleting.
+        names = ["private-tensor", "private-scratch"]
+        assert south.ask(200, "POST", "/v1/kept", {"renew": names}) == {"missing": names}
+        south.ask(200, "POST", "/v1/kept", {"release": names})
+        south.ask(200, "POST", "/v1/ops/abs", {"x": 1}, **{"Warpline-Release": "private-scratch"})
         named = ["/v1/tensors/private-tensor", "/v1/tensors/private-scratch", "/v1/pipelines/private-pipeline"]
         for path in [*named, ended, unfinished]:
             south.ask(404, "GET", path)

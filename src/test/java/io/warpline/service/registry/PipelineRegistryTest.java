@@ -5,9 +5,12 @@ import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.problem.Code;
 import io.warpline.service.accounting.Labels;
 import io.warpline.store.Versions;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -47,6 +50,21 @@ class PipelineRegistryTest extends RegistryRig {
         pipelines.refresh();
         assertThat(pipelines.save("fft", calling("sqrt"), NONE).entry().version())
                 .isEqualTo(pipelines.find("fft").revision());
+    }
+
+    @Test
+    void aStoredJobKeepsThePipelineThatHidABuiltInWhenItWasAccepted() {
+        putInStore("fft", calling("builtin:fft"));
+        putInStore("caller", calling("fft"));
+        Map<String, String> versions = new HashMap<>();
+        pipelines.snapshot().noteVersions("caller", versions);
+        assertThat(versions).containsOnlyKeys("caller", "fft");
+
+        PipelineSnapshot accepted = newReplica().snapshotOf(versions);
+        assertThat(accepted.find("fft").revision()).isEqualTo(versions.get("fft"));
+        assertThat(accepted.find("caller").routine())
+                .isEqualTo(pipelines.find("caller").routine());
+        assertThat(accepted.find("builtin:fft").routine()).isSameAs(Catalogue.find("fft"));
     }
 
     @Test

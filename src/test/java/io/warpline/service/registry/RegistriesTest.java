@@ -114,6 +114,59 @@ class RegistriesTest extends RegistryRig {
     }
 
     @Test
+    void renewingBeginsATtlAgainButRevivesNothing() {
+        keep("renewed", 1);
+        keep("left", 1);
+        nowNanos += TTL.toNanos();
+        assertThat(new KeptRequest(List.of(), List.of("renewed")).applyTo(tensors.table()))
+                .isEmpty();
+        nowNanos += TTL.toNanos();
+        assertThat(new KeptRequest(List.of(), List.of("left", "renewed")).applyTo(tensors.table()))
+                .containsExactly("left");
+        assertThat(assertProblem(() -> tensors.table().touch("left"), Code.NOT_FOUND, "expired")
+                        .missing())
+                .isEqualTo("left");
+    }
+
+    @Test
+    void aReleasedOutputIsFreedWhenItsLastJobEnds() {
+        keep("y", 1);
+        try (Reservation job = memory.share(100).admit()) {
+            tensors.table().use("y", job);
+            tensors.table().dropIfKept("y");
+            assertThat(tensors.table().usedBytes()).isZero();
+            assertThat(heldOutputs).hasValue(1);
+        }
+        assertThat(heldOutputs).hasValue(0);
+    }
+
+    @Test
+    void keptOutputsAreCountedApartFromSavedTensors() {
+        tensors.save("before", bytes(1, 1), NONE);
+        IntStream.range(0, TensorQuota.MAX_KEPT).forEach(number -> keep("y" + number, 0));
+        assertProblem(() -> keep("more", 0), Code.TOO_LARGE, "20000", "POST /v1/kept", "ttl");
+        keep("y0", 0);
+        tensors.save("after", bytes(1, 1), NONE);
+        tensors.save("y1", bytes(1, 1), NONE);
+        tensors.table().dropIfKept("y2");
+        keep("more", 0);
+        keep("yet-more", 0);
+        assertProblem(() -> keep("too-many", 0), Code.TOO_LARGE);
+    }
+
+    @Test
+    void savedTensorsAreCountedWhileTheyAreWritten() {
+        TensorType empty = bytes(0, 0).type();
+        tensors.save("x", bytes(1, 1), NONE);
+        IntStream.range(1, TensorQuota.MAX_SAVED)
+                .forEach(number -> tensors.table().beginWrite("x" + number, empty));
+        assertProblem(() -> tensors.save("more", bytes(1, 1), NONE), Code.TOO_LARGE, "10000", "Delete some");
+        tensors.save("x", bytes(1, 2), NONE);
+        tensors.table().endWrite(empty);
+        tensors.save("more", bytes(1, 1), NONE);
+    }
+
+    @Test
     void onlyTheLatestExpiriesAreRemembered() {
         ExpiredTensors expired = new ExpiredTensors();
         IntStream.rangeClosed(0, ExpiredTensors.MAX_NAMES).forEach(number -> expired.add("t" + number, TTL));
