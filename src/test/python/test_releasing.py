@@ -1,4 +1,4 @@
-"""Releasing and renewing kept tensors, as a client does that keeps its arrays on the service."""
+"""Releasing, renewing and describing kept tensors, as a client does that keeps its arrays on the service."""
 
 import json
 
@@ -34,6 +34,19 @@ def test_only_kept_tensors_are_released_and_unknown_names_are_no_error():
     assert update(release=["goes", "goes", "was-put", "never-was"], renew=everything) == ["goes", *everything[3:]]
     assert update() == update(release=None, renew=[]) == []
     assert (get("stays"), get("was-put")) == (1, 1)
+
+
+def test_the_types_of_tensors_are_described():
+    keep("described", "dropped")
+    put("described-too", np.zeros((2, 0), "int8"))
+    lists = {"release": ["dropped"], "renew": ["dropped"], "describe": ["described", "dropped", "described-too", "none"]}
+    assert json.loads(request("POST", "/v1/kept", lists)[1]) == {
+        "missing": ["dropped", "none"],
+        "tensors": {
+            "described": {"tensor": "described", "dtype": "float64", "shape": []},
+            "described-too": {"tensor": "described-too", "dtype": "int8", "shape": [2, 0]},
+        },
+    }
 
 
 def test_a_missing_tensor_is_named_wherever_it_is_asked_for():
@@ -74,7 +87,7 @@ def test_the_header_releases_before_the_job_is_read(path, body):
         ("/v1/kept", {"release": ["spared", {}]}, 400, "single value"),
         ("/v1/kept?ttl=1", {"release": ["spared"]}, 400, "no query"),
         ("/v1/kept", {"release": ["spared"] * (MAX_KEPT + 1)}, 413, "several requests"),
-        ("/v1/kept", b" " * (11 << 20), 413, "10 MiB"),
+        ("/v1/kept", b" " * (17 << 20), 413, "16.00 MiB"),
     ],
     ids=["empty", "list", "misspelt", "text", "nested", "query", "many", "long"],
 )

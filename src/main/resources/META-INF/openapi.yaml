@@ -210,7 +210,7 @@ paths:
   /v1/kept:
     post:
       operationId: updateKeptTensors
-      summary: Drops some of the outputs that jobs have kept, and begins the ttl of others again. Tensors that were saved with PUT stay as they are.
+      summary: Drops outputs that jobs have kept, begins their ttl again, or gives their dtypes and shapes. Tensors that were saved with PUT stay as they are.
       requestBody:
         required: true
         content:
@@ -220,6 +220,7 @@ paths:
               properties:
                 release: {type: array, maxItems: 20000, items: {type: string}}
                 renew: {type: array, maxItems: 20000, items: {type: string}}
+                describe: {type: array, maxItems: 20000, items: {type: string}}
       responses:
         "200":
           description: Done. An unknown name is no error.
@@ -227,9 +228,10 @@ paths:
             application/json:
               schema:
                 type: object
-                required: [missing]
+                required: [missing, tensors]
                 properties:
-                  missing: {type: array, description: The names in renew that stand for no tensor., items: {type: string}}
+                  missing: {type: array, description: The names in renew and describe that stand for no tensor., items: {type: string}}
+                  tensors: {type: object, description: The others in describe., additionalProperties: {$ref: "#/components/schemas/TensorReference"}}
   /v2/models/{model}/infer:
     post:
       operationId: infer

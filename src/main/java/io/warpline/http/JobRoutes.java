@@ -97,7 +97,7 @@ final class JobRoutes {
         } else if (path.equals(PREPARED)) {
             refuseMethod(routing, PREPARED, "POST", "POST with a pipeline's document");
         } else if (path.equals(KEPT)) {
-            refuseMethod(routing, KEPT, "POST", "POST with the names to release and renew");
+            refuseMethod(routing, KEPT, "POST", "POST with the names to release, renew or describe");
         } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
             Refusal.send(
                     new ClientConnection(routing, limits),

@@ -18,6 +18,7 @@ import io.warpline.wire.ResolvedHeaders;
 import io.warpline.wire.bytes.PiecesBody;
 import io.warpline.wire.json.SavedPipelineReader;
 import java.lang.foreign.MemorySegment;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,13 +27,19 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 
-/** One request that saves a tensor or a pipeline, prepares a pipeline, reads a tensor, or releases and renews kept ones. */
+/** One request that saves a tensor or a pipeline, prepares a pipeline, reads a tensor, or releases, renews and describes kept ones. */
 final class RegistryExchange {
     private static final int CREATED = 201;
 
     private record Prepared(String op) {}
 
-    private record Renewal(List<String> missing) {}
+    private record KeptAnswer(List<String> missing, Map<String, TensorResource.TensorEntry> tensors) {
+        static KeptAnswer of(KeptRequest.Outcome outcome) {
+            Map<String, TensorResource.TensorEntry> tensors = new LinkedHashMap<>();
+            outcome.described().forEach(entry -> tensors.put(entry.name(), TensorResource.TensorEntry.referenceTo(entry)));
+            return new KeptAnswer(outcome.missing(), tensors);
+        }
+    }
 
     private interface Save {
         void run(ResolvedHeaders resolved, MemorySegment body, Precondition condition);
@@ -87,7 +94,7 @@ final class RegistryExchange {
         String tenant = client.tenant();
         post(
                 KeptRequest::requireSize,
-                body -> new Renewal(KeptRequest.read(body).applyTo(registries.tensorsOf(tenant).table())));
+                body -> KeptAnswer.of(KeptRequest.read(body).applyTo(registries.tensorsOf(tenant).table())));
     }
 
     void getTensor(String name) {

@@ -5,15 +5,19 @@ import io.warpline.tensor.ByteSizes;
 import io.warpline.wire.json.JsonSource;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
-/** The names of the kept tensors that a client has done with, and of those that it still wants. */
-public record KeptRequest(List<String> release, List<String> renew) {
-    /** Room for two full lists of the longest names. */
-    static final int MAX_BYTES = 10 << 20;
+/** The names of the kept tensors that a client has done with, of those that it still wants, and of those whose types it asks for. */
+public record KeptRequest(List<String> release, List<String> renew, List<String> describe) {
+    /** Room for three full lists of the longest names. */
+    static final int MAX_BYTES = 16 << 20;
 
-    private static final String RELEASE = "release";
-    private static final List<String> FIELDS = List.of(RELEASE, "renew");
+    private static final List<String> FIELDS = List.of("release", "renew", "describe");
+
+    /** {@code missing} are the names to renew or describe that stand for no tensor, each once. */
+    public record Outcome(List<String> missing, List<StoredTensor> described) {}
 
     public static void requireSize(long sizeBytes) {
         if (sizeBytes > MAX_BYTES) {
@@ -25,10 +29,10 @@ public record KeptRequest(List<String> release, List<String> renew) {
 
     public static KeptRequest read(MemorySegment body) {
         requireSize(body.byteSize());
-        KeptRequest request = new KeptRequest(new ArrayList<>(), new ArrayList<>());
-        return JsonSource.read(body, "Send a JSON object with lists of names in 'release' and 'renew'.", json -> {
+        List<List<String>> lists = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        return JsonSource.read(body, "Send a JSON object with lists of names, such as 'release'.", json -> {
             json.forEachKnownField("The request", FIELDS, field -> {
-                List<String> names = field.equals(RELEASE) ? request.release : request.renew;
+                List<String> names = lists.get(FIELDS.indexOf(field));
                 json.forEachElement("The field '" + field + "'", () -> {
                     if (names.size() == TensorQuota.MAX_KEPT) {
                         throw Problem.tooLarge(
@@ -38,13 +42,20 @@ public record KeptRequest(List<String> release, List<String> renew) {
                     names.add(json.scalar(field));
                 });
             });
-            return request;
+            return new KeptRequest(lists.get(0), lists.get(1), lists.get(2));
         });
     }
 
-    /** Releases first. Returns those of {@link #renew} that stand for no tensor. */
-    public List<String> applyTo(TensorTable tensors) {
+    /** It releases first. */
+    public Outcome applyTo(TensorTable tensors) {
         release.forEach(tensors::dropIfKept);
-        return renew.stream().filter(name -> !tensors.renew(name)).toList();
+        Set<String> missing = new LinkedHashSet<>(renew);
+        missing.removeIf(tensors::renew);
+        List<StoredTensor> described = new ArrayList<>();
+        for (String name : describe) {
+            tensors.pending.requireServed(name);
+            tensors.lookUp(name).ifPresentOrElse(described::add, () -> missing.add(name));
+        }
+        return new Outcome(List.copyOf(missing), described);
     }
 }

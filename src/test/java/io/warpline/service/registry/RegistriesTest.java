@@ -118,10 +118,10 @@ class RegistriesTest extends RegistryRig {
         keep("renewed", 1);
         keep("left", 1);
         nowNanos += TTL.toNanos();
-        assertThat(new KeptRequest(List.of(), List.of("renewed")).applyTo(tensors.table()))
+        assertThat(renew("renewed"))
                 .isEmpty();
         nowNanos += TTL.toNanos();
-        assertThat(new KeptRequest(List.of(), List.of("left", "renewed")).applyTo(tensors.table()))
+        assertThat(renew("left", "renewed"))
                 .containsExactly("left");
         assertThat(assertProblem(() -> tensors.table().touch("left"), Code.NOT_FOUND, "expired")
                         .missing())
@@ -291,6 +291,10 @@ class RegistriesTest extends RegistryRig {
 
     private static Precondition ifMatch(String tag) {
         return Precondition.parse(List.of('"' + tag + '"'), List.of());
+    }
+
+    private List<String> renew(String... names) {
+        return new KeptRequest(List.of(), List.of(names), List.of()).applyTo(tensors.table()).missing();
     }
 
     private void keep(String name, int count) {
