@@ -124,7 +124,9 @@ def agrees(op, reference, *arrays, roundings=16, **params):
     # Both sides refuse a call that the test has got wrong, which would pass for agreement.
     declared = declaration_of(op)
     assert set(params) <= {param["name"] for param in declared["params"]}, f"{op} lacks one of {list(params)}"
-    assert len(arrays) == len(declared["inputs"]), f"{op} takes {declared['inputs']}"
+    least = len(declared["inputs"]) - len(declared.get("optional_inputs", []))
+    most = len(arrays) if declared.get("more_inputs") else len(declared["inputs"])
+    assert least <= len(arrays) <= most, f"{op} takes {declared['inputs']}"
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:

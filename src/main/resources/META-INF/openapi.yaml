@@ -496,13 +496,22 @@ components:
         properties:
           id: {type: string}
           op: {type: string}
-          params: {type: object}
+          params: {type: object, description: "In their text, $PARAMETER is a parameter's value, and @STEP that of a scalar that follows from lengths."}
           inputs:
-            type: object
-            additionalProperties:
-              anyOf:
-                - {type: string, description: "An input, an earlier step, STEP.OUTPUT or $PARAMETER."}
-                - {$ref: "#/components/schemas/Tensor"}
+            oneOf:
+              - {type: object, additionalProperties: {$ref: "#/components/schemas/StepInput"}}
+              - type: array
+                description: In the operation's order. Null leaves an optional one out.
+                maxItems: 1024
+                items: {anyOf: [{$ref: "#/components/schemas/StepInput"}, {type: "null"}]}
+    StepInput:
+      anyOf:
+        - {type: string, description: "An input, an earlier step, STEP.OUTPUT or $PARAMETER."}
+        - {$ref: "#/components/schemas/Tensor"}
+    Integers:
+      type: string
+      enum: [guarded, numpy]
+      description: With numpy, integer arithmetic and bare whole numbers behave as in NumPy.
     Outputs:
       oneOf:
         - {type: object, additionalProperties: {type: string}}
@@ -527,6 +536,7 @@ components:
         params: {type: object, description: The parameters with their defaults.}
         steps: {$ref: "#/components/schemas/Steps"}
         outputs: {$ref: "#/components/schemas/Outputs"}
+        integers: {$ref: "#/components/schemas/Integers"}
     JobDocument:
       type: object
       description: It has either op or steps.
@@ -544,6 +554,7 @@ components:
               - {$ref: "#/components/schemas/TensorType"}
         priority: {type: integer, minimum: 0, maximum: 9}
         timeout: {type: number, description: Seconds until the job is stopped with a 504.}
+        integers: {$ref: "#/components/schemas/Integers"}
         profile: {type: boolean, description: "Runs the job alone, and adds each kernel's steps and time to the answer."}
         store:
           oneOf:
@@ -577,7 +588,7 @@ components:
             properties:
               id: {type: string}
               op: {type: string}
-              outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/TensorType"}}
+              outputs: {type: object, description: A length that depends on the data is -1., additionalProperties: {$ref: "#/components/schemas/TensorType"}}
         kernels:
           type: array
           items:

@@ -30,6 +30,8 @@ final class KnownValues {
             Operator.DIVIDE,
             Operator.FLOOR_DIVIDE,
             Operator.REMAINDER,
+            Operator.POWER,
+            Operator.SQRT,
             Operator.NEGATIVE,
             Operator.ABS,
             Operator.MINIMUM,
@@ -101,13 +103,15 @@ final class KnownValues {
                 : (Number) apply(operator, a.doubleValue(), b.doubleValue());
     }
 
-    private static BigInteger apply(Operator operator, BigInteger a, BigInteger b) {
+    /** NaN for what has no value. */
+    private static Number apply(Operator operator, BigInteger a, BigInteger b) {
         return switch (operator) {
             case ADD -> a.add(b);
             case SUBTRACT -> a.subtract(b);
             case MULTIPLY -> a.multiply(b);
             case FLOOR_DIVIDE -> b.signum() == 0 ? b : a.subtract(remainder(a, b)).divide(b);
             case REMAINDER -> b.signum() == 0 ? b : remainder(a, b);
+            case POWER -> b.signum() < 0 ? (Number) Double.NaN : a.modPow(b, BigInteger.TWO.pow(Long.SIZE));
             case NEGATIVE -> a.negate();
             case ABS -> a.abs();
             case MINIMUM -> a.min(b);
@@ -125,6 +129,8 @@ final class KnownValues {
             case FLOOR_DIVIDE ->
                 b == 0 || !Double.isFinite(a) || !Double.isFinite(b) ? a / b : Math.rint((a - remainder(a, b)) / b);
             case REMAINDER -> remainder(a, b);
+            case POWER -> a == 1 ? 1 : Math.pow(a, b);
+            case SQRT -> Math.sqrt(a);
             case NEGATIVE -> -a;
             case ABS -> Math.abs(a);
             case MINIMUM -> Math.min(a, b);

@@ -180,7 +180,7 @@ final class Lowering {
         Node node = settle(operandOf(gap.source()), gap.name(), digits -> BareNumbers.alone(digits, Integers.NUMPY));
         return known.textOf(node)
                 .orElseThrow(() -> Problem.invalid(
-                        "A parameter names '@%s', which is not a real scalar that follows from lengths and numbers alone. It must come from size, full, bare numbers in steps and $parameters, through astype, add, subtract, multiply, divide, floor_divide, remainder, negative, abs, minimum and maximum.",
+                        "A parameter names '@%s', which is not a real scalar that follows from lengths and numbers alone. It must come from size, full, bare numbers in steps and $parameters, through astype, add, subtract, multiply, divide, floor_divide, remainder, pow, sqrt, negative, abs, minimum and maximum.",
                         gap.name()));
     }
 

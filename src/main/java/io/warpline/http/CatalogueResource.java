@@ -33,8 +33,18 @@ public final class CatalogueResource {
             String name,
             String summary,
             List<String> inputs,
+
+            @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonProperty("optional_inputs")
+            List<String> optionalInputs,
+
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonProperty("more_inputs")
+            boolean moreInputs,
+
             List<ParamEntry> params,
             List<String> outputs,
+
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) @JsonProperty("more_outputs")
+            boolean moreOutputs,
 
             @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
             String revision,
@@ -48,9 +58,12 @@ public final class CatalogueResource {
             return new OperationEntry(
                     operation.name(),
                     operation.summary(),
-                    operation.inputs(),
+                    operation.inputNames().listed(),
+operation.inputNames().optional(),
+operation.inputNames().takesFurther(),
                     operation.params().stream().map(ParamEntry::of).toList(),
                     operation.outputs(),
+operation.hasAnyOutputs(),
                     null,
                     family.title(),
                     ExampleJob.of(operation));
@@ -62,8 +75,11 @@ public final class CatalogueResource {
                     definition.name(),
                     definition.summary(),
                     definition.inputNames(),
+List.of(),
+false,
                     definition.params().stream().map(ParamEntry::of).toList(),
                     definition.outputNames(),
+false,
                     pipeline.version(),
                     null,
                     null);

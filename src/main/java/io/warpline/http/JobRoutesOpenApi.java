@@ -76,8 +76,8 @@ public final class JobRoutesOpenApi implements OASFilter {
                         .addParameter(OASFactory.createParameter().ref("Prefer"))
                         .addParameter(OASFactory.createParameter().ref("IdempotencyKey"))
                         .requestBody(OASFactory.createRequestBody()
-                                .required(true)
-                                .description("The inputs, in order: " + String.join(", ", operation.inputs()))
+                                .required(!operation.inputs().isEmpty())
+                                .description(operation.inputSpelling().isEmpty() ? "It has no inputs." : "The inputs, in order: " + String.join(", ", operation.inputSpelling()))
                                 .content(content))
                         .responses(OASFactory.createAPIResponses()
                                 .addAPIResponse(
@@ -87,9 +87,10 @@ public final class JobRoutesOpenApi implements OASFilter {
     }
 
     private static Schema inputsOf(Operation operation, String kind) {
-        Schema schema = OASFactory.createSchema().addType(SchemaType.OBJECT).required(operation.inputs());
-        operation.inputs().forEach(name -> schema.addProperty(name, reference(kind)));
-        return schema;
+        Schema schema = OASFactory.createSchema().addType(SchemaType.OBJECT);
+        operation.inputs().forEach(schema::addRequired);
+        operation.inputNames().listed().forEach(name -> schema.addProperty(name, reference(kind)));
+        return operation.inputNames().takesFurther() ? schema.additionalPropertiesSchema(reference(kind)) : schema;
     }
 
     private static Parameter parameterOf(Param<?> param) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -37,8 +36,9 @@ public final class InputNames {
         return all.subList(0, leastCount);
     }
 
+    /** Those of the {@linkplain #listed listed} ones that can be left out. */
     public List<String> optional() {
-        return takesFurther() ? List.of() : named.subList(leastCount, named.size());
+        return listed().stream().skip(leastCount).toList();
     }
 
     public boolean takesFurther() {
@@ -49,15 +49,16 @@ public final class InputNames {
         return !named.contains(input);
     }
 
+    /** The named ones, and the first two of the further ones. */
+    public List<String> listed() {
+        return takesFurther() ? all.subList(0, named.size() + 2) : named;
+    }
+
     /** For a reader: a question mark follows an optional one, and an ellipsis stands for any number. */
     public List<String> spelling() {
-        List<String> words = new ArrayList<>(takesFurther() ? named : required());
-        optional().forEach(name -> words.add(name + "?"));
-        if (takesFurther()) {
-            words.addAll(all.subList(named.size(), named.size() + 2));
-            words.add("...");
-        }
-        return words;
+        return takesFurther()
+                ? Stream.concat(listed().stream(), Stream.of("...")).toList()
+                : named.stream().map(name -> required().contains(name) ? name : name + "?").toList();
     }
 
     List<String> all() {

@@ -1,5 +1,6 @@
 package io.warpline.pipeline;
 
+import com.github.benmanes.caffeine.cache.Interner;
 import io.warpline.ops.Extent;
 import io.warpline.ops.Integers;
 import io.warpline.ops.Param;
@@ -20,6 +21,9 @@ public final class Pipeline implements Routine {
 
     /** It keeps names as they came. */
     private static final int HEAP_BYTES_PER_REFERENCE = 256;
+
+    /** Equal pipelines are one object, so that looking up a plan does not compare their steps. */
+    private static final Interner<Pipeline> INTERNED = Interner.newWeakInterner();
 
     private final PipelineDefinition definition;
     private final List<Routine> callees;
@@ -55,7 +59,7 @@ public final class Pipeline implements Routine {
         }
 
         public Pipeline build() {
-            return new Pipeline(definition, List.copyOf(callees), extent);
+            return INTERNED.intern(new Pipeline(definition, List.copyOf(callees), extent));
         }
 
         private static void requireWithin(int count, int limit, String things) {
@@ -77,7 +81,7 @@ public final class Pipeline implements Routine {
     }
 
     public Pipeline withNumpyIntegers() {
-        return new Pipeline(definition.with(Integers.NUMPY), callees, extent);
+        return INTERNED.intern(new Pipeline(definition.with(Integers.NUMPY), callees, extent));
     }
 
     @Override

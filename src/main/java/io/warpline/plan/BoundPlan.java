@@ -1,6 +1,7 @@
 package io.warpline.plan;
 
 import io.warpline.tensor.DType;
+import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.SortedMap;
@@ -38,6 +39,11 @@ public record BoundPlan(
 
     /** A step, with its place among all that the job runs. One that is the whole job has its operation's name. */
     public record Step(int number, String id) {}
+
+    /** The least that an output can be. If its length depends on the data, that is empty. */
+    public TensorType leastTypeOf(int position) {
+        return trueLengths.leastTypeOf(position, plan.outputs().get(position).type());
+    }
 
     /** The steps that an instruction does some work of, in their order. It may be one of this plan's, or of a part of it. */
     public List<String> stepsOf(Instruction instruction) {

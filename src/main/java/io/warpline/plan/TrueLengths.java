@@ -38,4 +38,9 @@ public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
         }
         return new TensorType(padded.dtype(), padded.shape().with(counted.axis(), length));
     }
+
+    TensorType leastTypeOf(int position, TensorType padded) {
+        Counted counted = isEmpty() ? null : outputs.get(position);
+        return counted == null ? padded : new TensorType(padded.dtype(), padded.shape().with(counted.axis(), 0));
+    }
 }

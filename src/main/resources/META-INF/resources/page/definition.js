@@ -33,7 +33,8 @@ function literal(value) {
 function stepEntry({ id, op, inputs, params }) {
   const given = [...Object.entries(inputs ?? {}), ...Object.entries(params ?? {})].flatMap(([name, value], place) => {
     const tensor = storedName(value);
-    return [`${place > 0 ? ", " : ""}${name}=`, tensor === undefined ? literal(value) : html("i", {}, tensor)];
+    const label = Array.isArray(inputs) && place < inputs.length ? "" : `${name}=`;
+    return [`${place > 0 ? ", " : ""}${label}`, tensor === undefined ? literal(value) : html("i", {}, tensor)];
   });
   const link = html("a", { href: `#${new URLSearchParams({ op })}` }, op);
   return html("li", {}, html("b", {}, `${id} = `), link, "(", ...given, ")");

@@ -56,5 +56,5 @@ export function uptime(seconds) {
 
 /** @param {number[]} lengths */
 export function shape(lengths) {
-  return lengths.length === 0 ? "scalar" : lengths.map(count).join(" × ");
+  return lengths.length === 0 ? "scalar" : lengths.map((length) => (length < 0 ? "?" : count(length))).join(" × ");
 }

@@ -22,7 +22,8 @@ function borrowedExample(name, steps, named) {
     .flatMap(({ op, inputs }) =>
       Object.entries(inputs ?? {})
         .filter(([, source]) => source === name)
-        .map(([role]) => exampleOf(named(op))?.inputs[role.toLowerCase()]),
+        .map(([role]) => (Array.isArray(inputs) ? named(op)?.inputs[Number(role)] : role.toLowerCase()))
+        .map((role) => role && exampleOf(named(op))?.inputs[role]),
     )
     .find((example) => example !== undefined);
 }

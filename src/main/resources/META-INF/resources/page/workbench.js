@@ -78,7 +78,9 @@ function inputField(operation, name, value) {
  */
 function paramField(operation, param, value = "") {
   const choices = param.type === "boolean" ? ["false", "true"] : param.choices;
-  const options = choices?.map((choice) =>
+  const unlisted = choices && param.default && !choices.includes(param.default) ? [param.default] : [];
+  const offered = choices && [...unlisted, ...choices];
+  const options = offered?.map((choice) =>
     html("option", choice === (value || param.default) ? { selected: "" } : {}, choice),
   );
   const field = options
@@ -178,7 +180,9 @@ export async function openWorkbench(operation, named) {
   summary.textContent = operation.summary;
   note.textContent = example.note;
   const presets = new Map(Object.entries(example.params ?? {}));
-  fill(inputs, ...operation.inputs.map((name) => inputField(operation, name, example.inputs[name])));
+  // An example may leave optional inputs out, or have further ones.
+  const names = operation.example ? Object.keys(example.inputs) : operation.inputs;
+  fill(inputs, ...names.map((name) => inputField(operation, name, example.inputs[name])));
   fill(params, ...operation.params.map((param) => paramField(operation, param, presets.get(param.name))));
   fill(paramHelp);
   // A pipeline's parameter of that name takes the option's place.

@@ -21,6 +21,7 @@ class CatalogueTest {
 
 [Conventions](conventions.md) explains batches, dtypes and failed items, and [Accuracy](accuracy.md) lists the
 differences from NumPy. Binary formats carry inputs and outputs in the order given here.
+An input with `?` can be left out, and `a`, `b`, `...` stands for any number.
 """;
 
     @Test
@@ -50,8 +51,8 @@ differences from NumPy. Binary formats carry inputs and outputs in the order giv
             text.append(String.join(
                     " | ",
                     "| `" + operation.name() + "`",
-                    code(operation.inputs()),
-                    code(operation.outputs()),
+                    code(operation.inputSpelling()),
+                    code(operation.hasAnyOutputs() ? List.of("a", "b", "...") : operation.outputs()),
                     code(params),
                     operation.summary() + " |\n"));
             operation

@@ -1,5 +1,6 @@
 package io.warpline.http.kserve;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import io.warpline.ops.Operation;
@@ -11,10 +12,11 @@ import io.warpline.wire.kserve.InferenceTypes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An operation or a saved pipeline, as the Open Inference Protocol describes a model. */
-record Model(String name, List<Port> inputs, List<Port> outputs) {
+record Model(String name, List<Port> inputs, List<String> requiredInputs, List<Port> outputs) {
     private static final String PLATFORM = "warpline";
 
     /** The protocol cannot say "any dtype and rank", so these stand in wherever a pipeline declares none. */
@@ -28,7 +30,7 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
             String name, List<String> versions, String platform, List<Port> inputs, List<Port> outputs) {}
 
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-    public record ConfigPort(String name, String dataType, List<Long> dims) {}
+    public record ConfigPort(String name, String dataType, List<Long> dims, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean optional) {}
 
     /** A batch size of 0 says that shapes are given whole. */
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
@@ -47,7 +49,7 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
                 .lookUp(name)
                 .map(saved -> saved.definition().inputs().stream()
                         .map(input -> portOf(input.name(), input.dtype(), input.shape())))
-                .orElseGet(() -> routine.inputs().stream()
+                .orElseGet(() -> (routine instanceof Operation listed ? listed.inputNames().listed() : routine.inputs()).stream()
                         .map(input -> portOf(
                                 input,
                                 routine instanceof Operation operation && operation.holdsIndices(input)
@@ -58,6 +60,7 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
         return new Model(
                 routine.name(),
                 inputs,
+                routine.inputs(),
                 routine.outputs().stream()
                         .map(output -> portOf(output, null, null))
                         .toList());
@@ -68,7 +71,7 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
     }
 
     ModelConfig config() {
-        return new ModelConfig(name, PLATFORM, PLATFORM, 0, configOf(inputs), configOf(outputs));
+        return new ModelConfig(name, PLATFORM, PLATFORM, 0, configOf(inputs, input -> !requiredInputs.contains(input)), configOf(outputs, _ -> false));
     }
 
     private static Port portOf(String name, @Nullable DType dtype, @Nullable List<Long> shape) {
@@ -79,9 +82,9 @@ record Model(String name, List<Port> inputs, List<Port> outputs) {
         return new Port(name, InferenceTypes.nameOf(Objects.requireNonNullElse(dtype, USUAL_DTYPE)), lengths);
     }
 
-    private static List<ConfigPort> configOf(List<Port> ports) {
+    private static List<ConfigPort> configOf(List<Port> ports, Predicate<String> isOptional) {
         return ports.stream()
-                .map(port -> new ConfigPort(port.name(), "TYPE_" + port.datatype(), port.shape()))
+                .map(port -> new ConfigPort(port.name(), "TYPE_" + port.datatype(), port.shape(), isOptional.test(port.name())))
                 .toList();
     }
 }

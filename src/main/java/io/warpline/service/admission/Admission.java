@@ -111,9 +111,9 @@ public final class Admission {
                 : request.storedInputs(plan).stream()
                         .map(name -> requireNonNull(byName.get(name)))
                         .toList();
-        PlannedJob job = new PlannedJob(engine, planners, tenant, memory, request, plan, stored);
+        PlannedJob job = new PlannedJob(engine, planners, limits, tenant, memory, request, plan, stored);
         limits.requireRequestWithin("Decoded, the inputs have", plan.inputBytes());
-        limits.requireResultWithin(job.resultBytes());
+        limits.requireResultWithin(job.leastResultBytes());
         memory.holdOnHeap(plan.plan(), plan.plan().heapBytes());
         return job;
     }
@@ -148,7 +148,7 @@ public final class Admission {
                     planning.run(routine, () -> planner.explain(routine, request.arguments(), inputs));
             KeptOutputs kept = KeptOutputs.of(request.options(), explanation.plan());
             return new PlanReport(
-                    explanation, engine.estimate(explanation.plan().plan(), kept.positions()));
+                    explanation, engine.estimate(explanation.plan().plan(), kept.onDevice()));
         });
     }
 

@@ -9,6 +9,7 @@ import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
 import io.warpline.plan.BoundPlan;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
 import io.warpline.service.registry.StoredTensor;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class PlannedJob {
     private final Engine engine;
     private final Workers workers;
+    private final JobLimits limits;
     private final String tenant;
     private final Reservation memory;
     private final JobRequest request;
@@ -36,6 +38,7 @@ public final class PlannedJob {
     PlannedJob(
             Engine engine,
             Workers workers,
+            JobLimits limits,
             String tenant,
             Reservation memory,
             JobRequest request,
@@ -43,6 +46,7 @@ public final class PlannedJob {
             List<SharedTensor> stored) {
         this.engine = engine;
         this.workers = workers;
+        this.limits = limits;
         this.tenant = tenant;
         this.memory = memory;
         this.request = request;
@@ -62,14 +66,18 @@ public final class PlannedJob {
 
     /** Of its inputs and outputs on the host. */
     public long sizeBytes() {
-        return bound.inputBytes() + resultBytes();
+        return bound.inputBytes() + Buffer.totalBytes(plan.outputs().stream().map(Plan.Output::buffer).toList()) - kept.sizeBytes();
     }
 
-    /** Of its outputs as the store keeps them. */
+    /** The most that its outputs can take as the store keeps them. */
     public long storedResultBytes() {
-        return plan.outputs().stream()
-                .mapToLong(output -> NpyFiles.sizeOf(output.type()))
-                .sum();
+        long headerBytes = 0;
+        long dataBytes = 0;
+        for (Plan.Output output : plan.outputs().subList(0, bound.outputNames().size())) {
+            headerBytes += NpyFiles.sizeOf(output.type()) - output.type().sizeBytes();
+            dataBytes += output.type().sizeBytes();
+        }
+        return headerBytes + Math.min(dataBytes, limits.maxResultBytes());
     }
 
     /** Finds whatever would refuse the job later, short of running it. It may block. */
@@ -86,13 +94,13 @@ public final class PlannedJob {
 
     /** Admits what the plan needs, decodes the inputs and queues the job. {@code waited} counts against its timeout. It may block. */
     public CompletableFuture<Completion> submit(Duration waited) {
-        return admit(options().after(waited)).submit(load(), stored, bound.checkedSteps());
+        return queue(admit(options().after(waited)));
     }
 
     /** The same for an event loop. Null, with nothing done, if the engine has yet to work out how the plan runs. */
     public @Nullable CompletableFuture<Completion> submitIfLoaded() {
-        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options());
-        return job == null ? null : job.submit(load(), stored, bound.checkedSteps());
+        Job job = engine.admitIfLoaded(plan, kept.onDevice(), memory, tenant, options());
+        return job == null ? null : queue(job);
     }
 
     /** {@code entries} are what became of the outputs that it {@linkplain #kept keeps}. */
@@ -113,20 +121,25 @@ public final class PlannedJob {
                 bound);
     }
 
-    /** Of the outputs that go to the client. */
-    long resultBytes() {
+    /** Of the outputs that go to the client. Those whose length depends on the data count once it is known. */
+    long leastResultBytes() {
         long resultBytes = 0;
-        for (Plan.Output output : plan.outputs()) {
-            resultBytes += output.type().sizeBytes();
+        for (int position = 0; position < bound.outputNames().size(); position++) {
+            resultBytes += bound.leastTypeOf(position).sizeBytes();
         }
         return resultBytes - kept.sizeBytes();
     }
 
+    private CompletableFuture<Completion> queue(Job job) {
+        CompletableFuture<Completion> running = job.submit(load(), stored, bound.checkedSteps());
+        return bound.trueLengths().isEmpty() ? running : new CountedOutputs(engine, memory, limits, bound, kept).after(running);
+    }
+
     private Job admit(JobOptions options) {
-        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options);
+        Job job = engine.admitIfLoaded(plan, kept.onDevice(), memory, tenant, options);
         return job != null
                 ? job
-                : workers.call(tenant, () -> engine.admit(plan, kept.positions(), memory, tenant, options));
+                : workers.call(tenant, () -> engine.admit(plan, kept.onDevice(), memory, tenant, options));
     }
 
     private List<MemorySegment> load() {

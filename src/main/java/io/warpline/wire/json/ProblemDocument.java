@@ -38,6 +38,9 @@ public final class ProblemDocument {
         if (problem.step() != null) {
             document.put("step", problem.step());
         }
+        if (problem.missing() != null) {
+            document.put("missing", problem.missing());
+        }
         if (!problem.items().isEmpty()) {
             problem.items().forEach(document.putArray("items")::add);
         }
