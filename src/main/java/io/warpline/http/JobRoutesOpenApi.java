@@ -75,6 +75,7 @@ public final class JobRoutesOpenApi implements OASFilter {
                                 .toList())
                         .addParameter(OASFactory.createParameter().ref("Prefer"))
                         .addParameter(OASFactory.createParameter().ref("IdempotencyKey"))
+                        .addParameter(OASFactory.createParameter().ref("Release"))
                         .requestBody(OASFactory.createRequestBody()
                                 .required(!operation.inputs().isEmpty())
                                 .description(operation.inputSpelling().isEmpty() ? "It has no inputs." : "The inputs, in order: " + String.join(", ", operation.inputSpelling()))
