@@ -87,10 +87,11 @@ __device__ inline int real_part(bool x) { return x; }
 
 __device__ inline int real_part(boolean x) { return x.byte != 0; }
 
+// The conversions from and to float16 drop the sign of a NaN, which signbit and copysign must see.
 __device__ inline float real_part(float16 x) {
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(x.bits));
-    return value;
+    return copysignf(value, __int_as_float(static_cast<uint32>(x.bits) << 16));
 }
 
 template <class Real>
@@ -136,7 +137,9 @@ __device__ void assign(boolean& target, Re re, Im im) {
 
 template <class Re, class Im>
 __device__ void assign(float16& target, Re re, Im) {
-    asm("cvt.rn.f16.f64 %0, %1;" : "=h"(target.bits) : "d"(static_cast<double>(re)));
+    double value = static_cast<double>(re);
+    asm("cvt.rn.f16.f64 %0, %1;" : "=h"(target.bits) : "d"(value));
+    target.bits = (target.bits & 0x7fff) | (__double2hiint(value) >> 16 & 0x8000);
 }
 
 template <class Real, class Re, class Im>

@@ -1,4 +1,7 @@
 // Functions of complex numbers, which do not overflow or underflow on the way to a result that fits.
+//
+// The long ones are in double precision and out of line. So a kernel has one copy of each, which both complex dtypes
+// and the other functions share, and it compiles sooner.
 #pragma once
 
 #include "elementwise/powers.cuh"
@@ -6,6 +9,7 @@
 namespace complex_math {
 
 constexpr double LN_2 = 0.693147180559945309417;
+constexpr double LOG2_E = 1.44269504088896340736;
 constexpr double LOG10_E = 0.434294481903251827651;
 
 // CUDA's hypot may round the largest number up to infinity.
@@ -50,7 +54,30 @@ __device__ Complex<Real> quotient(Complex<Real> a, Complex<Real> b) {
     return of_a == 1 && of_b == 1 ? a / b : (a * of_a) / (b * of_b) * (of_b / of_a);
 }
 
-__device__ inline complex128 root(complex128 z) {
+// As in NumPy, a number with one infinite part points along that axis.
+template <class Real>
+__device__ Complex<Real> direction(Complex<Real> z) {
+    if (z == Complex<Real>{}) {
+        return {};
+    }
+    if (!is_nan(z) && isinf(z.re) != isinf(z.im)) {
+        return isinf(z.re) ? Complex<Real>{copysign(Real(1), z.re), 0} : Complex<Real>{0, copysign(Real(1), z.im)};
+    }
+    z = z * room_for(z);
+    Real size = modulus(z);
+    return {z.re / size, z.im / size};
+}
+
+__device__ __noinline__ inline double angle_of(complex128 z) { return atan2(z.im, z.re); }
+
+// The number of modulus 1 that has this angle.
+__device__ __noinline__ inline complex128 cis(double angle) {
+    complex128 z;
+    sincos(angle, &z.im, &z.re);
+    return z;
+}
+
+__device__ __noinline__ inline complex128 root(complex128 z) {
     if (isinf(z.im)) {
         return {infinity(), z.im};
     }
@@ -66,31 +93,54 @@ __device__ inline complex128 root(complex128 z) {
     return z.re < 0 ? complex128{fabs(minor), copysign(major, z.im)} : complex128{major, minor};
 }
 
-__device__ inline complex128 exponential(complex128 z) {
-    if (z.im == 0) {
-        return {exp(z.re), z.im};
-    }
+// Its exponential fits float64.
+constexpr double EXPONENTIAL_STEP = 700, EXPONENTIAL_OF_STEP = 1.0142320547350045e304;
+
+// The exponential times a positive factor.
+__device__ __noinline__ inline complex128 exponential(complex128 z, double factor = 1) {
     if (isinf(z.re) && !isfinite(z.im)) {
         return z.re < 0 ? complex128{} : complex128{z.re, z.im - z.im};
     }
-    complex128 phase = {cos(z.im), sin(z.im)};
+    complex128 phase = cis(z.im) * factor;
     // In steps, since a small sine or cosine may bring a large exponential back into range.
-    constexpr double STEP = 700;
-    for (int steps = 0; steps < 2 && z.re > STEP; steps++) {
-        phase = phase * exp(STEP);
-        z.re -= STEP;
+#pragma unroll 1
+    for (int steps = 0; steps < 2 && z.re > EXPONENTIAL_STEP; steps++) {
+        phase = phase * EXPONENTIAL_OF_STEP;
+        z.re -= EXPONENTIAL_STEP;
     }
-    return phase * exp(z.re);
+    phase = phase * exp(z.re);
+    return {phase.re, z.im == 0 ? z.im : phase.im};
 }
 
-__device__ inline complex128 logarithm(complex128 z) {
+__device__ __noinline__ inline complex128 exponential_minus_one(complex128 z) {
+    if (!(fabs(z.re) < 1)) {
+        return exponential(z) - complex128{1, 0};
+    }
+    complex128 phase = cis(z.im);
+    double grown = expm1(z.re), half_sine = cis(z.im / 2).im;
+    // Adding 0 clears the sign of a zero, as the standard asks.
+    return {grown * phase.re - 2 * half_sine * half_sine + 0.0, (grown + 1) * phase.im};
+}
+
+// The logarithm of the modulus whose square is 1 + excess.
+__device__ __noinline__ inline double log_of_modulus(double excess) { return log1p(excess) / 2; }
+
+__device__ __noinline__ inline complex128 logarithm(complex128 z) {
     double major = fmax(fabs(z.re), fabs(z.im));
     double minor = fmin(fabs(z.re), fabs(z.im));
     int shift = major > 1e300 ? -1 : major < 1e-300 ? 54 : 0;
-    double radius = modulus(shifted(z, shift));
-    double size = radius > 0.7 && radius < 1.7 ? log1p((major - 1) * (major + 1) + minor * minor) / 2
+    double radius = modulus(z * (shift < 0 ? 0.5 : shift > 0 ? 0x1p54 : 1));
+    double size = radius > 0.7 && radius < 1.7 ? log_of_modulus((major - 1) * (major + 1) + minor * minor)
                                                : log(radius) - shift * LN_2;
-    return {size, atan2(z.im, z.re)};
+    return {size, angle_of(z)};
+}
+
+__device__ __noinline__ inline complex128 logarithm_of_one_plus(complex128 z) {
+    complex128 sum = {1 + z.re, z.im};
+    if (!(fabs(z.re) < 0.5 && fabs(z.im) < 0.5)) {
+        return logarithm(sum);
+    }
+    return {log_of_modulus(z.re * (2 + z.re) + z.im * z.im), angle_of(sum)};
 }
 
 // A number and a power of two. The product of two such numbers fits, however large the powers are.
@@ -110,7 +160,7 @@ struct Extended {
 };
 
 // Whole exponents multiply out, which keeps exact results exact.
-__device__ inline complex128 power(complex128 base, complex128 exponent) {
+__device__ __noinline__ inline complex128 power(complex128 base, complex128 exponent) {
     complex128 one = {1, 0};
     if (exponent == complex128{} || exponent == one) {
         return exponent == one ? base : one;

@@ -1,41 +1,51 @@
-// Division that rounds down, so that the remainder has the divisor's sign.
+// Division that rounds down, and its remainder, which has the divisor's sign.
 #pragma once
 
 #include "common/numbers.cuh"
 
 template <class T>
+constexpr bool IS_SIGNED = static_cast<T>(-1) < static_cast<T>(1);
+
+// Whether division towards zero has left a remainder of the wrong sign.
+template <class T>
+__device__ bool overshoots(T rest, T divisor) {
+    if constexpr (IS_SIGNED<T>) {
+        return divisor < 0 ? rest > 0 : rest < 0;
+    } else {
+        return false;
+    }
+}
+
+template <class Integer>
 struct Floored {
-    T quotient, remainder;
+    Integer quotient, remainder;
 };
 
 // An integer divided by 0 gives 0 and leaves 0, and the least one divided by -1 wraps around.
 template <class Integer>
 __device__ Floored<Integer> floored(Integer a, Integer b) {
-    constexpr bool IS_SIGNED = static_cast<Integer>(-1) < static_cast<Integer>(1);
     if (b == 0) {
         return {};
     }
-    Integer quotient = a / b, rest = a % b;
-    if constexpr (IS_SIGNED) {
-        if (b == -1) {
-            return {static_cast<Integer>(0 - static_cast<uint64>(a)), 0};
-        }
-        if (rest != 0 && (rest < 0) != (b < 0)) {
-            quotient--;
-            rest += b;
-        }
+    if (IS_SIGNED<Integer> && b == static_cast<Integer>(-1)) {
+        return {static_cast<Integer>(0 - static_cast<uint64>(a)), 0};
+    }
+    Integer quotient = a / b, rest = a - quotient * b;
+    if (overshoots(rest, b)) {
+        quotient--;
+        rest += b;
     }
     return {quotient, rest};
 }
 
-// Python's method. With an infinity, the standard asks for the plain quotient.
-__device__ inline Floored<double> floored(double a, double b) {
-    double rest = fmod(a, b);
-    bool borrows = rest != 0 && (rest < 0) != (b < 0);
-    double quotient = (a - rest) / b - borrows, whole = floor(quotient);
-    whole = quotient == 0 ? copysign(0.0, a / b) : whole + (quotient - whole > 0.5);
-    return {b == 0 || !isfinite(a) || !isfinite(b) ? a / b : whole,
-            rest == 0 ? copysign(0.0, b) : borrows ? rest + b : rest};
+// A quotient just short of a whole number may round up to it. What that leaves then has the wrong sign.
+__device__ inline double floored_quotient(double a, double b) {
+    double whole = floor(a / b);
+    return overshoots(fma(-whole, b, a), b) ? whole - 1 : whole;
 }
 
-__device__ inline Floored<double> floored(float a, float b) { return floored(widen(a), widen(b)); }
+template <class Real>
+__device__ Real floored_remainder(Real a, Real b) {
+    Real rest = fmod(a, b);
+    return rest == 0 ? copysign(Real(0), b) : overshoots(rest, b) ? rest + b : rest;
+}

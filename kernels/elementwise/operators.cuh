@@ -2,7 +2,7 @@
 // The host widens bool and float16 first, and gives all the arguments of an operator one type.
 #pragma once
 
-#include "elementwise/complex_math.cuh"
+#include "elementwise/complex_trigonometry.cuh"
 #include "elementwise/division.cuh"
 
 namespace op {
@@ -42,24 +42,50 @@ __device__ inline uint64 wrapping(int64 x) { return x; }
         }                                                  \
         template <class Real>                              \
         static __device__ complex128 of(Complex<Real> x) { \
+            using namespace complex_math;                  \
             complex128 z = widen(x);                       \
             return of_complex;                             \
         }                                                  \
     };
 
+// Real arguments are worked in another way than integers.
+#define ORDERED(Name, of_reals, of_integers) \
+    struct Name { \
+        static __device__ float of(float a, float b) { return of_reals; } \
+        static __device__ double of(double a, double b) { return of_reals; } \
+        template <class Integer> \
+        static __device__ Integer of(Integer a, Integer b) { \
+            return of_integers; \
+        } \
+    };
+
+// A negative count is past the width too.
+template <class Integer>
+__device__ bool is_within_width(Integer count) {
+    return static_cast<uint64>(count) < 8 * sizeof(Integer);
+}
+
 UNARY(Cast, x)
 UNARY(Negative, -wrapping(x))
 UNARY(Conjugate, conjugate(x))
 UNARY(Imaginary, imaginary_part(x))
-UNARY(Angle, atan2(static_cast<double>(imaginary_part(x)), static_cast<double>(real_part(x))))
+UNARY(Angle, complex_math::angle_of(convert<complex128>(x)))
 UNARY(IsFinite, is_finite(x))
 UNARY(Exponent, exponent_of(x))
-UNARY(LogOnePlus, log1p(x))
+UNARY(Floor, floor(x))
+UNARY(Ceil, ceil(x))
+UNARY(Round, rint(x))
 BINARY(Add, wrapping(a) + wrapping(b))
 BINARY(Subtract, wrapping(a) - wrapping(b))
-BINARY(FloorDivide, floored(a, b).quotient)
-BINARY(Remainder, floored(a, b).remainder)
-
+ORDERED(FloorDivide, floored_quotient(a, b), floored(a, b).quotient)
+ORDERED(Remainder, floored_remainder(a, b), floored(a, b).remainder)
+BINARY(Copysign, copysign(a, b))
+BINARY(NextAfter, a == b ? b : nextafter(a, b))
+BINARY(And, (a & b))
+BINARY(Or, a | b)
+BINARY(Xor, a ^ b)
+BINARY(ShiftLeft, is_within_width(b) ? static_cast<uint64>(a) << b : 0)
+BINARY(ShiftRight, is_within_width(b) ? a >> b : a >> (8 * sizeof(T) - 1) >> 1)
 BINARY(Equal, a == b)
 BINARY(NotEqual, !(a == b))
 BINARY(Greater, b < a)
@@ -67,10 +93,36 @@ BINARY(GreaterEqual, b < a || a == b)
 BINARY(Maximum, is_nan(a) || b < a ? a : b)
 BINARY(Minimum, is_nan(a) || a < b ? a : b)
 BINARY(FromParts, (Complex<T>{a, b}))
-ANALYTIC(Sqrt, sqrt(x), complex_math::root(z))
-ANALYTIC(Exp, exp(x), complex_math::exponential(z))
-ANALYTIC(Log, log(x), complex_math::logarithm(z))
-ANALYTIC(Log10, log10(x), complex_math::logarithm(z) * complex_math::LOG10_E)
+ANALYTIC(Sqrt, sqrt(x), root(z))
+ANALYTIC(Exp, exp(x), exponential(z))
+ANALYTIC(Expm1, expm1(x), exponential_minus_one(z))
+ANALYTIC(Log, log(x), logarithm(z))
+ANALYTIC(Log1p, log1p(x), logarithm_of_one_plus(z))
+ANALYTIC(Log2, log2(x), logarithm(z) * LOG2_E)
+ANALYTIC(Log10, log10(x), logarithm(z) * LOG10_E)
+ANALYTIC(Sin, sin(x), swapped(hyperbolic(swapped(z), Twin::SINE)))
+ANALYTIC(Cos, cos(x), hyperbolic({-z.im, z.re}, Twin::COSINE))
+ANALYTIC(Tan, tan(x), swapped(hyperbolic_tangent(swapped(z))))
+ANALYTIC(Asin, asin(x), arc(z, Twin::SINE))
+ANALYTIC(Acos, acos(x), arc(z, Twin::COSINE))
+ANALYTIC(Atan, atan(x), swapped(area_tangent(swapped(z))))
+ANALYTIC(Sinh, sinh(x), hyperbolic(z, Twin::SINE))
+ANALYTIC(Cosh, cosh(x), hyperbolic(z, Twin::COSINE))
+ANALYTIC(Tanh, tanh(x), hyperbolic_tangent(z))
+ANALYTIC(Asinh, asinh(x), swapped(arc(swapped(z), Twin::SINE)))
+ANALYTIC(Acosh, acosh(x), area_cosine(z))
+ANALYTIC(Atanh, atanh(x), area_tangent(z))
+
+struct Sign {
+    template <class T>
+    static __device__ T of(T x) {
+        return x > 0 ? T(1) : x == 0 ? T(0) : is_nan(x) ? x : T(-1);
+    }
+    template <class Real>
+    static __device__ Complex<Real> of(Complex<Real> x) {
+        return complex_math::direction(x);
+    }
+};
 
 struct Multiply {
     template <class T>

@@ -91,6 +91,6 @@ public final class Statistics {
         }
         Node ties = over.sum(x.equalTo(largest));
         Node rest = over.sum(x.minus(largest).apply(Operator.EXP).where(largest.greaterThan(x), 0));
-        return rest.plus(ties.plus(-1)).apply(Operator.LOG_ONE_PLUS).plus(largest);
+        return rest.plus(ties.plus(-1)).apply(Operator.LOG1P).plus(largest);
     }
 }

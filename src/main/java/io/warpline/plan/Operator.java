@@ -24,21 +24,48 @@ public enum Operator {
     EXPONENT(1, Domain.INEXACT, Cost.PLAIN, _ -> DType.INT32),
     /** Each part of the first argument times two to the power of the second, which is an int32. */
     LDEXP(2, Domain.INEXACT, Cost.PLAIN),
+    SIGN(1, Domain.NUMBERS, Cost.PLAIN),
+    FLOOR(1, Domain.REAL, Cost.PLAIN),
+    CEIL(1, Domain.REAL, Cost.PLAIN),
+    /** The nearest whole number, and the even one of two. */
+    ROUND(1, Domain.REAL, Cost.PLAIN),
     SQRT(1, Domain.INEXACT, Cost.DIVISION, "The square root."),
     EXP(1, Domain.INEXACT, Cost.FUNCTION, "e to the power of x."),
+    EXPM1(1, Domain.INEXACT, Cost.FUNCTION, "exp(x) - 1, accurate for small x."),
     LOG(1, Domain.INEXACT, Cost.FUNCTION, "The natural logarithm."),
+    LOG1P(1, Domain.INEXACT, Cost.FUNCTION, "log(1 + x), accurate for small x."),
+    LOG2(1, Domain.INEXACT, Cost.FUNCTION, "The logarithm to base 2."),
     LOG10(1, Domain.INEXACT, Cost.FUNCTION, "The logarithm to base 10."),
-
-    LOG_ONE_PLUS(1, Domain.REAL, Cost.FUNCTION),
+    SIN(1, Domain.INEXACT, Cost.FUNCTION, "The sine of an angle in radians."),
+    COS(1, Domain.INEXACT, Cost.FUNCTION, "The cosine of an angle in radians."),
+    TAN(1, Domain.INEXACT, Cost.FUNCTION, "The tangent of an angle in radians."),
+    ASIN(1, Domain.INEXACT, Cost.FUNCTION, "The inverse sine, in radians."),
+    ACOS(1, Domain.INEXACT, Cost.FUNCTION, "The inverse cosine, in radians."),
+    ATAN(1, Domain.INEXACT, Cost.FUNCTION, "The inverse tangent, in radians."),
+    SINH(1, Domain.INEXACT, Cost.FUNCTION, "The hyperbolic sine."),
+    COSH(1, Domain.INEXACT, Cost.FUNCTION, "The hyperbolic cosine."),
+    TANH(1, Domain.INEXACT, Cost.FUNCTION, "The hyperbolic tangent."),
+    ASINH(1, Domain.INEXACT, Cost.FUNCTION, "The inverse hyperbolic sine."),
+    ACOSH(1, Domain.INEXACT, Cost.FUNCTION, "The inverse hyperbolic cosine."),
+    ATANH(1, Domain.INEXACT, Cost.FUNCTION, "The inverse hyperbolic tangent."),
     ADD(2, Domain.NUMBERS, Cost.PLAIN),
     SUBTRACT(2, Domain.NUMBERS, Cost.PLAIN),
     MULTIPLY(2, Domain.NUMBERS, Cost.PLAIN),
     DIVIDE(2, Domain.INEXACT, Cost.DIVISION),
     /** The quotient, rounded down. An integer divided by 0 gives 0. */
-    FLOOR_DIVIDE(2, Domain.ORDERED, Cost.FUNCTION),
+    FLOOR_DIVIDE(2, Domain.ORDERED, Cost.DIVISION),
     /** What {@link #FLOOR_DIVIDE} leaves, which has the divisor's sign. */
     REMAINDER(2, Domain.ORDERED, Cost.FUNCTION),
     POWER(2, Domain.NUMBERS, Cost.POWER),
+    COPYSIGN(2, Domain.REAL, Cost.PLAIN, "The magnitude of a with the sign of b."),
+    NEXT_AFTER(2, Domain.REAL, Cost.PLAIN),
+    AND(2, Domain.INTEGERS, Cost.PLAIN),
+    OR(2, Domain.INTEGERS, Cost.PLAIN),
+    XOR(2, Domain.INTEGERS, Cost.PLAIN),
+    /** A count that is negative or past the width shifts every bit out. */
+    SHIFT_LEFT(2, Domain.INTEGERS, Cost.PLAIN),
+    /** Likewise. A signed integer keeps its sign. */
+    SHIFT_RIGHT(2, Domain.INTEGERS, Cost.PLAIN),
     MAXIMUM(2, Domain.NUMBERS, Cost.PLAIN),
     MINIMUM(2, Domain.NUMBERS, Cost.PLAIN),
     EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
@@ -58,6 +85,7 @@ public enum Operator {
         ANY,
         NUMBERS,
         ORDERED,
+        INTEGERS,
         INEXACT,
         REAL;
 
@@ -66,6 +94,7 @@ public enum Operator {
                 case ANY -> true;
                 case NUMBERS -> dtype != DType.BOOL && dtype != DType.FLOAT16;
                 case ORDERED -> NUMBERS.has(dtype) && !dtype.isComplex();
+                case INTEGERS -> NUMBERS.has(dtype) && !dtype.isInexact();
                 case INEXACT -> NUMBERS.has(dtype) && dtype.isInexact();
                 case REAL -> INEXACT.has(dtype) && !dtype.isComplex();
             };
@@ -143,7 +172,7 @@ public enum Operator {
 
     /** About how many additions it takes as long as, on a device where the exponential takes {@code function}. */
     public double operations(DType arguments, double function) {
-        double real = switch (this == ABS && arguments.isComplex() ? Cost.DIVISION : cost) {
+        double real = switch ((this == ABS || this == SIGN) && arguments.isComplex() ? Cost.DIVISION : cost) {
             case PLAIN -> 1;
             case DIVISION -> function / 2;
             case FUNCTION -> function;

@@ -55,8 +55,76 @@ public final class ComplexFunctions {
         return ComplexMath.log(x);
     }
 
+    public static Complex expm1(Complex x) {
+        return ComplexMath.expm1(x);
+    }
+
+    public static Complex log1p(Complex x) {
+        return ComplexMath.log1p(x);
+    }
+
+    public static Complex log2(Complex x) {
+        return ComplexMath.log(x).divide(Transcendentals.LN_2);
+    }
+
     public static Complex log10(Complex x) {
         return ComplexMath.log(x).divide(Math.log(10));
+    }
+
+    public static Complex sin(Complex x) {
+        return x.sin();
+    }
+
+    public static Complex cos(Complex x) {
+        return x.cos();
+    }
+
+    public static Complex tan(Complex x) {
+        Complex turned = tanh(Complex.ofCartesian(x.getImaginary(), x.getReal()));
+        return Complex.ofCartesian(turned.getImaginary(), turned.getReal());
+    }
+
+    public static Complex asin(Complex x) {
+        return x.asin();
+    }
+
+    public static Complex acos(Complex x) {
+        return x.acos();
+    }
+
+    public static Complex atan(Complex x) {
+        return x.atan();
+    }
+
+    public static Complex sinh(Complex x) {
+        return x.sinh();
+    }
+
+    public static Complex cosh(Complex x) {
+        return x.cosh();
+    }
+
+    /** At infinity the standard gives the zero the sign of the imaginary part, where the library gives it that of a sine. */
+    public static Complex tanh(Complex x) {
+        return Double.isInfinite(x.getReal())
+                ? Complex.ofCartesian(Math.signum(x.getReal()), Math.copySign(0, x.getImaginary()))
+                : x.tanh();
+    }
+
+    public static Complex asinh(Complex x) {
+        return x.asinh();
+    }
+
+    public static Complex acosh(Complex x) {
+        return x.acosh();
+    }
+
+    public static Complex atanh(Complex x) {
+        return x.atanh();
+    }
+
+    public static Complex sign(Complex x) {
+        return ComplexMath.sign(x);
     }
 
     @Vectorises(2)

@@ -52,6 +52,42 @@ final class ComplexMath {
         return huge ? Complex.ofCartesian(Math.log(x.multiply(0.5).abs()) + Math.log(2), x.arg()) : x.log();
     }
 
+    static Complex expm1(Complex x) {
+        if (!(Math.abs(x.getReal()) < 1)) {
+            return exp(x).subtract(1);
+        }
+        double grown = Math.expm1(x.getReal());
+        double halfSine = Math.sin(x.getImaginary() / 2);
+        // Adding 0 clears the sign of a zero, as the standard asks.
+        return Complex.ofCartesian(
+                grown * Math.cos(x.getImaginary()) - 2 * halfSine * halfSine + 0.0,
+                (grown + 1) * Math.sin(x.getImaginary()));
+    }
+
+    static Complex log1p(Complex x) {
+        double real = x.getReal();
+        double imaginary = x.getImaginary();
+        if (!(Math.abs(real) < 0.5 && Math.abs(imaginary) < 0.5)) {
+            return log(x.add(1));
+        }
+        return Complex.ofCartesian(
+                Math.log1p(real * (2 + real) + imaginary * imaginary) / 2, Math.atan2(imaginary, 1 + real));
+    }
+
+    /** As in NumPy, a number with one infinite part points along that axis. */
+    static Complex sign(Complex x) {
+        if (isZero(x)) {
+            return Complex.ZERO;
+        }
+        if (!ComplexFunctions.hasNaN(x) && Double.isInfinite(x.getReal()) != Double.isInfinite(x.getImaginary())) {
+            return Double.isInfinite(x.getReal())
+                    ? Complex.ofCartesian(Math.signum(x.getReal()), 0)
+                    : Complex.ofCartesian(0, Math.signum(x.getImaginary()));
+        }
+        Complex scaled = x.multiply(roomFor(x));
+        return scaled.divide(scaled.abs());
+    }
+
     static Complex plainProduct(Complex a, Complex b) {
         return Complex.ofCartesian(
                 a.getReal() * b.getReal() - a.getImaginary() * b.getImaginary(),

@@ -18,7 +18,7 @@ import org.apache.commons.numbers.complex.Complex;
 /**
  * Finds a function by its name and its parameters' types.
  *
- * <p>An operator's function has the operator's name in camel case, as {@code logOnePlus} has that of {@code LOG_ONE_PLUS}. It takes
+ * <p>An operator's function has the operator's name in camel case, as {@code floorDivide} has that of {@code FLOOR_DIVIDE}. It takes
  * each bool or integer as a {@code long}, each real number as a {@code double} and each complex one as a {@link Complex}, and its
  * result is rounded to the term's dtype. These variants are optional, and are preferred where they exist:
  *
@@ -34,6 +34,7 @@ public final class Functions {
     private static final Map<Signature, Method> ALL = Stream.of(
                     IntegerFunctions.class,
                     RealFunctions.class,
+                    Transcendentals.class,
                     ComplexFunctions.class,
                     Conversions.class,
                     Encodings.class)

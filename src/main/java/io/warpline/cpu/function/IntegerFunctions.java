@@ -19,6 +19,16 @@ public final class IntegerFunctions {
         return x;
     }
 
+    @Vectorises(4)
+    public static long sign(long x) {
+        return Long.signum(x);
+    }
+
+    @Vectorises(3)
+    public static long signUnsigned(long x) {
+        return Conversions.toBool(x);
+    }
+
     @Vectorises(0)
     public static long conjugate(long x) {
         return x;
@@ -63,6 +73,33 @@ public final class IntegerFunctions {
 
     public static long remainderUnsigned(long a, long b) {
         return b == 0 ? 0 : Long.remainderUnsigned(a, b);
+    }
+
+    @Vectorises
+    public static long and(long a, long b) {
+        return a & b;
+    }
+
+    @Vectorises
+    public static long or(long a, long b) {
+        return a | b;
+    }
+
+    @Vectorises
+    public static long xor(long a, long b) {
+        return a ^ b;
+    }
+
+    public static long shiftLeft(long a, long b) {
+        return isWithinWidth(b) ? a << b : 0;
+    }
+
+    public static long shiftRight(long a, long b) {
+        return a >> (isWithinWidth(b) ? b : Long.SIZE - 1);
+    }
+
+    public static long shiftRightUnsigned(long a, long b) {
+        return isWithinWidth(b) ? a >>> b : 0;
     }
 
     @Vectorises
@@ -118,5 +155,9 @@ public final class IntegerFunctions {
             result *= (rest & 1) == 1 ? base : 1;
         }
         return result;
+    }
+
+    private static boolean isWithinWidth(long count) {
+        return count >= 0 && count < Long.SIZE;
     }
 }

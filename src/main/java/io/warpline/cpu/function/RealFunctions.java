@@ -68,29 +68,30 @@ public final class RealFunctions {
         return (float) Math.sqrt(x);
     }
 
-    public static double exp(double x) {
-        return Math.exp(x);
+    /** Adding 0 clears the sign of a zero. */
+    @Vectorises(2)
+    public static double sign(double x) {
+        return Math.signum(x) + 0.0;
     }
 
-    @Vectorises(26)
-    public static float exp(float x) {
-        return Series.exp(x);
+    @Vectorises(2)
+    public static float sign(float x) {
+        return Math.signum(x) + 0f;
     }
 
-    public static double log(double x) {
-        return Math.log(x);
+    @Vectorises
+    public static double floor(double x) {
+        return Math.floor(x);
     }
 
-    public static float log(float x) {
-        return Series.log(x);
+    @Vectorises
+    public static double ceil(double x) {
+        return Math.ceil(x);
     }
 
-    public static double log10(double x) {
-        return Math.log10(x);
-    }
-
-    public static double logOnePlus(double x) {
-        return Math.log1p(x);
+    @Vectorises
+    public static double round(double x) {
+        return Math.rint(x);
     }
 
     @Vectorises
@@ -133,20 +134,32 @@ public final class RealFunctions {
         return a / b;
     }
 
-    /** Python's method, which agrees with {@link #remainder}. With an infinity, the standard asks for the plain quotient. */
+    /** A quotient just short of a whole number may round up to it. What that leaves then has the wrong sign. */
     public static double floorDivide(double a, double b) {
-        if (b == 0 || !Double.isFinite(a) || !Double.isFinite(b)) {
-            return a / b;
-        }
-        double rest = a % b;
-        double quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
-        double whole = Math.floor(quotient);
-        return quotient == 0 ? Math.copySign(0, a / b) : quotient - whole > 0.5 ? whole + 1 : whole;
+        double whole = Math.floor(a / b);
+        double rest = Math.fma(-whole, b, a);
+        return (b < 0 ? rest > 0 : rest < 0) ? whole - 1 : whole;
     }
 
     public static double remainder(double a, double b) {
         double rest = a % b;
         return rest == 0 ? Math.copySign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+
+    public static double copysign(double a, double b) {
+        return Math.copySign(a, b);
+    }
+
+    public static float copysign(float a, float b) {
+        return Math.copySign(a, b);
+    }
+
+    public static double nextAfter(double a, double b) {
+        return Math.nextAfter(a, b);
+    }
+
+    public static float nextAfter(float a, float b) {
+        return Math.nextAfter(a, b);
     }
 
     /** Java gives NaN for the first cases, where C and NumPy give 1. */
