@@ -101,14 +101,14 @@ __device__ __noinline__ inline complex128 exponential(complex128 z, double facto
     if (isinf(z.re) && !isfinite(z.im)) {
         return z.re < 0 ? complex128{} : complex128{z.re, z.im - z.im};
     }
-    complex128 phase = cis(z.im) * factor;
+    complex128 phase = cis(z.im);
     // In steps, since a small sine or cosine may bring a large exponential back into range.
 #pragma unroll 1
     for (int steps = 0; steps < 2 && z.re > EXPONENTIAL_STEP; steps++) {
         phase = phase * EXPONENTIAL_OF_STEP;
         z.re -= EXPONENTIAL_STEP;
     }
-    phase = phase * exp(z.re);
+    phase = phase * (exp(z.re) * factor);
     return {phase.re, z.im == 0 ? z.im : phase.im};
 }
 
