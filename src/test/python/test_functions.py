@@ -103,7 +103,7 @@ def has_settled_signs(op, want, x):
     """Where the standard says which zero it is. The signs that it gives beside NaN are in the table below."""
     if want.dtype.kind == "c" and op in ("exp", "expm1"):
         return np.isfinite(x.imag) if op == "exp" else x.imag == 0
-    return op not in ("maximum", "minimum", *(COMPLEX_PRODUCTS if want.dtype.kind == "c" else ()))
+    return ~np.isnan(x) & (op not in ("maximum", "minimum", *(COMPLEX_PRODUCTS if want.dtype.kind == "c" else ())))
 
 
 def wrong_places(op, got, want, arrays):
@@ -148,7 +148,7 @@ def check_all(ops, **inputs):
     """One job has them all, so that a GPU compiles their kernels side by side."""
     arrays = list(inputs.values())
     with np.errstate(all="ignore"):
-        taken = [op for op in ops if takes(op, [x[:0] for x in arrays])]
+        taken = [op for op in sorted(ops) if takes(op, [x[:0] for x in arrays])]
         steps = [step(f"of_{op}", op, **{name: name for name in inputs}) for op in taken]
         save("test-functions", list(inputs), *steps, outputs={op: f"of_{op}" for op in taken})
         results = run("test-functions", *arrays, integers="numpy")

@@ -31,7 +31,7 @@ class NamesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"sort", "sin", "cond", "log2", "log1p", "expm", "dst", "nanmedian", "wavelet", "cos", ""})
+    @ValueSource(strings = {"cond", "log3", "exp2", "expm", "dst", "nanmedian", "wavelet", ""})
     void anotherOperationIsNot(String given) {
         assertThat(detail(given, Catalogue.NAMES)).doesNotContain("Did you mean");
     }

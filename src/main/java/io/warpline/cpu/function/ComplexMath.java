@@ -46,10 +46,11 @@ final class ComplexMath {
         return result.multiply(Math.exp(rest));
     }
 
-    /** The library enlarges both parts for the sake of a subnormal one, and a huge one then overflows. */
+    /** The library enlarges both parts for the sake of a subnormal one, and a large one then loses digits or overflows. */
     static Complex log(Complex x) {
-        boolean huge = x.isFinite() && Math.max(Math.abs(x.getReal()), Math.abs(x.getImaginary())) > 0x1p500;
-        return huge ? Complex.ofCartesian(Math.log(x.multiply(0.5).abs()) + Math.log(2), x.arg()) : x.log();
+        double major = Math.max(Math.abs(x.getReal()), Math.abs(x.getImaginary()));
+        double minor = Math.min(Math.abs(x.getReal()), Math.abs(x.getImaginary()));
+        return minor < Double.MIN_NORMAL && major > 0x1p-900 ? Complex.ofCartesian(Math.log(major), x.arg()) : x.log();
     }
 
     static Complex expm1(Complex x) {
