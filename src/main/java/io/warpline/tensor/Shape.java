@@ -97,6 +97,10 @@ public final class Shape {
         return Optional.of(new Shape(joint));
     }
 
+    public boolean broadcastsTo(Shape target) {
+        return broadcast(target).equals(Optional.of(target));
+    }
+
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Shape shape && Arrays.equals(lengths, shape.lengths);

@@ -1,5 +1,6 @@
 package io.warpline.ops.array;
 
+import io.warpline.tensor.DType;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
 import io.warpline.ops.Checks;
@@ -26,10 +27,7 @@ public final class Shapes {
     public static final Param<Long> OFFSET = Param.integer(
                     "offset", "Which diagonal: positive above the main one, negative below.")
             .byDefault("0");
-    private static final Param<Optional<Long>> JOINED_AXIS = Param.integer(
-                    "axis", "The axis to join along. With none, both are flattened first.")
-            .optional()
-            .byDefault("0");
+    private static final Param<Optional<List<Long>>> MEASURED_AXES = Param.integers("axis", "The axes whose lengths are multiplied. With none, all of them.").optional();
     private static final Param<Long> SIZE = Param.integer("size", "The length of a window.");
     private static final Param<Long> HOP = Param.integer("hop", "From the start of one window to that of the next.")
             .byDefault("1");
@@ -81,11 +79,14 @@ public final class Shapes {
                     .example("offset=-1", "2 4 3")
                     .params(OFFSET)
                     .result(call -> call.input("x", 2).diagonal(call.get(OFFSET))),
-            Operation.named("concat", "Joins b to the end of a.")
-                    .example("axis=1", "2 3, 2 1")
-                    .inputs("a", "b")
-                    .params(JOINED_AXIS)
-                    .result(Shapes::concat),
+            Operation.named("size", "The number of elements, or the length of an axis, as an int64. It reads no element.")
+                    .example("axis=1", "2 3")
+                    .measuring("x")
+                    .params(MEASURED_AXES)
+                    .result(call -> {
+                        Node measured = call.input("x").select(call.axesOrAll(call.get(MEASURED_AXES), "x"));
+                        return call.graph().constant(DType.INT64, (double) measured.shape().elementCount());
+                    }),
             Operation.named(
                             "frame",
                             "Turns the last axis into two: whole, possibly overlapping windows, and their samples.")
@@ -106,7 +107,7 @@ public final class Shapes {
     /** An input that must broadcast to a shape. */
     static Node broadcast(Call call, String input, Shape shape) {
         Node x = call.input(input);
-        if (!x.shape().broadcast(shape).equals(Optional.of(shape))) {
+        if (!x.shape().broadcastsTo(shape)) {
             throw Problem.invalid("The input '%s', of shape %s, does not broadcast to %s.", input, x.shape(), shape);
         }
         return x.broadcastTo(shape);
@@ -190,19 +191,6 @@ public final class Shapes {
             x = x.flip(axis);
         }
         return x;
-    }
-
-    private static Node concat(Call call) {
-        Optional<Long> given = call.get(JOINED_AXIS);
-        Node a = given.isEmpty() ? call.input("a").flatten() : call.input("a", 1);
-        Node b = given.isEmpty() ? call.input("b").flatten() : call.input("b", 1);
-        int axis = Checks.axis(given.orElse(0L), "a", a.shape());
-        if (a.rank() != b.rank() || !a.shape().with(axis, 0).equals(b.shape().with(axis, 0))) {
-            throw Problem.invalid(
-                    "The inputs 'a', of shape %s, and 'b', of shape %s, must differ only along axis %d.",
-                    a.shape(), b.shape(), axis);
-        }
-        return a.concat(axis, b);
     }
 
     private static Node frame(Call call) {

@@ -1,5 +1,8 @@
 package io.warpline.ops.catalogue;
 
+import io.warpline.ops.sort.Sets;
+import io.warpline.ops.array.Joining;
+import io.warpline.ops.array.Ranges;
 import io.warpline.ops.array.Repetition;
 import io.warpline.ops.array.Creation;
 import io.warpline.ops.index.Indexing;
@@ -43,9 +46,12 @@ public final class Catalogue {
             new Family("Reductions", Reductions.OPERATIONS),
             new Family("Running sums, ragged sums and counts", Tallies.OPERATIONS),
             new Family("Selection", Selection.OPERATIONS),
+            new Family("Sets", Sets.OPERATIONS),
             new Family("Element-wise", Elementwise.OPERATIONS),
             new Family("Creation", Creation.OPERATIONS),
+            new Family("Ranges", Ranges.OPERATIONS),
             new Family("Shapes", Shapes.OPERATIONS),
+            new Family("Joining and parting", Joining.OPERATIONS),
             new Family("Repeating and rolling", Repetition.OPERATIONS),
             new Family("Indexing", Indexing.OPERATIONS));
 

@@ -1,5 +1,10 @@
 package io.warpline.ops.index;
 
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.DType;
+import io.warpline.problem.Problem;
+import io.warpline.ops.Counted;
+import io.warpline.expand.Lookups;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
 import io.warpline.ops.Operation;
@@ -28,15 +33,60 @@ public final class Indexing {
 
     public static final List<Operation> OPERATIONS = List.of(
             Operation.named("index", "x[key], by all of NumPy's rules.")
-                    .example("key=:,::-2,None,1", "3 5 2")
+                    .example("key=:,::-2,None,a", "3 5 4, 2")
+                    .furtherIndices()
                     .params(KEY)
-                    .result(call -> new Subscript(call.input("x"), call.get(KEY), call::input).view()),
+                    .counted(Indexing::index),
+            Operation.named("assign", "x after x[key] = value. Of equal indices, the last wins.")
+                    .example("key=:,1:4", "3 5, 3 3")
+                    .inputs("x", "value")
+                    .furtherIndices()
+                    .readingValues((_, typed) -> Optional.ofNullable(typed.get("x")), "value")
+                    .params(KEY)
+                    .result(call -> {
+                        Subscript subscript = subscriptOf(call);
+                        return new Assignment(call, subscript, new Picks(call, subscript.picks())).result();
+                    }),
             Operation.named("slice", "Python's start:stop:step along one axis.")
                     .example("step=-2", "5 2")
                     .params(SLICED_AXIS, START, STOP, STEP)
                     .result(Indexing::slice));
 
     private Indexing() {}
+
+    private static Subscript subscriptOf(Call call) {
+        Key key = call.get(KEY);
+        List<String> given = call.furtherNames();
+        for (String name : given) {
+            if (!key.entries().contains(new Key.Array(name))) {
+                throw Problem.invalid("The input '%s' is given, but the parameter 'key' does not name it.", name);
+            }
+        }
+        return new Subscript(call.input("x"), key, name -> {
+            if (!given.contains(name)) {
+                throw Problem.invalid(
+                        "The parameter 'key' names '%s', but no input of that name holds indices or a mask.", name);
+            }
+            return call.input(name).dtype() == DType.BOOL ? call.input(name) : call.indices(name);
+        });
+    }
+
+    private static Counted index(Call call) {
+        Subscript subscript = subscriptOf(call);
+        if (subscript.picks().isEmpty()) {
+            return Counted.none().whole(subscript.view());
+        }
+        Picks picks = new Picks(call, subscript.picks());
+        Shape shape = picks.greatestShape();
+        if (picks.isOpen()) {
+            shape = picks.shapeOf(Math.min(shape.length(-1), call.size().orElse(Long.MAX_VALUE)));
+        }
+        picks.check(shape);
+        Node result = Lookups.take(subscript.lines(), subscript.place(), picks.positions(shape));
+        return picks.hasMask()
+                ? Counted.by(picks.count(shape)).padded(result, subscript.place() + shape.rank() - 1)
+                : Counted.none().whole(result);
+    }
 
     private static Node slice(Call call) {
         Node x = call.input("x");

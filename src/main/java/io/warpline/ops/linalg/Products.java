@@ -90,13 +90,30 @@ public final class Products {
                     a.shape(), left.length(-1), b.shape(), right.length(-2));
         }
         Checks.batchOf("a", left.batchShape(), "b", right.batchShape());
-        Node product = multiply(left, right, call.get(PRECISION) == Precision.TF32);
+        Node product = multiply(left, right, dtypeOf(call, a, b), call.get(PRECISION) == Precision.TF32);
         return (a.rank() == 1 ? product.transposed().dropLast(1) : product).dropLast(b.rank() == 1 ? 1 : 0);
     }
 
-    /** Bools are multiplied as numbers. */
-    private static Node multiply(Node a, Node b, boolean allowTf32) {
-        DType dtype = ResultTypes.product(a, b);
+    /** Integers become float64, unless the job wants NumPy's. */
+    private static DType dtypeOf(Call call, Node a, Node b) {
+        return call.hasNumpyIntegers() ? a.dtype().promote(b.dtype()) : ResultTypes.product(a, b);
+    }
+
+    private static boolean isInteger(DType dtype) {
+        return !dtype.isInexact() && dtype != DType.BOOL;
+    }
+
+    /** A factor of a short sum of products: in double precision, unless the result is an integer. */
+    private static Node factor(Node x, DType result) {
+        return isInteger(result) ? x.as(result) : x.wide();
+    }
+
+    /** Bools are multiplied as numbers. No library multiplies integers, so their products are a formula that a sum reads. */
+    private static Node multiply(Node a, Node b, DType dtype, boolean allowTf32) {
+        if (isInteger(dtype)) {
+            Node terms = a.as(dtype).expand(-1).times(b.as(dtype).expand(-3));
+            return terms.moveAxis(-2, -1).reduceLast(Reducer.SUM, 1, dtype);
+        }
         DType working = dtype == DType.BOOL ? DType.FLOAT32 : dtype;
         return Matmul.of(a.as(working), b.as(working), allowTf32).as(dtype);
     }
@@ -118,7 +135,8 @@ public final class Products {
         List<Node> vectors = vectorsOf(call);
         Node a = vectors.getFirst();
         Node b = vectors.getLast();
-        return a.wide().conjugate().times(b.wide()).reduceLast(Reducer.SUM, 1, ResultTypes.product(a, b));
+        DType dtype = dtypeOf(call, a, b);
+        return factor(a, dtype).conjugate().times(factor(b, dtype)).reduceLast(Reducer.SUM, 1, dtype);
     }
 
     private static Node cross(Call call) {
@@ -131,11 +149,11 @@ public final class Products {
         Node own = a.indices(-1);
         Node next = own.plus(1).where(own.lessThan(2), 0);
         Node previous = own.plus(-1).where(own.greaterThan(0), 2);
-        Node product = a.lookUp(-1, next)
-                .wide()
+        DType dtype = dtypeOf(call, a, b) == DType.BOOL ? DType.FLOAT64 : dtypeOf(call, a, b);
+        Node product = factor(a.lookUp(-1, next), dtype)
                 .times(b.lookUp(-1, previous))
-                .minus(a.lookUp(-1, previous).wide().times(b.lookUp(-1, next)));
-        return product.as(ResultTypes.inexact(ResultTypes.product(a, b))).moveAxis(-1, Math.toIntExact(call.get(AXIS)));
+                .minus(factor(a.lookUp(-1, previous), dtype).times(b.lookUp(-1, next)));
+        return product.as(dtype).moveAxis(-1, Math.toIntExact(call.get(AXIS)));
     }
 
     private static Node outer(Call call) {
@@ -145,7 +163,7 @@ public final class Products {
             throw Problem.invalid(
                     "The inputs 'a' and 'b' must have rank 1, but have shapes %s and %s.", a.shape(), b.shape());
         }
-        return a.expand(1).as(ResultTypes.product(a, b)).times(b);
+        return a.expand(1).as(dtypeOf(call, a, b)).times(b);
     }
 
     private static Node tensordot(Call call) {
@@ -167,7 +185,7 @@ public final class Products {
         Node right = b.select(
                         Stream.concat(ofB.stream(), b.axesBut(ofB).stream()).toList())
                 .reshape(Shape.of(summed.elementCount(), columns.elementCount()));
-        return multiply(left, right, false).reshape(rows.append(columns.lengths()));
+        return multiply(left, right, dtypeOf(call, a, b), false).reshape(rows.append(columns.lengths()));
     }
 
     private static BigInteger exponent(String text) {
@@ -187,7 +205,7 @@ public final class Products {
                 ? Solvers.invert(a)
                 : List.of(a, Statuses.allFine(a, 2).numbers());
         Node base = start.getFirst();
-        DType dtype = ResultTypes.product(base, base);
+        DType dtype = dtypeOf(call, base, base);
         if (n.signum() == 0 || a.isEmpty()) {
             return List.of(
                     a.graph().identity(dtype, a.length(-1), a.length(-1)).broadcastTo(a.shape()), start.getLast());
@@ -202,8 +220,8 @@ public final class Products {
     private static Node bySquaring(Node base, BigInteger exponent) {
         Node power = base;
         for (int bit = exponent.bitLength() - 2; bit >= 0; bit--) {
-            power = multiply(power, power, false);
-            power = exponent.testBit(bit) ? multiply(power, base, false) : power;
+            power = multiply(power, power, base.dtype(), false);
+            power = exponent.testBit(bit) ? multiply(power, base, base.dtype(), false) : power;
         }
         return power;
     }

@@ -1,5 +1,6 @@
 package io.warpline.ops.linalg;
 
+import io.warpline.problem.Problem;
 import io.warpline.expand.Reduction;
 import io.warpline.expand.Statuses;
 import io.warpline.graph.Matmul;
@@ -46,14 +47,16 @@ public final class SingularValues {
                         Svd svd = decompose(call, Svd.Vectors.NONE);
                         return List.of(svd.values(), svd.statuses().numbers());
                     }),
-            Operation.named("pinv", "The Moore-Penrose pseudo-inverse.")
+            Operation.named("pinv", "The Moore-Penrose pseudo-inverse. A tolerance replaces rtol with one for each matrix.")
                     .example("", "2 3 5")
                     .inputs("a")
+                    .optionalInputs("tolerance")
                     .params(PINV_RTOL, Operation.ON_ERROR)
                     .lowering(SingularValues::pseudoInverse),
-            Operation.named("matrix_rank", "The number of singular values that do not count as zero.")
+            Operation.named("matrix_rank", "The number of singular values that do not count as zero. A tolerance replaces rtol with one for each matrix.")
                     .example("", "2 3 5")
                     .inputs("a")
+                    .optionalInputs("tolerance")
                     .params(RTOL, Operation.ON_ERROR)
                     .lowering(SingularValues::rank),
             Operation.named("lstsq", "The shortest x that brings a x nearest to b, at any shape and rank of a.")
@@ -65,13 +68,13 @@ public final class SingularValues {
 
     /** A decomposition of matrices that were divided by two to the {@code shift}, and which of its singular values count. */
     private record Truncated(Svd svd, Node counts, Node shift) {
-        static Truncated of(Node a, Svd.Vectors vectors, double tolerance) {
+        static Truncated of(Node a, Svd.Vectors vectors, Node tolerance) {
             // The singular values may overflow, or be subnormal, where the answer does not.
             Node shift = new Reduction(a, List.of(a.rank() - 2, a.rank() - 1)).safeShift(DType.FLOAT64);
             Svd svd = Svd.of(a.wide().dividedByTwoTo(shift), vectors);
             Node values = svd.values();
             Node greatest = values.slice(-1, 0, Math.min(1, values.length(-1)));
-            return new Truncated(svd, values.greaterThan(greatest.times(greatest.number(tolerance))), shift);
+            return new Truncated(svd, values.greaterThan(greatest.times(tolerance)), shift);
         }
 
         Node rank(DType dtype) {
@@ -101,10 +104,25 @@ public final class SingularValues {
         return (double) Math.max(a.length(-2), a.length(-1)) * epsilon;
     }
 
+    /** It broadcasts against the singular values. */
+    private static Node toleranceOf(Call call, Param<Optional<Double>> rtol) {
+        Node a = call.input("a");
+        if (call.optionalInput("tolerance").isEmpty()) {
+            return call.graph().constant(DType.FLOAT64, call.get(rtol).orElse(roundingOf(a, a.dtype())));
+        }
+        Node tolerance = call.real("tolerance", 0);
+        if (!tolerance.shape().broadcastsTo(a.batchShape())) {
+            throw Problem.invalid(
+                    "The input 'tolerance', of shape %s, must broadcast to the batch axes of 'a', %s.",
+                    tolerance.shape(), a.batchShape());
+        }
+        return tolerance.wide().expand(-1);
+    }
+
     private static List<Node> pseudoInverse(Call call) {
         Node a = call.input("a", 2);
         Truncated truncated =
-                Truncated.of(a, Svd.Vectors.REDUCED, call.get(PINV_RTOL).orElse(roundingOf(a, a.dtype())));
+                Truncated.of(a, Svd.Vectors.REDUCED, toleranceOf(call, PINV_RTOL));
         Node inverse =
                 truncated.applyInverse(truncated.adjoint(truncated.svd().u())).dividedByTwoTo(truncated.shift());
         Statuses statuses = truncated.svd().statuses();
@@ -118,7 +136,7 @@ public final class SingularValues {
                     a.as(DType.BOOL).reduceLast(Reducer.MAX, a.rank(), DType.INT64),
                     Statuses.allFine(a, a.rank()).numbers());
         }
-        Truncated truncated = Truncated.of(a, Svd.Vectors.NONE, call.get(RTOL).orElse(roundingOf(a, a.dtype())));
+        Truncated truncated = Truncated.of(a, Svd.Vectors.NONE, toleranceOf(call, RTOL));
         return List.of(truncated.rank(DType.INT64), truncated.svd().statuses().numbers());
     }
 
@@ -129,7 +147,7 @@ public final class SingularValues {
         double tolerance = call.get(RCOND)
                 .map(share -> share > 0 && share < 1 ? share : Math.ulp(0.5))
                 .orElse(roundingOf(a, DType.FLOAT64));
-        Truncated truncated = Truncated.of(a, Svd.Vectors.REDUCED, tolerance);
+        Truncated truncated = Truncated.of(a, Svd.Vectors.REDUCED, call.graph().constant(DType.FLOAT64, tolerance));
         DType wide = systems.dtype().promote(DType.FLOAT64);
         Node sides = systems.sides();
         Node shifts = new Reduction(sides, List.of(sides.rank() - 2)).safeShift(wide);

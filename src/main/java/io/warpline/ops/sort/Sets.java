@@ -1,0 +1,122 @@
+package io.warpline.ops.sort;
+
+import io.warpline.graph.Node;
+import io.warpline.graph.Ordering;
+import io.warpline.graph.ReduceOp;
+import io.warpline.ops.Call;
+import io.warpline.ops.Counted;
+import io.warpline.ops.Operation;
+import io.warpline.plan.Reducer;
+import io.warpline.tensor.DType;
+import java.util.List;
+
+/** The different values of a tensor, and the places of those that are not zero. */
+public final class Sets {
+    public static final List<Operation> OPERATIONS = List.of(
+            Operation.named("nonzero", "The indices of the elements that are not zero, with a row for each axis of x.")
+                    .example("", "3 4 int32 0..1")
+                    .counted(Sets::nonzero),
+            unique("unique_values", "The different elements, in rising order. No NaN equals another.")
+                    .counted(call -> Runs.ofValues(call).values()),
+            unique("unique_counts", "The different elements, and how often each occurs.")
+                    .outputs("values", "counts")
+                    .counted(call -> {
+Runs runs = Runs.ofValues(call);
+return runs.values().padded(runs.lengths(), 0);
+}),
+            unique("unique_inverse", "The different elements, and for each element of x its place among them.")
+                    .outputs("values", "inverse_indices")
+                    .counted(call -> {
+Runs runs = Runs.ofOrder(call);
+return runs.values().whole(runs.inverse());
+}),
+            unique(
+                            "unique_all",
+                            "The different elements, the flat index at which each first occurs, the place of each element of x among them, and how often each occurs.")
+                    .outputs("values", "indices", "inverse_indices", "counts")
+                    .counted(call -> {
+Runs runs = Runs.ofOrder(call);
+return runs.values().padded(runs.firstIndices(), 0).whole(runs.inverse()).padded(runs.lengths(), 0);
+}));
+
+    /** The runs of equal neighbours among the sorted elements of x. There is room for that many of them. */
+    private record Runs(Node x, Node sorted, long room) {
+        /** Sorts without keeping track of positions, which is quicker. */
+        static Runs ofValues(Call call) {
+            Node x = call.input("x");
+            return new Runs(x, Ordering.sort(x.flatten(), 0, false), roomOf(call));
+        }
+
+        static Runs ofOrder(Call call) {
+            Node x = call.input("x");
+            return new Runs(x, x.flatten().lookUp(0, orderOf(x)), roomOf(call));
+        }
+
+        Counted values() {
+            return Counted.by(starts().count()).padded(sorted.lookUp(0, firsts()), 0);
+        }
+
+        /** The sort is stable, so a run starts with the first occurrence. */
+        Node firstIndices() {
+            return orderOf(x).lookUp(0, firsts());
+        }
+
+        Node lengths() {
+            Node hasNext = starts().count().greaterThan(firsts().indices(0).plus(1));
+            return starts().positions()
+                    .slice(0, 1, room)
+                    .where(hasNext, (double) sorted.length(0))
+                    .minus(firsts());
+        }
+
+        Node inverse() {
+            Node numbers = isStart()
+                    .then(new ReduceOp.Scan(Reducer.SUM, 0, DType.INT64))
+                    .plus(-1);
+            return Ordering.scatter(numbers.number(0).broadcastTo(numbers.shape()), 0, orderOf(x), numbers)
+                    .reshape(x.shape());
+        }
+
+        private static Node orderOf(Node x) {
+            return Ordering.argsort(x.flatten(), 0, false);
+        }
+
+        private Node isStart() {
+            Node index = sorted.indices(0);
+            return index.equalTo(0).or(sorted.notEqualTo(sorted.lookUp(0, index.plus(-1))));
+        }
+
+        /** With one more than there is room for, which is where the last of them ends. */
+        private Ordering.Compacted starts() {
+            return Ordering.compact(isStart(), room + 1);
+        }
+
+        private Node firsts() {
+            return starts().positions().slice(0, 0, room);
+        }
+    }
+
+    private Sets() {}
+
+    private static Operation.Declaration unique(String name, String summary) {
+        return Operation.named(name, summary).example("", "3 4 0..5");
+    }
+
+    private static long roomOf(Call call) {
+        long count = call.input("x").shape().elementCount();
+        return Math.min(count, call.size().orElse(count));
+    }
+
+    private static Counted nonzero(Call call) {
+        Node x = call.input("x", 1);
+        Ordering.Compacted found = Ordering.compact(x.flatten(), roomOf(call));
+        Node[] rows = new Node[x.rank() - 1];
+        Node rest = found.positions().expand(0);
+        for (int axis = x.rank() - 1; axis > 0; axis--) {
+            Node length = rest.number((double) x.length(axis));
+            rows[axis - 1] = rest.remainder(length);
+            rest = rest.floorDividedBy(length);
+        }
+        return Counted.by(found.count()).padded(rest.concat(0, rows), 1);
+    }
+}
