@@ -7,7 +7,6 @@ import io.warpline.ops.Checks;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
-import io.warpline.plan.Operator;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -88,7 +87,7 @@ public final class Ranges {
                 ? spaced(start.real(), stop.real(), count, call.get(ENDPOINT))
                         .withImaginary(spaced(start.imaginary(), stop.imaginary(), count, call.get(ENDPOINT)))
                 : spaced(start.real(), stop.real(), count, call.get(ENDPOINT));
-        return (dtype.isInexact() || dtype == DType.BOOL ? numbers : numbers.apply(Operator.FLOOR)).as(dtype);
+        return (dtype.isInexact() || dtype == DType.BOOL ? numbers : numbers.floorDividedBy(numbers.number(1))).as(dtype);
     }
 
     /** Rounds as NumPy does, which multiplies first where the step is too small to hold. */

@@ -1,5 +1,7 @@
 package io.warpline.ops.catalogue;
 
+import io.warpline.ops.sort.Searching;
+import io.warpline.ops.sort.Sorting;
 import io.warpline.ops.sort.Sets;
 import io.warpline.ops.array.Joining;
 import io.warpline.ops.array.Ranges;
@@ -46,6 +48,8 @@ public final class Catalogue {
             new Family("Reductions", Reductions.OPERATIONS),
             new Family("Running sums, ragged sums and counts", Tallies.OPERATIONS),
             new Family("Selection", Selection.OPERATIONS),
+            new Family("Sorting", Sorting.OPERATIONS),
+            new Family("Searching", Searching.OPERATIONS),
             new Family("Sets", Sets.OPERATIONS),
             new Family("Element-wise", Elementwise.OPERATIONS),
             new Family("Creation", Creation.OPERATIONS),
