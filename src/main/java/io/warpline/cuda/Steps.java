@@ -14,13 +14,18 @@ import io.warpline.cuda.linalg.ScratchStep;
 import io.warpline.cuda.linalg.SvdSteps;
 import io.warpline.cuda.linalg.TriangularSteps;
 import io.warpline.cuda.steps.BlockDctStep;
+import io.warpline.cuda.steps.CompactStep;
 import io.warpline.cuda.steps.FftStep;
 import io.warpline.cuda.steps.FusedFftStep;
 import io.warpline.cuda.steps.HistogramStep;
 import io.warpline.cuda.steps.MapStep;
 import io.warpline.cuda.steps.MedianStep;
+import io.warpline.cuda.steps.MergeSortStep;
+import io.warpline.cuda.steps.RadixSortStep;
 import io.warpline.cuda.steps.ReduceStep;
 import io.warpline.cuda.steps.ScanStep;
+import io.warpline.cuda.steps.ScatterStep;
+import io.warpline.cuda.steps.SearchStep;
 import io.warpline.cuda.steps.SegmentSumStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.steps.TopKStep;
@@ -55,8 +60,11 @@ final class Steps {
             case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);
             case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
             case Primitive.TopK topK -> new TopKStep(topK, kernels);
-            case Primitive.Sort _, Primitive.Search _, Primitive.Scatter _, Primitive.Compact _ ->
-                throw new IllegalArgumentException("A GPU does not offer " + primitive);
+            case Primitive.Sort sort ->
+                MergeSortStep.takes(sort) ? new MergeSortStep(sort, kernels) : new RadixSortStep(sort, kernels);
+            case Primitive.Search search -> new SearchStep(search, kernels);
+            case Primitive.Scatter scatter -> new ScatterStep(scatter, kernels);
+            case Primitive.Compact compact -> new CompactStep(compact, kernels);
             case Primitive.Median median -> new MedianStep(median, kernels);
             case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);

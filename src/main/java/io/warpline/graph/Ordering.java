@@ -103,7 +103,7 @@ public final class Ordering {
     }
 
     private static Node isNan(Node x) {
-        return x.equalTo(x).not().as(DType.UINT8);
+        return x.isNaN().as(DType.UINT8);
     }
 
     private static Node zeros(Node beside, Shape shape) {

@@ -63,7 +63,7 @@ public sealed interface Primitive {
     }
 
     /**
-     * Sorts dense lines of real numbers, stably, in the order of their {@link SortKeys}. The target gets the elements, or the int64
+     * Sorts dense lines of two or more real numbers, stably, in the order of their {@link SortKeys}. The target gets the elements, or the int64
      * positions that they had.
      */
     record Sort(Buffer source, long length, boolean descending, boolean givesPositions, Buffer target)

@@ -1,0 +1,56 @@
+package io.warpline.cuda.steps;
+
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.plan.SortKeys;
+
+/** A kernel's work, whose blocks can be called in any number of ranges. Its first parameter is the number of a range's first block. */
+final class Grid {
+    private static final long MAX_BLOCKS_PER_CALL = Integer.MAX_VALUE;
+
+    private final Kernel kernel;
+    private final long blocks;
+    private final int threads;
+    private int sharedBytes;
+    private long[] parameters = {};
+    private long[] struct = {};
+
+    Grid(Kernel kernel, long blocks, int threads) {
+        this.kernel = kernel;
+        this.blocks = blocks;
+        this.threads = threads;
+    }
+
+    Grid sharing(int sizeBytes) {
+        sharedBytes = sizeBytes;
+        return this;
+    }
+
+    /** The parameters after the first. */
+    Grid with(long... values) {
+        parameters = values;
+        return this;
+    }
+
+    /** A last parameter. */
+    Grid struct(long... fields) {
+        struct = fields;
+        return this;
+    }
+
+    Grid struct(SortKeys keys) {
+        return struct(keys.sign(), keys.infinity(), keys.flip());
+    }
+
+    long blocks() {
+        return blocks;
+    }
+
+    void enqueue(LaunchContext launch, long from, long to) {
+        for (long first = from; first < to; first += MAX_BLOCKS_PER_CALL) {
+            KernelCall call = launch.kernelWith(first).and(parameters);
+            (struct.length == 0 ? call : call.struct(struct))
+                    .enqueue(kernel, Math.min(to - first, MAX_BLOCKS_PER_CALL) * threads, threads, sharedBytes);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.warpline.cuda.steps;
+
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.device.Frame;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Calls {@code radix_sort.cu}, for each byte of the keys. Passes go to and fro between the workspace and the target, and end there. */
+public final class RadixSortStep extends GridStep {
+    private static final String FILE = "sort/radix_sort.cu";
+    private static final int DIGITS = SharedConstant.RADIX_SORT_THREADS.value();
+    private static final int TILE = SharedConstant.RADIX_SORT_TILE.value();
+
+    /** Several times what a large card holds at once, so that little of it idles at the end. More would only add counts. */
+    private static final long ENOUGH_BLOCKS = 4096;
+
+    /** Keeps a block short, and its counts within 32 bits. */
+    private static final long MAX_SPAN = 1 << 20;
+
+    private static final long MAX_LENGTH_FOR_NARROW_POSITIONS = 1L << Integer.SIZE;
+
+    private final Primitive.Sort sort;
+    private final Kernel countDigits;
+    private final Kernel sumCounts;
+    private final Kernel distribute;
+    private final int passes;
+    private final DType position;
+    private final long span;
+    private final long parts;
+
+    /** Where each thing starts in the workspace. Only a sort that gives positions has the last two. */
+    private record Offsets(long totals, long elements, long otherElements, long positions, long end) {}
+
+    public RadixSortStep(Primitive.Sort sort, KernelSource kernels) {
+        String bits = "uint" + sort.keys().bits();
+        this.sort = sort;
+        this.passes = sort.keys().sizeBytes();
+        this.position = sort.length() <= MAX_LENGTH_FOR_NARROW_POSITIONS ? DType.UINT32 : DType.UINT64;
+        this.countDigits = kernels.get(KernelName.of(FILE, "count_digits", bits));
+        this.sumCounts = kernels.get(KernelName.of(FILE, "sum_counts"));
+        this.distribute = kernels.get(KernelName.of(FILE, "distribute", bits, sort.givesPositions(), position));
+        long tiles = Math.ceilDiv(sort.length(), TILE);
+        this.span = Math.min(MAX_SPAN, Math.ceilDiv(tiles, Math.ceilDiv(ENOUGH_BLOCKS, sort.lines())) * TILE);
+        this.parts = Math.ceilDiv(sort.length(), span);
+    }
+
+    @Override
+    public long workspaceBytes(int jobs) {
+        return offsets(jobs).end();
+    }
+
+    private Offsets offsets(int jobs) {
+        long totalsBytes = sort.lines() * jobs * DIGITS * Long.BYTES;
+        long spares = passes == 1 ? 0 : sort.source().elementCount() * jobs;
+        long sparesForPositions = sort.givesPositions() ? spares : 0;
+        long elements = totalsBytes * (parts + 1);
+        long otherElements = elements + Frame.align(spares * sort.keys().sizeBytes());
+        long positions = otherElements + Frame.align(sparesForPositions * sort.keys().sizeBytes());
+        return new Offsets(
+                totalsBytes * parts,
+                elements,
+                otherElements,
+                positions,
+                positions + sparesForPositions * position.sizeBytes());
+    }
+
+    @Override
+    List<Grid> grids(Frame frame, long workspace) {
+        Offsets offsets = offsets(frame.jobs());
+        long lines = sort.lines() * frame.jobs();
+        long squad = Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(parts));
+        long target = frame.address(sort.target());
+        long totals = workspace + offsets.totals();
+        long[] elementSides = {
+            workspace + offsets.elements(), sort.givesPositions() ? workspace + offsets.otherElements() : target
+        };
+        long[] positionSides = {workspace + offsets.positions(), target};
+        List<Grid> grids = new ArrayList<>();
+        for (int pass = 0; pass < passes; pass++) {
+            int side = (passes - pass) % 2;
+            long source = pass == 0 ? frame.address(sort.source()) : elementSides[1 - side];
+            grids.add(new Grid(countDigits, lines * parts, DIGITS)
+                    .with(source, workspace, sort.length(), span, parts, pass)
+                    .struct(sort.keys()));
+            grids.add(new Grid(sumCounts, lines * squad, DIGITS).with(workspace, totals, parts, squad));
+            grids.add(new Grid(distribute, lines * parts, DIGITS)
+                    .with(
+                            source,
+                            elementSides[side],
+                            positionSides[1 - side],
+                            positionSides[side],
+                            workspace,
+                            totals,
+                            sort.length(),
+                            span,
+                            parts,
+                            pass)
+                    .struct(sort.keys()));
+        }
+        return grids;
+    }
+}
