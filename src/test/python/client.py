@@ -39,9 +39,9 @@ def request(method, path, body=None, **headers):
     return response, content
 
 
-def send(path, body):
+def send(path, body, **headers):
     """Without the header, a GPU would answer most of these jobs before their own kernels were compiled."""
-    response, content = request("POST", path, body, Prefer="compiled")
+    response, content = request("POST", path, body, Prefer="compiled", **headers)
     assert response.status == 200
     return content
 
@@ -71,7 +71,8 @@ def get(name):
 
 
 def run(op, *arrays, **params):
-    content = send(f"/v1/ops/{op}?{urlencode({name: str(value) for name, value in params.items()})}", npy(*arrays))
+    query = urlencode({name: str(value) for name, value in params.items()})
+    content = send(f"/v1/ops/{op}?{query}", npy(*arrays), Accept="application/x-npy")
     stream, outputs = io.BytesIO(content), []
     while stream.tell() < len(content):
         outputs.append(np.load(stream))

@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 
-from client import random, refused, request, run, send
+from client import random, refused, run, send
 
 
 def distinct(shape, dtype="float64"):
@@ -48,10 +48,10 @@ def step(name, op, *inputs, **params):
 def last_of(*steps, **inputs):
     """The result of the last step."""
     job = {"inputs": {name: document(x) for name, x in inputs.items()}, "steps": steps}
-    return np.load(io.BytesIO(request("POST", "/v1/jobs", job, Accept="application/x-npy")[1]))
+    return np.load(io.BytesIO(send("/v1/jobs", job, Accept="application/x-npy")))
 
 
 def kernels_of(*steps, **inputs):
     types = {name: {"dtype": x.dtype.name, "shape": x.shape} for name, x in inputs.items()}
-    plan = json.loads(send("/v1/plans", json.dumps({"inputs": types, "steps": steps})))
+    plan = json.loads(send("/v1/plans", {"inputs": types, "steps": steps}))
     return [kernel["kind"] for kernel in plan["kernels"]]

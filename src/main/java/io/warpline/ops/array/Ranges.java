@@ -1,5 +1,6 @@
 package io.warpline.ops.array;
 
+import io.warpline.plan.Operator;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
@@ -87,7 +88,7 @@ public final class Ranges {
                 ? spaced(start.real(), stop.real(), count, call.get(ENDPOINT))
                         .withImaginary(spaced(start.imaginary(), stop.imaginary(), count, call.get(ENDPOINT)))
                 : spaced(start.real(), stop.real(), count, call.get(ENDPOINT));
-        return (dtype.isInexact() || dtype == DType.BOOL ? numbers : numbers.floorDividedBy(numbers.number(1))).as(dtype);
+        return (dtype.isInexact() || dtype == DType.BOOL ? numbers : numbers.apply(Operator.FLOOR)).as(dtype);
     }
 
     /** Rounds as NumPy does, which multiplies first where the step is too small to hold. */
