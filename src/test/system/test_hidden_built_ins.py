@@ -1,9 +1,10 @@
 """A saved pipeline keeps its name when a release adds a built-in operation of that name."""
 
 import json
+import subprocess
 
 from jobs import ASYNC, pipeline_adding
-from processes import service, total
+from processes import PATIENCE_SECONDS, broker, eventually, program, service, total
 
 
 def calling(op):
@@ -53,6 +54,17 @@ def test_a_pipeline_that_hides_a_built_in_lives_as_any_other(tmp_path):
         ask(warpline, 204, "DELETE", "/v1/pipelines/abs")
         assert results_of(warpline, "abs") == {3}
         assert "built-in" in ask(warpline, 400, "PUT", "/v1/pipelines/abs", pipeline_adding(1))["detail"]
+
+
+def test_a_kafka_job_may_name_a_built_in_but_no_prepared_pipeline(tmp_path):
+    kcat = program("kcat")
+    with broker(tmp_path) as address, service(tmp_path, KAFKA_BOOTSTRAP_SERVERS=address) as warpline:
+        for op in ["builtin:abs", ask(warpline, 200, "POST", "/v1/prepared", calling("abs"))["op"]]:
+            send = [kcat, "-b", address, "-P", "-t", "warpline.jobs", "-H", f"op={op}"]
+            subprocess.run(send, input=b'{"x": 1}', check=True, timeout=PATIENCE_SECONDS)
+        eventually(lambda: ask(warpline, 200, "GET", "/v1/status")["jobs"]["succeeded"] == 1)
+        (failure,) = eventually(lambda: ask(warpline, 200, "GET", "/v1/status")["failures"])
+        assert failure["code"] == "invalid-argument"
 
 
 def test_an_operation_has_its_counters_at_once_and_its_histogram_from_its_first_job(tmp_path):

@@ -26,8 +26,18 @@ final class Suggestions {
     /** Each lists the names that NumPy, SciPy and the Array API have for one thing. */
     private static final List<List<String>> SYNONYMS = Stream.of(
                     "abs absolute fabs",
+                    "acos arccos",
+                    "acosh arccosh",
+                    "asin arcsin",
+                    "asinh arcsinh",
                     "astype cast",
+                    "atan arctan",
+                    "atan2 arctan2",
+                    "atanh arctanh",
                     "axis axes dim dims",
+                    "bitwise_invert invert bitwise_not",
+                    "bitwise_left_shift left_shift",
+                    "bitwise_right_shift right_shift",
                     "concat concatenate",
                     "conj conjugate",
                     "cumulative_prod cumprod",
@@ -43,7 +53,10 @@ final class Suggestions {
                     "permute_dims transpose",
                     "pow power",
                     "prod product",
+                    "remainder mod",
+                    "round around rint",
                     "shape newshape",
+                    "unique_values unique",
                     "vecdot vdot",
                     "vector_norm norm")
             .map(names -> List.of(names.split(" ")))
@@ -51,8 +64,9 @@ final class Suggestions {
 
     /** Names in NumPy, SciPy and their kin that are spelt nearly as one of ours, but mean something else. */
     private static final Set<String> LOOKALIKES = Set.of("""
-            bfloat16 cond dst dstn eigs eigsh expi expm expn fht fmax fmin hfftn histogramdd idst idstn ifht \
-            ihfft2 ihfftn hfft2 iv logm nanmedian pinvh qmr qz rq sin sort spsolve_triangular sqrtm svds""".split(" "));
+            bfloat16 cond coshm cosm cov dft dst dstack dstn eigs eigsh exp1 expi expm expn fht fmax fmin hfft2 \
+            hfftn histogramdd hstack idst idstn ifht ihfft2 ihfftn isnat iv logm logspace nanmedian pinvh qmr qz \
+            rq signm sinc sinhm sinm spsolve_triangular sqrtm svds tanhm tanm tri vstack""".split(" "));
 
     private Suggestions() {}
 

@@ -20,6 +20,10 @@ public record Preference(boolean isAsync, Duration patience, boolean waitsForKer
     private static final String COMPILED = "compiled";
 
     private static final Preference NONE = new Preference(false, Duration.ZERO, false);
+
+    /** A client may send it with every small job, and parsing it would cost over half as much as reading such a job. */
+    private static final Preference ONLY_COMPILED = new Preference(false, Duration.ZERO, true);
+
     private static final Pattern SEPARATOR = Pattern.compile("[,;]");
     private static final Pattern WAIT = Pattern.compile("wait\\s*=\\s*\"?(\\d{1,9}(\\.\\d{1,9})?)\"?");
 
@@ -27,6 +31,9 @@ public record Preference(boolean isAsync, Duration patience, boolean waitsForKer
         List<String> headers = request.headers().getAll(HEADER);
         if (headers.isEmpty()) {
             return NONE;
+        }
+        if (headers.equals(List.of(COMPILED))) {
+            return ONLY_COMPILED;
         }
         List<String> tokens = headers.stream()
                 .flatMap(header -> SEPARATOR.splitAsStream(Names.lower(header)))

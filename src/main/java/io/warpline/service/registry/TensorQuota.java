@@ -28,7 +28,10 @@ final class TensorQuota {
 
     /** Throws a {@link Problem} unless tensors of these types fit in the place of {@code replaced}. */
     void requireRoom(List<TensorType> types, boolean areKept, List<StoredTensor> replaced) {
-        long neededBytes = types.stream().mapToLong(TensorType::sizeBytes).sum();
+        long neededBytes = 0;
+        for (TensorType type : types) {
+            neededBytes += type.sizeBytes();
+        }
         long othersBytes = usedBytes;
         int added = types.size();
         for (StoredTensor old : replaced) {

@@ -18,7 +18,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -235,7 +234,14 @@ public final class TensorTable {
 
     private synchronized void requireRoom(List<String> names, List<TensorType> types, boolean areKept) {
         slot.requireRoom();
-        quota.requireRoom(types, areKept, names.stream().map(entries::get).filter(Objects::nonNull).toList());
+        List<StoredTensor> replaced = new ArrayList<>();
+        for (String name : names) {
+            StoredTensor old = entries.get(name);
+            if (old != null) {
+                replaced.add(old);
+            }
+        }
+        quota.requireRoom(types, areKept, replaced);
     }
 
     private synchronized boolean remove(StoredTensor entry) {
