@@ -58,10 +58,16 @@ reference_python() {
   folder=$(conda_env 'numpy>=2.3' 'scipy>=1.15' pytest) && echo "$folder/bin/python"
 }
 
+# Prints a Python that has what the Python package is tested against, and what builds it.
+package_python() {
+  local folder
+  folder=$(conda_env 'numpy>=2.3' 'scipy>=1.15' pytest 'array-api-strict>=2.5' scikit-learn hatchling pip) && echo "$folder/bin/python"
+}
+
 # Prints a Python that has the stock clients, with the stock tools beside it.
 system_python() {
   local folder
-  folder=$(conda_env numpy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize) &&
+  folder=$(conda_env numpy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize nodejs) &&
     echo "$folder/bin/python"
 }
 

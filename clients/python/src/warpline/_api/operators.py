@@ -1,0 +1,82 @@
+"""Python's operators on arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import warpline as wl
+from warpline._graph.nodes import Handle
+
+from .operands import Operand, node_as
+from .shapes import differ
+
+if TYPE_CHECKING:
+    from .array import Array
+
+_OPERANDS = (Handle, int, float, complex, np.ndarray, np.generic, list, tuple)
+
+
+def _operators(op: str) -> tuple[Callable[[Any, Operand], Array], ...]:
+    """The operator of a function, its reflection, and its form that assigns."""
+
+    def plain(self: Array, other: Any) -> Any:
+        if op == "pow" and type(other) is int and other == 2 and self.dtype.kind != "b":
+            return wl.square(self)
+        return getattr(wl, op)(self, other) if isinstance(other, _OPERANDS) else NotImplemented
+
+    def reflected(self: Array, other: Any) -> Any:
+        return getattr(wl, op)(other, self) if isinstance(other, _OPERANDS) else NotImplemented
+
+    def in_place(self: Array, other: Any) -> Any:
+        result = plain(self, other)
+        if result is NotImplemented:
+            return result
+        if not np.can_cast(result.dtype, self.dtype, "same_kind"):
+            raise TypeError(f"This {op} gives {result.dtype}, which an array of {self.dtype} cannot hold in place.")
+        if differ(result._node.shape, self._node.shape):
+            raise ValueError(f"This {op} gives shape {result._node.shape}, but the array has shape {self._node.shape}.")
+        self._hold(node_as(result, self.dtype))
+        return self
+
+    return plain, reflected, in_place
+
+
+class Operators(Handle):
+    """Each calls the function that the standard gives for it."""
+
+    __slots__ = ()
+
+    __add__, __radd__, __iadd__ = _operators("add")
+    __sub__, __rsub__, __isub__ = _operators("subtract")
+    __mul__, __rmul__, __imul__ = _operators("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
+    __mod__, __rmod__, __imod__ = _operators("remainder")
+    __pow__, __rpow__, __ipow__ = _operators("pow")
+    __matmul__, __rmatmul__, __imatmul__ = _operators("matmul")
+    __and__, __rand__, __iand__ = _operators("bitwise_and")
+    __or__, __ror__, __ior__ = _operators("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators("bitwise_left_shift")
+    __rshift__, __rrshift__, __irshift__ = _operators("bitwise_right_shift")
+    __lt__ = _operators("less")[0]
+    __le__ = _operators("less_equal")[0]
+    __gt__ = _operators("greater")[0]
+    __ge__ = _operators("greater_equal")[0]
+    __eq__ = _operators("equal")[0]  # type: ignore[assignment]
+    __ne__ = _operators("not_equal")[0]  # type: ignore[assignment]
+
+    def __abs__(self: Any) -> Array:
+        return wl.abs(self)
+
+    def __invert__(self: Any) -> Array:
+        return wl.bitwise_invert(self)
+
+    def __neg__(self: Any) -> Array:
+        return wl.negative(self)
+
+    def __pos__(self: Any) -> Array:
+        return wl.positive(self)

@@ -1,0 +1,130 @@
+"""The functions that pick, find and order elements."""
+
+import math
+from typing import Literal, NamedTuple
+
+from warpline._graph.building import add_node, add_step, measure
+from warpline._graph.lengths import UNKNOWN
+from warpline._graph.nodes import Node
+
+from . import dtypes
+from .array import Array
+from .creation import arange, astype
+from .manipulation import broadcast_to, reshape
+from .operands import Operand, node_as, node_of, promoted
+from .shapes import axis_of, broadcast, differ, known, replaced, require_choice, require_rank, shape_of, whole
+
+__all__ = ["argsort", "nonzero", "searchsorted", "sort", "take", "take_along_axis", "topk", "where"]
+
+
+class TopKResult(NamedTuple):
+    """The best elements, and where they were."""
+
+    values: Array
+    indices: Array
+
+
+def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array:
+    """x1 where the condition is true, and x2 elsewhere."""
+    choices, dtype = promoted(x1, x2)
+    nodes = [node_as(condition, dtypes.bool), *choices]
+    return Array(add_node("where", nodes, dtype, broadcast(*(node.shape for node in nodes))))
+
+
+def take(x: Operand, indices: Operand, /, *, axis: int | None = None) -> Array:
+    """The same indices from every line along an axis. With None, x is flattened first."""
+    node, picks = node_of(reshape(x, (-1,)) if axis is None else x), _indices(indices)
+    along = axis_of(axis or 0, len(node.shape))
+    return Array(add_node("take", [node, picks], node.dtype, replaced(node.shape, along, *picks.shape), axis=along))
+
+
+def take_along_axis(x: Operand, indices: Operand, /, *, axis: int | None = -1) -> Array:
+    """Each line's own indices along an axis, such as those that ``argsort`` gives."""
+    node, picks = node_of(reshape(x, (-1,)) if axis is None else x), _indices(indices)
+    along = axis_of(axis or 0, len(node.shape))
+    if len(picks.shape) != len(node.shape):
+        raise ValueError(f"The indices, of shape {picks.shape}, need the rank of the array, of shape {node.shape}.")
+    shape = broadcast(replaced(node.shape, along, 1), picks.shape)
+    return Array(add_node("take_along_axis", [node, picks], node.dtype, shape, axis=along))
+
+
+def nonzero(x: Operand, /, *, size: int | None = None) -> tuple[Array, ...]:
+    """The indices of the elements that are not zero, with an array for each axis.
+
+    Their length depends on the data, so this runs a job at once. With ``size`` it does not: they are cut to that
+    length, or padded with zeros.
+    """
+    array = Array(require_rank("nonzero", node_of(x), 1))
+    if size is None and array._node.is_traced:
+        # No step can take the rows of a result whose length is open, so each is selected on its own.
+        mask = astype(array, dtypes.bool)
+        positions = (arange(n)[(..., *[None] * (array.ndim - 1 - axis))] for axis, n in enumerate(array.shape))
+        return tuple(broadcast_to(along, array.shape)[mask] for along in positions)
+    length = UNKNOWN if size is None else shape_of([size])[0]
+    node = add_node(
+        "nonzero", [array._node], dtypes.int64, (array.ndim, length), size=None if size is None else whole(size)
+    )
+    if size is None:
+        measure([node])
+    return tuple(Array(node))
+
+
+def searchsorted(
+    x1: Operand, x2: Operand, /, *, side: Literal["left", "right"] = "left", sorter: Operand | None = None
+) -> Array:
+    """Where each element of x2 would go in the sorted vector x1. ``sorter`` holds the indices that sort x1."""
+    require_choice("side", side, ["left", "right"])
+    table = node_of(x1)
+    values = promoted(Array(table), x2)[0][1] if isinstance(x2, float) else node_of(x2)
+    order = None if sorter is None else _indices(sorter)
+    if len(table.shape) != 1 or (order is not None and differ(order.shape, table.shape)):
+        raise ValueError(f"searchsorted needs a vector, and a sorter of its length, but has shape {table.shape}.")
+    return Array(add_node("searchsorted", [table, values, order], dtypes.int64, values.shape, side=side))
+
+
+def sort(x: Operand, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
+    """Sorts along an axis. NaN counts as the greatest. Equal elements always keep their order."""
+    node = node_of(x)
+    return Array(
+        add_node(
+            "sort", [node], node.dtype, node.shape, axis=axis_of(axis, len(node.shape)), descending=bool(descending)
+        )
+    )
+
+
+def argsort(x: Operand, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
+    """The indices that sort along an axis. NaN counts as the greatest. Equal elements always keep their order."""
+    node = node_of(x)
+    return Array(
+        add_node(
+            "argsort",
+            [node],
+            dtypes.int64,
+            node.shape,
+            axis=axis_of(axis, len(node.shape)),
+            descending=bool(descending),
+        )
+    )
+
+
+def topk(x: Operand, /, k: int, *, axis: int = -1, largest: bool = True) -> TopKResult:
+    """The best k elements along an axis, best first, and their indices."""
+    node = node_of(x)
+    along = axis_of(axis, len(node.shape))
+    if known(k) < 0 or known(k) > node.shape[along]:
+        raise ValueError(f"topk cannot pick {k} elements from an axis of length {node.shape[along]}.")
+    step = add_step("topk", [node], {"k": whole(k), "axis": along, "largest": bool(largest)})
+    shape = replaced(node.shape, along, known(k))
+    return TopKResult(
+        Array(step.add_output(node.dtype, shape, "values")), Array(step.add_output(dtypes.int64, shape, "indices"))
+    )
+
+
+def _indices(given: Operand) -> Node:
+    node = node_of(given)
+    if node.dtype.kind in "iu":
+        return node
+    # An empty list has no dtype of its own.
+    if math.prod(node.shape) == 0:
+        return node_as(Array(node), dtypes.int64)
+    raise TypeError(f"Indices must be integers, not {node.dtype}.")

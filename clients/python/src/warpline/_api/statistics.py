@@ -1,0 +1,214 @@
+"""Reductions, running totals and differences."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from warpline._graph.building import add_node, add_step
+from warpline._graph.nodes import DType, Node
+
+from . import dtypes
+from .array import Array
+from .dtypes import dtype_or, inexact, real_of, summed
+from .manipulation import reshape
+from .number import Number
+from .operands import Operand, node_of
+from .shapes import Axes, axes_of, axis_of, differ, known, reduced, replaced, require_rank, whole
+
+__all__ = [
+    "all",
+    "any",
+    "argmax",
+    "argmin",
+    "count_nonzero",
+    "cumulative_prod",
+    "cumulative_sum",
+    "diff",
+    "histogram",
+    "max",
+    "mean",
+    "min",
+    "nanmean",
+    "nansum",
+    "prod",
+    "segment_sum",
+    "std",
+    "sum",
+    "var",
+]
+
+
+def sum(x: Operand, /, *, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
+    """Adds up the elements along some axes, or all. Integers are added in 64 bits by default."""
+    node = node_of(x)
+    result = dtype_or(dtype, summed(node.dtype))
+    return reduction("sum", node, axis, keepdims, result, dtype=None if dtype is None else result)
+
+
+def prod(x: Operand, /, *, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
+    """Multiplies the elements along some axes, or all. Integers are multiplied in 64 bits by default."""
+    node = node_of(x)
+    result = dtype_or(dtype, summed(node.dtype))
+    return reduction("prod", node, axis, keepdims, result, dtype=None if dtype is None else result)
+
+
+def mean(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """The arithmetic mean."""
+    node = node_of(x)
+    return reduction("mean", node, axis, keepdims, inexact(node.dtype))
+
+
+def var(x: Operand, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+    """The variance. The divisor is the number of elements less ``correction``."""
+    node = node_of(x)
+    return reduction("var", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=real_parameter(correction))
+
+
+def std(x: Operand, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
+    """The standard deviation. The divisor is the number of elements less ``correction``."""
+    node = node_of(x)
+    return reduction("std", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=real_parameter(correction))
+
+
+def max(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """The greatest element, or NaN if there is one."""
+    node = _with_elements("max", x, axis)
+    return reduction("max", node, axis, keepdims, node.dtype)
+
+
+def min(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """The least element, or NaN if there is one."""
+    node = _with_elements("min", x, axis)
+    return reduction("min", node, axis, keepdims, node.dtype)
+
+
+def argmax(x: Operand, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+    """The index of the first greatest element. With no axis, it is an index into the flattened array."""
+    return _search("argmax", x, axis, keepdims)
+
+
+def argmin(x: Operand, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+    """The index of the first least element. With no axis, it is an index into the flattened array."""
+    return _search("argmin", x, axis, keepdims)
+
+
+def all(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """Whether no element is zero."""
+    return reduction("all", node_of(x), axis, keepdims, dtypes.bool)
+
+
+def any(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """Whether some element is not zero."""
+    return reduction("any", node_of(x), axis, keepdims, dtypes.bool)
+
+
+def count_nonzero(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """How many elements are not zero."""
+    return reduction("count_nonzero", node_of(x), axis, keepdims, dtypes.int64)
+
+
+def nansum(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """Adds up the elements that are not NaN."""
+    node = node_of(x)
+    return reduction("nansum", node, axis, keepdims, summed(node.dtype))
+
+
+def nanmean(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+    """The mean of the elements that are not NaN."""
+    node = node_of(x)
+    return reduction("nanmean", node, axis, keepdims, inexact(node.dtype))
+
+
+def cumulative_sum(
+    x: Operand, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
+) -> Array:
+    """Running sums along an axis, which must be given above rank 1. With ``include_initial``, they begin with 0."""
+    return _scan("cumulative_sum", x, axis, dtype, include_initial)
+
+
+def cumulative_prod(
+    x: Operand, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
+) -> Array:
+    """Running products along an axis, which must be given above rank 1. With ``include_initial``, they begin with 1."""
+    return _scan("cumulative_prod", x, axis, dtype, include_initial)
+
+
+def diff(
+    x: Operand, /, *, axis: int = -1, n: int = 1, prepend: Operand | None = None, append: Operand | None = None
+) -> Array:
+    """The differences between neighbours along an axis, taken n times, after joining what is given to either end."""
+    node = require_rank("diff", node_of(x), 1)
+    along = axis_of(axis, len(node.shape))
+    if known(n) < 0:
+        raise ValueError(f"diff needs an n of 0 or more, but has {n}.")
+    if known(n) == 0:
+        return Array(node)
+    ends = [None if end is None else node_of(end) for end in (prepend, append)]
+    length, dtype = node.shape[along] - known(n), node.dtype
+    for end in filter(None, ends):
+        if end.shape and (
+            len(end.shape) != len(node.shape) or differ(replaced(end.shape, along), replaced(node.shape, along))
+        ):
+            raise ValueError(f"The shapes {node.shape} and {end.shape} may differ only along axis {along}.")
+        length, dtype = length + (end.shape[along] if end.shape else 1), np.result_type(dtype, end.dtype)
+    shape = replaced(node.shape, along, 0 if length < 0 else length)
+    return Array(add_node("diff", [node, *ends], dtype, shape, n=whole(n), axis=along))
+
+
+def segment_sum(x: Operand, offsets: Operand, /, *, axis: int = 0) -> Array:
+    """Entry i along the axis is the sum from ``offsets[i]`` up to, but without, ``offsets[i + 1]``."""
+    node, bounds = node_of(x), require_rank("segment_sum", node_of(offsets), 1)
+    along = axis_of(axis, len(node.shape))
+    shape = replaced(node.shape, along, bounds.shape[0] - 1)
+    return Array(add_node("segment_sum", [node, bounds], summed(node.dtype), shape, axis=along))
+
+
+def histogram(a: Operand, bins: int = 10, range: tuple[float, float] | None = None) -> tuple[Array, Array]:
+    """The counts of all the elements in bins of one width, and the bins' edges."""
+    node = node_of(a)
+    ends = None if range is None else [real_parameter(end) for end in range]
+    step = add_step("histogram", [node], {"bins": whole(bins), "range": ends})
+    return (
+        Array(step.add_output(dtypes.int64, (known(bins),), "counts")),
+        Array(step.add_output(inexact(node.dtype), (known(bins) + 1,), "edges")),
+    )
+
+
+def reduction(op: str, x: Node, axis: Axes | None, keepdims: bool, result: DType, /, **params: Any) -> Array:
+    """A step that folds some axes of x, or all."""
+    axes = axes_of(axis, len(x.shape))
+    return Array(
+        add_node(op, [x], result, reduced(x.shape, axes, keepdims), axis=axes, keepdims=bool(keepdims), **params)
+    )
+
+
+def real_parameter(value: Any) -> Any:
+    """A real number as a parameter takes it. JSON has no infinity, so it goes as text."""
+    return value if isinstance(value, Number) else repr(float(value))
+
+
+def _with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
+    node = node_of(x)
+    if 0 in (node.shape[one] for one in axes_of(axis, len(node.shape))):
+        raise ValueError(f"{op} needs at least one element, but the array has shape {node.shape}.")
+    return node
+
+
+def _search(op: str, x: Operand, axis: int | None, keepdims: bool) -> Array:
+    node = _with_elements(op, x, axis)
+    shape = reduced(node.shape, axes_of(axis, len(node.shape)), keepdims)
+    return Array(
+        add_node(op, [node], dtypes.int64, shape, axis=None if axis is None else whole(axis), keepdims=bool(keepdims))
+    )
+
+
+def _scan(op: str, x: Operand, axis: int | None, dtype: DTypeLike | None, include_initial: bool) -> Array:
+    node = node_of(x)
+    node = node if node.shape else node_of(reshape(Array(node), (1,)))
+    if axis is None and len(node.shape) > 1:
+        raise ValueError(f"{op} needs an axis for an array of shape {node.shape}.")
+    along, result = axis_of(axis or 0, len(node.shape)), dtype_or(dtype, summed(node.dtype))
+    shape = replaced(node.shape, along, node.shape[along] + bool(include_initial))
+    params = {"axis": along, "include_initial": bool(include_initial), "dtype": None if dtype is None else result}
+    return Array(add_node(op, [node], result, shape, **params))

@@ -1,0 +1,103 @@
+"""Steps as the JSON of a job or a pipeline."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from warpline.errors import IndexOutOfRangeError, InvalidArgumentError, ServiceError
+
+from .nodes import Handle, Node, Step
+from .origin import Origin
+
+# The service's limits on one job or pipeline.
+MAX_STEPS = 10_000
+MAX_TENSORS = 1024
+
+_INDEXING = frozenset(["index", "assign", "take", "take_along_axis"])
+
+
+class Key:
+    """The parameter that holds what stands between an index's brackets. A string in it names an input."""
+
+    def __init__(self, items: Sequence[Any]) -> None:
+        self.items = items
+
+
+class Document:
+    """Names some steps, and the nodes from outside them that they read. Equal graphs get equal names."""
+
+    def __init__(self, steps: Sequence[Step], names: Mapping[Node, str] | None = None) -> None:
+        """``names`` is for the inputs that must not be numbered."""
+        self._ids = {step: f"s{number}" for number, step in enumerate(steps)}
+        self._references = dict(names or {})
+        self.inputs: dict[str, Node] = {}
+        self.origins: dict[str, Origin] = {}
+        for step, step_id in self._ids.items():
+            for source in step.sources:
+                self.reference(source)
+            for node in step.pending_outputs():
+                self._references[node] = step_id if node.output is None else f"{step_id}.{node.output}"
+            self.origins[step_id] = step.origin
+            if step.prepared is not None:
+                self.origins.update({f"{step_id}.{inner}": at for inner, at in step.prepared.origins.items()})
+
+    def reference(self, node: Node) -> str:
+        """A node that no step makes becomes an input."""
+        name = self._references.get(node)
+        if name is None:
+            name = self._references[node] = f"i{len(self.inputs)}"
+            self.inputs[name] = node
+        return name
+
+    def outputs(self, nodes: Mapping[str, Node]) -> list[dict[str, str]]:
+        return [{"name": name, "from": self.reference(node)} for name, node in nodes.items()]
+
+    def steps(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "id": step_id,
+                "op": f"builtin:{step.origin.op}" if step.prepared is None else step.prepared.name(),
+                "inputs": [self._references[given] if isinstance(given, Node) else given for given in step.inputs],
+                **({"params": step.params} if step.params else {}),
+            }
+            for step, step_id in self._ids.items()
+        ]
+
+    def encode(self, fields: Mapping[str, Any]) -> bytes:
+        return json.dumps({**fields, "integers": "numpy"}, separators=(",", ":"), default=self._spell).encode()
+
+    def _spell(self, value: object) -> str:
+        match value:
+            case np.dtype():
+                return value.name
+            case Handle():
+                name = self._references[value._node]
+                return name if name.startswith("$") else f"@{name}"
+            case Key(items=items):
+                return ", ".join(map(self._spell, items)) or "()"
+            case slice(start=start, stop=stop, step=step):
+                return ":".join("" if bound is None else self._spell(bound) for bound in (start, stop, step))
+            case int() | str() | None:
+                return str(value)
+            case _ if value is ...:
+                return "..."
+        raise TypeError(f"A parameter cannot be of type {type(value).__name__}.")
+
+
+def json_number(value: int | float) -> int | float | str:
+    """JSON has no NaN and no infinities, so the service reads their names."""
+    return value if isinstance(value, int) or math.isfinite(value) else json.dumps(value)
+
+
+def located(error: ServiceError, origins: Mapping[str, Origin]) -> ServiceError:
+    """The same error, with the line that asked for the step that failed."""
+    origin = origins.get(error.step or "")
+    if origin is None:
+        return error
+    is_index = isinstance(error, InvalidArgumentError) and origin.op in _INDEXING and "out of range" in str(error)
+    found = (IndexOutOfRangeError if is_index else type(error))(f"{error}\n{origin.describe()}")
+    vars(found).update(vars(error))
+    return found

@@ -1,0 +1,174 @@
+"""Sends one job, and gives its nodes their values."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from numpy.typing import NDArray
+
+from warpline._service.bodies import NPY, job_body, json_body, npy_body, read_arrays
+from warpline._service.client import read_json, read_nothing
+from warpline._service.current import current_client, current_keeper
+from warpline._service.keeper import TTL_SECONDS, Keeper, Kept
+from warpline.errors import LostArrayError, ServiceError
+
+from .documents import located
+from .lengths import is_known
+from .nodes import Node
+from .origin import Origin
+
+T = TypeVar("T")
+
+# Larger inputs get a request each, whose bytes the service does not have to search for the end of a form's part.
+MAX_FORM_BYTES = 16 << 20
+
+
+class Prepared:
+    """A pipeline that the service holds in a cache, so that a job only has to name it."""
+
+    def __init__(self, document: bytes, origins: Mapping[str, Origin], outputs: list[str]) -> None:
+        self.origins = origins
+        self.outputs = outputs
+        self._document = document
+        self._name = ""
+
+    def name(self) -> str:
+        if not self._name:
+            self.prepare()
+        return self._name
+
+    def call(self, send: Callable[[], T]) -> T:
+        """Sends a request that names it, and again if the service has forgotten it."""
+        try:
+            return send()
+        except ServiceError as error:
+            if error.missing != self._name:
+                raise
+        self.prepare()
+        return send()
+
+    def prepare(self) -> None:
+        try:
+            self._name = current_client().request("POST", "/v1/prepared", json_body(self._document), read_json)["op"]
+        except ServiceError as error:
+            raise located(error, self.origins) from None
+
+
+class Job:
+    """A job's inputs and outputs, by name. An output either comes back with the answer, or stays on the service."""
+
+    def __init__(self, inputs: Mapping[str, Node], origins: Mapping[str, Origin]) -> None:
+        self._keeper = current_keeper()
+        self._inputs = inputs
+        self._origins = origins
+        self._returned: list[Node] = []
+        self._stored: dict[str, tuple[Node | None, Kept]] = {}
+
+    def add_output(self, name: str, node: Node | None, *, is_returned: bool) -> None:
+        """Call it in the outputs' order. One that nobody needs has no node."""
+        if node is not None and is_returned:
+            self._returned.append(node)
+        else:
+            self._stored[name] = node, self._keeper.reserve()
+
+    def run(self, fields: dict[str, Any], encode: Callable[[dict[str, Any]], bytes], *, compiled: bool = False) -> None:
+        """``fields`` says what to compute. With ``compiled``, the job waits for its fused kernels."""
+        if self._stored:
+            fields |= {"store": {name: kept.name for name, (_, kept) in self._stored.items()}, "ttl": TTL_SECONDS}
+        while True:
+            tensors, arrays = _place(self._inputs, self._keeper)
+            document = encode(fields | {"inputs": {name: {"tensor": kept.name} for name, kept in tensors.items()}})
+            headers = {"Accept": NPY, **self._keeper.take_header(), **({"Prefer": "compiled"} if compiled else {})}
+            try:
+                values = self._keeper.client.request(
+                    "POST", "/v1/jobs", job_body(document, arrays), read_arrays, headers
+                )
+                break
+            except ServiceError as error:
+                lost = [self._inputs[name] for name, kept in tensors.items() if kept.name == error.missing]
+                if not lost:
+                    raise located(error, self._origins) from None
+                if lost[0].host is None:
+                    raise _lost(lost[0]) from None
+                lost[0].kept = None
+        self._deliver(values)
+
+    def _deliver(self, values: list[NDArray[Any]]) -> None:
+        for node, value in zip(self._returned, values, strict=True):
+            _set_host(node, value)
+            node.step = None
+        stored = [(node, kept) for node, kept in self._stored.values() if node is not None]
+        if unmeasured := [(node, kept) for node, kept in stored if not is_known(node.shape)]:
+            shapes = self._keeper.shapes_of([kept for _, kept in unmeasured])
+            for (node, _), shape in zip(unmeasured, shapes, strict=True):
+                node.shape = shape
+        for node, kept in stored:
+            node.kept, node.has_true_length, node.step = kept, False, None
+
+
+def encode_call(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields).encode()
+
+
+def upload(node: Node, value: NDArray[Any]) -> Kept:
+    """Sends a node's value in a request of its own. A large one is then not kept on the host as well."""
+    keeper = current_keeper()
+    kept = keeper.reserve()
+    query = urlencode({"dtype": node.dtype.name, "store": kept.name, "ttl": TTL_SECONDS})
+    keeper.client.request(
+        "POST", f"/v1/ops/builtin:astype?{query}", npy_body([value]), read_nothing, keeper.take_header()
+    )
+    node.kept = kept
+    if value.nbytes > MAX_FORM_BYTES:
+        node.host = None
+    return kept
+
+
+def download(node: Node) -> NDArray[Any]:
+    """The value of a node that has been computed."""
+    value, kept = node.host, node.kept
+    if value is None:
+        assert kept is not None
+        try:
+            (value,) = kept.keeper.client.request("GET", f"/v1/tensors/{kept.name}", None, read_arrays, {"Accept": NPY})
+        except ServiceError as error:
+            raise (_lost(node) if error.missing else error) from None
+        _set_host(node, value)
+    return value
+
+
+def _place(inputs: Mapping[str, Node], keeper: Keeper) -> tuple[dict[str, Kept], dict[str, NDArray[Any]]]:
+    """The inputs that the service has, and those that travel with the job."""
+    tensors, arrays = {}, {}
+    room_bytes = MAX_FORM_BYTES
+    for name, node in inputs.items():
+        kept = node.kept
+        if kept is not None and kept.keeper is keeper:
+            tensors[name] = kept
+            continue
+        value = download(node)
+        if value.nbytes <= room_bytes or node.is_small:
+            arrays[name] = value
+            room_bytes -= value.nbytes
+        else:
+            tensors[name] = upload(node, value)
+    return tensors, arrays
+
+
+def _set_host(node: Node, value: NDArray[Any]) -> None:
+    if value.dtype != node.dtype or (is_known(node.shape) and value.shape != node.shape):
+        raise ServiceError(
+            f"The service gave {value.dtype} of shape {value.shape}, where the package expected {node.dtype} of shape "
+            f"{node.shape}. They may be of different releases."
+        )
+    node.shape, node.has_true_length, node.host = value.shape, False, value
+
+
+def _lost(node: Node) -> LostArrayError:
+    error = LostArrayError(
+        f"The service has lost the values of an array of {node.dtype} and shape {node.shape}. It may have been "
+        "restarted, or another replica may have answered. Compute the array again."
+    )
+    error.code, error.status = "not-found", 404
+    return error

@@ -1,0 +1,1 @@
+"""Whole functions as pipelines, and what else goes beyond the Array API."""

@@ -1,0 +1,118 @@
+"""Functions that are traced once, and then cost one short request for each call."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
+
+from warpline._api.array import Array
+from warpline._graph.building import is_tracing, tracing
+from warpline._graph.documents import MAX_STEPS, MAX_TENSORS, Document
+from warpline._graph.evaluation import compute
+from warpline._graph.jobs import Prepared
+from warpline._graph.lengths import Shape, is_known
+from warpline._graph.nodes import DType, Node, Step, pending_steps
+
+from .trees import flatten, unflatten
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+MAX_SIGNATURES = 256
+
+
+def jit(function: Callable[P, R]) -> Callable[P, R]:
+    """Makes a function cost one round trip, however long it is, and run on its fused kernels from the first call.
+
+    The function is traced once for each signature: the dtypes and shapes of its arrays, and the values of its other
+    arguments. Pass a number that changes as an array. Arrays may lie inside tuples, lists and dicts. The function
+    cannot read its arrays' values, and arrays from outside it keep the values that they had when it was traced.
+    """
+    traces: dict[Hashable, _Trace] = {}
+    # By process, since a fork may come while another thread traces.
+    locks: dict[int, threading.Lock] = {}
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        if is_tracing():
+            return function(*args, **kwargs)
+        nodes: list[Node] = []
+        structure = flatten((args, kwargs), nodes)
+        signature = structure, tuple([(node.dtype, node.shape) for node in nodes])
+        try:
+            trace = traces.get(signature)
+        except TypeError as error:
+            raise TypeError(f"An argument of a jit function must be an array or hashable: {error}.") from None
+        if trace is None:
+            with locks.setdefault(os.getpid(), threading.Lock()):
+                trace = traces[signature] = traces.get(signature) or _Trace(function, structure, nodes)
+                if len(traces) > MAX_SIGNATURES:
+                    del traces[next(iter(traces))]
+        return cast(R, trace.call(nodes))
+
+    return call
+
+
+class _Part(NamedTuple):
+    """One job's worth of a trace. Its numbers are places among the trace's values."""
+
+    prepared: Prepared
+    reads: list[int]
+    makes: list[tuple[int, DType, Shape]]
+
+
+class _Trace:
+    """What a function does for one signature. Its values are the arguments, and then all that a part reads or makes."""
+
+    def __init__(self, function: Callable[..., Any], structure: Hashable, given: list[Node]) -> None:
+        arguments = [Node.placeholder(f"i{number}", node.dtype, node.shape) for number, node in enumerate(given)]
+        results: list[Node] = []
+        with tracing() as start:
+            args, kwargs = unflatten(structure, map(Array, arguments))
+            self._structure = flatten(function(*args, **kwargs), results)
+        self._places = {node: place for place, node in enumerate(arguments)}
+        self._constants: dict[int, Node] = {}
+        self._parts: list[_Part] = []
+        self._add_parts(pending_steps([node for node in results if node.is_traced], start), set(results))
+        self._results = [self._place_of(node) for node in results]
+        self._places.clear()
+        compute(list(self._constants.values()))
+
+    def call(self, arguments: list[Node]) -> Any:
+        # A call is a job of its own, so what it reads comes first.
+        compute(arguments)
+        values = dict(enumerate(arguments)) | self._constants
+        for part in self._parts:
+            step = Step("call", [values[place] for place in part.reads], {})
+            step.prepared = part.prepared
+            for name, (place, dtype, shape) in zip(part.prepared.outputs, part.makes, strict=True):
+                values[place] = step.add_output(dtype, shape, name)
+        results = [values[place] for place in self._results]
+        arrays = [Array(node) for node in results]
+        if unmeasured := [node for node in results if not is_known(node.shape)]:
+            compute(unmeasured)
+        return unflatten(self._structure, iter(arrays))
+
+    def _add_parts(self, steps: list[Step], needed: set[Node]) -> None:
+        """``needed`` is what the function returns, and what the steps after these read."""
+        document = Document(steps)
+        made = [node for step in steps for node in step.pending_outputs() if node in needed]
+        if len(steps) > 1 and (len(steps) > MAX_STEPS or max(len(document.inputs), len(made)) > MAX_TENSORS):
+            first, rest = steps[: len(steps) // 2], steps[len(steps) // 2 :]
+            self._add_parts(first, needed.union(*(step.sources for step in rest)))
+            self._add_parts(rest, needed)
+        elif made:
+            outputs = {f"o{number}": node for number, node in enumerate(made)}
+            fields = {"inputs": list(document.inputs), "steps": document.steps(), "outputs": document.outputs(outputs)}
+            reads = [self._place_of(node) for node in document.inputs.values()]
+            self._places.update({node: len(self._places) + number for number, node in enumerate(made)})
+            makes = [(self._places[node], node.dtype, node.shape) for node in made]
+            self._parts.append(_Part(Prepared(document.encode(fields), document.origins, list(outputs)), reads, makes))
+
+    def _place_of(self, node: Node) -> int:
+        """A node that is no argument, and that no part has made, is a constant."""
+        if node not in self._places:
+            self._places[node] = len(self._places)
+            self._constants[self._places[node]] = node
+        return self._places[node]

@@ -1,0 +1,182 @@
+"""Requests to one service: connections, retries, and problems as exceptions."""
+
+import json
+import random
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
+from time import sleep
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from warpline.errors import InvalidArgumentError, LinAlgError, ServiceError, UnreachableError
+
+from .bodies import Body
+from .progress import PIECE_BYTES, Progress
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 10
+MAX_IDLE_CONNECTIONS = 64
+MAX_PROBLEM_BYTES = 1 << 20
+# Up to this size, joining a body's parts costs less than a system call for each.
+MAX_JOINED_BYTES = 256 << 10
+
+_RETRIED_STATUSES = (429, 503)
+_ERRORS: dict[str, type[ServiceError]] = {
+    "invalid-argument": InvalidArgumentError,
+    **dict.fromkeys(["singular", "not-positive-definite", "non-finite", "no-convergence"], LinAlgError),
+}
+
+
+def read_json(answer: HTTPResponse) -> Any:
+    return json.load(answer)
+
+
+def read_nothing(answer: HTTPResponse) -> None:
+    """For an answer whose status says all."""
+
+
+class Client:
+    """Safe across threads, each of which borrows a connection for a request. Every request may safely be sent twice."""
+
+    def __init__(self, url: str, key: str | None, timeout: float, retry_for: float) -> None:
+        address = urlsplit(url)
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise ValueError(f"The service's URL must be like http://127.0.0.1:8080, but is {url!r}.")
+        if address.username is not None:
+            raise ValueError("The service's URL cannot hold a user or a password. Set WARPLINE_KEY, or pass key=.")
+        if key and not (key.isascii() and key.isprintable()):
+            raise ValueError("The key may hold only visible ASCII characters.")
+        self.url = url
+        self._host, self._port, self._root = address.hostname, address.port, address.path.rstrip("/")
+        self._connection_type = HTTPSConnection if address.scheme == "https" else HTTPConnection
+        self._credentials = {"Authorization": f"Bearer {key}"} if key else {}
+        self._timeout = timeout
+        self._retry_for = retry_for
+        self._idle: deque[HTTPConnection] = deque()
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Body | None,
+        read: Callable[[HTTPResponse], T],
+        headers: Mapping[str, str] | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> T:
+        """Returns what ``read`` makes of the answer. A request with a ``timeout`` of its own is not retried."""
+        waited = 0.0
+        while True:
+            try:
+                return self._exchange(method, path, body, read, headers or {}, timeout or self._timeout)
+            except _Busy as busy:
+                # Clients that were refused together should not come back together.
+                pause = max(busy.retry_after, 0.05) * random.SystemRandom().uniform(1, 1.25)
+                waited += pause
+                if timeout is not None or waited > self._retry_for:
+                    raise busy.error from None
+                sleep(pause)
+
+    def close(self) -> None:
+        """Closes the idle connections. A later request opens another."""
+        while connection := self._borrow():
+            connection.close()
+
+    def _exchange(
+        self,
+        method: str,
+        path: str,
+        body: Body | None,
+        read: Callable[[HTTPResponse], T],
+        headers: Mapping[str, str],
+        timeout: float,
+    ) -> T:
+        connection = self._borrow()
+        try:
+            if connection is not None:
+                try:
+                    answer = self._send(connection, method, path, body, headers, timeout)
+                except TimeoutError:
+                    raise
+                except OSError:
+                    # The service closes connections that have been idle for long.
+                    connection.close()
+                    connection = None
+            if connection is None:
+                connection = self._connection_type(self._host, self._port, timeout=min(timeout, CONNECT_SECONDS))
+                connection.connect()
+                answer = self._send(connection, method, path, body, headers, timeout)
+            if answer.status >= 300:
+                raise _error_of(answer)
+            result = read(answer)
+            answer.read()
+            if connection.sock is not None and len(self._idle) < MAX_IDLE_CONNECTIONS:
+                self._idle.append(connection)
+                connection = None
+            return result
+        except (OSError, HTTPException) as cause:
+            raise UnreachableError(
+                f"No answer came from Warpline at {self.url} ({cause}). Start the service, or say where it is "
+                "with WARPLINE_URL or warpline.connect()."
+            ) from None
+        finally:
+            # On an interrupt, this is what cancels the job.
+            if connection is not None:
+                connection.close()
+
+    def _borrow(self) -> HTTPConnection | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
+
+    def _send(
+        self,
+        connection: HTTPConnection,
+        method: str,
+        path: str,
+        body: Body | None,
+        headers: Mapping[str, str],
+        timeout: float,
+    ) -> HTTPResponse:
+        if connection.sock.gettimeout() != timeout:
+            connection.sock.settimeout(timeout)
+        headers = {**self._credentials, **headers}
+        content: bytes | Iterator[bytes | memoryview] | None = None
+        if body is not None:
+            size_bytes = sum(map(len, body.parts))
+            headers.update({"Content-Type": body.content_type, "Content-Length": str(size_bytes)})
+            content = b"".join(body.parts) if size_bytes <= MAX_JOINED_BYTES else _pieces(body, size_bytes)
+        connection.request(method, self._root + path, content, headers)
+        return connection.getresponse()
+
+
+class _Busy(Exception):
+    def __init__(self, error: ServiceError, retry_after: float) -> None:
+        self.error = error
+        self.retry_after = retry_after
+
+
+def _pieces(body: Body, size_bytes: int) -> Iterator[bytes | memoryview]:
+    with Progress("Sending", size_bytes) as progress:
+        for part in body.parts:
+            for start in range(0, len(part), PIECE_BYTES):
+                yield (piece := part[start : start + PIECE_BYTES])
+                progress.advance(len(piece))
+
+
+def _error_of(answer: HTTPResponse) -> Exception:
+    text = answer.read(MAX_PROBLEM_BYTES)
+    # A proxy in front of the service answers in a format of its own.
+    is_problem = answer.headers.get_content_type() == "application/problem+json"
+    problem = json.loads(text) if is_problem else {}
+    code = problem.get("code", "")
+    error = _ERRORS.get(code, ServiceError)(problem.get("detail", f"The answer was {answer.status} {answer.reason}."))
+    error.code, error.status, error.items = code, answer.status, tuple(problem.get("items", ()))
+    error.step, error.missing = problem.get("step"), problem.get("missing")
+    if answer.status not in _RETRIED_STATUSES:
+        return error
+    retry_after = answer.headers.get("Retry-After", "")
+    return _Busy(error, float(retry_after) if retry_after.isdecimal() else 1.0)
