@@ -23,9 +23,11 @@ public final class Searching {
             Param.flag("invert", false, "Whether to mark the elements that are not there.");
 
     public static final List<Operation> OPERATIONS = List.of(
-            Operation.named("searchsorted", "The index at which each value would go into the ascending list a.")
-                    .example("", "6, 3 4")
+            Operation.named("searchsorted", "The index at which each value would go into the list a, which is ascending or is made so by the indices in sorter.")
+                    .example("", "6 sorted, 3 4")
                     .inputs("a", "values")
+                    .optionalInputs("sorter")
+                    .indices("sorter")
                     .takingAnyWholeNumber()
                     .params(SIDE)
                     .result(Searching::searchSorted),
@@ -46,7 +48,22 @@ public final class Searching {
         if (table.rank() != 1) {
             throw Problem.invalid("The input 'a' must be a list, of rank 1, but has shape %s.", table.shape());
         }
-        return Ordering.search(table, call.input("values"), call.get(SIDE) == Side.RIGHT);
+        Node sorted = call.optionalInput("sorter").isPresent() ? table.lookUp(0, sorterOf(call, table)) : table;
+        return Ordering.search(sorted, call.input("values"), call.get(SIDE) == Side.RIGHT);
+    }
+
+    private static Node sorterOf(Call call, Node table) {
+        Node sorter = call.indices("sorter");
+        if (!sorter.shape().equals(table.shape())) {
+            throw Problem.invalid(
+                    "The input 'sorter' must have the shape of 'a', %s, but has shape %s.",
+                    table.shape(), sorter.shape());
+        }
+        call.refuseIf(
+                sorter.lessThan(0).or(sorter.greaterThan(table.length(0) - 1.0)),
+                "The input 'sorter' holds an index that is negative, or out of range for a list of length %d.",
+                table.length(0));
+        return sorter;
     }
 
     private static Node isIn(Node elements, Node set) {
