@@ -103,6 +103,7 @@ def test_diff_takes_either_end_and_guards_narrow_integers():
     equal(last_of(step("y", "diff", "x", None, 0), x=x), np.float32([3, 5, -9]))
     equal(run("diff", x, np.int64([0, 2])), np.diff(x, prepend=[0, 2]))
     refused("diff", np.float32(1))
+    assert "1024" in refused("diff", np.zeros(2000), n=1025)["detail"]
     assert "wraps" in refused("diff", np.uint8([3, 1]))["detail"]
 
 

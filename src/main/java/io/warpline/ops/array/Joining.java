@@ -26,6 +26,9 @@ public final class Joining {
         IJ
     }
 
+    /** Each round is nodes of its own, and can double the values, so more would pass the range of float64. */
+    private static final int MAX_ROUNDS = 1024;
+
     private static final Param<Optional<Long>> JOINED_AXIS = Param.integer(
                     "axis", "The axis to join along. With none, all are flattened first.")
             .optional()
@@ -40,7 +43,7 @@ public final class Joining {
     private static final Param<Indexing> INDEXING = Param.choice(
             "indexing", Indexing.XY, "With ij, the axes are in the order of the inputs. With xy, the first two are swapped.");
     private static final Param<Long> N =
-            Param.integer("n", "How often to take differences.").byDefault("1");
+            Param.integer("n", "How often to take differences. While elements remain, up to " + MAX_ROUNDS + ".").byDefault("1");
     private static final Param<Long> AXIS =
             Param.integer("axis", "The axis along which elements are neighbours.").byDefault("-1");
 
@@ -169,6 +172,7 @@ public final class Joining {
         if (n >= x.length(axis) || x.isEmpty()) {
             return x.slice(axis, 0, Math.max(0, x.length(axis) - n));
         }
+        Checks.within("n", n, 0, MAX_ROUNDS);
         Operator difference = x.dtype() == DType.BOOL ? Operator.NOT_EQUAL : Operator.SUBTRACT;
         for (long round = 0; round < n; round++) {
             long count = x.length(axis) - 1;
