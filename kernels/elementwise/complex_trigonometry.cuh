@@ -62,22 +62,19 @@ __device__ __noinline__ inline complex128 hyperbolic_tangent(complex128 z) {
 
 // asin or acos.
 __device__ __noinline__ inline complex128 arc(complex128 z, Twin twin) {
-    // Points whose angles are the real parts of asin and acos, and the imaginary part of asin.
-    complex128 of_sine = {fabs(z.im), z.re}, of_cosine = {z.re, fabs(z.im)};
-    double height;
+    double angle, height;
     if (larger_part(z) > VAST) {
+        angle = angle_of(twin == Twin::SINE ? complex128{fabs(z.im), z.re} : complex128{z.re, fabs(z.im)});
         height = copysign(logarithm(z).re + LN_2, z.im);
     } else {
         complex128 below = root({1 - z.re, -z.im}), above = root({1 + z.re, z.im});
-        height = asinh(below.re * above.im - below.im * above.re);
-        of_sine.re = below.re * above.re - below.im * above.im;
-        // This one has half the angle.
-        of_cosine = {above.re, below.re};
+        double stretch = below.re * above.im - below.im * above.re;
+        angle = twin == Twin::SINE ? angle_of({below.re * above.re - below.im * above.im, z.re})
+                                   : 2 * angle_of({above.re, below.re});
+        height = asinh(stretch);
     }
-    if (twin == Twin::SINE) {
-        return {z.re == 0 ? z.re : angle_of(of_sine), height};
-    }
-    return {z.re == 0 ? HALF_PI : angle_of(of_cosine) * (larger_part(z) > VAST ? 1 : 2), -height};
+    return twin == Twin::SINE ? complex128{z.re == 0 ? z.re : angle, height}
+                              : complex128{z.re == 0 ? HALF_PI : angle, -height};
 }
 
 __device__ inline complex128 area_cosine(complex128 z) {

@@ -1,6 +1,6 @@
 // Evaluates any formula term by term, so that a new one can run before its own kernel is compiled.
 //
-// The host writes `Routines` once, from its table of operators: a switch with a case for each kind of term in each
+// The host writes `Routines` once, from its table of operators: switches with a case for each kind of term in each
 // dtype. A formula arrives among the kernel's parameters, as a script with a line for each term. A line names its
 // routine, and the slots of the thread's local memory that hold its arguments and its result.
 //

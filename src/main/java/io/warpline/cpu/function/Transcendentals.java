@@ -104,9 +104,10 @@ public final class Transcendentals {
         return Math.sinh(x);
     }
 
+    @Vectorises(42)
     public static float sinh(float x) {
         double grown = Series.expm1(Math.abs(x));
-        return Math.copySign((float) ((grown + grown / (grown + 1)) / 2), x);
+        return Math.signum(x) * (float) ((grown + grown / (grown + 1)) * 0.5);
     }
 
     public static double cosh(double x) {

@@ -9,16 +9,22 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
  * The host's half of {@code interpreter.cuh}: the routines that every interpreting kernel has, and formulas as scripts that call them.
  * A routine is a kind of term in one set of dtypes, and its code is what {@link FormulaCode} writes for such a term.
+ *
+ * <p>The time to compile a function grows about as the square of its cases. So the interpreter's loop has only the routines of the
+ * commonest dtypes, and the others lie in groups, each a function of its own.
  */
 public final class Interpreter {
     /** The type that {@link #DEFINITIONS} defines. */
@@ -29,6 +35,17 @@ public final class Interpreter {
 
     private static final int MAX_SLOTS = SharedConstant.INTERPRETER_SLOTS.value();
     private static final int MAX_ARGUMENTS = 3;
+    private static final int ROUTINES_PER_GROUP = 64;
+    private static final Set<DType> COMMON_DTYPES = Set.of(DType.BOOL, DType.INT64, DType.FLOAT32, DType.FLOAT64);
+
+    private static final String FUNCTION = """
+                static __device__ %s(Line line, Slot* slots, const Bindings& bound, const int64* offsets) {
+                    switch (%s) {
+            %s        }
+                }
+            """;
+
+    private static final String CALL = "(line, slots, bound, offsets)";
 
     /** @param term with 0 for its operand, its constant and its index, and with no other arguments */
     private record RoutineKey(Term term, List<DType> arguments) {
@@ -47,6 +64,10 @@ public final class Interpreter {
             return new RoutineKey(blank, arguments);
         }
 
+        boolean isCommon() {
+            return COMMON_DTYPES.contains(term.dtype()) && COMMON_DTYPES.containsAll(arguments);
+        }
+
         String code() {
             String slots = IntStream.range(0, arguments.size())
                     .mapToObj(place -> "slots[line.arguments[" + place + "]]."
@@ -59,14 +80,7 @@ public final class Interpreter {
 
     private static final Map<RoutineKey, Integer> NUMBERS = numberRoutines();
 
-    public static final String DEFINITIONS = NUMBERS.entrySet().stream()
-            .map(routine -> "        case " + routine.getValue() + ": "
-                    + routine.getKey().code() + "; break;\n")
-            .collect(Collectors.joining("", "struct " + ROUTINES + """
-                     {
-                        static __device__ __forceinline__ void run(Line line, Slot* slots, const Bindings& bound, const int64* offsets) {
-                            switch (line.routine) {
-                    """, "        }\n    }\n};\n"));
+    public static final String DEFINITIONS = define();
 
     private Interpreter() {}
 
@@ -116,6 +130,29 @@ public final class Interpreter {
         return slots;
     }
 
+    private static String define() {
+        StringBuilder common = new StringBuilder();
+        Map<Integer, StringBuilder> groups = new TreeMap<>();
+        NUMBERS.forEach((routine, number) -> {
+            StringBuilder cases = routine.isCommon() ? common : groups.computeIfAbsent(number / ROUTINES_PER_GROUP, _ -> new StringBuilder());
+            cases.append(caseOf("case " + number, routine.code()));
+        });
+        StringBuilder functions = new StringBuilder();
+        StringBuilder calls = new StringBuilder();
+        groups.forEach((group, cases) -> {
+            functions.append(FUNCTION.formatted("__noinline__ void group" + group, "line.routine", cases));
+            calls.append(caseOf("case " + group, "group" + group + CALL));
+        });
+        common.append(caseOf("default", "uncommon" + CALL));
+        return "struct " + ROUTINES + " {\n" + functions
+                + FUNCTION.formatted("__forceinline__ void uncommon", "line.routine / " + ROUTINES_PER_GROUP, calls)
+                + FUNCTION.formatted("__forceinline__ void run", "line.routine", common) + "};\n";
+    }
+
+    private static String caseOf(String label, String statement) {
+        return "        " + label + ": " + statement + "; break;\n";
+    }
+
     private static Map<RoutineKey, Integer> numberRoutines() {
         List<RoutineKey> routines = new ArrayList<>(List.of(new RoutineKey(new Term.Position(0), List.of())));
         for (DType dtype : DType.ALL) {
@@ -130,6 +167,7 @@ public final class Interpreter {
                         new RoutineKey(new Term.Apply(signature.result(), operator, List.of()), signature.arguments()));
             }
         }
+        routines.sort(Comparator.comparing(routine -> !routine.isCommon()));
         Map<RoutineKey, Integer> numbers = new LinkedHashMap<>();
         routines.forEach(routine -> numbers.put(routine, numbers.size()));
         return numbers;

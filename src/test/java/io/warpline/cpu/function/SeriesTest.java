@@ -26,17 +26,39 @@ class SeriesTest {
         88.72283f,
         88.72284f,
         -103.9f,
-        -104f
+        -104f,
+        (float) Math.PI,
+        (float) (Math.PI / 2),
+        252.89821f,
+        0x1p22f
     };
 
     @Test
-    void theExponentialIsWithinOneUnit() {
-        assertWithinOneUnit(x -> Series.exp((float) x), StrictMath::exp);
+    void theExponentialsAreWithinOneUnit() {
+        assertWithinOneUnit(x -> Transcendentals.exp((float) x), StrictMath::exp);
+        assertWithinOneUnit(x -> Transcendentals.expm1((float) x), StrictMath::expm1);
     }
 
     @Test
-    void theLogarithmIsWithinOneUnit() {
-        assertWithinOneUnit(x -> Series.log((float) x), StrictMath::log);
+    void theLogarithmsAreWithinOneUnit() {
+        assertWithinOneUnit(x -> Transcendentals.log((float) x), StrictMath::log);
+        assertWithinOneUnit(x -> Transcendentals.log1p((float) x), StrictMath::log1p);
+        assertWithinOneUnit(x -> Transcendentals.log2((float) x), x -> StrictMath.log(x) / StrictMath.log(2));
+        assertWithinOneUnit(x -> Transcendentals.log10((float) x), StrictMath::log10);
+    }
+
+    @Test
+    void theCircularFunctionsAreWithinOneUnit() {
+        assertWithinOneUnit(x -> Transcendentals.sin((float) x), StrictMath::sin);
+        assertWithinOneUnit(x -> Transcendentals.cos((float) x), StrictMath::cos);
+        assertWithinOneUnit(x -> Transcendentals.tan((float) x), StrictMath::tan);
+    }
+
+    @Test
+    void theHyperbolicFunctionsAreWithinOneUnit() {
+        assertWithinOneUnit(x -> Transcendentals.sinh((float) x), StrictMath::sinh);
+        assertWithinOneUnit(x -> Transcendentals.cosh((float) x), StrictMath::cosh);
+        assertWithinOneUnit(x -> Transcendentals.tanh((float) x), StrictMath::tanh);
     }
 
     @Test
@@ -44,6 +66,8 @@ class SeriesTest {
         assertThat(Series.exp(0)).isEqualTo(1);
         assertThat(Series.exp(Float.NEGATIVE_INFINITY)).isZero();
         assertThat(Series.log(1)).isZero();
+        assertThat(Transcendentals.cos(0f)).isEqualTo(1);
+        assertThat(Transcendentals.tanh(Float.NEGATIVE_INFINITY)).isEqualTo(-1);
     }
 
     private static void assertWithinOneUnit(DoubleUnaryOperator function, DoubleUnaryOperator reference) {
