@@ -7,8 +7,10 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class GraphBuilder {
     /** Bounds the time of planning. A step makes a few nodes, and a factorisation up to about a hundred. */
     private static final int MAX_NODES = 1 << 20;
+
+    private static final int MAX_SEARCHED_INPUTS = 8;
 
     private static final int UNSEEN = -1;
 
@@ -94,13 +98,14 @@ public final class GraphBuilder {
         interned.values().forEach(node -> node.id = UNSEEN);
         interned = Map.of();
         List<Node> nodes = new ArrayList<>();
+        Map<Node, Iterator<Node>> unvisited = new HashMap<>();
         Deque<Node> path = new ArrayDeque<>();
         for (Node root : Stream.of(
                         outputs, checks.stream().map(Graph.Check::node).toList(), inputs)
                 .flatMap(List::stream)
                 .toList()) {
             for (Node next = root; next != null; next = path.poll()) {
-                for (Node input = deepestUnseen(next); input != null; input = deepestUnseen(next)) {
+                for (Node input = deepestUnseen(next, unvisited); input != null; input = deepestUnseen(next, unvisited)) {
                     path.push(next);
                     next = input;
                 }
@@ -113,7 +118,16 @@ public final class GraphBuilder {
         return new Graph(nodes, outputs, checks);
     }
 
-    private static @Nullable Node deepestUnseen(Node node) {
+    /** {@code unvisited} keeps the place among the inputs of nodes that have many, so that those are not searched again for each. */
+    private static @Nullable Node deepestUnseen(Node node, Map<Node, Iterator<Node>> unvisited) {
+        if (node.inputs().size() > MAX_SEARCHED_INPUTS) {
+            Iterator<Node> rest = unvisited.computeIfAbsent(node, _ -> node.inputs().stream()
+                    .sorted(Comparator.comparingInt(input -> -input.depth))
+                    .filter(input -> input.id == UNSEEN)
+                    .toList()
+                    .iterator());
+            return rest.hasNext() ? rest.next() : null;
+        }
         Node deepest = null;
         for (Node input : node.inputs()) {
             if (input.id == UNSEEN && (deepest == null || input.depth > deepest.depth)) {

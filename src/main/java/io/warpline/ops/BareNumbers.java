@@ -86,7 +86,7 @@ public final class BareNumbers {
         if (wide == null || !digits.areWhole() || declared.selectors.contains(input)) {
             return DType.FLOAT64;
         }
-        return declared.takesAnyWholeNumber ? holding(digits, wide == DType.UINT64 && digits.fitSigned()) : wide;
+        return declared.takesAnyWholeNumber ? holding(digits, wide == DType.UINT64) : wide;
     }
 
     /** NumPy's rule for Python's scalars. */
