@@ -74,10 +74,10 @@ def test_optional_inputs_are_left_out():
 
 def test_a_job_needs_no_inputs():
     assert result_of({"id": "y", "op": "ones", "params": {"shape": [2]}}) == ("float64", [1, 1])
-    close(run("eye", n_rows=2), np.eye(2))
+    close(np.load(io.BytesIO(request("POST", "/v1/ops/eye?n_rows=2", Accept="application/x-npy")[1])), np.eye(2))
     assert outputs_of("/v1/ops/ones?shape=1", {})["result"][1] == [1]
     later = request("POST", "/v1/ops/ones?shape=2", Prefer="respond-async, wait=60")[1]
-    close(np.load(io.BytesIO(later)), np.ones(2))
+    assert json.loads(later)["outputs"]["result"]["data"] == [1, 1]
     assert json.loads(send("/v2/models/ones/infer", {"parameters": {"shape": 2}}))["outputs"][0]["data"] == [1, 1]
     assert "empty" in detail_of(run, "abs", code="malformed")
 
@@ -112,6 +112,7 @@ def test_outputs_that_vary_in_number_are_named_like_columns():
     rows = listed("rows", "unstack", [[1, 2], [3, 5]])
     assert list(outputs_of("/v1/ops/unstack", {"x": list(range(28))})) == COLUMNS[:28]
     assert outputs_of("/v1/ops/unstack", {"x": []}) == {}
+    assert "no outputs" in detail_of(outputs_of, "/v1/ops/unstack?store=rows", {"x": []})
     assert result_of(rows, listed("y", "subtract", "rows.b", "rows.a"))[1] == [2, 3]
     assert result_of(listed("row", "unstack", [[1, 2]]))[1] == [1, 2]
     for reference in "rows", "rows.c":

@@ -8,10 +8,14 @@ import io.warpline.problem.Problem;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The parameters of one call. Those that wait for no step's value are checked at once. */
 public final class CallParams {
+    private static final Pattern REFERENCE = Pattern.compile("@[\\w-]*");
+
     private final Operation operation;
     private final Map<String, ParamText> texts;
     private final @Nullable Arguments parsed;
@@ -52,10 +56,11 @@ public final class CallParams {
 
     private static void requireResolved(String name, ParamText text) {
         for (String piece : text.pieces()) {
-            if (piece.contains("@")) {
+            Matcher unresolved = REFERENCE.matcher(piece);
+            if (unresolved.find()) {
                 throw Problem.invalid(
                         "In the parameter '%s', %s names no earlier step with one result. Only a step's own 'params' can name one, and the name runs on through letters, digits, '_' and '-'.",
-                        name, Problem.quote(piece.substring(piece.indexOf('@'))));
+                        name, Problem.quote(unresolved.group()));
             }
         }
     }

@@ -117,6 +117,16 @@ class RecordsIT {
     }
 
     @Test
+    void jobsWithoutInputsNumpysIntegersAndTrueLengthsWorkAsOverHttp() throws Exception {
+        byte[] samples = Bodies.npy(Tensors.of(DType.INT8, "3", 100, 0, 100));
+        for (String op : List.of("eye?n_rows=2", "square?integers=numpy", "nonzero")) {
+            byte[] body = op.startsWith("eye") ? new byte[0] : samples;
+            assertThat(ask(op, body, "op", op, "accept", "application/x-npy").reply().ok().body)
+                    .isEqualTo(service.post("/v1/ops/" + op, body, "Accept", "application/x-npy").ok().body);
+        }
+    }
+
+    @Test
     void formatsPipelinesAndParametersWorkAsOverHttp() throws Exception {
         byte[] npy = Bodies.npy(Tensors.of(DType.FLOAT32, "2 2", 1, 2, 3, 4));
         byte[] form = Bodies.form(Map.of("job", json("{'op': 'sum', 'params': {'axis': 0}}"), "x", npy));

@@ -30,6 +30,9 @@ public record KeptOutputs(Set<Integer> positions, Set<Integer> onDevice, List<St
             return NONE;
         }
         List<String> outputNames = plan.outputNames();
+        if (outputNames.isEmpty()) {
+            throw Problem.invalid("With these inputs the job has no outputs, so it has none to store.");
+        }
         Map<String, String> storedNames = switch (options.keeping().get()) {
             case JobOptions.KeepAll all -> namesOfAll(all.name(), plan);
             case JobOptions.KeepSome some -> some.names();
