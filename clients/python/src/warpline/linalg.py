@@ -123,7 +123,9 @@ def lstsq(a: Operand, b: Operand, rcond: float | None = None) -> LstsqResult:
     """The shortest x that brings ``a @ x`` nearest to b. Unlike NumPy's, it takes batches and gives no residuals."""
     node, right = _matrices("lstsq", a), node_of(b)
     dtype = working(node.dtype, right.dtype)
-    step = add_step("lstsq", [node, right], {"rcond": None if rcond is None else real_parameter(rcond)})
+    step = add_step(
+        "lstsq", [node, right], {"rcond": None if rcond is None else real_parameter(rcond), "rhs": _kind_of(right)}
+    )
     return LstsqResult(
         *_outputs(
             step,
@@ -321,9 +323,17 @@ def _solved(op: str, a: Node, b: Node) -> Shape:
     return (*broadcast(a.shape[:-2], b.shape[:-2]), a.shape[-1], *columns)
 
 
+def _kind_of(b: Node) -> str:
+    return "vector" if len(b.shape) == 1 else "matrix"
+
+
 def _solution(op: str, a: Node, more: list[Node], b: Operand, **params: Any) -> Array:
     right = node_of(b)
-    return Array(add_node(op, [a, *more, right], working(a.dtype, right.dtype), _solved(op, a, right), **params))
+    return Array(
+        add_node(
+            op, [a, *more, right], working(a.dtype, right.dtype), _solved(op, a, right), rhs=_kind_of(right), **params
+        )
+    )
 
 
 def _with_tolerance(op: str, x: Node, rtol: Operand | None, dtype: DType, item: Shape) -> Array:
