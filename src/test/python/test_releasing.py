@@ -39,7 +39,11 @@ def test_only_kept_tensors_are_released_and_unknown_names_are_no_error():
 def test_the_types_of_tensors_are_described():
     keep("described", "dropped")
     put("described-too", np.zeros((2, 0), "int8"))
-    lists = {"release": ["dropped"], "renew": ["dropped"], "describe": ["described", "dropped", "described-too", "none"]}
+    lists = {
+        "release": ["dropped"],
+        "renew": ["dropped"],
+        "describe": ["described", "dropped", "described-too", "none"],
+    }
     assert json.loads(request("POST", "/v1/kept", lists)[1]) == {
         "missing": ["dropped", "none"],
         "tensors": {

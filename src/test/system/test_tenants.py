@@ -119,7 +119,10 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
 
         # Cancelling, releasing and deleting.
         names = ["private-tensor", "private-scratch"]
-        assert south.ask(200, "POST", "/v1/kept", {"renew": names, "describe": names}) == {"missing": names, "tensors": {}}
+        assert south.ask(200, "POST", "/v1/kept", {"renew": names, "describe": names}) == {
+            "missing": names,
+            "tensors": {},
+        }
         south.ask(200, "POST", "/v1/kept", {"release": names})
         south.ask(200, "POST", "/v1/ops/abs", {"x": 1}, **{"Warpline-Release": "private-scratch"})
         named = ["/v1/tensors/private-tensor", "/v1/tensors/private-scratch", "/v1/pipelines/private-pipeline"]

@@ -69,7 +69,8 @@ final class JobExchange {
     /** It comes first, so that the job can have their memory, and the client can count on it whatever the answer is. */
     private void releaseNamedTensors() {
         for (String header : client.request().headers().getAll(RELEASE)) {
-            TensorTable tensors = service.registries().tensorsOf(client.tenant()).table();
+            TensorTable tensors =
+                    service.registries().tensorsOf(client.tenant()).table();
             for (String name : StringUtils.split(header, ", \t")) {
                 tensors.dropIfKept(name);
             }

@@ -36,7 +36,8 @@ final class RegistryExchange {
     private record KeptAnswer(List<String> missing, Map<String, TensorResource.TensorEntry> tensors) {
         static KeptAnswer of(KeptRequest.Outcome outcome) {
             Map<String, TensorResource.TensorEntry> tensors = new LinkedHashMap<>();
-            outcome.described().forEach(entry -> tensors.put(entry.name(), TensorResource.TensorEntry.referenceTo(entry)));
+            outcome.described()
+                    .forEach(entry -> tensors.put(entry.name(), TensorResource.TensorEntry.referenceTo(entry)));
             return new KeptAnswer(outcome.missing(), tensors);
         }
     }
@@ -94,7 +95,8 @@ final class RegistryExchange {
         String tenant = client.tenant();
         post(
                 KeptRequest::requireSize,
-                body -> KeptAnswer.of(KeptRequest.read(body).applyTo(registries.tensorsOf(tenant).table())));
+                body -> KeptAnswer.of(KeptRequest.read(body)
+                        .applyTo(registries.tensorsOf(tenant).table())));
     }
 
     void getTensor(String name) {

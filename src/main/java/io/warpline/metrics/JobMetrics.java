@@ -62,11 +62,12 @@ public final class JobMetrics implements JobListener {
         this.download = phases.of("download");
         // A series that appears at 1 has no rate, so the first failure would go unseen.
         sources.forEach(source -> accepted.computeIfAbsent(new Origin(source, Tenants.DEFAULT), this::register));
-        Stream.concat(Catalogue.NAMES.stream(), Stream.of(LinkedRoutine.UNLABELLED)).forEach(operation -> {
-            for (Outcome outcome : Outcome.values()) {
-                sources.forEach(source -> counterOf(new Ending(operation, source, Tenants.DEFAULT, outcome)));
-            }
-        });
+        Stream.concat(Catalogue.NAMES.stream(), Stream.of(LinkedRoutine.UNLABELLED))
+                .forEach(operation -> {
+                    for (Outcome outcome : Outcome.values()) {
+                        sources.forEach(source -> counterOf(new Ending(operation, source, Tenants.DEFAULT, outcome)));
+                    }
+                });
         // A histogram is 16 series, so each operation's begins with its first job.
         var _ = durations.of(LinkedRoutine.UNLABELLED);
     }

@@ -126,7 +126,9 @@ class RoutesIT {
                         .at("/post/operationId")
                         .asText())
                 .isEqualTo(name));
-        assertThat(api.get("paths").fieldNames()).toIterable().contains("/v1/jobs", "/v1/devices", "/v1/ops", "/v1/prepared", "/v1/kept");
+        assertThat(api.get("paths").fieldNames())
+                .toIterable()
+                .contains("/v1/jobs", "/v1/devices", "/v1/ops", "/v1/prepared", "/v1/kept");
         Stream.of("/v1/tensors/{name}", "/v1/pipelines/{name}")
                 .forEach(path -> assertThat(api.get("paths").get(path).fieldNames())
                         .toIterable()

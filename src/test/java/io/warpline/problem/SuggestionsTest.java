@@ -9,7 +9,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SuggestionsTest {
     @ParameterizedTest
-    @CsvSource({"arcsin, asin", "np.arctan2, atan2", "mod, remainder", "invert, bitwise_invert", "unique, unique_values"})
+    @CsvSource({"arcsin, asin", "np.arctan2, atan2", "mod, remainder", "invert, bitwise_invert", "unique, unique_values"
+    })
     void numPysNameLeadsToTheStandards(String given, String meant) {
         assertThat(Suggestions.of(given, Catalogue.NAMES)).contains(meant);
     }

@@ -53,7 +53,13 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
             .<Map<String, String>, PipelineSnapshot>weigher((_, accepted) -> (int) accepted.sizeBytes())
             .build();
 
-    PipelineRegistry(String tenant, PerTenant.Slot slot, Store store, Labels labels, PipelineCheck check, PreparedPipelines prepared) {
+    PipelineRegistry(
+            String tenant,
+            PerTenant.Slot slot,
+            Store store,
+            Labels labels,
+            PipelineCheck check,
+            PreparedPipelines prepared) {
         this.tenant = tenant;
         this.slot = slot;
         this.store = store;
@@ -70,7 +76,8 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
 
     /** The pipeline that a job would run under this name. Throws a {@link Problem} if it is damaged, or is no longer prepared. */
     public Optional<SavedPipeline> lookUp(String name) {
-        return Optional.ofNullable(PreparedPipeline.hasPrefix(name) ? findPrepared(name).source : snapshot.lookUp(name));
+        return Optional.ofNullable(
+                PreparedPipeline.hasPrefix(name) ? findPrepared(name).source : snapshot.lookUp(name));
     }
 
     /** Checks a document as {@link #save} does, and returns the name under which jobs can run it for now. It may block. */
@@ -86,7 +93,8 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
 
     /** A saved one. */
     public SavedPipeline get(String name) {
-        return Optional.ofNullable(snapshot.lookUp(name)).orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, snapshot.saved.keySet()));
+        return Optional.ofNullable(snapshot.lookUp(name))
+                .orElseThrow(() -> Names.unknown(Code.NOT_FOUND, KIND, name, snapshot.saved.keySet()));
     }
 
     /** By name. */

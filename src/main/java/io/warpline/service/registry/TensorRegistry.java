@@ -54,7 +54,8 @@ public final class TensorRegistry {
             if (entry == null) {
                 store.versions().deleteTensor(tenant, name, version -> {
                     if (version == null) {
-                        throw Names.unknown(Code.NOT_FOUND, "stored tensor", name, List.of()).withMissing(name);
+                        throw Names.unknown(Code.NOT_FOUND, "stored tensor", name, List.of())
+                                .withMissing(name);
                     }
                     condition.require(KIND, name, version);
                 });

@@ -169,9 +169,7 @@ public final class TensorTable {
                 })
                 .toList());
         slot.filled();
-        gone.values().stream()
-                .filter(entry -> !entry.isKept() && remove(entry))
-                .forEach(TensorTable::release);
+        gone.values().stream().filter(entry -> !entry.isKept() && remove(entry)).forEach(TensorTable::release);
     }
 
     boolean isOccupied() {

@@ -118,11 +118,9 @@ class RegistriesTest extends RegistryRig {
         keep("renewed", 1);
         keep("left", 1);
         nowNanos += TTL.toNanos();
-        assertThat(renew("renewed"))
-                .isEmpty();
+        assertThat(renew("renewed")).isEmpty();
         nowNanos += TTL.toNanos();
-        assertThat(renew("left", "renewed"))
-                .containsExactly("left");
+        assertThat(renew("left", "renewed")).containsExactly("left");
         assertThat(assertProblem(() -> tensors.table().touch("left"), Code.NOT_FOUND, "expired")
                         .missing())
                 .isEqualTo("left");
@@ -294,7 +292,9 @@ class RegistriesTest extends RegistryRig {
     }
 
     private List<String> renew(String... names) {
-        return new KeptRequest(List.of(), List.of(names), List.of()).applyTo(tensors.table()).missing();
+        return new KeptRequest(List.of(), List.of(names), List.of())
+                .applyTo(tensors.table())
+                .missing();
     }
 
     private void keep(String name, int count) {

@@ -62,7 +62,13 @@ abstract class RegistryRig {
         PipelineCheck check = new PipelineCheck(planning, _ -> tensors.table());
         return new PerTenant<>(
                         "pipelines",
-                        (tenant, slot) -> new PipelineRegistry(tenant, slot, store, new Labels(), check, new PreparedPipelines(PreparedPipelines.MAX_BYTES)),
+                        (tenant, slot) -> new PipelineRegistry(
+                                tenant,
+                                slot,
+                                store,
+                                new Labels(),
+                                check,
+                                new PreparedPipelines(PreparedPipelines.MAX_BYTES)),
                         PipelineRegistry::isOccupied)
                 .of("tenant");
     }
