@@ -60,7 +60,7 @@ __device__ Complex<Real> direction(Complex<Real> z) {
     if (z == Complex<Real>{}) {
         return {};
     }
-    if (!is_nan(z) && isinf(z.re) != isinf(z.im)) {
+    if (!is_nan(z) && !is_finite(z) && (isfinite(z.re) || isfinite(z.im))) {
         return isinf(z.re) ? Complex<Real>{copysign(Real(1), z.re), 0} : Complex<Real>{0, copysign(Real(1), z.im)};
     }
     z = z * room_for(z);

@@ -80,8 +80,7 @@ public final class ComplexFunctions {
     }
 
     public static Complex tan(Complex x) {
-        Complex turned = tanh(Complex.ofCartesian(x.getImaginary(), x.getReal()));
-        return Complex.ofCartesian(turned.getImaginary(), turned.getReal());
+        return tanh(x.multiplyImaginary(1)).multiplyImaginary(-1);
     }
 
     public static Complex asin(Complex x) {
