@@ -49,7 +49,10 @@ def test_empty_matrices_have_complex_eigenvalues():
 
 def test_systems_broadcast_and_may_be_empty():
     for left, right, order, sides in itertools.product([(), (0,), (2, 1)], [(), (1,), (0,)], [0, 2], [0, 3]):
-        a, b = random((*left, order, order), "float32") + 9 * np.eye(order, dtype="float32"), random((*right, order, sides))
+        a, b = (
+            random((*left, order, order), "float32") + 9 * np.eye(order, dtype="float32"),
+            random((*right, order, sides)),
+        )
         close(run("solve", a, b, rhs="matrix"), np.linalg.solve(a, b), roundings=64)
         close(run("solve", a, np.ones(order)), np.linalg.solve(a, np.ones(order)), roundings=64)
 
@@ -79,7 +82,10 @@ def test_totals_in_a_given_dtype(dtype):
 
 
 PRODUCTS = [
-    *(("matmul", shapes, {}) for shapes in [((2, 1, 3, 4), (5, 4, 2)), ((4,), (4,)), ((3, 0), (0, 2)), ((4,), (2, 4, 0))]),
+    *(
+        ("matmul", shapes, {})
+        for shapes in [((2, 1, 3, 4), (5, 4, 2)), ((4,), (4,)), ((3, 0), (0, 2)), ((4,), (2, 4, 0))]
+    ),
     *(("vecdot", shapes, {"axis": -2}) for shapes in [((2, 1, 4, 3), (5, 4, 1)), ((0, 2), (0, 1))]),
     *(("cross", shapes, {"axis": -2}) for shapes in [((2, 1, 3, 4), (5, 3, 1)), ((3, 0), (3, 1))]),
     *(("tensordot", ((2, 3), (2, 3)), {"axes": axes}) for axes in [0, 2, ((), ()), ((-1,), (1,))]),

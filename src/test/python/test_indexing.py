@@ -62,7 +62,9 @@ class RandomKeys:
 
     def mask(self, shape, count):
         size = int(np.prod(shape))
-        return np.asarray(self.rng.permutation(size) < self.one_of(count, count, 1, self.rng.integers(size + 1))).reshape(shape)
+        return np.asarray(
+            self.rng.permutation(size) < self.one_of(count, count, 1, self.rng.integers(size + 1))
+        ).reshape(shape)
 
     def key(self, shape, kinds):
         joint, rest, key = self.shape(2), list(shape), []
@@ -126,7 +128,13 @@ def test_every_dtype_is_read_and_written(dtype):
 def test_the_arrays_axes_come_first_unless_they_are_neighbours():
     x, a = distinct((2, 3, 4, 5)), np.int64([[1, 0, 1]])
     everything = slice(None)
-    for key in (everything, a, 2), (everything, a, None, a), (everything, a, ..., a, 1), (1, everything, a), (..., a, True):
+    for key in (
+        (everything, a, 2),
+        (everything, a, None, a),
+        (everything, a, ..., a, 1),
+        (1, everything, a),
+        (..., a, True),
+    ):
         reads(x, *key)
         writes(x, random(x[key].shape), *key)
 

@@ -50,7 +50,9 @@ def test_every_dtype_keeps_its_bits(dtype):
 @pytest.mark.parametrize("axis", [0, 1, -1, None, 3])
 def test_joining(axis):
     for shapes in [(2, 3)], [(2, 3)] * 3, [(0, 3), (2, 3), (0, 3), (1, 3)], [(2, 0)] * 2, [(), ()], [(2, 3), (3,)]:
-        arrays = [random(shape, dtype) for shape, dtype in zip(shapes, ["int8", "uint8", "float16", "bool"], strict=False)]
+        arrays = [
+            random(shape, dtype) for shape, dtype in zip(shapes, ["int8", "uint8", "float16", "bool"], strict=False)
+        ]
         same("concat", lambda *parts, axis: np.concat(parts, axis=axis), *arrays, axis=axis)
         same("stack", lambda *parts, axis: np.stack(parts, axis=axis), *arrays, axis=axis)
         same("broadcast_arrays", np.broadcast_arrays, *arrays)
@@ -73,7 +75,9 @@ def test_unstack():
 
 @pytest.mark.parametrize("axis", [None, 0, -1])
 def test_repeat_by_counts(axis):
-    for shape, counts in itertools.product([(), (3,), (3, 1), (0, 3), (2, 3)], [2, [3], [2, 0, 1], [0, 0, 0], [1, -1, 1]]):
+    for shape, counts in itertools.product(
+        [(), (3,), (3, 1), (0, 3), (2, 3)], [2, [3], [2, 0, 1], [0, 0, 0], [1, -1, 1]]
+    ):
         x, counts = random(shape), np.array(counts)
         same("repeat", np.repeat, x, counts, axis=axis)
 
@@ -116,7 +120,12 @@ def test_size():
 
 @pytest.mark.parametrize(
     ("op", "params"),
-    [("flip", {}), ("tile", {"repetitions": [2, 3]}), ("repeat", {"repeats": 3}), ("roll", {"shift": 1, "axis": [0, 1]})],
+    [
+        ("flip", {}),
+        ("tile", {"repetitions": [2, 3]}),
+        ("repeat", {"repeats": 3}),
+        ("roll", {"shift": 1, "axis": [0, 1]}),
+    ],
 )
 def test_rearranging_fuses_with_its_reader(op, params):
     assert kernels_of(step("moved", op, "x", **params), step("y", "abs", "moved"), x=random((8, 9))) == ["map"]

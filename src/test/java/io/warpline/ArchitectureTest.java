@@ -46,7 +46,9 @@ class ArchitectureTest {
             Map.entry("ops.linalg", FAMILY),
             Map.entry("ops.signal", FAMILY),
             Map.entry("ops.reduce", FAMILY + " ops.array ops.linalg"),
-            Map.entry("ops.catalogue", "problem ops ops.array ops.index ops.elementwise ops.sort ops.linalg ops.signal ops.reduce"),
+            Map.entry(
+                    "ops.catalogue",
+                    "problem ops ops.array ops.index ops.elementwise ops.sort ops.linalg ops.signal ops.reduce"),
             Map.entry("pipeline", "problem tensor ops"),
             Map.entry("compiler", "problem tensor plan graph expand ops pipeline work compiler.passes compiler.split"),
             Map.entry("compiler.passes", "tensor plan graph work"),

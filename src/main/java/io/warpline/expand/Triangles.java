@@ -25,7 +25,9 @@ public final class Triangles {
 
     /** The column in which a diagonal crosses each row. */
     public static Node columnOfDiagonal(Node a, long offset) {
-        return offset == 0 ? a.indices(-2) : a.indices(-2).plus((double) Math.clamp(offset, -a.length(-2), a.length(-1)));
+        return offset == 0
+                ? a.indices(-2)
+                : a.indices(-2).plus((double) Math.clamp(offset, -a.length(-2), a.length(-1)));
     }
 
     public static Node withUnitDiagonal(Node a) {

@@ -1,14 +1,14 @@
 package io.warpline.ops.array;
 
-import io.warpline.tensor.TensorType;
-import io.warpline.ops.Checks;
 import io.warpline.expand.Triangles;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
+import io.warpline.ops.Checks;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
 import java.util.List;
 import java.util.Optional;
 
@@ -18,7 +18,8 @@ public final class Creation {
             "shape",
             "list of integers",
             "The lengths of the result.",
-            text -> Shape.of(Param.wholes(text).stream().mapToLong(Long::longValue).toArray()));
+            text -> Shape.of(
+                    Param.wholes(text).stream().mapToLong(Long::longValue).toArray()));
     static final Param<DType> DTYPE = dtype("The dtype of the result.").byDefault("float64");
 
     private static final Param<Optional<DType>> VALUE_DTYPE =
@@ -26,7 +27,9 @@ public final class Creation {
     private static final Param<Optional<DType>> LIKE_DTYPE =
             dtype("The dtype of the result. With none, that of x.").optional();
     private static final Param<Long> ROWS = Param.integer("n_rows", "The number of rows.");
-    private static final Param<Optional<Long>> COLUMNS = Param.integer("n_cols", "The number of columns. With none, that of the rows.").optional();
+    private static final Param<Optional<Long>> COLUMNS = Param.integer(
+                    "n_cols", "The number of columns. With none, that of the rows.")
+            .optional();
     private static final Param<Long> K = Param.integer(
                     "k", "Which diagonal: positive above the main one, negative below.")
             .byDefault("0");
@@ -43,9 +46,13 @@ public final class Creation {
                     .example("", "4 3, 3")
                     .inputs("x", "value")
                     .measuring("x")
-                    .readingValues((arguments, typed) -> arguments.get(LIKE_DTYPE).or(() -> Optional.ofNullable(typed.get("x"))), "value")
+                    .readingValues(
+                            (arguments, typed) ->
+                                    arguments.get(LIKE_DTYPE).or(() -> Optional.ofNullable(typed.get("x"))),
+                            "value")
                     .params(LIKE_DTYPE)
-                    .result(call -> Shapes.broadcast(call, "value", call.input("x").shape())
+                    .result(call -> Shapes.broadcast(
+                                    call, "value", call.input("x").shape())
                             .as(dtypeLike(call))),
             filled("zeros", "Zeros in a shape.", 0),
             filled("ones", "Ones in a shape.", 1),
@@ -87,14 +94,18 @@ public final class Creation {
                 .example("", "2 3")
                 .measuring("x")
                 .params(LIKE_DTYPE)
-                .result(call -> call.graph().constant(dtypeLike(call), value).broadcastTo(call.input("x").shape()));
+                .result(call -> call.graph()
+                        .constant(dtypeLike(call), value)
+                        .broadcastTo(call.input("x").shape()));
     }
 
     private static Node eye(Call call) {
         long rows = Checks.within("n_rows", call.get(ROWS), 0, Shape.MAX_ELEMENTS);
         long columns = Checks.within("n_cols", call.get(COLUMNS).orElse(rows), 0, Shape.MAX_ELEMENTS);
         Node matrix = call.graph().zeros(new TensorType(call.get(DTYPE), Shape.of(rows, columns)));
-        return Triangles.columnOfDiagonal(matrix, call.get(K)).equalTo(matrix.indices(-1)).as(matrix.dtype());
+        return Triangles.columnOfDiagonal(matrix, call.get(K))
+                .equalTo(matrix.indices(-1))
+                .as(matrix.dtype());
     }
 
     private static DType dtypeLike(Call call) {

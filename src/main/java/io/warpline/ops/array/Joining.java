@@ -41,11 +41,14 @@ public final class Joining {
                     "num", "The length that the axis must have, which is the number of outputs.")
             .optional();
     private static final Param<Indexing> INDEXING = Param.choice(
-            "indexing", Indexing.XY, "With ij, the axes are in the order of the inputs. With xy, the first two are swapped.");
-    private static final Param<Long> N =
-            Param.integer("n", "How often to take differences. While elements remain, up to " + MAX_ROUNDS + ".").byDefault("1");
-    private static final Param<Long> AXIS =
-            Param.integer("axis", "The axis along which elements are neighbours.").byDefault("-1");
+            "indexing",
+            Indexing.XY,
+            "With ij, the axes are in the order of the inputs. With xy, the first two are swapped.");
+    private static final Param<Long> N = Param.integer(
+                    "n", "How often to take differences. While elements remain, up to " + MAX_ROUNDS + ".")
+            .byDefault("1");
+    private static final Param<Long> AXIS = Param.integer("axis", "The axis along which elements are neighbours.")
+            .byDefault("-1");
 
     public static final List<Operation> OPERATIONS = List.of(
             ofAnyNumber("concat", "Joins the inputs end to end, along one of their axes.")
@@ -73,7 +76,9 @@ public final class Joining {
                     .params(INDEXING)
                     .anyOutputs()
                     .lowering(Joining::meshgrid),
-            Operation.named("diff", "Each element less the one before it, after joining prepend and append to the ends.")
+            Operation.named(
+                            "diff",
+                            "Each element less the one before it, after joining prepend and append to the ends.")
                     .example("n=2", "3 6, 3 1")
                     .optionalInputs("prepend", "append")
                     .withWeakNumbers()
@@ -90,14 +95,21 @@ public final class Joining {
         Optional<Long> given = call.get(JOINED_AXIS);
         SequencedMap<String, Node> parts = new LinkedHashMap<>();
         call.furtherNames()
-                .forEach(name -> parts.put(name, given.isEmpty() ? call.input(name).flatten() : call.input(name, 1)));
-        return join(parts, Checks.axis(given.orElse(0L), parts.firstEntry().getKey(), parts.firstEntry().getValue().shape()));
+                .forEach(name ->
+                        parts.put(name, given.isEmpty() ? call.input(name).flatten() : call.input(name, 1)));
+        return join(
+                parts,
+                Checks.axis(
+                        given.orElse(0L),
+                        parts.firstEntry().getKey(),
+                        parts.firstEntry().getValue().shape()));
     }
 
     private static Node join(SequencedMap<String, Node> parts, int axis) {
         Node first = parts.firstEntry().getValue();
         parts.forEach((name, part) -> {
-            if (part.rank() != first.rank() || !part.shape().with(axis, 0).equals(first.shape().with(axis, 0))) {
+            if (part.rank() != first.rank()
+                    || !part.shape().with(axis, 0).equals(first.shape().with(axis, 0))) {
                 throw Problem.invalid(
                         "The inputs '%s', of shape %s, and '%s', of shape %s, must differ only along axis %d.",
                         parts.firstEntry().getKey(), first.shape(), name, part.shape(), axis);
@@ -139,7 +151,8 @@ public final class Joining {
 
     private static List<Node> meshgrid(Call call) {
         List<Node> inputs = call.inputs();
-        List<Integer> axes = new ArrayList<>(IntStream.range(0, inputs.size()).boxed().toList());
+        List<Integer> axes =
+                new ArrayList<>(IntStream.range(0, inputs.size()).boxed().toList());
         if (call.get(INDEXING) == Indexing.XY && inputs.size() > 1) {
             Collections.swap(axes, 0, 1);
         }
@@ -163,7 +176,8 @@ public final class Joining {
         if (n == 0) {
             return given;
         }
-        UnaryOperator<Node> asEnd = end -> end.rank() == 0 ? end.broadcastTo(given.shape().with(axis, 1)) : end;
+        UnaryOperator<Node> asEnd =
+                end -> end.rank() == 0 ? end.broadcastTo(given.shape().with(axis, 1)) : end;
         SequencedMap<String, Node> parts = new LinkedHashMap<>();
         for (String name : List.of("prepend", "x", "append")) {
             call.optionalInput(name).map(asEnd).ifPresent(part -> parts.put(name, part));
@@ -182,8 +196,13 @@ public final class Joining {
     }
 
     private static Node notNarrow(Call call, Node x) {
-        if (!x.dtype().isInexact() && x.dtype() != DType.BOOL && x.dtype().sizeBytes() < 4 && !call.hasNumpyIntegers()) {
-            throw Problem.invalid("The result would be %s, which wraps around easily.", x.dtype().label());
+        if (!x.dtype().isInexact()
+                && x.dtype() != DType.BOOL
+                && x.dtype().sizeBytes() < 4
+                && !call.hasNumpyIntegers()) {
+            throw Problem.invalid(
+                    "The result would be %s, which wraps around easily.",
+                    x.dtype().label());
         }
         return x;
     }

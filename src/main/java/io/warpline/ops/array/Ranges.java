@@ -1,6 +1,5 @@
 package io.warpline.ops.array;
 
-import io.warpline.plan.Operator;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
@@ -8,6 +7,7 @@ import io.warpline.ops.Checks;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
+import io.warpline.plan.Operator;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -51,7 +51,8 @@ public final class Ranges {
                     .example("num=5", "3, 3")
                     .inputs("start", "stop")
                     // NumPy computes in double precision, and rounds only the result.
-                    .readingValues((arguments, _) -> arguments.get(SPACED_DTYPE).map(_ -> DType.FLOAT64), "start", "stop")
+                    .readingValues(
+                            (arguments, _) -> arguments.get(SPACED_DTYPE).map(_ -> DType.FLOAT64), "start", "stop")
                     .params(NUM, ENDPOINT, SPACED_DTYPE)
                     .result(Ranges::linspace),
             Operation.named("fftfreq", "The frequency of each bin of fft.")

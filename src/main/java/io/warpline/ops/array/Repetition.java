@@ -1,17 +1,17 @@
 package io.warpline.ops.array;
 
-import io.warpline.tensor.DType;
-import io.warpline.plan.Reducer;
-import io.warpline.graph.ReduceOp;
-import io.warpline.graph.Ordering;
-import io.warpline.ops.Counted;
 import io.warpline.expand.Lookups;
 import io.warpline.graph.Node;
+import io.warpline.graph.Ordering;
+import io.warpline.graph.ReduceOp;
 import io.warpline.ops.Call;
 import io.warpline.ops.Checks;
+import io.warpline.ops.Counted;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
+import io.warpline.plan.Reducer;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
@@ -25,11 +25,18 @@ public final class Repetition {
 
     private static final long DEFAULT_ELEMENTS = 1 << 18;
 
-    private static final Param<Optional<Long>> REPEATS = Param.integer("repeats", "How often every element is repeated, where there is no input counts.").optional();
-    private static final Param<Optional<Long>> REPEATED_AXIS = Param.integer("axis", "The axis to repeat along. With none, x is flattened first.").optional();
-    private static final Param<Optional<Long>> MAX_SIZE = Param.integer("max_size",
-            "The most that the counts may add up to. Without size, the job takes memory for that length. With none, "
-            + DEFAULT_GROWTH + " times the axis, or more while the result has up to " + DEFAULT_ELEMENTS + " elements.").optional();
+    private static final Param<Optional<Long>> REPEATS = Param.integer(
+                    "repeats", "How often every element is repeated, where there is no input counts.")
+            .optional();
+    private static final Param<Optional<Long>> REPEATED_AXIS = Param.integer(
+                    "axis", "The axis to repeat along. With none, x is flattened first.")
+            .optional();
+    private static final Param<Optional<Long>> MAX_SIZE = Param.integer(
+                    "max_size",
+                    "The most that the counts may add up to. Without size, the job takes memory for that length. With none, "
+                            + DEFAULT_GROWTH + " times the axis, or more while the result has up to " + DEFAULT_ELEMENTS
+                            + " elements.")
+            .optional();
     private static final Param<List<Long>> REPETITIONS = Param.integers(
             "repetitions", "How often to repeat along each axis. The last entry goes with the last axis.");
     private static final Param<List<Long>> SHIFT =
@@ -76,7 +83,8 @@ public final class Repetition {
 
     private static Counted repeat(Call call) {
         Optional<Long> given = call.get(REPEATED_AXIS);
-        Node x = given.isEmpty() || call.input("x").rank() == 0 ? call.input("x").flatten() : call.input("x");
+        Node x =
+                given.isEmpty() || call.input("x").rank() == 0 ? call.input("x").flatten() : call.input("x");
         int axis = Checks.axis(given.orElse(0L), "x", x.shape());
         if (call.get(REPEATS).isPresent() == call.optionalInput("counts").isPresent()) {
             throw Problem.invalid("Pass either the parameter 'repeats' or the input 'counts'.");
@@ -86,9 +94,11 @@ public final class Repetition {
         }
         long times = Checks.within("repeats", call.get(REPEATS).get(), 0, Shape.MAX_ELEMENTS);
         Node index = call.graph().iota(product(x.length(axis), times));
-        return Counted.none().whole(x.length(axis) == 1 || times == 1
-                ? x.broadcastTo(x.shape().with(axis, index.length(0)))
-                : Lookups.take(x, axis, index.floorDividedBy(index.number((double) times))));
+        return Counted.none()
+                .whole(
+                        x.length(axis) == 1 || times == 1
+                                ? x.broadcastTo(x.shape().with(axis, index.length(0)))
+                                : Lookups.take(x, axis, index.floorDividedBy(index.number((double) times))));
     }
 
     /** Each position of the result searches the running totals of the counts for its source. */
@@ -105,7 +115,10 @@ public final class Repetition {
         long lines = Math.max(1, x.shape().with(axis, 1).elementCount());
         long most = call.get(MAX_SIZE)
                 .map(size -> Checks.within("max_size", size, 0, Shape.MAX_ELEMENTS))
-                .orElse(call.size().isPresent() ? Shape.MAX_ELEMENTS : Math.max(DEFAULT_GROWTH * length, DEFAULT_ELEMENTS / lines));
+                .orElse(
+                        call.size().isPresent()
+                                ? Shape.MAX_ELEMENTS
+                                : Math.max(DEFAULT_GROWTH * length, DEFAULT_ELEMENTS / lines));
         Node ends = counts.then(new ReduceOp.Scan(Reducer.SUM, 0, DType.INT64));
         // Totals of counts that are each within the bound pass it before they can wrap around.
         call.refuseIf(

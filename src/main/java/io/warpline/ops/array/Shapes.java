@@ -1,12 +1,12 @@
 package io.warpline.ops.array;
 
-import io.warpline.tensor.DType;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
 import io.warpline.ops.Checks;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,12 +27,15 @@ public final class Shapes {
     public static final Param<Long> OFFSET = Param.integer(
                     "offset", "Which diagonal: positive above the main one, negative below.")
             .byDefault("0");
-    private static final Param<Optional<List<Long>>> MEASURED_AXES = Param.integers("axis", "The axes whose lengths are multiplied. With none, all of them.").optional();
+    private static final Param<Optional<List<Long>>> MEASURED_AXES = Param.integers(
+                    "axis", "The axes whose lengths are multiplied. With none, all of them.")
+            .optional();
     private static final Param<Long> SIZE = Param.integer("size", "The length of a window.");
     private static final Param<Long> HOP = Param.integer("hop", "From the start of one window to that of the next.")
             .byDefault("1");
-    private static final Param<Optional<List<Long>>> FLIPPED_AXES =
-            Param.integers("axis", "The axes to reverse. With none, all of them.").optional();
+    private static final Param<Optional<List<Long>>> FLIPPED_AXES = Param.integers(
+                    "axis", "The axes to reverse. With none, all of them.")
+            .optional();
     private static final Param<Optional<List<Long>>> SQUEEZED_AXES = Param.integers(
                     "axis", "The axes to remove. With none, all that have length 1.")
             .optional();
@@ -79,13 +82,16 @@ public final class Shapes {
                     .example("offset=-1", "2 4 3")
                     .params(OFFSET)
                     .result(call -> call.input("x", 2).diagonal(call.get(OFFSET))),
-            Operation.named("size", "The number of elements, or the length of an axis, as an int64. It reads no element.")
+            Operation.named(
+                            "size",
+                            "The number of elements, or the length of an axis, as an int64. It reads no element.")
                     .example("axis=1", "2 3")
                     .measuring("x")
                     .params(MEASURED_AXES)
                     .result(call -> {
                         Node measured = call.input("x").select(call.axesOrAll(call.get(MEASURED_AXES), "x"));
-                        return call.graph().constant(DType.INT64, (double) measured.shape().elementCount());
+                        return call.graph()
+                                .constant(DType.INT64, (double) measured.shape().elementCount());
                     }),
             Operation.named(
                             "frame",

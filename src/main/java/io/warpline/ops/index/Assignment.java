@@ -37,7 +37,8 @@ record Assignment(Call call, Subscript subscript, Picks picks) {
                     "The input 'value' has %d entries for the true elements of the mask, which has another number of them.",
                     value.length(last));
         }
-        List<Integer> axes = IntStream.rangeClosed(subscript.place(), last).boxed().toList();
+        List<Integer> axes =
+                IntStream.rangeClosed(subscript.place(), last).boxed().toList();
         if (picks.hasMask() && subscript.picks().size() == 1 && !isCounted) {
             return choose(subscript.picks().getFirst().array(), value.without(axes));
         }

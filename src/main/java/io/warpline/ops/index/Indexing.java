@@ -1,14 +1,14 @@
 package io.warpline.ops.index;
 
-import io.warpline.tensor.Shape;
-import io.warpline.tensor.DType;
-import io.warpline.problem.Problem;
-import io.warpline.ops.Counted;
 import io.warpline.expand.Lookups;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
+import io.warpline.ops.Counted;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
 import java.util.List;
 import java.util.Optional;
 

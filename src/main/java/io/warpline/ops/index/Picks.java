@@ -49,9 +49,7 @@ final class Picks {
 
     /** What they broadcast to, with room for all that the masks could pick. */
     Shape greatestShape() {
-        return isOpen()
-                ? shapeOf(masks.stream().mapToLong(Pick::length).max().orElseThrow())
-                : ofIndices;
+        return isOpen() ? shapeOf(masks.stream().mapToLong(Pick::length).max().orElseThrow()) : ofIndices;
     }
 
     /** What they broadcast to, if the masks pick so many. */
@@ -96,7 +94,8 @@ final class Picks {
             } else if (!pick.isMask() && pick.array().rank() == 0) {
                 pick.refuseIf(call, pick.isOutOfRange());
             } else if (!pick.isMask() && ofIndices.elementCount() > 0) {
-                pick.refuseIf(call, isOpen() ? pick.isOutOfRange().and(count(shape).greaterThan(0)) : pick.isOutOfRange());
+                pick.refuseIf(
+                        call, isOpen() ? pick.isOutOfRange().and(count(shape).greaterThan(0)) : pick.isOutOfRange());
             }
         }
     }

@@ -34,9 +34,8 @@ final class Subscript {
     Subscript(Node tensor, Key key, Function<String, Node> arrays) {
         this.shape = tensor.shape();
         this.x = tensor;
-        int named = key.entries().stream()
-                .mapToInt(entry -> axesOf(entry, arrays))
-                .sum();
+        int named =
+                key.entries().stream().mapToInt(entry -> axesOf(entry, arrays)).sum();
         if (named > shape.rank()) {
             throw Problem.invalid(
                     "The key indexes %d axes, but the input 'x', of shape %s, has %d.", named, shape, shape.rank());

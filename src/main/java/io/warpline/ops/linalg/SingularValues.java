@@ -1,6 +1,5 @@
 package io.warpline.ops.linalg;
 
-import io.warpline.problem.Problem;
 import io.warpline.expand.Reduction;
 import io.warpline.expand.Statuses;
 import io.warpline.graph.Matmul;
@@ -10,6 +9,7 @@ import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
 import io.warpline.plan.Reducer;
+import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Optional;
@@ -47,13 +47,17 @@ public final class SingularValues {
                         Svd svd = decompose(call, Svd.Vectors.NONE);
                         return List.of(svd.values(), svd.statuses().numbers());
                     }),
-            Operation.named("pinv", "The Moore-Penrose pseudo-inverse. A tolerance replaces rtol with one for each matrix.")
+            Operation.named(
+                            "pinv",
+                            "The Moore-Penrose pseudo-inverse. A tolerance replaces rtol with one for each matrix.")
                     .example("", "2 3 5")
                     .inputs("a")
                     .optionalInputs("tolerance")
                     .params(PINV_RTOL, Operation.ON_ERROR)
                     .lowering(SingularValues::pseudoInverse),
-            Operation.named("matrix_rank", "The number of singular values that do not count as zero. A tolerance replaces rtol with one for each matrix.")
+            Operation.named(
+                            "matrix_rank",
+                            "The number of singular values that do not count as zero. A tolerance replaces rtol with one for each matrix.")
                     .example("", "2 3 5")
                     .inputs("a")
                     .optionalInputs("tolerance")
@@ -121,8 +125,7 @@ public final class SingularValues {
 
     private static List<Node> pseudoInverse(Call call) {
         Node a = call.input("a", 2);
-        Truncated truncated =
-                Truncated.of(a, Svd.Vectors.REDUCED, toleranceOf(call, PINV_RTOL));
+        Truncated truncated = Truncated.of(a, Svd.Vectors.REDUCED, toleranceOf(call, PINV_RTOL));
         Node inverse =
                 truncated.applyInverse(truncated.adjoint(truncated.svd().u())).dividedByTwoTo(truncated.shift());
         Statuses statuses = truncated.svd().statuses();

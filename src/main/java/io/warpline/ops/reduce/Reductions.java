@@ -1,7 +1,5 @@
 package io.warpline.ops.reduce;
 
-import java.util.function.BiFunction;
-import io.warpline.ops.array.Creation;
 import io.warpline.expand.Reduction;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
@@ -9,12 +7,14 @@ import io.warpline.ops.Call;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
+import io.warpline.ops.array.Creation;
 import io.warpline.ops.array.Shapes;
 import io.warpline.plan.Reducer;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Operations that collapse axes. */
@@ -68,7 +68,10 @@ public final class Reductions {
             reduction(
                     "nansum",
                     "Adds up the elements that are not NaN.",
-                    over -> over.fold(Reducer.SUM, nanAsZero(over.x()), ResultTypes.sum(over.x().dtype()))),
+                    over -> over.fold(
+                            Reducer.SUM,
+                            nanAsZero(over.x()),
+                            ResultTypes.sum(over.x().dtype()))),
             reduction("nanmean", "The mean of the elements that are not NaN.", Reductions::nanMean),
             reduction(
                     "logsumexp",

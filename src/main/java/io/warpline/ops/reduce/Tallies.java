@@ -62,7 +62,8 @@ public final class Tallies {
                 .result(call -> {
                     Node x = call.input("x").rank() == 0 ? call.input("x").expand(0) : call.input("x");
                     int axis = axisOf(call, x);
-                    Node totals = Reductions.accumulate(call, x, (terms, dtype) -> terms.then(new ReduceOp.Scan(reducer, axis, dtype)));
+                    Node totals = Reductions.accumulate(
+                            call, x, (terms, dtype) -> terms.then(new ReduceOp.Scan(reducer, axis, dtype)));
                     Node initial = totals.number(reducer == Reducer.PRODUCT ? 1 : 0)
                             .broadcastTo(x.shape().with(axis, 1));
                     return call.get(INCLUDE_INITIAL) ? initial.concat(axis, totals) : totals;

@@ -21,23 +21,26 @@ public final class Sets {
             unique("unique_counts", "The different elements, and how often each occurs.")
                     .outputs("values", "counts")
                     .counted(call -> {
-Runs runs = Runs.ofValues(call);
-return runs.values().padded(runs.lengths(), 0);
-}),
+                        Runs runs = Runs.ofValues(call);
+                        return runs.values().padded(runs.lengths(), 0);
+                    }),
             unique("unique_inverse", "The different elements, and for each element of x its place among them.")
                     .outputs("values", "inverse_indices")
                     .counted(call -> {
-Runs runs = Runs.ofOrder(call);
-return runs.values().whole(runs.inverse());
-}),
+                        Runs runs = Runs.ofOrder(call);
+                        return runs.values().whole(runs.inverse());
+                    }),
             unique(
                             "unique_all",
                             "The different elements, the flat index at which each first occurs, the place of each element of x among them, and how often each occurs.")
                     .outputs("values", "indices", "inverse_indices", "counts")
                     .counted(call -> {
-Runs runs = Runs.ofOrder(call);
-return runs.values().padded(runs.firstIndices(), 0).whole(runs.inverse()).padded(runs.lengths(), 0);
-}));
+                        Runs runs = Runs.ofOrder(call);
+                        return runs.values()
+                                .padded(runs.firstIndices(), 0)
+                                .whole(runs.inverse())
+                                .padded(runs.lengths(), 0);
+                    }));
 
     /** The runs of equal neighbours among the sorted elements of x. There is room for that many of them. */
     private record Runs(Node x, Node sorted, long room) {
