@@ -2,19 +2,14 @@ package io.warpline.ops;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warpline.graph.Graph;
 import io.warpline.graph.Node;
-import io.warpline.plan.Failure;
-import io.warpline.plan.ItemStatus;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SequencedMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -142,7 +137,7 @@ public final class Operation implements Routine {
         }
 
         public Operation lowering(Lowering lowering) {
-            return new Operation(this, call -> call.operation().resultsOf(lowering.lower(call), call));
+            return new Operation(this, call -> Results.of(call, lowering.lower(call)));
         }
 
         /** The lowering of an operation with one output, whose items cannot fail. */
@@ -153,10 +148,7 @@ public final class Operation implements Routine {
         /** The lowering of an operation whose lengths can depend on the data. This adds the parameter {@code size}. */
         public Operation counted(Function<Call, Counted> lowering) {
             params = Stream.concat(params.stream(), Stream.of(Counted.SIZE)).toList();
-            return new Operation(this, call -> {
-                Optional<Long> size = call.size();
-                return lowering.apply(call).results(outputs, size);
-            });
+            return new Operation(this, call -> lowering.apply(call).results(outputs, call.size()));
         }
 
         boolean holdsIndices(String input) {
@@ -315,23 +307,5 @@ public final class Operation implements Routine {
     @Override
     public int hashCode() {
         return 31 * name().hashCode() + inputs.size();
-    }
-
-    private Results resultsOf(List<Node> lowered, Call call) {
-        boolean hasStatuses = params().contains(ON_ERROR);
-        int count = lowered.size() - (hasStatuses ? 1 : 0);
-        List<String> names = hasAnyOutputs() ? ColumnNames.ALL : outputs();
-        Call.requireRoomForOutputs(count);
-        SequencedMap<String, Node> named = new LinkedHashMap<>();
-        lowered.subList(0, count).forEach(output -> named.put(names.get(named.size()), output));
-        if (hasStatuses) {
-            Node statuses = lowered.getLast();
-            if (call.get(ON_ERROR) == OnError.NAN) {
-                named.put(STATUS, statuses.as(DType.INT32));
-            } else if (!statuses.base().isConstant(ItemStatus.OK)) {
-                call.checks().accept(new Graph.Check(statuses, new Failure.OfItems(inputs().getFirst())));
-            }
-        }
-        return new Results(named, Map.of());
     }
 }
