@@ -109,7 +109,8 @@ final class KnownValues {
             case ADD -> a.add(b);
             case SUBTRACT -> a.subtract(b);
             case MULTIPLY -> a.multiply(b);
-            case FLOOR_DIVIDE -> b.signum() == 0 ? b : a.subtract(remainder(a, b)).divide(b);
+            case FLOOR_DIVIDE ->
+                b.signum() == 0 ? b : a.subtract(remainder(a, b)).divide(b);
             case REMAINDER -> b.signum() == 0 ? b : remainder(a, b);
             case POWER -> b.signum() < 0 ? (Number) Double.NaN : a.modPow(b, BigInteger.TWO.pow(Long.SIZE));
             case NEGATIVE -> a.negate();
@@ -163,10 +164,12 @@ final class KnownValues {
         if (!Double.isFinite(value.doubleValue())) {
             return Optional.empty();
         }
-        BigInteger whole = value instanceof BigInteger given ? given : new BigDecimal(value.doubleValue()).toBigInteger();
+        BigInteger whole =
+                value instanceof BigInteger given ? given : new BigDecimal(value.doubleValue()).toBigInteger();
         Elements.putInteger(element, dtype, 0, whole.longValue());
         long bits = Elements.integer(element, dtype, 0);
-        BigInteger held = dtype == DType.UINT64 ? new BigInteger(Long.toUnsignedString(bits)) : BigInteger.valueOf(bits);
+        BigInteger held =
+                dtype == DType.UINT64 ? new BigInteger(Long.toUnsignedString(bits)) : BigInteger.valueOf(bits);
         return value instanceof BigInteger || held.equals(whole) ? Optional.of(held) : Optional.empty();
     }
 }

@@ -187,7 +187,8 @@ final class Lowering {
     private Operand outputOf(Source.Output output) {
         Results made = outputs.get(output.call());
         String step = idOf(calls.uses().get(output.call()));
-        boolean isOnly = output.name().equals(Source.Output.ONLY) && made.outputs().size() == 1;
+        boolean isOnly =
+                output.name().equals(Source.Output.ONLY) && made.outputs().size() == 1;
         String name = isOnly ? made.outputs().firstEntry().getKey() : output.name();
         Node node = made.outputs().get(name);
         if (node == null) {

@@ -36,9 +36,10 @@ public final class Planner {
         }
 
         Lowering lower() {
-            Routine called = routine instanceof Operation operation && operation.inputs().size() < inputs.size()
-                    ? operation.takingFirst(inputs.size())
-                    : routine;
+            Routine called =
+                    routine instanceof Operation operation && operation.inputs().size() < inputs.size()
+                            ? operation.takingFirst(inputs.size())
+                            : routine;
             return new Lowering(new Calls(called, params), inputs);
         }
     }

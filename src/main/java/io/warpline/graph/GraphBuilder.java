@@ -105,7 +105,9 @@ public final class GraphBuilder {
                 .flatMap(List::stream)
                 .toList()) {
             for (Node next = root; next != null; next = path.poll()) {
-                for (Node input = deepestUnseen(next, unvisited); input != null; input = deepestUnseen(next, unvisited)) {
+                for (Node input = deepestUnseen(next, unvisited);
+                        input != null;
+                        input = deepestUnseen(next, unvisited)) {
                     path.push(next);
                     next = input;
                 }
@@ -121,11 +123,13 @@ public final class GraphBuilder {
     /** {@code unvisited} keeps the place among the inputs of nodes that have many, so that those are not searched again for each. */
     private static @Nullable Node deepestUnseen(Node node, Map<Node, Iterator<Node>> unvisited) {
         if (node.inputs().size() > MAX_SEARCHED_INPUTS) {
-            Iterator<Node> rest = unvisited.computeIfAbsent(node, _ -> node.inputs().stream()
-                    .sorted(Comparator.comparingInt(input -> -input.depth))
-                    .filter(input -> input.id == UNSEEN)
-                    .toList()
-                    .iterator());
+            Iterator<Node> rest = unvisited.computeIfAbsent(
+                    node,
+                    _ -> node.inputs().stream()
+                            .sorted(Comparator.comparingInt(input -> -input.depth))
+                            .filter(input -> input.id == UNSEEN)
+                            .toList()
+                            .iterator());
             return rest.hasNext() ? rest.next() : null;
         }
         Node deepest = null;

@@ -42,7 +42,8 @@ public record ExampleJob(String op, Map<String, String> params, Map<String, Obje
                         : numbers(shape, inputs.size());
             }
             Object data = nested(shape, 0, 0, 0, pattern);
-            inputs.put(name, input.dtype() == null ? data : new Typed(input.dtype().label(), data));
+            inputs.put(
+                    name, input.dtype() == null ? data : new Typed(input.dtype().label(), data));
         }
         return new ExampleJob(
                 operation.name(), new TreeMap<>(operation.example().arguments()), inputs);

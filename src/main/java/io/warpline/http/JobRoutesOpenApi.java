@@ -78,7 +78,11 @@ public final class JobRoutesOpenApi implements OASFilter {
                         .addParameter(OASFactory.createParameter().ref("Release"))
                         .requestBody(OASFactory.createRequestBody()
                                 .required(!operation.inputs().isEmpty())
-                                .description(operation.inputSpelling().isEmpty() ? "It has no inputs." : "The inputs, in order: " + String.join(", ", operation.inputSpelling()))
+                                .description(
+                                        operation.inputSpelling().isEmpty()
+                                                ? "It has no inputs."
+                                                : "The inputs, in order: "
+                                                        + String.join(", ", operation.inputSpelling()))
                                 .content(content))
                         .responses(OASFactory.createAPIResponses()
                                 .addAPIResponse(

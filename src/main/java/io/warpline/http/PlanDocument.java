@@ -18,7 +18,9 @@ record PlanDocument(List<Step> steps, List<Kernel> kernels, long deviceBytes, do
     record Step(String id, String op, Map<String, Output> outputs) {
         static Step of(Explanation.Step step) {
             Map<String, Output> outputs = new LinkedHashMap<>();
-            step.outputs().forEach((name, type) -> outputs.put(name, Output.of(type, step.countedAxes().getOrDefault(name, -1))));
+            step.outputs()
+                    .forEach((name, type) ->
+                            outputs.put(name, Output.of(type, step.countedAxes().getOrDefault(name, -1))));
             return new Step(step.id(), step.operation(), outputs);
         }
     }
@@ -28,7 +30,10 @@ record PlanDocument(List<Step> steps, List<Kernel> kernels, long deviceBytes, do
         static Output of(TensorType type, int countedAxis) {
             return new Output(
                     type.dtype().label(),
-                    IntStream.range(0, type.shape().rank()).mapToObj(axis -> axis == countedAxis ? -1 : type.shape().length(axis)).toList());
+                    IntStream.range(0, type.shape().rank())
+                            .mapToObj(axis ->
+                                    axis == countedAxis ? -1 : type.shape().length(axis))
+                            .toList());
         }
     }
 

@@ -162,7 +162,9 @@ public final class JobBuilder implements InputSink {
             return routine;
         }
         if (routine instanceof Pipeline pipeline && pipeline.hasParameter(name)) {
-            return Integers.OPTION.from(Map.of(name, integers)) == Integers.NUMPY ? pipeline.withNumpyIntegers() : pipeline;
+            return Integers.OPTION.from(Map.of(name, integers)) == Integers.NUMPY
+                    ? pipeline.withNumpyIntegers()
+                    : pipeline;
         }
         argument(name, integers);
         return routine;

@@ -40,7 +40,8 @@ public record Call(
     public static void requireRoomForOutputs(long count) {
         if (count > ColumnNames.MAX_COUNT) {
             throw Problem.tooLarge(
-                    "An operation may have up to %d outputs, but this one would have %d.", ColumnNames.MAX_COUNT, count);
+                    "An operation may have up to %d outputs, but this one would have %d.",
+                    ColumnNames.MAX_COUNT, count);
         }
     }
 
@@ -67,7 +68,9 @@ public record Call(
 
     /** The names of the inputs that follow the named ones. */
     public List<String> furtherNames() {
-        return operation.inputs().stream().filter(operation.inputNames()::isFurther).toList();
+        return operation.inputs().stream()
+                .filter(operation.inputNames()::isFurther)
+                .toList();
     }
 
     public List<Node> furtherInputs() {

@@ -32,7 +32,8 @@ public record Example(String params, List<Input> inputs) {
      * @param range null for any values
      * @param isSorted whether its values rise along the last axis
      */
-    public record Input(Shape shape, @Nullable DType dtype, @Nullable Range range, boolean isSorted) {}
+    public record Input(
+            Shape shape, @Nullable DType dtype, @Nullable Range range, boolean isSorted) {}
 
     /**
      * Commas separate the inputs. Each has its lengths, and then perhaps a dtype, a range and the word {@code sorted}, as in

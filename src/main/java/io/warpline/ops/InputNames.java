@@ -58,7 +58,9 @@ public final class InputNames {
     public List<String> spelling() {
         return takesFurther()
                 ? Stream.concat(listed().stream(), Stream.of("...")).toList()
-                : named.stream().map(name -> required().contains(name) ? name : name + "?").toList();
+                : named.stream()
+                        .map(name -> required().contains(name) ? name : name + "?")
+                        .toList();
     }
 
     List<String> all() {

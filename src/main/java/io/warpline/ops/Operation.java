@@ -3,7 +3,6 @@ package io.warpline.ops;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.graph.Node;
-import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.Collection;
@@ -174,7 +173,8 @@ public final class Operation implements Routine {
         this.lowering = lowering;
         this.inputNames = new InputNames(
                 declared.name,
-                Stream.concat(declared.inputs.stream(), declared.optionalInputs.stream()).toList(),
+                Stream.concat(declared.inputs.stream(), declared.optionalInputs.stream())
+                        .toList(),
                 declared.inputs.size() + Math.max(0, declared.leastFurther),
                 declared.leastFurther >= 0);
         this.inputs = inputNames.required();

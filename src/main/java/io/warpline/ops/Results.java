@@ -34,7 +34,9 @@ public record Results(SequencedMap<String, Node> outputs, Map<String, Padding> p
             if (call.get(Operation.ON_ERROR) == Operation.OnError.NAN) {
                 named.put(Operation.STATUS, statuses.as(DType.INT32));
             } else if (!statuses.base().isConstant(ItemStatus.OK)) {
-                call.checks().accept(new Graph.Check(statuses, new Failure.OfItems(operation.inputs().getFirst())));
+                call.checks()
+                        .accept(new Graph.Check(
+                                statuses, new Failure.OfItems(operation.inputs().getFirst())));
             }
         }
         return new Results(named, Map.of());

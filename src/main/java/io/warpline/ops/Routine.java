@@ -70,8 +70,7 @@ public interface Routine {
             T input = matched.get(name);
             if (input == null) {
                 throw Problem.invalid(
-                        "The input '%s' is missing. The inputs of %s are: %s.",
-                        name, name(), listed(inputSpelling()));
+                        "The input '%s' is missing. The inputs of %s are: %s.", name, name(), listed(inputSpelling()));
             }
             ordered.add(input);
         }

@@ -86,7 +86,8 @@ public record PipelineDefinition(
      * @param inputs by name or, if they are listed, by {@link #keyAt}
      * @param params with keys in lower case
      */
-    public record Step(String id, String op, Map<String, Argument> inputs, boolean isListed, Map<String, String> params) {
+    public record Step(
+            String id, String op, Map<String, Argument> inputs, boolean isListed, Map<String, String> params) {
         /** What a listed input goes by until its operation is known. */
         public static String keyAt(int position) {
             return "#" + (position + 1);

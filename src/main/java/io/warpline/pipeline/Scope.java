@@ -46,7 +46,13 @@ final class Scope {
     private int usedAttachments;
 
     /** The arguments are those of {@link Calls#add}. */
-    Scope(Calls calls, Pipeline pipeline, @Nullable String step, Map<String, ParamText> arguments, Integers integers, List<Source> sources) {
+    Scope(
+            Calls calls,
+            Pipeline pipeline,
+            @Nullable String step,
+            Map<String, ParamText> arguments,
+            Integers integers,
+            List<Source> sources) {
         this.calls = calls;
         this.pipeline = pipeline;
         this.definition = pipeline.definition();

@@ -12,5 +12,6 @@ import java.util.SequencedMap;
  */
 public record Explanation(BoundPlan plan, List<Step> steps) {
     /** One step. That of a job which is a single operation has the operation's name for its id. {@code countedAxes} are the padded ones whose true length depends on the data, by output. */
-    public record Step(String id, String operation, SequencedMap<String, TensorType> outputs, Map<String, Integer> countedAxes) {}
+    public record Step(
+            String id, String operation, SequencedMap<String, TensorType> outputs, Map<String, Integer> countedAxes) {}
 }

@@ -41,6 +41,8 @@ public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
 
     TensorType leastTypeOf(int position, TensorType padded) {
         Counted counted = isEmpty() ? null : outputs.get(position);
-        return counted == null ? padded : new TensorType(padded.dtype(), padded.shape().with(counted.axis(), 0));
+        return counted == null
+                ? padded
+                : new TensorType(padded.dtype(), padded.shape().with(counted.axis(), 0));
     }
 }

@@ -268,13 +268,14 @@ public abstract class BackendContract extends OnBackend {
                                 "s" + number,
                                 "negative",
                                 Map.of("x", new PipelineDefinition.Reference("x" + number)),
- false,
+                                false,
                                 Map.of()))
                         .toList(),
                 numbers.stream()
                         .map(number -> new PipelineDefinition.Output("y" + number, "s" + number))
                         .toList(),
-                0, Integers.GUARDED);
+                0,
+                Integers.GUARDED);
         BoundPlan bound = rig.planner.plan(
                 Programs.link(wide, Collections.nCopies(numbers.size(), Catalogue.find("negative"))),
                 Map.of(),

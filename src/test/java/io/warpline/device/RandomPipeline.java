@@ -122,7 +122,8 @@ final class RandomPipeline {
                         IntStream.range(0, outputs.size())
                                 .mapToObj(index -> new PipelineDefinition.Output("y" + index, outputs.get(index)))
                                 .toList(),
-                        0, Integers.GUARDED),
+                        0,
+                        Integers.GUARDED),
                 steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
     }
 

@@ -121,8 +121,13 @@ class RecordsIT {
         byte[] samples = Bodies.npy(Tensors.of(DType.INT8, "3", 100, 0, 100));
         for (String op : List.of("eye?n_rows=2", "square?integers=numpy", "nonzero")) {
             byte[] body = op.startsWith("eye") ? new byte[0] : samples;
-            assertThat(ask(op, body, "op", op, "accept", "application/x-npy").reply().ok().body)
-                    .isEqualTo(service.post("/v1/ops/" + op, body, "Accept", "application/x-npy").ok().body);
+            assertThat(ask(op, body, "op", op, "accept", "application/x-npy")
+                            .reply()
+                            .ok()
+                            .body)
+                    .isEqualTo(service.post("/v1/ops/" + op, body, "Accept", "application/x-npy")
+                            .ok()
+                            .body);
         }
     }
 

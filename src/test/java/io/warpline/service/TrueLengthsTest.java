@@ -81,7 +81,11 @@ class TrueLengthsTest {
         assertThat(nonzero("store=found", MOST_FOUND)).isEmpty();
         assertProblem(() -> nonzero("store=found", MOST_FOUND + 1), Code.TOO_LARGE, "WARPLINE_MAX_STORED_SIZE");
 
-        assertThat(service.registries().tensorsOf(TENANT).table().typeOf("found").shape())
+        assertThat(service.registries()
+                        .tensorsOf(TENANT)
+                        .table()
+                        .typeOf("found")
+                        .shape())
                 .isEqualTo(Shape.of(1, MOST_FOUND));
     }
 

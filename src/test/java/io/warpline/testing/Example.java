@@ -37,7 +37,9 @@ public record Example(Operation operation, String params, List<Input> declared) 
     public static List<Example> all() {
         Stream<Example> declared = Catalogue.OPERATIONS.stream()
                 .map(operation -> new Example(
-                        operation, operation.example().params(), operation.example().inputs()));
+                        operation,
+                        operation.example().params(),
+                        operation.example().inputs()));
         return Stream.concat(declared, ExampleFiles.jobs().map(Example::parse)).toList();
     }
 
@@ -78,7 +80,8 @@ public record Example(Operation operation, String params, List<Input> declared) 
     /** Empty if the operation is meant to refuse this dtype. It fails the test if planning does otherwise. */
     public Optional<Plan> plan(Planner planner, DType dtype) {
         List<TensorType> types = IntStream.range(0, declared.size())
-                .mapToObj(index -> new TensorType(dtypeOf(index, dtype), declared.get(index).shape()))
+                .mapToObj(index -> new TensorType(
+                        dtypeOf(index, dtype), declared.get(index).shape()))
                 .toList();
         Supplier<Plan> planning = () -> planner.plan(
                         operation,
@@ -93,7 +96,8 @@ public record Example(Operation operation, String params, List<Input> declared) 
             return Optional.of(planning.get());
         } catch (Problem refused) {
             throw new AssertionError(
-                    "%s is refused in %s, which its file of examples does not list".formatted(this, dtype.label()), refused);
+                    "%s is refused in %s, which its file of examples does not list".formatted(this, dtype.label()),
+                    refused);
         }
     }
 
@@ -131,8 +135,7 @@ public record Example(Operation operation, String params, List<Input> declared) 
             long bound =
                     indexed.length(Integer.parseInt(Tensors.arguments(params).getOrDefault("axis", "-1")));
             DoubleStream indices = random.longs(shape.elementCount(), 0, bound).asDoubleStream();
-            return Tensors.of(
-                    dtype, shape.toString(), (name.equals("offsets") ? indices.sorted() : indices).toArray());
+            return Tensors.of(dtype, shape.toString(), (name.equals("offsets") ? indices.sorted() : indices).toArray());
         }
         Tensor tensor = Tensors.random(random, dtype, shape);
         if (List.of("a", "lu").contains(name) && shape.rank() >= 2) {

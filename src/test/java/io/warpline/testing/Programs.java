@@ -50,7 +50,8 @@ public final class Programs {
                         results.stream()
                                 .map(name -> new PipelineDefinition.Output(name.replace('.', '_'), name))
                                 .toList(),
-                        0, Integers.GUARDED),
+                        0,
+                        Integers.GUARDED),
                 steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
     }
 
@@ -74,7 +75,8 @@ public final class Programs {
                             ? new PipelineDefinition.Scalar(Literal.parse(given))
                             : new PipelineDefinition.Reference(given));
         }
-        return new PipelineDefinition.Step(step.group(1), step.group(2), inputs, false, Tensors.arguments(step.group(4)));
+        return new PipelineDefinition.Step(
+                step.group(1), step.group(2), inputs, false, Tensors.arguments(step.group(4)));
     }
 
     /** {@code callees} has the routine of each step. */

@@ -30,7 +30,11 @@ record Model(String name, List<Port> inputs, List<String> requiredInputs, List<P
             String name, List<String> versions, String platform, List<Port> inputs, List<Port> outputs) {}
 
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
-    public record ConfigPort(String name, String dataType, List<Long> dims, @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean optional) {}
+    public record ConfigPort(
+            String name,
+            String dataType,
+            List<Long> dims,
+            @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean optional) {}
 
     /** A batch size of 0 says that shapes are given whole. */
     @JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
@@ -49,13 +53,16 @@ record Model(String name, List<Port> inputs, List<String> requiredInputs, List<P
                 .lookUp(name)
                 .map(saved -> saved.definition().inputs().stream()
                         .map(input -> portOf(input.name(), input.dtype(), input.shape())))
-                .orElseGet(() -> (routine instanceof Operation listed ? listed.inputNames().listed() : routine.inputs()).stream()
-                        .map(input -> portOf(
-                                input,
-                                routine instanceof Operation operation && operation.holdsIndices(input)
-                                        ? DType.INT64
-                                        : null,
-                                null)))
+                .orElseGet(() -> (routine instanceof Operation listed
+                                ? listed.inputNames().listed()
+                                : routine.inputs())
+                        .stream()
+                                .map(input -> portOf(
+                                        input,
+                                        routine instanceof Operation operation && operation.holdsIndices(input)
+                                                ? DType.INT64
+                                                : null,
+                                        null)))
                 .toList();
         return new Model(
                 routine.name(),
@@ -71,7 +78,13 @@ record Model(String name, List<Port> inputs, List<String> requiredInputs, List<P
     }
 
     ModelConfig config() {
-        return new ModelConfig(name, PLATFORM, PLATFORM, 0, configOf(inputs, input -> !requiredInputs.contains(input)), configOf(outputs, _ -> false));
+        return new ModelConfig(
+                name,
+                PLATFORM,
+                PLATFORM,
+                0,
+                configOf(inputs, input -> !requiredInputs.contains(input)),
+                configOf(outputs, _ -> false));
     }
 
     private static Port portOf(String name, @Nullable DType dtype, @Nullable List<Long> shape) {
@@ -84,7 +97,8 @@ record Model(String name, List<Port> inputs, List<String> requiredInputs, List<P
 
     private static List<ConfigPort> configOf(List<Port> ports, Predicate<String> isOptional) {
         return ports.stream()
-                .map(port -> new ConfigPort(port.name(), "TYPE_" + port.datatype(), port.shape(), isOptional.test(port.name())))
+                .map(port -> new ConfigPort(
+                        port.name(), "TYPE_" + port.datatype(), port.shape(), isOptional.test(port.name())))
                 .toList();
     }
 }

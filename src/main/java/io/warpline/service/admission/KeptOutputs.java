@@ -44,13 +44,13 @@ public record KeptOutputs(Set<Integer> positions, Set<Integer> onDevice, List<St
                 .toList();
         return new KeptOutputs(
                 Set.copyOf(positions),
- positions.stream().filter(position -> !plan.trueLengths().covers(position)).collect(Collectors.toUnmodifiableSet()),
+                positions.stream()
+                        .filter(position -> !plan.trueLengths().covers(position))
+                        .collect(Collectors.toUnmodifiableSet()),
                 positions.stream()
                         .map(position -> requireNonNull(storedNames.get(outputNames.get(position))))
                         .toList(),
-                positions.stream()
-                        .map(plan::leastTypeOf)
-                        .toList());
+                positions.stream().map(plan::leastTypeOf).toList());
     }
 
     long sizeBytes() {

@@ -66,7 +66,10 @@ public final class PlannedJob {
 
     /** Of its inputs and outputs on the host. */
     public long sizeBytes() {
-        return bound.inputBytes() + Buffer.totalBytes(plan.outputs().stream().map(Plan.Output::buffer).toList()) - kept.sizeBytes();
+        return bound.inputBytes()
+                + Buffer.totalBytes(
+                        plan.outputs().stream().map(Plan.Output::buffer).toList())
+                - kept.sizeBytes();
     }
 
     /** The most that its outputs can take as the store keeps them. */
@@ -132,7 +135,9 @@ public final class PlannedJob {
 
     private CompletableFuture<Completion> queue(Job job) {
         CompletableFuture<Completion> running = job.submit(load(), stored, bound.checkedSteps());
-        return bound.trueLengths().isEmpty() ? running : new CountedOutputs(engine, memory, limits, bound, kept).after(running);
+        return bound.trueLengths().isEmpty()
+                ? running
+                : new CountedOutputs(engine, memory, limits, bound, kept).after(running);
     }
 
     private Job admit(JobOptions options) {
