@@ -6,28 +6,18 @@ import static io.warpline.testing.Problems.assertProblem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import io.warpline.compiler.Planner;
-import io.warpline.cpu.CpuBackend;
-import io.warpline.engine.Engine;
-import io.warpline.engine.FakeDevice;
-import io.warpline.engine.memory.HostMemory;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.accounting.JobListener;
 import io.warpline.service.accounting.JobReport;
 import io.warpline.service.accounting.JobSource;
 import io.warpline.service.admission.Answer;
-import io.warpline.service.admission.JobLimits;
-import io.warpline.store.Store;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Tensors;
 import io.warpline.wire.JobHeaders;
 import io.warpline.wire.Query;
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,46 +30,23 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The test's thread is every job's event loop, so a job keeps its outputs only when the test finishes it. */
-class StoringJobTest {
-    private static final String TENANT = "tenant";
-    private static final long LIMIT_BYTES = 1 << 28;
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
-
-    private final CpuBackend backend = new CpuBackend(1, 1L << 30, LIMIT_BYTES);
-    private final Engine engine = new Engine(
-            backend.devices(),
-            new HostMemory(backend.hostMemory(), LIMIT_BYTES, 100),
-            new Engine.Lanes(1, 1),
-            FakeDevice.MAX_JOB_TIME,
-            FakeDevice.DEAF);
-    private JobService service;
+class StoringJobTest extends OnService {
+    StoringJobTest() {
+        super(AMPLE_BYTES);
+    }
 
     @BeforeEach
-    void open(@TempDir Path folder) throws IOException {
-        service = new JobService(
-                engine,
-                new Planner(backend.capabilities()),
-                Store.embedded(folder, new Store.Limits(1, 1, PATIENCE), InstantSource.system()),
-                new JobLimits(LIMIT_BYTES, LIMIT_BYTES, LIMIT_BYTES, 100),
-                PATIENCE,
-                List.of());
+    void storeOne() {
         set("c", 1).finish();
     }
 
     @AfterEach
-    void nothingIsHeld() {
-        Awaitility.await()
-                .pollDelay(Duration.ZERO)
-                .atMost(PATIENCE)
-                .until(() -> engine.hostMemory().jobsInFlight() == 0);
+    void noLockIsHeld() {
+        awaitNoJobs();
         assertThat(service.registries().tensorsOf(TENANT).table().locks().isWantedExclusively("c"))
                 .isFalse();
-        service.close();
-        engine.close();
-        backend.close();
     }
 
     @Test
