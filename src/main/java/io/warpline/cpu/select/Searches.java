@@ -69,16 +69,19 @@ public final class Searches implements Loop.Body {
 
     /** It adds by a mask, since a branch would be mispredicted every other time. */
     private void advance(long start, long length, long step, int size) {
-        int bound = search.right() ? 1 : 0;
+        long ifEqual = search.right() ? -1 : 0;
         for (int index = 0; index < size; index++) {
             long reach = found[index] + step;
             long entry = start + Math.min(reach, length) - 1;
-            int comparison = Long.compareUnsigned(majorOf(table, entry), majors[index]);
-            if (isComplex && comparison == 0) {
-                comparison = Long.compareUnsigned(minorOf(table, entry), minors[index]);
-            }
-            found[index] += step & (((long) (comparison - bound) & (reach - length - 1)) >> (Long.SIZE - 1));
+            long byMinor = isComplex ? isLess(minorOf(table, entry), minors[index], ifEqual) : ifEqual;
+            long isWithin = (reach - length - 1) >> (Long.SIZE - 1);
+            found[index] += step & isWithin & isLess(majorOf(table, entry), majors[index], byMinor);
         }
+    }
+
+    /** Whether an unsigned subtraction borrows. The answer, like {@code ifEqual}, is -1 for true and 0 for false. */
+    private static long isLess(long a, long b, long ifEqual) {
+        return ((~a & b) | ((~a | b) & (a - b + ifEqual))) >> (Long.SIZE - 1);
     }
 
     private long majorOf(Words words, long element) {
