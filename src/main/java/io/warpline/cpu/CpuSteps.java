@@ -12,11 +12,10 @@ import io.warpline.cpu.runtime.Segments;
 import io.warpline.cpu.select.Compactions;
 import io.warpline.cpu.select.Histograms;
 import io.warpline.cpu.select.Medians;
-import io.warpline.cpu.select.RadixSort;
 import io.warpline.cpu.select.Scatters;
 import io.warpline.cpu.select.Searches;
 import io.warpline.cpu.select.SegmentSums;
-import io.warpline.cpu.select.ShortSorts;
+import io.warpline.cpu.select.Sorts;
 import io.warpline.cpu.select.TopK;
 import io.warpline.cpu.signal.Transform;
 import io.warpline.cpu.strip.MapLoop;
@@ -45,12 +44,9 @@ final class CpuSteps {
             case Primitive.SegmentSum sum -> new Looped((frame, _) -> SegmentSums.over(sum, frame));
             case Primitive.Histogram histogram -> new Looped((frame, _) -> Histograms.over(histogram, frame));
             case Primitive.TopK topK -> new Looped((frame, cores) -> TopK.over(topK, frame, cores));
-            case Primitive.Sort sort
-            when sort.length() <= ShortSorts.MAX_LENGTH ->
-                new Looped((frame, cores) -> ShortSorts.over(sort, frame, cores), sort.lines());
             case Primitive.Sort sort -> {
-                RadixSort radix = new RadixSort(sort);
-                yield new Looped(radix::over, Long.MAX_VALUE, radix::workspaceBytes);
+                Sorts sorts = new Sorts(sort);
+                yield new Looped(sorts::over, sorts.items(), sorts::workspaceBytes);
             }
             case Primitive.Search search -> new Looped((frame, cores) -> Searches.over(search, frame, cores));
             case Primitive.Scatter scatter -> new Looped((frame, cores) -> Scatters.over(scatter, frame, cores));

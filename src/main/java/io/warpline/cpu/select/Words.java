@@ -26,6 +26,22 @@ record Words(MemorySegment memory, int sizeBytes) {
         };
     }
 
+    boolean isEmpty() {
+        return memory.byteSize() == 0;
+    }
+
+    void read(long first, long[] words, int offset, int count) {
+        for (int index = 0; index < count; index++) {
+            words[offset + index] = get(first + index);
+        }
+    }
+
+    void write(long[] words, long first, int count) {
+        for (int index = 0; index < count; index++) {
+            set(first + index, words[index]);
+        }
+    }
+
     void set(long index, long word) {
         switch (sizeBytes) {
             case Long.BYTES -> memory.setAtIndex(JAVA_LONG_UNALIGNED, index, word);
