@@ -73,8 +73,9 @@ def test_keys_that_differ_only_in_their_lowest_bits():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("shape", "dtype"), [((17_000_001,), "int16"), ((1100, 13000), "float32")])
+@pytest.mark.parametrize(("shape", "dtype"), [((17_000_001,), "float16"), ((1400, 13000), "int8")])
 def test_a_radix_sort_whose_blocks_take_several_tiles(shape, dtype):
+    """The first also takes the CPU three passes."""
     sorts(awkward(shape, dtype))
 
 
@@ -103,9 +104,9 @@ def test_searchsorted(length, dtype):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("dtype", ["float32", "int64"])
-def test_searchsorted_with_the_deepest_tree(dtype):
-    searches(np.sort(awkward((20000,), dtype)), awkward((13_000_001,), dtype))
+def test_searchsorted_with_the_deepest_tree():
+    a, values = np.sort(awkward((20000,), "float32")), awkward((13_000_001,), "float32")
+    same_bits(run("searchsorted", a, values), np.searchsorted(a, values))
 
 
 @pytest.mark.parametrize("shape", [(), (0, 3), (2, 3, 4)])

@@ -52,6 +52,9 @@ final class CudaProgram implements Program {
     private final List<Segment> segments;
     private final FftPlans fftPlans;
 
+    /** Every launch asks for it, and a replayed one does nothing else for each step. */
+    private final long workspaceBytesAlone;
+
     CudaProgram(Plan plan, KernelLoader loader, FftPlans fftPlans, CostModel model) {
         this.plan = plan;
         this.layout = new Layout(plan);
@@ -66,6 +69,7 @@ final class CudaProgram implements Program {
                 .toList();
         this.segments = segmentsOf(plan, steps);
         this.fftPlans = fftPlans;
+        this.workspaceBytesAlone = largestWorkspaceBytes(steps, 1);
     }
 
     @Override
@@ -108,6 +112,10 @@ final class CudaProgram implements Program {
     /** Steps run one after another, so they share one workspace. */
     @Override
     public long workspaceBytes(int jobs) {
+        return jobs == 1 ? workspaceBytesAlone : largestWorkspaceBytes(steps, jobs);
+    }
+
+    private static long largestWorkspaceBytes(List<Step> steps, int jobs) {
         long largest = 0;
         for (Step step : steps) {
             largest = Math.max(largest, step.workspaceBytes(jobs));

@@ -93,6 +93,8 @@ class KernelCompileTest {
                 "std | ddof=# | # 3",
                 "matmul | | # 7, 7 #",
                 "topk | k=# | 2000",
+                "sort | | 3 #",
+                "searchsorted | | #, #",
                 "histogram | bins=# | #",
                 "take | | #, #"
             })

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Gives the nodes of a fused graph their buffers, and its kernels their instructions. */
 public final class Emitter {
@@ -106,14 +107,22 @@ public final class Emitter {
         boolean runsOnce = sharing.isCommon(node) && (formulas.isEmpty() || sharing.isShared(node));
         List<Integer> covered = List.copyOf(origins);
         if (!results.stream().allMatch(View::isEmpty)) {
-            Primitives.of(node, formulas, inputs, results)
-                    .forEach(primitive -> add(node, primitive, runsOnce, covered));
+            List<Primitive> primitives = Primitives.of(node, formulas, inputs, results);
+            for (int index = 0; index < primitives.size(); index++) {
+                List<Integer> own =
+                        node.op() instanceof ArrayOp.Concat ? originsOfPiece(node, formulas.get(index)) : covered;
+                add(node, primitives.get(index), runsOnce, own);
+            }
         }
         for (View result : results) {
             if (runsOnce && !result.buffer().isShared() && !result.isEmpty()) {
                 add(node, new Primitive.Repeat(result.buffer()), false, covered);
             }
         }
+    }
+
+    private static List<Integer> originsOfPiece(Node concat, FormulaBuilder piece) {
+        return Stream.concat(Stream.of(concat.origin()), piece.origins().stream()).toList();
     }
 
     private boolean isShared(Node kernel, int result) {
