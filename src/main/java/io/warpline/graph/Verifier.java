@@ -87,7 +87,10 @@ public final class Verifier {
     private static boolean hasValidInputs(OrderOp op, List<Node> inputs) {
         Node first = inputs.getFirst();
         return switch (op) {
-            case OrderOp.Sort _ -> first.length(-1) > 1 && first.dtype() != DType.BOOL && !first.dtype().isComplex();
+            case OrderOp.Sort _ ->
+                first.length(-1) > 1
+                        && first.dtype() != DType.BOOL
+                        && !first.dtype().isComplex();
             case OrderOp.Search _ -> first.dtype() != DType.BOOL && first.rank() == 1 && haveOneDtype(inputs);
             case OrderOp.Scatter(int axis) ->
                 inputs.get(1).dtype() == DType.INT64

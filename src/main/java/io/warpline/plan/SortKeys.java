@@ -23,7 +23,8 @@ public record SortKeys(int sizeBytes, long sign, long infinity, long flip) {
         };
         long top = 1L << (sizeBytes * Byte.SIZE - 1);
         long reversal = dtype.isInexact() ? top : 2 * top - 1;
-        return new SortKeys(sizeBytes, dtype.kind() == DType.Kind.UNSIGNED ? 0 : top, infinity, descending ? reversal : 0);
+        return new SortKeys(
+                sizeBytes, dtype.kind() == DType.Kind.UNSIGNED ? 0 : top, infinity, descending ? reversal : 0);
     }
 
     public int bits() {

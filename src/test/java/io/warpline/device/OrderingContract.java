@@ -61,7 +61,8 @@ public abstract class OrderingContract extends OnBackend {
         for (int update = 0; update < lines * count; update++) {
             long index = indices[update % indices.length];
             if (index >= 0 && index < length) {
-                System.arraycopy(updates, update * width, wanted, (update / count * length + (int) index) * width, width);
+                System.arraycopy(
+                        updates, update * width, wanted, (update / count * length + (int) index) * width, width);
             }
         }
 
@@ -98,16 +99,15 @@ public abstract class OrderingContract extends OnBackend {
     }
 
     private void assertGives(Function<List<Node>, List<Node>> work, List<Input> inputs, long[]... wanted) {
-        List<MemorySegment> job = inputs.stream()
-                .map(Input::data)
-                .toList();
+        List<MemorySegment> job = inputs.stream().map(Input::data).toList();
         for (int stored = -1; stored < inputs.size(); stored++) {
             Plan plan = planOf(work, inputs, stored);
             int shared = stored;
             List<MemorySegment> neighbour = IntStream.range(0, job.size())
                     .mapToObj(index -> index == shared
                             ? job.get(index)
-                            : MemorySegment.ofArray(new byte[(int) job.get(index).byteSize()]))
+                            : MemorySegment.ofArray(
+                                    new byte[(int) job.get(index).byteSize()]))
                     .toList();
 
             assertThat(outputsOfLast(plan, List.of(job), 0)).isDeepEqualTo(wanted);

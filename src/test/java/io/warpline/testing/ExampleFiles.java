@@ -57,7 +57,8 @@ final class ExampleFiles {
 
     private static Stream<String> linesOf(String family) {
         try {
-            return IOUtils.resourceToString("/examples/" + family + ".txt", UTF_8).lines();
+            return IOUtils.resourceToString("/examples/" + family + ".txt", UTF_8)
+                    .lines();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -122,7 +122,8 @@ public final class Emitter {
     }
 
     private static List<Integer> originsOfPiece(Node concat, FormulaBuilder piece) {
-        return Stream.concat(Stream.of(concat.origin()), piece.origins().stream()).toList();
+        return Stream.concat(Stream.of(concat.origin()), piece.origins().stream())
+                .toList();
     }
 
     private boolean isShared(Node kernel, int result) {

@@ -132,7 +132,8 @@ public final class Transcendentals {
 
     public static double asinh(double x) {
         double size = Math.abs(x);
-        return Math.copySign(size > LARGE ? Math.log(size) + LN_2 : Math.log1p(size + x * x / (1 + Math.sqrt(1 + x * x))), x);
+        return Math.copySign(
+                size > LARGE ? Math.log(size) + LN_2 : Math.log1p(size + x * x / (1 + Math.sqrt(1 + x * x))), x);
     }
 
     public static double acosh(double x) {

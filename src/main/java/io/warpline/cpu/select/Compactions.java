@@ -86,7 +86,9 @@ public final class Compactions {
         long firstZero = Math.max(first, total);
         long zeros = Math.min(first + SPAN, compact.size()) - firstZero;
         if (zeros > 0) {
-            positions.asSlice((origin + firstZero) * Long.BYTES, zeros * Long.BYTES).fill((byte) 0);
+            positions
+                    .asSlice((origin + firstZero) * Long.BYTES, zeros * Long.BYTES)
+                    .fill((byte) 0);
         }
     }
 

@@ -56,7 +56,8 @@ public final class Scatters {
             long size = Math.min(to, (line + 1) * count) - first;
             updateLine(
                     line * scatter.length(),
-                    job * scatter.indices().jobStride() + ofJob % scatter.indices().elementCount(),
+                    job * scatter.indices().jobStride()
+                            + ofJob % scatter.indices().elementCount(),
                     scatter.updates().isShared() ? ofJob : first,
                     size);
             first += size;

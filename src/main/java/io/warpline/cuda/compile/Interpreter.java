@@ -134,7 +134,9 @@ public final class Interpreter {
         StringBuilder common = new StringBuilder();
         Map<Integer, StringBuilder> groups = new TreeMap<>();
         NUMBERS.forEach((routine, number) -> {
-            StringBuilder cases = routine.isCommon() ? common : groups.computeIfAbsent(number / ROUTINES_PER_GROUP, _ -> new StringBuilder());
+            StringBuilder cases = routine.isCommon()
+                    ? common
+                    : groups.computeIfAbsent(number / ROUTINES_PER_GROUP, _ -> new StringBuilder());
             cases.append(caseOf("case " + number, routine.code()));
         });
         StringBuilder functions = new StringBuilder();

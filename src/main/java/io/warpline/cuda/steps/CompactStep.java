@@ -30,7 +30,8 @@ public final class CompactStep extends GridStep {
         this.kernel = kernels.get(KernelName.of("sort/compact.cu", "compact"));
         this.squad = Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(extent));
         // Each part reads the counts of all, so it should be several times as long as they are many.
-        long shortest = Math.max(2 * (long) Math.sqrt((double) extent), extent / Math.ceilDiv(ENOUGH_TASKS, compact.lines()));
+        long shortest =
+                Math.max(2 * (long) Math.sqrt((double) extent), extent / Math.ceilDiv(ENOUGH_TASKS, compact.lines()));
         this.span = Math.ceilDiv(shortest, MIN_SPAN) * MIN_SPAN;
         this.parts = Math.ceilDiv(extent, span);
     }

@@ -18,8 +18,8 @@ abstract class GridStep implements Step {
     /** Each grid is cut into as many shares as there are slices, so a slice takes as many shares as there are grids. */
     @Override
     public void enqueue(LaunchContext launch, Slice slice) {
-        List<Grid> grids =
-                grids(launch.frame(), launch.workspace(workspaceBytes(launch.frame().jobs())));
+        List<Grid> grids = grids(
+                launch.frame(), launch.workspace(workspaceBytes(launch.frame().jobs())));
         long firstShare = slice.index() * grids.size();
         for (Grid grid : grids) {
             grid.enqueue(launch, blockAt(grid, firstShare, slice), blockAt(grid, firstShare + grids.size(), slice));

@@ -29,13 +29,15 @@ public final class MergeSortStep extends GridStep {
     public MergeSortStep(Primitive.Sort sort, KernelSource kernels) {
         int run = runOf(sort);
         this.sort = sort;
-        this.kernel = kernels.get(KernelName.of("sort/merge_sort.cu", "merge_sort", "uint" + sort.keys().bits(), run));
+        this.kernel = kernels.get(KernelName.of(
+                "sort/merge_sort.cu", "merge_sort", "uint" + sort.keys().bits(), run));
         this.teamSize = (int) Math.ceilDiv(sort.length(), run);
         this.teamSpan = Math.max(1, run / sort.length()) * sort.length();
         int teams = Math.max(1, USUAL_THREADS / teamSize);
         this.blockSpan = teams * teamSpan;
         this.threads = Math.ceilDiv(teams * teamSize, KernelCall.WARP) * KernelCall.WARP;
-        this.sharedBytes = (threads * run + 1) * (Math.max(Integer.BYTES, sort.keys().sizeBytes()) + Short.BYTES);
+        this.sharedBytes =
+                (threads * run + 1) * (Math.max(Integer.BYTES, sort.keys().sizeBytes()) + Short.BYTES);
     }
 
     public static boolean takes(Primitive.Sort sort) {

@@ -60,7 +60,8 @@ public final class RadixSortStep extends GridStep {
         long sparesForPositions = sort.givesPositions() ? spares : 0;
         long elements = totalsBytes * (parts + 1);
         long otherElements = elements + Frame.align(spares * sort.keys().sizeBytes());
-        long positions = otherElements + Frame.align(sparesForPositions * sort.keys().sizeBytes());
+        long positions =
+                otherElements + Frame.align(sparesForPositions * sort.keys().sizeBytes());
         return new Offsets(
                 totalsBytes * parts,
                 elements,

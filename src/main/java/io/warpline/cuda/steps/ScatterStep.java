@@ -30,7 +30,8 @@ public final class ScatterStep extends GridStep {
         this.claim = scatter.count() < 1L << Integer.SIZE ? DType.UINT32 : DType.UINT64;
         this.unitBytes = Math.min(KernelCall.PACK_BYTES, Long.lowestOneBit(scatter.rowBytes()));
         this.claimRows = kernels.get(KernelName.of(FILE, "claim_rows", claim));
-        String unit = unitBytes > Long.BYTES ? KernelName.instance("Pack", DType.UINT64, 2) : "uint" + unitBytes * Byte.SIZE;
+        String unit =
+                unitBytes > Long.BYTES ? KernelName.instance("Pack", DType.UINT64, 2) : "uint" + unitBytes * Byte.SIZE;
         this.fillRows = kernels.get(KernelName.of(FILE, "fill_rows", claim, unit));
         this.lists = scatter.indices().elementCount() / scatter.count();
     }

@@ -26,12 +26,16 @@ final class Algebra {
             wrapping(pair("subtract", "a - b."), (a, b) -> notBool(a.minus(b))),
             wrapping(pair("multiply", "a times b."), Node::times),
             binary(pair("divide", "a / b. Integers give float64.").takingAnyWholeNumber(), Algebra::divide),
-            pair("floor_divide", "a / b, rounded down. An integer divided by 0 gives 0.").result(Algebra::floorDivide),
+            pair("floor_divide", "a / b, rounded down. An integer divided by 0 gives 0.")
+                    .result(Algebra::floorDivide),
             pair("remainder", "What floor_divide leaves, which has the sign of b.")
                     .result(call -> floored(call, Node::remainder)),
             pair("pow", "a to the power of b.").result(Algebra::power),
             wrappingUnary(single("square", "x times x."), x -> boolAsInt8(x).times(x)),
-            unary("reciprocal", "1 / x, in the dtype of x. So every integer but 1 and -1 gives 0.", Algebra::reciprocal),
+            unary(
+                    "reciprocal",
+                    "1 / x, in the dtype of x. So every integer but 1 and -1 gives 0.",
+                    Algebra::reciprocal),
             wrappingUnary(single("abs", "The absolute value."), Node::abs),
             wrappingUnary(single("negative", "-x."), x -> notBool(x).negated()),
             unary("positive", "x itself.", Algebra::notBool),

@@ -22,10 +22,16 @@ final class Bits {
             logical("logical_or", "Whether a or b is true, or both.", Node::or),
             logical("logical_xor", "Whether just one of a and b is true.", Node::notEqualTo),
             unary("logical_not", "Whether x is false.", Node::not),
-            ofIntegers("bitwise_and", "The bits that are set in both a and b.").result(call -> bitwise(call, Operator.AND)),
-            ofIntegers("bitwise_or", "The bits that are set in a or b, or both.").result(call -> bitwise(call, Operator.OR)),
-            ofIntegers("bitwise_xor", "The bits that are set in just one of a and b.").result(call -> bitwise(call, Operator.XOR)),
-            Operation.named("bitwise_invert", "x with every bit flipped.").example("", "5 int32").withWeakNumbers().result(Bits::invert),
+            ofIntegers("bitwise_and", "The bits that are set in both a and b.")
+                    .result(call -> bitwise(call, Operator.AND)),
+            ofIntegers("bitwise_or", "The bits that are set in a or b, or both.")
+                    .result(call -> bitwise(call, Operator.OR)),
+            ofIntegers("bitwise_xor", "The bits that are set in just one of a and b.")
+                    .result(call -> bitwise(call, Operator.XOR)),
+            Operation.named("bitwise_invert", "x with every bit flipped.")
+                    .example("", "5 int32")
+                    .withWeakNumbers()
+                    .result(Bits::invert),
             ofIntegers("bitwise_left_shift", "a times 2 to the power of b, without the bits that do not fit.")
                     .result(call -> notNarrow(call, shift(call, Operator.SHIFT_LEFT))),
             ofIntegers("bitwise_right_shift", "a divided by 2 to the power of b, rounded down.")
@@ -34,7 +40,9 @@ final class Bits {
     private Bits() {}
 
     private static Operation logical(String name, String summary, BinaryOperator<Node> function) {
-        return binary(pair(name, summary).takingAnyWholeNumber(), (a, b) -> function.apply(a.as(DType.BOOL), b.as(DType.BOOL)));
+        return binary(
+                pair(name, summary).takingAnyWholeNumber(),
+                (a, b) -> function.apply(a.as(DType.BOOL), b.as(DType.BOOL)));
     }
 
     private static Operation.Declaration ofIntegers(String name, String summary) {

@@ -25,8 +25,12 @@ final class Comparisons {
             unary("isfinite", "Whether x is neither NaN nor infinite.", Node::isFinite),
             unary("isinf", "Whether x, or either of its parts, is infinite.", Comparisons::isInfinite),
             unary("isnan", "Whether x, or either of its parts, is NaN.", Node::isNaN),
-            binary(pair("maximum", "The greater of a and b, or NaN if either is."), (a, b) -> a.apply(Operator.MAXIMUM, b)),
-            binary(pair("minimum", "The lesser of a and b, or NaN if either is."), (a, b) -> a.apply(Operator.MINIMUM, b)),
+            binary(
+                    pair("maximum", "The greater of a and b, or NaN if either is."),
+                    (a, b) -> a.apply(Operator.MAXIMUM, b)),
+            binary(
+                    pair("minimum", "The lesser of a and b, or NaN if either is."),
+                    (a, b) -> a.apply(Operator.MINIMUM, b)),
             Operation.named("clip", "x, raised to min and then lowered to max, in the dtype of x.")
                     .example("", "3 4, 3 1, 4")
                     .optionalInputs("min", "max")
@@ -56,7 +60,9 @@ final class Comparisons {
         if (x.dtype().isComplex()) {
             return isInfinite(x.real()).or(isInfinite(x.imaginary()));
         }
-        return x.dtype().isInexact() ? x.abs().equalTo(Double.POSITIVE_INFINITY) : x.isFinite().not();
+        return x.dtype().isInexact()
+                ? x.abs().equalTo(Double.POSITIVE_INFINITY)
+                : x.isFinite().not();
     }
 
     private static Node clip(Call call) {
@@ -69,7 +75,8 @@ final class Comparisons {
                 .map(min -> x.apply(Operator.MAXIMUM, boundIn(x.dtype(), min, Operator.CEIL, Double.NEGATIVE_INFINITY)))
                 .orElse(x);
         return call.optionalInput("max")
-                .map(max -> raised.apply(Operator.MINIMUM, boundIn(x.dtype(), max, Operator.FLOOR, Double.POSITIVE_INFINITY)))
+                .map(max -> raised.apply(
+                        Operator.MINIMUM, boundIn(x.dtype(), max, Operator.FLOOR, Double.POSITIVE_INFINITY)))
                 .orElse(raised);
     }
 

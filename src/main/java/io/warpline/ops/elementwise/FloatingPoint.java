@@ -23,14 +23,21 @@ final class FloatingPoint {
                     "angle",
                     "The argument of a complex number, from -pi to pi.",
                     x -> (x.dtype() == DType.BOOL ? x.wide() : inexact(x)).apply(Operator.ANGLE)),
-            ofReals("atan2", "The angle of the point (b, a), from -pi to pi.", (a, b) -> b.withImaginary(a).apply(Operator.ANGLE)),
-            ofReals("hypot", "The square root of the sum of the squares of a and b.", (a, b) -> a.withImaginary(b).abs()),
+            ofReals(
+                    "atan2",
+                    "The angle of the point (b, a), from -pi to pi.",
+                    (a, b) -> b.withImaginary(a).apply(Operator.ANGLE)),
+            ofReals(
+                    "hypot",
+                    "The square root of the sum of the squares of a and b.",
+                    (a, b) -> a.withImaginary(b).abs()),
             ofReals("logaddexp", "log(exp(a) + exp(b)), without overflow.", FloatingPoint::logAddExp),
             ofReals("nextafter", "The number that comes after a, on the way to b.", FloatingPoint::nextAfter),
-            single("signbit", "Whether the sign of x is minus, as that of -0.0 is.").result(call -> {
-                Node x = inexact(call.real("x", 0));
-                return x.number(1).apply(Operator.COPYSIGN, x).lessThan(0);
-            }));
+            single("signbit", "Whether the sign of x is minus, as that of -0.0 is.")
+                    .result(call -> {
+                        Node x = inexact(call.real("x", 0));
+                        return x.number(1).apply(Operator.COPYSIGN, x).lessThan(0);
+                    }));
 
     static final List<Operation> OPERATIONS = Stream.concat(
                     Stream.of(Operator.values())
@@ -79,7 +86,8 @@ final class FloatingPoint {
     /** Two equal infinities have no gap, though their difference is NaN. */
     private static Node logAddExp(Node a, Node b) {
         Node gap = a.as(ResultTypes.working(a.dtype())).minus(b).abs().where(a.notEqualTo(b), 0);
-        return a.apply(Operator.MAXIMUM, b).plus(gap.negated().apply(Operator.EXP).apply(Operator.LOG1P));
+        return a.apply(Operator.MAXIMUM, b)
+                .plus(gap.negated().apply(Operator.EXP).apply(Operator.LOG1P));
     }
 
     /** Back ends do not compute in float16. It takes a step in float32, from where it is rounded to the neighbour. */

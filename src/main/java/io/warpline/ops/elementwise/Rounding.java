@@ -15,8 +15,14 @@ final class Rounding {
     static final List<Operation> OPERATIONS = List.of(
             directed("floor", "The greatest whole number that is not above x.", x -> x.apply(Operator.FLOOR)),
             directed("ceil", "The least whole number that is not below x.", x -> x.apply(Operator.CEIL)),
-            directed("trunc", "x without its fraction.", x -> x.abs().apply(Operator.FLOOR).apply(Operator.COPYSIGN, x)),
-            unary("round", "The nearest whole number, and the even one of two. Each part is rounded by itself.", Rounding::round));
+            directed(
+                    "trunc",
+                    "x without its fraction.",
+                    x -> x.abs().apply(Operator.FLOOR).apply(Operator.COPYSIGN, x)),
+            unary(
+                    "round",
+                    "The nearest whole number, and the even one of two. Each part is rounded by itself.",
+                    Rounding::round));
 
     private Rounding() {}
 

@@ -23,7 +23,9 @@ public final class Searching {
             Param.flag("invert", false, "Whether to mark the elements that are not there.");
 
     public static final List<Operation> OPERATIONS = List.of(
-            Operation.named("searchsorted", "The index at which each value would go into the list a, which is ascending or is made so by the indices in sorter.")
+            Operation.named(
+                            "searchsorted",
+                            "The index at which each value would go into the list a, which is ascending or is made so by the indices in sorter.")
                     .example("", "6 sorted, 3 4")
                     .inputs("a", "values")
                     .optionalInputs("sorter")
