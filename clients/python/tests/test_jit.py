@@ -1,4 +1,5 @@
 import collections
+import dataclasses
 import importlib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -34,6 +35,31 @@ def test_arrays_may_lie_in_containers():
     same(result["same"][0], X)
     assert result["same"][1] == 7
     same(result["same"][2], np.eye(2))
+
+
+def test_and_in_dataclasses():
+    @dataclasses.dataclass(frozen=True)
+    class Body:
+        place: wl.Array
+        speed: float
+
+    move = wl.jit(lambda body: dataclasses.replace(body, place=body.place + body.speed))
+    moved = move(move(Body(wl.asarray(X), 0.5)))
+    same(moved.place, X + 1)
+    assert moved.speed == 0.5
+
+
+def test_assigning_to_an_argument_changes_the_callers_array():
+    @wl.jit
+    def advance(place, speed):
+        speed[0] = 0
+        place += speed
+
+    place, speed = wl.zeros(3), wl.ones(3)
+    for _ in range(2):
+        advance(place, speed)
+    same(place, [0.0, 2, 2])
+    same(speed, [0.0, 1, 1])
 
 
 def test_an_array_from_outside_is_computed_once():

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 from warpline._api.array import Array
+from warpline._api.operands import node_of
 from warpline._graph.building import is_tracing, tracing
 from warpline._graph.documents import MAX_STEPS, MAX_TENSORS, Document
 from warpline._graph.evaluation import compute
@@ -26,8 +27,9 @@ def jit(function: Callable[P, R]) -> Callable[P, R]:
     """Makes a function cost one round trip, however long it is, and run on its fused kernels from the first call.
 
     The function is traced once for each signature: the dtypes and shapes of its arrays, and the values of its other
-    arguments. Pass a number that changes as an array. Arrays may lie inside tuples, lists and dicts. The function
-    cannot read its arrays' values, and arrays from outside it keep the values that they had when it was traced.
+    arguments. Pass a number that changes as an array. Arrays may lie inside tuples, lists, dicts and dataclasses. The
+    function cannot read its arrays' values, and arrays from outside it keep the values that they had when it was
+    traced. Assigning to an argument changes the caller's array, as it does without ``jit``, unless that is NumPy's.
     """
     traces: dict[Hashable, _Trace] = {}
     # By process, since a fork may come while another thread traces.
@@ -37,8 +39,9 @@ def jit(function: Callable[P, R]) -> Callable[P, R]:
     def call(*args: P.args, **kwargs: P.kwargs) -> R:
         if is_tracing():
             return function(*args, **kwargs)
-        nodes: list[Node] = []
-        structure = flatten((args, kwargs), nodes)
+        given: list[Any] = []
+        structure = flatten((args, kwargs), given)
+        nodes = [node_of(array) for array in given]
         signature = structure, tuple([(node.dtype, node.shape) for node in nodes])
         try:
             trace = traces.get(signature)
@@ -49,7 +52,11 @@ def jit(function: Callable[P, R]) -> Callable[P, R]:
                 trace = traces[signature] = traces.get(signature) or _Trace(function, structure, nodes)
                 if len(traces) > MAX_SIGNATURES:
                     del traces[next(iter(traces))]
-        return cast(R, trace.call(nodes))
+        result, assigned = trace.call(nodes)
+        for place, array in assigned.items():
+            if isinstance(given[place], Array):
+                given[place]._hold(array._node)
+        return cast(R, result)
 
     return call
 
@@ -67,10 +74,14 @@ class _Trace:
 
     def __init__(self, function: Callable[..., Any], structure: Hashable, given: list[Node]) -> None:
         arguments = [Node.placeholder(f"i{number}", node.dtype, node.shape) for number, node in enumerate(given)]
-        results: list[Node] = []
+        arrays = [Array(node) for node in arguments]
+        returned: list[Any] = []
         with tracing() as start:
-            args, kwargs = unflatten(structure, map(Array, arguments))
-            self._structure = flatten(function(*args, **kwargs), results)
+            args, kwargs = unflatten(structure, iter(arrays))
+            result = function(*args, **kwargs)
+            assigned = {place: array for place, array in enumerate(arrays) if array._node is not arguments[place]}
+            self._structure = flatten((result, assigned), returned)
+            results = [node_of(array) for array in returned]
         self._places = {node: place for place, node in enumerate(arguments)}
         self._constants: dict[int, Node] = {}
         self._parts: list[_Part] = []
@@ -80,6 +91,7 @@ class _Trace:
         compute(list(self._constants.values()))
 
     def call(self, arguments: list[Node]) -> Any:
+        """The function's result, and the new values of the arguments that it assigned to, by their places."""
         # A call is a job of its own, so what it reads comes first.
         compute(arguments)
         values = dict(enumerate(arguments)) | self._constants
