@@ -1,10 +1,12 @@
 """The functions that compute each element from the same element of their inputs, which broadcast."""
 
+from typing import Any
+
 from warpline._graph.building import add_node
 
 from . import dtypes
 from .array import Array
-from .operands import Operand, is_weak, node_of
+from .operands import Operand, is_weak, node_as, node_of
 from .shapes import broadcast
 from .ufuncs import binary, bound_of, unary
 
@@ -403,11 +405,14 @@ def angle(z: Operand, /) -> Array:
 
 
 def clip(x: Operand, /, min: Operand | None = None, max: Operand | None = None) -> Array:
-    """x, raised to min and lowered to max, in its own dtype."""
+    """x, raised to min and lowered to max, in its own dtype. Only integers with a float for a bound become floats."""
     node = node_of(x)
+    given: list[Any] = [bound if bound is None or is_weak(bound) else Array(node_of(bound)) for bound in (min, max)]
+    floats = [bound for bound in given if bound is not None and dtypes.result_type(dtypes.bool, bound).kind == "f"]
+    if floats and node.dtype.kind in "biu":
+        node = node_as(Array(node), dtypes.result_type(node.dtype, *floats))
     bounds = [
-        None if bound is None else bound_of(bound, node.dtype) if is_weak(bound) else node_of(bound)
-        for bound in (min, max)
+        None if bound is None else bound_of(bound, node.dtype) if is_weak(bound) else node_of(bound) for bound in given
     ]
     shape = broadcast(node.shape, *(bound.shape for bound in bounds if bound is not None))
     return Array(add_node("clip", [node, *bounds], node.dtype, shape))
@@ -416,13 +421,15 @@ def clip(x: Operand, /, min: Operand | None = None, max: Operand | None = None) 
 def imag(x: Operand, /) -> Array:
     """The imaginary part."""
     node = node_of(x)
-    return Array(add_node("imag", [node], dtypes.real_of(node.dtype), node.shape))
+    return Array(add_node("imag", [node], dtypes.real_of(node.dtype), node.shape), x)
 
 
 def real(x: Operand, /) -> Array:
     """The real part."""
     node = node_of(x)
-    return Array(add_node("real", [node], dtypes.real_of(node.dtype), node.shape) if node.dtype.kind == "c" else node)
+    return Array(
+        add_node("real", [node], dtypes.real_of(node.dtype), node.shape) if node.dtype.kind == "c" else node, x
+    )
 
 
 def round(x: Operand, /) -> Array:

@@ -45,8 +45,10 @@ def bound_of(number: Any, dtype: DType) -> Node:
 
 def _dtype_beside(op: str, number: Any, dtype: DType) -> DType:
     joint = dtypes.result_type(dtype, number)
-    if joint.kind in "iu" and op == "divide":
-        return dtypes.float64
+    if op.startswith("logical_") and not isinstance(number, Number):
+        return dtypes.bool
+    if joint.kind in "iu" and (result := _result(op, joint, joint)).kind == "f":
+        return result
     if joint.kind in "iu" and op in _COMPARISONS:
         # These take any whole number, whether or not the array's dtype holds it.
         if isinstance(number, Number):
