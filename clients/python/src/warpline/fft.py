@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from ._api import dtypes
 from ._api.array import Array
-from ._api.dtypes import complex_of, dtype_or, real_of, working
+from ._api.dtypes import complex_of, dtype_or, inexact, real_of, working
 from ._api.info import Device, check_device
 from ._api.operands import Operand, node_of
 from ._api.shapes import Axes, axis_of, known, require_choice, whole, wholes
@@ -50,87 +50,87 @@ _FROM_REAL = ("rfft", "rfftn", "ihfft")
 _TO_REAL = ("irfft", "irfftn", "hfft")
 
 
-def fft(x: Operand, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
+def fft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
     """The discrete Fourier transform along one axis."""
     return _along("fft", x, n, axis, norm)
 
 
-def ifft(x: Operand, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
+def ifft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
     """The inverse of ``fft``."""
     return _along("ifft", x, n, axis, norm)
 
 
-def rfft(x: Operand, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
+def rfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
     """The transform of real samples, up to the middle bin."""
     return _along("rfft", x, n, axis, norm)
 
 
-def irfft(x: Operand, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
+def irfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
     """The inverse of ``rfft``. Give n to get an odd number of samples."""
     return _along("irfft", x, n, axis, norm)
 
 
-def hfft(x: Operand, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
+def hfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
     """The real spectrum of a Hermitian signal, given up to its middle."""
     return _along("hfft", x, n, axis, norm)
 
 
-def ihfft(x: Operand, /, *, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
+def ihfft(x: Operand, /, n: int | None = None, axis: int = -1, norm: Norm = "backward") -> Array:
     """The inverse of ``hfft``."""
     return _along("ihfft", x, n, axis, norm)
 
 
 def fftn(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
 ) -> Array:
     """The discrete Fourier transform along some axes, or all."""
     return _over("fftn", x, s, axes, norm)
 
 
 def ifftn(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
 ) -> Array:
     """The inverse of ``fftn``."""
     return _over("ifftn", x, s, axes, norm)
 
 
 def rfftn(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
 ) -> Array:
     """The transform of real samples along some axes, or all, up to the middle bin of the last."""
     return _over("rfftn", x, s, axes, norm)
 
 
 def irfftn(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = None, norm: Norm = "backward"
 ) -> Array:
     """The inverse of ``rfftn``."""
     return _over("irfftn", x, s, axes, norm)
 
 
 def fft2(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
 ) -> Array:
     """The discrete Fourier transform along two axes."""
     return _over("fftn", x, s, axes, norm)
 
 
 def ifft2(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
 ) -> Array:
     """The inverse of ``fft2``."""
     return _over("ifftn", x, s, axes, norm)
 
 
 def rfft2(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
 ) -> Array:
     """The transform of real samples along two axes, up to the middle bin of the last."""
     return _over("rfftn", x, s, axes, norm)
 
 
 def irfft2(
-    x: Operand, /, *, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
+    x: Operand, /, s: Sequence[int] | None = None, axes: Sequence[int] | None = (-2, -1), norm: Norm = "backward"
 ) -> Array:
     """The inverse of ``rfft2``."""
     return _over("irfftn", x, s, axes, norm)
@@ -172,22 +172,22 @@ def idctn(
     return _over("idctn", x, s, axes, norm, type=type)
 
 
-def fftfreq(n: int, /, *, d: float = 1.0, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def fftfreq(n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
     """The frequency of each bin that ``fft`` gives for n samples that lie d apart."""
     return _frequencies("fftfreq", n, known(n), d, dtype, device)
 
 
-def rfftfreq(n: int, /, *, d: float = 1.0, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def rfftfreq(n: int, /, d: float = 1.0, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
     """The frequency of each bin that ``rfft`` gives for n samples that lie d apart."""
     return _frequencies("rfftfreq", n, known(n) // 2 + 1, d, dtype, device)
 
 
-def fftshift(x: Operand, /, *, axes: Axes | None = None) -> Array:
+def fftshift(x: Operand, /, axes: Axes | None = None) -> Array:
     """Moves the zero frequency to the middle of some axes, or all."""
     return _shifted("fftshift", x, axes)
 
 
-def ifftshift(x: Operand, /, *, axes: Axes | None = None) -> Array:
+def ifftshift(x: Operand, /, axes: Axes | None = None) -> Array:
     """Undoes ``fftshift``."""
     return _shifted("ifftshift", x, axes)
 
@@ -227,7 +227,11 @@ def _transform(
         if length < 1:
             raise ValueError(f"{op} needs at least one point along axis {axis}, but would have {length}.")
         shape[axis] = length // 2 + 1 if is_halved and op in _FROM_REAL else length
-    dtype = working(x.dtype) if "dct" in op else real_of(working(x.dtype)) if op in _TO_REAL else complex_of(x.dtype)
+    if op in _TO_REAL:
+        # NumPy keeps float16 when no complex transform comes first.
+        dtype = real_of(inexact(x.dtype) if len(along) == 1 else working(x.dtype))
+    else:
+        dtype = working(x.dtype) if "dct" in op else complex_of(x.dtype)
     return Array(add_node(op, [x], dtype, tuple(shape), norm=norm, **params))
 
 

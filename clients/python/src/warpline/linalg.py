@@ -12,10 +12,10 @@ from numpy.typing import DTypeLike
 from ._api import dtypes
 from ._api.array import Array
 from ._api.dtypes import complex_of, dtype_or, inexact, real_of, summed, working
-from ._api.manipulation import matrix_transpose
+from ._api.manipulation import expand_dims, matrix_transpose, moveaxis
 from ._api.operands import Operand, is_weak, node_of
 from ._api.products import matmul, tensordot, vecdot
-from ._api.shapes import Axes, axis_of, broadcast, known, least, replaced, require_choice, require_rank, whole
+from ._api.shapes import Axes, axes_of, axis_of, broadcast, known, least, replaced, require_choice, require_rank, whole
 from ._api.statistics import real_parameter, reduction
 from ._graph.building import add_node, add_step
 from ._graph.lengths import Shape
@@ -41,6 +41,7 @@ __all__ = [
     "matrix_power",
     "matrix_rank",
     "matrix_transpose",
+    "norm",
     "outer",
     "pinv",
     "qr",
@@ -182,7 +183,7 @@ def cholesky(x: Operand, /, *, upper: bool = False) -> Array:
     return Array(add_node("cholesky", [node], working(node.dtype), node.shape, upper=bool(upper)))
 
 
-def qr(x: Operand, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
+def qr(x: Operand, /, mode: Literal["reduced", "complete"] = "reduced") -> QRResult:
     """Q with orthonormal columns, and an upper triangular R. With "complete", Q is square."""
     require_choice("mode", mode, ["reduced", "complete"])
     node = _matrices("qr", x)
@@ -193,7 +194,7 @@ def qr(x: Operand, /, *, mode: Literal["reduced", "complete"] = "reduced") -> QR
     )
 
 
-def svd(x: Operand, /, *, full_matrices: bool = True) -> SVDResult:
+def svd(x: Operand, /, full_matrices: bool = True) -> SVDResult:
     """The singular value decomposition, with the greatest value first."""
     node = _matrices("svd", x)
     *batch, m, n = node.shape
@@ -275,6 +276,8 @@ def cross(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Array:
         raise ValueError(
             f"cross needs vectors of length 3 along axis {axis}, but the shapes are {a.shape} and {b.shape}."
         )
+    if a.dtype.kind == b.dtype.kind == "b":
+        raise TypeError("cross does not take bool and bool.")
     shape = list(broadcast(replaced(a.shape, first), replaced(b.shape, second)))
     shape.insert(axis_of(axis, len(shape) + 1), 3)
     return Array(add_node("cross", [a, b], np.result_type(a.dtype, b.dtype), tuple(shape), axis=whole(axis)))
@@ -294,6 +297,20 @@ def matrix_norm(x: Operand, /, *, keepdims: bool = False, ord: float | Literal["
     dtype = real_of(working(node.dtype) if order in ("nuc", "2", "-2") else inexact(node.dtype))
     shape = node.shape[:-2] + (1, 1) * bool(keepdims)
     return Array(add_node("matrix_norm", [node], dtype, shape, ord=order, keepdims=bool(keepdims)))
+
+
+def norm(
+    x: Operand, /, ord: float | Literal["fro", "nuc"] | None = None, axis: Axes | None = None, keepdims: bool = False
+) -> Array:
+    """NumPy's norm: ``vector_norm`` along one axis, ``matrix_norm`` over two, and by default of all the elements."""
+    array = Array(node_of(x))
+    axes = axes_of(axis, array.ndim)
+    if ord is None or (len(axes) == 1 and not isinstance(ord, str)):
+        return vector_norm(array, axis=axes, keepdims=keepdims, ord=2 if ord is None else ord)
+    if len(axes) != 2:
+        raise ValueError(f"The norm of order {ord!r} cannot be taken over {len(axes)} axes.")
+    result = matrix_norm(moveaxis(array, axes, (-2, -1)), ord=ord)
+    return expand_dims(result, axes) if keepdims else result
 
 
 def _matrices(op: str, x: Operand) -> Node:

@@ -1,7 +1,7 @@
 """The functions that pick, find and order elements."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, overload
 
 from warpline._graph.building import add_node, add_step, measure
 from warpline._graph.lengths import UNKNOWN
@@ -24,21 +24,27 @@ class TopKResult(NamedTuple):
     indices: Array
 
 
-def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array:
-    """x1 where the condition is true, and x2 elsewhere."""
+@overload
+def where(condition: Operand, /) -> tuple[Array, ...]: ...
+@overload
+def where(condition: Operand, x1: Operand, x2: Operand, /) -> Array: ...
+def where(condition: Operand, x1: Operand | None = None, x2: Operand | None = None, /) -> Array | tuple[Array, ...]:
+    """x1 where the condition is true, and x2 elsewhere. With the condition alone, it is ``nonzero``."""
+    if x1 is None and x2 is None:
+        return nonzero(condition)
     choices, dtype = promoted(x1, x2)
     nodes = [node_as(condition, dtypes.bool), *choices]
     return Array(add_node("where", nodes, dtype, broadcast(*(node.shape for node in nodes))))
 
 
-def take(x: Operand, indices: Operand, /, *, axis: int | None = None) -> Array:
+def take(x: Operand, indices: Operand, /, axis: int | None = None) -> Array:
     """The same indices from every line along an axis. With None, x is flattened first."""
     node, picks = node_of(reshape(x, (-1,)) if axis is None else x), _indices(indices)
     along = axis_of(axis or 0, len(node.shape))
     return Array(add_node("take", [node, picks], node.dtype, replaced(node.shape, along, *picks.shape), axis=along))
 
 
-def take_along_axis(x: Operand, indices: Operand, /, *, axis: int | None = -1) -> Array:
+def take_along_axis(x: Operand, indices: Operand, /, axis: int | None = -1) -> Array:
     """Each line's own indices along an axis, such as those that ``argsort`` gives."""
     node, picks = node_of(reshape(x, (-1,)) if axis is None else x), _indices(indices)
     along = axis_of(axis or 0, len(node.shape))
@@ -70,7 +76,7 @@ def nonzero(x: Operand, /, *, size: int | None = None) -> tuple[Array, ...]:
 
 
 def searchsorted(
-    x1: Operand, x2: Operand, /, *, side: Literal["left", "right"] = "left", sorter: Operand | None = None
+    x1: Operand, x2: Operand, /, side: Literal["left", "right"] = "left", sorter: Operand | None = None
 ) -> Array:
     """Where each element of x2 would go in the sorted vector x1. ``sorter`` holds the indices that sort x1."""
     require_choice("side", side, ["left", "right"])
@@ -82,7 +88,7 @@ def searchsorted(
     return Array(add_node("searchsorted", [table, values, order], dtypes.int64, values.shape, side=side))
 
 
-def sort(x: Operand, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
+def sort(x: Operand, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Array:
     """Sorts along an axis. NaN counts as the greatest. Equal elements always keep their order."""
     node = node_of(x)
     return Array(
@@ -92,7 +98,7 @@ def sort(x: Operand, /, *, axis: int = -1, descending: bool = False, stable: boo
     )
 
 
-def argsort(x: Operand, /, *, axis: int = -1, descending: bool = False, stable: bool = True) -> Array:
+def argsort(x: Operand, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Array:
     """The indices that sort along an axis. NaN counts as the greatest. Equal elements always keep their order."""
     node = node_of(x)
     return Array(

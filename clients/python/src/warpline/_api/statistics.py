@@ -10,10 +10,10 @@ from warpline._graph.nodes import DType, Node
 
 from . import dtypes
 from .array import Array
-from .dtypes import dtype_or, inexact, real_of, summed
+from .dtypes import dtype_of, dtype_or, inexact, real_of, summed
 from .manipulation import reshape
 from .number import Number
-from .operands import Operand, node_of
+from .operands import Operand, node_as, node_of
 from .shapes import Axes, axes_of, axis_of, differ, known, reduced, replaced, require_rank, whole
 
 __all__ = [
@@ -39,82 +39,99 @@ __all__ = [
 ]
 
 
-def sum(x: Operand, /, *, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
+def sum(x: Operand, /, axis: Axes | None = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Array:
     """Adds up the elements along some axes, or all. Integers are added in 64 bits by default."""
     node = node_of(x)
     result = dtype_or(dtype, summed(node.dtype))
     return reduction("sum", node, axis, keepdims, result, dtype=None if dtype is None else result)
 
 
-def prod(x: Operand, /, *, axis: Axes | None = None, dtype: DTypeLike | None = None, keepdims: bool = False) -> Array:
+def prod(x: Operand, /, axis: Axes | None = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Array:
     """Multiplies the elements along some axes, or all. Integers are multiplied in 64 bits by default."""
     node = node_of(x)
     result = dtype_or(dtype, summed(node.dtype))
     return reduction("prod", node, axis, keepdims, result, dtype=None if dtype is None else result)
 
 
-def mean(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
-    """The arithmetic mean."""
+def mean(x: Operand, /, axis: Axes | None = None, dtype: DTypeLike | None = None, *, keepdims: bool = False) -> Array:
+    """The arithmetic mean, of x converted to ``dtype`` if that is given."""
+    node = node_of(x) if dtype is None else node_as(x, dtype_of(dtype))
+    result = reduction("mean", node, axis, keepdims, inexact(node.dtype))
+    return result if dtype is None else result.astype(dtype)
+
+
+def var(
+    x: Operand,
+    /,
+    axis: Axes | None = None,
+    *,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    ddof: float | None = None,
+) -> Array:
+    """The variance. The divisor is the number of elements less ``correction``, or NumPy's ``ddof``."""
     node = node_of(x)
-    return reduction("mean", node, axis, keepdims, inexact(node.dtype))
+    return reduction("var", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=_correction(correction, ddof))
 
 
-def var(x: Operand, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
-    """The variance. The divisor is the number of elements less ``correction``."""
+def std(
+    x: Operand,
+    /,
+    axis: Axes | None = None,
+    *,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    ddof: float | None = None,
+) -> Array:
+    """The standard deviation. The divisor is the number of elements less ``correction``, or NumPy's ``ddof``."""
     node = node_of(x)
-    return reduction("var", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=real_parameter(correction))
+    return reduction("std", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=_correction(correction, ddof))
 
 
-def std(x: Operand, /, *, axis: Axes | None = None, correction: float = 0.0, keepdims: bool = False) -> Array:
-    """The standard deviation. The divisor is the number of elements less ``correction``."""
-    node = node_of(x)
-    return reduction("std", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=real_parameter(correction))
-
-
-def max(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def max(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The greatest element, or NaN if there is one."""
     node = _with_elements("max", x, axis)
     return reduction("max", node, axis, keepdims, node.dtype)
 
 
-def min(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def min(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The least element, or NaN if there is one."""
     node = _with_elements("min", x, axis)
     return reduction("min", node, axis, keepdims, node.dtype)
 
 
-def argmax(x: Operand, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+def argmax(x: Operand, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """The index of the first greatest element. With no axis, it is an index into the flattened array."""
     return _search("argmax", x, axis, keepdims)
 
 
-def argmin(x: Operand, /, *, axis: int | None = None, keepdims: bool = False) -> Array:
+def argmin(x: Operand, /, axis: int | None = None, *, keepdims: bool = False) -> Array:
     """The index of the first least element. With no axis, it is an index into the flattened array."""
     return _search("argmin", x, axis, keepdims)
 
 
-def all(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def all(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """Whether no element is zero."""
     return reduction("all", node_of(x), axis, keepdims, dtypes.bool)
 
 
-def any(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def any(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """Whether some element is not zero."""
     return reduction("any", node_of(x), axis, keepdims, dtypes.bool)
 
 
-def count_nonzero(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def count_nonzero(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """How many elements are not zero."""
     return reduction("count_nonzero", node_of(x), axis, keepdims, dtypes.int64)
 
 
-def nansum(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def nansum(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """Adds up the elements that are not NaN."""
     node = node_of(x)
     return reduction("nansum", node, axis, keepdims, summed(node.dtype))
 
 
-def nanmean(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = False) -> Array:
+def nanmean(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The mean of the elements that are not NaN."""
     node = node_of(x)
     return reduction("nanmean", node, axis, keepdims, inexact(node.dtype))
@@ -135,7 +152,7 @@ def cumulative_prod(
 
 
 def diff(
-    x: Operand, /, *, axis: int = -1, n: int = 1, prepend: Operand | None = None, append: Operand | None = None
+    x: Operand, /, n: int = 1, axis: int = -1, *, prepend: Operand | None = None, append: Operand | None = None
 ) -> Array:
     """The differences between neighbours along an axis, taken n times, after joining what is given to either end."""
     node = require_rank("diff", node_of(x), 1)
@@ -186,6 +203,12 @@ def reduction(op: str, x: Node, axis: Axes | None, keepdims: bool, result: DType
 def real_parameter(value: Any) -> Any:
     """A real number as a parameter takes it. JSON has no infinity, so it goes as text."""
     return value if isinstance(value, Number) else repr(float(value))
+
+
+def _correction(correction: float, ddof: float | None) -> Any:
+    if ddof is not None and correction != 0:
+        raise ValueError("ddof is another name for correction, so give only one of them.")
+    return real_parameter(correction if ddof is None else ddof)
 
 
 def _with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
