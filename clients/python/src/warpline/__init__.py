@@ -10,6 +10,7 @@
 The service is at ``WARPLINE_URL``, with the key in ``WARPLINE_KEY``, unless ``connect`` names another.
 """
 
+import typing as _typing
 from math import e, inf, nan, pi
 
 from . import errors, fft, linalg, signal, special
@@ -18,6 +19,7 @@ from ._api import dtypes as _dtypes
 from ._api import elementwise as _elementwise
 from ._api import info as _info
 from ._api import manipulation as _manipulation
+from ._api import numpy_names as _numpy_names
 from ._api import products as _products
 from ._api import searching as _searching
 from ._api import sets as _sets
@@ -28,6 +30,8 @@ from ._api.dtypes import *
 from ._api.elementwise import *
 from ._api.info import *
 from ._api.manipulation import *
+from ._api.missing import missing as _missing
+from ._api.numpy_names import *
 from ._api.products import *
 from ._api.searching import *
 from ._api.sets import *
@@ -71,8 +75,15 @@ __all__ += _dtypes.__all__
 __all__ += _elementwise.__all__
 __all__ += _info.__all__
 __all__ += _manipulation.__all__
+__all__ += _numpy_names.__all__
 __all__ += _products.__all__
 __all__ += _searching.__all__
 __all__ += _sets.__all__
 __all__ += _statistics.__all__
 __all__ += errors.__all__
+
+# Type checkers would take any name for an attribute.
+if not _typing.TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise _missing("module 'warpline'", name)

@@ -9,6 +9,7 @@ __all__ = [
     "LostArrayError",
     "ServiceError",
     "UnreachableError",
+    "UnusedAssignmentWarning",
 ]
 
 
@@ -49,3 +50,7 @@ class LinAlgError(ServiceError, np.linalg.LinAlgError):
 
 class LostArrayError(ServiceError):
     """The service no longer has an array's values, most likely because it was restarted."""
+
+
+class UnusedAssignmentWarning(RuntimeWarning):
+    """A part of an array was assigned to and then dropped. In NumPy, that would have changed the whole array."""

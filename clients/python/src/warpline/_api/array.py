@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import ModuleType
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -17,15 +17,18 @@ from warpline._graph.nodes import DType
 
 from .indexing import assign, select
 from .info import Device, check_device
+from .keys import is_basic
+from .methods import Methods
+from .missing import missing
 from .number import Number
 from .operands import Operand
-from .operators import Operators
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 _DLPACK_CPU = (1, 0)
+_NUMPY_DELEGATES = frozenset([*vars(Methods), "amax", "amin", "around"])
 
 
-class Array(Operators):
+class Array(Methods):
     """An array that lives on the service. Make one with ``asarray`` or another function.
 
     Its dtype and shape are known at once. Its values are computed when something asks for them: ``numpy.asarray``,
@@ -62,6 +65,16 @@ class Array(Operators):
         return math.prod(node.shape) if is_known(node.shape) else cast(int, Number.length_of(node, None))
 
     @property
+    def itemsize(self) -> int:
+        """The bytes of one element."""
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of all its elements."""
+        return self.size * self.itemsize
+
+    @property
     def device(self) -> Device:
         """The service."""
         return Device()
@@ -85,14 +98,6 @@ class Array(Operators):
     def imag(self) -> Array:
         """The imaginary part."""
         return wl.imag(self)
-
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Array:
-        """See ``warpline.astype``."""
-        return wl.astype(self, dtype, copy=copy)
-
-    def reshape(self, *shape: Any) -> Array:
-        """See ``warpline.reshape``. The lengths may be given one by one."""
-        return wl.reshape(self, shape[0] if len(shape) == 1 else shape)
 
     def copy(self) -> Array:
         """Another array with the same values. It costs nothing."""
@@ -119,10 +124,11 @@ class Array(Operators):
         return wl
 
     def __getitem__(self, key: Any, /) -> Array:
-        return Array(select(self._node, key))
+        node = select(self._node, key)
+        return Array(node, self if node.shape and is_basic(key) else None)
 
     def __setitem__(self, key: Any, value: Operand, /) -> None:
-        self._hold(assign(self._node, key, value))
+        self._assign(assign(self._node, key, value))
 
     def __len__(self) -> int:
         if self.ndim == 0:
@@ -145,6 +151,13 @@ class Array(Operators):
         shared = np.asarray(fetch(self._node), dtype, copy=False).view()
         shared.flags.writeable = False
         return shared
+
+    def __array_function__(self, function: Callable[..., Any], _: object, args: Any, kwargs: Any) -> Any:
+        # NumPy hands some functions to the method of their name, with keywords that ours do not have.
+        if function.__name__ in _NUMPY_DELEGATES:
+            args = (*map(_fetched, args[:1]), *args[1:])
+            kwargs = {name: value if name == "out" else _fetched(value) for name, value in kwargs.items()}
+        return np.empty(0).__array_function__(function, (np.ndarray,), args, kwargs)
 
     def __dlpack__(
         self,
@@ -177,6 +190,9 @@ class Array(Operators):
     def __complex__(self) -> complex:
         return complex(self._scalar())
 
+    def __round__(self, ndigits: int | None = None) -> Any:
+        return round(self._scalar(), ndigits)
+
     def __index__(self) -> int:
         if self.dtype.kind not in "iu":
             raise TypeError(f"An array of {self.dtype} cannot be used as an integer.")
@@ -205,9 +221,19 @@ class Array(Operators):
     def __format__(self, format_spec: str) -> str:
         return format(self._scalar(), format_spec) if format_spec else str(self)
 
+    # Type checkers would take any name for an attribute.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise missing("'Array' object", name)
+
     def _scalar(self) -> Any:
         if math.prod(self._node.shape) != 1:
             raise TypeError(
                 f"Only an array of one element is a Python number, but this one has shape {self._node.shape}."
             )
         return self.item()
+
+
+def _fetched(given: object) -> object:
+    return np.asarray(given) if isinstance(given, Array) else given

@@ -9,7 +9,6 @@ from numpy.typing import DTypeLike
 
 from warpline._graph.building import add_node
 from warpline._graph.lengths import UNKNOWN
-from warpline._graph.nodes import Handle
 
 from . import dtypes
 from .array import Array
@@ -17,7 +16,7 @@ from .dtypes import dtype_of, dtype_or
 from .info import Device, check_device
 from .manipulation import broadcast_arrays, reshape, stack
 from .number import Number
-from .operands import Operand, copied, node_as, node_of
+from .operands import Operand, copied, holds_arrays, node_as, node_of
 from .shapes import require_choice, require_fit, require_rank, shape_of, whole, wholes
 
 __all__ = [
@@ -44,7 +43,7 @@ Lengths = int | Sequence[int]
 
 
 def asarray(
-    obj: Any, /, *, dtype: DTypeLike | None = None, device: Device | None = None, copy: bool | None = None
+    obj: Any, /, dtype: DTypeLike | None = None, *, device: Device | None = None, copy: bool | None = None
 ) -> Array:
     """An array with the values that ``obj`` has now. They are sent with the first job that needs them."""
     check_device(device)
@@ -57,7 +56,7 @@ def asarray(
         raise ValueError("Warpline's arrays are on the service, so making one needs a copy, but copy is False.")
     if isinstance(obj, Number):
         return Array(node_as(obj, dtype_or(dtype, obj._node.dtype)))
-    if _holds_arrays(obj):
+    if holds_arrays(obj):
         return stack([asarray(item, dtype=dtype) for item in obj])
     return Array(copied(obj, None if dtype is None else dtype_of(dtype)))
 
@@ -80,7 +79,7 @@ def astype(x: Operand, dtype: DTypeLike, /, *, copy: bool = True, device: Device
     return array if node is array._node and not copy else Array(node)
 
 
-def full(shape: Lengths, fill_value: Operand, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def full(shape: Lengths, fill_value: Operand, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """An array that holds one value everywhere."""
     check_device(device)
     value = node_of(fill_value) if dtype is None else node_as(fill_value, dtype_of(dtype))
@@ -89,40 +88,40 @@ def full(shape: Lengths, fill_value: Operand, *, dtype: DTypeLike | None = None,
     return Array(add_node("broadcast_to", [value], value.dtype, shape_of(lengths), shape=lengths) if lengths else value)
 
 
-def zeros(shape: Lengths, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def zeros(shape: Lengths, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """An array of zeros, in float64 by default."""
     return full(shape, 0, dtype=dtype_or(dtype, dtypes.float64), device=device)
 
 
-def ones(shape: Lengths, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def ones(shape: Lengths, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """An array of ones, in float64 by default."""
     return full(shape, 1, dtype=dtype_or(dtype, dtypes.float64), device=device)
 
 
-def empty(shape: Lengths, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def empty(shape: Lengths, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """An array to be filled in. It holds zeros, which cost nothing."""
     return zeros(shape, dtype=dtype, device=device)
 
 
 def full_like(
-    x: Operand, /, fill_value: Operand, *, dtype: DTypeLike | None = None, device: Device | None = None
+    x: Operand, /, fill_value: Operand, dtype: DTypeLike | None = None, *, device: Device | None = None
 ) -> Array:
     """One value everywhere, in the shape of x, and by default its dtype."""
     model = Array(node_of(x))
     return full(model.shape, fill_value, dtype=dtype_or(dtype, model.dtype), device=device)
 
 
-def zeros_like(x: Operand, /, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def zeros_like(x: Operand, /, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """Zeros in the shape of x, and by default its dtype."""
     return full_like(x, 0, dtype=dtype, device=device)
 
 
-def ones_like(x: Operand, /, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def ones_like(x: Operand, /, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """Ones in the shape of x, and by default its dtype."""
     return full_like(x, 1, dtype=dtype, device=device)
 
 
-def empty_like(x: Operand, /, *, dtype: DTypeLike | None = None, device: Device | None = None) -> Array:
+def empty_like(x: Operand, /, dtype: DTypeLike | None = None, *, device: Device | None = None) -> Array:
     """An array to be filled in, in the shape of x, and by default its dtype."""
     return zeros_like(x, dtype=dtype, device=device)
 
@@ -132,8 +131,8 @@ def arange(
     /,
     stop: float | None = None,
     step: float = 1,
-    *,
     dtype: DTypeLike | None = None,
+    *,
     device: Device | None = None,
 ) -> Array:
     """The numbers from start up to, but without, stop. With one argument, they begin at 0."""
@@ -177,9 +176,9 @@ def eye(
     n_rows: int,
     n_cols: int | None = None,
     /,
-    *,
     k: int = 0,
     dtype: DTypeLike | None = None,
+    *,
     device: Device | None = None,
 ) -> Array:
     """A matrix with ones on diagonal k, which is above the main one if it is positive."""
@@ -206,26 +205,16 @@ def meshgrid(*arrays: Operand, indexing: Literal["xy", "ij"] = "xy") -> tuple[Ar
     )
 
 
-def tril(x: Operand, /, *, k: int = 0) -> Array:
+def tril(x: Operand, /, k: int = 0) -> Array:
     """Each matrix with zeros above diagonal k."""
     node = require_rank("tril", node_of(x), 2)
     return Array(add_node("tril", [node], node.dtype, node.shape, k=whole(k)))
 
 
-def triu(x: Operand, /, *, k: int = 0) -> Array:
+def triu(x: Operand, /, k: int = 0) -> Array:
     """Each matrix with zeros below diagonal k."""
     node = require_rank("triu", node_of(x), 2)
     return Array(add_node("triu", [node], node.dtype, node.shape, k=whole(k)))
-
-
-def _holds_arrays(obj: object) -> bool:
-    """Whether it is a nested list with arrays of ours in it, which are then joined without being fetched."""
-    if not isinstance(obj, list | tuple):
-        return False
-    types = set(map(type, obj))
-    return any(issubclass(one, Handle) for one in types) or (
-        bool(types & {list, tuple}) and any(map(_holds_arrays, obj))
-    )
 
 
 def _plain(number: Any) -> Any:

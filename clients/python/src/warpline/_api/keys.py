@@ -11,7 +11,7 @@ from warpline._graph.nodes import Handle, Node
 
 from . import dtypes
 from .number import Number
-from .operands import copied
+from .operands import copied, holds_arrays, node_of
 from .shapes import broadcast, known, shape_of, whole
 
 # The service names index arrays by letters, and `x` is taken.
@@ -74,13 +74,21 @@ class Selection:
         return lengths
 
 
+def is_basic(key: Any) -> bool:
+    """Whether NumPy would answer it with a view."""
+    items = key if isinstance(key, tuple) else (key,)
+    return all(
+        item is None or item is ... or type(item) is int or isinstance(item, slice | np.integer) for item in items
+    )
+
+
 def _item_of(item: Any) -> Any:
     if item is None or item is ... or isinstance(item, int | Number):
         return item
     if isinstance(item, slice):
         return slice(*(None if bound is None else whole(bound) for bound in (item.start, item.stop, item.step)))
-    if isinstance(item, Handle):
-        node = item._node
+    if isinstance(item, Handle) or holds_arrays(item):
+        node = node_of(item)
     else:
         value = np.asarray(item)
         if value.ndim == 0 and value.dtype.kind in "biu":

@@ -74,7 +74,7 @@ def broadcast_arrays(*arrays: Operand) -> tuple[Array, ...]:
     return tuple(broadcast_to(array, shape) for array in given)
 
 
-def concat(arrays: Iterable[Operand], /, *, axis: int | None = 0) -> Array:
+def concat(arrays: Iterable[Operand], /, axis: int | None = 0) -> Array:
     """Joins arrays along an axis that they have. With None, they are flattened first."""
     nodes = _some("concat", (reshape(array, (-1,)) for array in arrays) if axis is None else arrays)
     along = axis_of(axis or 0, len(require_rank("concat", nodes[0], 1).shape))
@@ -86,7 +86,7 @@ def concat(arrays: Iterable[Operand], /, *, axis: int | None = 0) -> Array:
     return Array(_joined(nodes, along))
 
 
-def stack(arrays: Iterable[Operand], /, *, axis: int = 0) -> Array:
+def stack(arrays: Iterable[Operand], /, axis: int = 0) -> Array:
     """Joins arrays of one shape along a new axis."""
     nodes = _some("stack", arrays)
     shape = nodes[0].shape
@@ -130,7 +130,7 @@ def squeeze(x: Operand, /, axis: Axes | None = None) -> Array:
     return Array(add_node("squeeze", [node], node.dtype, reduced(node.shape, axes), axis=axes))
 
 
-def flip(x: Operand, /, *, axis: Axes | None = None) -> Array:
+def flip(x: Operand, /, axis: Axes | None = None) -> Array:
     """Reverses the order along some axes, or all."""
     node = node_of(x)
     return Array(add_node("flip", [node], node.dtype, node.shape, axis=axes_of(axis, len(node.shape))))
@@ -142,10 +142,10 @@ def permute_dims(x: Operand, /, axes: Sequence[int]) -> Array:
     order = axes_of(axes, len(node.shape))
     if len(order) != len(node.shape):
         raise ValueError(f"permute_dims needs every axis of the shape {node.shape}, but has {order}.")
-    return Array(add_node("permute_dims", [node], node.dtype, tuple(node.shape[axis] for axis in order), axes=order))
+    return Array(add_node("permute_dims", [node], node.dtype, tuple(node.shape[axis] for axis in order), axes=order), x)
 
 
-def moveaxis(x: Operand, source: Axes, destination: Axes, /) -> Array:
+def moveaxis(x: Operand, /, source: Axes, destination: Axes) -> Array:
     """Moves some axes to new positions. The others keep their order."""
     node = node_of(x)
     sources, destinations = axes_of(source, len(node.shape)), axes_of(destination, len(node.shape))
@@ -172,11 +172,11 @@ def reshape(x: Operand, /, shape: Sequence[int] | int, *, copy: bool | None = No
         raise ValueError(f"An array of shape {node.shape} cannot take the shape {tuple(given)}.")
     result = shape_of(count // rest if length == -1 else length for length in given)
     if node.host is not None and node.is_small and not is_tracing():
-        return Array(Node.of_host(node.host.reshape(result)))
-    return Array(add_node("reshape", [node], node.dtype, result, shape=lengths))
+        return Array(Node.of_host(node.host.reshape(result)), None if copy else x)
+    return Array(add_node("reshape", [node], node.dtype, result, shape=lengths), None if copy else x)
 
 
-def roll(x: Operand, /, shift: int | Sequence[int], *, axis: Axes | None = None) -> Array:
+def roll(x: Operand, /, shift: int | Sequence[int], axis: Axes | None = None) -> Array:
     """Moves the elements along some axes, and wraps them around. With None, x is flattened for that."""
     node, shifts = node_of(x), wholes(shift)
     axes = None if axis is None else [axis_of(one, len(node.shape)) for one in wholes(axis)]
@@ -184,7 +184,7 @@ def roll(x: Operand, /, shift: int | Sequence[int], *, axis: Axes | None = None)
     return Array(add_node("roll", [node], node.dtype, node.shape, shift=shifts, axis=axes))
 
 
-def tile(x: Operand, repetitions: Sequence[int], /) -> Array:
+def tile(x: Operand, repetitions: int | Sequence[int], /) -> Array:
     """Repeats the whole of x so many times along each axis."""
     node, counts = node_of(x), wholes(repetitions)
     padding = len(counts) - len(node.shape)
@@ -192,7 +192,7 @@ def tile(x: Operand, repetitions: Sequence[int], /) -> Array:
     return Array(add_node("tile", [node], node.dtype, shape_of(m * n for m, n in pairs), repetitions=counts))
 
 
-def repeat(x: Operand, repeats: int | Operand, /, *, axis: int | None = None, size: int | None = None) -> Array:
+def repeat(x: Operand, repeats: int | Operand, /, axis: int | None = None, *, size: int | None = None) -> Array:
     """Repeats each element along an axis. With None, x is flattened first.
 
     With an array of counts, ``size`` cuts the result to that length or pads it with zeros, so that the counts need not

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
+import warpline as wl
 from warpline._graph.building import add_node
 from warpline._graph.documents import json_number
 from warpline._graph.evaluation import MAX_TRANSFER_BYTES
@@ -32,7 +33,17 @@ def node_of(given: Any) -> Node:
         return given._node
     if isinstance(given, int | float | complex | np.number | np.bool):
         return scalar(given, dtype_of(np.asarray(given).dtype))
-    return copied(given, None)
+    return wl.asarray(given)._node if holds_arrays(given) else copied(given, None)
+
+
+def holds_arrays(given: object) -> bool:
+    """Whether it is a nested list with arrays of ours in it, which are then joined without being fetched."""
+    if not isinstance(given, list | tuple):
+        return False
+    types = set(map(type, given))
+    return any(issubclass(one, Handle) for one in types) or (
+        bool(types & {list, tuple}) and any(map(holds_arrays, given))
+    )
 
 
 def node_as(given: Any, dtype: DType) -> Node:

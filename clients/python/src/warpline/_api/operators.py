@@ -11,6 +11,7 @@ import warpline as wl
 from warpline._graph.nodes import Handle
 
 from .operands import Operand, node_as
+from .parts import Part
 from .shapes import differ
 
 if TYPE_CHECKING:
@@ -38,13 +39,13 @@ def _operators(op: str) -> tuple[Callable[[Any, Operand], Array], ...]:
             raise TypeError(f"This {op} gives {result.dtype}, which an array of {self.dtype} cannot hold in place.")
         if differ(result._node.shape, self._node.shape):
             raise ValueError(f"This {op} gives shape {result._node.shape}, but the array has shape {self._node.shape}.")
-        self._hold(node_as(result, self.dtype))
+        self._assign(node_as(result, self.dtype))
         return self
 
     return plain, reflected, in_place
 
 
-class Operators(Handle):
+class Operators(Part):
     """Each calls the function that the standard gives for it."""
 
     __slots__ = ()
@@ -68,6 +69,12 @@ class Operators(Handle):
     __ge__ = _operators("greater_equal")[0]
     __eq__ = _operators("equal")[0]  # type: ignore[assignment]
     __ne__ = _operators("not_equal")[0]  # type: ignore[assignment]
+
+    def __divmod__(self: Any, other: Operand) -> tuple[Array, Array]:
+        return wl.floor_divide(self, other), wl.remainder(self, other)
+
+    def __rdivmod__(self: Any, other: Operand) -> tuple[Array, Array]:
+        return wl.floor_divide(other, self), wl.remainder(other, self)
 
     def __abs__(self: Any) -> Array:
         return wl.abs(self)
