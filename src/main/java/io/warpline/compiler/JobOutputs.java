@@ -51,8 +51,10 @@ final class JobOutputs {
         }
         Node flat = padded.flatten();
         Node target = flat.indices(0);
-        Node paddedRow = target.number((double) (flat.length(0) / rows));
-        Node trueRow = padding.count().times(target.number((double) (flat.length(0) / rows / lengths[padding.axis()])));
+        long rowElements = flat.length(0) / rows;
+        long entryElements = rowElements / lengths[padding.axis()];
+        Node paddedRow = target.number((double) rowElements);
+        Node trueRow = padding.count().times(target.number((double) entryElements));
         Node source = target.floorDividedBy(trueRow).times(paddedRow).plus(target.remainder(trueRow));
         return flat.lookUp(0, source).reshape(padded.shape());
     }
