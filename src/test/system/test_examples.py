@@ -1,4 +1,4 @@
-"""The examples in docs/start as they stand, but for the ports, and the OpenAPI document."""
+"""The examples in docs/start and docs/guides as they stand, but for the ports, and the OpenAPI document."""
 
 import json
 import os
@@ -28,7 +28,8 @@ def started(tmp_path_factory):
 
 
 def test_each_client_has_an_example():
-    assert [title for title, _, _ in EXAMPLES] == ["curl", "Python with NumPy", "Java", "Node", "kcat", "tritonclient"]
+    titles = [title for title, _, _ in EXAMPLES]
+    assert titles == ["curl", "Python without the package", "Java", "Node", "kcat", "tritonclient"]
 
 
 @pytest.mark.parametrize(("title", "language", "code"), EXAMPLES, ids=[title for title, _, _ in EXAMPLES])
@@ -70,6 +71,53 @@ def test_the_first_job_gives_what_the_page_says(tmp_path):
     assert json.loads(summed)["outputs"]["result"]["data"] == [3, 7]
     a, b = (np.load(ROOT / "seeds/solve-batch" / name) for name in ["a.npy", "b.npy"])
     np.testing.assert_allclose(np.load(tmp_path / "x.npy"), np.linalg.solve(a, b[..., None])[..., 0], atol=1e-5)
+
+
+def output_of(commands, warpline, kafka=""):
+    commands = commands.replace("localhost:8080", warpline.address).replace("127.0.0.1:9092", kafka)
+    strict = 'curl() { command curl --silent --fail-with-body "$@"; }\n'
+    return subprocess.check_output(["bash", "-eo", "pipefail", "-c", strict + commands], timeout=PATIENCE_SECONDS)
+
+
+def commands_and_answers(page):
+    """Each block of commands, and the fields of the last one's answer that the page shows."""
+    blocks = re.findall(r"^```sh\n(.*?)^```\n(?:```json\n(.*?)^```$)?", page, re.M | re.S)
+    assert blocks
+    return [(commands, json.loads(shown or "{}")) for commands, shown in blocks]
+
+
+@pytest.mark.parametrize("guide", ["indexing", "pipelines", "tensors"])
+def test_a_guide_gives_what_it_shows(tmp_path, guide):
+    program("curl")
+    with service(tmp_path) as warpline:
+        for commands, shown in commands_and_answers((ROOT / f"docs/guides/{guide}.md").read_text()):
+            answer = output_of(commands, warpline)
+            assert {field: json.loads(answer)[field] for field in shown} == shown
+
+
+def save_the_guides_function(warpline):
+    """Returns the commands that call it with curl and with kcat, and its outputs. The package's tests run the rest."""
+    page = (ROOT / "docs/guides/python.md").read_text()
+    [saving] = [code for code in re.findall(r"^```python\n(.*?)^```$", page, re.M | re.S) if "save_pipeline" in code]
+    environment = os.environ | {"WARPLINE_URL": warpline.url, "PYTHONPATH": str(ROOT / "clients/python/src")}
+    saver = [sys.executable, "-c", "import warpline as wl\n" + saving]
+    subprocess.run(saver, env=environment, check=True, timeout=PATIENCE_SECONDS)
+    (curl, shown), (kcat, _) = commands_and_answers(page)
+    return curl, kcat, shown["outputs"]
+
+
+def test_curl_calls_the_function_that_python_saved(tmp_path):
+    program("curl")
+    with service(tmp_path) as warpline:
+        curl, _, outputs = save_the_guides_function(warpline)
+        assert json.loads(output_of(curl, warpline))["outputs"] == outputs
+
+
+def test_kafka_calls_the_function_that_python_saved(tmp_path):
+    program("kcat")
+    with broker(tmp_path) as kafka, service(tmp_path, KAFKA_BOOTSTRAP_SERVERS=kafka) as warpline:
+        _, kcat, outputs = save_the_guides_function(warpline)
+        assert json.loads(output_of(kcat, warpline, kafka))["outputs"] == outputs
 
 
 def test_openapi_is_valid_and_has_every_documented_route(started):
