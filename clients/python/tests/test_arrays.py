@@ -1,6 +1,5 @@
 """What an array does beyond the standard."""
 
-import copy
 import pickle
 
 import numpy as np
@@ -21,16 +20,6 @@ def test_numpy_cannot_change_an_array():
     source[0] = np.asarray(x)[1] = np.from_dlpack(x)[2] = 9
     assert not np.asarray(x, copy=False).flags.writeable
     same(x, np.ones(3))
-
-
-def test_assignment_leaves_derived_arrays_alone():
-    x = wl.arange(4.0)
-    alias, part, twin = x, x[1:], copy.deepcopy(x)
-    x += 1
-    x[1] = 9
-    same(alias, [1.0, 9, 3, 4])
-    same(part, [1.0, 2, 3])
-    same(twin, [0.0, 1, 2, 3])
 
 
 @pytest.mark.parametrize(

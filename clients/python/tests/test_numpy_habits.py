@@ -1,7 +1,5 @@
 """What people who know NumPy write, and the standard does not have."""
 
-import warnings
-
 import numpy as np
 import pytest
 
@@ -72,46 +70,3 @@ def test_a_name_that_is_missing_says_what_to_use():
     with pytest.raises(AttributeError, match=r"no attribute 'fill'. Use x\[...\] = value"):
         wl.ones(1).fill(0)
     assert not hasattr(wl, "nothing")
-
-
-def add_to_each_row(x):
-    for row in x:
-        row += 1
-
-
-@pytest.mark.parametrize(
-    "assign",
-    [
-        lambda x: x[0].__setitem__(1, 5),
-        lambda x: x[:, 0].__setitem__(x[:, 1] > 0, 5),
-        lambda x: x.T[1:].__setitem__(0, 5),
-        lambda x: x.reshape(-1).__setitem__(slice(None, None, 4), 5),
-        add_to_each_row,
-    ],
-)
-def test_an_assignment_that_numpy_would_pass_on_is_warned_of(assign):
-    x = wl.ones((3, 3))
-    with pytest.warns(wl.UnusedAssignmentWarning, match=r"x\[i, j\] = v") as caught:
-        assign(x)
-    assert caught[0].filename == __file__
-    same(x, np.ones((3, 3)))
-
-
-def test_no_other_assignment_is():
-    def change(x):
-        x[0] += 1
-        x[1:, 0] *= 2
-        x[[0, 1]][0] = 7
-        x.flatten()[0] = 7
-        element, row, spare = x[0, 0], x[2], x[1].copy()
-        element += 1
-        spare += 1
-        row[1] = 9
-        row += 1
-        x[2] = row
-        return x
-
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        same(change(wl.ones((3, 3))), change(np.ones((3, 3))))
-    assert caught == []

@@ -9,7 +9,6 @@ __all__ = [
     "LostArrayError",
     "ServiceError",
     "UnreachableError",
-    "UnusedAssignmentWarning",
 ]
 
 
@@ -50,7 +49,3 @@ class LinAlgError(ServiceError, np.linalg.LinAlgError):
 
 class LostArrayError(ServiceError):
     """The service no longer has an array's values, most likely because it was restarted."""
-
-
-class UnusedAssignmentWarning(RuntimeWarning):
-    """A part of an array was assigned to and then dropped. In NumPy, that would have changed the whole array."""

@@ -15,9 +15,9 @@ from warpline._graph.evaluation import fetch
 from warpline._graph.lengths import UNKNOWN, is_known
 from warpline._graph.nodes import DType
 
-from .indexing import assign, select
+from .indexing import assign, select, view_of
 from .info import Device, check_device
-from .keys import is_basic
+from .keys import Selection
 from .methods import Methods
 from .missing import missing
 from .number import Number
@@ -32,7 +32,8 @@ class Array(Methods):
     """An array that lives on the service. Make one with ``asarray`` or another function.
 
     Its dtype and shape are known at once. Its values are computed when something asks for them: ``numpy.asarray``,
-    ``float``, ``bool``, ``repr`` or ``warpline.eval``. Assigning to one array never changes another.
+    ``float``, ``bool``, ``repr`` or ``warpline.eval``. An assignment leaves the arrays that were derived from this one
+    as they are. As in NumPy, it reaches the array that this one is a slice, a transpose or a reshape of.
     """
 
     __slots__ = ()
@@ -124,11 +125,14 @@ class Array(Methods):
         return wl
 
     def __getitem__(self, key: Any, /) -> Array:
-        node = select(self._node, key)
-        return Array(node, self if node.shape and is_basic(key) else None)
+        selection = Selection(key, self._node.shape)
+        part = Array(select(self._node, selection))
+        return part._taken_from(self, view_of(selection, key)) if selection.is_view() else part
 
     def __setitem__(self, key: Any, value: Operand, /) -> None:
-        self._assign(assign(self._node, key, value))
+        selection = Selection(key, self._node.shape)
+        if not (selection.is_basic and isinstance(value, Array) and value._is_already(self, key)):
+            self._change(lambda node: assign(node, selection, value))
 
     def __len__(self) -> int:
         if self.ndim == 0:

@@ -421,15 +421,13 @@ def clip(x: Operand, /, min: Operand | None = None, max: Operand | None = None) 
 def imag(x: Operand, /) -> Array:
     """The imaginary part."""
     node = node_of(x)
-    return Array(add_node("imag", [node], dtypes.real_of(node.dtype), node.shape), x)
+    return Array(add_node("imag", [node], dtypes.real_of(node.dtype), node.shape))
 
 
 def real(x: Operand, /) -> Array:
     """The real part."""
     node = node_of(x)
-    return Array(
-        add_node("real", [node], dtypes.real_of(node.dtype), node.shape) if node.dtype.kind == "c" else node, x
-    )
+    return Array(add_node("real", [node], dtypes.real_of(node.dtype), node.shape) if node.dtype.kind == "c" else node)
 
 
 def round(x: Operand, /) -> Array:

@@ -5,16 +5,17 @@ from typing import Any
 import numpy as np
 
 from warpline._graph.building import add_node, add_step, is_tracing, measure
-from warpline._graph.nodes import MAX_SMALL_BYTES, Node
+from warpline._graph.lengths import is_known
+from warpline._graph.nodes import MAX_SMALL_BYTES, Handle, Node
 
 from .keys import Selection
 from .operands import is_weak, node_as, node_of
+from .parts import View
 from .shapes import require_fit
 
 
-def select(x: Node, key: Any) -> Node:
+def select(x: Node, selection: Selection) -> Node:
     """``x[key]``."""
-    selection = Selection(key, x.shape)
     if selection.is_basic:
         if x.host is None or (is_tracing() and (x.name is not None or selection.has_numbers())):
             return _view(x, selection)
@@ -35,15 +36,26 @@ def select(x: Node, key: Any) -> Node:
     return node
 
 
-def assign(x: Node, key: Any, value: Any) -> Node:
+def assign(x: Node, selection: Selection, value: Any) -> Node:
     """x with ``x[key] = value``."""
-    selection = Selection(key, x.shape)
     if x.dtype.kind not in "bc" and not is_weak(value) and node_of(value).dtype.kind == "c":
         raise TypeError(f"An array of {x.dtype} cannot hold complex values. Take their real part first.")
     source = node_as(value, x.dtype)
     # As in NumPy, the value may have more axes than its target if they have length 1.
     require_fit(source.shape, (1,) * (len(source.shape) - len(selection.shape)) + selection.shape)
+    if len(selection.items) == 1 and selection.items[0] is ... and source.shape == x.shape and is_known(x.shape):
+        return source
     return add_node("assign", [x, source, *selection.arrays], x.dtype, x.shape, key=selection.key())
+
+
+def view_of(selection: Selection, key: object) -> View:
+    """For a selection that NumPy would answer with a view."""
+    return View(
+        lambda whole: select(whole, selection),
+        lambda whole, part: assign(whole, selection, Handle(part)),
+        selection.is_dense(),
+        key,
+    )
 
 
 def _view(x: Node, selection: Selection) -> Node:

@@ -40,6 +40,27 @@ class Selection:
         parts = [(item.start, item.stop, item.step) if isinstance(item, slice) else (item,) for item in self.items]
         return any(isinstance(part, Number) for group in parts for part in group)
 
+    def is_view(self) -> bool:
+        """Whether NumPy would answer with a view. An index of rank 0 counts as the scalar that it would be there."""
+        has_only_integers = self.is_basic or not any(
+            isinstance(item, bool) or (isinstance(item, Node) and (item.shape or item.dtype.kind == "b"))
+            for item in self.items
+        )
+        return has_only_integers and (bool(self.shape) or any(item is ... for item in self.items))
+
+    def is_dense(self) -> bool:
+        """Whether a view's elements follow one another in the array."""
+        has_begun = False
+        for item in self.items:
+            if isinstance(item, slice):
+                has_bounds = item.start is not None or item.stop is not None
+                if (has_begun and has_bounds) or not (item.step is None or known(item.step) == 1):
+                    return False
+            elif has_begun and item is not None and item is not ...:
+                return False
+            has_begun = has_begun or item is ... or isinstance(item, slice)
+        return True
+
     def _select(self, shape: Shape) -> list[int]:
         spare = len(shape) - sum(map(_axes_taken, self.items))
         ellipses = sum(item is ... for item in self.items)
@@ -72,14 +93,6 @@ class Selection:
         except ValueError as error:
             raise IndexError(f"The index arrays do not match. {error}") from None
         return lengths
-
-
-def is_basic(key: Any) -> bool:
-    """Whether NumPy would answer it with a view."""
-    items = key if isinstance(key, tuple) else (key,)
-    return all(
-        item is None or item is ... or type(item) is int or isinstance(item, slice | np.integer) for item in items
-    )
 
 
 def _item_of(item: Any) -> Any:

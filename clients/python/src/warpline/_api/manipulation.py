@@ -1,18 +1,22 @@
 """The functions that rearrange, join and repeat arrays."""
 
 import math
-from collections.abc import Iterable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
 import warpline as wl
 from warpline._graph.building import add_node, is_tracing, measure
-from warpline._graph.lengths import UNKNOWN, is_known
+from warpline._graph.lengths import UNKNOWN, Shape, is_known
 from warpline._graph.nodes import DType, Node
 
 from .array import Array
 from .number import Number
 from .operands import Operand, node_of
+from .parts import View, is_dense
 from .shapes import (
     Axes,
     axes_of,
@@ -103,7 +107,7 @@ def stack(arrays: Iterable[Operand], /, axis: int = 0) -> Array:
 
 def unstack(x: Operand, /, *, axis: int = 0) -> tuple[Array, ...]:
     """The slices of x along an axis."""
-    array = Array(node_of(x))
+    array = wl.asarray(x)
     along = axis_of(axis, array.ndim)
     return tuple(array[(*[slice(None)] * along, index)] for index in range(array.shape[along]))
 
@@ -114,7 +118,7 @@ def expand_dims(x: Operand, /, axis: Axes = 0) -> Array:
     rank = len(node.shape) + len(wholes(axis))
     added, lengths = axes_of(axis, rank), iter(node.shape)
     shape = shape_of(1 if position in added else next(lengths) for position in range(rank))
-    return Array(add_node("expand_dims", [node], node.dtype, shape, axis=added))
+    return _rearranged(x, node, "expand_dims", shape, {"axis": added}, lambda part: squeeze(part, added), is_dense=True)
 
 
 def squeeze(x: Operand, /, axis: Axes | None = None) -> Array:
@@ -127,13 +131,15 @@ def squeeze(x: Operand, /, axis: Axes | None = None) -> Array:
         raise ValueError(
             f"squeeze removes only axes of length 1, but the shape is {node.shape} and the axes are {axes}."
         )
-    return Array(add_node("squeeze", [node], node.dtype, reduced(node.shape, axes), axis=axes))
+    shape = reduced(node.shape, axes)
+    return _rearranged(x, node, "squeeze", shape, {"axis": axes}, lambda part: expand_dims(part, axes), is_dense=True)
 
 
 def flip(x: Operand, /, axis: Axes | None = None) -> Array:
     """Reverses the order along some axes, or all."""
     node = node_of(x)
-    return Array(add_node("flip", [node], node.dtype, node.shape, axis=axes_of(axis, len(node.shape))))
+    axes = axes_of(axis, len(node.shape))
+    return _rearranged(x, node, "flip", node.shape, {"axis": axes}, lambda part: flip(part, axes), is_dense=not axes)
 
 
 def permute_dims(x: Operand, /, axes: Sequence[int]) -> Array:
@@ -142,24 +148,34 @@ def permute_dims(x: Operand, /, axes: Sequence[int]) -> Array:
     order = axes_of(axes, len(node.shape))
     if len(order) != len(node.shape):
         raise ValueError(f"permute_dims needs every axis of the shape {node.shape}, but has {order}.")
-    return Array(add_node("permute_dims", [node], node.dtype, tuple(node.shape[axis] for axis in order), axes=order), x)
+    return _rearranged(
+        x,
+        node,
+        "permute_dims",
+        tuple(node.shape[axis] for axis in order),
+        {"axes": order},
+        lambda part: moveaxis(part, range(len(order)), order),
+        is_dense=list(order) == sorted(order),
+    )
 
 
 def moveaxis(x: Operand, /, source: Axes, destination: Axes) -> Array:
     """Moves some axes to new positions. The others keep their order."""
-    node = node_of(x)
-    sources, destinations = axes_of(source, len(node.shape)), axes_of(destination, len(node.shape))
+    array = wl.asarray(x)
+    sources, destinations = axes_of(source, array.ndim), axes_of(destination, array.ndim)
     if len(sources) != len(destinations):
         raise ValueError(f"moveaxis needs a destination for each of the axes {sources}, but has {destinations}.")
-    order = [axis for axis in range(len(node.shape)) if axis not in sources]
+    order = [axis for axis in range(array.ndim) if axis not in sources]
     for position, axis in sorted(zip(destinations, sources, strict=True)):
         order.insert(position, axis)
-    return permute_dims(Array(node), order)
+    return permute_dims(array, order)
 
 
 def matrix_transpose(x: Operand, /) -> Array:
     """Swaps the last two axes."""
-    return moveaxis(Array(require_rank("matrix_transpose", node_of(x), 2)), -1, -2)
+    array = wl.asarray(x)
+    require_rank("matrix_transpose", array._node, 2)
+    return moveaxis(array, -1, -2)
 
 
 def reshape(x: Operand, /, shape: Sequence[int] | int, *, copy: bool | None = None) -> Array:
@@ -172,8 +188,17 @@ def reshape(x: Operand, /, shape: Sequence[int] | int, *, copy: bool | None = No
         raise ValueError(f"An array of shape {node.shape} cannot take the shape {tuple(given)}.")
     result = shape_of(count // rest if length == -1 else length for length in given)
     if node.host is not None and node.is_small and not is_tracing():
-        return Array(Node.of_host(node.host.reshape(result)), None if copy else x)
-    return Array(add_node("reshape", [node], node.dtype, result, shape=lengths), None if copy else x)
+        part = Array(Node.of_host(node.host.reshape(result)))
+    else:
+        part = Array(add_node("reshape", [node], node.dtype, result, shape=lengths))
+    if copy or not (is_dense(x) or _only_splits(node.shape, result)):
+        return part
+    view = View(
+        lambda whole: reshape(Array(whole), lengths)._node,
+        lambda whole, part: reshape(Array(part), Array(whole).shape)._node,
+        is_dense=True,
+    )
+    return part._taken_from(x, view)
 
 
 def roll(x: Operand, /, shift: int | Sequence[int], axis: Axes | None = None) -> Array:
@@ -227,6 +252,29 @@ def frame(x: Operand, /, size: int, *, hop: int = 1) -> Array:
     count = 0 if node.shape[-1] < known(size) else (node.shape[-1] - known(size)) // known(hop) + 1
     shape = replaced(node.shape, -1, count, known(size))
     return Array(add_node("frame", [node], node.dtype, shape, size=whole(size), hop=whole(hop)))
+
+
+def _rearranged(
+    x: Operand,
+    node: Node,
+    op: str,
+    shape: Shape,
+    params: dict[str, Any],
+    undo: Callable[[Array], Array],
+    *,
+    is_dense: bool,
+) -> Array:
+    """All the elements of x, whose node is given, in an order that ``undo`` reverses."""
+
+    def take(whole: Node) -> Node:
+        return add_node(op, [whole], whole.dtype, shape, **params)
+
+    return Array(take(node))._taken_from(x, View(take, lambda _, part: undo(Array(part))._node, is_dense))
+
+
+def _only_splits(old: Shape, new: Shape) -> bool:
+    """Whether a reshape joins no two axes, so that NumPy needs no copy whatever the layout."""
+    return set(accumulate(old, operator.mul)) <= set(accumulate(new, operator.mul, initial=1))
 
 
 def _some(op: str, arrays: Iterable[Operand]) -> list[Node]:

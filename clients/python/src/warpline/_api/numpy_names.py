@@ -12,6 +12,7 @@ from .array import Array
 from .creation import asarray, eye
 from .manipulation import concat, expand_dims, moveaxis, permute_dims, reshape
 from .operands import Operand
+from .parts import is_dense
 from .products import matmul, tensordot
 from .shapes import axis_of
 
@@ -82,7 +83,7 @@ def identity(n: int, dtype: DTypeLike | None = None) -> Array:
 
 def ravel(x: Operand, /) -> Array:
     """The elements as a vector, in row-major order."""
-    return reshape(x, (-1,))
+    return reshape(x, (-1,), copy=not is_dense(x))
 
 
 def transpose(x: Operand, /, axes: Sequence[int] | None = None) -> Array:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import warpline as wl
-from warpline._graph.nodes import Handle
+from warpline._graph.nodes import Handle, Node
 
 from .operands import Operand, node_as
 from .parts import Part
@@ -32,17 +32,20 @@ def _operators(op: str) -> tuple[Callable[[Any, Operand], Array], ...]:
         return getattr(wl, op)(other, self) if isinstance(other, _OPERANDS) else NotImplemented
 
     def in_place(self: Array, other: Any) -> Any:
-        result = plain(self, other)
-        if result is NotImplemented:
-            return result
-        if not np.can_cast(result.dtype, self.dtype, "same_kind"):
-            raise TypeError(f"This {op} gives {result.dtype}, which an array of {self.dtype} cannot hold in place.")
-        if differ(result._node.shape, self._node.shape):
-            raise ValueError(f"This {op} gives shape {result._node.shape}, but the array has shape {self._node.shape}.")
-        self._assign(node_as(result, self.dtype))
+        if not isinstance(other, _OPERANDS):
+            return NotImplemented
+        self._change(lambda node: _in_place_of(node, op, plain(wl.Array(node), other)))
         return self
 
     return plain, reflected, in_place
+
+
+def _in_place_of(node: Node, op: str, result: Array) -> Node:
+    if result.dtype != node.dtype and not np.can_cast(result.dtype, node.dtype, "same_kind"):
+        raise TypeError(f"This {op} gives {result.dtype}, which an array of {node.dtype} cannot hold in place.")
+    if differ(result._node.shape, node.shape):
+        raise ValueError(f"This {op} gives shape {result._node.shape}, but the array has shape {node.shape}.")
+    return node_as(result, node.dtype)
 
 
 class Operators(Part):

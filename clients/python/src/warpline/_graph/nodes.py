@@ -105,11 +105,6 @@ class Node:
                 return True
         return False
 
-    @property
-    def reader_count(self) -> int:
-        """How many arrays and steps have taken it, including some that are gone."""
-        return len(self._readers)
-
     def has_fed_a_step(self) -> bool:
         return any(isinstance(reference(), Step) for reference in self._readers)
 

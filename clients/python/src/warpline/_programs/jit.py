@@ -55,7 +55,7 @@ def jit(function: Callable[P, R]) -> Callable[P, R]:
         result, assigned = trace.call(nodes)
         for place, array in assigned.items():
             if isinstance(given[place], Array):
-                given[place]._hold(array._node)
+                given[place][...] = array
         return cast(R, result)
 
     return call
