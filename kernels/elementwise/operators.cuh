@@ -4,6 +4,7 @@
 
 #include "elementwise/complex_trigonometry.cuh"
 #include "elementwise/division.cuh"
+#include "elementwise/logarithms.cuh"
 
 namespace op {
 
@@ -49,14 +50,14 @@ __device__ inline uint64 wrapping(int64 x) { return x; }
     };
 
 // Real arguments are worked in another way than integers.
-#define ORDERED(Name, of_reals, of_integers) \
-    struct Name { \
-        static __device__ float of(float a, float b) { return of_reals; } \
+#define ORDERED(Name, of_reals, of_integers)                                 \
+    struct Name {                                                            \
+        static __device__ float of(float a, float b) { return of_reals; }    \
         static __device__ double of(double a, double b) { return of_reals; } \
-        template <class Integer> \
-        static __device__ Integer of(Integer a, Integer b) { \
-            return of_integers; \
-        } \
+        template <class Integer>                                             \
+        static __device__ Integer of(Integer a, Integer b) {                 \
+            return of_integers;                                              \
+        }                                                                    \
     };
 
 // A negative count is past the width too.
@@ -98,8 +99,8 @@ ANALYTIC(Exp, exp(x), exponential(z))
 ANALYTIC(Expm1, expm1(x), exponential_minus_one(z))
 ANALYTIC(Log, log(x), logarithm(z))
 ANALYTIC(Log1p, log1p(x), logarithm_of_one_plus(z))
-ANALYTIC(Log2, log2(x), logarithm(z) * LOG2_E)
-ANALYTIC(Log10, log10(x), logarithm(z) * LOG10_E)
+ANALYTIC(Log2, binary_logarithm(x), logarithm(z) * LOG2_E)
+ANALYTIC(Log10, decimal_logarithm(x), logarithm(z) * LOG10_E)
 ANALYTIC(Sin, sin(x), swapped(hyperbolic(swapped(z), Twin::SINE)))
 ANALYTIC(Cos, cos(x), hyperbolic({-z.im, z.re}, Twin::COSINE))
 ANALYTIC(Tan, tan(x), swapped(hyperbolic_tangent(swapped(z))))

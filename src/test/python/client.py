@@ -61,6 +61,10 @@ def save(name, inputs, *steps, **fields):
     return request("PUT", f"/v1/pipelines/{name}", {"inputs": inputs, "steps": steps, **fields})[0]
 
 
+def prepare(document):
+    return json.loads(request("POST", "/v1/prepared", document)[1])["op"]
+
+
 def put(name, array):
     request("PUT", f"/v1/tensors/{name}", npy(array))
     return {"tensor": name}

@@ -5,20 +5,22 @@ import itertools
 import numpy as np
 import pytest
 
-from client import INTEGERS, SEED, dtypes, refused, run, save, step
+from client import INTEGERS, SEED, dtypes, prepare, refused, run, save, step
 
-UNARY = """
+words = str.split
+UNARY = words("""
     abs acos acosh asin asinh atan atanh bitwise_invert ceil conj cos cosh exp expm1 floor imag isfinite isinf isnan log
-    log10 log1p log2 logical_not negative positive real reciprocal round sign signbit sin sinh sqrt square tan tanh trunc
-""".split()
+    log10 log1p log2 logical_not negative positive real reciprocal round sign signbit sin sinh sqrt square tan
+    tanh trunc
+""")
 COMPARISONS = ["equal", "not_equal", "greater", "greater_equal", "less", "less_equal"]
-BINARY = COMPARISONS + """
+BINARY = COMPARISONS + words("""
     add atan2 bitwise_and bitwise_left_shift bitwise_or bitwise_right_shift bitwise_xor copysign divide floor_divide
     hypot logaddexp logical_and logical_or logical_xor maximum minimum multiply nextafter pow remainder subtract
-""".split()
-EXACT = """
+""")
+EXACT = words("""
     add ceil conj copysign floor imag maximum minimum negative nextafter positive real remainder round subtract trunc
-""".split()
+""")
 # The standard leaves their complex infinities open, and test_scales.py has their extremes.
 COMPLEX_PRODUCTS = ["multiply", "square", "divide", "reciprocal", "pow"]
 MIXED = [("int8", "uint8"), ("uint64", "int64"), ("bool", "float16"), ("int16", "float16"), ("float64", "complex64")]
@@ -150,8 +152,8 @@ def check_all(ops, **inputs):
     with np.errstate(all="ignore"):
         taken = [op for op in sorted(ops) if takes(op, [x[:0] for x in arrays])]
         steps = [step(f"of_{op}", op, **{name: name for name in inputs}) for op in taken]
-        save("test-functions", list(inputs), *steps, outputs={op: f"of_{op}" for op in taken})
-        results = run("test-functions", *arrays, integers="numpy")
+        pipeline = {"inputs": list(inputs), "steps": steps, "outputs": {op: f"of_{op}" for op in taken}}
+        results = run(prepare(pipeline), *arrays, integers="numpy")
         results = results if len(taken) > 1 else [results]
         faults = [line for op, got in zip(taken, results, strict=True) for line in check(op, got, *arrays)]
     assert not faults, "\n".join(faults)
@@ -217,7 +219,8 @@ def test_logarithms_of_powers_are_whole(dtype):
     limits = np.finfo(dtype)
     powers = np.arange(limits.minexp - limits.nmant, limits.maxexp)
     np.testing.assert_array_equal(run("log2", np.ldexp(np.ones(1, dtype), powers)), powers)
-    np.testing.assert_array_equal(run("log10", (10 ** np.arange(11)).astype(dtype)), np.arange(11))
+    powers = np.arange(np.ceil(np.log10(limits.smallest_normal)), np.log10(limits.max), dtype=int)
+    np.testing.assert_array_equal(run("log10", np.array([f"1e{power}" for power in powers], dtype)), powers)
 
 
 @pytest.mark.parametrize(

@@ -6,17 +6,13 @@ import json
 import numpy as np
 import pytest
 
-from client import RefusedError, get, put, request, run, save, send, step
+from client import RefusedError, get, prepare, put, request, run, save, send, step
 
 ASYNC = {"Prefer": "respond-async"}
 
 
 def scaling(factor, op="builtin:multiply"):
     return {"inputs": ["x"], "steps": [step("y", op, a="x", b=factor)]}
-
-
-def prepare(document):
-    return json.loads(request("POST", "/v1/prepared", document)[1])["op"]
 
 
 def result_of(job):
