@@ -4,14 +4,14 @@ import json
 import random
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from time import sleep
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from warpline.errors import InvalidArgumentError, LinAlgError, ServiceError, UnreachableError
 
 from .bodies import Body
+from .connection import Answer, Connection, head_of
 from .progress import PIECE_BYTES, Progress
 
 T = TypeVar("T")
@@ -29,11 +29,11 @@ _ERRORS: dict[str, type[ServiceError]] = {
 }
 
 
-def read_json(answer: HTTPResponse) -> Any:
-    return json.load(answer)
+def read_json(answer: Answer) -> Any:
+    return json.loads(answer.read())
 
 
-def read_nothing(answer: HTTPResponse) -> None:
+def read_nothing(answer: Answer) -> None:
     """For an answer whose status says all."""
 
 
@@ -49,19 +49,22 @@ class Client:
         if key and not (key.isascii() and key.isprintable()):
             raise ValueError("The key may hold only visible ASCII characters.")
         self.url = url
-        self._host, self._port, self._root = address.hostname, address.port, address.path.rstrip("/")
-        self._connection_type = HTTPSConnection if address.scheme == "https" else HTTPConnection
-        self._credentials = {"Authorization": f"Bearer {key}"} if key else {}
+        self._is_secure = address.scheme == "https"
+        self._host, self._port = address.hostname, address.port or (443 if self._is_secure else 80)
+        self._root = quote(address.path.rstrip("/"), safe="/%:@")
+        self._headers = {"Host": address.netloc.encode("idna").decode()}
+        if key:
+            self._headers["Authorization"] = f"Bearer {key}"
         self._timeout = timeout
         self._retry_for = retry_for
-        self._idle: deque[HTTPConnection] = deque()
+        self._idle: deque[Connection] = deque()
 
     def request(
         self,
         method: str,
         path: str,
         body: Body | None,
-        read: Callable[[HTTPResponse], T],
+        read: Callable[[Answer], T],
         headers: Mapping[str, str] | None = None,
         *,
         timeout: float | None = None,
@@ -89,7 +92,7 @@ class Client:
         method: str,
         path: str,
         body: Body | None,
-        read: Callable[[HTTPResponse], T],
+        read: Callable[[Answer], T],
         headers: Mapping[str, str],
         timeout: float,
     ) -> T:
@@ -105,18 +108,18 @@ class Client:
                     connection.close()
                     connection = None
             if connection is None:
-                connection = self._connection_type(self._host, self._port, timeout=min(timeout, CONNECT_SECONDS))
-                connection.connect()
+                patience = min(timeout, CONNECT_SECONDS)
+                connection = Connection(self._host, self._port, is_secure=self._is_secure, timeout=patience)
                 answer = self._send(connection, method, path, body, headers, timeout)
             if answer.status >= 300:
                 raise _error_of(answer)
             result = read(answer)
             answer.read()
-            if connection.sock is not None and len(self._idle) < MAX_IDLE_CONNECTIONS:
+            if not answer.is_last and len(self._idle) < MAX_IDLE_CONNECTIONS:
                 self._idle.append(connection)
                 connection = None
             return result
-        except (OSError, HTTPException) as cause:
+        except OSError as cause:
             raise UnreachableError(
                 f"No answer came from Warpline at {self.url} ({cause}). Start the service, or say where it is "
                 "with WARPLINE_URL or warpline.connect()."
@@ -126,7 +129,7 @@ class Client:
             if connection is not None:
                 connection.close()
 
-    def _borrow(self) -> HTTPConnection | None:
+    def _borrow(self) -> Connection | None:
         try:
             return self._idle.pop()
         except IndexError:
@@ -134,23 +137,22 @@ class Client:
 
     def _send(
         self,
-        connection: HTTPConnection,
+        connection: Connection,
         method: str,
         path: str,
         body: Body | None,
         headers: Mapping[str, str],
         timeout: float,
-    ) -> HTTPResponse:
-        if connection.sock.gettimeout() != timeout:
-            connection.sock.settimeout(timeout)
-        headers = {**self._credentials, **headers}
-        content: bytes | Iterator[bytes | memoryview] | None = None
-        if body is not None:
-            size_bytes = sum(map(len, body.parts))
-            headers.update({"Content-Type": body.content_type, "Content-Length": str(size_bytes)})
-            content = b"".join(body.parts) if size_bytes <= MAX_JOINED_BYTES else _pieces(body, size_bytes)
-        connection.request(method, self._root + path, content, headers)
-        return connection.getresponse()
+    ) -> Answer:
+        headers = {**self._headers, **headers}
+        if body is None:
+            return connection.exchange(head_of(method, self._root + path, headers), (), timeout)
+        size_bytes = sum(map(len, body.parts))
+        headers["Content-Type"], headers["Content-Length"] = body.content_type, str(size_bytes)
+        head = head_of(method, self._root + path, headers)
+        if size_bytes <= MAX_JOINED_BYTES:
+            return connection.exchange(b"".join([head, *body.parts]), (), timeout)
+        return connection.exchange(head, _pieces(body, size_bytes), timeout)
 
 
 class _Busy(Exception):
@@ -167,10 +169,10 @@ def _pieces(body: Body, size_bytes: int) -> Iterator[bytes | memoryview]:
                 progress.advance(len(piece))
 
 
-def _error_of(answer: HTTPResponse) -> Exception:
+def _error_of(answer: Answer) -> Exception:
     text = answer.read(MAX_PROBLEM_BYTES)
     # A proxy in front of the service answers in a format of its own.
-    is_problem = answer.headers.get_content_type() == "application/problem+json"
+    is_problem = answer.headers.get("content-type", "").startswith("application/problem+json")
     problem = json.loads(text) if is_problem else {}
     code = problem.get("code", "")
     error = _ERRORS.get(code, ServiceError)(problem.get("detail", f"The answer was {answer.status} {answer.reason}."))
@@ -178,5 +180,5 @@ def _error_of(answer: HTTPResponse) -> Exception:
     error.step, error.missing = problem.get("step"), problem.get("missing")
     if answer.status not in _RETRIED_STATUSES:
         return error
-    retry_after = answer.headers.get("Retry-After", "")
+    retry_after = answer.headers.get("retry-after", "")
     return _Busy(error, float(retry_after) if retry_after.isdecimal() else 1.0)

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * idle lane is the waiter: the first arrival of a burst wakes it, and it wakes the lanes that then have work.
  */
 final class Inbox {
-    /** How long the waiter of the small lanes stays awake before it sleeps. */
-    private static final Duration LINGER = Duration.ofNanos(150_000);
+    /** How long the waiter of the small lanes stays awake before it sleeps. A loop in Python sends its next job within this time. */
+    private static final Duration LINGER = Duration.ofNanos(600_000);
 
     /** A lane's thread. */
     record Worker(DeviceQueues queues, Lane.Kind kind, Semaphore wakeup) {}
