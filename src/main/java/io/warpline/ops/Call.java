@@ -49,6 +49,18 @@ public record Call(
         return integers == Integers.NUMPY;
     }
 
+    /** Refuses a result of 8 or 16 bits. Sensor samples come in these dtypes, and would wrap around without a sign of it. */
+    public Node notNarrow(Node result) {
+        DType dtype = result.dtype();
+        boolean isNarrow = !dtype.isInexact() && dtype != DType.BOOL && dtype.sizeBytes() < Integer.BYTES;
+        if (isNarrow && !hasNumpyIntegers()) {
+            throw Problem.invalid(
+                    "The result would be %s, which wraps around easily. Use astype to widen the inputs first, or allow it with integers=numpy.",
+                    dtype.label());
+        }
+        return result;
+    }
+
     /** The parameter of an operation whose lengths can depend on the data. */
     public Optional<Long> size() {
         return get(Counted.SIZE).map(size -> Checks.within(Counted.SIZE.name(), size, 0, Shape.MAX_ELEMENTS));

@@ -182,7 +182,7 @@ public final class Joining {
         for (String name : List.of("prepend", "x", "append")) {
             call.optionalInput(name).map(asEnd).ifPresent(part -> parts.put(name, part));
         }
-        Node x = notNarrow(call, join(parts, axis));
+        Node x = call.notNarrow(join(parts, axis));
         if (n >= x.length(axis) || x.isEmpty()) {
             return x.slice(axis, 0, Math.max(0, x.length(axis) - n));
         }
@@ -191,18 +191,6 @@ public final class Joining {
         for (long round = 0; round < n; round++) {
             long count = x.length(axis) - 1;
             x = x.slice(axis, 1, count).apply(difference, x.slice(axis, 0, count));
-        }
-        return x;
-    }
-
-    private static Node notNarrow(Call call, Node x) {
-        if (!x.dtype().isInexact()
-                && x.dtype() != DType.BOOL
-                && x.dtype().sizeBytes() < 4
-                && !call.hasNumpyIntegers()) {
-            throw Problem.invalid(
-                    "The result would be %s, which wraps around easily.",
-                    x.dtype().label());
         }
         return x;
     }

@@ -2,7 +2,6 @@ package io.warpline.ops.elementwise;
 
 import static io.warpline.ops.elementwise.Declarations.binary;
 import static io.warpline.ops.elementwise.Declarations.boolAsInt8;
-import static io.warpline.ops.elementwise.Declarations.notNarrow;
 import static io.warpline.ops.elementwise.Declarations.pair;
 import static io.warpline.ops.elementwise.Declarations.requireReal;
 import static io.warpline.ops.elementwise.Declarations.single;
@@ -44,11 +43,11 @@ final class Algebra {
     private Algebra() {}
 
     private static Operation wrappingUnary(Operation.Declaration declaration, UnaryOperator<Node> function) {
-        return declaration.result(call -> notNarrow(call, function.apply(call.input("x"))));
+        return declaration.result(call -> call.notNarrow(function.apply(call.input("x"))));
     }
 
     private static Operation wrapping(Operation.Declaration declaration, BinaryOperator<Node> function) {
-        return declaration.result(call -> notNarrow(call, binary(call, function)));
+        return declaration.result(call -> call.notNarrow(binary(call, function)));
     }
 
     private static Node divide(Node a, Node b) {
@@ -60,7 +59,7 @@ final class Algebra {
         Node quotient = floored(call, Node::floorDividedBy);
         boolean canWrap = quotient.dtype() == call.input("a").dtype()
                 && call.inputs().stream().allMatch(input -> input.dtype().kind() == DType.Kind.SIGNED);
-        return canWrap ? notNarrow(call, quotient) : quotient;
+        return canWrap ? call.notNarrow(quotient) : quotient;
     }
 
     private static Node floored(Call call, BinaryOperator<Node> function) {
@@ -69,7 +68,7 @@ final class Algebra {
     }
 
     private static Node power(Call call) {
-        Node power = notNarrow(call, boolAsInt8(binary(call, (a, b) -> a.apply(Operator.POWER, b))));
+        Node power = call.notNarrow(boolAsInt8(binary(call, (a, b) -> a.apply(Operator.POWER, b))));
         Node exponents = call.input("b");
         if (!power.dtype().isInexact()
                 && exponents.dtype().kind() == DType.Kind.SIGNED

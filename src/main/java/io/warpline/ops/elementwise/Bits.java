@@ -2,7 +2,6 @@ package io.warpline.ops.elementwise;
 
 import static io.warpline.ops.elementwise.Declarations.binary;
 import static io.warpline.ops.elementwise.Declarations.boolAsInt8;
-import static io.warpline.ops.elementwise.Declarations.notNarrow;
 import static io.warpline.ops.elementwise.Declarations.pair;
 import static io.warpline.ops.elementwise.Declarations.unary;
 
@@ -33,7 +32,7 @@ final class Bits {
                     .withWeakNumbers()
                     .result(Bits::invert),
             ofIntegers("bitwise_left_shift", "a times 2 to the power of b, without the bits that do not fit.")
-                    .result(call -> notNarrow(call, shift(call, Operator.SHIFT_LEFT))),
+                    .result(call -> call.notNarrow(shift(call, Operator.SHIFT_LEFT))),
             ofIntegers("bitwise_right_shift", "a divided by 2 to the power of b, rounded down.")
                     .result(call -> shift(call, Operator.SHIFT_RIGHT)));
 

@@ -3,7 +3,6 @@ package io.warpline.ops.elementwise;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
 import io.warpline.ops.Operation;
-import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
@@ -39,17 +38,5 @@ final class Declarations {
 
     static Node boolAsInt8(Node x) {
         return x.dtype() == DType.BOOL ? x.as(DType.INT8) : x;
-    }
-
-    /** Sensor samples come in these dtypes, and would wrap around without a sign of it. */
-    static Node notNarrow(Call call, Node result) {
-        DType dtype = result.dtype();
-        boolean isNarrow = !dtype.isInexact() && dtype != DType.BOOL && dtype.sizeBytes() < Integer.BYTES;
-        if (isNarrow && !call.hasNumpyIntegers()) {
-            throw Problem.invalid(
-                    "The result would be %s, which wraps around easily. Use astype to widen the inputs first, or allow it with integers=numpy.",
-                    dtype.label());
-        }
-        return result;
     }
 }
