@@ -41,9 +41,9 @@ __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __g
 // Stands in for any `map`. Types has every dtype, and `dtype` picks the target's. The bound keeps the rare
 // routines that would like more than 64 registers from costing every formula a share of its threads.
 template <class Routines, class Types>
-__global__ void __launch_bounds__(1024) interpret_map(void* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
-                              const __grid_constant__ NestFields fields, int64 dtype,
-                              const __grid_constant__ Script script) {
+__global__ void __launch_bounds__(1024)
+    interpret_map(void* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
+                  const __grid_constant__ NestFields fields, int64 dtype, const __grid_constant__ Script script) {
     int64 thread = first + global_thread();
     if (thread >= end) {
         return;

@@ -204,7 +204,8 @@ __global__ void __launch_bounds__(DIGITS, 3)
             ordered[slot] = read[item];
             if constexpr (CARRIES) {
                 Position own = static_cast<Position>(tile - part.line_start + first) + item * WARP;
-                ordered_positions[slot] = pass > 0 && item * WARP < left ? (positions + tile + first)[item * WARP] : own;
+                ordered_positions[slot] =
+                    pass > 0 && item * WARP < left ? (positions + tile + first)[item * WARP] : own;
             }
         }
         __syncthreads();

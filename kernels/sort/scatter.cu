@@ -13,9 +13,8 @@ __device__ inline int64 quotient(int64 number, int64 divisor) {
 
 // A thread for each index. They go from the last, so that those of a much-named row find that they have lost already.
 template <class Claim>
-__global__ void __launch_bounds__(SCATTER_THREADS)
-    claim_rows(int64 first_block, const int64* __restrict__ indices, Claim* claims, int64 total, int64 count,
-               int64 length) {
+__global__ void __launch_bounds__(SCATTER_THREADS) claim_rows(int64 first_block, const int64* __restrict__ indices,
+                                                              Claim* claims, int64 total, int64 count, int64 length) {
     int64 entry = total - 1 - (first_block * SCATTER_THREADS + global_thread());
     int64 row = entry >= 0 ? indices[entry] : -1;
     if (row >= 0 && row < length) {
@@ -35,10 +34,9 @@ struct ScatterStrides {
 
 template <class Claim, class Unit>
 __global__ void __launch_bounds__(SCATTER_THREADS)
-    fill_rows(int64 first_block, const Unit* __restrict__ base,
-              const Unit* __restrict__ updates, const Claim* __restrict__ claims,
-              Unit* __restrict__ target, int64 units, int64 row_units, int64 lines, int64 length,
-              int64 count, ScatterStrides strides) {
+    fill_rows(int64 first_block, const Unit* __restrict__ base, const Unit* __restrict__ updates,
+              const Claim* __restrict__ claims, Unit* __restrict__ target, int64 units, int64 row_units, int64 lines,
+              int64 length, int64 count, ScatterStrides strides) {
     int64 first = (first_block + blockIdx.x) * (SCATTER_THREADS * SCATTER_UNITS_PER_THREAD) + threadIdx.x;
     Unit moved[SCATTER_UNITS_PER_THREAD];
 #pragma unroll

@@ -1,4 +1,4 @@
-"""Empty batches, empty matrices and scalars, and the parameters that the Array API standard adds to NumPy's older ones."""
+"""Empty batches, empty matrices and scalars, and the parameters that the Array API adds to NumPy's older ones."""
 
 import itertools
 import warnings

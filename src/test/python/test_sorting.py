@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from client import DTYPES, SEED, agrees, dtypes, refused, run
 
 WIDTHS = ["uint8", "float16", "float32", "int32", "float64", "int64"]
@@ -125,7 +126,9 @@ def test_searchsorted_follows_a_sorter():
 
 @dtypes
 @pytest.mark.parametrize("invert", [False, True])
-@pytest.mark.parametrize(("shape", "others"), [((9, 40), (2, 4)), ((500,), (9000,)), ((), ()), ((3,), (0,)), ((0,), (3,))])
+@pytest.mark.parametrize(
+    ("shape", "others"), [((9, 40), (2, 4)), ((500,), (9000,)), ((), ()), ((3,), (0,)), ((0,), (3,))]
+)
 def test_isin(shape, others, invert, dtype):
     a, b = awkward(shape, dtype), awkward(others, dtype, salt=1)
     with np.errstate(invalid="ignore"):
@@ -146,7 +149,8 @@ def test_isin_compares_all_bits_of_signed_and_unsigned_integers():
 
 @pytest.mark.parametrize("dtype", ["uint8", "float16", "float32", "int64", "complex128"])
 @pytest.mark.parametrize(
-    ("shape", "count"), [((1, 5, 1), 70000), ((1, 70001, 1), 3), ((3, 700, 1), 900), ((2, 50, 3), 80), ((1, 90, 48), 200)]
+    ("shape", "count"),
+    [((1, 5, 1), 70000), ((1, 70001, 1), 3), ((3, 700, 1), 900), ((2, 50, 3), 80), ((1, 90, 48), 200)],
 )
 def test_the_last_of_equal_indices_wins(shape, count, dtype):
     x, value = awkward(shape, dtype), awkward((shape[0], count, shape[2]), dtype, salt=1)
