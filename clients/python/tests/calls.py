@@ -89,6 +89,36 @@ class Draw:
         return x + x.mT.conj()
 
 
+def random_key(draw, shape):
+    """Of every kind that NumPy takes, which is more than the standard has."""
+    items, axis, joint = [], 0, draw.one((), (2,), (3, 1), (0,))
+    while axis < len(shape):
+        length, kind = shape[axis], draw.one("slice", "slice", "int", "array", "mask", "new", "rest")
+        if kind == "new":
+            items.append(None)
+            continue
+        if kind == "rest" and not any(item is ... for item in items):
+            items.append(...)
+            axis += draw.int(0, len(shape) - axis)
+            continue
+        has_arrays = any(isinstance(item, np.ndarray) for item in items)
+        if kind == "mask" and not has_arrays:
+            rank = draw.int(1, len(shape) - axis)
+            items.append(draw.rng.random(shape[axis : axis + rank]) < 0.5)
+            axis, joint = axis + rank, ()
+            continue
+        if kind == "int" and length:
+            items.append(draw.int(-length, length - 1))
+        elif kind == "array" and length:
+            items.append(np.asarray(draw.rng.integers(-length, length, draw.smaller(joint))))
+        else:
+            items.append(
+                slice(draw.one(None, draw.int(-8, 8)), draw.one(None, draw.int(-8, 8)), draw.one(None, 2, -1, -3))
+            )
+        axis += 1
+    return tuple(items)
+
+
 def call(*args, **kwargs):
     return args, kwargs
 
