@@ -8,6 +8,8 @@ import urllib.request
 
 import numpy as np
 
+import warpline as wl
+
 URL = os.environ["WARPLINE_URL"]
 SEED = int(os.environ.get("SEED", 1))
 PATIENCE_SECONDS = 240
@@ -37,6 +39,10 @@ def jobs(count):
     before = metric("warpline_jobs_accepted_total")
     yield
     assert metric("warpline_jobs_accepted_total") - before == count
+
+
+def steps_of(x):
+    return [step["op"] for step in wl.explain(x).plan["steps"]]
 
 
 def eventually(condition):

@@ -6,15 +6,11 @@ import numpy as np
 import pytest
 
 import warpline as wl
-from service import jobs, noise, same, tensors
+from service import eventually, jobs, noise, same, steps_of, tensors
 from warpline._api import operands
-from warpline._graph import building, evaluation
+from warpline._graph import backlog, building, evaluation
 
 LARGE = noise(100, 100)
-
-
-def steps_of(x):
-    return [step["op"] for step in wl.explain(x).plan["steps"]]
 
 
 def test_a_live_array_on_the_way_is_not_computed_again():
@@ -122,6 +118,32 @@ def test_a_program_that_asks_for_nothing_does_not_hoard_its_data(monkeypatch):
         total = total + wl.asarray(LARGE)
     assert len(steps_of(total)) < 20
     same(total, 20 * (LARGE + LARGE.sum()))
+
+
+@pytest.mark.parametrize("is_checked", [False, True])
+@pytest.mark.parametrize("prepare", [wl.jit, lambda function: function])
+def test_results_that_nobody_reads_yet_do_not_hoard_their_inputs(monkeypatch, is_checked, prepare):
+    monkeypatch.setattr(backlog, "SEARCH_EVERY_BYTES", 5 * LARGE.nbytes)
+    advance, x, total, sums = prepare(lambda x: x + 1), wl.asarray(LARGE), 0, []
+    before = tensors()
+    for _ in range(60):
+        x = advance(x)
+        total = total + x
+        sums.append(wl.sum(x))
+        assert not is_checked or wl.max(x) > 0
+    wl.eval(x)
+    eventually(lambda: len(tensors() - before) < 15)
+    same(total, 60 * LARGE + 1830)
+    same(wl.stack(sums), LARGE.sum() + LARGE.size * np.arange(1.0, 61))
+
+
+def test_such_a_result_fails_only_when_it_is_read(monkeypatch):
+    monkeypatch.setattr(backlog, "SEARCH_EVERY_BYTES", 1)
+    x = wl.asarray(LARGE) * 2
+    failing, x = x[0, wl.asarray([100])], x + 1
+    same(x, LARGE * 2 + 1)
+    with pytest.raises(IndexError, match="out of range"):
+        np.asarray(failing)
 
 
 def test_a_late_failure_names_its_line_each_time():

@@ -1,12 +1,13 @@
 """Decides which steps make a job, and which of their results outlive it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
-from warpline.errors import ServiceError
+from warpline.errors import ServiceError, UnreachableError
 
+from .backlog import Backlog
 from .documents import MAX_STEPS, MAX_TENSORS, Document
 from .jobs import MAX_FORM_BYTES, Job, download, encode_call, upload
 from .lengths import is_known
@@ -14,6 +15,8 @@ from .nodes import Node, Step, pending_steps
 
 # Half of what the service sends or takes at once, by default.
 MAX_TRANSFER_BYTES = 1 << 30
+
+_backlog = Backlog()
 
 
 def fetch(node: Node) -> NDArray[Any]:
@@ -47,16 +50,34 @@ def compute(nodes: Sequence[Node], *, bring_back: bool | None = None) -> None:
             "traces. Use wl.where in place of `if`, and return the array to read it."
         )
     wanted: dict[Node, bool | None] = dict.fromkeys(nodes, bring_back)
+    count = len(wanted)
+    try:
+        _run_jobs(wanted, _backlog)
+    except ServiceError as error:
+        if len(wanted) == count or isinstance(error, UnreachableError):
+            raise
+        # The failure may be that of an array which nobody has asked for.
+        _run_jobs(dict.fromkeys(nodes, bring_back), None)
+
+
+def _run_jobs(wanted: dict[Node, bool | None], backlog: Backlog | None) -> None:
     limit = MAX_STEPS
-    while steps := pending_steps(nodes):
+    while steps := pending_steps(wanted):
         if calls := [step for step in steps if step.prepared is not None]:
             for call in calls:
-                _run_call(call, wanted)
+                _run_call(call, wanted, backlog)
             continue
         steps = steps[:limit]
+        document = Document(steps)
+        outputs = _outputs_of(steps, document, wanted)
+        if _wants_more(outputs, wanted, backlog):
+            continue
+        if max(len(document.inputs), len(outputs)) > MAX_TENSORS:
+            limit = len(steps) // 2
+            continue
         try:
-            if not _run_steps(steps, wanted):
-                limit = len(steps) // 2
+            if outputs:
+                _send(document, outputs, wanted)
         except ServiceError as error:
             if error.code != "too-large":
                 raise
@@ -66,7 +87,15 @@ def compute(nodes: Sequence[Node], *, bring_back: bool | None = None) -> None:
                 raise
 
 
-def _run_call(call: Step, wanted: dict[Node, bool | None]) -> None:
+def _wants_more(outputs: Iterable[Node], wanted: dict[Node, bool | None], backlog: Backlog | None) -> bool:
+    """Adds the arrays that are due to those that are wanted, and says whether there were any."""
+    count = len(wanted)
+    for node in backlog.due_with(outputs) if backlog else ():
+        wanted.setdefault(node, None)
+    return len(wanted) > count
+
+
+def _run_call(call: Step, wanted: dict[Node, bool | None], backlog: Backlog | None) -> None:
     prepared = call.prepared
     assert prepared is not None
     outputs = {node.output: node for node in call.pending_outputs()}
@@ -78,11 +107,11 @@ def _run_call(call: Step, wanted: dict[Node, bool | None]) -> None:
         node = outputs.get(name)
         job.add_output(name, node, is_returned=node is not None and _comes_back(node, wanted))
     prepared.call(lambda: job.run({"op": prepared.name()}, encode_call, compiled=True))
+    _wants_more(outputs.values(), wanted, backlog)
 
 
-def _run_steps(steps: list[Step], wanted: dict[Node, bool | None]) -> bool:
-    """Runs them as one job, or returns False if that would have too many inputs or outputs."""
-    document = Document(steps)
+def _outputs_of(steps: list[Step], document: Document, wanted: dict[Node, bool | None]) -> list[Node]:
+    """What is wanted, and what something else will need after a job of these steps."""
     inside = set(steps)
     outputs = steps[-1].pending_outputs()
     for step in reversed(steps[:-1]):
@@ -103,11 +132,7 @@ def _run_steps(steps: list[Step], wanted: dict[Node, bool | None]) -> bool:
         and node.size_bytes <= MAX_FORM_BYTES
         and node.is_needed_outside(inside)
     ]
-    if max(len(document.inputs), len(outputs)) > MAX_TENSORS:
-        return False
-    if outputs:
-        _send(document, outputs, wanted)
-    return True
+    return outputs
 
 
 def _run_without_extras(steps: list[Step], wanted: dict[Node, bool | None]) -> bool:

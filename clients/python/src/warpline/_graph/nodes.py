@@ -105,6 +105,13 @@ class Node:
                 return True
         return False
 
+    def is_held(self) -> bool:
+        """Whether it is the value of an array."""
+        return any(isinstance(reader := reference(), Handle) and reader._node is self for reference in self._readers)
+
+    def reading_steps(self) -> list["Step"]:
+        return [reader for reference in self._readers if isinstance(reader := reference(), Step)]
+
     def has_fed_a_step(self) -> bool:
         return any(isinstance(reference(), Step) for reference in self._readers)
 
