@@ -9,7 +9,7 @@ import pytest
 
 import warpline as wl
 from calls import Draw
-from service import SEED, noise, same, tensors
+from service import SEED, noise, same, steps_of, tensors
 
 
 def test_it_leaves_derived_arrays_alone():
@@ -20,6 +20,10 @@ def test_it_leaves_derived_arrays_alone():
     same(alias, [1.0, 9, 3, 4])
     same(part, [1.0, 2, 3])
     same(twin, [0.0, 1, 2, 3])
+    turned, head = x.T, x[:1]
+    x[:2] += 1
+    same(turned.T, [1.0, 9, 3, 4])
+    same(head, [1.0])
 
 
 def through_parts(xp, x):
@@ -53,6 +57,22 @@ def after_the_whole_has_changed(xp, x):
     return (part,)
 
 
+def through_a_part_that_shrinks(xp, x):
+    rest = x[..., ::-1]
+    while rest.shape[-1] > 1:
+        rest[..., 1] += rest[..., 0]
+        rest = rest[::-1, :, 1:]
+    rest[1][:0][::-1][:][...] = 5
+    rest[1][::-2][1][...][0] = 6
+
+
+def beside_a_transpose_that_is_undone(xp, x):
+    turned = x.T
+    back = turned.T
+    turned[0] = 5
+    return (back,)
+
+
 def to_copies(xp, x):
     for part in x[[0, 1]], x[x > 0], x.flatten(), x.T.reshape(-1), x[0, :, 0].ravel(), x[0].copy(), x[0, 0, 0], +x:
         part += 1
@@ -73,6 +93,8 @@ def with_a_key_that_moves(xp, x):
         through_siblings,
         through_a_whole_that_is_gone,
         after_the_whole_has_changed,
+        through_a_part_that_shrinks,
+        beside_a_transpose_that_is_undone,
         to_copies,
         with_a_key_that_moves,
     ],
@@ -119,7 +141,15 @@ def test_it_passes_through_any_chain_of_views():
 def test_an_operator_on_a_slice_assigns_once():
     x = wl.eye(100)
     x[1:, 0] += 1
-    assert [step["op"] for step in wl.explain(x).plan["steps"]] == ["eye", "index", "add", "assign"]
+    assert steps_of(x) == ["eye", "index", "add", "assign"]
+
+
+def test_slices_of_slices_do_not_add_up():
+    rest = x = wl.eye(100)
+    for _ in range(50):
+        rest = rest[1:, 1:]
+    rest += 1
+    assert steps_of(x).count("assign") <= 3
 
 
 def test_a_part_does_not_keep_its_whole():

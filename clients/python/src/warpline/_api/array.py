@@ -15,7 +15,7 @@ from warpline._graph.evaluation import fetch
 from warpline._graph.lengths import UNKNOWN, is_known
 from warpline._graph.nodes import DType
 
-from .indexing import assign, select, view_of
+from .indexing import Slice, assign, select
 from .info import Device, check_device
 from .keys import Selection
 from .methods import Methods
@@ -127,12 +127,16 @@ class Array(Methods):
     def __getitem__(self, key: Any, /) -> Array:
         selection = Selection(key, self._node.shape)
         part = Array(select(self._node, selection))
-        return part._taken_from(self, view_of(selection, key)) if selection.is_view() else part
+        return part._taken_from(self, Slice(selection, key)) if selection.is_view() else part
 
     def __setitem__(self, key: Any, value: Operand, /) -> None:
         selection = Selection(key, self._node.shape)
-        if not (selection.is_basic and isinstance(value, Array) and value._is_already(self, key)):
-            self._change(lambda node: assign(node, selection, value))
+        if selection.is_basic and isinstance(value, Array):
+            whole, view = value._view_of()
+            # Python ends `x[key] += v` by assigning the part, whose change has already reached x.
+            if whole is self and isinstance(view, Slice) and view.key is key:
+                return
+        self._change(lambda node: assign(node, selection, value))
 
     def __len__(self) -> int:
         if self.ndim == 0:

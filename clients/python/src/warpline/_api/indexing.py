@@ -48,14 +48,23 @@ def assign(x: Node, selection: Selection, value: Any) -> Node:
     return add_node("assign", [x, source, *selection.arrays], x.dtype, x.shape, key=selection.key())
 
 
-def view_of(selection: Selection, key: object) -> View:
-    """For a selection that NumPy would answer with a view."""
-    return View(
-        lambda whole: select(whole, selection),
-        lambda whole, part: assign(whole, selection, Handle(part)),
-        selection.is_dense(),
-        key,
-    )
+class Slice(View):
+    """A selection that NumPy would answer with a view."""
+
+    def __init__(self, selection: Selection, key: object) -> None:
+        self._selection = selection
+        self.key = key
+        self.is_dense = selection.is_dense()
+
+    def take(self, whole: Node) -> Node:
+        return select(whole, self._selection)
+
+    def put(self, whole: Node, part: Node) -> Node:
+        return assign(whole, self._selection, Handle(part))
+
+    def after(self, outer: View) -> View | None:
+        joint = outer._selection.then(self._selection) if isinstance(outer, Slice) else None
+        return None if joint is None else Slice(joint, None)
 
 
 def _view(x: Node, selection: Selection) -> Node:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from warpline._graph.documents import Key
-from warpline._graph.lengths import UNKNOWN, Shape
+from warpline._graph.lengths import UNKNOWN, Shape, is_known
 from warpline._graph.nodes import Handle, Node
 
 from . import dtypes
@@ -29,6 +29,7 @@ class Selection:
         self.masks = [array for array in self.arrays if array.dtype.kind == "b"]
         self.is_basic = not any(isinstance(item, Node | bool) for item in self.items)
         self.shape = shape_of(self._select(shape))
+        self._whole_shape = shape
 
     def key(self) -> Key:
         """As the service reads it."""
@@ -60,6 +61,23 @@ class Selection:
                 return False
             has_begun = has_begun or item is ... or isinstance(item, slice)
         return True
+
+    def then(self, inner: "Selection") -> "Selection | None":
+        """What ``inner`` selects from this one's result, if both have only plain integers and slices."""
+        own, others = self._for_each_axis(), inner._for_each_axis()
+        if own is None or others is None:
+            return None
+        rest = iter(others)
+        spans = [range(length)[item] for length, item in zip(self._whole_shape, own, strict=True)]
+        spans = [span[next(rest)] if isinstance(span, range) else span for span in spans]
+        return Selection(tuple(map(_item_for, spans)), self._whole_shape)
+
+    def _for_each_axis(self) -> list[Any] | None:
+        if not self.is_basic or self.has_numbers() or not is_known(self._whole_shape) or None in self.items:
+            return None
+        items = self.items if ... in self.items else [*self.items, ...]
+        place = items.index(...)
+        return items[:place] + [slice(None)] * (len(self._whole_shape) + 1 - len(items)) + items[place + 1 :]
 
     def _select(self, shape: Shape) -> list[int]:
         spare = len(shape) - sum(map(_axes_taken, self.items))
@@ -116,6 +134,12 @@ def _item_of(item: Any) -> Any:
     if node.dtype.kind not in "biu":
         raise IndexError(f"An array of indices must hold integers or bool, not {node.dtype}.")
     return node
+
+
+def _item_for(span: int | range) -> int | slice:
+    if isinstance(span, int):
+        return span
+    return slice(span.start, None if span.stop < 0 else span.stop, span.step) if span else slice(0, 0)
 
 
 def _axes_taken(item: Any) -> int:

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
 
@@ -118,7 +119,7 @@ def expand_dims(x: Operand, /, axis: Axes = 0) -> Array:
     rank = len(node.shape) + len(wholes(axis))
     added, lengths = axes_of(axis, rank), iter(node.shape)
     shape = shape_of(1 if position in added else next(lengths) for position in range(rank))
-    return _rearranged(x, node, "expand_dims", shape, {"axis": added}, lambda part: squeeze(part, added), is_dense=True)
+    return _Rearrangement("expand_dims", shape, {"axis": added}, lambda part: squeeze(part, added)).of(x, node)
 
 
 def squeeze(x: Operand, /, axis: Axes | None = None) -> Array:
@@ -132,14 +133,14 @@ def squeeze(x: Operand, /, axis: Axes | None = None) -> Array:
             f"squeeze removes only axes of length 1, but the shape is {node.shape} and the axes are {axes}."
         )
     shape = reduced(node.shape, axes)
-    return _rearranged(x, node, "squeeze", shape, {"axis": axes}, lambda part: expand_dims(part, axes), is_dense=True)
+    return _Rearrangement("squeeze", shape, {"axis": axes}, lambda part: expand_dims(part, axes)).of(x, node)
 
 
 def flip(x: Operand, /, axis: Axes | None = None) -> Array:
     """Reverses the order along some axes, or all."""
     node = node_of(x)
     axes = axes_of(axis, len(node.shape))
-    return _rearranged(x, node, "flip", node.shape, {"axis": axes}, lambda part: flip(part, axes), is_dense=not axes)
+    return _Rearrangement("flip", node.shape, {"axis": axes}, lambda part: flip(part, axes), not axes).of(x, node)
 
 
 def permute_dims(x: Operand, /, axes: Sequence[int]) -> Array:
@@ -148,15 +149,14 @@ def permute_dims(x: Operand, /, axes: Sequence[int]) -> Array:
     order = axes_of(axes, len(node.shape))
     if len(order) != len(node.shape):
         raise ValueError(f"permute_dims needs every axis of the shape {node.shape}, but has {order}.")
-    return _rearranged(
-        x,
-        node,
-        "permute_dims",
-        tuple(node.shape[axis] for axis in order),
-        {"axes": order},
-        lambda part: moveaxis(part, range(len(order)), order),
-        is_dense=list(order) == sorted(order),
-    )
+    back = tuple(map(order.index, range(len(order))))
+    whole, view = x._view_of() if isinstance(x, Array) else (None, None)
+    # NumPy's x.T.T sees what is later assigned through any part of x. SciPy's tanhsinh relies on that.
+    if isinstance(whole, Array) and isinstance(view, _Rearrangement) and view.params.get("axes") == back:
+        return whole
+    shape, is_in_order = tuple(node.shape[axis] for axis in order), list(order) == sorted(order)
+    view = _Rearrangement("permute_dims", shape, {"axes": order}, lambda part: permute_dims(part, back), is_in_order)
+    return view.of(x, node)
 
 
 def moveaxis(x: Operand, /, source: Axes, destination: Axes) -> Array:
@@ -187,18 +187,9 @@ def reshape(x: Operand, /, shape: Sequence[int] | int, *, copy: bool | None = No
     if open_count > 1 or (rest == 0 or count % rest != 0 if open_count else count != rest):
         raise ValueError(f"An array of shape {node.shape} cannot take the shape {tuple(given)}.")
     result = shape_of(count // rest if length == -1 else length for length in given)
-    if node.host is not None and node.is_small and not is_tracing():
-        part = Array(Node.of_host(node.host.reshape(result)))
-    else:
-        part = Array(add_node("reshape", [node], node.dtype, result, shape=lengths))
-    if copy or not (is_dense(x) or _only_splits(node.shape, result)):
-        return part
-    view = View(
-        lambda whole: reshape(Array(whole), lengths)._node,
-        lambda whole, part: reshape(Array(part), Array(whole).shape)._node,
-        is_dense=True,
-    )
-    return part._taken_from(x, view)
+    view = _Reshape(lengths, result)
+    part = Array(view.take(node))
+    return part._taken_from(x, view) if not copy and (is_dense(x) or _only_splits(node.shape, result)) else part
 
 
 def roll(x: Operand, /, shift: int | Sequence[int], axis: Axes | None = None) -> Array:
@@ -254,22 +245,42 @@ def frame(x: Operand, /, size: int, *, hop: int = 1) -> Array:
     return Array(add_node("frame", [node], node.dtype, shape, size=whole(size), hop=whole(hop)))
 
 
-def _rearranged(
-    x: Operand,
-    node: Node,
-    op: str,
-    shape: Shape,
-    params: dict[str, Any],
-    undo: Callable[[Array], Array],
-    *,
-    is_dense: bool,
-) -> Array:
-    """All the elements of x, whose node is given, in an order that ``undo`` reverses."""
+@dataclass
+class _Rearrangement(View):
+    """All the elements of an array, in an order that ``undo`` reverses."""
 
-    def take(whole: Node) -> Node:
-        return add_node(op, [whole], whole.dtype, shape, **params)
+    op: str
+    shape: Shape
+    params: dict[str, Any]
+    undo: Callable[[Array], Array]
+    is_dense: bool = True
 
-    return Array(take(node))._taken_from(x, View(take, lambda _, part: undo(Array(part))._node, is_dense))
+    def of(self, x: Operand, node: Node) -> Array:
+        return Array(self.take(node))._taken_from(x, self)
+
+    def take(self, whole: Node) -> Node:
+        return add_node(self.op, [whole], whole.dtype, self.shape, **self.params)
+
+    def put(self, whole: Node, part: Node) -> Node:
+        return self.undo(Array(part))._node
+
+
+@dataclass
+class _Reshape(View):
+    lengths: list[Any]
+    shape: Shape
+    is_dense = True
+
+    def take(self, whole: Node) -> Node:
+        if whole.host is not None and whole.is_small and not is_tracing():
+            return Node.of_host(whole.host.reshape(self.shape))
+        return add_node("reshape", [whole], whole.dtype, self.shape, shape=self.lengths)
+
+    def put(self, whole: Node, part: Node) -> Node:
+        return reshape(Array(part), Array(whole).shape)._node
+
+    def after(self, outer: View) -> View | None:
+        return self if isinstance(outer, _Reshape) else None
 
 
 def _only_splits(old: Shape, new: Shape) -> bool:

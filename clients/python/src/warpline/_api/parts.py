@@ -8,8 +8,10 @@ Wholes are held weakly, because a job has to keep every array that is alive.
 import os
 import threading
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass
+from typing import Self
 
 from warpline._graph.nodes import Handle, Node
 
@@ -20,21 +22,38 @@ if hasattr(os, "register_at_fork"):
     )
 
 
-class View(NamedTuple):
-    """How a part is taken from a whole, and how a whole is made from its old self and a new part."""
+class View(ABC):
+    """How a part is taken from a whole, and put back."""
 
-    take: Callable[[Node], Node]
-    put: Callable[[Node, Node], Node]
     # Whether, in NumPy, a whole that lies in row-major order without gaps has a part that does too.
     is_dense: bool
-    key: object = None
+
+    @abstractmethod
+    def take(self, whole: Node) -> Node: ...
+
+    @abstractmethod
+    def put(self, whole: Node, part: Node) -> Node: ...
+
+    def after(self, outer: "View") -> "View | None":
+        """One view that does what ``outer`` and then this one do, if there is one."""
+        return None
 
 
-class _Link(NamedTuple):
+@dataclass(slots=True, eq=False)
+class _Link:
     whole: "weakref.ref[Part]"
     view: View
+    # The whole's own link, which outlives it.
     outer: "_Link | None"
     is_dense: bool
+    # The value of the whole that the part's value was taken from.
+    source: "weakref.ref[Node] | None"
+
+    def shorten(self) -> None:
+        """Skips a whole that is gone, or else ``x = x[1:]`` in a loop would make each assignment cost more."""
+        outer = self.outer
+        if outer is not None and self.whole() is None and (view := self.view.after(outer.view)) is not None:
+            self.whole, self.view, self.outer, self.source = outer.whole, view, outer.outer, None
 
 
 class Part(Handle):
@@ -48,45 +67,59 @@ class Part(Handle):
 
     def _taken_from(self, whole: object, view: View) -> Self:
         if isinstance(whole, Part):
-            self._link = _Link(weakref.ref(whole), view, whole._link, view.is_dense and is_dense(whole))
+            if (outer := whole._link) is not None:
+                with _committing:
+                    outer.shorten()
+            is_still_dense = view.is_dense and (outer is None or outer.is_dense)
+            self._link = _Link(weakref.ref(whole), view, outer, is_still_dense, weakref.ref(whole._node))
         return self
 
-    def _is_already(self, whole: "Part", key: object) -> bool:
-        """Whether it is ``whole[key]`` as that is now, which it is when Python ends ``x[key] += v`` by assigning it."""
-        link, step = self._link, self._node.step
-        if link is None or step is None or key is None or link.view.key is not key:
-            return False
-        return link.whole() is whole and step.inputs == [whole._node]
+    def _view_of(self) -> tuple["Part", View] | tuple[None, None]:
+        """Its whole and how it was taken from that, unless the whole is gone or has been assigned to since."""
+        link = self._link
+        if link is None or link.source is None or (whole := link.whole()) is None or link.source() is not whole._node:
+            return None, None
+        return whole, link.view
 
     def _change(self, update: Callable[[Node], Node]) -> None:
         """Gives it the node that ``update`` makes of its own. Threads may change one array at once."""
-        arrays, views = self._lineage()
+        outermost, parts, views = self._lineage()
         while True:
-            old = arrays[0]._node
+            old = outermost._node
             nodes = _descend(old, views)
             new = update(nodes.pop())
             for view in reversed(views):
                 new = view.put(nodes.pop(), new)
             nodes = _descend(new, views)
             with _committing:
-                if arrays[0]._node is old:
-                    for array, node in zip(arrays, nodes, strict=True):
-                        if array is not None:
-                            array._hold(node)
+                if outermost._node is old:
+                    outermost._hold(new)
+                    for part, source, node in zip(parts, nodes, nodes[1:], strict=False):
+                        if part is not None and part._link is not None:
+                            part._hold(node)
+                            part._link.source = weakref.ref(source)
                     return
 
-    def _lineage(self) -> tuple[list[Any], list[View]]:
-        """The arrays from the outermost living whole to this one, with None for the dead, and the views between."""
-        arrays: list[Part | None] = [self]
+    def _lineage(self) -> tuple["Part", list["Part | None"], list[View]]:
+        """The outermost living whole, the parts from there to this one, and their views. A dead part is None."""
+        if self._link is None:
+            return self, [], []
+        parts: list[Part | None] = [self]
         views = []
-        link = self._link
-        while link is not None:
-            arrays.append(link.whole())
-            views.append(link.view)
-            link = link.outer
-        while arrays[-1] is None:
-            del arrays[-1], views[-1]
-        return arrays[::-1], views[::-1]
+        with _committing:
+            link: _Link | None = self._link
+            while link is not None:
+                parts.append(link.whole())
+                views.append(link.view)
+                link = link.outer
+        while (outermost := parts.pop()) is None:
+            views.pop()
+        return outermost, parts[::-1], views[::-1]
+
+
+def is_dense(x: object) -> bool:
+    """Whether NumPy would hold it in row-major order without gaps, and so could reshape it without a copy."""
+    return not isinstance(x, Part) or x._link is None or x._link.is_dense
 
 
 def _descend(whole: Node, views: list[View]) -> list[Node]:
@@ -94,8 +127,3 @@ def _descend(whole: Node, views: list[View]) -> list[Node]:
     for view in views:
         nodes.append(view.take(nodes[-1]))
     return nodes
-
-
-def is_dense(x: object) -> bool:
-    """Whether NumPy would hold it in row-major order without gaps, and so could reshape it without a copy."""
-    return not isinstance(x, Part) or x._link is None or x._link.is_dense
