@@ -75,6 +75,7 @@ def test_a_list_of_arrays_is_joined_on_the_service():
         (TypeError, "bitwise_and does not take float64", lambda x: x & x),
         (TypeError, "no dtype <U1", lambda x: wl.asarray(["a"])),
         (TypeError, "cannot hold in place", lambda x: wl.astype(x, wl.int32).__iadd__(0.5)),
+        (TypeError, "float64 cannot be read as int64", lambda x: x.view(int)),
         (OverflowError, "300", lambda x: wl.astype(x, wl.int8) + 300),
     ],
 )
@@ -121,7 +122,9 @@ X, SQUARE = noise(3, 16), noise(2, 4, 4)
         (wl.linalg.solve_triangular, scipy.linalg.solve_triangular, [SQUARE[0], SQUARE[1]]),
         (wl.linalg.lu_factor, scipy.linalg.lu_factor, [SQUARE[0]]),
         (lambda a, b: wl.linalg.lu_solve(wl.linalg.lu_factor(a), b), np.linalg.solve, [SQUARE, X[0, :4]]),
-        (wl.linalg.lstsq, lambda a, b: tuple(np.linalg.lstsq(a, b)[i] for i in (0, 2, 3)), [X.T, X[0] ** 2]),
+        (wl.linalg.lstsq, np.linalg.lstsq, [X.T, X[0] ** 2]),
+        (wl.linalg.lstsq, np.linalg.lstsq, [X.T, X[:2].T ** 2 + 1j]),
+        (wl.linalg.lstsq, np.linalg.lstsq, [X, X[:, :2]]),
         (wl.special.logsumexp, scipy.special.logsumexp, [X, 1]),
         (wl.signal.fftconvolve, scipy.signal.fftconvolve, [X, X[:1, :5], "valid", 1]),
         (wl.signal.fftconvolve, scipy.signal.fftconvolve, [X, X[:2, :5]]),

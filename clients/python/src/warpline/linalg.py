@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 
 from ._api import dtypes
 from ._api.array import Array
+from ._api.creation import zeros
 from ._api.dtypes import complex_of, dtype_or, inexact, real_of, summed, working
 from ._api.manipulation import expand_dims, matrix_transpose, moveaxis
 from ._api.operands import Operand, is_weak, node_of
@@ -87,9 +88,10 @@ class SlogdetResult(NamedTuple):
 
 
 class LstsqResult(NamedTuple):
-    """The solution, with the rank and the singular values of the matrix."""
+    """The solution, the sum of the squared errors of each column, and the matrix's rank and singular values."""
 
     solution: Array
+    residuals: Array
     rank: Array
     singular_values: Array
 
@@ -121,20 +123,27 @@ def lu_solve(lu_and_piv: tuple[Operand, Operand], b: Operand) -> Array:
 
 
 def lstsq(a: Operand, b: Operand, rcond: float | None = None) -> LstsqResult:
-    """The shortest x that brings ``a @ x`` nearest to b. Unlike NumPy's, it takes batches and gives no residuals."""
+    """The shortest x that brings ``a @ x`` nearest to b.
+
+    Unlike NumPy's, it takes batches, and gives residuals whenever a has more rows than columns, whatever its rank.
+    """
     node, right = _matrices("lstsq", a), node_of(b)
     dtype = working(node.dtype, right.dtype)
     step = add_step(
         "lstsq", [node, right], {"rcond": None if rcond is None else real_parameter(rcond), "rhs": _kind_of(right)}
     )
-    return LstsqResult(
-        *_outputs(
-            step,
-            solution=(dtype, _solved("lstsq", node, right)),
-            rank=(dtypes.int32, node.shape[:-2]),
-            singular_values=(real_of(dtype), _values(node)),
-        )
+    solution, rank, singular_values = _outputs(
+        step,
+        solution=(dtype, _solved("lstsq", node, right)),
+        rank=(dtypes.int32, node.shape[:-2]),
+        singular_values=(real_of(dtype), _values(node)),
     )
+    if node.shape[-2] <= node.shape[-1]:
+        batch = solution.shape[: -min(len(right.shape), 2)]
+        return LstsqResult(solution, zeros((*batch, 0), real_of(dtype)), rank, singular_values)
+    columns = (..., None) if len(right.shape) == 1 else ...
+    errors = Array(node) @ solution[columns] - Array(right)[columns]
+    return LstsqResult(solution, vector_norm(errors, axis=-2) ** 2, rank, singular_values)
 
 
 def inv(x: Operand, /) -> Array:

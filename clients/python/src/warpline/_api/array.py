@@ -104,6 +104,12 @@ class Array(Methods):
         """Another array with the same values. It costs nothing."""
         return Array(self._node)
 
+    def view(self, dtype: DTypeLike | None = None) -> Array:
+        """``x[...]``. NumPy's can also read the bytes as another dtype, which is refused here."""
+        if dtype is not None and np.dtype(dtype) != self.dtype:
+            raise TypeError(f"The bytes of {self.dtype} cannot be read as {np.dtype(dtype)}. astype converts values.")
+        return self[...]
+
     def item(self) -> Any:
         """Its only element, as a Python number."""
         return fetch(self._node).item()

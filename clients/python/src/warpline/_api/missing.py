@@ -42,7 +42,6 @@ _INSTEAD = {
     "split": "slices, or unstack",
     "unique": "unique_values, unique_counts, unique_inverse or unique_all",
     "vdot": "vecdot(ravel(a), ravel(b))",
-    "view": "astype to convert values, or numpy.asarray(x).view to read their bytes",
 }
 
 

@@ -77,7 +77,7 @@ def broadcast(*shapes: Shape) -> Shape:
             if lengths[axis] == 1 or (lengths[axis] is UNKNOWN and shape[axis] != 1):
                 lengths[axis] = shape[axis]
             elif shape[axis] != 1 and shape[axis] != lengths[axis]:
-                raise ValueError(f"The shapes {', '.join(map(str, shapes))} do not broadcast.")
+                raise ValueError(f"The shapes {', '.join(map(str, shapes))} could not be broadcast together.")
         joint = tuple(lengths)
     return joint
 
