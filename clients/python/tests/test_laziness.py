@@ -149,7 +149,7 @@ def test_such_a_result_fails_only_when_it_is_read(monkeypatch):
 def test_a_late_failure_names_its_line_each_time():
     line, inverse = inspect.currentframe().f_lineno, wl.linalg.inv(wl.stack([wl.eye(2), wl.ones((2, 2))]))
     for _ in range(2):
-        with pytest.raises(np.linalg.LinAlgError, match=rf'(?s)singular.*test_laziness.py", line {line}\n') as caught:
+        with pytest.raises(np.linalg.LinAlgError, match=rf'(?s)singular\.\n.*_laziness.py", line {line}\n') as caught:
             np.asarray(inverse * 2)
         assert (caught.value.code, caught.value.items) == ("singular", (1,))
 

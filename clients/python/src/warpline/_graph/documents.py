@@ -97,7 +97,9 @@ def located(error: ServiceError, origins: Mapping[str, Origin]) -> ServiceError:
     origin = origins.get(error.step or "")
     if origin is None:
         return error
+    # The package's functions do not have this parameter.
+    detail = str(error).partition(" Mend it, or pass on_error=")[0]
     is_index = isinstance(error, InvalidArgumentError) and origin.op in _INDEXING and "out of range" in str(error)
-    found = (IndexOutOfRangeError if is_index else type(error))(f"{error}\n{origin.describe()}")
+    found = (IndexOutOfRangeError if is_index else type(error))(f"{detail}\n{origin.describe()}")
     vars(found).update(vars(error))
     return found
