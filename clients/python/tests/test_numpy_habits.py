@@ -1,5 +1,7 @@
 """What people who know NumPy write, and the standard does not have."""
 
+import math
+
 import numpy as np
 import pytest
 
@@ -18,7 +20,7 @@ X = noise(2, 3, 4)
         lambda x: (x.cumsum(), x.cumprod(1), x.clip(0), x.clip(max=1), x.round(), (x * 1j).conjugate()),
         lambda x: (x.transpose(), x.transpose(1, 0, 2), x.transpose((2, 0, 1)), x.swapaxes(0, -1), x.reshape(4, -1)),
         lambda x: (x[:1].squeeze(), x.T.ravel(), x.flatten(), x.repeat(2, 1), x.take([3, 0]), x[0].dot(x[1].T)),
-        lambda x: (*divmod(x, 0.3), *divmod(2, x)),
+        lambda x: (*divmod(x, 0.3), *divmod(2, x), x.diagonal(1), x.trace(0, 1, 2), x.argsort(None)),
     ],
 )
 def test_a_method_is_numpys(use):
@@ -34,6 +36,7 @@ def test_a_method_is_numpys(use):
         lambda xp, x: (xp.hstack([x[0, 0], 1]), xp.hstack([x, x]), xp.vstack([x[0], x[1, 0]]), xp.vstack([1, 2])),
         lambda xp, x: (xp.column_stack([x[0], x[1, :, 0]]), xp.concatenate([x, x], 1), xp.stack([x, x], -1)),
         lambda xp, x: (xp.diagonal(x, 1), xp.diagonal(x, -1, 2, 0), xp.trace(x), xp.trace(x, 1, 1, 2)),
+        lambda xp, x: (xp.diag(x[0], 1), xp.diag(x[0, 0]), xp.diag(x[0, 0] > 0, -2), xp.sort(x, None)),
         lambda xp, x: (xp.zeros(3, int), xp.full(2, 7, "f4"), xp.eye(2, 3, 1), xp.identity(2), xp.linspace(0, 1)),
         lambda xp, x: (*xp.where(x > 0), xp.roll(x, 1, 2), xp.diff(x, 2, 1), xp.std(x, 0, ddof=1), xp.tile(x, 2)),
         lambda xp, x: (xp.fft.rfft(x, 6, 1), xp.fft.fftfreq(4, 0.1), xp.linalg.svd(x, False)[1]),
@@ -62,6 +65,12 @@ def test_a_list_of_arrays_may_be_an_operand_or_an_index():
     x = wl.arange(4.0) * 2
     with jobs(1):
         same(x[[wl.argmax(x), 1]] + [wl.sum(x), 1], [18.0, 3])
+
+
+def test_a_count_acts_as_numpys_scalar_does():
+    count = wl.sum(wl.arange(3))
+    assert ([0] * count, count * (1,), math.trunc(count / 2)) == ([0, 0, 0], (1, 1, 1), 1)
+    same(count[None] * [1, 2], [3, 6])
 
 
 def test_a_name_that_is_missing_says_what_to_use():

@@ -207,6 +207,9 @@ class Array(Methods):
     def __round__(self, ndigits: int | None = None) -> Any:
         return round(self._scalar(), ndigits)
 
+    def __trunc__(self) -> int:
+        return int(self)
+
     def __index__(self) -> int:
         if self.dtype.kind not in "iu":
             raise TypeError(f"An array of {self.dtype} cannot be used as an integer.")

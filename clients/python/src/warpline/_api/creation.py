@@ -1,7 +1,6 @@
 """The functions that make arrays, and convert them."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +16,7 @@ from .info import Device, check_device
 from .manipulation import broadcast_arrays, reshape, stack
 from .number import Number
 from .operands import Operand, copied, holds_arrays, node_as, node_of
-from .shapes import require_choice, require_fit, require_rank, shape_of, whole, wholes
+from .shapes import Lengths, require_choice, require_fit, require_rank, shape_of, whole, wholes
 
 __all__ = [
     "arange",
@@ -38,8 +37,6 @@ __all__ = [
     "zeros",
     "zeros_like",
 ]
-
-Lengths = int | Sequence[int]
 
 
 def asarray(

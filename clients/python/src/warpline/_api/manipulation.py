@@ -20,6 +20,7 @@ from .operands import Operand, node_of
 from .parts import View, is_dense
 from .shapes import (
     Axes,
+    Lengths,
     axes_of,
     axis_of,
     broadcast,
@@ -63,7 +64,7 @@ def broadcast_shapes(*shapes: Sequence[int]) -> tuple[int, ...]:
     return np.broadcast_shapes(*shapes)
 
 
-def broadcast_to(x: Operand, /, shape: Sequence[int]) -> Array:
+def broadcast_to(x: Operand, /, shape: Lengths) -> Array:
     """Repeats x to fill a shape. It takes no memory."""
     node, lengths = node_of(x), wholes(shape)
     require_fit(node.shape, shape_of(lengths))
@@ -178,7 +179,7 @@ def matrix_transpose(x: Operand, /) -> Array:
     return moveaxis(array, -1, -2)
 
 
-def reshape(x: Operand, /, shape: Sequence[int] | int, *, copy: bool | None = None) -> Array:
+def reshape(x: Operand, /, shape: Lengths, *, copy: bool | None = None) -> Array:
     """The same elements in row-major order, in another shape. One length may be -1, for whatever fits."""
     node, lengths = node_of(x), wholes(shape)
     given = [known(length) for length in lengths]
@@ -192,7 +193,7 @@ def reshape(x: Operand, /, shape: Sequence[int] | int, *, copy: bool | None = No
     return part._taken_from(x, view) if not copy and (is_dense(x) or _only_splits(node.shape, result)) else part
 
 
-def roll(x: Operand, /, shift: int | Sequence[int], axis: Axes | None = None) -> Array:
+def roll(x: Operand, /, shift: Lengths, axis: Axes | None = None) -> Array:
     """Moves the elements along some axes, and wraps them around. With None, x is flattened for that."""
     node, shifts = node_of(x), wholes(shift)
     axes = None if axis is None else [axis_of(one, len(node.shape)) for one in wholes(axis)]
@@ -200,7 +201,7 @@ def roll(x: Operand, /, shift: int | Sequence[int], axis: Axes | None = None) ->
     return Array(add_node("roll", [node], node.dtype, node.shape, shift=shifts, axis=axes))
 
 
-def tile(x: Operand, repetitions: int | Sequence[int], /) -> Array:
+def tile(x: Operand, repetitions: Lengths, /) -> Array:
     """Repeats the whole of x so many times along each axis."""
     node, counts = node_of(x), wholes(repetitions)
     padding = len(counts) - len(node.shape)

@@ -73,7 +73,7 @@ class Methods(Operators):
         """Running products along an axis, or of the flattened array."""
         return wl.cumprod(self, axis, dtype)
 
-    def argsort(self: Any, axis: int = -1) -> Array:
+    def argsort(self: Any, axis: int | None = -1) -> Array:
         """The indices that sort along an axis."""
         return wl.argsort(self, axis)
 
@@ -100,6 +100,14 @@ class Methods(Operators):
     def dot(self: Any, other: Operand, /) -> Array:
         """NumPy's dot product."""
         return wl.dot(self, other)
+
+    def diagonal(self: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+        """A diagonal over two axes, as a new last axis."""
+        return wl.diagonal(self, offset, axis1, axis2)
+
+    def trace(self: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+        """The sum of a diagonal over two axes."""
+        return wl.trace(self, offset, axis1, axis2)
 
     def reshape(self: Any, *shape: Any) -> Array:
         """The same elements in another shape. The lengths may be given one by one."""

@@ -15,7 +15,6 @@ _INSTEAD = {
     "copy": "x.copy()",
     "cross": "linalg.cross",
     "deg2rad": "x * (pi / 180)",
-    "diag": "diagonal(matrix), or eye(n) * vector",
     "digitize": "searchsorted(bins, x, side='right')",
     "dstack": "stack or concat, with axis=2",
     "fabs": "abs",

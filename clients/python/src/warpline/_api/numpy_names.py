@@ -9,7 +9,7 @@ from warpline import linalg
 
 from . import elementwise, statistics
 from .array import Array
-from .creation import asarray, eye
+from .creation import arange, asarray, eye, zeros
 from .manipulation import concat, expand_dims, moveaxis, permute_dims, reshape
 from .operands import Operand
 from .parts import is_dense
@@ -33,6 +33,7 @@ __all__ = [
     "conjugate",
     "cumprod",
     "cumsum",
+    "diag",
     "diagonal",
     "dot",
     "hstack",
@@ -137,6 +138,18 @@ def dot(a: Operand, b: Operand, /) -> Array:
 def outer(a: Operand, b: Operand, /) -> Array:
     """Each element of one array times each of another, as a matrix."""
     return linalg.outer(ravel(a), ravel(b))
+
+
+def diag(v: Operand, /, k: int = 0) -> Array:
+    """Diagonal k of a matrix, or the matrix that has a vector as its diagonal k."""
+    given = asarray(v)
+    if given.ndim == 2:
+        return diagonal(given, k)
+    if given.ndim != 1:
+        raise ValueError(f"diag needs a vector or a matrix, but this array has shape {given.shape}.")
+    places, matrix = arange(given.size), zeros([given.size + abs(k)] * 2, given.dtype)
+    matrix[places + max(-k, 0), places + max(k, 0)] = given
+    return matrix
 
 
 def diagonal(x: Operand, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:

@@ -17,7 +17,7 @@ from .shapes import differ
 if TYPE_CHECKING:
     from .array import Array
 
-_OPERANDS = (Handle, int, float, complex, np.ndarray, np.generic, list, tuple)
+_OPERANDS = (Handle, int, float, complex, np.ndarray, np.generic)
 
 
 def _operators(op: str) -> tuple[Callable[[Any, Operand], Array], ...]:
@@ -26,13 +26,13 @@ def _operators(op: str) -> tuple[Callable[[Any, Operand], Array], ...]:
     def plain(self: Array, other: Any) -> Any:
         if op == "pow" and type(other) is int and other == 2 and self.dtype.kind != "b":
             return wl.square(self)
-        return getattr(wl, op)(self, other) if isinstance(other, _OPERANDS) else NotImplemented
+        return getattr(wl, op)(self, other) if _takes(op, self, other) else NotImplemented
 
     def reflected(self: Array, other: Any) -> Any:
-        return getattr(wl, op)(other, self) if isinstance(other, _OPERANDS) else NotImplemented
+        return getattr(wl, op)(other, self) if _takes(op, self, other) else NotImplemented
 
     def in_place(self: Array, other: Any) -> Any:
-        if not isinstance(other, _OPERANDS):
+        if not _takes(op, self, other):
             return NotImplemented
         self._change(lambda node: _in_place_of(node, op, plain(wl.Array(node), other)))
         return self
@@ -40,9 +40,16 @@ def _operators(op: str) -> tuple[Callable[[Any, Operand], Array], ...]:
     return plain, reflected, in_place
 
 
+def _takes(op: str, x: Array, other: object) -> bool:
+    if isinstance(other, list | tuple):
+        # `[0] * count` repeats the list, as it does with the scalar that NumPy would have for a count.
+        return op != "multiply" or x.ndim > 0 or x.dtype.kind not in "iu"
+    return isinstance(other, _OPERANDS)
+
+
 def _in_place_of(node: Node, op: str, result: Array) -> Node:
     if result.dtype != node.dtype and not np.can_cast(result.dtype, node.dtype, "same_kind"):
-        raise TypeError(f"This {op} gives {result.dtype}, which an array of {node.dtype} cannot hold in place.")
+        raise TypeError(f"This {op} gives {result.dtype}, which an array of dtype {node.dtype} cannot hold in place.")
     if differ(result._node.shape, node.shape):
         raise ValueError(f"This {op} gives shape {result._node.shape}, but the array has shape {node.shape}.")
     return node_as(result, node.dtype)

@@ -8,7 +8,7 @@ from warpline._graph.building import add_node
 
 from .array import Array
 from .operands import Operand, node_of
-from .shapes import axes_of, axis_of, broadcast, differ, reduced, replaced, require_rank, whole
+from .shapes import Axes, axes_of, axis_of, broadcast, differ, reduced, replaced, require_rank, whole
 
 __all__ = ["matmul", "tensordot", "vecdot"]
 
@@ -35,7 +35,7 @@ def vecdot(x1: Operand, x2: Operand, /, *, axis: int = -1) -> Array:
     return Array(add_node("vecdot", [a, b], np.result_type(a.dtype, b.dtype), shape, axis=whole(axis)))
 
 
-def tensordot(x1: Operand, x2: Operand, /, axes: int | tuple[Sequence[int], Sequence[int]] = 2) -> Array:
+def tensordot(x1: Operand, x2: Operand, /, axes: int | Sequence[Axes] = 2) -> Array:
     """Sums products over pairs of axes: so many last ones of x1 and first ones of x2, or two lists of them."""
     a, b = node_of(x1), node_of(x2)
     given = axes if isinstance(axes, Sequence) else (range(-axes, 0), range(axes))

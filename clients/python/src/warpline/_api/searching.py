@@ -88,29 +88,14 @@ def searchsorted(
     return Array(add_node("searchsorted", [table, values, order], dtypes.int64, values.shape, side=side))
 
 
-def sort(x: Operand, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Array:
-    """Sorts along an axis. NaN counts as the greatest. Equal elements always keep their order."""
-    node = node_of(x)
-    return Array(
-        add_node(
-            "sort", [node], node.dtype, node.shape, axis=axis_of(axis, len(node.shape)), descending=bool(descending)
-        )
-    )
+def sort(x: Operand, /, axis: int | None = -1, *, descending: bool = False, stable: bool = True) -> Array:
+    """Sorts along an axis, or x flattened. NaN comes last in either order. Equal elements always keep their order."""
+    return _order("sort", x, axis, descending)
 
 
-def argsort(x: Operand, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Array:
-    """The indices that sort along an axis. NaN counts as the greatest. Equal elements always keep their order."""
-    node = node_of(x)
-    return Array(
-        add_node(
-            "argsort",
-            [node],
-            dtypes.int64,
-            node.shape,
-            axis=axis_of(axis, len(node.shape)),
-            descending=bool(descending),
-        )
-    )
+def argsort(x: Operand, /, axis: int | None = -1, *, descending: bool = False, stable: bool = True) -> Array:
+    """The indices that put x in the order of ``sort``."""
+    return _order("argsort", x, axis, descending)
 
 
 def topk(x: Operand, /, k: int, *, axis: int = -1, largest: bool = True) -> TopKResult:
@@ -124,6 +109,12 @@ def topk(x: Operand, /, k: int, *, axis: int = -1, largest: bool = True) -> TopK
     return TopKResult(
         Array(step.add_output(node.dtype, shape, "values")), Array(step.add_output(dtypes.int64, shape, "indices"))
     )
+
+
+def _order(op: str, x: Operand, axis: int | None, descending: bool) -> Array:
+    node = node_of(reshape(x, (-1,)) if axis is None else x)
+    along, dtype = axis_of(axis or 0, len(node.shape)), node.dtype if op == "sort" else dtypes.int64
+    return Array(add_node(op, [node], dtype, node.shape, axis=along, descending=bool(descending)))
 
 
 def _indices(given: Operand) -> Node:

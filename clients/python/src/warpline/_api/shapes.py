@@ -12,6 +12,7 @@ from warpline._graph.nodes import Node
 from .number import Number
 
 Axes = int | Sequence[int]
+Lengths = SupportsIndex | Sequence[SupportsIndex]
 
 MAX_RANK = 64
 
