@@ -60,7 +60,10 @@ def fetch(client):
     [WHOLE, b"HTTP/1.1 103 Early Hints\r\nLink: a\r\n\r\n" + WHOLE, chunked(FILE, 7), chunked(FILE, 10_000)],
     ids=["whole", "after-hints", "short-chunks", "long-chunks"],
 )
-def test_a_connection_serves_one_request_after_another(answer):
+@pytest.mark.parametrize("may_poll", [False, True])
+def test_a_connection_serves_one_request_after_another(answer, may_poll, monkeypatch):
+    monkeypatch.setattr(connection, "MAY_POLL", may_poll)
+    monkeypatch.setattr(connection, "POLL_SECONDS", 240)
     with serving(answer, b"HTTP/1.1 204\r\n\r\n", answer) as client:
         np.testing.assert_equal([fetch(client), fetch(client), fetch(client)], [[VALUES], [], [VALUES]])
 

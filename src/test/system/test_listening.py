@@ -1,5 +1,6 @@
 """Where the service listens, and whom it answers there."""
 
+import http.client
 import io
 import json
 import os
@@ -174,3 +175,12 @@ def test_the_management_build_keeps_metrics_and_probes_off_the_clients_port(tmp_
         assert 'tenant="north"' in operators.send("GET", "/q/metrics")[1].decode()
         assert operators.send("POST", "/v1/jobs", JOB, key)[0] == 404
         assert clients.send("GET", "/")[0] == 200
+
+
+def test_a_loop_of_small_jobs_is_served_where_there_are_cores_to_poll_with(tmp_path):
+    with service(tmp_path, JAVA_TOOL_OPTIONS="-XX:ActiveProcessorCount=4") as warpline:
+        connection = http.client.HTTPConnection(warpline.address, timeout=PATIENCE_SECONDS)
+        for number in range(300):
+            connection.request("POST", "/v1/ops/sum", json.dumps({"x": [number, 1]}))
+            assert json.load(connection.getresponse())["outputs"]["result"]["data"] == number + 1
+        connection.close()

@@ -6,13 +6,21 @@ built on it, or on h11, take longer still.
 
 import functools
 import io
+import os
+import select
 import socket
 import ssl
+import threading
+import time
 from collections.abc import Iterable, Mapping
 
 from .progress import PIECE_BYTES
 
 MAX_HEAD_BYTES = 256 << 10
+# On a virtual machine, waking a thread can take longer than a small job does. So while answers come within this time,
+# the main thread polls for them, if there are cores to spare. Other threads would only compete for the GIL.
+POLL_SECONDS = 0.001
+MAY_POLL = hasattr(select, "poll") and (os.cpu_count() or 1) >= 4
 
 
 class ProtocolError(OSError):
@@ -105,6 +113,7 @@ class Connection:
         if is_secure:
             self._socket = _tls().wrap_socket(self._socket, server_hostname=host)
         self._source = self._socket.makefile("rb")
+        self._was_quick = False
 
     def exchange(self, head: bytes, body: Iterable[bytes | memoryview], timeout: float) -> Answer:
         """``timeout`` bounds each wait for the peer."""
@@ -119,12 +128,23 @@ class Connection:
             answer = Answer(self._source)
             answer.is_last = True
             return answer
-        return Answer(self._source)
+        deadline = time.perf_counter() + POLL_SECONDS
+        if MAY_POLL and self._was_quick and threading.current_thread() is threading.main_thread():
+            self._poll(deadline)
+        answer = Answer(self._source)
+        self._was_quick = time.perf_counter() < deadline
+        return answer
 
     def close(self) -> None:
         """It takes no lock, so that a forked child can close its copy."""
         self._source.raw.close()
         self._socket.close()
+
+    def _poll(self, deadline: float) -> None:
+        arrivals = select.poll()
+        arrivals.register(self._socket, select.POLLIN)
+        while not arrivals.poll(0) and time.perf_counter() < deadline:
+            pass
 
 
 def head_of(method: str, target: str, headers: Mapping[str, str]) -> bytes:

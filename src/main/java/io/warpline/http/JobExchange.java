@@ -4,6 +4,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Download;
 import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.Linger;
 import io.warpline.http.transfer.Preference;
 import io.warpline.http.transfer.ProfiledBody;
 import io.warpline.http.transfer.ResultHeaders;
@@ -79,11 +80,17 @@ final class JobExchange {
 
     private void run(ResolvedHeaders resolved, MemorySegment body) {
         Format reply = resolved.replyFormat(body);
-        exchange.run(
-                submission,
-                resolved.isQuickToRead(body),
-                submission.readerOf(resolved, body),
-                answer -> send(answer, reply));
+        // Under load the event loops have no time to fall asleep.
+        Linger linger = Linger.HAS_SPARE_CORE && service.hostMemory().jobsInFlight() == 1 ? Linger.of(client) : null;
+        if (linger != null) {
+            linger.onJob(System.nanoTime());
+        }
+        exchange.run(submission, resolved.isQuickToRead(body), submission.readerOf(resolved, body), answer -> {
+            send(answer, reply);
+            if (linger != null) {
+                linger.onAnswer(System.nanoTime());
+            }
+        });
     }
 
     private void send(Answer answer, Format asked) {

@@ -90,8 +90,8 @@ public final class ResolvedHeaders {
     public boolean isQuickToRead(MemorySegment body) {
         return switch (formatOf(body)) {
             case NPY -> body.byteSize() <= MAX_QUICK_NPY_BYTES;
-            case JSON -> body.byteSize() <= MAX_QUICK_JSON_BYTES;
-            case NPZ, MULTIPART -> false;
+            case JSON, MULTIPART -> body.byteSize() <= MAX_QUICK_JSON_BYTES;
+            case NPZ -> false;
         };
     }
 
