@@ -1,6 +1,7 @@
 """How the status page runs a job and shows its end."""
 
 import re
+import string
 
 import pytest
 from selenium.webdriver.common.keys import Keys
@@ -44,7 +45,9 @@ def test_every_built_in_has_an_example_that_runs_and_is_drawn(page, page_service
     for name, result in results.items():
         assert result["outcome"].startswith("Ran on"), (name, result["outcome"])
         assert "guess" not in result["note"], name
-        assert [output["name"] for output in result["outputs"]] == built_ins[name]["outputs"]
+        names = [output["name"] for output in result["outputs"]]
+        has_more = built_ins[name].get("more_outputs")
+        assert names == (list(string.ascii_lowercase[: len(names)]) if has_more else built_ins[name]["outputs"])
         for output in result["outputs"]:
             assert output["drawn"] and output["elements"], name
             assert not re.search("NaN|Infinity|undefined", " ".join(output["elements"])), name

@@ -57,7 +57,12 @@ final class FloatingPoint {
     /** The operation of a row of the operators' table. */
     private static Operation ofRow(Operator operator, String summary) {
         String name = Names.lower(operator.name());
-        Operation.Declaration declaration = operator.arity() == 1 ? single(name, summary) : pair(name, summary);
+        Operation.Declaration declaration = switch (operator) {
+            // An example has whole numbers, and should give finite ones.
+            case ASIN, ACOS -> single(name, summary).example("", "5 -1..1");
+            case ATANH -> single(name, summary).example("", "5 0..0");
+            default -> operator.arity() == 1 ? single(name, summary) : pair(name, summary);
+        };
         return declaration.result(call -> {
             if (!operator.takes(DType.COMPLEX128)) {
                 requireReal(call);
