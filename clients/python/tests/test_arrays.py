@@ -135,3 +135,12 @@ def test_a_function_beyond_the_standard_is_numpys_or_scipys(ours, theirs, args):
     got, want = ours(*args), theirs(*args)
     for one, other in zip(got, want, strict=True) if isinstance(want, tuple) else [(got, want)]:
         same(one, other, 5000)
+
+
+@pytest.mark.parametrize("k", [2**63, -(2**70)])
+def test_a_diagonal_may_lie_any_distance_outside(k):
+    x = wl.ones((2, 3))
+    same(wl.eye(2, 3, k=k), np.zeros((2, 3)))
+    same(wl.tril(x, k=k) - wl.triu(x, k=k), np.full((2, 3), 1.0 if k > 0 else -1.0))
+    same(wl.linalg.diagonal(x, offset=k), np.zeros(0))
+    same(wl.linalg.trace(x, offset=k), 0.0)

@@ -16,7 +16,19 @@ from ._api.dtypes import complex_of, dtype_or, inexact, real_of, summed, working
 from ._api.manipulation import expand_dims, matrix_transpose, moveaxis
 from ._api.operands import Operand, is_weak, node_of
 from ._api.products import matmul, tensordot, vecdot
-from ._api.shapes import Axes, axes_of, axis_of, broadcast, known, least, replaced, require_choice, require_rank, whole
+from ._api.shapes import (
+    Axes,
+    axes_of,
+    axis_of,
+    broadcast,
+    diagonal_number,
+    known,
+    least,
+    replaced,
+    require_choice,
+    require_rank,
+    whole,
+)
 from ._api.statistics import real_parameter, reduction
 from ._graph.building import add_node, add_step
 from ._graph.lengths import Shape
@@ -255,7 +267,9 @@ def diagonal(x: Operand, /, *, offset: int = 0) -> Array:
     node = _matrices("diagonal", x)
     *batch, m, n = node.shape
     length = least(m + least(known(offset), 0), n + least(-known(offset), 0))
-    return Array(add_node("diagonal", [node], node.dtype, (*batch, 0 if length < 0 else length), offset=whole(offset)))
+    return Array(
+        add_node("diagonal", [node], node.dtype, (*batch, 0 if length < 0 else length), offset=diagonal_number(offset))
+    )
 
 
 def trace(x: Operand, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> Array:
@@ -264,7 +278,12 @@ def trace(x: Operand, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> 
     result = dtype_or(dtype, summed(node.dtype))
     return Array(
         add_node(
-            "trace", [node], result, node.shape[:-2], offset=whole(offset), dtype=None if dtype is None else result
+            "trace",
+            [node],
+            result,
+            node.shape[:-2],
+            offset=diagonal_number(offset),
+            dtype=None if dtype is None else result,
         )
     )
 

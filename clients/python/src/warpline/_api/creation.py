@@ -16,7 +16,7 @@ from .info import Device, check_device
 from .manipulation import broadcast_arrays, reshape, stack
 from .number import Number
 from .operands import Operand, copied, holds_arrays, node_as, node_of
-from .shapes import Lengths, require_choice, require_fit, require_rank, shape_of, whole, wholes
+from .shapes import Lengths, diagonal_number, require_choice, require_fit, require_rank, shape_of, whole, wholes
 
 __all__ = [
     "arange",
@@ -183,7 +183,16 @@ def eye(
     rows, columns = wholes([n_rows, n_rows if n_cols is None else n_cols])
     result = dtype_or(dtype, dtypes.float64)
     return Array(
-        add_node("eye", [], result, shape_of([rows, columns]), n_rows=rows, n_cols=columns, k=whole(k), dtype=result)
+        add_node(
+            "eye",
+            [],
+            result,
+            shape_of([rows, columns]),
+            n_rows=rows,
+            n_cols=columns,
+            k=diagonal_number(k),
+            dtype=result,
+        )
     )
 
 
@@ -205,13 +214,13 @@ def meshgrid(*arrays: Operand, indexing: Literal["xy", "ij"] = "xy") -> tuple[Ar
 def tril(x: Operand, /, k: int = 0) -> Array:
     """Each matrix with zeros above diagonal k."""
     node = require_rank("tril", node_of(x), 2)
-    return Array(add_node("tril", [node], node.dtype, node.shape, k=whole(k)))
+    return Array(add_node("tril", [node], node.dtype, node.shape, k=diagonal_number(k)))
 
 
 def triu(x: Operand, /, k: int = 0) -> Array:
     """Each matrix with zeros below diagonal k."""
     node = require_rank("triu", node_of(x), 2)
-    return Array(add_node("triu", [node], node.dtype, node.shape, k=whole(k)))
+    return Array(add_node("triu", [node], node.dtype, node.shape, k=diagonal_number(k)))
 
 
 def _plain(number: Any) -> Any:

@@ -15,11 +15,17 @@ Axes = int | Sequence[int]
 Lengths = SupportsIndex | Sequence[SupportsIndex]
 
 MAX_RANK = 64
+_MAX_WHOLE = 2**63 - 1
 
 
 def whole(value: SupportsIndex) -> Any:
     """A whole number as a parameter takes it."""
     return value if isinstance(value, Number) else operator.index(value)
+
+
+def diagonal_number(value: SupportsIndex) -> Any:
+    """The same for a diagonal. One that is past the service's integers lies outside every matrix, as their ends do."""
+    return value if isinstance(value, Number) else max(-_MAX_WHOLE, min(whole(value), _MAX_WHOLE))
 
 
 def wholes(values: Any) -> list[Any]:
