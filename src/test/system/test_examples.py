@@ -11,10 +11,16 @@ import numpy as np
 import pytest
 from openapi_spec_validator import validate
 
-from processes import PATIENCE_SECONDS, ROOT, broker, program, service
+from processes import PATIENCE_SECONDS, ROOT, broker, eventually, program, service
 
 CLIENTS = (ROOT / "docs/start/clients.md").read_text()
 EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", CLIENTS, re.M | re.S)
+
+
+def make_results_topic(kafka):
+    """kcat gives up on a topic that the broker is still making."""
+    listing = [program("kcat"), "-b", kafka, "-L", "-t", "warpline.results", "-X", "allow.auto.create.topics=true"]
+    eventually(lambda: "partition 0" in subprocess.run(listing, capture_output=True, text=True).stdout)
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +43,8 @@ def test_the_example_solves_its_system(started, tmp_path, title, language, code)
     warpline, kafka = started
     if language in ("sh", "js"):
         program(title.lower())
+    if title == "kcat":
+        make_results_topic(kafka)
     name, *runner = {
         "sh": ["solve.sh", "bash", "-eo", "pipefail"],
         "python": ["solve.py", sys.executable],
@@ -117,6 +125,7 @@ def test_kafka_calls_the_function_that_python_saved(tmp_path):
     program("kcat")
     with broker(tmp_path) as kafka, service(tmp_path, KAFKA_BOOTSTRAP_SERVERS=kafka) as warpline:
         _, kcat, outputs = save_the_guides_function(warpline)
+        make_results_topic(kafka)
         assert json.loads(output_of(kcat, warpline, kafka))["outputs"] == outputs
 
 
