@@ -51,7 +51,7 @@ def test_every_built_in_has_an_example_that_runs_and_is_drawn(page, page_service
         for output in result["outputs"]:
             assert output["drawn"] and output["elements"], name
             assert not re.search("NaN|Infinity|undefined", " ".join(output["elements"])), name
-            assert set(output["elements"]) != {"0"}, name
+            assert (set(output["elements"]) == {"0"}) == name.startswith(("zeros", "empty")), name
 
     claimed_in_notes = {
         "solve": ["2", "3", "-1"],

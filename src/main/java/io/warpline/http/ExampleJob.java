@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 
 /**
- * A job document that runs a built-in's declared example, on small positive whole numbers that every operation should take.
+ * A job document that runs a built-in's declared example, on small positive numbers that every operation should take.
  *
  * @param inputs bare numbers in nested lists, with a dtype where the example gives one
  */
@@ -23,7 +23,7 @@ public record ExampleJob(String op, Map<String, String> params, Map<String, Obje
 
     /** The element at a place in the last two axes. */
     private interface Pattern {
-        long at(long row, long column);
+        Number at(long row, long column);
     }
 
     static ExampleJob of(Operation operation) {
@@ -36,6 +36,9 @@ public record ExampleJob(String op, Map<String, String> params, Map<String, Obje
             Pattern pattern;
             if (range != null || input.isSorted()) {
                 pattern = within(Objects.requireNonNullElse(range, USUAL), shape, input.isSorted());
+            } else if (input.showsFractions()) {
+                Pattern digits = numbers(shape, inputs.size());
+                pattern = (row, column) -> digits.at(row, column).doubleValue() / 10;
             } else {
                 pattern = operation.holdsIndices(name)
                         ? indices(shape, declared.getFirst().shape())

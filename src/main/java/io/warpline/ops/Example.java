@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param inputs the operation's first ones
  */
 public record Example(String params, List<Input> inputs) {
-    private static final Pattern INPUT =
-            Pattern.compile("([\\d ]*?) *((?!sorted)[a-z]\\w+)? *(?:(-?\\d+)\\.\\.(-?\\d+))? *(sorted)?");
+    private static final Pattern INPUT = Pattern.compile(
+            "([\\d ]*?) *((?!sorted|fractions)[a-z]\\w+)? *(?:(-?\\d+)\\.\\.(-?\\d+))? *(sorted|fractions)?");
 
     /** Whole numbers, with both ends. */
     public record Range(long least, long most) {}
@@ -31,12 +31,14 @@ public record Example(String params, List<Input> inputs) {
      * @param dtype null if it is whichever the example is run in
      * @param range null for any values
      * @param isSorted whether its values rise along the last axis
+     * @param showsFractions whether the example that users see has values below 1, as the operation's domain needs
      */
     public record Input(
-            Shape shape, @Nullable DType dtype, @Nullable Range range, boolean isSorted) {}
+            Shape shape, @Nullable DType dtype, @Nullable Range range, boolean isSorted, boolean showsFractions) {}
 
     /**
-     * Commas separate the inputs. Each has its lengths, and then perhaps a dtype, a range and the word {@code sorted}, as in
+     * Commas separate the inputs. Each has its lengths, and then perhaps a dtype, a range and the word {@code sorted} or
+     * {@code fractions}, as in
      * {@code 2 3, 3 bool, 4 int64 0..2 sorted}. An empty text is one scalar, and {@code none} is no input.
      */
     public static Example of(String params, String inputs) {
@@ -68,6 +70,7 @@ public record Example(String params, List<Input> inputs) {
                 parts.group(3) == null
                         ? null
                         : new Range(Long.parseLong(parts.group(3)), Long.parseLong(parts.group(4))),
-                parts.group(5) != null);
+                "sorted".equals(parts.group(5)),
+                "fractions".equals(parts.group(5)));
     }
 }

@@ -58,9 +58,7 @@ final class FloatingPoint {
     private static Operation ofRow(Operator operator, String summary) {
         String name = Names.lower(operator.name());
         Operation.Declaration declaration = switch (operator) {
-            // An example has whole numbers, and should give finite ones.
-            case ASIN, ACOS -> single(name, summary).example("", "5 -1..1");
-            case ATANH -> single(name, summary).example("", "5 0..0");
+            case ASIN, ACOS, ATANH -> single(name, summary).example("", "5 fractions");
             default -> operator.arity() == 1 ? single(name, summary) : pair(name, summary);
         };
         return declaration.result(call -> {
