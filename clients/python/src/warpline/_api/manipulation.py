@@ -29,6 +29,7 @@ from .shapes import (
     reduced,
     replaced,
     require_fit,
+    require_joinable,
     require_rank,
     shape_of,
     whole,
@@ -85,10 +86,7 @@ def concat(arrays: Iterable[Operand], /, axis: int | None = 0) -> Array:
     nodes = _some("concat", (reshape(array, (-1,)) for array in arrays) if axis is None else arrays)
     along = axis_of(axis or 0, len(require_rank("concat", nodes[0], 1).shape))
     for node in nodes:
-        if len(node.shape) != len(nodes[0].shape) or differ(
-            replaced(node.shape, along), replaced(nodes[0].shape, along)
-        ):
-            raise ValueError(f"The shapes {nodes[0].shape} and {node.shape} may differ only along axis {along}.")
+        require_joinable(nodes[0].shape, node.shape, along)
     return Array(_joined(nodes, along))
 
 
@@ -215,8 +213,7 @@ def repeat(x: Operand, repeats: int | Operand, /, axis: int | None = None, *, si
     With an array of counts, ``size`` cuts the result to that length or pads it with zeros, so that the counts need not
     be computed first.
     """
-    node = node_of(reshape(x, (-1,)) if axis is None else x)
-    along = axis_of(axis or 0, len(node.shape))
+    node, along = along_or_flat(x, axis)
     if isinstance(repeats, int | np.integer | Number):
         shape = replaced(node.shape, along, node.shape[along] * shape_of([repeats])[0])
         return Array(add_node("repeat", [node], node.dtype, shape, repeats=whole(repeats), axis=along))
@@ -244,6 +241,12 @@ def frame(x: Operand, /, size: int, *, hop: int = 1) -> Array:
     count = 0 if node.shape[-1] < known(size) else (node.shape[-1] - known(size)) // known(hop) + 1
     shape = replaced(node.shape, -1, count, known(size))
     return Array(add_node("frame", [node], node.dtype, shape, size=whole(size), hop=whole(hop)))
+
+
+def along_or_flat(x: Operand, axis: int | None) -> tuple[Node, int]:
+    """x and an axis of it, counted from the front. None stands for the one axis of x flattened."""
+    node = node_of(reshape(x, (-1,)) if axis is None else x)
+    return node, axis_of(axis or 0, len(node.shape))
 
 
 @dataclass

@@ -10,7 +10,7 @@ from warpline._graph.nodes import Node
 from . import dtypes
 from .array import Array
 from .creation import arange, astype
-from .manipulation import broadcast_to, reshape
+from .manipulation import along_or_flat, broadcast_to
 from .operands import Operand, node_as, node_of, promoted
 from .shapes import axis_of, broadcast, differ, known, replaced, require_choice, require_rank, shape_of, whole
 
@@ -39,15 +39,15 @@ def where(condition: Operand, x1: Operand | None = None, x2: Operand | None = No
 
 def take(x: Operand, indices: Operand, /, axis: int | None = None) -> Array:
     """The same indices from every line along an axis. With None, x is flattened first."""
-    node, picks = node_of(reshape(x, (-1,)) if axis is None else x), _indices(indices)
-    along = axis_of(axis or 0, len(node.shape))
+    picks = _indices(indices)
+    node, along = along_or_flat(x, axis)
     return Array(add_node("take", [node, picks], node.dtype, replaced(node.shape, along, *picks.shape), axis=along))
 
 
 def take_along_axis(x: Operand, indices: Operand, /, axis: int | None = -1) -> Array:
     """Each line's own indices along an axis, such as those that ``argsort`` gives."""
-    node, picks = node_of(reshape(x, (-1,)) if axis is None else x), _indices(indices)
-    along = axis_of(axis or 0, len(node.shape))
+    picks = _indices(indices)
+    node, along = along_or_flat(x, axis)
     if len(picks.shape) != len(node.shape):
         raise ValueError(f"The indices, of shape {picks.shape}, need the rank of the array, of shape {node.shape}.")
     shape = broadcast(replaced(node.shape, along, 1), picks.shape)
@@ -112,8 +112,8 @@ def topk(x: Operand, /, k: int, *, axis: int = -1, largest: bool = True) -> TopK
 
 
 def _order(op: str, x: Operand, axis: int | None, descending: bool) -> Array:
-    node = node_of(reshape(x, (-1,)) if axis is None else x)
-    along, dtype = axis_of(axis or 0, len(node.shape)), node.dtype if op == "sort" else dtypes.int64
+    node, along = along_or_flat(x, axis)
+    dtype = node.dtype if op == "sort" else dtypes.int64
     return Array(add_node(op, [node], dtype, node.shape, axis=along, descending=bool(descending)))
 
 

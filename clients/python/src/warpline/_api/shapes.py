@@ -95,6 +95,11 @@ def require_fit(shape: Shape, target: Shape) -> None:
         raise ValueError(f"The shape {shape} does not broadcast to {target}.")
 
 
+def require_joinable(a: Shape, b: Shape, axis: int) -> None:
+    if len(a) != len(b) or differ(replaced(a, axis), replaced(b, axis)):
+        raise ValueError(f"The shapes {a} and {b} may differ only along axis {axis}.")
+
+
 def require_rank(op: str, x: Node, least_rank: int) -> Node:
     if len(x.shape) < least_rank:
         raise ValueError(f"{op} needs an array of rank {least_rank} or more, but this one has shape {x.shape}.")

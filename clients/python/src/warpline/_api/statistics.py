@@ -14,7 +14,7 @@ from .dtypes import dtype_of, dtype_or, inexact, real_of, summed
 from .manipulation import reshape
 from .number import Number
 from .operands import Operand, node_as, node_of
-from .shapes import Axes, axes_of, axis_of, differ, known, reduced, replaced, require_rank, whole
+from .shapes import Axes, axes_of, axis_of, known, reduced, replaced, require_joinable, require_rank, whole
 
 __all__ = [
     "all",
@@ -70,8 +70,7 @@ def var(
     ddof: float | None = None,
 ) -> Array:
     """The variance. The divisor is the number of elements less ``correction``, or NumPy's ``ddof``."""
-    node = node_of(x)
-    return reduction("var", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=_correction(correction, ddof))
+    return _spread("var", x, axis, keepdims, correction, ddof)
 
 
 def std(
@@ -84,8 +83,7 @@ def std(
     ddof: float | None = None,
 ) -> Array:
     """The standard deviation. The divisor is the number of elements less ``correction``, or NumPy's ``ddof``."""
-    node = node_of(x)
-    return reduction("std", node, axis, keepdims, real_of(inexact(node.dtype)), ddof=_correction(correction, ddof))
+    return _spread("std", x, axis, keepdims, correction, ddof)
 
 
 def max(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
@@ -164,10 +162,8 @@ def diff(
     ends = [None if end is None else node_of(end) for end in (prepend, append)]
     length, dtype = node.shape[along] - known(n), node.dtype
     for end in filter(None, ends):
-        if end.shape and (
-            len(end.shape) != len(node.shape) or differ(replaced(end.shape, along), replaced(node.shape, along))
-        ):
-            raise ValueError(f"The shapes {node.shape} and {end.shape} may differ only along axis {along}.")
+        if end.shape:
+            require_joinable(node.shape, end.shape, along)
         length, dtype = length + (end.shape[along] if end.shape else 1), np.result_type(dtype, end.dtype)
     shape = replaced(node.shape, along, 0 if length < 0 else length)
     return Array(add_node("diff", [node, *ends], dtype, shape, n=whole(n), axis=along))
@@ -205,10 +201,12 @@ def real_parameter(value: Any) -> Any:
     return value if isinstance(value, Number) else repr(float(value))
 
 
-def _correction(correction: float, ddof: float | None) -> Any:
+def _spread(op: str, x: Operand, axis: Axes | None, keepdims: bool, correction: float, ddof: float | None) -> Array:
+    node = node_of(x)
     if ddof is not None and correction != 0:
         raise ValueError("ddof is another name for correction, so give only one of them.")
-    return real_parameter(correction if ddof is None else ddof)
+    lost = real_parameter(correction if ddof is None else ddof)
+    return reduction(op, node, axis, keepdims, real_of(inexact(node.dtype)), ddof=lost)
 
 
 def _with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
