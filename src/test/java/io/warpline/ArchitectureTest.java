@@ -42,7 +42,7 @@ class ArchitectureTest {
             Map.entry("ops.array", FAMILY),
             Map.entry("ops.index", FAMILY),
             Map.entry("ops.elementwise", FAMILY),
-            Map.entry("ops.sort", FAMILY + " ops.array"),
+            Map.entry("ops.sort", FAMILY),
             Map.entry("ops.linalg", FAMILY),
             Map.entry("ops.signal", FAMILY),
             Map.entry("ops.reduce", FAMILY + " ops.array ops.linalg"),

@@ -2,6 +2,7 @@ package io.warpline.ops;
 
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.math.BigDecimal;
 import java.util.List;
@@ -29,6 +30,11 @@ public record Param<T>(
         Function<String, T> parser) {
     private static final String NONE = "none";
     private static final Pattern BRACKETS = Pattern.compile("^[(\\[]|[)\\]]$");
+
+    /** A parameter that names a dtype. */
+    public static Param<DType> dtype(String description) {
+        return new Param<>("dtype", "keyword", DType.LABELS, null, description, DType::named);
+    }
 
     public static Param<Boolean> flag(String name, boolean defaultValue, String description) {
         List<String> words = List.of("false", "true", "0", "1");

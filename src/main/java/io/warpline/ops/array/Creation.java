@@ -20,12 +20,13 @@ public final class Creation {
             "The lengths of the result.",
             text -> Shape.of(
                     Param.wholes(text).stream().mapToLong(Long::longValue).toArray()));
-    static final Param<DType> DTYPE = dtype("The dtype of the result.").byDefault("float64");
+    static final Param<DType> DTYPE = Param.dtype("The dtype of the result.").byDefault("float64");
 
-    private static final Param<Optional<DType>> VALUE_DTYPE =
-            dtype("The dtype of the result. With none, that of the value.").optional();
+    private static final Param<Optional<DType>> VALUE_DTYPE = Param.dtype(
+                    "The dtype of the result. With none, that of the value.")
+            .optional();
     private static final Param<Optional<DType>> LIKE_DTYPE =
-            dtype("The dtype of the result. With none, that of x.").optional();
+            Param.dtype("The dtype of the result. With none, that of x.").optional();
     private static final Param<Long> ROWS = Param.integer("n_rows", "The number of rows.");
     private static final Param<Optional<Long>> COLUMNS = Param.integer(
                     "n_cols", "The number of columns. With none, that of the rows.")
@@ -75,11 +76,6 @@ public final class Creation {
                     .result(call -> Triangles.upper(call.input("x", 2), call.get(K))));
 
     private Creation() {}
-
-    /** A parameter that names a dtype. */
-    public static Param<DType> dtype(String description) {
-        return new Param<>("dtype", "keyword", DType.LABELS, null, description, DType::named);
-    }
 
     private static Operation filled(String name, String summary, double value) {
         return Operation.named(name, summary)

@@ -28,13 +28,13 @@ public final class Ranges {
     private static final Param<Progression.Bound> STEP = Param.of(
                     "step", "number", "From one number to the next.", Progression.Bound::parse)
             .byDefault("1");
-    private static final Param<Optional<DType>> RANGE_DTYPE = Creation.dtype(
+    private static final Param<Optional<DType>> RANGE_DTYPE = Param.dtype(
                     "The dtype of the result. With none, int64 if start, stop and step are written as whole numbers, and otherwise float64.")
             .optional();
     private static final Param<Long> NUM =
             Param.integer("num", "How many numbers.").byDefault("50");
     private static final Param<Boolean> ENDPOINT = Param.flag("endpoint", true, "Whether stop is the last number.");
-    private static final Param<Optional<DType>> SPACED_DTYPE = Creation.dtype(
+    private static final Param<Optional<DType>> SPACED_DTYPE = Param.dtype(
                     "The dtype of the result. With none, that of start and stop, or float64 for integers.")
             .optional();
     private static final Param<Long> N = Param.integer("n", "The number of samples.");

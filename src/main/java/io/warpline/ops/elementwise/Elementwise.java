@@ -12,8 +12,7 @@ import java.util.stream.Stream;
 
 /** Operations whose every element depends on the same element of their inputs, which broadcast. */
 public final class Elementwise {
-    private static final Param<DType> DTYPE =
-            new Param<>("dtype", "keyword", DType.LABELS, null, "The dtype of the result.", DType::named);
+    private static final Param<DType> DTYPE = Param.dtype("The dtype of the result.");
 
     /** Those that only choose, convert or take apart. */
     private static final List<Operation> COPIES = List.of(

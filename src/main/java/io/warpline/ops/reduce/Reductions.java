@@ -7,7 +7,6 @@ import io.warpline.ops.Call;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
-import io.warpline.ops.array.Creation;
 import io.warpline.ops.array.Shapes;
 import io.warpline.plan.Reducer;
 import io.warpline.problem.Problem;
@@ -24,7 +23,7 @@ public final class Reductions {
             .optional();
     static final Param<Boolean> KEEPDIMS =
             Param.flag("keepdims", false, "Whether the reduced axes stay in the result, with length 1.");
-    static final Param<Optional<DType>> DTYPE = Creation.dtype(
+    static final Param<Optional<DType>> DTYPE = Param.dtype(
                     "The dtype of the result, to which x is converted first. With none, that of x, or 64 bits for integers.")
             .optional();
 
