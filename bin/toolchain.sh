@@ -112,7 +112,7 @@ s3_env() {
   conda_env minio-server
 }
 
-# Starts the built service on a free port with an empty data folder, and runs a command with WARPLINE_PORT set.
+# Starts the built service on a free port with an empty data folder, and runs a command with WARPLINE_PORT and WARPLINE_URL set.
 with_service() (
   folder=$(mktemp -d)
   : >"$folder/log"
@@ -127,7 +127,7 @@ with_service() (
     sleep 0.2
   done
   [ -n "$port" ] || die "The service did not start: $(cat "$folder/log")"
-  WARPLINE_PORT=$port "$@" || die "The end of the service's log:"$'\n'"$(tail -n 50 "$folder/log")"
+  WARPLINE_PORT=$port WARPLINE_URL=http://127.0.0.1:$port "$@" || die "The end of the service's log:"$'\n'"$(tail -n 50 "$folder/log")"
 )
 
 # Runs pytest with the Python $1 and the other arguments against a service of its own.
