@@ -16,6 +16,7 @@ from math import e, inf, nan, pi
 from . import errors, fft, linalg, signal, special
 from ._api import creation as _creation
 from ._api import dtypes as _dtypes
+from ._api import einsum as _einsum
 from ._api import elementwise as _elementwise
 from ._api import info as _info
 from ._api import manipulation as _manipulation
@@ -27,6 +28,7 @@ from ._api import statistics as _statistics
 from ._api.array import Array
 from ._api.creation import *
 from ._api.dtypes import *
+from ._api.einsum import *
 from ._api.elementwise import *
 from ._api.info import *
 from ._api.manipulation import *
@@ -36,8 +38,10 @@ from ._api.products import *
 from ._api.searching import *
 from ._api.sets import *
 from ._api.statistics import *
+from ._programs import loops as _loops
 from ._programs.explain import explain
 from ._programs.jit import jit
+from ._programs.loops import *
 from ._programs.pipelines import save_pipeline
 from ._programs.running import eval, run
 from ._programs.stored import load, save
@@ -72,8 +76,10 @@ __all__ = [
 ]
 __all__ += _creation.__all__
 __all__ += _dtypes.__all__
+__all__ += _einsum.__all__
 __all__ += _elementwise.__all__
 __all__ += _info.__all__
+__all__ += _loops.__all__
 __all__ += _manipulation.__all__
 __all__ += _numpy_names.__all__
 __all__ += _products.__all__

@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._api import dtypes
+from ._api import matrix_functions as _matrix_functions
+from ._api import structured as _structured
 from ._api.array import Array
 from ._api.creation import zeros
 from ._api.dtypes import complex_of, dtype_or, inexact, real_of, summed, working
 from ._api.manipulation import expand_dims, matrix_transpose, moveaxis
+from ._api.matrix_functions import *
 from ._api.operands import Operand, is_weak, node_of
 from ._api.products import matmul, tensordot, vecdot
 from ._api.shapes import (
@@ -30,6 +33,7 @@ from ._api.shapes import (
     whole,
 )
 from ._api.statistics import real_parameter, reduction
+from ._api.structured import *
 from ._graph.building import add_node, add_step
 from ._graph.lengths import Shape
 from ._graph.nodes import DType, Node, Step
@@ -68,6 +72,8 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
+__all__ += _matrix_functions.__all__
+__all__ += _structured.__all__
 
 
 class EigResult(NamedTuple):

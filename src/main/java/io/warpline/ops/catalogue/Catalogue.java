@@ -11,15 +11,18 @@ import io.warpline.ops.index.Indexing;
 import io.warpline.ops.index.Selection;
 import io.warpline.ops.linalg.Eigenvalues;
 import io.warpline.ops.linalg.Factorisations;
+import io.warpline.ops.linalg.MatrixFunctions;
 import io.warpline.ops.linalg.Products;
 import io.warpline.ops.linalg.SingularValues;
 import io.warpline.ops.linalg.Solvers;
+import io.warpline.ops.linalg.Structured;
 import io.warpline.ops.reduce.Norms;
 import io.warpline.ops.reduce.Reductions;
 import io.warpline.ops.reduce.Tallies;
 import io.warpline.ops.signal.Cosine;
 import io.warpline.ops.signal.Filters;
 import io.warpline.ops.signal.Fourier;
+import io.warpline.ops.signal.Spectra;
 import io.warpline.ops.sort.Searching;
 import io.warpline.ops.sort.Sets;
 import io.warpline.ops.sort.Sorting;
@@ -41,9 +44,12 @@ public final class Catalogue {
             new Family("LU, Cholesky and QR", Factorisations.OPERATIONS),
             new Family("Eigenvalues", Eigenvalues.OPERATIONS),
             new Family("Singular values", SingularValues.OPERATIONS),
+            new Family("Matrix functions", MatrixFunctions.OPERATIONS),
+            new Family("Sparse and tridiagonal matrices", Structured.OPERATIONS),
             new Family("Norms", Norms.OPERATIONS),
             new Family("Fourier transforms", Fourier.OPERATIONS),
             new Family("Cosine transforms", Cosine.OPERATIONS),
+            new Family("Spectra", Spectra.OPERATIONS),
             new Family("Filters", Filters.OPERATIONS),
             new Family("Reductions", Reductions.OPERATIONS),
             new Family("Running sums, ragged sums and counts", Tallies.OPERATIONS),

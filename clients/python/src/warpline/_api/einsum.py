@@ -1,0 +1,3 @@
+"""Sums of products in Einstein's notation."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Functions of square matrices."""
+
+__all__: list[str] = []

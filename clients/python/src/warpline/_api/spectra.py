@@ -1,0 +1,3 @@
+"""Windows, and the analysis of signals by their spectra."""
+
+__all__: list[str] = []

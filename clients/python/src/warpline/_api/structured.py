@@ -1,0 +1,3 @@
+"""Sparse and tridiagonal matrices."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Loops that run on the service."""
+
+__all__: list[str] = []
