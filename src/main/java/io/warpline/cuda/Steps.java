@@ -18,6 +18,7 @@ import io.warpline.cuda.steps.CompactStep;
 import io.warpline.cuda.steps.FftStep;
 import io.warpline.cuda.steps.FusedFftStep;
 import io.warpline.cuda.steps.HistogramStep;
+import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.MapStep;
 import io.warpline.cuda.steps.MedianStep;
 import io.warpline.cuda.steps.MergeSortStep;
@@ -54,6 +55,7 @@ final class Steps {
         return switch (primitive) {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
             case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
+            case Primitive.LoopTest test -> new LoopTestStep(test, kernels);
             case Primitive.Map map -> TransposeStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
             case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
             case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);

@@ -12,6 +12,10 @@ public final class BufferUses {
         return switch (primitive) {
             case Primitive.Zero zero -> List.of(zero.target());
             case Primitive.Repeat repeat -> List.of(repeat.target());
+            case Primitive.LoopTest test ->
+                Stream.of(List.of(test.counter(), test.deadline()), test.values(), test.results())
+                        .flatMap(List::stream)
+                        .toList();
             case Primitive.Map map -> of(map.formula(), map.target());
             case Primitive.Reduce reduce -> of(reduce.formula(), reduce.target());
             case Primitive.Scan scan ->

@@ -42,6 +42,7 @@ public final class Plan {
     private final List<Buffer> external;
 
     private final boolean keepsOutputs;
+    private final Loops loops;
 
     /** {@code graphBytes} is what {@code splits} keeps alive on the heap. */
     public Plan(Contents contents, Supplier<List<Split>> splits, long graphBytes) {
@@ -53,6 +54,7 @@ public final class Plan {
         this.splits = splits;
         this.graphBytes = graphBytes;
         this.keepsOutputs = !kept.isEmpty();
+        this.loops = new Loops(primitives());
         this.results = IntStream.range(0, outputs().size())
                 .mapToObj(index -> new Binding(
                         outputs().get(index).buffer(),
@@ -83,6 +85,10 @@ public final class Plan {
 
     public List<Primitive> primitives() {
         return instructions().stream().map(Instruction::primitive).toList();
+    }
+
+    public Loops loops() {
+        return loops;
     }
 
     public List<Output> outputs() {

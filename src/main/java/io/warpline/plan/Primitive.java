@@ -19,6 +19,26 @@ public sealed interface Primitive {
     /** Gives every job the first job's elements. */
     record Repeat(Buffer target) implements Primitive {}
 
+    /**
+     * Decides who takes another trip of a {@link Loop}. Each job has an int64 counter, which is positive while it is in the loop, and
+     * which a test lowers by one. A job leaves when its condition is false or its counter runs out. Its values are then copied to its
+     * results, where the trips of other jobs cannot change them.
+     *
+     * @param hasCondition whether the first of the values is a bool that must hold
+     * @param deadline an int64 that is the back end's own
+     * @param before how many instructions before it are the loop's, as are {@code after} after it
+     */
+    record LoopTest(
+            Buffer counter,
+            boolean hasCondition,
+            List<Buffer> values,
+            List<Buffer> results,
+            Buffer deadline,
+            long maxTrips,
+            int before,
+            int after)
+            implements Primitive {}
+
     /** Evaluates a formula at each position of a loop nest over its operands and, last, the target. */
     record Map(Formula formula, LoopNest nest, Buffer target) implements Primitive {}
 

@@ -54,8 +54,9 @@ public final class CostModel {
     /** One job's time, as the bytes that could cross the bus in it, so that it can be weighed against moving a tensor. */
     public long costOf(Plan plan) {
         double nanos = transferNanosOf(plan);
-        for (Primitive primitive : plan.primitives()) {
-            nanos += nanosOf(primitive);
+        for (int index = 0; index < plan.instructions().size(); index++) {
+            nanos += nanosOf(plan.instructions().get(index).primitive())
+                    * plan.loops().mostRunsOf(index);
         }
         return (long) Math.min(nanos * speeds.busBytes(), (double) Shape.MAX_ELEMENTS);
     }
@@ -82,7 +83,7 @@ public final class CostModel {
 
     private double computeNanosOf(Primitive primitive) {
         return switch (primitive) {
-            case Primitive.Zero _, Primitive.Repeat _ -> 0;
+            case Primitive.Zero _, Primitive.Repeat _, Primitive.LoopTest _ -> 0;
             case Primitive.Map map -> each(map.nest().count(1), operationsOf(map.formula()) + ACCESS);
             case Primitive.Reduce reduce -> each(positionsOf(reduce), operationsOf(reduce.formula()) + FOLD);
             case Primitive.Scan scan -> eachAlone(scan.source().shape().elementCount(), TALLY);
@@ -130,6 +131,8 @@ public final class CostModel {
             case Primitive.Reduce reduce ->
                 bytesOf(reduce.formula(), positionsOf(reduce))
                         + (double) reduce.target().sizeBytes();
+            // It copies only once, however often it runs.
+            case Primitive.LoopTest test -> (double) test.counter().sizeBytes();
             default -> (double) Buffer.totalBytes(BufferUses.of(primitive));
         };
     }

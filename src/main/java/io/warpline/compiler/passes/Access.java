@@ -3,6 +3,7 @@ package io.warpline.compiler.passes;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Decomposition;
 import io.warpline.graph.LibraryOp;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
 import io.warpline.graph.OrderOp;
@@ -25,7 +26,8 @@ enum Access {
     static Access of(Node node, int input) {
         return switch (node.op()) {
             case ArrayOp.Lookup _ -> input == 0 ? STRIDED : FORMULA;
-            case ArrayOp.Argument _, ArrayOp.Result _ -> DENSE;
+            case LoopOp.Enter _, LoopOp.Carried _ -> input == node.inputs().size() - 1 ? FORMULA : DENSE;
+            case ArrayOp.Argument _, ArrayOp.Result _, LoopOp _ -> DENSE;
             case ArrayOp _, ReduceOp.OverAxes _, ReduceOp.Violation _, SignalOp.FusedFft _ -> FORMULA;
             case ReduceOp.Scan _, ReduceOp.TopK _ -> STRIDED;
             case Matmul _, Decomposition.Solve _ -> MATRICES;

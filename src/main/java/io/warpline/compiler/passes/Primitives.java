@@ -3,6 +3,7 @@ package io.warpline.compiler.passes;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Decomposition;
 import io.warpline.graph.LibraryOp;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
 import io.warpline.graph.OrderOp;
@@ -35,7 +36,8 @@ final class Primitives {
     static List<Primitive> of(Node node, List<FormulaBuilder> formulas, List<View> inputs, List<View> results) {
         View target = results.getFirst();
         return switch (node.op()) {
-            case ArrayOp.Store _ -> List.of(assign(formulas.getFirst().build(node.dtype()), target));
+            case ArrayOp.Store _, LoopOp.Enter _, LoopOp.Carried _ ->
+                List.of(assign(formulas.getFirst().build(node.dtype()), target));
             case ArrayOp.Concat(int axis) -> concat(node, axis, formulas, target);
             case ReduceOp.Reduce reduce ->
                 List.of(reduce(reduce.reducer(), reduce.axes(), node.input(0), formulas.getFirst(), target));

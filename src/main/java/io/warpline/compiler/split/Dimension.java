@@ -6,6 +6,7 @@ import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Decomposition;
 import io.warpline.graph.IndexMap;
 import io.warpline.graph.LibraryOp;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
 import io.warpline.graph.OrderOp;
@@ -35,7 +36,7 @@ record Dimension(List<Integer> ofInputs, int ofResult) {
         return switch (node.op()) {
             case ArrayOp.Input _ ->
                 node.axes().stream().map(axis -> new Dimension(List.of(), axis)).toList();
-            case ArrayOp.Constant _, ArrayOp.Argument _, ArrayOp.Iota _, ArrayOp.Tuple _ -> List.of();
+            case ArrayOp.Constant _, ArrayOp.Argument _, ArrayOp.Iota _, ArrayOp.Tuple _, LoopOp _ -> List.of();
             case ArrayOp.Apply _, ArrayOp.Store _ -> batchOf(node, 0);
             case ArrayOp.Result _ -> allBut(node, List.of());
             case ArrayOp.Reindex reindex ->
