@@ -5,6 +5,7 @@
 #include "elementwise/complex_trigonometry.cuh"
 #include "elementwise/division.cuh"
 #include "elementwise/logarithms.cuh"
+#include "elementwise/random.cuh"
 
 namespace op {
 
@@ -76,8 +77,13 @@ UNARY(Exponent, exponent_of(x))
 UNARY(Floor, floor(x))
 UNARY(Ceil, ceil(x))
 UNARY(Round, rint(x))
+UNARY(Erf, erf(x))
+UNARY(Erfc, erfc(x))
+UNARY(SingleNormal, deviate::normal<float>(x))
+UNARY(DoubleNormal, deviate::normal<double>(x))
 BINARY(Add, wrapping(a) + wrapping(b))
 BINARY(Subtract, wrapping(a) - wrapping(b))
+BINARY(MultiplyHigh, __umul64hi(a, b))
 ORDERED(FloorDivide, floored_quotient(a, b), floored(a, b).quotient)
 ORDERED(Remainder, floored_remainder(a, b), floored(a, b).remainder)
 BINARY(Copysign, copysign(a, b))
@@ -181,6 +187,18 @@ struct Power {
             result *= rest % 2 == 1 ? base : 1;
         }
         return result;
+    }
+};
+
+struct PhiloxFirst {
+    static __device__ uint64 of(uint64 key, uint64 stream, uint64 position) {
+        return philox::block(key, stream, position).first;
+    }
+};
+
+struct PhiloxSecond {
+    static __device__ uint64 of(uint64 key, uint64 stream, uint64 position) {
+        return philox::block(key, stream, position).second;
     }
 };
 

@@ -13,7 +13,7 @@ The service is at ``WARPLINE_URL``, with the key in ``WARPLINE_KEY``, unless ``c
 import typing as _typing
 from math import e, inf, nan, pi
 
-from . import errors, fft, linalg, signal, special
+from . import errors, fft, linalg, random, signal, special
 from ._api import creation as _creation
 from ._api import dtypes as _dtypes
 from ._api import einsum as _einsum
@@ -68,6 +68,7 @@ __all__ = [
     "nan",
     "newaxis",
     "pi",
+    "random",
     "run",
     "save",
     "save_pipeline",

@@ -65,7 +65,7 @@ public final class BareNumbers {
             return new Reading(isMask ? DType.BOOL : DType.INT64, false);
         }
         Optional<DType> chosen =
-                declared.valueInputs.contains(input) ? declared.valueDtype.of(arguments, typed) : Optional.empty();
+                Optional.ofNullable(declared.valueDtypes.get(input)).flatMap(choice -> choice.of(arguments, typed));
         if (chosen.isPresent()) {
             return new Reading(chosen.get().realPart(), true);
         }

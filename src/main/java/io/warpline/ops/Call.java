@@ -120,14 +120,20 @@ public record Call(
         return input;
     }
 
-    /** An input of any integer dtype, as int64. A uint64 too large for that stays too large to be an index. */
-    public Node indices(String name) {
+    /** An input that must have an integer dtype. */
+    public Node whole(String name) {
         Node input = input(name);
         if (input.dtype().isInexact() || input.dtype() == DType.BOOL) {
             throw Problem.invalid(
                     "The input '%s' must hold integers, but is %s.",
                     name, input.dtype().label());
         }
+        return input;
+    }
+
+    /** An input of any integer dtype, as int64. A uint64 too large for that stays too large to be an index. */
+    public Node indices(String name) {
+        Node input = whole(name);
         return (input.dtype() == DType.UINT64 ? input.apply(Operator.MINIMUM, input.number(0x1p62)) : input)
                 .as(DType.INT64);
     }

@@ -6,9 +6,9 @@ import io.warpline.graph.Node;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +41,7 @@ public final class Operation implements Routine {
         private @Nullable Example example;
         List<String> indexInputs = List.of();
         List<String> selectors = List.of();
-        List<String> valueInputs = List.of();
-        BareNumbers.Choice valueDtype = (_, _) -> Optional.empty();
+        final Map<String, BareNumbers.Choice> valueDtypes = new HashMap<>();
         boolean takesAnyWholeNumber;
         boolean hasWeakNumbers;
 
@@ -83,8 +82,7 @@ public final class Operation implements Routine {
 
         /** Bare numbers in these inputs are read in the chosen dtype, or in its real part's. */
         public Declaration readingValues(BareNumbers.Choice dtype, String... names) {
-            valueDtype = dtype;
-            valueInputs = List.of(names);
+            Stream.of(names).forEach(input -> valueDtypes.put(input, dtype));
             return this;
         }
 

@@ -48,9 +48,16 @@ public enum Operator {
     ASINH(1, Domain.INEXACT, Cost.FUNCTION, "The inverse hyperbolic sine."),
     ACOSH(1, Domain.INEXACT, Cost.FUNCTION, "The inverse hyperbolic cosine."),
     ATANH(1, Domain.INEXACT, Cost.FUNCTION, "The inverse hyperbolic tangent."),
+    ERF(1, Domain.REAL, Cost.FUNCTION),
+    ERFC(1, Domain.REAL, Cost.FUNCTION),
+    /** The normal deviate that 64 random bits stand for. Every back end gives the same bits. */
+    SINGLE_NORMAL(1, Domain.WORDS, Cost.FUNCTION, _ -> DType.FLOAT32),
+    DOUBLE_NORMAL(1, Domain.WORDS, Cost.POWER, _ -> DType.FLOAT64),
     ADD(2, Domain.NUMBERS, Cost.PLAIN),
     SUBTRACT(2, Domain.NUMBERS, Cost.PLAIN),
     MULTIPLY(2, Domain.NUMBERS, Cost.PLAIN),
+    /** The upper half of the whole product. */
+    MULTIPLY_HIGH(2, Domain.WORDS, Cost.PLAIN),
     DIVIDE(2, Domain.INEXACT, Cost.DIVISION),
     /** The quotient, rounded down. An integer divided by 0 gives 0. */
     FLOOR_DIVIDE(2, Domain.ORDERED, Cost.DIVISION),
@@ -74,6 +81,9 @@ public enum Operator {
     GREATER_EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
     /** A complex number, from its real and imaginary parts. */
     FROM_PARTS(2, Domain.REAL, Cost.PLAIN, parts -> parts.promote(DType.COMPLEX64)),
+    /** The first half of a block of Philox4x32-10, from its key, and the upper and the lower half of its counter. */
+    PHILOX_FIRST(3, Domain.WORDS, Cost.POWER),
+    PHILOX_SECOND(3, Domain.WORDS, Cost.POWER),
     /** The second argument where the first is true, and the third elsewhere. */
     WHERE(3, Domain.ANY, Cost.PLAIN);
 
@@ -86,6 +96,7 @@ public enum Operator {
         NUMBERS,
         ORDERED,
         INTEGERS,
+        WORDS,
         INEXACT,
         REAL;
 
@@ -95,6 +106,7 @@ public enum Operator {
                 case NUMBERS -> dtype != DType.BOOL && dtype != DType.FLOAT16;
                 case ORDERED -> NUMBERS.has(dtype) && !dtype.isComplex();
                 case INTEGERS -> NUMBERS.has(dtype) && !dtype.isInexact();
+                case WORDS -> dtype == DType.UINT64;
                 case INEXACT -> NUMBERS.has(dtype) && dtype.isInexact();
                 case REAL -> INEXACT.has(dtype) && !dtype.isComplex();
             };
@@ -143,6 +155,10 @@ public enum Operator {
 
     public int arity() {
         return arity;
+    }
+
+    public boolean isRandom() {
+        return this == PHILOX_FIRST || this == PHILOX_SECOND;
     }
 
     public boolean takes(DType arguments) {

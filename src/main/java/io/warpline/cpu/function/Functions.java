@@ -35,6 +35,8 @@ public final class Functions {
                     IntegerFunctions.class,
                     RealFunctions.class,
                     Transcendentals.class,
+                    ErrorFunctions.class,
+                    RandomFunctions.class,
                     ComplexFunctions.class,
                     Conversions.class,
                     Encodings.class)

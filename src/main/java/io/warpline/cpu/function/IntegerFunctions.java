@@ -44,6 +44,10 @@ public final class IntegerFunctions {
         return true;
     }
 
+    public static long multiplyHigh(long a, long b) {
+        return Math.unsignedMultiplyHigh(a, b);
+    }
+
     @Vectorises
     public static long add(long a, long b) {
         return a + b;

@@ -3,6 +3,7 @@ package io.warpline.ops.catalogue;
 import io.warpline.ops.Operation;
 import io.warpline.ops.array.Creation;
 import io.warpline.ops.array.Joining;
+import io.warpline.ops.array.RandomNumbers;
 import io.warpline.ops.array.Ranges;
 import io.warpline.ops.array.Repetition;
 import io.warpline.ops.array.Shapes;
@@ -60,6 +61,7 @@ public final class Catalogue {
             new Family("Element-wise", Elementwise.OPERATIONS),
             new Family("Creation", Creation.OPERATIONS),
             new Family("Ranges", Ranges.OPERATIONS),
+            new Family("Random numbers", RandomNumbers.OPERATIONS),
             new Family("Shapes", Shapes.OPERATIONS),
             new Family("Joining and parting", Joining.OPERATIONS),
             new Family("Repeating and rolling", Repetition.OPERATIONS),

@@ -33,6 +33,8 @@ final class FloatingPoint {
                     (a, b) -> a.withImaginary(b).abs()),
             ofReals("logaddexp", "log(exp(a) + exp(b)), without overflow.", FloatingPoint::logAddExp),
             ofReals("nextafter", "The number that comes after a, on the way to b.", FloatingPoint::nextAfter),
+            special("erf", "The error function.", Operator.ERF),
+            special("erfc", "1 - erf(x), accurate for large x.", Operator.ERFC),
             single("signbit", "Whether the sign of x is minus, as that of -0.0 is.")
                     .result(call -> {
                         Node x = inexact(call.real("x", 0));
@@ -79,6 +81,14 @@ final class FloatingPoint {
                 DType dtype = inexact(a).dtype().promote(inexact(b).dtype());
                 return function.apply(a.as(dtype), b.as(dtype)).as(dtype);
             });
+        });
+    }
+
+    /** As in SciPy, the result is never float16. */
+    private static Operation special(String name, String summary, Operator operator) {
+        return single(name, summary).result(call -> {
+            Node x = call.real("x", 0);
+            return x.as(x.dtype().promote(DType.FLOAT32)).apply(operator);
         });
     }
 
