@@ -7,6 +7,7 @@ __all__ = [
     "InvalidArgumentError",
     "LinAlgError",
     "LostArrayError",
+    "NoConvergenceError",
     "ServiceError",
     "UnreachableError",
 ]
@@ -45,6 +46,10 @@ class IndexOutOfRangeError(ServiceError, IndexError):
 
 class LinAlgError(ServiceError, np.linalg.LinAlgError):
     """A matrix is singular, is not positive definite, is not finite, or did not converge."""
+
+
+class NoConvergenceError(ServiceError, RuntimeError):
+    """A loop's condition still held after its ``max_trips``."""
 
 
 class LostArrayError(ServiceError):

@@ -8,7 +8,7 @@ from typing import Any
 from .documents import MAX_STEPS, Key
 from .evaluation import compute
 from .lengths import Shape
-from .nodes import DType, Handle, Input, Node, Step, next_serial
+from .nodes import Body, DType, Handle, Input, Node, Step, next_serial
 
 # A program that never asks for a value would otherwise hold ever more steps, and all the data that it has fed them.
 MAX_PENDING_DEPTH = 5 * MAX_STEPS
@@ -35,13 +35,15 @@ def tracing() -> Iterator[int]:
         _is_tracing.reset(token)
 
 
-def add_step(op: str, inputs: Sequence[Input], params: Mapping[str, Any]) -> Step:
+def add_step(op: str, inputs: Sequence[Input], params: Mapping[str, Any], body: Body | None = None) -> Step:
     if any(isinstance(given, Node) and given.has_true_length for given in inputs):
         raise TypeError(
             f"{op} cannot take an array whose length depends on the data of a traced function. Return that array as "
             "it is, give its length with size=, or use wl.where."
         )
-    step = Step(op, inputs, params, _numbers_in(list(params.values())) if is_tracing() else ())
+    numbers = _numbers_in(list(params.values())) if is_tracing() else ()
+    step = Step(op, inputs, params, numbers if body is None else [*numbers, *body.captured])
+    step.body = body
     step.is_view = op in _FREE
     is_overdue = step.depth > MAX_PENDING_DEPTH or step.host_bytes > MAX_PENDING_HOST_BYTES
     if is_overdue and not is_tracing():
@@ -53,6 +55,12 @@ def add_step(op: str, inputs: Sequence[Input], params: Mapping[str, Any]) -> Ste
 def add_node(op: str, inputs: Sequence[Input], dtype: DType, shape: Shape, /, **params: Any) -> Node:
     """A step with one output."""
     return add_step(op, inputs, params).add_output(dtype, shape)
+
+
+def add_loop(op: str, first: list[Node], body: Body, **params: Any) -> list[Node]:
+    """A loop, and the last value of each that it carries."""
+    step = add_step(op, first, params, body)
+    return [step.add_output(node.dtype, node.shape, f"v{place}") for place, node in enumerate(first)]
 
 
 def measure(nodes: Sequence[Node]) -> None:

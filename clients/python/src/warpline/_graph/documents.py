@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from warpline.errors import IndexOutOfRangeError, InvalidArgumentError, ServiceError
+from warpline.errors import IndexOutOfRangeError, InvalidArgumentError, NoConvergenceError, ServiceError
 
 from .nodes import Handle, Node, Step
 from .origin import Origin
@@ -31,18 +31,17 @@ class Document:
 
     def __init__(self, steps: Sequence[Step], names: Mapping[Node, str] | None = None) -> None:
         """``names`` is for the inputs that must not be numbered."""
-        self._ids = {step: f"s{number}" for number, step in enumerate(steps)}
+        self._steps = steps
+        self._ids: dict[Step, str] = {}
         self._references = dict(names or {})
         self.inputs: dict[str, Node] = {}
         self.origins: dict[str, Origin] = {}
-        for step, step_id in self._ids.items():
-            for source in step.sources:
-                self.reference(source)
-            for node in step.pending_outputs():
-                self._references[node] = step_id if node.output is None else f"{step_id}.{node.output}"
-            self.origins[step_id] = step.origin
-            if step.prepared is not None:
-                self.origins.update({f"{step_id}.{inner}": at for inner, at in step.prepared.origins.items()})
+        self._name(steps, "")
+
+    @property
+    def step_count(self) -> int:
+        """Those within loops count too."""
+        return len(self._ids)
 
     def reference(self, node: Node) -> str:
         """A node that no step makes becomes an input."""
@@ -56,18 +55,47 @@ class Document:
         return [{"name": name, "from": self.reference(node)} for name, node in nodes.items()]
 
     def steps(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "id": step_id,
-                "op": f"builtin:{step.origin.op}" if step.prepared is None else step.prepared.name(),
-                "inputs": [self._references[given] if isinstance(given, Node) else given for given in step.inputs],
-                **({"params": step.params} if step.params else {}),
-            }
-            for step, step_id in self._ids.items()
-        ]
+        return [self._write(step) for step in self._steps]
 
     def encode(self, fields: Mapping[str, Any]) -> bytes:
         return json.dumps({**fields, "integers": "numpy"}, separators=(",", ":"), default=self._spell).encode()
+
+    def _name(self, steps: Sequence[Step], outer: str) -> None:
+        """``outer`` is what the service puts before their ids: those of the loops around them."""
+        for step in steps:
+            step_id = self._ids[step] = f"s{len(self._ids)}"
+            for source in step.sources:
+                self.reference(source)
+            self.origins[outer + step_id] = step.origin
+            if step.prepared is not None:
+                self.origins.update({f"{step_id}.{inner}": at for inner, at in step.prepared.origins.items()})
+            # An inner loop's names must not hide an outer one's.
+            own = "" if step.body is None else step_id
+            if step.body is not None:
+                self._references.update({node: f"{own}v{place}" for place, node in enumerate(step.body.carried)})
+                self._name(step.body.steps, f"{outer}{step_id}.")
+            for node in step.pending_outputs():
+                self._references[node] = step_id if node.output is None else f"{step_id}.{own}{node.output}"
+
+    def _write(self, step: Step) -> dict[str, Any]:
+        names, body = self._references, step.body
+        inputs = [names[given] if isinstance(given, Node) else given for given in step.inputs]
+        if body is None:
+            op = f"builtin:{step.origin.op}" if step.prepared is None else step.prepared.name()
+            return {
+                "id": self._ids[step],
+                "op": op,
+                "inputs": inputs,
+                **({"params": step.params} if step.params else {}),
+            }
+        return {
+            "id": self._ids[step],
+            "inputs": {names[node]: first for node, first in zip(body.carried, inputs, strict=True)},
+            "params": step.params,
+            "steps": [self._write(inner) for inner in body.steps],
+            **({} if body.condition is None else {"while": names[body.condition]}),
+            "next": {names[node]: names[value] for node, value in zip(body.carried, body.following, strict=True)},
+        }
 
     def _spell(self, value: object) -> str:
         match value:
@@ -100,6 +128,8 @@ def located(error: ServiceError, origins: Mapping[str, Origin]) -> ServiceError:
     # The package's functions do not have this parameter.
     detail = str(error).partition(" Mend it, or pass on_error=")[0]
     is_index = isinstance(error, InvalidArgumentError) and origin.op in _INDEXING and "out of range" in str(error)
-    found = (IndexOutOfRangeError if is_index else type(error))(f"{detail}\n{origin.describe()}")
+    is_loop = origin.op == "while_loop" and error.code == "no-convergence"
+    kind = IndexOutOfRangeError if is_index else NoConvergenceError if is_loop else type(error)
+    found = kind(f"{detail}\n{origin.describe()}")
     vars(found).update(vars(error))
     return found

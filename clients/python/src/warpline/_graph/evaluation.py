@@ -46,8 +46,8 @@ def compute(nodes: Sequence[Node], *, bring_back: bool | None = None) -> None:
     """Runs what the nodes wait for. They come back to the host, or stay on the service, or by default go by size."""
     if any(node.is_traced for node in nodes):
         raise TypeError(
-            "This array has no values, because it depends on an argument of a function that jit or save_pipeline "
-            "traces. Use wl.where in place of `if`, and return the array to read it."
+            "This array has no values, because it depends on an argument of a function that jit, save_pipeline or "
+            "a loop traces. Use wl.where in place of `if`, and return the array to read it."
         )
     wanted: dict[Node, bool | None] = dict.fromkeys(nodes, bring_back)
     count = len(wanted)
@@ -72,7 +72,9 @@ def _run_jobs(wanted: dict[Node, bool | None], backlog: Backlog | None) -> None:
         outputs = _outputs_of(steps, document, wanted)
         if _wants_more(outputs, wanted, backlog):
             continue
-        if max(len(document.inputs), len(outputs)) > MAX_TENSORS:
+        if len(steps) > 1 and (
+            document.step_count > MAX_STEPS or max(len(document.inputs), len(outputs)) > MAX_TENSORS
+        ):
             limit = len(steps) // 2
             continue
         try:

@@ -109,6 +109,11 @@ class Node:
         """Whether it is the value of an array."""
         return any(isinstance(reader := reference(), Handle) and reader._node is self for reference in self._readers)
 
+    def drop_readers(self, steps: Container["Step"]) -> None:
+        self._readers = [
+            reference for reference in self._readers if not isinstance(r := reference(), Step) or r not in steps
+        ]
+
     def reading_steps(self) -> list["Step"]:
         return [reader for reference in self._readers if isinstance(reader := reference(), Step)]
 
@@ -136,11 +141,12 @@ Input = Node | int | float | str | None
 
 
 class Step:
-    """One operation of the service, or one call of a function that jit has prepared."""
+    """One operation of the service, one loop, or one call of a function that jit has prepared."""
 
     __slots__ = (
         "__weakref__",
         "_outputs",
+        "body",
         "depth",
         "host_bytes",
         "inputs",
@@ -153,15 +159,16 @@ class Step:
     )
 
     def __init__(
-        self, op: str, inputs: Sequence[Input], params: Mapping[str, Any], numbers: Iterable[Node] = ()
+        self, op: str, inputs: Sequence[Input], params: Mapping[str, Any], others: Iterable[Node] = ()
     ) -> None:
-        """``numbers`` are the nodes that the parameters mention."""
+        """``others`` are the nodes that the parameters mention, or that a loop's body reads from outside."""
         self.origin = Origin.of_caller(op)
         self.inputs = inputs
         self.params = params
-        self.sources = [source for source in (*inputs, *numbers) if isinstance(source, Node)]
+        self.sources = [source for source in (*inputs, *others) if isinstance(source, Node)]
         self.serial = next_serial()
         self.prepared: Prepared | None = None
+        self.body: Body | None = None
         # Whether its results cost nothing to make again, and so are not worth keeping.
         self.is_view = False
         # The longest chain of steps that ends here, and the bytes on the host that such a chain holds on to.
@@ -191,6 +198,27 @@ class Step:
     def pending_outputs(self) -> list[Node]:
         """Those that are still alive, and not yet computed."""
         return [node for reference in self._outputs if (node := reference()) is not None and node.step is self]
+
+
+class Body:
+    """What a loop repeats: the steps between the placeholders that it carries and their next values."""
+
+    def __init__(self, carried: list[Node], following: list[Node], condition: Node | None, since: int) -> None:
+        """Takes the steps made ``since`` that depend on a carried value. The others run once, before the loop."""
+        self.carried, self.following, self.condition = carried, following, condition
+        results = following if condition is None else [condition, *following]
+        self.steps: list[Step] = []
+        inside = set(carried)
+        for step in pending_steps(results, since):
+            if not inside.isdisjoint(step.sources):
+                self.steps.append(step)
+                inside.update(step.pending_outputs())
+        read = [source for step in self.steps for source in step.sources] + results
+        self.captured = [node for node in dict.fromkeys(read) if node not in inside]
+        # The loop reads them in its steps' place. Otherwise they would seem to be needed after its job.
+        own = set(self.steps)
+        for node in self.captured:
+            node.drop_readers(own)
 
 
 def pending_steps(nodes: Iterable[Node], since: int = 0) -> list[Step]:

@@ -110,7 +110,7 @@ class _Trace:
         """``needed`` is what the function returns, and what the steps after these read."""
         document = Document(steps)
         made = [node for step in steps for node in step.pending_outputs() if node in needed]
-        if len(steps) > 1 and (len(steps) > MAX_STEPS or max(len(document.inputs), len(made)) > MAX_TENSORS):
+        if len(steps) > 1 and (document.step_count > MAX_STEPS or max(len(document.inputs), len(made)) > MAX_TENSORS):
             first, rest = steps[: len(steps) // 2], steps[len(steps) // 2 :]
             self._add_parts(first, needed.union(*(step.sources for step in rest)))
             self._add_parts(rest, needed)

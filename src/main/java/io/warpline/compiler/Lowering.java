@@ -24,17 +24,20 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Digits;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a job's first graph from its calls. Every call is checked, but only those that a result depends on leave anything behind. */
@@ -53,11 +56,17 @@ final class Lowering {
     /** What each declaration's input is: a node, or bare numbers still. */
     private final List<Operand> declared = new ArrayList<>();
 
-    private final List<Graph.Check> checks = new ArrayList<>();
-    private final List<String> checkedSteps = new ArrayList<>();
+    private final List<Checked> checks = new ArrayList<>();
+
+    /** Those that have started and not ended, innermost first. */
+    private final Deque<LoopLowering> loops = new ArrayDeque<>();
+
     private final BitSet live;
     private final Graph written;
     private final Graph graph;
+
+    /** A check, with the step that made it. {@code use} is that one's place, or that of the end of the last loop that it has left. */
+    private record Checked(Graph.Check check, @Nullable String step, int use) {}
 
     /** What a call is given for an input. */
     private sealed interface Operand {}
@@ -88,7 +97,12 @@ final class Lowering {
                 declared.add(check(calls.declarations().get(declared.size())));
             }
             try {
-                outputs.add(lower(use, live.get(outputs.size())));
+                outputs.add(
+                        switch (use) {
+                            case Calls.OfOperation call -> lower(call);
+                            case Calls.LoopStart start -> lower(start);
+                            case Calls.LoopEnd end -> lower(end);
+                        });
             } catch (Problem problem) {
                 throw problem.inStep(use.step());
             }
@@ -98,7 +112,8 @@ final class Lowering {
         } else {
             calls.results().forEach(result -> deliver(result.name(), result.source()));
         }
-        this.written = builder.finish(results.nodes(), checks);
+        this.written = builder.finish(
+                results.nodes(), checks.stream().map(Checked::check).toList());
         this.graph = feeds.renumber(written);
     }
 
@@ -119,24 +134,75 @@ final class Lowering {
                 results.names(),
                 results.trueLengths(),
                 calls.statusCount(),
-                List.copyOf(checkedSteps),
+                checks.stream().map(Checked::step).filter(Objects::nonNull).toList(),
                 stepsOfNodes());
     }
 
     List<Explanation.Step> steps() {
         List<Explanation.Step> steps = new ArrayList<>();
-        for (Calls.Use use : calls.uses()) {
-            Results made = outputs.get(steps.size());
+        for (int number = 0; number < outputs.size(); number++) {
+            Calls.Use use = calls.uses().get(number);
+            if (use instanceof Calls.LoopStart) {
+                continue;
+            }
+            Results made = outputs.get(number);
             SequencedMap<String, TensorType> types = new LinkedHashMap<>();
             made.outputs().forEach((name, output) -> types.put(name, output.type()));
             Map<String, Integer> axes = new HashMap<>();
             made.paddings().forEach((name, padding) -> axes.put(name, padding.axis()));
-            steps.add(new Explanation.Step(idOf(use), use.operation().name(), types, axes));
+            steps.add(new Explanation.Step(idOf(use), opOf(use), types, axes));
         }
         return steps;
     }
 
-    private Results lower(Calls.Use use, boolean runs) {
+    private Results lower(Calls.LoopStart start) {
+        SequencedMap<String, Node> first = new LinkedHashMap<>();
+        start.first().forEach((name, source) -> first.put(name, alone(source, name, start.integers())));
+        loops.push(new LoopLowering(builder, start.trips().count(this::valueOf), first));
+        return new Results(loops.getFirst().carried(), Map.of());
+    }
+
+    private Results lower(Calls.LoopEnd end) {
+        LoopLowering loop = loops.pop();
+        Map<String, Node> next = new HashMap<>();
+        end.next().forEach((name, source) -> next.put(name, alone(source, name, end.integers())));
+        loop.update(next);
+
+        Source condition = end.condition();
+        BitSet ofCondition = calls.neededFor(Stream.ofNullable(condition), end.start());
+        Map<String, Supplier<Node>> statuses = new LinkedHashMap<>();
+        end.statuses()
+                .forEach((name, status) -> statuses.put(
+                        name,
+                        loop.firstFailureOf(alone(status, name, end.integers()), ofCondition.get(status.call()))));
+        Deque<Supplier<Checked>> inner = new ArrayDeque<>();
+        while (!checks.isEmpty() && checks.getLast().use() > end.start()) {
+            Checked checked = checks.removeLast();
+            Supplier<Node> flags = loop.firstFailureOf(checked.check().node(), ofCondition.get(checked.use()));
+            inner.push(() -> new Checked(
+                    new Graph.Check(flags.get(), checked.check().failure()), checked.step(), outputs.size()));
+        }
+
+        SequencedMap<String, Node> made =
+                loop.finish(condition == null ? null : alone(condition, "while", end.integers()));
+        statuses.forEach((name, status) -> made.put(name, status.get()));
+        inner.forEach(checked -> checks.add(checked.get()));
+        loop.check().ifPresent(check -> add(check, end));
+        return new Results(made, Map.of());
+    }
+
+    /** Of the use that is being lowered. One that does not run cannot fail. */
+    private void add(Graph.Check check, Calls.Use use) {
+        if (live.get(outputs.size())) {
+            checks.add(new Checked(check, use.step(), outputs.size()));
+        }
+    }
+
+    private Node alone(Source source, String name, Integers integers) {
+        return settle(operandOf(source), name, digits -> BareNumbers.alone(digits, integers));
+    }
+
+    private Results lower(Calls.OfOperation use) {
         Operation operation = use.operation();
         List<String> names = operation.inputs();
         List<Operand> operands = new ArrayList<>(names.size());
@@ -153,12 +219,8 @@ final class Lowering {
         for (String name : names) {
             inputs.put(name, settle(operands.get(inputs.size()), name, digits -> numbers.of(name, digits)));
         }
-        Results made = operation.lower(new Call(operation, inputs, arguments, use.integers(), builder, check -> {
-            if (runs) {
-                checks.add(check);
-                Optional.ofNullable(use.step()).ifPresent(checkedSteps::add);
-            }
-        }));
+        Results made = operation.lower(
+                new Call(operation, inputs, arguments, use.integers(), builder, check -> add(check, use)));
         stepOutputs += made.outputs().size();
         if (stepOutputs > MAX_STEP_OUTPUTS) {
             throw Problem.tooLarge("The steps of a job may have up to %d outputs in all.", MAX_STEP_OUTPUTS);
@@ -172,12 +234,12 @@ final class Lowering {
             builder.setOrigin(padded.node().origin());
             results.add(name, padded.node(), padded.padding());
         } else {
-            results.add(name, settle(operand, name, digits -> BareNumbers.alone(digits, calls.integers())));
+            results.add(name, alone(source, name, calls.integers()));
         }
     }
 
     private String valueOf(ParamText.Gap gap) {
-        Node node = settle(operandOf(gap.source()), gap.name(), digits -> BareNumbers.alone(digits, Integers.NUMPY));
+        Node node = alone(gap.source(), gap.name(), Integers.NUMPY);
         return known.textOf(node)
                 .orElseThrow(() -> Problem.invalid(
                         "A parameter names '@%s', which is not a real scalar that follows from lengths and numbers alone. It must come from size, full, bare numbers in steps and $parameters, through astype, add, subtract, multiply, divide, floor_divide, remainder, pow, sqrt, negative, abs, minimum and maximum.",
@@ -283,6 +345,10 @@ final class Lowering {
     }
 
     private static String idOf(Calls.Use use) {
-        return Objects.requireNonNullElse(use.step(), use.operation().name());
+        return Objects.requireNonNullElse(use.step(), opOf(use));
+    }
+
+    private static String opOf(Calls.Use use) {
+        return use instanceof Calls.OfOperation call ? call.operation().name() : PipelineDefinition.Step.LOOP;
     }
 }

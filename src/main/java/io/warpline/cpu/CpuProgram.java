@@ -7,10 +7,10 @@ import io.warpline.device.Block;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Layout;
-import io.warpline.device.Profile;
 import io.warpline.device.Program;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Instruction;
+import io.warpline.plan.Loop;
 import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
 import io.warpline.work.Piece;
@@ -37,7 +37,8 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
         for (Instruction instruction : plan.instructions()) {
             double nanos = model.nanosOf(instruction.primitive());
             steps.add(CpuSteps.of(instruction, blas, nanos));
-            work.add(new StepWork(nanos, steps.getLast().maxSlices(nanos), STEP_NANOS));
+            work.add(new StepWork(nanos, steps.getLast().maxSlices(nanos), STEP_NANOS)
+                    .repeated(plan.loops().mostRunsOf(work.size())));
         }
         return new CpuProgram(plan, new Layout(plan), steps, work, cores);
     }
@@ -59,16 +60,32 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
     @Override
     public Run begin(Block block, long[] external, Lane.Buffers job) {
         Frame frame = new Frame(layout, 1, block.address(), external);
+        CpuWalk walk = new CpuWalk(this, frame, job.profile());
         return new Run() {
             private Consumer<Slice> current = _ -> {};
+            private boolean goesOn;
 
             @Override
             public Lane.Timings advance(Lane lane, Piece piece) {
                 return timed(
                         frame,
                         piece.isFirst() ? List.of(job) : List.of(),
-                        () -> piece.slices().forEach(slice -> profiled(job, slice.step(), () -> run(slice))),
+                        () -> compute(piece),
                         piece.isLast() ? List.of(job) : List.of());
+            }
+
+            @Override
+            public boolean goesOn() {
+                return goesOn;
+            }
+
+            private void compute(Piece piece) {
+                piece.slices().forEach(slice -> walk.profiled(slice.step(), () -> run(slice)));
+                Loop loop = piece.loop();
+                if (loop != null && piece.repeats()) {
+                    walk.repeatForATurn(loop);
+                }
+                goesOn = loop != null && LoopTests.goesOn(loop.primitive(), frame);
             }
 
             private void run(Slice slice) {
@@ -81,23 +98,8 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
     }
 
     Lane.Timings run(Frame frame, List<Lane.Buffers> jobs) {
-        Runnable compute = () -> {
-            for (int index = 0; index < steps.size(); index++) {
-                CpuStep step = steps.get(index);
-                Frame own = plan.instructions().get(index).runsOnce() ? frame.forOneJob() : frame;
-                profiled(jobs.getFirst(), index, () -> step.begin(own, cores).accept(Slice.WHOLE));
-            }
-        };
-        return timed(frame, jobs, compute, jobs);
-    }
-
-    private static void profiled(Lane.Buffers job, int instruction, Runnable work) {
-        Profile profile = job.profile();
-        long started = profile == null ? 0 : System.nanoTime();
-        work.run();
-        if (profile != null) {
-            profile.add(instruction, System.nanoTime() - started);
-        }
+        CpuWalk walk = new CpuWalk(this, frame, jobs.getFirst().profile());
+        return timed(frame, jobs, () -> walk.run(0, steps.size()), jobs);
     }
 
     private Lane.Timings timed(Frame frame, List<Lane.Buffers> arriving, Runnable compute, List<Lane.Buffers> leaving) {

@@ -106,7 +106,8 @@ final class CudaDevice implements Device, AutoCloseable {
 
     @Override
     public Program load(Plan plan) {
-        return new CudaProgram(plan, kernels, fftPlans, costModel);
+        return new CudaProgram(
+                plan, kernels, fftPlans, costModel, installation.driverVersion() >= GraphRecorder.MIN_DRIVER_FOR_LOOPS);
     }
 
     @Override

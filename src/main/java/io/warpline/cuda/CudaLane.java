@@ -16,15 +16,14 @@ import io.warpline.device.Lane;
 import io.warpline.device.Profile;
 import io.warpline.device.Program;
 import io.warpline.plan.Buffer;
+import io.warpline.plan.Loop;
 import io.warpline.work.Piece;
-import io.warpline.work.Slice;
-import java.util.ArrayList;
+import io.warpline.work.Pieces;
 import java.util.List;
 import java.util.concurrent.Future;
-import java.util.concurrent.locks.Lock;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs launches on one stream: upload, compute, download, with an event between each. Other lanes overlap with it. */
@@ -39,7 +38,7 @@ final class CudaLane implements Lane {
     private final Event computed;
     private final Event downloaded;
     private final CudaGraphCache graphs;
-    private final Lock libraryLock;
+    private final CudaWalk.Tools tools;
     private final FaultClassifier faults;
 
     CudaLane(
@@ -60,7 +59,7 @@ final class CudaLane implements Lane {
         this.computed = new Event(kind != Kind.SMALL);
         this.downloaded = new Event(kind != Kind.SMALL);
         this.graphs = new CudaGraphCache(stream, context, uploaded, computed);
-        this.libraryLock = context.libraryLock();
+        this.tools = new CudaWalk.Tools(graphs, transfers, context.libraryLock(), clock);
         this.faults = context.faults;
     }
 
@@ -69,12 +68,11 @@ final class CudaLane implements Lane {
         Timings timings =
                 perform(() -> LaneContext.of(stream, program, external, jobs.size(), arena, memory), launch -> {
                     transfers.upload(program.plan(), launch.frame(), jobs);
-                    Profile profile = jobs.getFirst().profile();
-                    if (profile == null) {
-                        compute((CudaProgram) program, launch, external);
-                    } else {
-                        computeSlices((CudaProgram) program, launch, wholeSlicesOf(program), profile);
-                    }
+                    compute(
+                            (CudaProgram) program,
+                            launch,
+                            external,
+                            jobs.getFirst().profile());
                     if (jobs.size() * Buffer.totalBytes(program.plan().downloads()) > ChunkedCopy.CHUNK_BYTES) {
                         // Or the wait for the first chunk would spin through the whole computation.
                         computed.await();
@@ -85,14 +83,24 @@ final class CudaLane implements Lane {
         return timings;
     }
 
-    /** Runs one piece of a job whose buffers lie in {@code block}. */
-    Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece) {
+    /** Runs one piece of a job whose buffers lie in {@code block}. If it ends in a loop, {@code tripsLeft} hears how many may follow. */
+    Timings run(CudaProgram program, Block block, long[] external, Buffers job, Piece piece, LongConsumer tripsLeft) {
         List<Buffers> jobs = List.of(job);
         Timings timings = perform(() -> LaneContext.ofPiece(stream, program, external, block, memory), launch -> {
             if (piece.isFirst()) {
                 transfers.upload(program.plan(), launch.frame(), jobs);
             }
-            computeSlices(program, launch, piece.slices(), job.profile());
+            var _ = program.kernels().refresh();
+            CudaWalk walk = new CudaWalk(tools, program, launch, external, job.profile());
+            uploaded.mark(stream.handle);
+            walk.run(piece.slices());
+            Loop loop = piece.loop();
+            if (loop != null && piece.repeats()) {
+                walk.repeat(loop, Pieces.LENGTH);
+            }
+            computed.mark(stream.handle);
+            computed.await();
+            tripsLeft.accept(loop == null ? 0 : walk.tripsLeft(loop));
             if (piece.isLast()) {
                 transfers.download(program.plan(), launch.frame(), jobs);
             }
@@ -132,58 +140,19 @@ final class CudaLane implements Lane {
     }
 
     /** A graph would keep calling the stand-ins, so none is recorded until the program has its own kernels. */
-    private void compute(CudaProgram program, LaunchContext launch, long[] external) {
-        boolean isCompiled = program.kernels().refresh();
+    private void compute(CudaProgram program, LaunchContext launch, long[] external, @Nullable Profile profile) {
+        boolean mayReplay = program.kernels().refresh() && profile == null;
         for (CudaProgram.Segment segment : program.segments()) {
-            if (!segment.isReplayable()) {
-                withLibraries(() -> enqueue(program, launch, segment));
-            } else if (!(isCompiled && segment.paysAsGraph() && graphs.tryReplay(program, segment, launch, external))) {
-                enqueue(program, launch, segment);
+            if (mayReplay && segment.paysAsGraph() && graphs.tryReplay(program, segment, launch, external)) {
+                continue;
             }
-        }
-    }
-
-    /** Waits for them. For a profile, there is an event after each. */
-    private void computeSlices(
-            CudaProgram program, LaunchContext launch, List<Slice> slices, @Nullable Profile profile) {
-        var _ = program.kernels().refresh();
-        List<Event> ends = new ArrayList<>();
-        try {
-            while (profile != null && ends.size() < slices.size()) {
-                ends.add(new Event(false));
+            if (segment.isFirst()) {
+                uploaded.mark(stream.handle);
             }
-            uploaded.mark(stream.handle);
-            withLibraries(() -> {
-                for (int index = 0; index < slices.size(); index++) {
-                    program.enqueue(launch, slices.get(index));
-                    if (profile != null) {
-                        ends.get(index).mark(stream.handle);
-                    }
-                }
-            });
-            computed.mark(stream.handle);
-            computed.await();
-            for (int index = 0; profile != null && index < ends.size(); index++) {
-                Event start = index == 0 ? uploaded : ends.get(index - 1);
-                profile.add(slices.get(index).step(), clock.nanosBetween(start, ends.get(index)));
+            new CudaWalk(tools, program, launch, external, profile).run(segment.first(), segment.end());
+            if (segment.isLast()) {
+                computed.mark(stream.handle);
             }
-        } finally {
-            ends.forEach(Event::close);
-        }
-    }
-
-    private static List<Slice> wholeSlicesOf(Program program) {
-        return IntStream.range(0, program.work().size())
-                .mapToObj(step -> new Slice(step, 0, 1))
-                .toList();
-    }
-
-    private void withLibraries(Runnable calls) {
-        libraryLock.lock();
-        try {
-            calls.run();
-        } finally {
-            libraryLock.unlock();
         }
     }
 
@@ -192,15 +161,5 @@ final class CudaLane implements Lane {
                 clock.nanosBetween(started, uploaded),
                 clock.nanosBetween(uploaded, computed),
                 clock.nanosBetween(computed, downloaded));
-    }
-
-    private void enqueue(CudaProgram program, LaunchContext launch, CudaProgram.Segment segment) {
-        if (segment.isFirst()) {
-            uploaded.mark(stream.handle);
-        }
-        program.enqueue(launch, segment);
-        if (segment.isLast()) {
-            computed.mark(stream.handle);
-        }
     }
 }

@@ -1,9 +1,12 @@
 package io.warpline.cuda;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.cuda.compile.KernelLoader;
 import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.library.FftPlans;
 import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Block;
 import io.warpline.device.Frame;
@@ -11,12 +14,17 @@ import io.warpline.device.Lane;
 import io.warpline.device.Layout;
 import io.warpline.device.Program;
 import io.warpline.plan.Buffer;
+import io.warpline.plan.Loop;
 import io.warpline.plan.Plan;
 import io.warpline.work.CostModel;
+import io.warpline.work.Piece;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,11 +38,11 @@ final class CudaProgram implements Program {
     private static final long MAX_TINY_UPLOAD_BYTES = 1024;
 
     /**
-     * Neighbouring steps, from {@code first} up to {@code end}, that are all replayable or all not.
+     * Neighbouring steps, from {@code first} up to {@code end}, that a CUDA graph can hold all of or none of. A loop lies within one.
      *
      * @param paysAsGraph whether they are worth recording as a CUDA graph
      */
-    record Segment(int first, int end, boolean isLast, boolean isReplayable, boolean paysAsGraph) {
+    record Segment(int first, int end, boolean isLast, boolean paysAsGraph) {
         boolean isFirst() {
             return first == 0;
         }
@@ -52,10 +60,13 @@ final class CudaProgram implements Program {
     private final List<Segment> segments;
     private final FftPlans fftPlans;
 
+    /** By their tests, for the loops that a CUDA graph can hold. */
+    private final Map<Integer, LoopTestStep.Steering> steerings = new HashMap<>();
+
     /** Every launch asks for it, and a replayed one does nothing else for each step. */
     private final long workspaceBytesAlone;
 
-    CudaProgram(Plan plan, KernelLoader loader, FftPlans fftPlans, CostModel model) {
+    CudaProgram(Plan plan, KernelLoader loader, FftPlans fftPlans, CostModel model, boolean recordsLoops) {
         this.plan = plan;
         this.layout = new Layout(plan);
         this.kernels = new KernelSet(loader);
@@ -65,9 +76,19 @@ final class CudaProgram implements Program {
                 .toList();
         this.work = IntStream.range(0, steps.size())
                 .mapToObj(step -> steps.get(step)
-                        .work(model.nanosOf(plan.instructions().get(step).primitive())))
+                        .work(model.nanosOf(plan.instructions().get(step).primitive()))
+                        .repeated(plan.loops().mostRunsOf(step)))
                 .toList();
-        this.segments = segmentsOf(plan, steps);
+        BitSet unrecordable = new BitSet();
+        IntStream.range(0, steps.size()).filter(step -> !isReplayable(step)).forEach(unrecordable::set);
+        for (Loop loop : plan.loops().all()) {
+            if (recordsLoops && IntStream.range(loop.first(), loop.end()).allMatch(this::isReplayable)) {
+                steerings.put(loop.test(), ((LoopTestStep) steps.get(loop.test())).new Steering(source));
+            } else {
+                unrecordable.set(loop.first(), loop.end());
+            }
+        }
+        this.segments = segmentsOf(plan, unrecordable);
         this.fftPlans = fftPlans;
         this.workspaceBytesAlone = largestWorkspaceBytes(steps, 1);
     }
@@ -89,7 +110,20 @@ final class CudaProgram implements Program {
 
     @Override
     public Run begin(Block block, long[] external, Lane.Buffers job) {
-        return (lane, piece) -> ((CudaLane) lane).run(this, block, external, job, piece);
+        return new Run() {
+            private boolean goesOn;
+
+            @Override
+            public Lane.Timings advance(Lane lane, Piece piece) {
+                return ((CudaLane) lane)
+                        .run(CudaProgram.this, block, external, job, piece, trips -> goesOn = trips > 0);
+            }
+
+            @Override
+            public boolean goesOn() {
+                return goesOn;
+            }
+        };
     }
 
     /** Kernels and plans are made only now, so a program that never runs leaves no work behind. */
@@ -132,10 +166,21 @@ final class CudaProgram implements Program {
         return kernels;
     }
 
-    void enqueue(LaunchContext launch, Segment segment) {
-        for (int index = segment.first(); index < segment.end(); index++) {
-            launch.within(frameOf(launch, index), steps.get(index)::enqueue);
-        }
+    boolean isReplayable(int step) {
+        return steps.get(step).isReplayable();
+    }
+
+    boolean isRecordable(Loop loop) {
+        return steerings.containsKey(loop.test());
+    }
+
+    /** Of a loop that is recordable. */
+    LoopTestStep.Steering steeringOf(Loop loop) {
+        return requireNonNull(steerings.get(loop.test()));
+    }
+
+    void enqueue(LaunchContext launch, int step) {
+        launch.within(frameOf(launch, step), steps.get(step)::enqueue);
     }
 
     /** For a launch of one job. */
@@ -144,22 +189,20 @@ final class CudaProgram implements Program {
     }
 
     /** On stored tensors, the card waits for the host to queue even one step, often for longer than it computes. */
-    private static List<Segment> segmentsOf(Plan plan, List<Step> steps) {
+    private static List<Segment> segmentsOf(Plan plan, BitSet unrecordable) {
+        int count = plan.instructions().size();
         long uploadBytes = Buffer.totalBytes(plan.uploads());
         boolean isOnStoredTensors = uploadBytes <= (plan.external().isEmpty() ? 0 : MAX_TINY_UPLOAD_BYTES);
         List<Segment> segments = new ArrayList<>();
         int first = 0;
         do {
-            boolean isReplayable = steps.isEmpty() || steps.get(first).isReplayable();
-            int end = first;
-            while (end < steps.size() && steps.get(end).isReplayable() == isReplayable) {
-                end++;
-            }
-            boolean pays =
-                    end - first >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == steps.size() && end > 0);
-            segments.add(new Segment(first, end, end == steps.size(), isReplayable, isReplayable && pays));
+            boolean isRecordable = !unrecordable.get(first);
+            int change = isRecordable ? unrecordable.nextSetBit(first) : unrecordable.nextClearBit(first);
+            int end = change < 0 ? count : change;
+            boolean pays = end - first >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == count && end > 0);
+            segments.add(new Segment(first, end, end == count, isRecordable && pays));
             first = end;
-        } while (first < steps.size());
+        } while (first < count);
         return segments;
     }
 

@@ -88,6 +88,14 @@ final class Transfers implements AutoCloseable {
         enqueue(plan.downloads(), frame, jobs, Direction.DOWN);
     }
 
+    /** Fetches a few words between a launch's upload and its download, and waits for them. They last until the next call. */
+    MemorySegment read(long address, long sizeBytes) {
+        MemorySegment words = tableOf(Direction.DOWN).asSlice(0, sizeBytes);
+        Driver.check(JCudaDriver.cuMemcpyDtoHAsync(Driver.host(words), Driver.device(address), sizeBytes, stream));
+        Driver.check(JCudaDriver.cuStreamSynchronize(stream));
+        return words;
+    }
+
     /** Hands out the staged results, once the stream is past the download. */
     void deliver() {
         arrivals.forEach(arrival -> arrival.target().copyFrom(arrival.staged()));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.warpline.plan.Buffer;
 import io.warpline.plan.BufferUses;
+import io.warpline.plan.Loop;
 import io.warpline.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ public final class Layout {
         List<List<Buffer>> uses = new ArrayList<>(List.of(plan.uploads()));
         plan.primitives().forEach(step -> uses.add(BufferUses.of(step)));
         uses.add(plan.downloads());
+        holdThroughLoops(plan, uses);
         Map<Buffer, Integer> lastUse = new LinkedHashMap<>();
         for (int time = 0; time < uses.size(); time++) {
             for (Buffer buffer : uses.get(time)) {
@@ -61,6 +63,32 @@ public final class Layout {
                             .add(slot);
                 }
             }
+        }
+    }
+
+    /** What a loop finds in memory must last through every trip, and so must what its test writes. The first uses are the uploads. */
+    private static void holdThroughLoops(Plan plan, List<List<Buffer>> uses) {
+        Set<Buffer> earlier = new HashSet<>();
+        int time = 0;
+        for (Loop loop : plan.loops().all()) {
+            for (; time <= loop.first(); time++) {
+                earlier.addAll(uses.get(time));
+            }
+            List<Buffer> own = BufferUses.of(loop.primitive());
+            List<Buffer> held = uses.subList(loop.first() + 1, loop.end() + 1).stream()
+                    .flatMap(List::stream)
+                    .filter(earlier::contains)
+                    .distinct()
+                    .toList();
+            uses.set(
+                    loop.first() + 1,
+                    Stream.concat(uses.get(loop.first() + 1).stream(), own.stream())
+                            .toList());
+            uses.set(
+                    loop.end(),
+                    Stream.of(uses.get(loop.end()), own, held)
+                            .flatMap(List::stream)
+                            .toList());
         }
     }
 

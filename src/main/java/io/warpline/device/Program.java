@@ -29,6 +29,11 @@ public interface Program {
     interface Run {
         /** Runs the next piece, with the guarantees and the failures of {@link Lane#run}. */
         Lane.Timings advance(Lane lane, Piece piece);
+
+        /** Whether the job is still in the loop whose test the latest piece ended with. */
+        default boolean goesOn() {
+            return false;
+        }
     }
 
     Plan plan();

@@ -52,6 +52,10 @@ public final class Graph {
                 .flatMap(entry -> entry.getValue().stream());
     }
 
+    public boolean hasLoops() {
+        return byKind.containsKey(LoopOp.Exit.class);
+    }
+
     /** By their positions. A pass drops none, so the job's tensors stay where they are. */
     public List<Node> inputs() {
         return nodesOf(ArrayOp.Input.class)

@@ -27,6 +27,11 @@ public final class GraphBuilder {
 
     private record Key(Op op, List<Node> inputs) {}
 
+    /** The entries of the loops that are being built, innermost first. */
+    final Deque<Node> openLoops = new ArrayDeque<>();
+
+    int loopCount;
+
     private Map<Key, Node> interned;
     private int origin = -1;
     private long heapBytes;

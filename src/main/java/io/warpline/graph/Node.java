@@ -27,6 +27,7 @@ public final class Node implements Arithmetic, Views {
     private final TensorType type;
     private final int origin;
     private final int hash;
+    private final @Nullable Node loop;
 
     /** The longest chain of nodes beneath it. */
     final int depth;
@@ -42,9 +43,18 @@ public final class Node implements Arithmetic, Views {
         this.type = op.types(inputs).getFirst();
         this.origin = origin;
         int deepest = 0;
+        Node innermost = null;
         for (Node input : inputs) {
             deepest = Math.max(deepest, input.depth);
+            if (input.loop != null && (innermost == null || input.loop.depth > innermost.depth)) {
+                innermost = input.loop;
+            }
         }
+        this.loop = switch (op) {
+            case LoopOp.Enter _ -> this;
+            case LoopOp.Exit _ -> inputs.getFirst().input(0).input(0).loop;
+            default -> innermost;
+        };
         this.depth = deepest + 1;
     }
 
@@ -98,6 +108,11 @@ public final class Node implements Arithmetic, Views {
     /** What it was made for, which passes hand on: a step of the job or, in a part, a node of the whole job. */
     public int origin() {
         return origin;
+    }
+
+    /** The {@link LoopOp.Enter} of the innermost loop whose trips can change it, or null if none can. */
+    public @Nullable Node loop() {
+        return loop;
     }
 
     public GraphBuilder graph() {

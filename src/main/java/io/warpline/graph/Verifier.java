@@ -29,6 +29,9 @@ public final class Verifier {
                 throw new IllegalStateException("Node " + node.id() + " is not valid in\n" + graph);
             }
         }
+        if (graph.roots().stream().anyMatch(root -> root.loop() != null)) {
+            throw new IllegalStateException("A result lies within a loop in\n" + graph);
+        }
         return true;
     }
 
@@ -46,7 +49,8 @@ public final class Verifier {
     }
 
     private static boolean hasSeveralResults(Node node) {
-        return node.op().types(node.inputs()).size() > 1;
+        return node.op() instanceof LoopOp.Exit
+                || node.op().types(node.inputs()).size() > 1;
     }
 
     private static boolean hasValidInputs(Node node) {
@@ -68,6 +72,7 @@ public final class Verifier {
                                 .allMatch(input -> input.shape()
                                         .with(axis, 0)
                                         .equals(node.shape().with(axis, 0)));
+            case LoopOp.Exit _ -> typesOf(LoopOp.Exit.carriedOf(node)).equals(typesOf(LoopOp.Exit.nextOf(node)));
             case ReduceOp.Reduce _ -> !node.input(0).isEmpty();
             case OrderOp order -> inputs.stream().noneMatch(Node::isEmpty) && hasValidInputs(order, inputs);
             case Matmul _ ->

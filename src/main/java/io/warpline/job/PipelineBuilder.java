@@ -6,7 +6,6 @@ import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedMap;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -15,6 +14,7 @@ public final class PipelineBuilder {
     private final List<PipelineDefinition.Step> steps = new ArrayList<>();
     private final List<PipelineDefinition.Output> outputs = new ArrayList<>();
     private final List<NamedInput> attachments = new ArrayList<>();
+    private int stepCount;
     private Integers integers = Integers.GUARDED;
 
     /** Refuses one more of something that is at its limit. */
@@ -24,8 +24,24 @@ public final class PipelineBuilder {
         }
     }
 
-    public int stepCount() {
-        return steps.size();
+    /** Counts a step at any depth, before it is read, and returns its number from 1. */
+    public int countStep() {
+        requireRoom(stepCount, PipelineDefinition.MAX_STEPS, "steps");
+        return ++stepCount;
+    }
+
+    /** Adds a tensor that is written in a step, and returns its index. */
+    public int attach(String input, JobInput tensor) {
+        attachments.add(new NamedInput(input, null, tensor));
+        return attachments.size() - 1;
+    }
+
+    /** Says whose the attachments from {@code first} on are, once the step's id is known. Those of its inner steps lie among them. */
+    public void assign(int first, String step) {
+        attachments
+                .subList(first, attachments.size())
+                .replaceAll(given ->
+                        given.step() == null ? new NamedInput(given.name(), step, given.input()) : given.within(step));
     }
 
     /** The index that the next tensor of a step will have. */
@@ -33,10 +49,8 @@ public final class PipelineBuilder {
         return attachments.size();
     }
 
-    /** {@code tensors} are the step's attachments, by the names of its inputs and in the order of their indices. */
-    public void step(PipelineDefinition.Step step, SequencedMap<String, JobInput> tensors) {
-        steps.add(step);
-        tensors.forEach((name, tensor) -> attachments.add(new NamedInput(name, step.id(), tensor)));
+    public void steps(List<PipelineDefinition.Step> added) {
+        steps.addAll(added);
     }
 
     public void integers(String text) {
@@ -50,7 +64,10 @@ public final class PipelineBuilder {
 
     /** The names that the steps use after a dollar sign. */
     Set<String> usedParameters() {
-        return steps.stream().flatMap(PipelineDefinition.Step::usedParameters).collect(Collectors.toSet());
+        return steps.stream()
+                .flatMap(PipelineDefinition.Step::withInner)
+                .flatMap(PipelineDefinition.Step::usedParameters)
+                .collect(Collectors.toSet());
     }
 
     public PipelineDocument finish(

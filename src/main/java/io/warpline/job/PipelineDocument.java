@@ -28,7 +28,8 @@ public final class PipelineDocument {
         Pipeline.Builder pipeline = new Pipeline.Builder(definition);
         List<NamedInput> all = new ArrayList<>(attachments);
         Map<String, LinkedRoutine> byName = new HashMap<>();
-        for (PipelineDefinition.Step step : definition.steps()) {
+        for (PipelineDefinition.Step step :
+                definition.allSteps().filter(any -> any.body() == null).toList()) {
             LinkedRoutine callee;
             try {
                 callee = byName.computeIfAbsent(step.op(), library::find);

@@ -13,25 +13,77 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A job as calls of built-in operations, in order, with its pipelines written out, its references resolved and its parameters parsed. */
+/** A job as calls of built-in operations and the ends of loops, in order, with its pipelines written out, its references resolved and its parameters parsed. */
 public final class Calls {
-    /**
-     * One use of an operation.
-     *
-     * @param step null if it is the whole job
-     * @param declarations how many of the job's come before it
-     */
-    public record Use(
+    /** One thing that a job does. */
+    public sealed interface Use {
+        /** Null if it is the whole job. */
+        @Nullable
+        String step();
+
+        /** How many of the job's come before it. */
+        int declarations();
+
+        /** What it needs the values of. */
+        Stream<Source> needs();
+    }
+
+    public record OfOperation(
             @Nullable String step,
             Operation operation,
             CallParams params,
             Integers integers,
             List<Source> sources,
-            int declarations) {}
+            int declarations)
+            implements Use {
+        @Override
+        public Stream<Source> needs() {
+            return IntStream.range(0, sources.size())
+                    .filter(position -> !operation.measures(operation.inputs().get(position)))
+                    .mapToObj(sources::get);
+        }
+    }
+
+    /** Its outputs are the carried values, for the uses up to its {@link LoopEnd}. */
+    public record LoopStart(
+            String step, SequencedMap<String, Source> first, Trips trips, Integers integers, int declarations)
+            implements Use {
+        @Override
+        public Stream<Source> needs() {
+            return first.values().stream();
+        }
+    }
+
+    /**
+     * Its outputs are the last carried values, and the statuses.
+     *
+     * @param start the place of its {@link LoopStart} among the uses
+     * @param statuses those of the steps within it, by names that no carried value can have
+     */
+    public record LoopEnd(
+            String step,
+            int start,
+            @Nullable Source condition,
+            Map<String, Source> next,
+            Map<String, Source.Output> statuses,
+            Integers integers,
+            int declarations)
+            implements Use {
+        @Override
+        public Stream<Source> needs() {
+            return Stream.of(
+                            Stream.of(new Source.Output(start, Source.Output.ONLY)),
+                            Stream.ofNullable(condition),
+                            next.values().stream(),
+                            statuses.values().stream())
+                    .flatMap(sources -> sources);
+        }
+    }
 
     /** What a pipeline has declared of an input. {@code step} is the one that calls the pipeline. */
     public record Declaration(@Nullable String step, PipelineDefinition.Input declared, Source source) {}
@@ -94,17 +146,17 @@ public final class Calls {
 
     /** Which of the uses some result depends on. */
     public BitSet live() {
-        BitSet live = new BitSet();
-        results.forEach(result -> mark(result.source(), live));
-        for (int use = live.length() - 1; use >= 0; use = live.previousSetBit(use - 1)) {
-            Operation operation = uses.get(use).operation();
-            for (int position = 0; position < operation.inputs().size(); position++) {
-                if (!operation.measures(operation.inputs().get(position))) {
-                    mark(uses.get(use).sources().get(position), live);
-                }
-            }
+        return neededFor(results.stream().map(Result::source), 0);
+    }
+
+    /** Which of the uses from {@code first} on these depend on. */
+    public BitSet neededFor(Stream<Source> wanted, int first) {
+        BitSet needed = new BitSet();
+        wanted.forEach(source -> mark(source, needed));
+        for (int use = needed.length() - 1; use >= first; use = needed.previousSetBit(use - 1)) {
+            uses.get(use).needs().forEach(source -> mark(source, needed));
         }
-        return live;
+        return needed;
     }
 
     /**
@@ -136,8 +188,29 @@ public final class Calls {
             made.put(Operation.STATUS, status);
             statuses.add(new Result(step == null ? Operation.STATUS : step + "." + Operation.STATUS, status));
         }
-        uses.add(new Use(step, operation, params, asked, sources, declarations.size()));
+        uses.add(new OfOperation(step, operation, params, asked, sources, declarations.size()));
         return made;
+    }
+
+    /** Returns its place, by which its outputs are named. */
+    int startLoop(String step, SequencedMap<String, Source> first, Trips trips, Integers asked) {
+        uses.add(new LoopStart(step, first, trips, asked, declarations.size()));
+        return uses.size() - 1;
+    }
+
+    /** Likewise. */
+    int endLoop(int start, @Nullable Source condition, Map<String, Source> next) {
+        Map<String, Source.Output> inner = new LinkedHashMap<>();
+        for (int index = statuses.size() - 1;
+                index >= 0 && statuses.get(index).source() instanceof Source.Output status && status.call() > start;
+                index--) {
+            String name = statuses.get(index).name();
+            inner.put(name, status);
+            statuses.set(index, new Result(name, new Source.Output(uses.size(), name)));
+        }
+        LoopStart loop = (LoopStart) uses.get(start);
+        uses.add(new LoopEnd(loop.step(), start, condition, next, inner, loop.integers(), declarations.size()));
+        return uses.size() - 1;
     }
 
     Source declare(Declaration declaration) {

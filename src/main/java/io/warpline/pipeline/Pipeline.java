@@ -33,26 +33,41 @@ public final class Pipeline implements Routine {
     private final long heapBytes;
     private final int hash;
 
-    /** Takes the routine of each step in turn, so that one too many is refused before the rest are looked up. */
+    /** Takes the routine of each step that is no loop in turn, so that one too many is refused before the rest are looked up. */
     public static final class Builder {
         private final PipelineDefinition definition;
         private final List<Routine> callees = new ArrayList<>();
+        private final List<PipelineDefinition.Step> calls;
         private Extent extent;
 
         public Builder(PipelineDefinition definition) {
             this.definition = definition;
-            this.extent = new Extent(
-                    0,
-                    definition.attachmentCount(),
-                    definition.inputs().size() + definition.outputs().size());
+            this.calls =
+                    definition.allSteps().filter(step -> step.body() == null).toList();
+            this.extent = definition
+                    .allSteps()
+                    .filter(step -> step.body() != null)
+                    .map(loop -> new Extent(1, 0, 2 * loop.inputs().size()))
+                    .reduce(
+                            new Extent(
+                                    0,
+                                    definition.attachmentCount(),
+                                    definition.inputs().size()
+                                            + definition.outputs().size()),
+                            Extent::plus);
+            requireWithinLimits();
         }
 
         /** Its attachments follow those so far. Throws a {@link Problem} if the whole is now past a limit. */
         public void add(Routine callee) {
-            int given = definition.steps().get(callees.size()).inputs().size();
+            int given = calls.get(callees.size()).inputs().size();
             callees.add(callee);
             extent = extent.plus(callee.extent())
                     .plus(new Extent(0, 0, Math.max(0, given - callee.inputs().size())));
+            requireWithinLimits();
+        }
+
+        private void requireWithinLimits() {
             requireWithin(extent.steps(), PipelineDefinition.MAX_STEPS, "steps");
             requireWithin(definition.inputs().size() + extent.attachments(), PipelineDefinition.MAX_TENSORS, "tensors");
             requireWithin(extent.references(), MAX_REFERENCES, "inputs and outputs of steps");
@@ -134,8 +149,7 @@ public final class Pipeline implements Routine {
 
     private static int textLength(PipelineDefinition definition) {
         return Stream.concat(
-                        Stream.of(definition.defaults()),
-                        definition.steps().stream().map(PipelineDefinition.Step::params))
+                        Stream.of(definition.defaults()), definition.allSteps().map(PipelineDefinition.Step::params))
                 .flatMap(params -> params.values().stream())
                 .mapToInt(String::length)
                 .sum();
@@ -145,7 +159,7 @@ public final class Pipeline implements Routine {
         return definition;
     }
 
-    /** The routine of each step. */
+    /** The routine of each step that is no loop. */
     List<Routine> callees() {
         return callees;
     }

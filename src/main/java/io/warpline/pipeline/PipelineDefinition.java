@@ -85,9 +85,28 @@ public record PipelineDefinition(
      *
      * @param inputs by name or, if they are listed, by {@link #keyAt}
      * @param params with keys in lower case
+     * @param body null unless it is a loop, whose inputs are the first values of what it carries
      */
     public record Step(
-            String id, String op, Map<String, Argument> inputs, boolean isListed, Map<String, String> params) {
+            String id,
+            String op,
+            Map<String, Argument> inputs,
+            boolean isListed,
+            Map<String, String> params,
+            @Nullable Body body) {
+        /** What a loop has for its {@code op}. */
+        public static final String LOOP = "loop";
+
+        public Step(String id, String op, Map<String, Argument> inputs, boolean isListed, Map<String, String> params) {
+            this(id, op, inputs, isListed, params, null);
+        }
+
+        /** Itself, and then the steps within it at any depth. */
+        public Stream<Step> withInner() {
+            return body == null
+                    ? Stream.of(this)
+                    : Stream.concat(Stream.of(this), body.steps().stream().flatMap(Step::withInner));
+        }
         /** What a listed input goes by until its operation is known. */
         public static String keyAt(int position) {
             return "#" + (position + 1);
@@ -111,6 +130,10 @@ public record PipelineDefinition(
                     texts.add(text);
                 }
             }
+            if (body != null) {
+                texts.addAll(body.next().values());
+                Stream.ofNullable(body.condition()).forEach(texts::add);
+            }
             texts.removeIf(text -> !text.contains("$"));
             return texts.isEmpty()
                     ? Stream.empty()
@@ -120,18 +143,20 @@ public record PipelineDefinition(
         }
     }
 
+    /**
+     * What a loop repeats. Its steps can read the carried values, and whatever the loop itself could.
+     *
+     * @param condition a reference that must be true for a trip to be taken, or null
+     * @param next for some of the carried values, a reference to what replaces it after each trip
+     */
+    public record Body(List<Step> steps, @Nullable String condition, Map<String, String> next) {}
+
     public record Output(String name, String from) {}
 
     public PipelineDefinition {
         Set<String> names = new HashSet<>();
         inputs.forEach(input -> claim(names, "input", input.name()));
-        for (Step step : steps) {
-            try {
-                claim(names, "step", step.id());
-            } catch (Problem problem) {
-                throw problem.inStep(step.id());
-            }
-        }
+        claim(names, "", steps);
         Set<String> outputNames = new HashSet<>();
         outputs.forEach(output -> claim(outputNames, "output", output.name()));
         for (String parameter : defaults.keySet()) {
@@ -143,6 +168,11 @@ public record PipelineDefinition(
 
     PipelineDefinition with(Integers other) {
         return new PipelineDefinition(name, summary, inputs, defaults, steps, outputs, attachmentCount, other);
+    }
+
+    /** Those within loops too, in the order in which they are written. */
+    public Stream<Step> allSteps() {
+        return steps.stream().flatMap(Step::withInner);
     }
 
     public List<String> inputNames() {
@@ -160,6 +190,26 @@ public record PipelineDefinition(
                                 entry.getKey(), "any", "Stands for $" + entry.getKey() + " in the steps.", text -> text)
                         .byDefault(entry.getValue()))
                 .toList();
+    }
+
+    /** The names within a loop are free again after it. A carried value may hide an outer name. */
+    private static void claim(Set<String> taken, String prefix, List<Step> steps) {
+        for (Step step : steps) {
+            try {
+                claim(taken, "step", step.id());
+                Body body = step.body();
+                if (body != null) {
+                    List<String> carried = step.inputs().keySet().stream()
+                            .filter(name -> taken.add(NameRule.LOCAL.check("carried value", name)))
+                            .toList();
+                    claim(taken, prefix + step.id() + ".", body.steps());
+                    carried.forEach(taken::remove);
+                    body.steps().forEach(inner -> taken.remove(inner.id()));
+                }
+            } catch (Problem problem) {
+                throw problem.inStep(prefix + step.id());
+            }
+        }
     }
 
     private static void claim(Set<String> taken, String kind, String name) {

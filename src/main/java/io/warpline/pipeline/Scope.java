@@ -11,9 +11,12 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +38,8 @@ final class Scope {
     private final Pipeline pipeline;
     private final PipelineDefinition definition;
     private final String prefix;
-    private final Map<String, Source> known = new LinkedHashMap<>();
+    private final Iterator<Routine> callees;
+    private final SequencedMap<String, Source> known = new LinkedHashMap<>();
     private final Map<String, ParamText> values = new HashMap<>();
     private final Integers integers;
 
@@ -56,6 +60,7 @@ final class Scope {
         this.calls = calls;
         this.pipeline = pipeline;
         this.definition = pipeline.definition();
+        this.callees = pipeline.callees().iterator();
         this.prefix = step == null ? "" : step + ".";
         this.integers = integers;
         this.attachments = sources.subList(definition.inputs().size(), sources.size());
@@ -74,20 +79,62 @@ final class Scope {
 
     /** Returns the pipeline's outputs by name. */
     Map<String, Source> run() {
-        for (int index = 0; index < definition.steps().size(); index++) {
-            PipelineDefinition.Step step = definition.steps().get(index);
-            try {
-                run(step, pipeline.callees().get(index));
-            } catch (Problem problem) {
-                throw problem.inStep(prefix + step.id());
-            }
-        }
+        run(definition.steps(), prefix);
         Map<String, Source> made = new LinkedHashMap<>();
         definition.outputs().forEach(output -> made.put(output.name(), find(output.from())));
         return made;
     }
 
-    private void run(PipelineDefinition.Step step, Routine named) {
+    /** {@code outer} is what their names begin with in the job. */
+    private void run(List<PipelineDefinition.Step> steps, String outer) {
+        for (PipelineDefinition.Step step : steps) {
+            try {
+                PipelineDefinition.Body body = step.body();
+                if (body == null) {
+                    call(step, outer + step.id(), callees.next());
+                } else {
+                    repeat(step, outer + step.id(), body);
+                }
+            } catch (Problem problem) {
+                throw problem.inStep(outer + step.id());
+            }
+        }
+    }
+
+    /** The names within the loop end with it. */
+    private void repeat(PipelineDefinition.Step step, String name, PipelineDefinition.Body body) {
+        SequencedMap<String, Source> first = new LinkedHashMap<>();
+        step.inputs().forEach((carried, argument) -> first.put(carried, sourceOf(argument)));
+        String condition = body.condition();
+        int start = calls.startLoop(name, first, new Trips(condition != null, paramsOf(step)), integers);
+        int outerNames = known.size();
+        Map<String, Source> hidden = new HashMap<>();
+        for (String carried : first.keySet()) {
+            Optional.ofNullable(known.put(carried, new Source.Output(start, carried)))
+                    .ifPresent(source -> hidden.put(carried, source));
+        }
+        run(body.steps(), name + ".");
+        Map<String, Source> next = new LinkedHashMap<>();
+        body.next().forEach((carried, reference) -> next.put(carried, find(reference)));
+        int end = calls.endLoop(start, condition == null ? null : find(condition), next);
+        while (known.size() > outerNames) {
+            known.pollLastEntry();
+        }
+        known.putAll(hidden);
+        body.steps().forEach(inner -> openCalls.remove(inner.id()));
+        first.keySet().forEach(carried -> known.put(step.id() + "." + carried, new Source.Output(end, carried)));
+        if (first.size() == 1) {
+            known.put(step.id(), new Source.Output(end, first.firstEntry().getKey()));
+        }
+    }
+
+    private Map<String, ParamText> paramsOf(PipelineDefinition.Step step) {
+        Map<String, ParamText> arguments = new HashMap<>();
+        step.params().forEach((name, text) -> arguments.put(name, substitute(text)));
+        return arguments;
+    }
+
+    private void call(PipelineDefinition.Step step, String name, Routine named) {
         Map<String, PipelineDefinition.Argument> given = step.inputsFor(named);
         Routine callee = named.taking(given.keySet());
         List<Source> sources = new ArrayList<>();
@@ -95,9 +142,7 @@ final class Scope {
         sources.addAll(attachments.subList(
                 usedAttachments, usedAttachments + callee.extent().attachments()));
         usedAttachments += callee.extent().attachments();
-        Map<String, ParamText> arguments = new HashMap<>();
-        step.params().forEach((name, text) -> arguments.put(name, substitute(text)));
-        Map<String, Source> made = calls.add(callee, prefix + step.id(), arguments, integers, sources);
+        Map<String, Source> made = calls.add(callee, name, paramsOf(step), integers, sources);
         if (callee instanceof Operation operation && operation.hasAnyOutputs()) {
             int call = calls.uses().size() - 1;
             openCalls.put(step.id(), call);

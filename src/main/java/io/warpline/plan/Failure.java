@@ -2,6 +2,7 @@ package io.warpline.plan;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.lang.foreign.MemorySegment;
 
@@ -15,6 +16,19 @@ public sealed interface Failure {
         @Override
         public void test(MemorySegment statuses) {
             ItemStatus.requireNoFailure(statuses, input);
+        }
+    }
+
+    /** The data is a loop's condition at its last test. */
+    record OfLoop(long maxTrips) implements Failure {
+        @Override
+        public void test(MemorySegment condition) {
+            if (condition.get(JAVA_BYTE, 0) != 0) {
+                throw Problem.of(
+                        Code.NO_CONVERGENCE,
+                        "The loop's condition still held after max_trips, which is %d. Raise that or, to stop early without an error, count the trips and add the count to the condition.",
+                        maxTrips);
+            }
         }
     }
 

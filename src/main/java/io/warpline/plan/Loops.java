@@ -62,6 +62,12 @@ public final class Loops {
         }
     }
 
+    /** Visits a loop's first instructions and its test. */
+    public void walkToTest(Loop loop, Visitor visitor) {
+        walk(loop.first(), loop.test(), visitor);
+        visitor.straight(loop.test(), loop.body());
+    }
+
     /** The loop whose test is that instruction, if there is one. */
     public @Nullable Loop testedAt(int instruction) {
         return byTest.get(instruction);

@@ -66,7 +66,7 @@ class CudaCatalogueTest extends CatalogueContract {
         CudaDevice gpu = (CudaDevice) device;
         FakeLoader loader = new FakeLoader();
         Steps.STAND_INS.forEach(name -> loader.loaded.put(name, Futures.join(gpu.kernels.get(name, ""))));
-        Program program = new CudaProgram(plan, loader, gpu.fftPlans, gpu.costModel());
+        Program program = new CudaProgram(plan, loader, gpu.fftPlans, gpu.costModel(), true);
         CompletableFuture<?> prepared =
                 program.prepare(new Program.Demand("", Program.Readiness.RUNNABLE, () -> false));
         while (!loader.awaited.isEmpty()) {

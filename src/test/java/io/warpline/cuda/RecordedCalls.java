@@ -11,12 +11,14 @@ import io.warpline.cuda.library.CudaStream;
 import io.warpline.cuda.library.Cufft;
 import io.warpline.cuda.linalg.GemmStep;
 import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
 import io.warpline.device.Layout;
 import io.warpline.plan.Instruction;
 import io.warpline.plan.Plan;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -65,7 +67,7 @@ final class RecordedCalls implements LaunchContext {
     }
 
     private void run(Instruction instruction, boolean isCompiled) {
-        Step step = Steps.of(instruction.primitive(), instruction.model(), new Step.KernelSource() {
+        Step.KernelSource kernels = new Step.KernelSource() {
             @Override
             public Kernel get(KernelName name) {
                 argumentsOf.putIfAbsent(name, new HashSet<>());
@@ -76,7 +78,13 @@ final class RecordedCalls implements LaunchContext {
             public KernelChoice getEither(KernelName own, KernelName standIn) {
                 return new KernelChoice(new Named(own, isCompiled), get(standIn));
             }
-        });
+        };
+        Step step = Steps.of(instruction.primitive(), instruction.model(), kernels);
+        if (step instanceof LoopTestStep test) {
+            LoopTestStep.Steering steering = test.new Steering(kernels);
+            steering.enter(this, 0, Duration.ZERO);
+            steering.test(this, 0);
+        }
         try {
             step.enqueue(this);
         } catch (NeedsLibrary ended) {

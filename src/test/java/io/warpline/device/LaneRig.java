@@ -8,6 +8,8 @@ import io.warpline.compiler.Planner;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
+import io.warpline.plan.Loop;
+import io.warpline.plan.Loops;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.Tensor;
@@ -162,31 +164,58 @@ final class LaneRig implements AutoCloseable {
         hostPool.close();
     }
 
-    /** The upload and every slice are a piece each. Products are cut however quick they are. */
+    /** The upload, every slice and the download are a piece each. Products are cut however quick they are. */
     private void runInPieces(Program program, long[] external, Lane.Buffers job) {
-        List<Slice> all = new ArrayList<>();
         mostSlices = 0;
-        for (int step = 0; step < program.work().size(); step++) {
-            long count = program.plan().primitives().get(step) instanceof Primitive.Gemm gemm
-                    ? Math.min(slices, Tile.maxSlices(gemm, Double.MAX_VALUE))
-                    : Math.clamp(program.work().get(step).maxSlices(), 1, slices);
-            for (long index = 0; index < count; index++) {
-                all.add(new Slice(step, index, count));
-            }
-            mostSlices = Math.max(mostSlices, count);
-        }
         try (Block block = device.memory().take(program.footprintBytes(1))) {
             try (Arena arena = Arena.ofShared()) {
                 // Or the block might still hold the whole job's answer.
                 device.write(arena.allocate(block.sizeBytes()).fill((byte) 0x55), block.address());
             }
             Program.Run run = program.begin(block, external, job);
-            for (int index = -1; index < all.size(); index++) {
-                Piece piece = new Piece(
-                        index < 0 ? List.of() : List.of(all.get(index)), index < 0, index == all.size() - 1, 0);
-                Futures.join(CompletableFuture.supplyAsync(() -> run.advance(lane, piece), thread));
-            }
+            advance(run, new Piece(List.of(), true, false, 0, null, false));
+            Loops loops = program.plan().loops();
+            loops.walk(0, program.work().size(), new Loops.Visitor() {
+                @Override
+                public void straight(int first, int end) {
+                    for (int step = first; step < end; step++) {
+                        long count = program.plan().primitives().get(step) instanceof Primitive.Gemm gemm
+                                ? Math.min(slices, Tile.maxSlices(gemm, Double.MAX_VALUE))
+                                : Math.clamp(program.work().get(step).maxSlices(), 1, slices);
+                        for (long index = 0; index < count; index++) {
+                            advance(
+                                    run,
+                                    new Piece(
+                                            List.of(new Slice(step, index, count)),
+                                            false,
+                                            false,
+                                            0,
+                                            loops.testedAt(step),
+                                            false));
+                        }
+                        mostSlices = Math.max(mostSlices, count);
+                    }
+                }
+
+                /** The first trip is cut, and the back end takes the rest. */
+                @Override
+                public void loop(Loop loop) {
+                    loops.walkToTest(loop, this);
+                    if (run.goesOn()) {
+                        loops.walk(loop.body(), loop.end(), this);
+                        loops.walkToTest(loop, this);
+                    }
+                    while (run.goesOn()) {
+                        advance(run, new Piece(List.of(), false, false, 0, loop, true));
+                    }
+                }
+            });
+            advance(run, new Piece(List.of(), false, true, 0, null, false));
         }
+    }
+
+    private void advance(Program.Run run, Piece piece) {
+        Futures.join(CompletableFuture.supplyAsync(() -> run.advance(lane, piece), thread));
     }
 
     private long store(MemorySegment data, List<Block> blocks) {

@@ -2,6 +2,7 @@ package io.warpline.work;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.plan.Loops;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -13,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PiecesTest {
+    private static final Loops NO_LOOPS = new Loops(List.of());
 
     private static final StepWork MINUTE = new StepWork(60e9, Long.MAX_VALUE, 1);
 
@@ -24,11 +26,11 @@ class PiecesTest {
                             () -> new StepWork(Math.pow(10, random.nextDouble(3, 9)), random.nextLong(1, 200), 1000))
                     .limit(random.nextInt(1, 20))
                     .toList();
-            Pieces pieces = new Pieces(steps);
+            Pieces pieces = new Pieces(steps, NO_LOOPS);
             assertThat(pieces.next().isFirst()).isTrue();
             List<Slice> seen = new ArrayList<>(pieces.next().slices());
             while (!pieces.next().isLast()) {
-                pieces.advance(random.nextLong(1_000_000_000));
+                pieces.advance(random.nextLong(1_000_000_000), false);
                 assertThat(pieces.next().isFirst()).isFalse();
                 seen.addAll(pieces.next().slices());
             }
@@ -46,11 +48,11 @@ class PiecesTest {
     @ParameterizedTest
     @ValueSource(doubles = {0.05, 1, 4})
     void piecesSettleAtTheirLengthOnADeviceOfAnySpeed(double slowdown) {
-        Pieces pieces = new Pieces(List.of(MINUTE));
+        Pieces pieces = new Pieces(List.of(MINUTE), NO_LOOPS);
         double tookNanos = 0;
         for (int piece = 0; piece < 6; piece++) {
             tookNanos = pieces.next().slices().size() * MINUTE.sliceNanos() * slowdown;
-            pieces.advance((long) tookNanos);
+            pieces.advance((long) tookNanos, false);
         }
 
         assertThat(tookNanos / (double) Pieces.LENGTH.toNanos()).isBetween(0.75, 1.0);
@@ -58,9 +60,9 @@ class PiecesTest {
 
     @Test
     void aQuickStepDoesNotLengthenThePiecesOfTheNext() {
-        Pieces pieces = new Pieces(List.of(MINUTE, MINUTE));
+        Pieces pieces = new Pieces(List.of(MINUTE, MINUTE), NO_LOOPS);
         while (pieces.next().slices().getLast().step() == 0) {
-            pieces.advance(1);
+            pieces.advance(1, false);
         }
 
         assertThat(pieces.next().slices().stream().filter(slice -> slice.step() == 1))

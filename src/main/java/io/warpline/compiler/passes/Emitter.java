@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Graph;
 import io.warpline.graph.LibraryOp;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Node;
 import io.warpline.plan.Binding;
 import io.warpline.plan.Buffer;
@@ -19,13 +20,16 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the nodes of a fused graph their buffers, and its kernels their instructions. */
 public final class Emitter {
     private final Sharing sharing;
+    private final Updates updates;
     private final Graph graph;
     private final Set<Node> roots;
     private final List<Buffer> buffers = new ArrayList<>();
@@ -36,7 +40,11 @@ public final class Emitter {
     private final Set<Buffer> readOnly = new HashSet<>();
     private final List<Emitted.Entry> entries = new ArrayList<>();
 
+    /** By each loop's entry, the place of its first instruction, and by its test, that of the test. */
+    private final Map<Node, Integer> places = new HashMap<>();
+
     private Emitter(Graph graph) {
+        this.updates = new Updates(graph);
         this.sharing = new Sharing(graph);
         this.graph = graph;
         this.roots = Set.copyOf(graph.roots());
@@ -46,7 +54,7 @@ public final class Emitter {
     public static Emitted emit(Graph graph, List<Node> order) {
         Emitter emitter = new Emitter(graph);
         List<Binding> inputs = graph.inputs().stream().map(emitter::bind).toList();
-        order.forEach(emitter::emit);
+        LoopOrder.of(graph, order, emitter.updates).forEach(emitter::emit);
         Set<Buffer> taken = inputs.stream().map(Binding::buffer).collect(Collectors.toCollection(HashSet::new));
         List<Plan.Output> outputs = graph.outputs().stream()
                 .map(output -> new Plan.Output(output.type(), emitter.deliver(output, taken)))
@@ -74,9 +82,51 @@ public final class Emitter {
     private void emit(Node node) {
         if (node.op() instanceof ArrayOp.Result(int index)) {
             memory.put(node, List.of(requireNonNull(memory.get(node.input(0))).get(index)));
+        } else if (node.op() instanceof LoopOp.Test) {
+            memory.put(node, List.of());
+            places.put(node, entries.size());
+        } else if (node.op() instanceof LoopOp.Exit) {
+            emitExit(node);
         } else if (!node.op().isFusible() && !(node.op() instanceof ArrayOp.Input)) {
             emitKernel(node);
+            if (node.op() instanceof LoopOp) {
+                places.put(node.loop(), entries.size());
+            }
         }
+    }
+
+    /** Copies the next values that were not made in place. Only now is it known how much follows the test. */
+    private void emitExit(Node exit) {
+        List<Node> next = LoopOp.Exit.nextOf(exit);
+        for (int place = 0; place < next.size(); place++) {
+            View source = viewOf(next.get(place));
+            View target = viewOf(LoopOp.Exit.carriedOf(exit).get(place));
+            if (!source.buffer().equals(target.buffer()) && !target.isEmpty()) {
+                add(exit, Primitives.assign(Formula.of(source), target), false, List.of(exit.origin()));
+            }
+        }
+        Node test = exit.input(0);
+        Node enter = test.input(0);
+        List<Buffer> results = exit.op().types(exit.inputs()).stream()
+                .map(type -> allocate(type, false))
+                .toList();
+        memory.put(exit, results);
+        int place = requireNonNull(places.get(test));
+        Primitive primitive = new Primitive.LoopTest(
+                bufferOf(enter),
+                ((LoopOp.Test) test.op()).hasCondition(),
+                test.inputs().stream()
+                        .skip(1)
+                        .filter(value -> !value.isEmpty())
+                        .map(value -> viewOf(value).buffer())
+                        .toList(),
+                results.stream().filter(result -> result.elementCount() > 0).toList(),
+                allocate(enter.type(), false),
+                ((LoopOp.Enter) enter.op()).maxTrips(),
+                place - requireNonNull(places.get(enter)),
+                entries.size() - place);
+        entries.add(
+                place, new Emitted.Entry(test, new Instruction(primitive, primitive, false, List.of(exit.origin()))));
     }
 
     private void emitKernel(Node node) {
@@ -95,11 +145,14 @@ public final class Emitter {
                 }
             }
         }
+        Buffer overwritten =
+                node.op() instanceof LibraryOp ? inputs.getLast().buffer() : carriedBufferFor(node, formulas, inputs);
         List<View> results = new ArrayList<>();
         for (TensorType type : node.op().types(node.inputs())) {
-            boolean isInPlace = node.op() instanceof LibraryOp && results.isEmpty();
             results.add(View.dense(
-                    isInPlace ? inputs.getLast().buffer() : allocate(type, isShared(node, results.size())),
+                    overwritten != null && results.isEmpty()
+                            ? overwritten
+                            : allocate(type, isShared(node, results.size())),
                     type.shape()));
         }
         memory.put(node, results.stream().map(View::buffer).toList());
@@ -121,6 +174,18 @@ public final class Emitter {
         }
     }
 
+    /** The buffer of the carried value that a kernel can update in place. It may read only the element that it is about to write. */
+    private @Nullable Buffer carriedBufferFor(Node kernel, List<FormulaBuilder> formulas, List<View> inputs) {
+        Node carried = updates.replacedBy(kernel, memory::containsKey);
+        if (carried == null) {
+            return null;
+        }
+        Buffer buffer = bufferOf(carried);
+        boolean isSafe = inputs.stream().noneMatch(input -> input.buffer().equals(buffer))
+                && formulas.stream().allMatch(formula -> formula.spares(buffer, kernel.op() instanceof ArrayOp.Store));
+        return isSafe ? buffer : null;
+    }
+
     private static List<Integer> originsOfPiece(Node concat, FormulaBuilder piece) {
         return Stream.concat(Stream.of(concat.origin()), piece.origins().stream())
                 .toList();
@@ -135,13 +200,15 @@ public final class Emitter {
                 && (result > 0 || sharing.isShared(kernel));
     }
 
-    /** A copy, if the kernel would destroy what another needs, or could not find each job's elements. */
+    /** A copy, if the kernel would destroy what another kernel or trip needs, or could not find each job's elements. */
     private View inputOf(Node kernel, int index) {
         Node input = kernel.input(index);
-        View view = requireNonNull(FormulaBuilder.viewOf(input, this::bufferOf));
+        View view = viewOf(input);
         boolean isCommon = sharing.isCommon(kernel);
         boolean isNeeded = Access.of(kernel, index) == Access.OVERWRITING
-                && (readOnly.contains(view.buffer()) || !hasOneReader(input));
+                && (readOnly.contains(view.buffer())
+                        || !hasOneReader(input)
+                        || !Objects.equals(input.loop(), kernel.loop()));
         boolean needsOwn = view.buffer().isShared() && Sharing.takesWholeBuffers(kernel) && !isCommon;
         return isNeeded || needsOwn ? copy(kernel, view, sharing.isShared(kernel)) : view;
     }
@@ -157,7 +224,7 @@ public final class Emitter {
 
     /** The buffer of an output or a check, which is each job's own, and no other's. */
     private Buffer deliver(Node root, Set<Buffer> taken) {
-        View view = requireNonNull(FormulaBuilder.viewOf(root, this::bufferOf));
+        View view = viewOf(root);
         return !view.buffer().isShared() && taken.add(view.buffer())
                 ? view.buffer()
                 : copy(root, view, false).buffer();
@@ -173,6 +240,10 @@ public final class Emitter {
 
     private void add(Node kernel, Primitive primitive, boolean runsOnce, List<Integer> origins) {
         entries.add(new Emitted.Entry(kernel, new Instruction(primitive, primitive, runsOnce, origins)));
+    }
+
+    private View viewOf(Node node) {
+        return requireNonNull(FormulaBuilder.viewOf(node, this::bufferOf));
     }
 
     private Buffer bufferOf(Node node) {

@@ -3,6 +3,7 @@ package io.warpline.compiler.passes;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Graph;
 import io.warpline.graph.GraphBuilder;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
@@ -64,6 +65,9 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
             for (int index = 0; index < inputs.size(); index++) {
                 inputs.set(index, meet(inputs.get(index), Access.of(old, index)));
             }
+            if (old.op() instanceof LoopOp.Exit) {
+                separateMoves(inputs);
+            }
             Node node = graph.add(old.op(), inputs);
             while (!fits(node, old) && storeLargest(old, inputs)) {
                 node = graph.add(old.op(), inputs);
@@ -86,6 +90,17 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
                             || access == Access.STRIDED
                             || (access == Access.MATRICES && rules.takesTransposed && hasDenseMatrices(view)));
             return serves ? input : store(input);
+        }
+
+        /** A carried value that becomes another is copied first, since its own next value may replace it before the trip ends. */
+        private static void separateMoves(List<Node> inputsOfExit) {
+            int count = inputsOfExit.size() / 2;
+            for (int place = 1; place <= count; place++) {
+                Node next = inputsOfExit.get(count + place);
+                if (next.base().op() instanceof LoopOp.Carried && !next.equals(inputsOfExit.get(place))) {
+                    inputsOfExit.set(count + place, store(next));
+                }
+            }
         }
 
         private boolean fits(Node node, Node old) {

@@ -3,6 +3,7 @@ package io.warpline.compiler.passes;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Graph;
 import io.warpline.graph.LibraryOp;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import java.util.BitSet;
@@ -17,7 +18,8 @@ final class Sharing {
 
     Sharing(Graph graph) {
         for (Node node : graph.nodes()) {
-            boolean isOwn = node.op() instanceof ArrayOp.Input input && !input.isStored();
+            boolean isOwn =
+                    node.op() instanceof LoopOp || (node.op() instanceof ArrayOp.Input input && !input.isStored());
             for (Node input : node.inputs()) {
                 isOwn |= ofEachJob.get(input.id());
             }

@@ -1,6 +1,7 @@
 package io.warpline.compiler.passes;
 
 import io.warpline.graph.Graph;
+import io.warpline.graph.LoopOp;
 import io.warpline.graph.Node;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -19,6 +20,12 @@ final class Uses {
      */
     record Count(double evaluations, double passes, boolean needsMemory) {}
 
+    /** How many elements a group takes of a node, in each of so many trips of a loop that the node lies outside. */
+    private record Read(double elements, double trips) {}
+
+    /** What a loop is presumed to take, unless its limit is lower. */
+    private static final long USUAL_TRIPS = 16;
+
     private final List<Count> counts;
 
     /**
@@ -27,33 +34,40 @@ final class Uses {
      */
     Uses(Graph graph) {
         int size = graph.nodes().size();
-        // For each node, the groups that read it, and how many elements each takes.
-        List<Map<Integer, Double>> reads = Stream.<Map<Integer, Double>>generate(() -> new HashMap<>(2))
+        // For each node, the groups that read it.
+        List<Map<Integer, Read>> reads = Stream.<Map<Integer, Read>>generate(() -> new HashMap<>(2))
                 .limit(size)
                 .toList();
         BitSet needsMemory = new BitSet();
         for (Node root : graph.roots()) {
-            reads.get(root.id()).put(size + root.id(), elementsOf(root));
+            reads.get(root.id()).put(size + root.id(), new Read(elementsOf(root), 1));
             needsMemory.set(root.id());
         }
         Count[] found = new Count[size];
         for (Node node : graph.nodes().reversed()) {
-            Map<Integer, Double> own = reads.get(node.id());
+            Map<Integer, Read> own = reads.get(node.id());
             double elements = elementsOf(node);
             double evaluations = 0;
             double passes = 0;
-            for (double taken : own.values()) {
-                evaluations += taken / elements;
-                passes += Math.min(1, taken / elements);
+            double trips = 1;
+            for (Read read : own.values()) {
+                evaluations += read.trips() * read.elements() / elements;
+                passes += read.trips() * Math.min(1, read.elements() / elements);
+                trips = Math.max(trips, read.trips());
             }
             found[node.id()] = new Count(evaluations, passes, needsMemory.get(node.id()));
             boolean joins = own.size() == 1 && evaluations == 1 && node.op().isFusible() && !node.isView();
             int group = joins ? own.keySet().iterator().next() : node.id();
             for (int index = 0; index < node.inputs().size(); index++) {
                 Node input = node.input(index);
-                double taken =
-                        node.isView() ? evaluations * elements : node.op().isFusible() ? elements : elementsOf(input);
-                reads.get(input.id()).put(group, taken);
+                reads.get(input.id())
+                        .put(
+                                group,
+                                node.isView()
+                                        ? new Read(evaluations * elements / trips, trips)
+                                        : new Read(
+                                                node.op().isFusible() ? elements : elementsOf(input),
+                                                tripsOf(node, input)));
                 Access access = Access.of(node, index);
                 // An input that is overwritten is a copy of the reader's own.
                 if (access != Access.FORMULA && access != Access.OVERWRITING) {
@@ -66,6 +80,16 @@ final class Uses {
 
     Count of(Node node) {
         return counts.get(node.id());
+    }
+
+    private static long tripsOf(Node reader, Node input) {
+        Node loop = reader.loop();
+        return loop != null
+                        && !loop.equals(input.loop())
+                        && !(reader.op() instanceof LoopOp)
+                        && loop.op() instanceof LoopOp.Enter enter
+                ? Math.clamp(enter.maxTrips(), 1, USUAL_TRIPS)
+                : 1;
     }
 
     private static double elementsOf(Node node) {

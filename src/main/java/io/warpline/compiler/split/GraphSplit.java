@@ -49,8 +49,11 @@ public final class GraphSplit implements Split {
         this.firstState = firstDownload + graph.roots().size();
     }
 
-    /** One for each axis of the inputs along which the whole job can be cut. */
+    /** One for each axis of the inputs along which the whole job can be cut. A loop's trips tie all its items together. */
     public static List<Split> allOf(Graph simplified, Graph fused, Emitted whole, Passes passes) {
+        if (fused.hasLoops()) {
+            return List.of();
+        }
         List<Node> fusedInputs = fused.inputs();
         List<BatchAxis> tried = new ArrayList<>();
         List<Split> splits = new ArrayList<>();

@@ -51,8 +51,10 @@ public record Executable(
             List<StepWork> work = programs.get(index).work();
             double transfers = devices.get(index).costModel().transferNanosOf(plan);
             nanos = Math.max(nanos, transfers + Pieces.nanosOf(work));
-            shareNanos = Math.max(shareNanos, (long)
-                    (transfers + work.stream().mapToDouble(StepWork::nanos).sum()));
+            shareNanos = Math.max(shareNanos, (long) (transfers
+                    + work.stream()
+                            .mapToDouble(step -> step.nanos() * step.mostRuns())
+                            .sum()));
         }
         long arenaBytes = capacities.stream()
                 .mapToLong(capacity -> capacity.memory().arenaBytes())

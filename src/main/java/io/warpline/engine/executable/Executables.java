@@ -81,8 +81,12 @@ public final class Executables {
     private void requireTimeFor(Executable whole) {
         if (whole.nanos() / 1e9 > maxJobSeconds) {
             throw Problem.tooLarge(
-                    "The job would keep a device busy for about %s seconds, and the limit is %s. Check that its shapes broadcast as you meant, send less work at once, or raise WARPLINE_MAX_JOB_TIME.",
-                    rounded(whole.nanos() / 1e9), rounded(maxJobSeconds));
+                    "The job would keep a device busy for about %s seconds, and the limit is %s. %s, send less work at once, or raise WARPLINE_MAX_JOB_TIME.",
+                    rounded(whole.nanos() / 1e9),
+                    rounded(maxJobSeconds),
+                    whole.plan().loops().all().isEmpty()
+                            ? "Check that its shapes broadcast as you meant"
+                            : "A loop counts with all the trips that it may take, so lower its max_trips");
         }
     }
 

@@ -7,7 +7,6 @@ import io.warpline.device.Lane;
 import io.warpline.engine.executable.DeviceCapacity;
 import io.warpline.engine.memory.DeviceCopy;
 import io.warpline.engine.memory.SharedTensor;
-import io.warpline.work.Pieces;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -152,9 +151,9 @@ final class DeviceQueues {
     void pause(Launch launch, Lane.Timings timings, long nowNanos) {
         LaneGroup lanes = vacate(launch, nowNanos);
         Task task = launch.leader();
-        Pieces pieces = requireNonNull(task.longRun).pieces;
-        pieces.advance(timings.computeNanos());
-        long cost = task.costLeft - (long) ((double) task.executable.cost() * pieces.shareLeft());
+        LongRun run = requireNonNull(task.longRun);
+        run.pass(timings.computeNanos());
+        long cost = task.costLeft - (long) ((double) task.executable.cost() * run.pieces.shareLeft());
         task.costLeft -= cost;
         lanes.backlogCost -= cost;
         lanes.observe(cost, nowNanos);

@@ -37,7 +37,7 @@ final class LongRun {
     LongRun(Device device, Program program) {
         this.device = device;
         this.program = program;
-        this.pieces = new Pieces(program.work());
+        this.pieces = new Pieces(program.work(), program.plan().loops());
     }
 
     /** Whether a piece has ended, so that it holds memory. */
@@ -57,6 +57,11 @@ final class LongRun {
             run = program.begin(block, external.get(), buffers.get());
         }
         return requireNonNull(run).advance(lane, piece);
+    }
+
+    /** Moves past the piece that has ended, which was not the last. */
+    void pass(long tookNanos) {
+        pieces.advance(tookNanos, run != null && run.goesOn());
     }
 
     /** No piece may be running. It never blocks. */

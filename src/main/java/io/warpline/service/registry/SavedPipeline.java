@@ -26,8 +26,11 @@ public final class SavedPipeline {
         this.document = SavedPipelineReader.read(name, text);
         this.text = text;
         this.version = version;
-        this.callees =
-                definition().steps().stream().map(PipelineDefinition.Step::op).collect(Collectors.toUnmodifiableSet());
+        this.callees = definition()
+                .allSteps()
+                .filter(step -> step.body() == null)
+                .map(PipelineDefinition.Step::op)
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     public PipelineDefinition definition() {

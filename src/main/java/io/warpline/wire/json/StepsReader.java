@@ -8,6 +8,8 @@ import io.warpline.job.NamedInput;
 import io.warpline.job.PipelineBuilder;
 import io.warpline.pipeline.Literal;
 import io.warpline.pipeline.PipelineDefinition;
+import io.warpline.problem.Code;
+import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,13 +18,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the fields {@code steps} and {@code outputs}, which job documents and saved pipelines share. */
 final class StepsReader {
-    private static final List<String> STEP_FIELDS = List.of("id", "op", "inputs", "params");
+    private static final List<String> STEP_FIELDS = List.of("id", "op", "inputs", "params", "steps", "while", "next");
     private static final List<String> OUTPUT_FIELDS = List.of("name", "from");
 
     private final PipelineBuilder pipeline;
@@ -35,10 +36,13 @@ final class StepsReader {
     }
 
     void readSteps(JsonSource json) throws IOException {
-        json.forEachElement("The field 'steps'", () -> {
-            PipelineBuilder.requireRoom(pipeline.stepCount(), PipelineDefinition.MAX_STEPS, "steps");
-            new StepReader(json).read();
-        });
+        pipeline.steps(stepsOf(json));
+    }
+
+    private List<PipelineDefinition.Step> stepsOf(JsonSource json) throws IOException {
+        List<PipelineDefinition.Step> steps = new ArrayList<>();
+        json.forEachElement("The field 'steps'", () -> steps.add(new StepReader(json).read()));
+        return steps;
     }
 
     static List<PipelineDefinition.Output> readOutputs(JsonSource json) throws IOException {
@@ -78,10 +82,12 @@ final class StepsReader {
     private final class StepReader {
         private final JsonSource json;
         private final Map<String, PipelineDefinition.Argument> inputs = new LinkedHashMap<>();
-        private final SequencedMap<String, JobInput> tensors = new LinkedHashMap<>();
         private final Map<String, String> params = new HashMap<>();
         private @Nullable String id;
         private @Nullable String op;
+        private @Nullable List<PipelineDefinition.Step> steps;
+        private @Nullable String condition;
+        private @Nullable Map<String, String> next;
         private boolean isListed;
         private int position;
 
@@ -89,15 +95,45 @@ final class StepsReader {
             this.json = json;
         }
 
-        void read() throws IOException {
+        PipelineDefinition.Step read() throws IOException {
+            int number = pipeline.countStep();
+            int firstAttachment = pipeline.attachmentCount();
             try {
                 json.forEachKnownField("A step", STEP_FIELDS, this::field);
-                var step = new PipelineDefinition.Step(
-                        required("A step", "id", id), required("A step", "op", op), inputs, isListed, params);
-                pipeline.step(step, tensors);
+                String name = required("A step", "id", id);
+                pipeline.assign(firstAttachment, name);
+                return steps == null && condition == null && next == null
+                        ? new PipelineDefinition.Step(name, required("A step", "op", op), inputs, isListed, params)
+                        : loop(name);
             } catch (Problem problem) {
-                throw problem.inStep(id == null ? "#" + (pipeline.stepCount() + 1) : id);
+                throw problem.inStep(id == null ? "#" + number : id);
             }
+        }
+
+        private PipelineDefinition.Step loop(String name) {
+            if (op != null) {
+                throw Problem.invalid(
+                        "A step has either 'op' or, if it is a loop, 'steps', 'next' and perhaps 'while'.");
+            }
+            if (steps == null || next == null) {
+                throw Problem.invalid("A loop needs the field '%s'.", steps == null ? "steps" : "next");
+            }
+            if (isListed || inputs.isEmpty()) {
+                throw Problem.invalid(
+                        "A loop's field 'inputs' must be an object that names each carried value, and gives its first value.");
+            }
+            for (String carried : next.keySet()) {
+                if (!inputs.containsKey(carried)) {
+                    throw Names.unknown(Code.INVALID_ARGUMENT, "carried value", carried, inputs.keySet());
+                }
+            }
+            return new PipelineDefinition.Step(
+                    name,
+                    PipelineDefinition.Step.LOOP,
+                    inputs,
+                    false,
+                    params,
+                    new PipelineDefinition.Body(steps, condition, next));
         }
 
         private void field(String field) throws IOException {
@@ -105,8 +141,20 @@ final class StepsReader {
                 case "id" -> id = json.scalar(field);
                 case "op" -> op = json.scalar(field);
                 case "params" -> json.forEachParameter((name, text) -> JobBuilder.putArgument(params, name, text));
+                case "steps" -> steps = stepsOf(json);
+                case "while" -> condition = json.scalar(field);
+                case "next" -> next = readNext();
                 default -> readInputs();
             }
+        }
+
+        private Map<String, String> readNext() throws IOException {
+            Map<String, String> references = new LinkedHashMap<>();
+            json.forEachField("The field 'next'", name -> {
+                PipelineBuilder.requireRoom(references.size(), JobBuilder.MAX_INPUTS, "carried values in a loop");
+                references.put(name, json.scalar(name));
+            });
+            return references;
         }
 
         /** In a list, null leaves an input out. */
@@ -141,15 +189,14 @@ final class StepsReader {
                     throw Problem.invalid("The exponent of the number %s is out of range.", json.quoted());
                 }
             }
-            int index = pipeline.attachmentCount() + tensors.size();
-            PipelineBuilder.requireRoom(index, PipelineDefinition.MAX_TENSORS, "tensors");
+            PipelineBuilder.requireRoom(pipeline.attachmentCount(), PipelineDefinition.MAX_TENSORS, "tensors");
             try {
                 JobInput input = JsonTensorReader.describe(json);
-                tensors.put(name, input instanceof EncodedTensor tensor ? keep.apply(tensor) : input);
+                return new PipelineDefinition.Attachment(
+                        pipeline.attach(name, input instanceof EncodedTensor tensor ? keep.apply(tensor) : input));
             } catch (Problem problem) {
                 throw NamedInput.unreadable(name, problem);
             }
-            return new PipelineDefinition.Attachment(index);
         }
     }
 }
