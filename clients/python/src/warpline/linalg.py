@@ -41,7 +41,10 @@ from .errors import LinAlgError
 
 __all__ = [
     "LinAlgError",
+    "cho_factor",
+    "cho_solve",
     "cholesky",
+    "cond",
     "cross",
     "det",
     "diagonal",
@@ -138,6 +141,30 @@ def lu_factor(a: Operand) -> tuple[Array, Array]:
 def lu_solve(lu_and_piv: tuple[Operand, Operand], b: Operand) -> Array:
     """Solves ``a @ x = b`` from what ``lu_factor(a)`` gave."""
     return _solution("lu_solve", _square("lu_solve", lu_and_piv[0]), [node_of(lu_and_piv[1])], b)
+
+
+def cho_factor(
+    a: Operand, lower: bool = False, overwrite_a: bool = False, check_finite: bool = True
+) -> tuple[Array, bool]:
+    """The upper, or lower, Cholesky factor from that triangle of a, and ``lower``, as ``cho_solve`` takes them.
+
+    The last two arguments only permit shortcuts, and none is taken: a is never changed, and is always checked.
+    """
+    return cholesky(a, upper=not lower), bool(lower)
+
+
+def cho_solve(
+    c_and_lower: tuple[Operand, bool], b: Operand, overwrite_b: bool = False, check_finite: bool = True
+) -> Array:
+    """Solves ``a @ x = b`` from what ``cho_factor(a)`` gave.
+
+    Whatever the last two arguments say, b is never changed, the factor is checked, and NaN in b spreads to x.
+    """
+    c, lower = c_and_lower
+    # For a batch, SciPy's cho_factor repeats the flag for each matrix.
+    if np.any(lower) != np.all(lower):
+        raise ValueError("cho_solve needs the factors of a batch to be all lower or all upper.")
+    return _solution("cho_solve", _square("cho_solve", c), [], b, lower=bool(np.all(lower)))
 
 
 def lstsq(a: Operand, b: Operand, rcond: float | None = None) -> LstsqResult:
@@ -325,9 +352,8 @@ def vector_norm(x: Operand, /, *, axis: Axes | None = None, keepdims: bool = Fal
 
 def matrix_norm(x: Operand, /, *, keepdims: bool = False, ord: float | Literal["fro", "nuc"] | None = "fro") -> Array:
     """The norm of each matrix: Frobenius, nuclear, or of order 1, 2 or inf or their negatives."""
-    require_choice("ord", ord, ["fro", "nuc", None, 1, -1, 2, -2, math.inf, -math.inf])
+    order = _matrix_order("ord", ord, "fro")
     node = _matrices("matrix_norm", x)
-    order = "fro" if ord is None else ord if isinstance(ord, str) else f"{ord:g}"
     dtype = real_of(working(node.dtype) if order in ("nuc", "2", "-2") else inexact(node.dtype))
     shape = node.shape[:-2] + (1, 1) * bool(keepdims)
     return Array(add_node("matrix_norm", [node], dtype, shape, ord=order, keepdims=bool(keepdims)))
@@ -345,6 +371,22 @@ def norm(
         raise ValueError(f"The norm of order {ord!r} cannot be taken over {len(axes)} axes.")
     result = matrix_norm(moveaxis(array, axes, (-2, -1)), ord=ord)
     return expand_dims(result, axes) if keepdims else result
+
+
+def cond(x: Operand, p: float | Literal["fro", "nuc"] | None = None) -> Array:
+    """The norm of order p, or 2, of each matrix times that of its inverse. For a singular one it is infinite."""
+    order = _matrix_order("p", p, "2")
+    node = node_of(x)
+    if len(node.shape) < 2 or node.shape[-1] == 0 or node.shape[-2] == 0:
+        raise LinAlgError(f"cond needs matrices with at least one element, but the array has shape {node.shape}.")
+    if order not in ("2", "-2"):
+        _square("cond", Array(node))
+    return Array(add_node("cond", [node], real_of(working(node.dtype)), node.shape[:-2], p=order))
+
+
+def _matrix_order(name: str, given: float | str | None, default: str) -> str:
+    require_choice(name, given, ["fro", "nuc", None, 1, -1, 2, -2, math.inf, -math.inf])
+    return default if given is None else given if isinstance(given, str) else f"{given:g}"
 
 
 def _matrices(op: str, x: Operand) -> Node:

@@ -1,5 +1,6 @@
 package io.warpline.expand;
 
+import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
 import io.warpline.graph.Rewrite;
 import io.warpline.graph.SignalOp;
@@ -75,6 +76,14 @@ public final class Transforms {
             }
         };
         return result.scaled(dft.scale());
+    }
+
+    /** The float64 frequency of each bin, or of those up to the middle, for samples that lie {@code spacing} apart. */
+    public static Node frequencies(GraphBuilder graph, long points, boolean isHalved, double spacing) {
+        Node bin = graph.iota(isHalved ? points / 2 + 1 : points);
+        Node signed =
+                isHalved ? bin : bin.lessThan((double) Math.ceilDiv(points, 2)).choose(bin, bin.plus((double) -points));
+        return signed.times(graph.constant(DType.FLOAT64, 1 / ((double) points * spacing)));
     }
 
     /** e to the power of i times each angle. */

@@ -71,6 +71,7 @@ public final class Products {
                     .inputs("a", "b")
                     .params(AXES)
                     .result(Products::tensordot),
+            Einsum.OPERATION,
             Operation.named("matrix_power", "Each square matrix to a whole power.")
                     .example("n=-5", "3 4 4")
                     .inputs("a")
@@ -104,12 +105,12 @@ public final class Products {
     }
 
     /** A factor of a short sum of products: in double precision, unless the result is an integer. */
-    private static Node factor(Node x, DType result) {
+    static Node factor(Node x, DType result) {
         return isInteger(result) ? x.as(result) : x.wide();
     }
 
     /** Bools are multiplied as numbers. No library multiplies integers, so their products are a formula that a sum reads. */
-    private static Node multiply(Node a, Node b, DType dtype, boolean allowTf32) {
+    static Node multiply(Node a, Node b, DType dtype, boolean allowTf32) {
         if (isInteger(dtype)) {
             Node terms = a.as(dtype).expand(-1).times(b.as(dtype).expand(-3));
             return terms.moveAxis(-2, -1).reduceLast(Reducer.SUM, 1, dtype);

@@ -17,6 +17,8 @@ import java.util.List;
 public final class Solvers {
     private static final Param<Boolean> LOWER =
             Param.flag("lower", false, "Whether to read the lower triangle, in place of the upper.");
+    private static final Param<Boolean> IS_LOWER_FACTOR =
+            Param.flag("lower", true, "Whether c is the lower factor, or the upper. Only that triangle is read.");
     private static final Param<Boolean> UNIT_DIAGONAL =
             Param.flag("unit_diagonal", false, "Whether to take the diagonal as ones, without reading it.");
 
@@ -37,6 +39,11 @@ public final class Solvers {
                     .indices("piv")
                     .params(Systems.RHS, Operation.ON_ERROR)
                     .lowering(Solvers::fromFactors),
+            Operation.named("cho_solve", "Solves a x = b from the output of cholesky.")
+                    .example("", "3 4 4, 4 2")
+                    .inputs("c", "b")
+                    .params(IS_LOWER_FACTOR, Systems.RHS, Operation.ON_ERROR)
+                    .lowering(Solvers::fromCholesky),
             Operation.named("inv", "The inverse of each square matrix.")
                     .example("", "3 3 3")
                     .inputs("a")
@@ -46,7 +53,7 @@ public final class Solvers {
     private Solvers() {}
 
     /** The inverses, and their statuses. */
-    static List<Node> invert(Node a) {
+    public static List<Node> invert(Node a) {
         Node working = Sizes.toFactorise(a);
         return working.then(new Decomposition.Solve(), a.graph().identity(working.dtype(), a.length(-1), a.length(-1)))
                 .results();
@@ -63,7 +70,21 @@ public final class Solvers {
         boolean lower = call.get(LOWER);
         Node triangle = lower ? Triangles.lower(a) : Triangles.upper(a);
         Node read = call.get(UNIT_DIAGONAL) ? Triangles.withUnitDiagonal(triangle) : triangle;
-        Equilibration scaled = Equilibration.of(Sizes.toFactorise(read.as(systems.dtype())), Purpose.SUBSTITUTION);
+        return substitute(read, lower, systems);
+    }
+
+    /** Solves L y = b, and then L^H x = y. */
+    private static List<Node> fromCholesky(Call call) {
+        Node c = call.square("c");
+        Systems systems = Systems.of(call, "c");
+        Node lower =
+                Triangles.lower(call.get(IS_LOWER_FACTOR) ? c : c.transposed().conjugate());
+        Node halfway = substitute(lower, true, systems).getFirst();
+        return substitute(lower.transposed().conjugate(), false, systems.withSides(halfway));
+    }
+
+    private static List<Node> substitute(Node triangles, boolean lower, Systems systems) {
+        Equilibration scaled = Equilibration.of(Sizes.toFactorise(triangles.as(systems.dtype())), Purpose.SUBSTITUTION);
         return systems.substitute(
                 scaled, new LibraryOp.TriangularSolve(lower), scaled.matrices().transposed());
     }

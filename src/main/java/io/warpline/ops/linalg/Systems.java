@@ -52,6 +52,11 @@ record Systems(Node sides, boolean vectors, Shape batch, DType dtype) {
         return new Systems(sides.as(dtype), vectors, batch, dtype);
     }
 
+    /** The same systems, with other sides of the same kind. */
+    Systems withSides(Node others) {
+        return new Systems(vectors ? others.expand(-1) : others, vectors, batch, dtype);
+    }
+
     /** Solutions as vectors, if the sides came that way. */
     Node shaped(Node solutions) {
         return vectors ? solutions.dropLast(1) : solutions;
