@@ -17,21 +17,24 @@ struct Block {
     uint64 first, second;
 };
 
-__device__ inline uint32 high_word(uint64 x) { return static_cast<uint32>(x >> 32); }
+// With shifts and casts, the compiler would keep the words in 64 bits, and each product would take an addition more.
+__device__ inline uint32 high_word(uint64 x) { return __double2hiint(__longlong_as_double(x)); }
+
+__device__ inline uint32 low_word(uint64 x) { return __double2loint(__longlong_as_double(x)); }
 
 __device__ inline uint64 joined(uint32 low, uint32 high) { return static_cast<uint64>(high) << 32 | low; }
 
 // `position` and `stream` are the lower and the upper half of the counter.
 __device__ inline Block block(uint64 key, uint64 stream, uint64 position) {
-    uint32 a = position, b = high_word(position), c = stream, d = high_word(stream);
-    uint32 low_key = key, high_key = high_word(key);
+    uint32 a = low_word(position), b = high_word(position), c = low_word(stream), d = high_word(stream);
+    uint32 low_key = low_word(key), high_key = high_word(key);
 #pragma unroll
     for (int round = 0; round < 10; round++) {
         uint64 of_a = static_cast<uint64>(a) * 0xD2511F53u, of_c = static_cast<uint64>(c) * 0xCD9E8D57u;
         a = high_word(of_c) ^ b ^ low_key;
-        b = static_cast<uint32>(of_c);
+        b = low_word(of_c);
         c = high_word(of_a) ^ d ^ high_key;
-        d = static_cast<uint32>(of_a);
+        d = low_word(of_a);
         low_key += 0x9E3779B9u;
         high_key += 0xBB67AE85u;
     }

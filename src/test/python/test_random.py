@@ -16,7 +16,7 @@ KNOWN_ANSWERS = [
     "ffffffff ffffffff ffffffff ffffffff ffffffff ffffffff 408f276d 41c83b0e a20bc7c6 6d5451fd",
     "243f6a88 85a308d3 13198a2e 03707344 a4093822 299f31d0 d16cfe09 94fdcceb 5001e420 24126ea1",
 ]
-SEED, STREAM = np.uint64(0xFEDCBA9876543210), np.uint64(0x8000000100000002)
+SEED, STREAM = np.uint64(0xFEDCBA9876543210), np.uint64(0x3000000100000002)
 WORD = 2**32 - 1
 
 
@@ -30,10 +30,6 @@ def philox(seed, stream, positions):
         a, b, c, d = of_c >> 32 ^ b ^ low, of_c & WORD, of_a >> 32 ^ d ^ high, of_a & WORD
         low, high = (low + 0x9E3779B9) & WORD, (high + 0xBB67AE85) & WORD
     return b << 32 | a, d << 32 | c
-
-
-def positions(count, start):
-    return np.arange(count, dtype=np.uint64) + np.uint64(start)
 
 
 def deviates(bits):
@@ -58,16 +54,17 @@ def test_the_generator_gives_the_published_answers(line):
 @pytest.mark.parametrize(("dtype", "digits"), [("float16", 11), ("float32", 24), ("float64", 53)])
 def test_uniform_numbers_are_the_leading_bits(dtype, digits):
     got = run("random_uniform", SEED, STREAM, shape=[30, 100], dtype=dtype)
-    bits = philox(SEED, STREAM, positions(3000, 2**62))[0]
+    bits = philox(SEED, STREAM + 2**62, np.arange(3000))[0]
     np.testing.assert_array_equal(got.ravel(), ((bits >> 64 - digits) / 2**digits).astype(dtype), strict=True)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 def test_normal_numbers_are_quantiles(dtype):
     got = run("random_normal", SEED, STREAM, shape=200_000, dtype=dtype)
-    want, eps = deviates(philox(SEED, STREAM, positions(200_000, 2**63))[0]), np.finfo(dtype).eps
+    want, eps = deviates(philox(SEED, STREAM + 2**63, np.arange(200_000))[0]), np.finfo(dtype).eps
     assert got.dtype == dtype
-    np.testing.assert_allclose(got, want, 4 * eps, eps)
+    # SciPy itself is up to 4 roundings of float64 from the truth.
+    np.testing.assert_allclose(got, want, 2 * float(eps) + 4 * np.finfo(float).eps, eps)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
@@ -80,12 +77,12 @@ def test_the_far_tails_are_as_accurate(dtype):
         b = a ^ before_c * 0xCD9E8D57 >> 32 ^ bumps * 0x9E3779B9 & WORD
         d = c ^ before_a * 0xD2511F53 >> 32 ^ bumps * 0xBB67AE85 & WORD
         a, c = before_a, before_c
-    got = run("random_normal", np.uint64(0), d << 32 | c, (b << 32 | a) ^ 2**63, shape=[], dtype=dtype)
+    got = run("random_normal", np.uint64(0), (d << 32 | c) ^ 2**63, b << 32 | a, shape=[], dtype=dtype)
     assert got.max() > 9
     np.testing.assert_allclose(got, deviates(bits), 4 * np.finfo(dtype).eps)
 
 
-@pytest.mark.parametrize(("dtype", "digest"), [("float32", "431087444d4b583e"), ("float64", "351293af2246376e")])
+@pytest.mark.parametrize(("dtype", "digest"), [("float32", "d38e442feb31590b"), ("float64", "53817fea84ff214b")])
 def test_normal_numbers_keep_their_bits_on_every_device_and_in_every_release(dtype, digest):
     assert hashlib.sha256(run("random_normal", SEED, shape=1 << 20, dtype=dtype)).hexdigest().startswith(digest)
 
@@ -96,7 +93,7 @@ def test_integers_scale_all_128_bits(dtype):
     lows, lasts = [least, least, least + 1, most, 0], [most, most - 1, most, most, most // 3 * 2]
     bounds = [np.array(ends, "uint8" if dtype == "bool" else dtype) for ends in (lows, lasts)]
     got = run("random_integers", SEED, *bounds, shape=[100, 5], dtype=dtype, endpoint=True)
-    first, second = (half.astype(object).reshape(100, 5) for half in philox(SEED, 0, positions(500, 0)))
+    first, second = (half.astype(object).reshape(100, 5) for half in philox(SEED, 0, np.arange(500)))
     low, last = (ends.astype(object) for ends in bounds)
     np.testing.assert_array_equal(
         got, (low + ((first << 64 | second) * (last - low + 1) >> 128)).astype(dtype), strict=True
@@ -122,7 +119,7 @@ def test_distributions_seeds_and_streams_are_unrelated():
 def test_a_job_needs_no_tensor_and_reaches_far_positions():
     drawn = step("z", "random_uniform", {"shape": [2**20, 2**20]}, seed=int(SEED), offset=5)
     answer = job(drawn, step("end", "index", {"key": "-1, -3:"}, x="z"))
-    bits = philox(SEED, 0, positions(3, 2**62 + 2**40 + 2))[0]
+    bits = philox(SEED, 2**62, np.arange(3) + 2**40 + 2)[0]
     assert answer["outputs"]["result"]["data"] == ((bits >> 11) / 2**53).tolist()
 
 

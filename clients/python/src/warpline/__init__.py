@@ -14,6 +14,7 @@ import typing as _typing
 from math import e, inf, nan, pi
 
 from . import errors, fft, linalg, random, signal, special
+from ._api import covariances as _covariances
 from ._api import creation as _creation
 from ._api import dtypes as _dtypes
 from ._api import einsum as _einsum
@@ -21,11 +22,14 @@ from ._api import elementwise as _elementwise
 from ._api import info as _info
 from ._api import manipulation as _manipulation
 from ._api import numpy_names as _numpy_names
+from ._api import padding as _padding
 from ._api import products as _products
+from ._api import quantiles as _quantiles
 from ._api import searching as _searching
 from ._api import sets as _sets
 from ._api import statistics as _statistics
 from ._api.array import Array
+from ._api.covariances import *
 from ._api.creation import *
 from ._api.dtypes import *
 from ._api.einsum import *
@@ -34,7 +38,9 @@ from ._api.info import *
 from ._api.manipulation import *
 from ._api.missing import missing as _missing
 from ._api.numpy_names import *
+from ._api.padding import *
 from ._api.products import *
+from ._api.quantiles import *
 from ._api.searching import *
 from ._api.sets import *
 from ._api.statistics import *
@@ -75,6 +81,7 @@ __all__ = [
     "signal",
     "special",
 ]
+__all__ += _covariances.__all__
 __all__ += _creation.__all__
 __all__ += _dtypes.__all__
 __all__ += _einsum.__all__
@@ -83,7 +90,9 @@ __all__ += _info.__all__
 __all__ += _loops.__all__
 __all__ += _manipulation.__all__
 __all__ += _numpy_names.__all__
+__all__ += _padding.__all__
 __all__ += _products.__all__
+__all__ += _quantiles.__all__
 __all__ += _searching.__all__
 __all__ += _sets.__all__
 __all__ += _statistics.__all__

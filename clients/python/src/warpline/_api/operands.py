@@ -11,7 +11,7 @@ from warpline._graph.documents import json_number
 from warpline._graph.evaluation import MAX_TRANSFER_BYTES
 from warpline._graph.nodes import DType, Handle, Input, Node
 
-from .dtypes import dtype_of, real_of, result_type
+from .dtypes import dtype_of, int64, real_of, result_type
 from .number import Number
 
 if TYPE_CHECKING:
@@ -52,6 +52,22 @@ def node_as(given: Any, dtype: DType) -> Node:
         return scalar(given, dtype)
     node = node_of(given)
     return node if node.dtype == dtype else add_node("astype", [node], dtype, node.shape, dtype=dtype)
+
+
+def indices_of(given: Operand) -> Node:
+    node = node_of(given)
+    if node.dtype.kind in "iu":
+        return node
+    # An empty list has no dtype of its own.
+    if 0 in node.shape:
+        return add_node("astype", [node], int64, node.shape, dtype=int64)
+    raise TypeError(f"Indices must be integers, not {node.dtype}.")
+
+
+def require_real(op: str, x: Node) -> Node:
+    if x.dtype.kind == "c":
+        raise TypeError(f"{op} takes real numbers, not {x.dtype}.")
+    return x
 
 
 def copied(given: Any, dtype: DType | None) -> Node:

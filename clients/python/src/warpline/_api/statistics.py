@@ -1,11 +1,13 @@
 """Reductions, running totals and differences."""
 
+import builtins
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from warpline._graph.building import add_node, add_step
+from warpline._graph.building import add_node, add_step, measure
+from warpline._graph.lengths import UNKNOWN
 from warpline._graph.nodes import DType, Node
 
 from . import dtypes
@@ -13,14 +15,27 @@ from .array import Array
 from .dtypes import dtype_of, dtype_or, inexact, real_of, summed
 from .manipulation import reshape
 from .number import Number
-from .operands import Operand, node_as, node_of
-from .shapes import Axes, axes_of, axis_of, known, reduced, replaced, require_joinable, require_rank, whole
+from .operands import Operand, indices_of, node_as, node_of, require_real
+from .shapes import (
+    Axes,
+    axes_of,
+    axis_of,
+    known,
+    reduced,
+    replaced,
+    require_fit,
+    require_joinable,
+    require_rank,
+    shape_of,
+    whole,
+)
 
 __all__ = [
     "all",
     "any",
     "argmax",
     "argmin",
+    "bincount",
     "count_nonzero",
     "cumulative_prod",
     "cumulative_sum",
@@ -29,8 +44,12 @@ __all__ = [
     "max",
     "mean",
     "min",
+    "nanmax",
     "nanmean",
+    "nanmin",
+    "nanstd",
     "nansum",
+    "nanvar",
     "prod",
     "segment_sum",
     "std",
@@ -88,13 +107,13 @@ def std(
 
 def max(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The greatest element, or NaN if there is one."""
-    node = _with_elements("max", x, axis)
+    node = with_elements("max", x, axis)
     return reduction("max", node, axis, keepdims, node.dtype)
 
 
 def min(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
     """The least element, or NaN if there is one."""
-    node = _with_elements("min", x, axis)
+    node = with_elements("min", x, axis)
     return reduction("min", node, axis, keepdims, node.dtype)
 
 
@@ -133,6 +152,44 @@ def nanmean(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) 
     """The mean of the elements that are not NaN."""
     node = node_of(x)
     return reduction("nanmean", node, axis, keepdims, inexact(node.dtype))
+
+
+def nanmax(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    """The greatest element that is not NaN, or NaN if there is none."""
+    node = with_elements("nanmax", x, axis)
+    return reduction("nanmax", node, axis, keepdims, node.dtype)
+
+
+def nanmin(x: Operand, /, axis: Axes | None = None, *, keepdims: bool = False) -> Array:
+    """The least element that is not NaN, or NaN if there is none."""
+    node = with_elements("nanmin", x, axis)
+    return reduction("nanmin", node, axis, keepdims, node.dtype)
+
+
+def nanvar(
+    x: Operand,
+    /,
+    axis: Axes | None = None,
+    *,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    ddof: float | None = None,
+) -> Array:
+    """The variance of the elements that are not NaN, with the divisor of ``var``."""
+    return _spread("nanvar", x, axis, keepdims, correction, ddof)
+
+
+def nanstd(
+    x: Operand,
+    /,
+    axis: Axes | None = None,
+    *,
+    correction: float = 0.0,
+    keepdims: bool = False,
+    ddof: float | None = None,
+) -> Array:
+    """The standard deviation of the elements that are not NaN, with the divisor of ``std``."""
+    return _spread("nanstd", x, axis, keepdims, correction, ddof)
 
 
 def cumulative_sum(
@@ -188,6 +245,30 @@ def histogram(a: Operand, bins: int = 10, range: tuple[float, float] | None = No
     )
 
 
+def bincount(x: Operand, /, weights: Operand | None = None, minlength: int = 0, *, size: int | None = None) -> Array:
+    """How often each integer from 0 up occurs along the last axis, or the sum of its weights.
+
+    The length depends on the data, so this runs a job at once to find the greatest integer. With ``size`` it does not:
+    there are that many bins, and greater integers are left out.
+    """
+    node = node_of(x)
+    node = require_rank("bincount", node if node.dtype.kind == "b" else indices_of(Array(node)), 1)
+    shares = None if weights is None else require_real("bincount", node_of(weights))
+    if shares is not None:
+        require_fit(shares.shape, node.shape)
+    if known(minlength) < 0:
+        raise ValueError(f"bincount needs a minlength of 0 or more, but has {minlength}.")
+    if size is None and not node.is_traced and known(minlength) is not UNKNOWN:
+        size = builtins.max(minlength, 0 if 0 in node.shape else int(max(Array(node))) + 1)
+    shape = replaced(node.shape, -1, UNKNOWN if size is None else shape_of([size])[0])
+    dtype = dtypes.int64 if shares is None else dtypes.float64
+    params = {"minlength": whole(minlength), "size": None if size is None else whole(size)}
+    result = add_node("bincount", [node, shares], dtype, shape, **params)
+    if size is None:
+        measure([result])
+    return Array(result)
+
+
 def reduction(op: str, x: Node, axis: Axes | None, keepdims: bool, result: DType, /, **params: Any) -> Array:
     """A step that folds some axes of x, or all."""
     axes = axes_of(axis, len(x.shape))
@@ -209,7 +290,7 @@ def _spread(op: str, x: Operand, axis: Axes | None, keepdims: bool, correction: 
     return reduction(op, node, axis, keepdims, real_of(inexact(node.dtype)), ddof=lost)
 
 
-def _with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
+def with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
     node = node_of(x)
     if 0 in (node.shape[one] for one in axes_of(axis, len(node.shape))):
         raise ValueError(f"{op} needs at least one element, but the array has shape {node.shape}.")
@@ -217,7 +298,7 @@ def _with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
 
 
 def _search(op: str, x: Operand, axis: int | None, keepdims: bool) -> Array:
-    node = _with_elements(op, x, axis)
+    node = with_elements(op, x, axis)
     shape = reduced(node.shape, axes_of(axis, len(node.shape)), keepdims)
     return Array(
         add_node(op, [node], dtypes.int64, shape, axis=None if axis is None else whole(axis), keepdims=bool(keepdims))

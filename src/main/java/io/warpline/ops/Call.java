@@ -177,6 +177,20 @@ public record Call(
         }
     }
 
+    /** An input that must broadcast to a shape, which it is given. */
+    public Node broadcast(String name, Shape shape) {
+        return fitting(name, shape).broadcastTo(shape);
+    }
+
+    /** The same, as it is. */
+    public Node fitting(String name, Shape shape) {
+        Node input = input(name);
+        if (!input.shape().broadcastsTo(shape)) {
+            throw Problem.invalid("The input '%s', of shape %s, does not broadcast to %s.", name, input.shape(), shape);
+        }
+        return input;
+    }
+
     /** Refuses the job if {@code violation} is true anywhere. */
     @FormatMethod
     public void refuseIf(Node violation, String format, Object... values) {

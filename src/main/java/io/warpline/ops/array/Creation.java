@@ -41,7 +41,7 @@ public final class Creation {
                     .inputs("value")
                     .readingValues((arguments, _) -> arguments.get(VALUE_DTYPE), "value")
                     .params(SHAPE, VALUE_DTYPE)
-                    .result(call -> Shapes.broadcast(call, "value", call.get(SHAPE))
+                    .result(call -> call.broadcast("value", call.get(SHAPE))
                             .as(call.get(VALUE_DTYPE).orElse(call.input("value").dtype()))),
             Operation.named("full_like", "A value, or any tensor that broadcasts, in the shape of x.")
                     .example("", "4 3, 3")
@@ -52,9 +52,8 @@ public final class Creation {
                                     arguments.get(LIKE_DTYPE).or(() -> Optional.ofNullable(typed.get("x"))),
                             "value")
                     .params(LIKE_DTYPE)
-                    .result(call -> Shapes.broadcast(
-                                    call, "value", call.input("x").shape())
-                            .as(dtypeLike(call))),
+                    .result(call ->
+                            call.broadcast("value", call.input("x").shape()).as(dtypeLike(call))),
             filled("zeros", "Zeros in a shape.", 0),
             filled("ones", "Ones in a shape.", 1),
             filled("empty", "The same as zeros, as no memory is ever handed out unwritten.", 0),

@@ -17,7 +17,7 @@ import java.util.Optional;
  * rely on the values that a seed gives, which {@code docs/reference/random.md} defines.
  */
 public final class RandomNumbers {
-    /** Where each distribution starts among the positions of a stream, so that no two share a block. */
+    /** Where each distribution's streams start, so that no two share a block. */
     private static final double INTEGERS_START = 0;
 
     private static final double UNIFORM_START = 0x1p62;
@@ -109,13 +109,7 @@ public final class RandomNumbers {
     }
 
     private static Node bound(Call call, String name, Shape result) {
-        Node bound = call.whole(name);
-        if (!bound.shape().broadcastsTo(result)) {
-            throw Problem.invalid(
-                    "The input '%s', of shape %s, does not broadcast to the result's shape, %s.",
-                    name, bound.shape(), result);
-        }
-        return bound.as(widest(bound.dtype()));
+        return call.fitting(name, result).as(widest(call.whole(name).dtype()));
     }
 
     private static Node isOutside(Node bound, DType dtype) {
@@ -138,7 +132,7 @@ public final class RandomNumbers {
         Checks.batchOf("stream", stream.shape(), "offset", offset.shape());
         Checks.batchOf("seed", seed.shape(), "stream", stream.shape());
         Node position = call.graph().iota(shape.elementCount()).reshape(shape).as(DType.UINT64);
-        position = start == 0 ? position : position.plus(start);
+        stream = stream.isConstant(0) ? stream.number(start) : stream.plus(start);
         position = offset.isConstant(0) ? position : position.plus(offset.appendAxes(shape.rank()));
         return seed.appendAxes(shape.rank()).apply(half, stream.appendAxes(shape.rank()), position);
     }

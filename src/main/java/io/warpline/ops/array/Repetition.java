@@ -59,7 +59,8 @@ public final class Repetition {
             Operation.named("roll", "Shifts the elements. Those that pass the end come back at the start.")
                     .example("shift=2 axis=1", "3 5")
                     .params(SHIFT, ROLLED_AXES)
-                    .result(Repetition::roll));
+                    .result(Repetition::roll),
+            Padding.OPERATION);
 
     private Repetition() {}
 

@@ -74,7 +74,7 @@ public final class Shapes {
             Operation.named("broadcast_to", "Repeats x along new first axes, and along those of length 1.")
                     .example("shape=2,3,4", "3 1")
                     .params(Creation.SHAPE)
-                    .result(call -> broadcast(call, "x", call.get(Creation.SHAPE))),
+                    .result(call -> call.broadcast("x", call.get(Creation.SHAPE))),
             Operation.named("matrix_transpose", "Swaps the last two axes.")
                     .example("", "2 3 4")
                     .result(call -> call.input("x", 2).transposed()),
@@ -109,15 +109,6 @@ public final class Shapes {
                     .result(call -> shift(call, -1)));
 
     private Shapes() {}
-
-    /** An input that must broadcast to a shape. */
-    static Node broadcast(Call call, String input, Shape shape) {
-        Node x = call.input(input);
-        if (!x.shape().broadcastsTo(shape)) {
-            throw Problem.invalid("The input '%s', of shape %s, does not broadcast to %s.", input, x.shape(), shape);
-        }
-        return x.broadcastTo(shape);
-    }
 
     private static Node reshape(Call call) {
         Node x = call.input("x");

@@ -19,6 +19,7 @@ import io.warpline.ops.linalg.Solvers;
 import io.warpline.ops.linalg.Structured;
 import io.warpline.ops.reduce.Norms;
 import io.warpline.ops.reduce.Reductions;
+import io.warpline.ops.reduce.Statistics;
 import io.warpline.ops.reduce.Tallies;
 import io.warpline.ops.signal.Cosine;
 import io.warpline.ops.signal.Filters;
@@ -53,6 +54,7 @@ public final class Catalogue {
             new Family("Spectra", Spectra.OPERATIONS),
             new Family("Filters", Filters.OPERATIONS),
             new Family("Reductions", Reductions.OPERATIONS),
+            new Family("Statistics", Statistics.OPERATIONS),
             new Family("Running sums, ragged sums and counts", Tallies.OPERATIONS),
             new Family("Selection", Selection.OPERATIONS),
             new Family("Sorting", Sorting.OPERATIONS),
@@ -64,7 +66,7 @@ public final class Catalogue {
             new Family("Random numbers", RandomNumbers.OPERATIONS),
             new Family("Shapes", Shapes.OPERATIONS),
             new Family("Joining and parting", Joining.OPERATIONS),
-            new Family("Repeating and rolling", Repetition.OPERATIONS),
+            new Family("Repeating, rolling and padding", Repetition.OPERATIONS),
             new Family("Indexing", Indexing.OPERATIONS));
 
     public static final List<Operation> OPERATIONS =

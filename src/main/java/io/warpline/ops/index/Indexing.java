@@ -1,11 +1,13 @@
 package io.warpline.ops.index;
 
+import io.warpline.expand.Bins;
 import io.warpline.expand.Lookups;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
 import io.warpline.ops.Counted;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
+import io.warpline.ops.ResultTypes;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -21,6 +23,8 @@ public final class Indexing {
             Key::parse);
     private static final Param<Long> SLICED_AXIS =
             Param.integer("axis", "The axis to slice.").byDefault("0");
+    private static final Param<Long> INDEXED_AXIS =
+            Param.integer("axis", "The axis to index.").byDefault("0");
     private static final Param<Optional<Long>> START = Param.integer(
                     "start", "The first index. A negative one counts from the end.")
             .optional();
@@ -47,6 +51,15 @@ public final class Indexing {
                         Subscript subscript = subscriptOf(call);
                         return new Assignment(call, subscript, new Picks(call, subscript.picks())).result();
                     }),
+            Operation.named(
+                            "scatter_add",
+                            "x with the values added at the indices along an axis. Those of equal indices all count.")
+                    .example("axis=1", "2 5, 4, 2 4")
+                    .inputs("x", "indices", "values")
+                    .indices("indices")
+                    .readingValues((_, typed) -> Optional.ofNullable(typed.get("x")), "values")
+                    .params(INDEXED_AXIS)
+                    .result(Indexing::scatterAdd),
             Operation.named("slice", "Python's start:stop:step along one axis.")
                     .example("step=-2", "5 2")
                     .params(SLICED_AXIS, START, STOP, STEP)
@@ -86,6 +99,26 @@ public final class Indexing {
         return picks.hasMask()
                 ? Counted.by(picks.count(shape)).padded(result, subscript.place() + shape.rank() - 1)
                 : Counted.none().whole(result);
+    }
+
+    /** The values broadcast to what {@code take} would give. */
+    private static Node scatterAdd(Call call) {
+        Node x = call.notNarrow(call.input("x", 1));
+        int axis = call.axis(call.get(INDEXED_AXIS), "x");
+        Node indices = new Pick("indices", call.indices("indices"), x.length(axis)).checked(call);
+        DType given = call.input("values").dtype();
+        if ((given.isInexact() && !x.dtype().isInexact())
+                || (given.isComplex() && !x.dtype().isComplex())) {
+            throw Problem.invalid(
+                    "The input 'values' is %s, which cannot be added to 'x', of %s, without loss. Use astype on one of them.",
+                    given.label(), x.dtype().label());
+        }
+        Node values = call.broadcast("values", Lookups.take(x, axis, indices).shape())
+                .as(x.dtype().isInexact() ? x.dtype().promote(given) : x.dtype())
+                .reshape(x.shape().with(axis, indices.shape().elementCount()));
+        DType total = ResultTypes.sum(x.dtype().isInexact() ? x.wide().dtype() : x.dtype());
+        return x.plus(Bins.sums(values, axis, indices.flatten(), x.length(axis), total))
+                .as(x.dtype());
     }
 
     private static Node slice(Call call) {

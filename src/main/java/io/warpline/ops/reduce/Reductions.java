@@ -8,6 +8,7 @@ import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
 import io.warpline.ops.array.Shapes;
+import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -18,6 +19,11 @@ import java.util.function.Function;
 
 /** Operations that collapse axes. */
 public final class Reductions {
+    /** A variance in double precision, or its root. */
+    private interface Spread {
+        Node of(Reduction over, double correction, boolean root);
+    }
+
     static final Param<Optional<List<Long>>> AXES = Param.integers(
                     "axis", "The axes to reduce. With none, all of them, batch axes included.")
             .optional();
@@ -73,13 +79,23 @@ public final class Reductions {
                             ResultTypes.sum(over.x().dtype()))),
             reduction("nanmean", "The mean of the elements that are not NaN.", Reductions::nanMean),
             reduction(
+                    "nanmin",
+                    "The least element that is not NaN, or NaN if there is none.",
+                    over -> nanExtreme(over, Reducer.MIN, Double.POSITIVE_INFINITY)),
+            reduction(
+                    "nanmax",
+                    "The greatest element that is not NaN, or NaN if there is none.",
+                    over -> nanExtreme(over, Reducer.MAX, Double.NEGATIVE_INFINITY)),
+            spread("nanvar", "The variance of the elements that are not NaN.", false, Reductions::nanSpread),
+            spread("nanstd", "The standard deviation of the elements that are not NaN.", true, Reductions::nanSpread),
+            reduction(
                     "logsumexp",
                     "The logarithm of the sum of the exponentials, without overflow.",
                     over -> over.x()
                             .then(new ReduceOp.LogSumExp(over.axes()))
                             .as(ResultTypes.inexact(over.x().dtype()))),
-            spread("var", "The variance.", false),
-            spread("std", "The standard deviation.", true),
+            spread("var", "The variance.", false, Reductions::plainSpread),
+            spread("std", "The standard deviation.", true, Reductions::plainSpread),
             Operation.named("trace", "The sum of a diagonal of each matrix.")
                     .example("offset=1", "2 3 4")
                     .params(Shapes.OFFSET, DTYPE)
@@ -137,18 +153,49 @@ public final class Reductions {
         });
     }
 
-    private static Operation spread(String name, String summary, boolean root) {
+    private static Operation spread(String name, String summary, boolean root, Spread lowering) {
         return named(name, summary).params(AXES, KEEPDIMS, DDOF, CORRECTION).result(call -> {
             if (call.get(DDOF) != 0 && call.get(CORRECTION).isPresent()) {
                 throw Problem.invalid("The parameters 'ddof' and 'correction' mean the same. Pass only one.");
             }
             Reduction over = over(call, call.get(AXES));
-            double freedom =
-                    Math.max(0, (double) over.length() - call.get(CORRECTION).orElse(call.get(DDOF)));
-            Node spread = over.x().then(new ReduceOp.Variance(over.axes(), freedom, root));
+            Node spread = lowering.of(over, call.get(CORRECTION).orElse(call.get(DDOF)), root);
             return finish(
                     call, over, spread.as(ResultTypes.inexact(over.x().dtype()).realPart()));
         });
+    }
+
+    private static Node plainSpread(Reduction over, double correction, boolean root) {
+        double freedom = Math.max(0, (double) over.length() - correction);
+        return over.x().then(new ReduceOp.Variance(over.axes(), freedom, root));
+    }
+
+    private static Node nanSpread(Reduction over, double correction, boolean root) {
+        if (!over.x().dtype().isInexact()) {
+            return plainSpread(over, correction, root);
+        }
+        Node counts = over.x().equalTo(over.x());
+        Node count = over.sum(counts);
+        Node zeroed = nanAsZero(over.x());
+        Node scale = root ? new Reduction(zeroed, over.axes()).safeScale() : count.number(1);
+        Node x = zeroed.wide().scaled(scale);
+        Node mean = over.sum(x).partwise(part -> part.dividedBy(count));
+        Node freedom = count.plus(-correction);
+        Node variance = over.sum(x.minus(mean).squaredMagnitude().where(counts, 0))
+                .dividedBy(freedom)
+                .where(freedom.greaterThan(0), Double.NaN);
+        return root ? variance.apply(Operator.SQRT).dividedBy(scale) : variance;
+    }
+
+    /** Every number beats or equals {@code worst}. */
+    private static Node nanExtreme(Reduction over, Reducer reducer, double worst) {
+        Node x = over.nonEmpty().x();
+        if (!x.dtype().isInexact()) {
+            return over.fold(reducer, x);
+        }
+        Node counts = x.equalTo(x);
+        Node filler = x.number(0).partwise(part -> part.number(worst));
+        return over.fold(reducer, counts.choose(x, filler)).where(over.fold(Reducer.MAX, counts), Double.NaN);
     }
 
     private static Node nanAsZero(Node x) {

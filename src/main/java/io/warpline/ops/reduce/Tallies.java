@@ -1,13 +1,16 @@
 package io.warpline.ops.reduce;
 
+import io.warpline.expand.Bins;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.ops.Call;
 import io.warpline.ops.Checks;
+import io.warpline.ops.Counted;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.ops.ResultTypes;
+import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
@@ -17,6 +20,9 @@ import java.util.Optional;
 
 /** Sums and counts that keep an axis: running ones, ragged ones and those by value. */
 public final class Tallies {
+    /** Without {@code max_size}, a short input may still have this many bins. */
+    private static final long DEFAULT_BINS = 1 << 18;
+
     private static final Param<Optional<Long>> AXIS = Param.integer(
                     "axis", "The axis to run along. It is needed above rank 1.")
             .optional();
@@ -26,6 +32,13 @@ public final class Tallies {
             Param.integer("bins", "The number of bins, all of one width.").byDefault("10");
     private static final Param<Optional<List<Double>>> RANGE = Param.numbers(
                     "range", "The first and the last edge. With none, the least and the greatest element.")
+            .optional();
+    private static final Param<Long> MIN_LENGTH =
+            Param.integer("minlength", "The least number of bins.").byDefault("0");
+    private static final Param<Optional<Long>> MAX_SIZE = Param.integer(
+                    "max_size",
+                    "The most bins that the data may need. Without size, the job takes memory for that length. With none, as many as a line has elements, or more while the result has up to "
+                            + DEFAULT_BINS + ".")
             .optional();
 
     public static final List<Operation> OPERATIONS = List.of(
@@ -43,7 +56,15 @@ public final class Tallies {
                     .example("bins=4 range=-2,2", "12")
                     .params(BINS, RANGE)
                     .outputs("counts", "edges")
-                    .lowering(Tallies::histogram));
+                    .lowering(Tallies::histogram),
+            Operation.named(
+                            "bincount",
+                            "How often each integer from 0 up occurs along the last axis, or the sum of its weights.")
+                    .example("minlength=2 max_size=8", "9 int64 0..4")
+                    .optionalInputs("weights")
+                    .indices("x")
+                    .params(MIN_LENGTH, MAX_SIZE)
+                    .counted(Tallies::binCount));
 
     private Tallies() {}
 
@@ -87,6 +108,43 @@ public final class Tallies {
                 "The input 'offsets' must lie from 0 to %d, the length of the axis, and never decrease.",
                 length);
         return x.then(new ReduceOp.SegmentSum(axis, ResultTypes.sum(x.dtype())), offsets);
+    }
+
+    /** Each line of a batch has its own stretch of one list of bins. */
+    private static Counted binCount(Call call) {
+        Node x = call.input("x", 1).dtype() == DType.BOOL ? call.input("x").as(DType.INT64) : call.indices("x");
+        long lines = x.shape().dropLast(1).elementCount();
+        long least = Checks.within("minlength", call.get(MIN_LENGTH), 0, Shape.MAX_ELEMENTS);
+        long most = Math.max(
+                least,
+                call.get(MAX_SIZE)
+                        .map(size -> Checks.within("max_size", size, 0, Shape.MAX_ELEMENTS))
+                        .orElse(
+                                call.size().isPresent()
+                                        ? Shape.MAX_ELEMENTS
+                                        : Math.max(x.length(-1), DEFAULT_BINS / Math.max(1, lines))));
+        Node needed = x.plus(1).reduceLast(Reducer.MAX, x.rank(), DType.INT64);
+        call.refuseIf(x.lessThan(0), "The input 'x' holds a negative number.");
+        call.refuseIf(
+                x.atLeast(x.number((double) most)),
+                "The input 'x' holds a number that needs more than %d bins. Raise the parameter 'max_size', or pass 'size'.",
+                most);
+        Shape shape = x.shape().with(-1, call.size().orElse(most));
+        Node room = x.number((double) shape.length(-1));
+        Node starts = x.graph().iota(lines).reshape(x.shape().with(-1, 1)).times(room);
+        Node indices = x.plus(starts)
+                .where(room.greaterThan(x), (double) shape.elementCount())
+                .flatten();
+        Node totals = call.optionalInput("weights").isEmpty()
+                ? Bins.counts(indices, shape.elementCount())
+                : Bins.sums(weightsOf(call, x).flatten(), 0, indices, shape.elementCount(), DType.FLOAT64);
+        return Counted.by(needed.apply(Operator.MAXIMUM, x.number((double) least)))
+                .padded(totals.reshape(shape), -1);
+    }
+
+    private static Node weightsOf(Call call, Node x) {
+        DType dtype = ResultTypes.working(call.real("weights", 0).dtype());
+        return call.broadcast("weights", x.shape()).as(dtype);
     }
 
     private static List<Node> histogram(Call call) {

@@ -41,7 +41,8 @@ public final class Searching {
                     .result(call -> {
                         Node found = isIn(call.input("a"), call.input("b").flatten());
                         return call.get(INVERT) ? found.not() : found;
-                    }));
+                    }),
+            Interpolation.OPERATION);
 
     private Searching() {}
 
