@@ -7,6 +7,8 @@ import io.warpline.cpu.linalg.DirectSolves;
 import io.warpline.cpu.linalg.Factorisations;
 import io.warpline.cpu.linalg.OpenBlas;
 import io.warpline.cpu.linalg.Products;
+import io.warpline.cpu.linalg.SparseProducts;
+import io.warpline.cpu.linalg.TridiagonalSolves;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.cpu.select.Compactions;
@@ -17,6 +19,8 @@ import io.warpline.cpu.select.Searches;
 import io.warpline.cpu.select.SegmentSums;
 import io.warpline.cpu.select.Sorts;
 import io.warpline.cpu.select.TopK;
+import io.warpline.cpu.signal.Polyphases;
+import io.warpline.cpu.signal.Recursions;
 import io.warpline.cpu.signal.Transform;
 import io.warpline.cpu.strip.MapLoop;
 import io.warpline.cpu.strip.ReduceLoop;
@@ -57,6 +61,15 @@ final class CpuSteps {
                         Long.MAX_VALUE,
                         jobs -> Compactions.workspaceBytes(compact, jobs));
             case Primitive.Median median -> new Looped((frame, cores) -> Medians.over(median, frame, cores));
+            case Primitive.Recursion filter -> new Looped((frame, cores) -> Recursions.over(filter, frame, cores));
+            case Primitive.Polyphase filter -> new Looped((frame, cores) -> Polyphases.over(filter, frame, cores));
+            case Primitive.SparseProduct product ->
+                new Looped((frame, cores) -> SparseProducts.over(product, frame, cores));
+            case Primitive.TridiagonalSolve solve ->
+                new Looped(
+                        (frame, cores) -> TridiagonalSolves.over(solve, frame, cores),
+                        solve.statuses().elementCount() * solve.columns(),
+                        jobs -> TridiagonalSolves.workspaceBytes(solve, jobs));
             case Primitive.Fft fft ->
                 new Looped(new Transform(fft)::over, fft.source().elementCount() / fft.rowLength(fft.source()));
             case Primitive.Gemm gemm -> new Tiled(gemm, new Products(gemm, (Primitive.Gemm) model, blas));

@@ -22,15 +22,20 @@ import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.MapStep;
 import io.warpline.cuda.steps.MedianStep;
 import io.warpline.cuda.steps.MergeSortStep;
+import io.warpline.cuda.steps.PolyphaseStep;
 import io.warpline.cuda.steps.RadixSortStep;
+import io.warpline.cuda.steps.RecursionStep;
 import io.warpline.cuda.steps.ReduceStep;
+import io.warpline.cuda.steps.RingRecursionStep;
 import io.warpline.cuda.steps.ScanStep;
 import io.warpline.cuda.steps.ScatterStep;
 import io.warpline.cuda.steps.SearchStep;
 import io.warpline.cuda.steps.SegmentSumStep;
+import io.warpline.cuda.steps.SparseProductStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.steps.TopKStep;
 import io.warpline.cuda.steps.TransposeStep;
+import io.warpline.cuda.steps.TridiagonalStep;
 import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
 import java.util.List;
@@ -68,6 +73,14 @@ final class Steps {
             case Primitive.Scatter scatter -> new ScatterStep(scatter, kernels);
             case Primitive.Compact compact -> new CompactStep(compact, kernels);
             case Primitive.Median median -> new MedianStep(median, kernels);
+            case Primitive.Recursion filter ->
+                RecursionStep.takes(filter)
+                        ? new RecursionStep(filter, (Primitive.Recursion) model, kernels)
+                        : new RingRecursionStep(filter, kernels);
+            case Primitive.Polyphase filter -> new PolyphaseStep(filter, (Primitive.Polyphase) model, kernels);
+            case Primitive.SparseProduct product ->
+                new SparseProductStep(product, (Primitive.SparseProduct) model, kernels);
+            case Primitive.TridiagonalSolve solve -> new TridiagonalStep(solve, kernels);
             case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);
             case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);

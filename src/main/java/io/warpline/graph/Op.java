@@ -4,7 +4,8 @@ import io.warpline.tensor.TensorType;
 import java.util.List;
 
 /** What a node computes, with its attributes. Ops are compared by value. */
-public sealed interface Op permits ArrayOp, ReduceOp, OrderOp, SignalOp, Matmul, Decomposition, LibraryOp, LoopOp {
+public sealed interface Op
+        permits ArrayOp, ReduceOp, OrderOp, SignalOp, Matmul, StructuredOp, Decomposition, LibraryOp, LoopOp {
     /** One for each result. The inputs must be valid, which is the catalogue's to check. */
     List<TensorType> types(List<Node> inputs);
 

@@ -6,7 +6,7 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.util.List;
 
-/** Transforms and filters. The catalogue builds the first three, and a back end's rewrites turn those into the others. */
+/** Transforms and filters. A back end's rewrites turn the first three into those that have a primitive. */
 public sealed interface SignalOp extends Op {
     /** Which side of a Fourier transform is real. The other then has the bins up to the middle. */
     enum Sides {
@@ -79,6 +79,29 @@ public sealed interface SignalOp extends Op {
         @Override
         public List<TensorType> types(List<Node> inputs) {
             return List.of(inputs.getFirst().type());
+        }
+    }
+
+    /** Of sections, lines and their states. It gives the filtered lines and their last states. See {@link Primitive.Recursion}. */
+    record Recursion(DType dtype) implements SignalOp {
+        @Override
+        public List<TensorType> types(List<Node> inputs) {
+            return List.of(
+                    new TensorType(dtype, inputs.get(1).shape()),
+                    inputs.getLast().type());
+        }
+    }
+
+    /** Of lines and their taps, whose other axes broadcast. See {@link Primitive.Polyphase}. */
+    record Polyphase(long up, long down, long first, long count) implements SignalOp {
+        @Override
+        public List<TensorType> types(List<Node> inputs) {
+            Node x = inputs.getFirst();
+            Shape lines = x.shape()
+                    .dropLast(1)
+                    .broadcast(inputs.getLast().shape().dropLast(1))
+                    .orElseThrow();
+            return List.of(new TensorType(x.dtype(), lines.append(count)));
         }
     }
 

@@ -29,6 +29,26 @@ public final class BufferUses {
                 List.of(scatter.base(), scatter.indices(), scatter.updates(), scatter.target());
             case Primitive.Compact compact -> List.of(compact.mask(), compact.positions(), compact.counts());
             case Primitive.Median median -> List.of(median.images().buffer(), median.target());
+            case Primitive.Recursion filter ->
+                List.of(filter.sections(), filter.source(), filter.starts(), filter.target(), filter.ends());
+            case Primitive.Polyphase filter ->
+                List.of(filter.source().buffer(), filter.taps().buffer(), filter.target());
+            case Primitive.SparseProduct product ->
+                List.of(
+                        product.offsets(),
+                        product.firstRows(),
+                        product.indices(),
+                        product.data().buffer(),
+                        product.x().buffer(),
+                        product.target());
+            case Primitive.TridiagonalSolve solve ->
+                List.of(
+                        solve.below().buffer(),
+                        solve.diagonal().buffer(),
+                        solve.above().buffer(),
+                        solve.sides().buffer(),
+                        solve.target(),
+                        solve.statuses());
             case Primitive.Gemm gemm ->
                 List.of(gemm.a().buffer(), gemm.b().buffer(), gemm.product().buffer());
             case Primitive.Fft fft -> List.of(fft.source(), fft.target());

@@ -1,5 +1,7 @@
 package io.warpline.plan;
 
+import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
 import java.util.List;
 
 /**
@@ -142,6 +144,118 @@ public sealed interface Primitive {
 
     /** The median of each square window of dense images, whose edges reflect. NaN is the largest. */
     record Median(View images, int size, Buffer target) implements Primitive {}
+
+    /**
+     * Runs dense lines through a cascade of recursive filters, each in transposed direct form II. The coefficients and the states
+     * have double precision, and so has the arithmetic. The source has the target's dtype, or is float32. Any of the three inputs may be
+     * shared.
+     *
+     * @param sections for each, its numerator and then its denominator, of {@code order + 1} coefficients. A denominator's first counts as 1.
+     * @param starts for each line, {@code order} numbers for each section, as are the {@code ends}
+     */
+    record Recursion(Buffer sections, int order, Buffer source, long length, Buffer starts, Buffer target, Buffer ends)
+            implements Primitive {
+        /** Of a lone section. Its state must fit the shared memory of any GPU. */
+        public static final int MAX_ORDER = 4095;
+
+        /** Several sections must be of the second order, and no more than this many, which fit a GPU's registers. */
+        public static int maxSections(DType dtype) {
+            return dtype.isComplex() ? 4 : 8;
+        }
+
+        /** The highest order at which a GPU works on many parts of one line at once. */
+        public static int maxParallelOrder(DType dtype) {
+            return dtype.isComplex() ? 16 : 32;
+        }
+
+        public long lines() {
+            return source.elementCount() / length;
+        }
+
+        /** Of one line. */
+        public int states() {
+            return (int) (starts.elementCount() / lines());
+        }
+    }
+
+    /**
+     * FIR filters that may change the rate. Element m of a line of the target is the sum over k of {@code source[k] * taps[first + m *
+     * down - k * up]}, where both exist. The two views share their dtype and all but their last axis, which is dense.
+     */
+    record Polyphase(View source, View taps, long up, long down, long first, Buffer target) implements Primitive {
+        /** Over the lines of the source and of the taps. */
+        public LoopNest lines() {
+            return LoopNest.overJobs(source.dropLast(1), taps.dropLast(1));
+        }
+
+        /** Of one line of the target. */
+        public long count() {
+            return target.elementCount() / lines().count(1);
+        }
+
+        /** The most products in one sum. */
+        public long terms() {
+            return Math.min(source.length(-1), Math.ceilDiv(taps.length(-1), up));
+        }
+    }
+
+    /**
+     * Multiplies sparse matrices in compressed rows with dense ones, and sums in double precision. The matrices of a job differ only in
+     * their data. The views share their batch shape and dtype, and their items are dense. Any input may be shared.
+     *
+     * @param offsets where each row's entries start, and where the last row's end. They never fall, and lie within the entries.
+     * @param firstRows for each tile, and for one more, the int64 number of rows whose own number plus their offset is less than the
+     *     tile's number times {@link #TILE}
+     * @param indices each entry's column, in the offsets' dtype, which is int32 or int64. One that is out of range counts as the last.
+     */
+    record SparseProduct(Buffer offsets, Buffer firstRows, Buffer indices, View data, View x, Buffer target)
+            implements Primitive {
+        /** How many rows and entries together make one unit of work. */
+        public static final int TILE = 1024;
+
+        /** Over the items of the five inputs, in their order. */
+        public LoopNest items() {
+            Shape batch = x.batch().shape();
+            return LoopNest.overJobs(
+                    View.dense(offsets, Shape.of()).broadcastTo(batch),
+                    View.dense(firstRows, Shape.of()).broadcastTo(batch),
+                    View.dense(indices, Shape.of()).broadcastTo(batch),
+                    data.dropLast(1),
+                    x.batch());
+        }
+
+        public long rows() {
+            return offsets.elementCount() - 1;
+        }
+
+        public long tiles() {
+            return firstRows.elementCount() - 1;
+        }
+
+        public long columns() {
+            return x.length(-1);
+        }
+    }
+
+    /**
+     * Solves tridiagonal systems with partial pivoting, and gives each an {@link ItemStatus}. One that fails has NaN for its solutions. The
+     * views share their batch shape and dtype, and their items are dense.
+     */
+    record TridiagonalSolve(View below, View diagonal, View above, View sides, Buffer target, Buffer statuses)
+            implements Primitive {
+        /** Over the systems of the four views, in their order. */
+        public LoopNest systems() {
+            return LoopNest.overJobs(below.dropLast(1), diagonal.dropLast(1), above.dropLast(1), sides.batch());
+        }
+
+        public long order() {
+            return diagonal.length(-1);
+        }
+
+        public long columns() {
+            return sides.length(-1);
+        }
+    }
 
     /**
      * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major (or, in a factor for a back end that takes it, column-major), and no

@@ -101,6 +101,24 @@ public final class CostModel {
             case Primitive.Compact compact -> eachAlone(compact.mask().elementCount(), ACCESS);
             case Primitive.Median median ->
                 eachAlone(median.target().elementCount(), TALLY * median.size() * median.size());
+            case Primitive.Recursion filter ->
+                products(
+                        filter.target().elementCount(),
+                        (double) filter.sections().elementCount(),
+                        filter.sections().dtype());
+            case Primitive.Polyphase filter ->
+                products(
+                        filter.target().elementCount(),
+                        ACCESS * (double) filter.terms(),
+                        filter.target().dtype());
+            case Primitive.SparseProduct product ->
+                products(
+                        product.target().elementCount(),
+                        2 * ACCESS * (double) product.indices().elementCount() / (double) product.rows(),
+                        product.target().dtype());
+            case Primitive.TridiagonalSolve solve ->
+                products(
+                        solve.target().elementCount(), 2 * TALLY, solve.target().dtype());
             case Primitive.Fft fft ->
                 transform(Math.max(fft.source().elementCount(), fft.target().elementCount()), fft.length());
             case Primitive.FusedFft fft ->
@@ -181,6 +199,11 @@ public final class CostModel {
     /** The same in a loop that is no formula. */
     private double eachAlone(long elements, double operations) {
         return each(elements, operations * weights.scalar());
+    }
+
+    /** The same for operations whose time grows with the dtype, as that of a product does. */
+    private double products(long elements, double operations, DType dtype) {
+        return eachAlone(elements, operations * weightOf(dtype));
     }
 
     /** Each byte of the keys, or each few doublings of a short line, takes about three passes over the data. */

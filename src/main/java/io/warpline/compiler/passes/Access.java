@@ -9,6 +9,7 @@ import io.warpline.graph.Node;
 import io.warpline.graph.OrderOp;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
+import io.warpline.graph.StructuredOp;
 
 /** How a node reads one of its inputs. */
 enum Access {
@@ -33,7 +34,7 @@ enum Access {
             case Matmul _, Decomposition.Solve _ -> MATRICES;
             case SignalOp.Fft fft -> fft.sides() == SignalOp.Sides.TO_REAL ? OVERWRITING : DENSE;
             case LibraryOp _ -> input == node.inputs().size() - 1 ? OVERWRITING : DENSE;
-            case ReduceOp _, OrderOp _, SignalOp _, Decomposition _ -> DENSE;
+            case ReduceOp _, OrderOp _, SignalOp _, StructuredOp _, Decomposition _ -> DENSE;
         };
     }
 }

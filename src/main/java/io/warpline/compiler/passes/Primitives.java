@@ -9,6 +9,7 @@ import io.warpline.graph.Node;
 import io.warpline.graph.OrderOp;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
+import io.warpline.graph.StructuredOp;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Formula;
 import io.warpline.plan.LoopNest;
@@ -68,6 +69,16 @@ final class Primitives {
                 List.of(new Primitive.BlockDct(inputs.getFirst().buffer(), dct.basis(), target.buffer()));
             case SignalOp.Median median ->
                 List.of(new Primitive.Median(inputs.getFirst(), median.size(), target.buffer()));
+            case SignalOp.Recursion _ -> List.of(recursion(inputs, results));
+            case SignalOp.Polyphase filter ->
+                List.of(new Primitive.Polyphase(
+                        linesOf(inputs.getFirst(), target.dropLast(1).shape()),
+                        linesOf(inputs.getLast(), target.dropLast(1).shape()),
+                        filter.up(),
+                        filter.down(),
+                        filter.first(),
+                        target.buffer()));
+            case StructuredOp structured -> List.of(structured(structured, inputs, results));
             case Matmul matmul -> List.of(gemm(inputs.getFirst(), inputs.getLast(), target, matmul.allowTf32()));
             case Decomposition direct ->
                 List.of(new Primitive.Direct(
@@ -160,6 +171,48 @@ final class Primitives {
             case OrderOp.Compact _ ->
                 new Primitive.Compact(first.buffer(), target, results.getLast().buffer());
         };
+    }
+
+    private static Primitive recursion(List<View> inputs, List<View> results) {
+        View sections = inputs.getFirst();
+        View source = inputs.get(1);
+        return new Primitive.Recursion(
+                sections.buffer(),
+                Math.toIntExact(sections.length(-1) - 1),
+                source.buffer(),
+                source.length(-1),
+                inputs.getLast().buffer(),
+                results.getFirst().buffer(),
+                results.getLast().buffer());
+    }
+
+    private static Primitive structured(StructuredOp op, List<View> inputs, List<View> results) {
+        View target = results.getFirst();
+        Shape batch = target.batch().shape();
+        View matrices = inputs.getLast().broadcastBatch(batch);
+        return switch (op) {
+            case StructuredOp.SparseProduct _ ->
+                new Primitive.SparseProduct(
+                        inputs.getFirst().buffer(),
+                        inputs.get(1).buffer(),
+                        inputs.get(2).buffer(),
+                        linesOf(inputs.get(3), batch),
+                        matrices,
+                        target.buffer());
+            case StructuredOp.TridiagonalSolve _ ->
+                new Primitive.TridiagonalSolve(
+                        linesOf(inputs.getFirst(), batch),
+                        linesOf(inputs.get(1), batch),
+                        linesOf(inputs.get(2), batch),
+                        matrices,
+                        target.buffer(),
+                        results.getLast().buffer());
+        };
+    }
+
+    /** These lines, repeated to fill {@code batch}. */
+    private static View linesOf(View lines, Shape batch) {
+        return lines.broadcastTo(batch.append(lines.length(-1)));
     }
 
     private static Primitive fusedFft(SignalOp.FusedFft fft, Formula formula, View target) {

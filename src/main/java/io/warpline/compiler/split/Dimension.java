@@ -12,6 +12,7 @@ import io.warpline.graph.Node;
 import io.warpline.graph.OrderOp;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
+import io.warpline.graph.StructuredOp;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
@@ -82,7 +83,18 @@ record Dimension(List<Integer> ofInputs, int ofResult) {
             case SignalOp.Dct dct ->
                 allBut(node, dct.bases().stream().map(SignalOp.Basis::axis).toList());
             case SignalOp.Convolve convolve -> allBut(node, convolve.axes());
-            case ReduceOp.TopK _, SignalOp.Dft _, SignalOp.Fft _, SignalOp.FusedFft _ -> batchOf(node, 1);
+            case ReduceOp.TopK _, SignalOp.Dft _, SignalOp.Fft _, SignalOp.FusedFft _, SignalOp.Polyphase _ ->
+                batchOf(node, 1);
+            case SignalOp.Recursion _ ->
+                IntStream.range(0, rank - 1)
+                        .mapToObj(axis -> of(axis, NONE, axis, axis))
+                        .toList();
+            case StructuredOp.SparseProduct _ ->
+                Stream.concat(
+                                ofLinesAndMatrices(node),
+                                Stream.of(of(rank - 1, NONE, NONE, NONE, NONE, aligned(node, 4, 1))))
+                        .toList();
+            case StructuredOp.TridiagonalSolve _ -> ofLinesAndMatrices(node).toList();
             case LibraryOp.Substitution _ -> ofSubstitution(node);
             case SignalOp.BlockDct _, SignalOp.Median _, Decomposition _, LibraryOp _ -> batchOf(node, 2);
             case Matmul _ -> ofMatmul(node);
@@ -103,6 +115,17 @@ record Dimension(List<Integer> ofInputs, int ofResult) {
                                 .toList(),
                         axis))
                 .toList();
+    }
+
+    /** The batch of a node that gives matrices, from inputs that are lines, and last from matrices. */
+    private static Stream<Dimension> ofLinesAndMatrices(Node node) {
+        int last = node.inputs().size() - 1;
+        return IntStream.range(0, node.rank() - 2)
+                .mapToObj(axis -> new Dimension(
+                        IntStream.rangeClosed(0, last)
+                                .mapToObj(input -> aligned(node, input, node.rank() - axis - (input == last ? 0 : 1)))
+                                .toList(),
+                        axis));
     }
 
     /** Of a node whose inputs have its own axes. */

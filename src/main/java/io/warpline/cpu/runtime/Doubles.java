@@ -27,6 +27,20 @@ public final class Doubles {
         return dtype.isComplex() ? 2 : 1;
     }
 
+    public double get(long place) {
+        return isSingle
+                ? memory.getAtIndex(JAVA_FLOAT_UNALIGNED, place)
+                : memory.getAtIndex(JAVA_DOUBLE_UNALIGNED, place);
+    }
+
+    public void set(long place, double number) {
+        if (isSingle) {
+            memory.setAtIndex(JAVA_FLOAT_UNALIGNED, place, (float) number);
+        } else {
+            memory.setAtIndex(JAVA_DOUBLE_UNALIGNED, place, number);
+        }
+    }
+
     public void read(long place, double[] numbers, int count) {
         read(place, numbers, 0, count);
     }

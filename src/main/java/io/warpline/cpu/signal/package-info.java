@@ -1,4 +1,4 @@
-/** Fourier transforms. */
+/** Fourier transforms and filters. */
 @NullMarked
 package io.warpline.cpu.signal;
 

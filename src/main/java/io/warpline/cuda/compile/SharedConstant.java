@@ -48,6 +48,16 @@ public enum SharedConstant {
 
     DCT_SIDE(Primitive.BlockDct.SIDE),
     DCT_THREADS(256),
+    RECURSION_THREADS(128),
+    CARRY_THREADS(128),
+    /** How many items of one level make one of the next. It is a power of two. */
+    CARRY_FAN(32),
+    POLYPHASE_THREADS(256),
+    POLYPHASE_OUTPUTS(8),
+
+    SPARSE_THREADS(128),
+    SPARSE_TILE(Primitive.SparseProduct.TILE),
+    TRIDIAGONAL_THREADS(64),
 
     /** The block size of every kernel that is built on {@code runs.cuh}. */
     RUN_THREADS(128),

@@ -28,7 +28,7 @@ abstract class GridStep implements Step {
     }
 
     @Override
-    public final StepWork work(double nanos) {
+    public StepWork work(double nanos) {
         return new StepWork(nanos, Long.MAX_VALUE, CostModel.KERNEL_NANOS);
     }
 

@@ -32,23 +32,27 @@ record Systems(Node sides, boolean vectors, Shape batch, DType dtype) {
     /** The input {@code b}, checked against the input of that name. */
     static Systems of(Call call, String matrices) {
         Node a = call.input(matrices, 2);
+        return of(call, matrices, a.shape().dropLast(1), a.dtype());
+    }
+
+    /** The same for matrices that are given in another form. {@code rows} has their batch axes, and then their number of rows. */
+    static Systems of(Call call, String matrices, Shape rows, DType ofMatrices) {
         Node b = call.input("b", 1);
         Rhs rhs = call.get(RHS);
-        if (rhs == Rhs.AUTO && b.rank() > 1 && b.shape().equals(a.shape().dropLast(1))) {
-
+        if (rhs == Rhs.AUTO && b.rank() > 1 && b.shape().equals(rows)) {
             throw Problem.invalid(
                     "The input 'b', of shape %s, could be one vector for each matrix in '%s', or matrices. Pass rhs=vector or rhs=matrix.",
                     b.shape(), matrices);
         }
         boolean vectors = rhs == Rhs.VECTOR || (rhs == Rhs.AUTO && b.rank() == 1);
         Node sides = vectors ? b.expand(-1) : call.input("b", 2);
-        if (sides.length(-2) != a.length(-2)) {
+        if (sides.length(-2) != rows.length(-1)) {
             throw Problem.invalid(
                     "The input 'b', of shape %s, must have %d rows to match '%s', of shape %s.",
-                    b.shape(), a.length(-2), matrices, a.shape());
+                    b.shape(), rows.length(-1), matrices, call.input(matrices).shape());
         }
-        Shape batch = Checks.batchOf(matrices, a.batchShape(), "b", sides.batchShape());
-        DType dtype = ResultTypes.working(a, b);
+        Shape batch = Checks.batchOf(matrices, rows.dropLast(1), "b", sides.batchShape());
+        DType dtype = ResultTypes.working(ofMatrices).promote(ResultTypes.working(b.dtype()));
         return new Systems(sides.as(dtype), vectors, batch, dtype);
     }
 
