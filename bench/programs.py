@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Whole programs and everyday operations on resident data: Warpline beside JAX (jit), PyTorch and CuPy, in one run.
 
-    programs.py [--table programs,operations] [--only kalman,welch] [--peers jax,torch,cupy] [--shrink 1]
+    programs.py [--table programs,algorithms,operations] [--only kalman,welch] [--peers jax,torch,cupy] [--shrink 1]
 
-Every engine runs the same function for a row. Times are by the caller's clock, until the outputs are ready on the
+Every engine that has what a row needs runs the same function for it. Times are by the caller's clock, until the outputs are ready on the
 device, so Warpline's include its round trip. Warpline is reached through its Python package at $WARPLINE_URL, and its
 answer is checked against the first peer's. No engine may use TF32, or keep anything that it computed from the inputs'
 values for a later call.
@@ -28,6 +28,7 @@ from typing import Any
 import numpy as np
 
 import program_rows
+from algorithm_rows import MissingError
 from program_rows import ROWS, Data, Function, Row, many, real
 
 
@@ -141,11 +142,13 @@ def compare(row: Row, engines: dict[str, Engine], rate: float, trip: float) -> f
             if name == "warpline":
                 check(outputs, expected)
             expected = expected or outputs
-        except Exception as failure:  # A peer that lacks a function or memory must not end the run.
+        except MissingError:
+            ms = math.nan
+        except Exception as failure:  # A peer that lacks memory must not end the run.
             ms, first, notes = math.nan, math.nan, f"{notes}  {name} FAILED {str(failure)[:70]!r}"
         times.append(ms)
         e.free()
-    best = float(np.nanmin(times[:-1]))
+    best = float(np.fmin.reduce(times[:-1]))
     net = best / np.maximum(times[-1] - min(trip, 0.4), 0.02)
     figures = (sum(x.nbytes for x in arrays + expected) / rate, *times, best / times[-1], net, first)
     print(f"{row.name:18}" + "".join(f"{figure:10.3f}" for figure in figures) + notes, flush=True)
@@ -154,7 +157,7 @@ def compare(row: Row, engines: dict[str, Engine], rate: float, trip: float) -> f
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--table", default="programs,operations")
+    parser.add_argument("--table", default="programs,algorithms,operations")
     parser.add_argument("--only", default="")
     parser.add_argument("--peers", default="torch,jax,cupy")
     parser.add_argument("--shrink", type=int, default=1, help="divides the size of every row")

@@ -492,10 +492,17 @@ components:
       maxItems: 10000
       items:
         type: object
-        required: [id, op]
+        description: A step has op or, if it is a loop, steps and next.
+        required: [id]
         properties:
           id: {type: string}
           op: {type: string}
+          steps:
+            type: array
+            description: Those that a loop repeats, in this same form. They read the loop's inputs by name, and all that the loop could.
+            items: {type: object}
+          while: {type: string, description: "The bool that must be true before each trip. With it a loop takes the parameter max_trips, and without it trips."}
+          next: {type: object, description: What replaces each of a loop's inputs after a trip., additionalProperties: {type: string}}
           params: {type: object, description: "In their text, $PARAMETER is a parameter's value, and @STEP that of a scalar that follows from lengths."}
           inputs:
             oneOf:

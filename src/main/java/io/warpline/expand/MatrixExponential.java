@@ -96,7 +96,8 @@ public final class MatrixExponential {
         Node size = root(norm(small.fourth()), 4).apply(Operator.MAXIMUM, root(norm(small.sixth()), 6));
         Node fewest = halvingsFor(size.timesTwoTo(most));
 
-        // Where the powers cancel, their rounding errors do not. So the error's first term is bounded by absolute values.
+        // Where the powers cancel, their rounding errors do not. So the error's first term is bounded by absolute
+        // values.
         Node absolute = small.first().abs().timesTwoTo(most.minus(fewest));
         Node error = norm(cube(cube(cube(absolute)))).dividedBy(norm(absolute)).scaled(FIRST_ERROR / UNIT_ROUNDOFF);
         Node chosen = fewest.plus(wholeAndPositive(error.apply(Operator.LOG2).scaled(1.0 / (2 * DEGREE))));

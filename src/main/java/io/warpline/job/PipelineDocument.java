@@ -28,17 +28,16 @@ public final class PipelineDocument {
         Pipeline.Builder pipeline = new Pipeline.Builder(definition);
         List<NamedInput> all = new ArrayList<>(attachments);
         Map<String, LinkedRoutine> byName = new HashMap<>();
-        for (PipelineDefinition.Step step :
-                definition.allSteps().filter(any -> any.body() == null).toList()) {
+        definition.calls().forEach((name, step) -> {
             LinkedRoutine callee;
             try {
                 callee = byName.computeIfAbsent(step.op(), library::find);
             } catch (Problem problem) {
-                throw problem.inStep(step.id());
+                throw problem.inStep(name);
             }
             pipeline.add(callee.routine());
-            callee.attachments().forEach(given -> all.add(given.within(step.id())));
-        }
+            callee.attachments().forEach(given -> all.add(given.within(name)));
+        });
         return new LinkedRoutine(pipeline.build(), all, label, revision);
     }
 }

@@ -42,8 +42,7 @@ public final class Pipeline implements Routine {
 
         public Builder(PipelineDefinition definition) {
             this.definition = definition;
-            this.calls =
-                    definition.allSteps().filter(step -> step.body() == null).toList();
+            this.calls = List.copyOf(definition.calls().values());
             this.extent = definition
                     .allSteps()
                     .filter(step -> step.body() != null)

@@ -11,6 +11,7 @@ import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -175,6 +176,13 @@ public record PipelineDefinition(
         return steps.stream().flatMap(Step::withInner);
     }
 
+    /** Those of them that are no loops, each by its id after those of the loops around it. */
+    public Map<String, Step> calls() {
+        Map<String, Step> calls = new LinkedHashMap<>();
+        addCalls(steps, "", calls);
+        return calls;
+    }
+
     public List<String> inputNames() {
         return inputs.stream().map(Input::name).toList();
     }
@@ -190,6 +198,17 @@ public record PipelineDefinition(
                                 entry.getKey(), "any", "Stands for $" + entry.getKey() + " in the steps.", text -> text)
                         .byDefault(entry.getValue()))
                 .toList();
+    }
+
+    private static void addCalls(List<Step> steps, String prefix, Map<String, Step> calls) {
+        for (Step step : steps) {
+            Body body = step.body();
+            if (body == null) {
+                calls.put(prefix + step.id(), step);
+            } else {
+                addCalls(body.steps(), prefix + step.id() + ".", calls);
+            }
+        }
     }
 
     /** The names within a loop are free again after it. A carried value may hide an outer name. */

@@ -56,7 +56,9 @@ import { currentKey } from "./key.js";
  * @property {string} description
  *
  * @typedef {{name: string, dtype?: string, shape?: number[]}} DeclaredInput
- * @typedef {{id: string, op: string, inputs?: Record<string, unknown> | unknown[], params?: Record<string, unknown>}} Step
+ * @typedef {{id: string, inputs?: Record<string, unknown> | unknown[], params?: Record<string, unknown>}} StepHead
+ * @typedef {StepHead & {steps: Step[], while?: string, next: Record<string, string>}} Loop
+ * @typedef {(StepHead & {op: string}) | Loop} Step
  * @typedef {{inputs?: (string | DeclaredInput)[], steps: Step[]}} Pipeline
  * @typedef {{tensor: string, dtype: string, shape: number[]}} StoredTensor
  * @typedef {{dtype: string, shape: number[], data: unknown}} JsonTensor

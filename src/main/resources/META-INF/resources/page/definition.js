@@ -29,15 +29,34 @@ function literal(value) {
   return text.length > MAX_LITERAL_LENGTH ? `${text.slice(0, MAX_LITERAL_LENGTH)}…` : text;
 }
 
-/** @param {Step} step */
-function stepEntry({ id, op, inputs, params }) {
+/**
+ * @param {Step} step
+ * @returns {Step[]} the step, and those within it
+ */
+function withInner(step) {
+  return "op" in step ? [step] : [step, ...step.steps.flatMap(withInner)];
+}
+
+/**
+ * @param {Step} step
+ * @returns {HTMLElement}
+ */
+function stepEntry(step) {
+  const { id, inputs, params } = step;
   const given = [...Object.entries(inputs ?? {}), ...Object.entries(params ?? {})].flatMap(([name, value], place) => {
     const tensor = storedName(value);
     const label = Array.isArray(inputs) && place < inputs.length ? "" : `${name}=`;
     return [`${place > 0 ? ", " : ""}${label}`, tensor === undefined ? literal(value) : html("i", {}, tensor)];
   });
-  const link = html("a", { href: `#${new URLSearchParams({ op })}` }, op);
-  return html("li", {}, html("b", {}, `${id} = `), link, "(", ...given, ")");
+  const name = html("b", {}, `${id} = `);
+  if ("op" in step) {
+    const link = html("a", { href: `#${new URLSearchParams({ op: step.op })}` }, step.op);
+    return html("li", {}, name, link, "(", ...given, ")");
+  }
+  const condition = step.while === undefined ? "" : ` while ${step.while}`;
+  const next = Object.entries(step.next).map(([carried, value]) => `${carried}=${value}`);
+  const inner = html("ol", {}, ...step.steps.map(stepEntry));
+  return html("li", {}, name, "loop(", ...given, `)${condition}`, inner, `next(${next.join(", ")})`);
 }
 
 /**
@@ -68,7 +87,9 @@ export async function refreshTensors() {
 /** @param {Pipeline} [pipeline] without one, nothing is shown */
 export function showDefinition(pipeline) {
   const steps = pipeline?.steps ?? [];
-  const names = steps.flatMap(({ inputs }) => Object.values(inputs ?? {}).flatMap((input) => storedName(input) ?? []));
+  const names = steps
+    .flatMap(withInner)
+    .flatMap(({ inputs }) => Object.values(inputs ?? {}).flatMap((input) => storedName(input) ?? []));
   shown = { names: [...new Set(names)], readAt: 0 };
   section.hidden = steps.length === 0;
   stored.hidden = names.length === 0;

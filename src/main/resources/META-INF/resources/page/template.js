@@ -19,6 +19,7 @@ const BATCH_LENGTH = 2;
  */
 function borrowedExample(name, steps, named) {
   return steps
+    .flatMap((step) => ("op" in step ? [step] : []))
     .flatMap(({ op, inputs }) =>
       Object.entries(inputs ?? {})
         .filter(([, source]) => source === name)

@@ -1,7 +1,6 @@
 package io.warpline.ops.linalg;
 
 import io.warpline.expand.MatrixExponential;
-import io.warpline.graph.Node;
 import io.warpline.ops.Operation;
 import java.util.List;
 

@@ -26,9 +26,7 @@ public final class SavedPipeline {
         this.document = SavedPipelineReader.read(name, text);
         this.text = text;
         this.version = version;
-        this.callees = definition()
-                .allSteps()
-                .filter(step -> step.body() == null)
+        this.callees = definition().calls().values().stream()
                 .map(PipelineDefinition.Step::op)
                 .collect(Collectors.toUnmodifiableSet());
     }

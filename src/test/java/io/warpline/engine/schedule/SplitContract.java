@@ -171,6 +171,7 @@ public abstract class SplitContract {
             case "fftn", "ifftn", "rfftn", "irfftn", "dctn", "idctn", "fftshift", "ifftshift" ->
                 !example.params().contains("axes=");
             case "cumulative_sum", "cumulative_prod", "segment_sum", "assign" -> rank == 1;
+            case "expm" -> true;
             case "histogram" -> !example.params().contains("range=");
             default ->
                 OF_WHOLE_MATRICES.contains(op) && example.shapes().stream().allMatch(shape -> shape.rank() <= 2);
