@@ -106,6 +106,16 @@ def test_the_list_follows_the_saved_pipelines(page, page_service):
     eventually(lambda: "newcomer" not in page.texts("#operations option"))
 
 
+def test_a_loop_shows_the_steps_within_it(page, page_service):
+    inner = {"id": "more", "op": "multiply", "inputs": ["y", {"tensor": "growth"}]}
+    loop = {"id": "grown", "inputs": {"y": "x"}, "params": {"trips": 3}, "steps": [inner], "next": {"y": "more"}}
+    save_pipeline(page_service, "growing", {"inputs": ["x"], "steps": [loop]})
+    page.choose("growing")
+    assert page.texts("#steps li li") == ["more = multiply(y, growth)"]
+    assert page.texts("#steps > li")[0].startswith("grown = loop(y=x, trips=3)")
+    page.wait_for("#tensors", "growth not stored")
+
+
 def test_a_pipeline_shows_its_steps_and_stored_tensors(page, page_service):
     steps = [
         {"id": "scaled", "op": "multiply", "inputs": {"a": "x", "b": {"tensor": "gains"}}},

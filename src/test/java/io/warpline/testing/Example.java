@@ -43,11 +43,11 @@ public record Example(Operation operation, String params, List<Input> declared) 
         return Stream.concat(declared, ExampleFiles.jobs().map(Example::parse)).toList();
     }
 
-    /** Those of the operation that {@code -Dwarpline.op} names, or else all. */
+    /** Those of the operations that the pattern {@code -Dwarpline.op} matches, or else all. */
     public static List<Example> chosen() {
         String op = System.getProperty("warpline.op");
         return all().stream()
-                .filter(example -> op == null || example.operation.name().equals(op))
+                .filter(example -> op == null || example.operation.name().matches(op))
                 .toList();
     }
 

@@ -2,8 +2,11 @@ package io.warpline.work;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Loops;
+import io.warpline.plan.Primitive;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -79,5 +82,31 @@ class PiecesTest {
                 assertThat(middle.to(total) - middle.from(total)).isBetween(total / count, Math.ceilDiv(total, count));
             }
         }
+    }
+
+    /** Steps 1 to 5 are a loop that tests at 2, and 4 and 5 a loop that tests at once. */
+    @Test
+    void longTripsAreCutAndShortOnesAreLeftToTheBackEnd() {
+        Primitive other = new Primitive.Zero(Buffer.NONE);
+        Loops loops = new Loops(List.of(other, other, test(1, 3), other, test(0, 1), other, other));
+        StepWork quick = new StepWork(1000, 1, 1);
+        Pieces pieces = new Pieces(List.of(quick, quick, quick, new StepWork(1e9, 2, 1), quick, quick, quick), loops);
+        Iterator<Boolean> answers =
+                List.of(true, true, false, true, false, false).iterator();
+        List<String> seen = new ArrayList<>();
+        while (true) {
+            Piece piece = pieces.next();
+            seen.add(piece.slices().stream().map(Slice::step).toList() + (piece.repeats() ? "..." : ""));
+            if (piece.isLast()) {
+                break;
+            }
+            pieces.advance((long) piece.nanos(), piece.loop() != null && answers.next());
+        }
+
+        assertThat(String.join(" ", seen)).isEqualTo("[0, 1, 2] [3] [3] [4]... []... [1, 2] [3] [3] [4]... [1, 2] [6]");
+    }
+
+    private static Primitive test(int before, int after) {
+        return new Primitive.LoopTest(Buffer.NONE, true, List.of(), List.of(), Buffer.NONE, 9, before, after);
     }
 }
