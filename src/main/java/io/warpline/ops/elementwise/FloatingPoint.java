@@ -86,7 +86,7 @@ final class FloatingPoint {
 
     /** As in SciPy, the result is never float16. */
     private static Operation special(String name, String summary, Operator operator) {
-        return single(name, summary).result(call -> {
+        return single(name, summary).example("", "5 fractions").result(call -> {
             Node x = call.real("x", 0);
             return x.as(x.dtype().promote(DType.FLOAT32)).apply(operator);
         });

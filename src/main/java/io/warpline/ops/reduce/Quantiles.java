@@ -145,7 +145,7 @@ final class Quantiles {
 
     private static Operation quantile(String name, String summary, boolean skipsNan) {
         return Operation.named(name, summary)
-                .example("axis=1", "3 6, 2 float64 0..1")
+                .example("axis=1", "3 6, 2 float64 0..1 fractions")
                 .inputs("x", "q")
                 .readingValues((_, _) -> Optional.of(DType.FLOAT64), "q")
                 .params(Reductions.AXES, Reductions.KEEPDIMS, METHOD, DTYPE)

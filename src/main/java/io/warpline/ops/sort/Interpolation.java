@@ -16,7 +16,7 @@ final class Interpolation {
     static final Operation OPERATION = Operation.named(
                     "interp",
                     "The straight lines through the points (xp, fp), at x. Beyond them it gives left and right, or the end values. With period, they repeat. Leading axes of fp are further curves.")
-            .example("", "3 4, 5 float64 -3..3 sorted, 2 5")
+            .example("", "3 4, 5 float64 -1..9 sorted, 2 5")
             .inputs("x", "xp", "fp")
             .optionalInputs("left", "right", "period")
             .readingValues((_, _) -> Optional.of(DType.FLOAT64), "x", "xp", "fp", "left", "right", "period")
@@ -60,7 +60,7 @@ final class Interpolation {
     private static Node periodic(Call call, Node x, Node places, Node values) {
         call.real("period", 0);
         Node period = call.fitting("period", Shape.of()).wide().abs();
-        call.refuseIf(period.greaterThan(0).not(), "The input 'period' must not be 0 or NaN.");
+        call.refuseIf(period.equalTo(0).or(period.isFinite().not()), "The input 'period' must be finite, and not 0.");
         Node wrapped = places.remainder(period);
         Node order = Ordering.argsort(wrapped, 0, false);
         Node count = order.number((double) order.length(0));
