@@ -61,6 +61,16 @@ class RoutesIT {
         }
     }
 
+    private static List<String> preloadedPipelines() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("seeds/preload"))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(".json"))
+                    .map(name -> name.replace(".json", ""))
+                    .sorted()
+                    .toList();
+        }
+    }
+
     @ParameterizedTest
     @MethodSource("seeds")
     void aSeedGivesNumPysAnswer(Path seed) throws IOException {
@@ -103,7 +113,7 @@ class RoutesIT {
     }
 
     @Test
-    void theCatalogueAndOpenApiListEveryOperation() {
+    void theCatalogueAndOpenApiListEveryOperation() throws IOException {
         List<String> names = Catalogue.OPERATIONS.stream().map(Operation::name).toList();
         assertThat(service.get("/v1/ops")
                         .ok()
@@ -111,7 +121,7 @@ class RoutesIT {
                         .get("ops")
                         .valueStream()
                         .map(op -> op.get("name").asText()))
-                .containsExactlyElementsOf(Stream.concat(names.stream(), Stream.of("matched-filter", "welch-alarms"))
+                .containsExactlyElementsOf(Stream.concat(names.stream(), preloadedPipelines().stream())
                         .toList());
         assertThat(service.get("/v1/ops/FFT")
                         .ok()

@@ -24,8 +24,9 @@ record Labelled(Node node, List<Integer> labels) {
             if (first < last) {
                 tensor =
                         tensor.moveAxes(List.of(first, last), tensor.rank() - 2).diagonal(0);
-                own.remove(last);
-                own.add(own.remove(first));
+                own.remove(/* index */ last);
+                own.remove(/* index */ first);
+                own.add(label);
             }
         }
         return new Labelled(tensor, own);
