@@ -178,6 +178,10 @@ def test_resample_poly(up, down, dtype):
         agrees("resample_poly", signal.resample_poly, random(shape, dtype), up=up, down=down, axis=axis, roundings=64)
 
 
+def test_resample_poly_takes_a_ratio_of_large_numbers():
+    agrees("resample_poly", signal.resample_poly, random((3000,)), up=4410, down=4801, roundings=64)
+
+
 @pytest.mark.parametrize("padtype", PADTYPES.split())
 def test_resample_poly_pads(padtype):
     for length in 2, 5, 300:

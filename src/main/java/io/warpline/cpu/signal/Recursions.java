@@ -58,10 +58,14 @@ public final class Recursions implements Loop.Body {
                 starts.read(placeIn(filter.starts(), job, line * filter.states()), state, state.length);
             }
             source.read(placeIn(filter.source(), job, first), strip, count * parts);
-            if (parts == 1) {
-                filterReal(count);
-            } else {
+            if (parts == 2) {
                 filterComplex(count);
+            } else if (order == 2) {
+                for (int section = 0; section < state.length / 2; section++) {
+                    filterSecondOrder(section, count);
+                }
+            } else {
+                filterReal(count);
             }
             target.write(first * parts, strip, count * parts);
             first += count;
@@ -76,19 +80,37 @@ public final class Recursions implements Loop.Body {
         return (element - job * (buffer.elementCount() - buffer.jobStride())) * parts;
     }
 
-    private void filterReal(int count) {
+    /** The commonest kind keeps its state in the processor's registers. */
+    private void filterSecondOrder(int section, int count) {
+        double b0 = coefficients[6 * section];
+        double b1 = coefficients[6 * section + 1];
+        double b2 = coefficients[6 * section + 2];
+        double a1 = coefficients[6 * section + 4];
+        double a2 = coefficients[6 * section + 5];
+        double z0 = state[2 * section];
+        double z1 = state[2 * section + 1];
         for (int sample = 0; sample < count; sample++) {
             double x = strip[sample];
-            for (int z = 0, b = 0; z < state.length; z += order, b += 2 * (order + 1)) {
-                int a = b + order + 1;
-                double y = state[z] + coefficients[b] * x;
-                for (int k = 1; k < order; k++) {
-                    state[z + k - 1] = state[z + k] + coefficients[b + k] * x - coefficients[a + k] * y;
-                }
-                state[z + order - 1] = coefficients[b + order] * x - coefficients[a + order] * y;
-                x = y;
+            double y = z0 + b0 * x;
+            z0 = z1 + b1 * x - a1 * y;
+            z1 = b2 * x - a2 * y;
+            strip[sample] = y;
+        }
+        state[2 * section] = z0;
+        state[2 * section + 1] = z1;
+    }
+
+    /** At any other order there is one section. */
+    private void filterReal(int count) {
+        int a = order + 1;
+        for (int sample = 0; sample < count; sample++) {
+            double x = strip[sample];
+            double y = state[0] + coefficients[0] * x;
+            for (int k = 1; k < order; k++) {
+                state[k - 1] = state[k] + coefficients[k] * x - coefficients[a + k] * y;
             }
-            strip[sample] = x;
+            state[order - 1] = coefficients[order] * x - coefficients[a + order] * y;
+            strip[sample] = y;
         }
     }
 
