@@ -50,14 +50,15 @@ __device__ void butterfly(T (&points)[RADIX]) {
     }
 }
 
-// Multiplies point r by the r-th power of a turn. Each power of two is computed afresh, so errors do not build up.
+// Multiplies point r by the r-th power of a turn that goes `further` sixteenths back from `half_turns`. Each power of
+// two is computed afresh, so errors do not build up.
 template <int RADIX, class Real>
-__device__ void twiddle(Complex<Real> (&points)[RADIX], Real half_turns) {
+__device__ void twiddle(Complex<Real> (&points)[RADIX], Real half_turns, int further) {
     Complex<Real> powers[RADIX];
 #pragma unroll
     for (int r = 1; r < RADIX; r++) {
         int rest = r & (r - 1);
-        powers[r] = rest == 0 ? turn(half_turns * r) : times(powers[rest], powers[r - rest]);
+        powers[r] = rest == 0 ? sixteenths(turn(half_turns * r), further * r) : times(powers[rest], powers[r - rest]);
         points[r] = times(points[r], powers[r]);
     }
 }
@@ -81,7 +82,9 @@ __device__ void passes(Complex<Real> (&held)[POINTS], Complex<Real>* row, int th
             points[r] = held[own + r * BUTTERFLIES];
         }
         if constexpr (DONE > 1) {
-            twiddle(points, bin * (Real(-2) / (DONE * RADIX)));
+            // A thread has several butterflies only in the last pass. Their bins lie whole sixteenths of a turn apart,
+            // so they share their sines.
+            twiddle(points, thread % DONE * (Real(-2) / (DONE * RADIX)), own * 16 / POINTS);
         }
         butterfly(points);
 #pragma unroll
@@ -133,8 +136,10 @@ struct RowShare {
     }
 };
 
-// `rows` finds each row's first element, and `along` steps through it.
-template <class Share, int BLOCK, int OPERANDS, class Formula>
+// `rows` finds each row's first element, and `along` steps through it. FIXED has a bit for each operand that is the
+// same along a row, such as its mean, and DENSE for each whose elements are adjacent. The compiler then reads the
+// former once, and the latter with no arithmetic on addresses.
+template <class Share, int BLOCK, int OPERANDS, unsigned FIXED, unsigned DENSE, class Formula>
 __global__ void __launch_bounds__(BLOCK)
     fft(typename Share::Element* __restrict__ target, int64 count, int64 inverse, double scale,
         const __grid_constant__ Bindings bound, const __grid_constant__ LoopNest<OPERANDS, 1> along,
@@ -142,10 +147,17 @@ __global__ void __launch_bounds__(BLOCK)
     __shared__ typename Share::Element exchanged[BLOCK / Share::THREADS * Share::PADDED_LENGTH];
     Share share;
     auto offsets = rows.locate(min(share.row, count - 1));
-    along.advance(offsets, 0, share.thread);
+    auto advance = [&](int steps) {
+#pragma unroll
+        for (int operand = 0; operand < OPERANDS; operand++) {
+            int64 stride = FIXED >> operand & 1 ? 0 : DENSE >> operand & 1 ? 1 : along.axes[0].stride[operand];
+            offsets.of[operand] += steps * stride;
+        }
+    };
+    advance(share.thread);
     share.transform(target, count, inverse, scale, exchanged, [&] {
         auto x = Formula::at(bound, offsets.of);
-        along.advance(offsets, 0, Share::THREADS);
+        advance(Share::THREADS);
         return x;
     });
 }

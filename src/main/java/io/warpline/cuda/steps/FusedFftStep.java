@@ -6,6 +6,7 @@ import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.rewrites.FusedFfts;
 import io.warpline.device.Frame;
+import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import java.util.List;
@@ -67,6 +68,8 @@ public final class FusedFftStep implements Step {
                 row.share(),
                 row.blockThreads(),
                 fft.formula().operands().size(),
+                operandsWithStride(fft.along(), 0),
+                operandsWithStride(fft.along(), 1),
                 FormulaCode.TYPE);
         this.kernel = TieredKernel.of(
                 kernels,
@@ -90,5 +93,13 @@ public final class FusedFftStep implements Step {
                 .struct(along)
                 .struct(rows);
         kernel.enqueue(call, count * row.threads(), row.blockThreads());
+    }
+
+    /** A bit for each. */
+    private static int operandsWithStride(LoopNest along, long stride) {
+        return IntStream.range(0, along.operandCount())
+                .filter(operand -> along.stride(operand, 0) == stride)
+                .map(operand -> 1 << operand)
+                .sum();
     }
 }
