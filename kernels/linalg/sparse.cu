@@ -31,30 +31,43 @@ struct SparseTile {
         return total;
     }
 
+    // Gives `use` the products of SPARSE_TILE entries from `start`, with their places among those. The last entry
+    // stands in for any past the end. A thread's reads all overlap.
+    template <class Use>
+    __device__ void multiply_entries(int64 start, int64 end, Use use) const {
+        constexpr int ITEMS = SPARSE_TILE / SPARSE_THREADS;
+        int last = static_cast<int>(min(end - start, int64{SPARSE_TILE})) - 1;
+        Index places[ITEMS];
+        T factors[ITEMS];
+#pragma unroll
+        for (int item = 0; item < ITEMS; item++) {
+            int64 entry = start + min(item * SPARSE_THREADS + static_cast<int>(threadIdx.x), last);
+            places[item] = indices[entry];
+            factors[item] = data[entry];
+        }
+#pragma unroll
+        for (int item = 0; item < ITEMS; item++) {
+            use(item * SPARSE_THREADS + threadIdx.x, widen(factors[item]) * widen(x_at(places[item])));
+        }
+    }
+
     // For one column. The threads read adjacent entries and leave their products in shared memory. Squads then add up
     // the rows, and are the larger the fewer rows there are.
     __device__ void multiply_vector() const {
-        constexpr int ITEMS = SPARSE_TILE / SPARSE_THREADS;
         __shared__ Wide<T> products[SPARSE_TILE];
         int64 start = offsets[0], end = offsets[rows];
-        int held = static_cast<int>(min(end - start, int64{SPARSE_TILE}));
-        if (held > 0) {
-            Index places[ITEMS];
-            T factors[ITEMS];
-#pragma unroll
-            for (int item = 0; item < ITEMS; item++) {
-                int64 entry = start + min(item * SPARSE_THREADS + static_cast<int>(threadIdx.x), held - 1);
-                places[item] = indices[entry];
-                factors[item] = data[entry];
-            }
-#pragma unroll
-            for (int item = 0; item < ITEMS; item++) {
-                products[item * SPARSE_THREADS + threadIdx.x] = widen(factors[item]) * widen(x_at(places[item]));
-            }
+        if (start < end) {
+            multiply_entries(start, end, [&](int place, Wide<T> product) { products[place] = product; });
         }
         Wide<T> rest{};
-        if (start + held < end) {
-            rest = Crew<SPARSE_THREADS>::sum(sum(start + held + threadIdx.x, end, SPARSE_THREADS));
+        if (start + SPARSE_TILE < end) {
+#pragma unroll 1
+            for (int64 first = start + SPARSE_TILE; first < end; first += SPARSE_TILE) {
+                multiply_entries(first, end, [&](int place, Wide<T> product) {
+                    rest = rest + (first + place < end ? product : Wide<T>{});
+                });
+            }
+            rest = Crew<SPARSE_THREADS>::sum(rest);
         }
         __syncthreads();
 

@@ -2,7 +2,7 @@
 //
 // Only every `up`th tap meets a sample, and outputs that lie a multiple of `up` apart use the same ones. So a task is
 // POLYPHASE_OUTPUTS outputs that lie such a `period` apart, and reads each tap once for them all. SQUAD threads share a
-// task's taps. The host makes that about down / up, so that a warp reads adjacent samples, and the cache serves them.
+// task's taps. The host lets that grow with down / up, so that a warp reads nearby samples, and the cache serves them.
 // A line has `slots` tasks.
 #include "common/lanes.cuh"
 

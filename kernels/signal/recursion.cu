@@ -114,7 +114,7 @@ __global__ void __launch_bounds__(RECURSION_THREADS)
 // One section whose order is too high for registers. A block takes the samples `from` to `to` of one line, one after
 // another, and its threads share the state. That lies in a ring with one slot to spare, so a sample needs one barrier.
 template <class Source, class T>
-__global__ void __launch_bounds__(RECURSION_THREADS)
+__global__ void __launch_bounds__(RING_THREADS)
     recur_in_ring(int64 first_block, const Wide<T>* __restrict__ section, const Source* __restrict__ source,
                   const Wide<T>* starts, T* __restrict__ target, Wide<T>* ends, int64 section_stride,
                   int64 source_stride, int64 starts_stride, int64 lines, int64 length, int64 from, int64 to,
@@ -127,13 +127,13 @@ __global__ void __launch_bounds__(RECURSION_THREADS)
     source += job * source_stride + (line - job * lines) * length;
     auto slot_of = [&](int k) { return head + k > order ? head + k - order - 1 : head + k; };
 
-    for (int k = threadIdx.x; k < order; k += RECURSION_THREADS) {
+    for (int k = threadIdx.x; k < order; k += blockDim.x) {
         ring[k] = starts[job * starts_stride + (line - job * lines) * order + k];
     }
     __syncthreads();
     for (int64 sample = from; sample < to; sample++, head = slot_of(1)) {
         Number x = convert<Number>(source[sample]), y = plus_product(ring[head], b[0], x);
-        for (int k = threadIdx.x + 1; k <= order; k += RECURSION_THREADS) {
+        for (int k = threadIdx.x + 1; k <= order; k += blockDim.x) {
             Number& z = ring[slot_of(k)];
             z = minus_product(plus_product(k < order ? z : Number{}, b[k], x), a[k], y);
         }
@@ -142,7 +142,7 @@ __global__ void __launch_bounds__(RECURSION_THREADS)
         }
         __syncthreads();
     }
-    for (int k = threadIdx.x; k < order; k += RECURSION_THREADS) {
+    for (int k = threadIdx.x; k < order; k += blockDim.x) {
         ends[line * order + k] = ring[slot_of(k)];
     }
 }

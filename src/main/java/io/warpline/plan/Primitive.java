@@ -211,7 +211,7 @@ public sealed interface Primitive {
     record SparseProduct(Buffer offsets, Buffer firstRows, Buffer indices, View data, View x, Buffer target)
             implements Primitive {
         /** How many rows and entries together make one unit of work. */
-        public static final int TILE = 1024;
+        public static final int TILE = 2048;
 
         /** Over the items of the five inputs, in their order. */
         public LoopNest items() {

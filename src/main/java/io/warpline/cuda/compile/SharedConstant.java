@@ -49,13 +49,15 @@ public enum SharedConstant {
     DCT_SIDE(Primitive.BlockDct.SIDE),
     DCT_THREADS(256),
     RECURSION_THREADS(128),
+    /** The most that share the state of one filter. */
+    RING_THREADS(1024),
     CARRY_THREADS(128),
     /** How many items of one level make one of the next. It is a power of two. */
     CARRY_FAN(32),
     POLYPHASE_THREADS(256),
     POLYPHASE_OUTPUTS(8),
 
-    SPARSE_THREADS(128),
+    SPARSE_THREADS(256),
     SPARSE_TILE(Primitive.SparseProduct.TILE),
     TRIDIAGONAL_THREADS(64),
 

@@ -30,7 +30,7 @@ public final class PolyphaseStep extends GridStep {
     public PolyphaseStep(Primitive.Polyphase filter, Primitive.Polyphase model, KernelSource kernels) {
         boolean hasFewLongSums =
                 model.target().elementCount() < ENOUGH_OUTPUTS && filter.terms() >= MIN_TERMS_FOR_WARPS;
-        long ratio = Math.min(filter.down() / filter.up(), filter.terms());
+        long ratio = Math.min(filter.down() / (2 * filter.up()), filter.terms());
         this.filter = filter;
         this.lines = filter.lines();
         this.count = filter.count();

@@ -3,6 +3,7 @@ package io.warpline.cuda.steps;
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
@@ -13,13 +14,13 @@ import java.util.List;
 
 /** Calls the kernel of {@code recursion.cu} for high orders, on one stretch of all the lines at a time, so that a long one can pause. */
 public final class RingRecursionStep extends GridStep {
-    private static final int THREADS = SharedConstant.RECURSION_THREADS.value();
+    private static final int MAX_THREADS = SharedConstant.RING_THREADS.value();
     private static final long STRETCH = 1 << 16;
 
-    /** What a block takes for a sample, and for each time that its threads go round the state. */
-    private static final double SAMPLE_NANOS = 100;
+    /** What a block takes for a sample, and for each of the state's entries. */
+    private static final double SAMPLE_NANOS = 150;
 
-    private static final double ROUND_NANOS = 30;
+    private static final double ENTRY_NANOS = 0.15;
 
     private final Primitive.Recursion filter;
     private final Kernel kernel;
@@ -35,16 +36,17 @@ public final class RingRecursionStep extends GridStep {
 
     @Override
     public StepWork work(double nanos) {
-        double lineNanos = (double) filter.length() * (SAMPLE_NANOS + ROUND_NANOS * filter.order() / THREADS);
+        double lineNanos = (double) filter.length() * (SAMPLE_NANOS + ENTRY_NANOS * filter.order());
         return new StepWork(Math.max(nanos, lineNanos), Long.MAX_VALUE, CostModel.KERNEL_NANOS);
     }
 
     @Override
     List<Grid> grids(Frame frame, long workspace) {
+        int threads = Math.min(MAX_THREADS, Math.ceilDiv(filter.order(), KernelCall.WARP) * KernelCall.WARP);
         List<Grid> grids = new ArrayList<>();
         for (long from = 0; from < filter.length(); from += STRETCH) {
             Buffer starts = from == 0 ? filter.starts() : filter.ends();
-            grids.add(new Grid(kernel, filter.lines() * frame.jobs(), THREADS)
+            grids.add(new Grid(kernel, filter.lines() * frame.jobs(), threads)
                     .sharing((filter.order() + 1) * starts.dtype().sizeBytes())
                     .with(
                             frame.address(filter.sections()),

@@ -48,8 +48,14 @@ record Convolution(Node a, Node b, Mode mode, List<Integer> named, List<Integer>
                     "The axes to convolve along; the others broadcast. With none, all of them, batch axes included.")
             .optional();
 
-    /** The products of a direct sum that take as long as the transforms do for one element and one doubling of their size. */
+    /** The products of a filter that take as long as the transforms do for one element and one doubling of their size. */
     private static final double PRODUCTS_PER_DOUBLING = 4;
+
+    /** How many of those one product takes in a sum over windows, which several axes need. */
+    private static final double WINDOW_WEIGHT = 8;
+
+    /** So few take less time than starting the transforms' kernels. */
+    private static final double FEW_PRODUCTS = 1 << 16;
 
     /** A reduction spreads one sum over the device, and a filter does not. */
     private static final long MAX_LONE_SUMS = 64;
@@ -147,8 +153,10 @@ record Convolution(Node a, Node b, Mode mode, List<Integer> named, List<Integer>
 
     private boolean isQuickerDirectly() {
         double full = size(this::full);
-        return size(this::kept) * Math.min(size(a::length), size(b::length))
-                <= PRODUCTS_PER_DOUBLING * full * Math.log(2 * full) / Math.log(2);
+        double products = size(this::kept) * Math.min(size(a::length), size(b::length));
+        return products <= FEW_PRODUCTS
+                || products * (axes.size() > 1 ? WINDOW_WEIGHT : 1)
+                        <= PRODUCTS_PER_DOUBLING * full * Math.log(2 * full) / Math.log(2);
     }
 
     private Node throughSpectra() {
