@@ -3,10 +3,10 @@
 
     programs.py [--table programs,algorithms,operations] [--only kalman,welch] [--peers jax,torch,cupy] [--shrink 1]
 
-Every engine that has what a row needs runs the same function for it. Times are by the caller's clock, until the outputs are ready on the
-device, so Warpline's include its round trip. Warpline is reached through its Python package at $WARPLINE_URL, and its
-answer is checked against the first peer's. No engine may use TF32, or keep anything that it computed from the inputs'
-values for a later call.
+Every engine that has what a row needs runs the same function for it. Times are by the caller's clock, until the
+outputs are ready on the device, so Warpline's include its round trip. Warpline is reached through its Python package
+at $WARPLINE_URL, and its answer is checked against the first peer's. No engine may use TF32, or keep anything that it
+computed from the inputs' values for a later call.
 
     floor  The time of the first peer's copy of the inputs and outputs
     ratio  The best peer's time over Warpline's

@@ -144,7 +144,10 @@ def test_long_loops_let_other_long_jobs_run_and_stop_when_they_are_cancelled():
     def document(trips):
         return {"steps": [counted("count", trips, step("more", "cos", x="x"), inputs={"x": [0] * 100})]}
 
-    paths = [request("POST", "/v1/jobs", document(2 * 10**7), Prefer="respond-async")[0].headers["Location"] for _ in range(6)]
+    paths = [
+        request("POST", "/v1/jobs", document(2 * 10**7), Prefer="respond-async")[0].headers["Location"]
+        for _ in range(6)
+    ]
     try:
         while "running" not in map(state_of, paths):
             time.sleep(0.05)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy.linalg
+
 from client import RefusedError, floats, random, run
 
 

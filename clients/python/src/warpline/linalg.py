@@ -10,13 +10,10 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._api import dtypes
-from ._api import matrix_functions as _matrix_functions
-from ._api import structured as _structured
 from ._api.array import Array
 from ._api.creation import zeros
 from ._api.dtypes import complex_of, dtype_or, inexact, real_of, summed, working
 from ._api.manipulation import expand_dims, matrix_transpose, moveaxis
-from ._api.matrix_functions import *
 from ._api.operands import Operand, is_weak, node_of
 from ._api.products import matmul, tensordot, vecdot
 from ._api.shapes import (
@@ -33,7 +30,7 @@ from ._api.shapes import (
     whole,
 )
 from ._api.statistics import real_parameter, reduction
-from ._api.structured import *
+from ._api.structured import solve_tridiagonal, sparse_matmul
 from ._graph.building import add_node, add_step
 from ._graph.lengths import Shape
 from ._graph.nodes import DType, Node, Step
@@ -52,6 +49,7 @@ __all__ = [
     "eigh",
     "eigvals",
     "eigvalsh",
+    "expm",
     "inv",
     "lstsq",
     "lu_factor",
@@ -68,6 +66,8 @@ __all__ = [
     "slogdet",
     "solve",
     "solve_triangular",
+    "solve_tridiagonal",
+    "sparse_matmul",
     "svd",
     "svdvals",
     "tensordot",
@@ -75,8 +75,6 @@ __all__ = [
     "vecdot",
     "vector_norm",
 ]
-__all__ += _matrix_functions.__all__
-__all__ += _structured.__all__
 
 
 class EigResult(NamedTuple):
@@ -195,6 +193,12 @@ def inv(x: Operand, /) -> Array:
     """The inverse."""
     node = _square("inv", x)
     return Array(add_node("inv", [node], working(node.dtype), node.shape))
+
+
+def expm(A: Operand) -> Array:
+    """The matrix exponential."""
+    node = _square("expm", A)
+    return Array(add_node("expm", [node], working(node.dtype), node.shape))
 
 
 def pinv(x: Operand, /, *, rtol: Operand | None = None) -> Array:

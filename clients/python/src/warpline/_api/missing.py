@@ -33,7 +33,6 @@ _INSTEAD = {
     "partition": "topk or sort",
     "put": "x[indices] = values",
     "rad2deg": "x * (180 / pi)",
-    "random": "asarray(numpy.random.default_rng().random(shape))",
     "rint": "round",
     "shape": "x.shape",
     "size": "x.size",

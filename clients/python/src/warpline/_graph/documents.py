@@ -16,7 +16,7 @@ from .origin import Origin
 MAX_STEPS = 10_000
 MAX_TENSORS = 1024
 
-_INDEXING = frozenset(["index", "assign", "take", "take_along_axis"])
+_INDEXING = frozenset(["index", "assign", "take", "take_along_axis", "scatter_add"])
 
 
 class Key:

@@ -34,11 +34,11 @@ public record ExampleJob(String op, Map<String, String> params, Map<String, Obje
             Shape shape = input.shape();
             Example.Range range = input.dtype() == DType.BOOL ? new Example.Range(0, 1) : input.range();
             Pattern pattern;
-            if (range != null || input.isSorted()) {
-                pattern = within(Objects.requireNonNullElse(range, USUAL), shape, input.isSorted());
-            } else if (input.showsFractions()) {
+            if (input.showsFractions()) {
                 Pattern digits = numbers(shape, inputs.size());
                 pattern = (row, column) -> digits.at(row, column).doubleValue() / 10;
+            } else if (range != null || input.isSorted()) {
+                pattern = within(Objects.requireNonNullElse(range, USUAL), shape, input.isSorted());
             } else {
                 pattern = operation.holdsIndices(name)
                         ? indices(shape, declared.getFirst().shape())

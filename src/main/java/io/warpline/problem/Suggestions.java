@@ -44,7 +44,7 @@ final class Suggestions {
                     "cumulative_sum cumsum",
                     "diagonal diag",
                     "divide true_divide",
-                    "fftconvolve convolve oaconvolve",
+                    "fftconvolve oaconvolve",
                     "matmul dot",
                     "max amax",
                     "mean average",
@@ -64,9 +64,9 @@ final class Suggestions {
 
     /** Names in NumPy, SciPy and their kin that are spelt nearly as one of ours, but mean something else. */
     private static final Set<String> LOOKALIKES = Set.of("""
-            bfloat16 cond coshm cosm cov dft dst dstack dstn eigs eigsh exp1 expi expm expn fht fmax fmin hfft2 \
-            hfftn histogramdd hstack idst idstn ifht ihfft2 ihfftn isnat iv logm logspace nanmedian pinvh qmr qz \
-            rq signm sinc sinhm sinm spsolve_triangular sqrtm svds tanhm tanm tri vstack""".split(" "));
+            bfloat16 coshm cosm dft dst dstack dstn eigs eigsh erfcx erfi exp1 expi expn fht fmax fmin hfft2 \
+            hfftn hilbert2 histogramdd hstack idst idstn ifht ihfft2 ihfftn interpn isnat iv lfiltic logm logspace \
+            pinvh qmr qz rq signm sinc sinhm sinm spsolve_triangular sqrtm svds tanhm tanm tri vstack""".split(" "));
 
     private Suggestions() {}
 

@@ -5,7 +5,7 @@
 /** Words that the summaries lack, after the operations that they find. */
 const OTHER_NAMES = Object.entries({
   "matmul tensordot": "matrix multiplication product gemm dot",
-  tensordot: "contraction einsum",
+  "tensordot einsum": "contraction",
   vecdot: "inner scalar product",
   "solve solve_triangular lu_solve lstsq": "linear system equation solver",
   solve: "gaussian elimination",

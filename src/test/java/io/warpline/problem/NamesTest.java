@@ -31,7 +31,7 @@ class NamesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"cond", "log3", "exp2", "expm", "dst", "nanmedian", "wavelet", ""})
+    @ValueSource(strings = {"logm", "log3", "exp2", "erfcx", "dst", "hilbert2", "wavelet", ""})
     void anotherOperationIsNot(String given) {
         assertThat(detail(given, Catalogue.NAMES)).doesNotContain("Did you mean");
     }

@@ -1,6 +1,6 @@
 package io.warpline.ops.array;
 
-import io.warpline.graph.GraphBuilder;
+import io.warpline.expand.Transforms;
 import io.warpline.graph.Node;
 import io.warpline.ops.Call;
 import io.warpline.ops.Checks;
@@ -113,10 +113,6 @@ public final class Ranges {
         if (dtype.kind() != DType.Kind.FLOAT) {
             throw Problem.invalid("The parameter 'dtype' must be a real floating-point one, but is %s.", dtype.label());
         }
-        GraphBuilder graph = call.graph();
-        Node bin = graph.iota(ofReal ? n / 2 + 1 : n);
-        Node signed = ofReal ? bin : bin.lessThan((double) Math.ceilDiv(n, 2)).choose(bin, bin.plus((double) -n));
-        return signed.times(graph.constant(DType.FLOAT64, 1 / ((double) n * call.get(D))))
-                .as(dtype);
+        return Transforms.frequencies(call.graph(), n, ofReal, call.get(D)).as(dtype);
     }
 }

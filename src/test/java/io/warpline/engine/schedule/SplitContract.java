@@ -143,7 +143,10 @@ public abstract class SplitContract {
                 "var | axis=1 | 3 70000",
                 "cumulative_sum | axis=1 | 700 3000",
                 "cumulative_sum | axis=0 | 3000 40",
-                "segment_sum | axis=1 | 40 9000, 6"
+                "segment_sum | axis=1 | 40 9000, 6",
+                "sosfilt | | 2 6 -9..-1 sorted, 9 2000000",
+                "sparse_matmul | | 90 int32 0..1500 sorted, 1500 int32 0..49, 1500, 50 6",
+                "convolve | axes=1 method=direct | 200 700, 1 300"
             })
     void theSizeOfAPartChangesNoBit(String line) {
         Example example = Example.parse(line);
