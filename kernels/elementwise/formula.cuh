@@ -49,4 +49,30 @@ __device__ T apply(Arguments... arguments) {
     return convert<T>(Operator::of(arguments...));
 }
 
+// A formula's result, with a side output that is not written yet. So a thread can read several elements before it
+// writes any, and can drop one that it has computed twice.
+template <class Result, class T>
+struct Beside {
+    Result result;
+    T* place;
+    T value;
+};
+
+template <class Result, class T>
+__device__ Beside<Result, T> beside(Result result, const Bindings& bound, const int64* offsets, int operand, T value) {
+    return {result, static_cast<T*>(const_cast<void*>(bound.operands[operand])) + offsets[operand], value};
+}
+
+// Writes any side outputs, and returns the result alone.
+template <class Result>
+__device__ Result settle(Result result) {
+    return result;
+}
+
+template <class Result, class T>
+__device__ auto settle(Beside<Result, T> both) {
+    *both.place = both.value;
+    return settle(both.result);
+}
+
 }  // namespace term

@@ -49,12 +49,22 @@ struct alignas(8) Line {
     uint8 result, operand, constant, arguments[3];
 };
 
+// After the `length` lines of the terms come those of the side outputs. Each has its size in the place of a routine.
 struct Script {
-    int64 operands, length;
+    int64 operands, length, sides;
     Line lines[INTERPRETER_LINES];
 };
 
-// The result of the last line.
+__device__ inline void write_side(Line side, const Slot& value, const Bindings& bound, const int64* offsets) {
+    uint8* place = static_cast<uint8*>(const_cast<void*>(bound.operands[side.operand]));
+    place += offsets[side.operand] * side.routine;
+#pragma unroll 1
+    for (int byte = 0; byte < side.routine; byte++) {
+        place[byte] = static_cast<uint8>(value.words[byte / sizeof(uint32)] >> byte % sizeof(uint32) * 8);
+    }
+}
+
+// Writes the side outputs, and returns the last term.
 template <class Routines>
 __device__ __noinline__ Slot interpret(const Script& script, const Bindings& bound, const int64* offsets) {
     Slot slots[INTERPRETER_SLOTS];
@@ -65,6 +75,10 @@ __device__ __noinline__ Slot interpret(const Script& script, const Bindings& bou
         line = script.lines[place];
         Routines::run(line, slots, bound, offsets);
     } while (++place < length);
+#pragma unroll 1
+    for (; place < length + script.sides; place++) {
+        write_side(script.lines[place], slots[script.lines[place].result], bound, offsets);
+    }
     return slots[line.result];
 }
 

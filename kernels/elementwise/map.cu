@@ -7,6 +7,7 @@
 // The loop nest covers only the first `spacing` positions of one axis. A thread finds its place there once, and
 // computes the elements that lie multiples of `spacing` further along, whose loads are in flight together. A call has
 // the threads from `first` to `end`.
+#include "common/overlap.cuh"
 #include "elementwise/interpreter.cuh"
 
 struct Fold {
@@ -17,13 +18,14 @@ template <class Target, int OPERANDS, class Formula>
 __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
                     const __grid_constant__ LoopNest<OPERANDS + 1> nest) {
     int64 thread = first + global_thread();
-    if (thread >= end) {
-        return;
-    }
     int axis = static_cast<int>(fold.axis);
     auto offsets = nest.start();
     int64 left = fold.length - nest.move(offsets, thread, axis);
-    Target results[MAP_ELEMENTS_PER_THREAD];
+    await_earlier_kernel();
+    if (thread >= end) {
+        return;
+    }
+    decltype(Formula::at(bound, offsets.of)) results[MAP_ELEMENTS_PER_THREAD];
     int64 places[MAP_ELEMENTS_PER_THREAD];
 #pragma unroll
     for (int step = 0; step < MAP_ELEMENTS_PER_THREAD; step++) {
@@ -34,7 +36,7 @@ __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __g
     }
 #pragma unroll
     for (int step = 0; step < MAP_ELEMENTS_PER_THREAD; step++) {
-        target[places[step]] = results[step];
+        target[places[step]] = term::settle(results[step]);
     }
 }
 

@@ -6,6 +6,7 @@
 // In a CUDA graph, the trips are the body of a WHILE node, which `enter_loop` and `test_and_steer` tell whether to go
 // on. They also stop it at a deadline, so that a long loop gives its lane back. Entering again resumes it.
 #include "common/copy.cuh"
+#include "common/overlap.cuh"
 
 // The driver supplies it, from CUDA 12.4. Only the two kernels that steer call it.
 #ifdef __CUDACC_RTC__
@@ -40,11 +41,15 @@ __device__ inline int64 now_nanos() {
     return nanos;
 }
 
-__global__ void test_loop(const __grid_constant__ Test test) { test_jobs(test); }
+__global__ void test_loop(const __grid_constant__ Test test) {
+    await_earlier_kernel();
+    test_jobs(test);
+}
 
 // Templates are compiled only when they are asked for, so an older driver never meets these two.
 template <class Handle>
 __global__ void enter_loop(const __grid_constant__ Test test, Handle handle, int64* deadline, int64 turn_nanos) {
+    await_earlier_kernel();
     bool stays = false;
     for (int64 job = threadIdx.x; job < test.jobs; job += blockDim.x) {
         stays |= test.counters[job] > 0;
@@ -58,6 +63,7 @@ __global__ void enter_loop(const __grid_constant__ Test test, Handle handle, int
 
 template <class Handle>
 __global__ void test_and_steer(const __grid_constant__ Test test, Handle handle, const int64* deadline) {
+    await_earlier_kernel();
     int64 until = *deadline;
     bool stays = __syncthreads_or(test_jobs(test));
     if (threadIdx.x == 0) {
@@ -78,6 +84,7 @@ struct Values {
 // `shares` blocks work for each job, and take turns at the spans of each value.
 template <int MAX_VALUES>
 __global__ void leave_loop(const int64* counters, int64 shares, const __grid_constant__ Values<MAX_VALUES> values) {
+    await_earlier_kernel();
     int64 job = blockIdx.x / shares;
     if (counters[job] != LEAVING) {
         return;

@@ -9,10 +9,11 @@
 // only which threads are neighbours: those of adjacent outputs, for a reduction down columns, or those of adjacent
 // elements, for one along rows. Either way a warp reads adjacent memory.
 #include "common/lanes.cuh"
+#include "common/overlap.cuh"
 #include "reduce/any_reducer.cuh"
 
 // How many elements a thread joins before it adds them to its total. Several axes take more registers for each.
-constexpr int BATCH_ON_ONE_AXIS = 8, BATCH_ON_MORE_AXES = 2;
+constexpr int BATCH_ON_ONE_AXIS = 8, BATCH_ON_MORE_AXES = 4;
 
 // Two of them must fit the 4 KiB of a kernel's parameters.
 template <int OPERANDS>
@@ -51,19 +52,25 @@ struct Share {
 
     __device__ int64 output() const { return task - part() * cut.outputs; }
 
-    // Takes BATCH elements at a time, so that as many loads are in flight. A short batch reads its last element again.
-    template <int BATCH, class StateAt>
-    __device__ State fold(StateAt state_at) const {
+    // Takes BATCH elements at a time, so that as many loads are in flight. A short batch reads its last element again,
+    // but `lift` gets each element only once.
+    template <int BATCH, class ReadAt, class Lift>
+    __device__ State fold(ReadAt read_at, Lift lift) const {
         int64 start = part() * cut.span;
         int length = static_cast<int>(min(cut.span, cut.length - start));
         State state = reducer.identity();
         auto take = [&](int first, bool whole) {
+            decltype(read_at(start)) reads[BATCH];
+#pragma unroll
+            for (int step = 0; step < BATCH; step++) {
+                int index = first + step * group;
+                reads[step] = read_at(start + (whole ? index : min(index, length - 1)));
+            }
             State states[BATCH];
 #pragma unroll
             for (int step = 0; step < BATCH; step++) {
                 int index = first + step * group;
-                State read = state_at(start + (whole ? index : min(index, length - 1)));
-                states[step] = whole || index < length ? read : reducer.identity();
+                states[step] = whole || index < length ? lift(reads[step], start + index) : reducer.identity();
             }
 #pragma unroll
             for (int step = 1; step < BATCH; step++) {
@@ -141,20 +148,25 @@ struct Share {
 };
 
 // FIXED has a bit for each operand that is the same for all of an output's elements, such as a row's mean. The compiler
-// then reads it once.
-template <class Reducer, class Target, int OPERANDS, unsigned FIXED, class Formula>
+// then reads it once. RANK is that of `reduced` if it is 1 or 2, which saves a loop for each element, and else 0.
+template <class Reducer, class Target, int OPERANDS, unsigned FIXED, int RANK, class Formula>
 __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
            const __grid_constant__ Bindings bound, const __grid_constant__ ReduceNest<OPERANDS> kept,
            const __grid_constant__ ReduceNest<OPERANDS> reduced) {
     Share<Reducer> share(cut);
+    await_earlier_kernel();
     auto state = Reducer::identity();
     if (share.task < cut.tasks) {
         auto first = kept.locate(share.output());
-        auto state_at = [&](int64 index, bool one_axis) {
+        auto read_at = [&](int64 index) {
             auto offsets = first;
-            if (one_axis) {
+            if (RANK == 1) {
                 reduced.advance(offsets, 0, index);
+            } else if (RANK == 2) {
+                int64 outer = index / reduced.axes[1].length;
+                reduced.advance(offsets, 0, outer);
+                reduced.advance(offsets, 1, index - outer * reduced.axes[1].length);
             } else {
                 reduced.move(offsets, index);
             }
@@ -162,11 +174,10 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
             for (int operand = 0; operand < OPERANDS; operand++) {
                 offsets.of[operand] = FIXED >> operand & 1 ? first.of[operand] : offsets.of[operand];
             }
-            return Reducer::lift(Formula::at(bound, offsets.of), index);
+            return Formula::at(bound, offsets.of);
         };
-        state = reduced.rank == 1
-                    ? share.template fold<BATCH_ON_ONE_AXIS>([&](int64 index) { return state_at(index, true); })
-                    : share.template fold<BATCH_ON_MORE_AXES>([&](int64 index) { return state_at(index, false); });
+        auto lift = [](auto read, int64 index) { return Reducer::lift(term::settle(read), index); };
+        state = share.template fold<(RANK == 1 ? BATCH_ON_ONE_AXIS : BATCH_ON_MORE_AXES)>(read_at, lift);
     }
     share.deliver(state, parts, target);
 }
@@ -176,10 +187,12 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce_parts(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
                  const typename Reducer::State* earlier) {
     Share<Reducer> share(cut);
+    await_earlier_kernel();
     auto state = Reducer::identity();
     if (share.task < cut.tasks) {
         const auto* first = earlier + share.output();
-        state = share.template fold<BATCH_ON_ONE_AXIS>([&](int64 part) { return first[part * cut.outputs]; });
+        state = share.template fold<BATCH_ON_ONE_AXIS>([&](int64 part) { return first[part * cut.outputs]; },
+                                                       [](auto read, int64) { return read; });
     }
     share.deliver(state, parts, target);
 }

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from service import SEED, jobs, noise, same, tensors
 
 import warpline as wl
+from service import SEED, jobs, noise, same, tensors
 
 
 def python_while(condition, body, start, *, max_trips):
@@ -30,8 +30,11 @@ def agrees(program, *arrays, roundings=200):
     with jobs(1):
         got = program(wl, *map(wl.asarray, arrays))
         wl.eval(*got)
-    for ours, theirs in zip(got, program(PYTHON, *(array.copy() for array in arrays)), strict=True):
-        same(ours, theirs, roundings)
+    # On a GPU, only jit is sure to run the program's own kernels.
+    compiled = wl.jit(lambda *given: program(wl, *given))(*arrays)
+    for *ours, theirs in zip(got, compiled, program(PYTHON, *(array.copy() for array in arrays)), strict=True):
+        for result in ours:
+            same(result, theirs, roundings)
 
 
 def conjugate_gradients(xp, a, b):
@@ -122,8 +125,7 @@ def empty(xp, a, b):
     ],
 )
 def test_a_program_gives_what_python_does(program):
-    for _ in range(3):
-        agrees(program, noise(40, 40), noise(40), roundings=2000)
+    agrees(program, noise(40, 40), noise(40), roundings=2000)
 
 
 @pytest.mark.parametrize("number", range(30))

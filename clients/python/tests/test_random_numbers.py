@@ -61,3 +61,8 @@ def test_integers_take_numpys_bounds():
 def test_a_mistake_names_its_cause(error, cause, call):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_each_reader_makes_its_own():
+    z, dice = wl.random.normal(1_000_000, seed=1), wl.random.integers(1, 7, 1_000_000, seed=1)
+    assert wl.explain(wl.std(z), wl.max(z), wl.mean(dice), wl.min(dice)).plan["device_bytes"] < 500_000

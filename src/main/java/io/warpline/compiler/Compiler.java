@@ -7,6 +7,7 @@ import io.warpline.compiler.passes.Schedule;
 import io.warpline.compiler.passes.Simplify;
 import io.warpline.compiler.split.GraphSplit;
 import io.warpline.compiler.split.Passes;
+import io.warpline.expand.Pads;
 import io.warpline.expand.Statistics;
 import io.warpline.graph.Graph;
 import io.warpline.graph.Node;
@@ -25,15 +26,21 @@ import java.util.stream.Stream;
  * @param rewrites the back end's, and whatever else comes between simplifying and fusing
  */
 public record Compiler(
-        UnaryOperator<Graph> simplify, List<Rewrite<?>> rewrites, Fuse fuse, Function<Graph, List<Node>> schedule)
+        UnaryOperator<Graph> simplify,
+        List<Rewrite<?>> rewrites,
+        Fuse fuse,
+        Function<Graph, List<Node>> schedule,
+        boolean takesSides)
         implements Passes {
     public static Compiler of(Capabilities capabilities) {
         return new Compiler(
                 Simplify::apply,
-                Stream.concat(Stream.of(Statistics.EXPAND), capabilities.rewrites().stream())
+                Stream.of(List.of(Statistics.EXPAND), capabilities.rewrites(), List.of(Pads.EXPAND))
+                        .<Rewrite<?>>flatMap(List::stream)
                         .toList(),
                 new Fuse(capabilities.costs(), capabilities.takesTransposed(), Formula.MAX_TERMS),
-                Schedule::of);
+                Schedule::of,
+                capabilities.takesSides());
     }
 
     public Plan compile(Graph graph) {
@@ -63,7 +70,7 @@ public record Compiler(
 
     @Override
     public Emitted emit(Graph fused) {
-        return Emitter.emit(fused, schedule.apply(fused));
+        return Emitter.emit(fused, schedule.apply(fused), takesSides);
     }
 
     private static Graph run(UnaryOperator<Graph> pass, Graph graph) {

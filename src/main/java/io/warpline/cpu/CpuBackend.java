@@ -61,7 +61,8 @@ public final class CpuBackend implements Backend {
         return new Capabilities(
                 CpuRewrites.of((task, _, rows, columns) -> DirectSolves.takes(task, rows, columns)),
                 FUSION_COSTS,
-                true);
+                true,
+                false);
     }
 
     @Override

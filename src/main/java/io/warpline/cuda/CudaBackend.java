@@ -39,7 +39,7 @@ public final class CudaBackend implements Backend {
 
     /** Of cards whose blocks may have so much shared memory. */
     static Capabilities capabilitiesWith(int sharedBytes) {
-        return new Capabilities(CudaRewrites.of(DirectSteps.offer(sharedBytes)), CostModel.H100, false);
+        return new Capabilities(CudaRewrites.of(DirectSteps.offer(sharedBytes)), CostModel.H100, false, true);
     }
 
     /**

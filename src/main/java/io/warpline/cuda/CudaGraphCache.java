@@ -1,7 +1,6 @@
 package io.warpline.cuda;
 
 import io.warpline.cuda.compile.KernelSet;
-import io.warpline.cuda.driver.Driver;
 import io.warpline.cuda.driver.DutyCycleLimiter;
 import io.warpline.cuda.driver.Event;
 import io.warpline.cuda.driver.GpuContext;
@@ -74,7 +73,7 @@ final class CudaGraphCache implements AutoCloseable {
 
     /** The graphs of a program's first and last segments mark the two events around its work. */
     CudaGraphCache(CudaStream stream, GpuContext context, Event before, Event after) {
-        this.recorder = new GraphRecorder(Driver.addressOf(stream.handle));
+        this.recorder = new GraphRecorder(stream, context.architecture);
         this.recording = context.recordingLock();
         this.before = before;
         this.after = after;

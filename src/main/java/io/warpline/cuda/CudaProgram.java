@@ -170,6 +170,10 @@ final class CudaProgram implements Program {
         return steps.get(step).isReplayable();
     }
 
+    boolean isChainable(int step) {
+        return steps.get(step).isChainable();
+    }
+
     boolean isRecordable(Loop loop) {
         return steerings.containsKey(loop.test());
     }

@@ -6,7 +6,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.cuda.driver.Driver;
 import io.warpline.cuda.driver.Event;
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.driver.NativeLibraries;
+import io.warpline.cuda.library.CudaStream;
 import io.warpline.device.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -17,9 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes CUDA graphs of what is put on one stream, and launches them there. */
 final class GraphRecorder {
-    /** CUDA 12.4, the first whose graphs can hold loops. */
+    /** CUDA 12.4, the first whose graphs can hold loops, and kernels that overlap. */
     static final int MIN_DRIVER_FOR_LOOPS = 12_040;
 
+    private static final int MIN_ARCHITECTURE_FOR_OVERLAP = 90;
     private static final int CAPTURE_THIS_THREAD = 1;
     private static final int EVENT_OUTLIVES_GRAPH = 1;
 
@@ -34,6 +37,8 @@ final class GraphRecorder {
     private final NativeFunction destroyGraph = new NativeFunction(driver, "cuGraphExecDestroy", "i:l");
     private final MemorySegment handle = Arena.ofAuto().allocate(JAVA_LONG);
     private final long stream;
+    private final KernelCall call;
+    private final boolean overlapsKernels;
 
     /** Bound when first needed, since an older driver lacks its functions. */
     private @Nullable WhileNodes whileNodes;
@@ -41,8 +46,11 @@ final class GraphRecorder {
     /** The outermost graph of the recording, once a loop has had to ask for it. */
     private long draft;
 
-    GraphRecorder(long stream) {
-        this.stream = stream;
+    GraphRecorder(CudaStream stream, int architecture) {
+        this.stream = Driver.addressOf(stream.handle);
+        this.call = stream.call;
+        this.overlapsKernels = architecture >= MIN_ARCHITECTURE_FOR_OVERLAP
+                && stream.libraries.driverVersion() >= MIN_DRIVER_FOR_LOOPS;
     }
 
     /** Returns the graph of what {@code work} enqueues, which does not run. */
@@ -56,6 +64,8 @@ final class GraphRecorder {
                 var _ = destroyDraft.call(draft == 0 ? handle.get(JAVA_LONG, 0) : draft);
             }
             throw e;
+        } finally {
+            chain(false);
         }
         check(endCapture.call(stream, handle));
         long recorded = handle.get(JAVA_LONG, 0);
@@ -69,7 +79,13 @@ final class GraphRecorder {
 
     /** While recording: the graph marks the event here whenever it runs. */
     void mark(Event event) {
+        chain(false);
         check(recordEvent.call(event.address(), stream, EVENT_OUTLIVES_GRAPH));
+    }
+
+    /** While recording: says whether the kernels that follow can be {@linkplain KernelCall#chain chained}. */
+    void chain(boolean isChainable) {
+        call.chain(isChainable && overlapsKernels);
     }
 
     /** While recording: adds a loop. Both are given its handle, through which their last kernel must say whether the body runs next. */
@@ -154,6 +170,7 @@ final class GraphRecorder {
         }
 
         private void switchTo(long graph, MemorySegment lastNodes, long count) {
+            chain(false);
             check(endCapture.call(stream, handle));
             check(captureTo.call(stream, graph, lastNodes, 0L, count, CAPTURE_THIS_THREAD));
         }

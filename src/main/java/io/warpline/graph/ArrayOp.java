@@ -101,6 +101,25 @@ public sealed interface ArrayOp extends Op {
         }
     }
 
+    /**
+     * Its first input, which is not empty, extended or cut to a shape. It begins so far along each axis. The second input is the constant.
+     * No back end sees one.
+     */
+    record Pad(Mode mode, List<Long> before, Shape shape) implements ArrayOp {
+        public enum Mode {
+            CONSTANT,
+            EDGE,
+            REFLECT,
+            SYMMETRIC,
+            WRAP
+        }
+
+        @Override
+        public List<TensorType> types(List<Node> inputs) {
+            return List.of(new TensorType(inputs.getFirst().dtype(), shape));
+        }
+    }
+
     /** Its input, written to memory. This is where a fused kernel ends. */
     record Store() implements ArrayOp {
         @Override

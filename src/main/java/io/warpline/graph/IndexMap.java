@@ -73,6 +73,16 @@ public final class IndexMap {
         return isAlone && steps[axis][moved[0]] == 1 && source.length(moved[0]) == shape.length(axis) ? moved[0] : CUTS;
     }
 
+    /** Whether it takes neighbouring positions of every axis, in their order. */
+    public boolean isBox() {
+        return steps.length == origin.length && Arrays.deepEquals(steps, identity(shape).steps);
+    }
+
+    /** Where it begins along an axis of its source. */
+    public long originAlong(int axis) {
+        return origin[axis];
+    }
+
     /** Whether a step along the last axis is one along the source's last axis. */
     public boolean keepsRows() {
         return origin.length > 0 && steps[steps.length - 1][origin.length - 1] == 1;

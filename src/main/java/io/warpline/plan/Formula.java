@@ -8,8 +8,12 @@ import java.util.List;
  *
  * @param terms each reads only earlier ones, and the last is the result
  * @param operands all of one shape
+ * @param sides what a map or a reduction writes beside its result. Only a back end that asks for them gets any.
  */
-public record Formula(List<Term> terms, List<View> operands, List<Double> constants) {
+public record Formula(List<Term> terms, List<View> operands, List<Double> constants, List<Side> sides) {
+    /** Writes a term to a dense operand of its dtype, after the element's operands have all been read. */
+    public record Side(int term, int operand) {}
+
     /** What fits in a kernel's parameters. */
     public static final int MAX_OPERANDS = 7;
 
@@ -24,6 +28,10 @@ public record Formula(List<Term> terms, List<View> operands, List<Double> consta
         }
     }
 
+    public Formula(List<Term> terms, List<View> operands, List<Double> constants) {
+        this(terms, operands, constants, List.of());
+    }
+
     public DType dtype() {
         return terms.getLast().dtype();
     }
@@ -35,6 +43,6 @@ public record Formula(List<Term> terms, List<View> operands, List<Double> consta
 
     /** Whether it is its one operand's elements, as they are. */
     public boolean isCopy() {
-        return terms.getLast() instanceof Term.Load;
+        return sides.isEmpty() && terms.getLast() instanceof Term.Load;
     }
 }

@@ -93,6 +93,7 @@ public final class PlanPrinter {
         int[] readers = new int[terms.size()];
         terms.forEach(term -> term.arguments().forEach(argument -> readers[argument]++));
         List<String> spelt = new ArrayList<>();
+        formula.sides().forEach(side -> readers[side.term()]++);
         StringBuilder text = new StringBuilder("{");
         for (Term term : terms) {
             String own = spell(
@@ -101,6 +102,9 @@ public final class PlanPrinter {
             text.append(isNamed ? "t" + spelt.size() + " = " + own + "; " : "");
             spelt.add(isNamed ? "t" + spelt.size() : own);
         }
+        formula.sides()
+                .forEach(side -> text.append(
+                        operand(formula.operands(), side.operand()) + " := " + spelt.get(side.term()) + "; "));
         return text + spelt.getLast() + "}";
     }
 

@@ -8,7 +8,9 @@ import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import io.warpline.testing.Golden;
+import io.warpline.testing.Programs;
 import java.io.IOException;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -26,6 +28,26 @@ class CudaPlansTest {
                         .primitives())
                 .hasAtLeastOneElementOfType(Primitive.Fft.class)
                 .doesNotHaveAnyElementsOfTypes(Primitive.FusedFft.class);
+    }
+
+    @Test
+    void aStencilOnAPaddedPlaneIsOneKernel() {
+        String steps = """
+        v = pad(x) before=1
+        n = index(v) key=:-2,1:-1
+        s = index(v) key=2:,1:-1
+        w = index(v) key=1:-1,:-2
+        e = index(v) key=1:-1,2:
+        a = add(n, s)
+        b = add(w, e)
+        c = add(a, b)
+        d = multiply(x, 4)
+        y = subtract(c, d)""";
+
+        assertThat(PLANNER.plan(Programs.parse(steps, 1), Map.of(), Programs.inputs("9000 9000"))
+                        .plan()
+                        .primitives())
+                .hasSize(1);
     }
 
     @Test

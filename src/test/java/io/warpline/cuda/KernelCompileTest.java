@@ -132,6 +132,8 @@ class KernelCompileTest {
         plansOf(Example.all(), dtypes).forEach(calls::run);
         plansOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL)
                 .forEach(calls::run);
+        calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sum(b)"));
+        calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sin(z)"));
         calls.argumentsOf.put(RegionCopier.KERNEL, Set.of());
         calls.argumentsOf.put(SelfTest.KERNEL, Set.of());
         return calls;

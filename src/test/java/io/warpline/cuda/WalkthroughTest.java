@@ -45,7 +45,8 @@ class WalkthroughTest {
                 graph -> {
                     seen.add(graph);
                     return usual.schedule().apply(graph);
-                });
+                },
+                false);
         Plan plan = new Planner(watched)
                 .plan(Programs.parse(STEPS, 1), Map.of(), Programs.inputs("4 128"))
                 .plan();
@@ -56,6 +57,6 @@ class WalkthroughTest {
                         seen.getFirst().toString(),
                         seen.getLast().toString(),
                         PlanPrinter.print(plan),
-                        FormulaCode.define(last.terms()));
+                        FormulaCode.define(last.terms(), last.sides()));
     }
 }

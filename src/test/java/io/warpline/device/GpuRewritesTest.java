@@ -1,9 +1,12 @@
 package io.warpline.device;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Capabilities;
 import io.warpline.cpu.CpuBackend;
+import io.warpline.pipeline.Pipeline;
+import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
@@ -12,9 +15,11 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Example;
 import io.warpline.testing.GpuRewrites;
+import io.warpline.testing.Programs;
 import io.warpline.testing.Tensors;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -80,6 +85,32 @@ class GpuRewritesTest extends OnBackend {
     @Override
     protected Backend open(Path scratch) {
         return new AskingAsAGpu(cpu());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"constant", "edge", "reflect", "symmetric", "wrap"})
+    void anySliceOfAPaddedArrayIsThatOfThePlainOne(String mode) {
+        List<Tensor> inputs = List.of(Tensors.random(random, DType.FLOAT32, Shape.of(3, 4)));
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            for (int round = 0; round < 30; round++) {
+                String key = Stream.generate(() -> random.nextInt(16))
+                        .limit(2)
+                        .map(start -> start + ":" + (start + 1 + random.nextInt(9)))
+                        .collect(joining(","));
+                Pipeline pipeline = Programs.parse("v = pad(x) before=7 mode=" + mode + "\ny = index(v) key=" + key, 1);
+                List<byte[]> both = Stream.of(rig, plain)
+                        .map(lane -> {
+                            BoundPlan bound = lane.planner.plan(pipeline, Map.of(), LaneRig.typesOf(inputs, -1));
+                            return Tensors.bytes(lane.runMerged(bound.plan(), List.of(LaneRig.fed(bound, inputs)))
+                                    .getFirst()
+                                    .get()
+                                    .getFirst());
+                        })
+                        .toList();
+
+                assertThat(both.getFirst()).as(key).isEqualTo(both.getLast());
+            }
+        }
     }
 
     @ParameterizedTest

@@ -197,7 +197,7 @@ final class LaneRig implements AutoCloseable {
                     }
                 }
 
-                /** The first trip is cut, and the back end takes the rest. */
+                // The first trip is cut, and the back end takes the rest.
                 @Override
                 public void loop(Loop loop) {
                     loops.walkToTest(loop, this);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.job.LinkedRoutine;
 import io.warpline.ops.Routine;
 import io.warpline.ops.catalogue.Catalogue;
+import io.warpline.pipeline.Pipeline;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Loop;
 import io.warpline.plan.Plan;
@@ -14,11 +15,14 @@ import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
+import io.warpline.testing.Programs;
 import io.warpline.testing.Tensors;
 import io.warpline.wire.json.SavedPipelineReader;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -31,12 +35,12 @@ public abstract class LoopContract extends OnBackend {
     /** A GPU runs the first from the host, and the later ones as CUDA graphs. */
     private static final int LAUNCHES = 3;
 
-    /** Halves n while it is over 1. In each trip x goes through the steps that fill the gap, the last of which is y. */
+    /** Halves n while it is over 1. In each trip x goes through the STEPS, the last of which is y. */
     private static final String HALVING = """
             {"inputs": ["n", "x"], "outputs": [{"name": "n", "from": "halve.n"}, {"name": "x", "from": "halve.x"}],
-             "steps": [{"id": "halve", "inputs": {"n": "n", "x": "x"}, "params": {"max_trips": 20},
+             "steps": [{"id": "halve", "inputs": {"n": "n", "x": "x"}, "params": {"max_trips": 200},
                         "steps": [{"id": "large", "op": "greater", "inputs": ["n", 1]},
-                                  {"id": "half", "op": "divide", "inputs": ["n", 2]}, %s],
+                                  {"id": "half", "op": "divide", "inputs": ["n", 2]}, STEPS],
                         "while": "large", "next": {"n": "half", "x": "y"}}]}""";
 
     private static final String INCREMENT = """
@@ -103,10 +107,10 @@ public abstract class LoopContract extends OnBackend {
     void onlyTheJobThatPassesTheLimitFails() {
         Tensor x = Tensors.of(DType.FLOAT64, "1", 0);
         for (int launch = 0; launch < LAUNCHES; launch++) {
-            List<Supplier<List<Tensor>>> results = run(INCREMENT, List.of(job(21, x), job(20, x)));
+            List<Supplier<List<Tensor>>> results = run(INCREMENT, List.of(job(201, x), job(200, x)));
 
-            assertProblem(results.getFirst()::get, Code.NO_CONVERGENCE, "max_trips, which is 20");
-            assertThat(Tensors.reals(results.getLast().get().getLast())).containsExactly(20);
+            assertProblem(results.getFirst()::get, Code.NO_CONVERGENCE, "max_trips, which is 200");
+            assertThat(Tensors.reals(results.getLast().get().getLast())).containsExactly(200);
         }
     }
 
@@ -153,6 +157,35 @@ public abstract class LoopContract extends OnBackend {
         assertThat(loop.end() - loop.body()).as("the two updates").isEqualTo(2);
     }
 
+    /** Whether kernels are joined or not, each element is updated once in each trip, also where threads share a short last batch. */
+    @ParameterizedTest
+    @ValueSource(strings = {"1 1", "3 5", "301 257"})
+    void updatesThatAReductionReadsAreExact(String shape) {
+        assertUpdatesAreExact(shape, rig::compiled);
+    }
+
+    protected void assertUpdatesAreExact(String shape, Function<Plan, Program> loading) {
+        Pipeline pipeline =
+                Programs.repeated("a = add(x, 1)\nb = add(y, a)\nc = sum(b)", Map.of("x", "a", "y", "b", "z", "c"));
+        Tensor zeros = Tensors.zeros(DType.FLOAT64, Tensors.shape(shape));
+        List<Tensor> inputs = List.of(zeros, zeros, Tensors.zeros(DType.FLOAT64, Shape.of()));
+        BoundPlan bound = rig.planner.plan(pipeline, Map.of(), LaneRig.typesOf(inputs, -1));
+        Program program = loading.apply(bound.plan());
+        rig.programs = _ -> program;
+
+        for (Supplier<List<Tensor>> job :
+                rig.runMerged(bound.plan(), Collections.nCopies(2, LaneRig.fed(bound, inputs)))) {
+            assertThat(Tensors.reals(job.get().get(0))).containsOnly(100);
+            assertThat(Tensors.reals(job.get().get(1))).containsOnly(5050);
+            assertThat(Tensors.reals(job.get().get(2)))
+                    .containsExactly(5050.0 * (double) zeros.type().shape().elementCount());
+        }
+    }
+
+    protected Device device() {
+        return rig.device;
+    }
+
     private static List<Tensor> job(int trips, Tensor x) {
         return List.of(Tensors.of(DType.FLOAT64, "1", Math.scalb(1.0, trips)), x);
     }
@@ -163,7 +196,7 @@ public abstract class LoopContract extends OnBackend {
 
     private BoundPlan plan(String steps, List<Tensor> inputs) {
         Routine pipeline = SavedPipelineReader.read(
-                        "halving", HALVING.formatted(steps).getBytes(UTF_8))
+                        "halving", HALVING.replace("STEPS", steps).getBytes(UTF_8))
                 .link(op -> LinkedRoutine.of(Catalogue.find(op)), "halving", null)
                 .routine();
         return rig.planner.plan(pipeline, Map.of(), LaneRig.typesOf(inputs, -1));

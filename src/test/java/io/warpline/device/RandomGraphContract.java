@@ -90,14 +90,15 @@ public abstract class RandomGraphContract extends OnBackend {
         Compiler all = Compiler.of(rig.capabilities);
         Fuse unfused = new Fuse(all.fuse().costs(), false, 0);
         Map<String, Compiler> variants = new LinkedHashMap<>();
-        variants.put("no pass", new Compiler(graph -> graph, all.rewrites(), unfused, Graph::nodes));
+        variants.put("no pass", new Compiler(graph -> graph, all.rewrites(), unfused, Graph::nodes, false));
         variants.put("every pass", all);
-        variants.put("not simplified", new Compiler(graph -> graph, all.rewrites(), all.fuse(), all.schedule()));
-        variants.put("not fused", new Compiler(all.simplify(), all.rewrites(), unfused, all.schedule()));
-        variants.put("not scheduled", new Compiler(all.simplify(), all.rewrites(), all.fuse(), Graph::nodes));
+        variants.put("not simplified", new Compiler(graph -> graph, all.rewrites(), all.fuse(), all.schedule(), false));
+        variants.put("not fused", new Compiler(all.simplify(), all.rewrites(), unfused, all.schedule(), false));
+        variants.put("not scheduled", new Compiler(all.simplify(), all.rewrites(), all.fuse(), Graph::nodes, false));
         variants.put(
                 "small kernels",
-                new Compiler(all.simplify(), all.rewrites(), new Fuse(all.fuse().costs(), false, 6), all.schedule()));
+                new Compiler(
+                        all.simplify(), all.rewrites(), new Fuse(all.fuse().costs(), false, 6), all.schedule(), false));
         variants.put("a GPU's rewrites", Compiler.of(GpuRewrites.before(rig.capabilities)));
         return variants;
     }

@@ -39,6 +39,7 @@ public final class GpuRewrites {
                         .flatMap(List::stream)
                         .toList(),
                 CostModel.H100,
+                false,
                 false);
     }
 }

@@ -17,6 +17,7 @@ public final class PlainBackend {
                     Convolutions.EXPAND,
                     Transforms.EXPAND),
             CostModel.H100,
+            false,
             false);
 
     private PlainBackend() {}

@@ -55,6 +55,37 @@ public final class Programs {
                 steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
     }
 
+    /** A loop of 100 trips over such steps, which carries all three inputs and returns them. */
+    public static Pipeline repeated(String text, Map<String, String> next) {
+        List<String> names = List.of("x", "y", "z");
+        List<PipelineDefinition.Step> steps =
+                text.lines().map(String::strip).map(Programs::step).toList();
+        Map<String, PipelineDefinition.Argument> first = new LinkedHashMap<>();
+        names.forEach(name -> first.put(name, new PipelineDefinition.Reference(name)));
+        var loop = new PipelineDefinition.Step(
+                "loop",
+                PipelineDefinition.Step.LOOP,
+                first,
+                false,
+                Map.of("trips", "100"),
+                new PipelineDefinition.Body(steps, null, next));
+        return link(
+                new PipelineDefinition(
+                        "program",
+                        "",
+                        names.stream()
+                                .map(name -> new PipelineDefinition.Input(name, null, null))
+                                .toList(),
+                        Map.of(),
+                        List.of(loop),
+                        names.stream()
+                                .map(name -> new PipelineDefinition.Output(name, "loop." + name))
+                                .toList(),
+                        0,
+                        Integers.GUARDED),
+                steps.stream().<Routine>map(step -> Catalogue.find(step.op())).toList());
+    }
+
     /** Of float32. A shape that begins with {@code stored} is a stored tensor's. */
     public static List<InputType> inputs(String... shapes) {
         return Stream.of(shapes)

@@ -43,7 +43,14 @@ public final class Emitter {
     /** By each loop's entry, the place of its first instruction, and by its test, that of the test. */
     private final Map<Node, Integer> places = new HashMap<>();
 
-    private Emitter(Graph graph) {
+    private final boolean takesSides;
+    private int loopDepth;
+
+    /** The last instruction's, if the next may be joined to it. */
+    private Primitive.@Nullable Map joinable;
+
+    private Emitter(Graph graph, boolean takesSides) {
+        this.takesSides = takesSides;
         this.updates = new Updates(graph);
         this.sharing = new Sharing(graph);
         this.graph = graph;
@@ -51,8 +58,8 @@ public final class Emitter {
     }
 
     /** {@code order} has every node after its inputs. */
-    public static Emitted emit(Graph graph, List<Node> order) {
-        Emitter emitter = new Emitter(graph);
+    public static Emitted emit(Graph graph, List<Node> order, boolean takesSides) {
+        Emitter emitter = new Emitter(graph, takesSides);
         List<Binding> inputs = graph.inputs().stream().map(emitter::bind).toList();
         LoopOrder.of(graph, order, emitter.updates).forEach(emitter::emit);
         Set<Buffer> taken = inputs.stream().map(Binding::buffer).collect(Collectors.toCollection(HashSet::new));
@@ -85,12 +92,17 @@ public final class Emitter {
         } else if (node.op() instanceof LoopOp.Test) {
             memory.put(node, List.of());
             places.put(node, entries.size());
+            joinable = null;
         } else if (node.op() instanceof LoopOp.Exit) {
             emitExit(node);
+            loopDepth--;
+            joinable = null;
         } else if (!node.op().isFusible() && !(node.op() instanceof ArrayOp.Input)) {
             emitKernel(node);
             if (node.op() instanceof LoopOp) {
                 places.put(node.loop(), entries.size());
+                loopDepth += node.op() instanceof LoopOp.Enter ? 1 : 0;
+                joinable = null;
             }
         }
     }
@@ -107,20 +119,27 @@ public final class Emitter {
         }
         Node test = exit.input(0);
         Node enter = test.input(0);
-        List<Buffer> results = exit.op().types(exit.inputs()).stream()
+        boolean hasCondition = ((LoopOp.Test) test.op()).hasCondition();
+        List<Buffer> all = exit.op().types(exit.inputs()).stream()
                 .map(type -> allocate(type, false))
                 .toList();
-        memory.put(exit, results);
+        memory.put(exit, all);
+        // A result that nothing reads is neither copied nor given a slot.
+        List<Integer> kept = Stream.concat(
+                        hasCondition ? Stream.of(0) : Stream.empty(),
+                        graph.readersOf(exit).stream().map(result -> ((ArrayOp.Result) result.op()).index()))
+                .filter(index -> all.get(index).elementCount() > 0)
+                .distinct()
+                .sorted()
+                .toList();
         int place = requireNonNull(places.get(test));
         Primitive primitive = new Primitive.LoopTest(
                 bufferOf(enter),
-                ((LoopOp.Test) test.op()).hasCondition(),
-                test.inputs().stream()
-                        .skip(1)
-                        .filter(value -> !value.isEmpty())
-                        .map(value -> viewOf(value).buffer())
+                hasCondition,
+                kept.stream()
+                        .map(index -> viewOf(test.input(1 + index)).buffer())
                         .toList(),
-                results.stream().filter(result -> result.elementCount() > 0).toList(),
+                kept.stream().map(all::get).toList(),
                 allocate(enter.type(), false),
                 ((LoopOp.Enter) enter.op()).maxTrips(),
                 place - requireNonNull(places.get(enter)),
@@ -238,7 +257,20 @@ public final class Emitter {
         return copy;
     }
 
-    private void add(Node kernel, Primitive primitive, boolean runsOnce, List<Integer> origins) {
+    /** Kernels are joined only in loops. A job with a loop is never split, so no part has to match its instructions to the whole's. */
+    private void add(Node kernel, Primitive own, boolean runsOnce, List<Integer> ownOrigins) {
+        Primitive joined = joinable == null ? null : Primitives.join(joinable, kernel, own);
+        Primitive primitive = joined == null ? own : joined;
+        List<Integer> origins = joined == null
+                ? ownOrigins
+                : Stream.concat(entries.removeLast().instruction().origins().stream(), ownOrigins.stream())
+                        .toList();
+        joinable = takesSides
+                        && loopDepth > 0
+                        && !(kernel.op() instanceof ArrayOp.Concat)
+                        && primitive instanceof Primitive.Map map
+                ? map
+                : null;
         entries.add(new Emitted.Entry(kernel, new Instruction(primitive, primitive, runsOnce, origins)));
     }
 

@@ -31,7 +31,8 @@ final class Footprint {
             int constants,
             double work,
             @Nullable Node memory,
-            boolean isScalar) {}
+            boolean isScalar,
+            boolean isRandom) {}
 
     /** A node's own entry has its id in the upper half of its key. The lower half numbers those that a view shows. */
     private static final int ID_SHIFT = Integer.SIZE;
@@ -53,7 +54,7 @@ final class Footprint {
             case ArrayOp.Constant _ -> of(node, 0, 1, 0, null, true);
             case ArrayOp.Argument _ -> of(node, 0, 1, 0, null, true).and(of(node.input(0), 1, 0, 0, null, true));
             case ArrayOp.Iota _ -> of(node, 1, 0, 0, null, false);
-            case ArrayOp.Lookup _ -> of(node, 1, 2, 0, node.input(0), false);
+            case ArrayOp.Lookup(int axis) -> of(node, 0, 2, 0, null, false).and(ofLines(node.input(0), axis));
             case ArrayOp.Apply apply ->
                 of(
                         node,
@@ -102,6 +103,11 @@ final class Footprint {
         return size() <= maxSize && operands() <= Formula.MAX_OPERANDS && constants <= Formula.MAX_CONSTANTS;
     }
 
+    /** Whether it is a function of random numbers, and reads little else. */
+    boolean isRandom(long elements) {
+        return Stream.of(entries).anyMatch(Entry::isRandom) && readBytes(elements) < (double) elements;
+    }
+
     /** For each element. */
     double workBytes() {
         return Stream.of(entries).mapToDouble(Entry::work).sum();
@@ -118,6 +124,12 @@ final class Footprint {
                 .sum();
     }
 
+    /** Lookups along one axis of a node share their operand. */
+    private static Footprint ofLines(Node source, int axis) {
+        long key = ((long) source.id() << ID_SHIFT) + Integer.MAX_VALUE + axis;
+        return new Footprint(new Entry[] {new Entry(key, 1, 0, 0, source, false, false)});
+    }
+
     private Footprint through(Node view) {
         Entry[] seen = entries.clone();
         for (int index = 0; index < seen.length; index++) {
@@ -130,7 +142,8 @@ final class Footprint {
                             entry.constants,
                             entry.work,
                             entry.memory,
-                            false);
+                            false,
+                            entry.isRandom);
         }
         Arrays.sort(seen, Comparator.comparingLong(Entry::key));
         return new Footprint(seen);
@@ -138,7 +151,10 @@ final class Footprint {
 
     private static Footprint of(
             Node node, int operands, int constants, double work, @Nullable Node memory, boolean isScalar) {
-        return new Footprint(
-                new Entry[] {new Entry((long) node.id() << ID_SHIFT, operands, constants, work, memory, isScalar)});
+        boolean isRandom =
+                node.op() instanceof ArrayOp.Apply apply && apply.operator().isRandom();
+        return new Footprint(new Entry[] {
+            new Entry((long) node.id() << ID_SHIFT, operands, constants, work, memory, isScalar, isRandom)
+        });
     }
 }

@@ -9,15 +9,19 @@ import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
 import io.warpline.plan.Axis;
 import io.warpline.plan.Buffer;
+import io.warpline.plan.Operator;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.View;
+import io.warpline.tensor.DType;
 import io.warpline.work.CostModel;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -41,8 +45,14 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
 
     @Override
     public Graph apply(Graph graph) {
-        Run run = new Run(this, new Uses(graph), new HashMap<>());
-        return graph.rewrite(run::copy, root -> run.meet(root, Access.DENSE));
+        Uses uses = new Uses(graph);
+        Set<Node> crowdedOut = new HashSet<>();
+        Graph fused = new Run(this, uses, Set.of(), crowdedOut, new HashMap<>()).over(graph);
+        // What one reader has had to store, the others need not compute again.
+        crowdedOut.removeIf(node -> uses.of(node).passes() <= 1);
+        return crowdedOut.isEmpty()
+                ? fused
+                : new Run(this, uses, crowdedOut, new HashSet<>(), new HashMap<>()).over(graph);
     }
 
     private boolean isWorthStoring(Node node, Footprint footprint, Uses.Count count) {
@@ -50,16 +60,34 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
             return false;
         }
         long elements = node.shape().elementCount();
+        // Each reader makes its own random numbers, so they take no memory unless they are broadcast.
+        if (footprint.isRandom(elements) && count.evaluations() <= count.passes()) {
+            return false;
+        }
         double size = (double) node.type().sizeBytes();
         double read = footprint.readBytes(elements);
+        // A number that follows from its index in a step or two is had as cheaply as by loading it.
+        if (read == 0 && footprint.workBytes() <= 2 * costs.bytesOf(Operator.ADD, DType.INT64)) {
+            return false;
+        }
         double saved =
                 (count.evaluations() - 1) * footprint.workBytes() * (double) elements + (count.passes() - 1) * read;
         return saved > (count.passes() + 1) * size + costs.kernelBytes()
                 && size <= Math.max(AMPLE_BYTES, MAX_GROWTH * read);
     }
 
-    /** The pass over one graph. {@code footprints} are those of the new graph's fusible nodes. */
-    private record Run(Fuse rules, Uses uses, Map<Node, Footprint> footprints) {
+    /**
+     * The pass over one graph.
+     *
+     * @param wanted old nodes that it must store
+     * @param crowdedOut gets those that it stores because a reader's kernel has no room for them
+     * @param footprints those of the new graph's fusible nodes
+     */
+    private record Run(Fuse rules, Uses uses, Set<Node> wanted, Set<Node> crowdedOut, Map<Node, Footprint> footprints) {
+        Graph over(Graph graph) {
+            return graph.rewrite(this::copy, root -> meet(root, Access.DENSE));
+        }
+
         Node copy(GraphBuilder graph, Node old, List<Node> given) {
             List<Node> inputs = new ArrayList<>(given);
             for (int index = 0; index < inputs.size(); index++) {
@@ -74,7 +102,10 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
             }
             Uses.Count count = uses.of(old);
             boolean computes = old.op() instanceof ArrayOp.Apply || old.op() instanceof ArrayOp.Lookup;
-            return computes && (count.needsMemory() || rules.isWorthStoring(node, footprintOf(node), count))
+            return computes
+                            && (count.needsMemory()
+                                    || wanted.contains(old)
+                                    || rules.isWorthStoring(node, footprintOf(node), count))
                     ? store(node)
                     : node;
         }
@@ -128,6 +159,7 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
                     .mapToObj(inputs::get)
                     .filter(input -> input.op().isFusible())
                     .max(Comparator.comparingInt(input -> footprintOf(input).size()));
+            largest.ifPresent(stored -> crowdedOut.add(old.input(inputs.indexOf(stored))));
             largest.ifPresent(stored -> inputs.replaceAll(input -> input.equals(stored) ? store(input) : input));
             return largest.isPresent();
         }

@@ -23,6 +23,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The primitives that run each kind of kernel. */
 final class Primitives {
@@ -41,9 +42,19 @@ final class Primitives {
                 List.of(assign(formulas.getFirst().build(node.dtype()), target));
             case ArrayOp.Concat(int axis) -> concat(node, axis, formulas, target);
             case ReduceOp.Reduce reduce ->
-                List.of(reduce(reduce.reducer(), reduce.axes(), node.input(0), formulas.getFirst(), target));
+                List.of(reduce(
+                        reduce.reducer(),
+                        reduce.axes(),
+                        formulas.getFirst()
+                                .build(reduce.reducer().totalDtype(node.input(0).dtype())),
+                        target.buffer()));
             case ReduceOp.Violation _ ->
-                List.of(reduce(Reducer.MAX, node.input(0).axes(), node.input(0), formulas.getFirst(), target));
+                List.of(reduce(
+                        Reducer.MAX,
+                        node.input(0).axes(),
+                        formulas.getFirst()
+                                .build(Reducer.MAX.totalDtype(node.input(0).dtype())),
+                        target.buffer()));
             case ReduceOp.Scan scan ->
                 List.of(new Primitive.Scan(
                         scan.reducer(), inputs.getFirst().moveAxis(scan.axis(), -1), target.moveAxis(scan.axis(), -1)));
@@ -108,6 +119,23 @@ final class Primitives {
                 target.buffer());
     }
 
+    /** One that does the work of a whole map and then that of a kernel's primitive, or null if there is none. */
+    static @Nullable Primitive join(Primitive.Map first, Node kernel, Primitive second) {
+        if (second instanceof Primitive.Map map && !(kernel.op() instanceof ArrayOp.Concat)) {
+            Formula both = JoinedFormula.of(first, map.formula(), map.target());
+            return both == null
+                    ? null
+                    : assign(
+                            both,
+                            View.dense(map.target(), both.operands().getFirst().shape()));
+        }
+        if (second instanceof Primitive.Reduce fold && kernel.op() instanceof ReduceOp.Reduce reduce) {
+            Formula both = JoinedFormula.of(first, fold.formula(), fold.target());
+            return both == null ? null : reduce(fold.reducer(), reduce.axes(), both, fold.target());
+        }
+        return null;
+    }
+
     private static List<Primitive> concat(Node node, int axis, List<FormulaBuilder> formulas, View target) {
         List<Primitive> parts = new ArrayList<>();
         long start = 0;
@@ -120,9 +148,7 @@ final class Primitives {
     }
 
     /** The folded axes go in the order in which the operand that has most of them lies in memory. */
-    private static Primitive reduce(
-            Reducer reducer, List<Integer> axes, Node source, FormulaBuilder builder, View target) {
-        Formula formula = builder.build(reducer.totalDtype(source.dtype()));
+    private static Primitive reduce(Reducer reducer, List<Integer> axes, Formula formula, Buffer target) {
         List<View> operands = formula.operands();
         View leading = Collections.max(
                 operands,
@@ -139,7 +165,7 @@ final class Primitives {
                 operands.stream().map(operand -> operand.without(axes)).toArray(View[]::new));
         LoopNest reduced = LoopNest.within(
                 operands.stream().map(operand -> operand.select(order).axes()).toList());
-        return new Primitive.Reduce(reducer, formula, kept, reduced, target.buffer());
+        return new Primitive.Reduce(reducer, formula, kept, reduced, target);
     }
 
     private static Primitive segmentSum(View source, int axis, View offsets, View target) {

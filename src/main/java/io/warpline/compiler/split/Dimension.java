@@ -58,6 +58,11 @@ record Dimension(List<Integer> ofInputs, int ofResult) {
                             return of(own, source == axis ? NONE : source, aligned(node, 1, rank - own));
                         })
                         .toList();
+            case ArrayOp.Pad _ ->
+                node.axes().stream()
+                        .filter(axis -> node.length(axis) == node.input(0).length(axis))
+                        .map(axis -> of(axis, axis, aligned(node, 1, rank - axis)))
+                        .toList();
             case ArrayOp.Concat(int axis) -> allBut(node, List.of(axis));
             case ReduceOp.OverAxes reduce ->
                 Stream.concat(

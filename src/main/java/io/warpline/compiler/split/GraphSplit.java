@@ -144,6 +144,7 @@ public final class GraphSplit implements Split {
                         case ArrayOp.Input input -> new ArrayOp.Input(input.position(), input.dtype(), shape, false);
                         case ArrayOp.Reindex(IndexMap map) -> new ArrayOp.Reindex(map.withLength(place, length));
                         case ArrayOp.Reshape _ -> new ArrayOp.Reshape(shape);
+                        case ArrayOp.Pad pad -> new ArrayOp.Pad(pad.mode(), pad.before(), shape);
                         default -> node.op();
                     },
                     inputs);

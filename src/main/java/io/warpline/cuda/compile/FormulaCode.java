@@ -1,5 +1,6 @@
 package io.warpline.cuda.compile;
 
+import io.warpline.plan.Formula;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.plan.Term;
@@ -25,7 +26,7 @@ public final class FormulaCode {
     private FormulaCode() {}
 
     /** It holds the formula's form and dtypes, and no number or length, so many plans share its kernel. */
-    public static String define(List<Term> terms) {
+    public static String define(List<Term> terms, List<Formula.Side> sides) {
         StringBuilder lines = new StringBuilder();
         for (int place = 0; place < terms.size(); place++) {
             Term term = terms.get(place);
@@ -37,8 +38,12 @@ public final class FormulaCode {
                     .append(spell(term, new Places(operandOf(term), constantOf(term), arguments.toString())))
                     .append(";\n");
         }
+        String result = "t" + (terms.size() - 1);
+        for (Formula.Side side : sides) {
+            result = "term::beside(" + result + ", bound, offsets, " + side.operand() + ", t" + side.term() + ")";
+        }
         return "struct " + TYPE + " {\n    static __device__ auto at(const Bindings& bound, const int64* offsets) {\n"
-                + lines + "        return t" + (terms.size() - 1) + ";\n    }\n};\n";
+                + lines + "        return " + result + ";\n    }\n};\n";
     }
 
     public static String spell(Reducer reducer, DType total) {

@@ -1,5 +1,6 @@
 package io.warpline.cuda.compile;
 
+import io.warpline.plan.Formula;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Term;
 import io.warpline.tensor.DType;
@@ -90,10 +91,11 @@ public final class Interpreter {
     }
 
     /** The fields of a {@code Script}. Empty if too many terms are alive at once, or no routine computes one. */
-    public static Optional<long[]> scriptOf(List<Term> terms, int operands) {
-        int[] slots = slotsOf(terms);
-        ByteBuffer script = ByteBuffer.allocate((2 + terms.size()) * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        script.putLong(operands).putLong(terms.size());
+    public static Optional<long[]> scriptOf(List<Term> terms, int operands, List<Formula.Side> sides) {
+        int[] slots = slotsOf(terms, sides);
+        ByteBuffer script = ByteBuffer.allocate((3 + terms.size() + sides.size()) * Long.BYTES)
+                .order(ByteOrder.LITTLE_ENDIAN);
+        script.putLong(operands).putLong(terms.size()).putLong(sides.size());
         for (int place = 0; place < terms.size(); place++) {
             Term term = terms.get(place);
             List<Integer> arguments = term.arguments();
@@ -107,17 +109,24 @@ public final class Interpreter {
                 script.put((byte) (argument < arguments.size() ? slots[arguments.get(argument)] : 0));
             }
         }
+        for (Formula.Side side : sides) {
+            script.putShort((short) terms.get(side.term()).dtype().sizeBytes())
+                    .put((byte) slots[side.term()])
+                    .put((byte) side.operand())
+                    .putInt(0);
+        }
         return Optional.of(MemorySegment.ofArray(script.array()).toArray(ValueLayout.JAVA_LONG_UNALIGNED));
     }
 
     /** Gives each term the lowest slot that is free once it has read its arguments. Few slots keep a thread within the cache. */
-    private static int[] slotsOf(List<Term> terms) {
+    private static int[] slotsOf(List<Term> terms, List<Formula.Side> sides) {
         int[] lastReader = new int[terms.size()];
         for (int place = 0; place < terms.size(); place++) {
             for (int argument : terms.get(place).arguments()) {
                 lastReader[argument] = place;
             }
         }
+        sides.forEach(side -> lastReader[side.term()] = terms.size());
         int[] slots = new int[terms.size()];
         BitSet taken = new BitSet();
         for (int place = 0; place < terms.size(); place++) {

@@ -1,16 +1,23 @@
 package io.warpline.cuda.driver;
 
+import java.time.Duration;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
+import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
 /** A point in a stream's work, which the host can wait for and time. */
 public final class Event implements AutoCloseable {
-    private final CUevent handle = new CUevent();
+    /** A thread that sleeps wakes up to half a millisecond late, which is much for a short wait. */
+    private static final Duration POLLING = Duration.ofMillis(1);
 
-    /** A wait for it spins unless it {@code sleeps}. Spinning saves the time to wake, and burns a core. */
+    private final CUevent handle = new CUevent();
+    private final boolean sleeps;
+
+    /** A wait for it spins, which burns a core. If it {@code sleeps}, it does so only at first. */
     public Event(boolean sleeps) {
+        this.sleeps = sleeps;
         Driver.check(JCudaDriver.cuEventCreate(handle, sleeps ? CUevent_flags.CU_EVENT_BLOCKING_SYNC : 0));
     }
 
@@ -20,6 +27,12 @@ public final class Event implements AutoCloseable {
     }
 
     public void await() {
+        long start = System.nanoTime();
+        while (sleeps
+                && System.nanoTime() - start < POLLING.toNanos()
+                && JCudaDriver.cuEventQuery(handle) == CUresult.CUDA_ERROR_NOT_READY) {
+            Thread.onSpinWait();
+        }
         Driver.check(JCudaDriver.cuEventSynchronize(handle));
     }
 

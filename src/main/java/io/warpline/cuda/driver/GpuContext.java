@@ -36,6 +36,9 @@ public final class GpuContext implements AutoCloseable {
 
     public final PinnedRanges pinnedRanges;
 
+    /** As {@link Card} has it. */
+    public final int architecture;
+
     /** Every call that a job may depend on goes through it, and outside {@link #loading}. */
     public final FaultClassifier faults;
 
@@ -50,6 +53,7 @@ public final class GpuContext implements AutoCloseable {
     public GpuContext(
             Card card, PinnedRanges pinnedRanges, Function<GpuContext, FaultClassifier.Controls> newSelfTest) {
         this.pinnedRanges = pinnedRanges;
+        this.architecture = card.architecture();
         this.device = card.device();
         Driver.check(JCudaDriver.cuDevicePrimaryCtxRetain(context, device));
         this.allocators = newThreads("allocator", ALLOCATOR_THREADS);

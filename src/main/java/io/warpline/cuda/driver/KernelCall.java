@@ -10,6 +10,7 @@ import java.nio.LongBuffer;
 import jcuda.Pointer;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a kernel's parameters and puts it on a stream. Every parameter is 8 bytes or a struct of such fields. The driver copies
@@ -40,6 +41,11 @@ public class KernelCall {
             memory.asByteBuffer().order(ByteOrder.nativeOrder()).asLongBuffer();
     private final long address = memory.address();
     private final Pointer pointer = Driver.host(address);
+    /** Made when first needed, since only a new driver has its function. */
+    private @Nullable OverlappingLaunch overlapping;
+
+    private boolean isChaining;
+    private boolean followsLink;
     private int count;
     private int usedWords;
 
@@ -95,6 +101,15 @@ public class KernelCall {
         return this;
     }
 
+    /**
+     * Starts or ends a run of kernels that all begin as {@code overlap.cuh} says, with nothing else between them on the stream. Each but
+     * the first may then start early. Starting a run that has been started does nothing.
+     */
+    public void chain(boolean starts) {
+        isChaining = starts;
+        followsLink &= starts;
+    }
+
     /** For a kernel in which a thread handles one element. */
     public void enqueueOver(Kernel kernel, long elements) {
         enqueue(kernel, elements, THREADS_PER_ELEMENT_BLOCK);
@@ -107,6 +122,14 @@ public class KernelCall {
     public void enqueue(Kernel kernel, long threads, int threadsPerBlock, int sharedBytes) {
         buffer.put(0, words, 0, usedWords);
         int blocks = Math.toIntExact(Math.ceilDiv(threads, threadsPerBlock));
+        if (followsLink) {
+            if (overlapping == null) {
+                overlapping = new OverlappingLaunch(Driver.addressOf(stream));
+            }
+            overlapping.enqueue(kernel, blocks, threadsPerBlock, sharedBytes, address);
+            return;
+        }
+        followsLink = isChaining;
         Driver.check(JCudaDriver.cuLaunchKernel(
                 kernel.function(), blocks, 1, 1, threadsPerBlock, 1, 1, sharedBytes, stream, pointer, null));
     }

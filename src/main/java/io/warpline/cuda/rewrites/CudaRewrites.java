@@ -3,6 +3,7 @@ package io.warpline.cuda.rewrites;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
 import io.warpline.expand.Decompositions;
+import io.warpline.expand.Pads;
 import io.warpline.expand.Transforms;
 import io.warpline.graph.Decomposition;
 import io.warpline.graph.Rewrite;
@@ -17,6 +18,7 @@ public final class CudaRewrites {
         return List.of(
                 Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh && !offer.takes(node, op)),
                 Decompositions.expandUnless(offer),
+                Pads.CROP,
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
                 // Before the others make transforms of their own, which would need a kernel for each length.

@@ -19,8 +19,8 @@ public final class LoopTestStep implements Step {
     /** What fits a kernel's parameters. */
     private static final int MAX_VALUES_PER_CALL = 64;
 
-    /** Enough blocks to copy at the speed of memory. */
-    private static final int MAX_SHARES = 1024;
+    /** Enough blocks for a quick copy, and few enough that the trips which copy nothing hardly notice. */
+    private static final int MAX_SHARES = 128;
 
     private final Primitive.LoopTest test;
     private final Kernel testLoop;
@@ -30,6 +30,11 @@ public final class LoopTestStep implements Step {
         this.test = test;
         this.testLoop = kernels.get(KernelName.of(FILE, "test_loop"));
         this.leaveLoop = kernels.get(KernelName.of(FILE, "leave_loop", MAX_VALUES_PER_CALL));
+    }
+
+    @Override
+    public boolean isChainable() {
+        return true;
     }
 
     @Override

@@ -41,6 +41,11 @@ public final class MapStep implements Step {
     }
 
     @Override
+    public boolean isChainable() {
+        return true;
+    }
+
+    @Override
     public void enqueue(LaunchContext launch) {
         enqueue(launch, Slice.WHOLE);
     }

@@ -58,6 +58,9 @@ public final class ReduceStep implements Step {
     /** Bounds the rounding error of a thread's running totals, and gives a long reduction enough blocks. */
     private static final int USUAL_ELEMENTS_PER_THREAD = 128;
 
+    /** A reduction that needs a second pass anyway is cut finer until it has so many, which keep a large card busy. */
+    private static final int MIN_BLOCKS = 200;
+
     /** A broadcast can have far more elements than the card has bytes. Past this, its threads take more of them. */
     private static final long USUAL_STATES_BYTES = 64 << 20;
 
@@ -74,6 +77,11 @@ public final class ReduceStep implements Step {
             }
             int members = (int) Math.min(widest, KernelCall.ceilPowerOfTwo(group));
             Cut cut = new Cut(length, members, USUAL_ELEMENTS_PER_THREAD, across);
+            while (cut.parts() > 1
+                    && cut.blocks(outputs) < MIN_BLOCKS
+                    && cut.elementsPerThread > MIN_ELEMENTS_PER_THREAD) {
+                cut = new Cut(length, members, cut.elementsPerThread / 2, across);
+            }
             while (cut.statesBytes(outputs) > USUAL_STATES_BYTES && cut.elementsPerThread < MAX_ELEMENTS_PER_THREAD) {
                 cut = new Cut(length, members, 2 * cut.elementsPerThread, across);
             }
@@ -121,7 +129,14 @@ public final class ReduceStep implements Step {
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
         Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
         KernelName own = KernelName.of(
-                FILE, "reduce", reducer, target, formula.operands().size(), fixedOperands(reduced), FormulaCode.TYPE);
+                FILE,
+                "reduce",
+                reducer,
+                target,
+                formula.operands().size(),
+                fixedOperands(reduced),
+                reduced.rank() <= 2 ? reduced.rank() : 0,
+                FormulaCode.TYPE);
         long[] choices = {TieredKernel.placeOf(reducer, REDUCERS), TieredKernel.placeOf(target, DType.ALL)};
         passes.add(new Pass(
                 cut, TieredKernel.of(kernels, formula, List.of(reduce.kept(), reduced), own, STAND_IN, choices)));
@@ -139,6 +154,11 @@ public final class ReduceStep implements Step {
             sizeBytes += pass.cut().statesBytes(reduce.target().elementCount() * jobs);
         }
         return sizeBytes;
+    }
+
+    @Override
+    public boolean isChainable() {
+        return true;
     }
 
     @Override

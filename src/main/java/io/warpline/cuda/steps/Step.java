@@ -4,6 +4,7 @@ import io.warpline.cuda.compile.KernelChoice;
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.library.Cufft;
 import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
@@ -77,6 +78,11 @@ public interface Step {
      */
     default boolean isReplayable() {
         return true;
+    }
+
+    /** Whether it enqueues nothing but kernels that, once compiled, can be {@linkplain KernelCall#chain chained}. */
+    default boolean isChainable() {
+        return false;
     }
 
     /** The cuFFT plans that are worth making before one job runs. */

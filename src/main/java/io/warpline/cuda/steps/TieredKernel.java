@@ -50,7 +50,7 @@ final class TieredKernel {
             KernelName standIn,
             long... choices) {
         List<Term> terms = formula.terms();
-        KernelName own = template.with(FormulaCode.define(terms));
+        KernelName own = template.with(FormulaCode.define(terms, formula.sides()));
         double work = terms.size();
         boolean nestsFit = true;
         for (LoopNest nest : nests) {
@@ -58,7 +58,7 @@ final class TieredKernel {
             nestsFit &= KernelCall.encode(nest).length <= MAX_NEST_FIELDS;
         }
         Optional<long[]> script = nestsFit && work <= MAX_INTERPRETED_TERMS
-                ? Interpreter.scriptOf(terms, formula.operands().size())
+                ? Interpreter.scriptOf(terms, formula.operands().size(), formula.sides())
                 : Optional.empty();
         if (script.isEmpty()) {
             Kernel kernel = source.get(own);

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class InterpreterTest {
     /** The counts of operands and of lines. */
-    private static final int HEADER_FIELDS = 2;
+    private static final int HEADER_FIELDS = 3;
 
     @Test
     void eachLineCallsTheRoutineForItsTermAndDtypes() {
@@ -27,7 +27,7 @@ class InterpreterTest {
                 new Term.Apply(FLOAT64, Operator.CAST, List.of(0)),
                 new Term.Apply(FLOAT64, Operator.CAST, List.of(3)));
 
-        long[] script = Interpreter.scriptOf(terms, 5).orElseThrow();
+        long[] script = Interpreter.scriptOf(terms, 5, List.of()).orElseThrow();
 
         assertThat(LongStream.of(script).skip(HEADER_FIELDS).mapToObj(InterpreterTest::routineOf))
                 .containsExactly(
@@ -47,7 +47,7 @@ class InterpreterTest {
                 new Term.Load(FLOAT64, 1),
                 new Term.Apply(FLOAT64, Operator.ADD, List.of(0, 1)));
 
-        assertThat(Interpreter.scriptOf(mixed, 2)).isEmpty();
+        assertThat(Interpreter.scriptOf(mixed, 2, List.of())).isEmpty();
     }
 
     private static String routineOf(long line) {
