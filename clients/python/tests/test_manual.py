@@ -16,6 +16,8 @@ from service import PATIENCE_SECONDS, URL, request, same
 
 ROOT = Path(__file__).parents[3]
 NUMPY = "docs/reference/numpy.md"
+PAGES = ["README.md", "clients/python/README.md", "docs/guides/python.md", "docs/guides/programs.md", NUMPY]
+PAGES += ["docs/reference/random.md"]
 INPUTS = {"x": np.array([[4.125, -1.5, 2], [0.507, 3, -2.5], [1, 0.25, 6]]), "v": np.array([3.0, 1, 3, 0, 2])}
 
 
@@ -31,7 +33,7 @@ def parts_of(result):
     return result if isinstance(result, tuple | list) else [result]
 
 
-@pytest.mark.parametrize("page", ["README.md", "clients/python/README.md", "docs/guides/python.md", NUMPY])
+@pytest.mark.parametrize("page", PAGES)
 def test_a_page_is_a_program_that_prints_what_it_shows(page):
     examples = re.findall(r"^```python\n(.*?)^```\n(?:```text\n(.*?)^```$)?", (ROOT / page).read_text(), re.M | re.S)
     assert examples
