@@ -92,11 +92,19 @@ final class CudaGraphCache implements AutoCloseable {
         });
     }
 
-    /** The same for the trips that follow a loop's test. They pause after a turn, unless that is zero. */
-    boolean tryReplay(CudaProgram program, Loop loop, Duration turn, LaunchContext launch, long[] external) {
-        return tryReplay(
-                new Key(program, new Trips(loop.test(), turn), loop.end() - loop.first(), launch.frame(), external),
-                () -> new Recording(program, launch, recorder).repeat(loop, turn));
+    /**
+     * The same for the trips that follow a loop's test. They pause after a turn, unless that is zero.
+     *
+     * @param isOverdue whether this launch alone has lost more time than recording takes, so that the lane's share does not apply
+     */
+    boolean tryReplay(
+            CudaProgram program, Loop loop, Duration turn, boolean isOverdue, LaunchContext launch, long[] external) {
+        Key key = new Key(program, new Trips(loop.test(), turn), loop.end() - loop.first(), launch.frame(), external);
+        Runnable work = () -> new Recording(program, launch, recorder).repeat(loop, turn);
+        if (isOverdue && !graphs.containsKey(key)) {
+            tryAdd(key, work);
+        }
+        return tryReplay(key, work);
     }
 
     @Override
@@ -105,10 +113,8 @@ final class CudaGraphCache implements AutoCloseable {
     }
 
     private boolean tryReplay(Key key, Runnable work) {
-        if (!graphs.containsKey(key)
-                && hasComeBefore(key)
-                && key.steps() <= MAX_STEPS
-                && dutyCycle.delay().isZero()) {
+        if (!graphs.containsKey(key) && hasComeBefore(key) && dutyCycle.delay().isZero()) {
+
             dutyCycle.run(() -> tryAdd(key, work));
         }
         Long graph = graphs.get(key);
@@ -129,7 +135,7 @@ final class CudaGraphCache implements AutoCloseable {
     }
 
     private void tryAdd(Key key, Runnable work) {
-        if (!recording.tryLock()) {
+        if (key.steps() > MAX_STEPS || !recording.tryLock()) {
             return;
         }
         try {

@@ -31,11 +31,15 @@ final class CudaWalk implements Loops.Visitor {
     /** A loop without a condition is queued so far ahead, by its estimate. */
     private static final Duration MAX_QUEUED = Duration.ofMillis(1);
 
+    /** Starting so many trips from the host takes about as long as recording one. */
+    private static final int MAX_HOST_TRIPS = 16;
+
     private final Tools tools;
     private final CudaProgram program;
     private final LaunchContext launch;
     private final long[] external;
     private final @Nullable Profile profile;
+    private long hostTrips;
 
     CudaWalk(Tools tools, CudaProgram program, LaunchContext launch, long[] external, @Nullable Profile profile) {
         this.tools = tools;
@@ -76,6 +80,7 @@ final class CudaWalk implements Loops.Visitor {
             if (trips == 0) {
                 return;
             }
+            hostTrips += trips;
             for (long trip = 0; trip < trips; trip++) {
                 run(loop.body(), loop.end());
                 program.plan().loops().walkToTest(loop, this);
@@ -100,7 +105,7 @@ final class CudaWalk implements Loops.Visitor {
         return program.kernels().refresh()
                 && profile == null
                 && program.isRecordable(loop)
-                && tools.graphs().tryReplay(program, loop, turn, launch, external);
+                && tools.graphs().tryReplay(program, loop, turn, hostTrips >= MAX_HOST_TRIPS, launch, external);
     }
 
     private void enqueue(int count, IntUnaryOperator instructionAt, IntConsumer enqueueAt) {
