@@ -2,12 +2,14 @@ package io.warpline.http;
 
 import io.warpline.ops.Example;
 import io.warpline.ops.Operation;
+import io.warpline.problem.Names;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 
@@ -48,8 +50,14 @@ public record ExampleJob(String op, Map<String, String> params, Map<String, Obje
             inputs.put(
                     name, input.dtype() == null ? data : new Typed(input.dtype().label(), data));
         }
-        return new ExampleJob(
-                operation.name(), new TreeMap<>(operation.example().arguments()), inputs);
+        // An example's keys are in lower case, but the page finds a field by the parameter's own name, such as Nx.
+        Map<String, String> params = new TreeMap<>();
+        operation
+                .params()
+                .forEach(param -> Optional.ofNullable(
+                                operation.example().arguments().get(Names.lower(param.name())))
+                        .ifPresent(text -> params.put(param.name(), text)));
+        return new ExampleJob(operation.name(), params, inputs);
     }
 
     private static Pattern within(Example.Range range, Shape shape, boolean isSorted) {
