@@ -8,6 +8,7 @@ import io.warpline.device.Frame;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 
@@ -18,6 +19,8 @@ public final class LoopTestStep implements Step {
 
     /** What fits a kernel's parameters. */
     private static final int MAX_VALUES_PER_CALL = 64;
+
+    private static final int FIELDS_PER_VALUE = 4;
 
     /** Enough blocks for a quick copy, and few enough that the trips which copy nothing hardly notice. */
     private static final int MAX_SHARES = 128;
@@ -112,7 +115,7 @@ public final class LoopTestStep implements Step {
                 shares = Math.clamp(spans, shares, MAX_SHARES);
             }
             launch.kernelWith(frame.address(test.counter()), shares)
-                    .struct(fields.build().toArray())
+                    .struct(Arrays.copyOf(fields.build().toArray(), 1 + FIELDS_PER_VALUE * MAX_VALUES_PER_CALL))
                     .enqueue(leaveLoop, frame.jobs() * shares * THREADS, THREADS);
         }
     }
