@@ -161,7 +161,7 @@ public abstract class LoopContract extends OnBackend {
     @ParameterizedTest
     @ValueSource(strings = {"1 1", "3 5", "301 257"})
     void updatesThatAReductionReadsAreExact(String shape) {
-        assertUpdatesAreExact(shape, rig::compiled);
+        assertUpdatesAreExact(shape, this::load);
     }
 
     protected void assertUpdatesAreExact(String shape, Function<Plan, Program> loading) {
@@ -180,6 +180,10 @@ public abstract class LoopContract extends OnBackend {
             assertThat(Tensors.reals(job.get().get(2)))
                     .containsExactly(5050.0 * (double) zeros.type().shape().elementCount());
         }
+    }
+
+    protected Program load(Plan plan) {
+        return rig.compiled(plan);
     }
 
     protected Device device() {
@@ -204,7 +208,7 @@ public abstract class LoopContract extends OnBackend {
 
     private List<Supplier<List<Tensor>>> run(String steps, List<List<Tensor>> jobs) {
         BoundPlan bound = plan(steps, jobs.getFirst());
-        Program program = programs.computeIfAbsent(bound.plan(), rig::compiled);
+        Program program = programs.computeIfAbsent(bound.plan(), this::load);
         rig.programs = _ -> program;
         return rig.runMerged(
                 bound.plan(), jobs.stream().map(job -> LaneRig.fed(bound, job)).toList());
