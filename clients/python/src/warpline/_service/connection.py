@@ -19,7 +19,7 @@ from .progress import PIECE_BYTES
 MAX_HEAD_BYTES = 256 << 10
 # On a virtual machine, waking a thread can take longer than a small job does. So while answers come within this time,
 # the main thread polls for them, if there are cores to spare. Other threads would only compete for the GIL.
-POLL_SECONDS = 0.001
+POLL_SECONDS = 0.01
 MAY_POLL = hasattr(select, "poll") and (os.cpu_count() or 1) >= 4
 
 

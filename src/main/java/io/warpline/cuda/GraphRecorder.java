@@ -126,11 +126,11 @@ final class GraphRecorder {
         private final NativeFunction captureInfo = new NativeFunction(driver, "cuStreamGetCaptureInfo_v2", "i:lplppp");
         private final NativeFunction createHandle =
                 new NativeFunction(driver, "cuGraphConditionalHandleCreate", "i:pllii");
-        private final NativeFunction addNode = new NativeFunction(driver, "cuGraphAddNode", "i:plllp");
+        private final NativeFunction addNode = new NativeFunction(driver, "cuGraphAddNode", "i:plplp");
         private final NativeFunction captureTo = new NativeFunction(driver, "cuStreamBeginCaptureToGraph", "i:llplli");
 
-        /** A graph that is being recorded, and the list of its last nodes, which lasts until the next call on the stream. */
-        private record Position(long graph, long lastNodes, long count) {}
+        /** A graph that is being recorded, and the list of its last nodes. */
+        private record Position(long graph, MemorySegment lastNodes) {}
 
         void add(LongConsumer before, LongConsumer body) {
             try (Arena arena = Arena.ofConfined()) {
@@ -149,15 +149,17 @@ final class GraphRecorder {
                 params.set(JAVA_INT, BODY_COUNT_OFFSET, 1);
                 params.set(JAVA_LONG, CONTEXT_OFFSET, context);
                 MemorySegment node = arena.allocate(JAVA_LONG);
-                Position position = position(arena);
-                check(addNode.call(node, outer, position.lastNodes(), position.count(), params));
+                MemorySegment lastNodes = position(arena).lastNodes();
+                pause();
+                check(addNode.call(node, outer, lastNodes, lastNodes.byteSize() / Long.BYTES, params));
                 long inner = params.get(ADDRESS, BODIES_OFFSET)
                         .reinterpret(Long.BYTES)
                         .get(JAVA_LONG, 0);
 
-                switchTo(inner, MemorySegment.NULL, 0);
+                resume(inner, MemorySegment.NULL);
                 body.accept(condition);
-                switchTo(outer, node, 1);
+                pause();
+                resume(outer, node);
             }
         }
 
@@ -166,13 +168,20 @@ final class GraphRecorder {
             MemorySegment nodes = arena.allocate(JAVA_LONG);
             MemorySegment count = arena.allocate(JAVA_LONG);
             check(captureInfo.call(stream, arena.allocate(JAVA_INT), 0L, graph, nodes, count));
-            return new Position(graph.get(JAVA_LONG, 0), nodes.get(JAVA_LONG, 0), count.get(JAVA_LONG, 0));
+            // The driver's list lasts only until the next call on the stream.
+            MemorySegment list = nodes.get(ADDRESS, 0).reinterpret(count.get(JAVA_LONG, 0) * Long.BYTES);
+            return new Position(
+                    graph.get(JAVA_LONG, 0),
+                    arena.allocate(list.byteSize(), Long.BYTES).copyFrom(list));
         }
 
-        private void switchTo(long graph, MemorySegment lastNodes, long count) {
+        private void pause() {
             chain(false);
             check(endCapture.call(stream, handle));
-            check(captureTo.call(stream, graph, lastNodes, 0L, count, CAPTURE_THIS_THREAD));
+        }
+
+        private void resume(long graph, MemorySegment lastNodes) {
+            check(captureTo.call(stream, graph, lastNodes, 0L, lastNodes.byteSize() / Long.BYTES, CAPTURE_THIS_THREAD));
         }
     }
 }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * idle lane is the waiter: the first arrival of a burst wakes it, and it wakes the lanes that then have work.
  */
 final class Inbox {
-    /** How long the waiter of the small lanes stays awake before it sleeps. A loop in Python sends its next job within this time. */
+    /** How long the waiter stays awake before it sleeps. A loop in Python sends its next job within this time. */
     private static final Duration LINGER = Duration.ofNanos(600_000);
 
     /** A lane's thread. */
@@ -74,9 +74,7 @@ final class Inbox {
 
     /** Returns when the idle lane has been woken. */
     void sleep(Worker worker) {
-        if (worker.kind() == Lane.Kind.SMALL) {
-            linger(worker);
-        }
+        linger(worker);
         worker.wakeup().acquireUninterruptibly();
     }
 

@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
  * virtual machine waking a thread can take longer than a small job does. Use it on that loop.
  */
 public final class Linger {
-    /** A small job ends within this time, and a loop in Python sends its next one. */
+    /** A loop in Python sends its next job within this time of an answer. */
     static final Duration TIME = Duration.ofMillis(1);
+
+    /** To a job that takes longer, waking adds little. */
+    static final Duration JOB_TIME = Duration.ofMillis(10);
 
     /** With fewer, the core is better left to the job, the client and the JVM's compiler. */
     private static final int MIN_CORES = 4;
@@ -42,15 +45,15 @@ public final class Linger {
     /** A job that comes long after the last one starts no polling, so a light load costs no CPU. */
     public void onJob(long nowNanos) {
         isClientLooping = nowNanos - untilNanos < 0;
-        extend(nowNanos);
+        extend(nowNanos + JOB_TIME.toNanos());
     }
 
     public void onAnswer(long nowNanos) {
-        extend(nowNanos);
+        extend(nowNanos + TIME.toNanos());
     }
 
-    private void extend(long nowNanos) {
-        untilNanos = nowNanos + TIME.toNanos();
+    private void extend(long endNanos) {
+        untilNanos = endNanos;
         if (!isPolling) {
             poll();
         }
