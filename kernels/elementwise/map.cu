@@ -14,7 +14,8 @@ struct Fold {
     int64 axis, length, spacing;
 };
 
-template <class Target, int OPERANDS, class Formula>
+// FIXED and DENSE are those of the folded axis.
+template <class Target, int OPERANDS, unsigned FIXED, unsigned DENSE, class Formula>
 __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
                     const __grid_constant__ LoopNest<OPERANDS + 1> nest) {
     int64 thread = first + global_thread();
@@ -30,7 +31,7 @@ __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __g
 #pragma unroll
     for (int step = 0; step < MAP_ELEMENTS_PER_THREAD; step++) {
         // Past the end of the axis, it computes its last element again.
-        nest.advance(offsets, axis, step > 0 && step * fold.spacing < left ? fold.spacing : 0);
+        nest.template advance<FIXED, DENSE>(offsets, axis, step > 0 && step * fold.spacing < left ? fold.spacing : 0);
         results[step] = Formula::at(bound, offsets.of);
         places[step] = offsets.of[OPERANDS];
     }

@@ -147,9 +147,10 @@ struct Share {
     }
 };
 
-// FIXED has a bit for each operand that is the same for all of an output's elements, such as a row's mean. The compiler
-// then reads it once. RANK is that of `reduced` if it is 1 or 2, which saves a loop for each element, and else 0.
-template <class Reducer, class Target, int OPERANDS, unsigned FIXED, int RANK, class Formula>
+// RANK is that of `reduced` if it is 1 or 2, which saves a loop for each element, and else 0. Two axes take a division
+// for each, in Index. FIXED and DENSE are those of the last axis, and OUTER_FIXED holds on all the others.
+template <class Reducer, class Target, int OPERANDS, int RANK, class Index, unsigned OUTER_FIXED, unsigned FIXED,
+          unsigned DENSE, class Formula>
 __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
            const __grid_constant__ Bindings bound, const __grid_constant__ ReduceNest<OPERANDS> kept,
@@ -162,17 +163,19 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
         auto read_at = [&](int64 index) {
             auto offsets = first;
             if (RANK == 1) {
-                reduced.advance(offsets, 0, index);
+                reduced.template advance<FIXED, DENSE>(offsets, 0, index);
             } else if (RANK == 2) {
-                int64 outer = index / reduced.axes[1].length;
-                reduced.advance(offsets, 0, outer);
-                reduced.advance(offsets, 1, index - outer * reduced.axes[1].length);
+                auto position = static_cast<Index>(index), length = static_cast<Index>(reduced.axes[1].length);
+                Index outer = position / length;
+                reduced.template advance<OUTER_FIXED>(offsets, 0, outer);
+                reduced.template advance<FIXED, DENSE>(offsets, 1, position - outer * length);
             } else {
                 reduced.move(offsets, index);
-            }
 #pragma unroll
-            for (int operand = 0; operand < OPERANDS; operand++) {
-                offsets.of[operand] = FIXED >> operand & 1 ? first.of[operand] : offsets.of[operand];
+                for (int operand = 0; operand < OPERANDS; operand++) {
+                    bool stays = (OUTER_FIXED & FIXED) >> operand & 1;
+                    offsets.of[operand] = stays ? first.of[operand] : offsets.of[operand];
+                }
             }
             return Formula::at(bound, offsets.of);
         };

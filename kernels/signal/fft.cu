@@ -136,9 +136,7 @@ struct RowShare {
     }
 };
 
-// `rows` finds each row's first element, and `along` steps through it. FIXED has a bit for each operand that is the
-// same along a row, such as its mean, and DENSE for each whose elements are adjacent. The compiler then reads the
-// former once, and the latter with no arithmetic on addresses.
+// `rows` finds each row's first element, and `along` steps through it with FIXED and DENSE.
 template <class Share, int BLOCK, int OPERANDS, unsigned FIXED, unsigned DENSE, class Formula>
 __global__ void __launch_bounds__(BLOCK)
     fft(typename Share::Element* __restrict__ target, int64 count, int64 inverse, double scale,
@@ -147,17 +145,10 @@ __global__ void __launch_bounds__(BLOCK)
     __shared__ typename Share::Element exchanged[BLOCK / Share::THREADS * Share::PADDED_LENGTH];
     Share share;
     auto offsets = rows.locate(min(share.row, count - 1));
-    auto advance = [&](int steps) {
-#pragma unroll
-        for (int operand = 0; operand < OPERANDS; operand++) {
-            int64 stride = FIXED >> operand & 1 ? 0 : DENSE >> operand & 1 ? 1 : along.axes[0].stride[operand];
-            offsets.of[operand] += steps * stride;
-        }
-    };
-    advance(share.thread);
+    along.template advance<FIXED, DENSE>(offsets, 0, share.thread);
     share.transform(target, count, inverse, scale, exchanged, [&] {
         auto x = Formula::at(bound, offsets.of);
-        advance(Share::THREADS);
+        along.template advance<FIXED, DENSE>(offsets, 0, Share::THREADS);
         return x;
     });
 }

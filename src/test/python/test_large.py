@@ -52,10 +52,11 @@ def test_device_memory_is_level_while_plans_are_evicted():
     assert max(readings_over(shapes)) - filled <= 32
 
 
+# The first has between 2^31 and 2^32 distances.
+@pytest.mark.parametrize("n", [60_000, 290_000])
 @pytest.mark.parametrize("axis", [0, 1, None])
-def test_a_sum_over_a_very_large_broadcast(axis):
+def test_a_sum_over_a_very_large_broadcast(axis, n):
     """All distances between the points 0 to n - 1, whose sums are whole numbers that float64 holds."""
-    n = 290_000
     save(
         "distances",
         ["a", "b"],

@@ -5,6 +5,7 @@ import pytest
 import scipy.special
 
 from client import agrees, close, dtypes, floats, random, refused, run, wide
+from exactly import distinct, equal, last_of, step
 
 REDUCTIONS = ["sum", "prod", "mean", "min", "max", "argmin", "argmax", "any", "all", "nansum", "nanmean", "var", "std"]
 # Many short rows, one long row, columns, and few long columns.
@@ -169,3 +170,16 @@ def test_rows_that_fill_the_card(length):
     x = random((4_200_000 // length + 1, length), "float32")
     for op in "sum", "var", "argmax":
         agrees(op, getattr(np, op), x, axis=1)
+
+
+@pytest.mark.parametrize("shape", [(2, 5, 301), (301, 5, 2), (3, 70, 41)])
+@pytest.mark.parametrize("axis", [(2,), (0,), (1, 2), (0, 2), (0, 1, 2)])
+def test_broadcast_and_reversed_operands(shape, axis):
+    """A GPU's kernels are compiled for the operands that have a stride of 0 or 1."""
+    x = distinct(shape, "int64")
+    steps = step("reversed", "flip", "x", axis=2), step("products", "multiply", "reversed", "y")
+    for kept in itertools.product([False, True], repeat=3):
+        y = distinct(tuple(np.where(kept, shape, 1).tolist()), "int64")
+        want = np.flip(x, 2) * y
+        equal(last_of(*steps, x=x, y=y), want, kept)
+        equal(last_of(*steps, step("totals", "sum", "products", axis=axis), x=x, y=y), want.sum(axis), kept)

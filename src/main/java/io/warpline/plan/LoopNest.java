@@ -109,10 +109,10 @@ public final class LoopNest {
         return strides[operand][axis];
     }
 
-    /** A bit for each operand that has this stride along every axis. */
-    public int operandsWithStride(long stride) {
+    /** A bit for each operand that has this stride along an axis. */
+    public int operandsWithStride(long stride, int axis) {
         return IntStream.range(0, operandCount())
-                .filter(operand -> IntStream.range(0, rank()).allMatch(axis -> stride(operand, axis) == stride))
+                .filter(operand -> stride(operand, axis) == stride)
                 .map(operand -> 1 << operand)
                 .sum();
     }

@@ -70,8 +70,8 @@ public final class FusedFftStep implements Step {
                 row.share(),
                 row.blockThreads(),
                 fft.formula().operands().size(),
-                fft.along().operandsWithStride(0),
-                fft.along().operandsWithStride(1),
+                fft.along().operandsWithStride(0, 0),
+                fft.along().operandsWithStride(1, 0),
                 FormulaCode.TYPE);
         this.kernel = TieredKernel.of(
                 kernels,

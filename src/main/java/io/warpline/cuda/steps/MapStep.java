@@ -30,12 +30,18 @@ public final class MapStep implements Step {
 
     public MapStep(Primitive.Map map, KernelSource kernels) {
         this.map = map;
+        this.foldedAxis = map.nest().runAxis(1);
         DType dtype = map.target().dtype();
-        KernelName own =
-                KernelName.of(FILE, "map", dtype, map.formula().operands().size(), FormulaCode.TYPE);
+        KernelName own = KernelName.of(
+                FILE,
+                "map",
+                dtype,
+                map.formula().operands().size(),
+                map.nest().operandsWithStride(0, foldedAxis),
+                map.nest().operandsWithStride(1, foldedAxis),
+                FormulaCode.TYPE);
         this.kernel = TieredKernel.of(
                 kernels, map.formula(), List.of(map.nest()), own, STAND_IN, TieredKernel.placeOf(dtype, DType.ALL));
-        this.foldedAxis = map.nest().runAxis(1);
         this.nest = KernelCall.encode(
                 map.nest(), foldedAxis, Math.ceilDiv(map.nest().length(foldedAxis, 1), ELEMENTS_PER_THREAD));
     }

@@ -134,8 +134,11 @@ public final class ReduceStep implements Step {
                 reducer,
                 target,
                 formula.operands().size(),
-                fixedOperands(reduced),
                 reduced.rank() <= 2 ? reduced.rank() : 0,
+                indexTypeOf(reduced),
+                outerFixedOperands(reduced),
+                reduced.operandsWithStride(0, reduced.rank() - 1),
+                reduced.operandsWithStride(1, reduced.rank() - 1),
                 FormulaCode.TYPE);
         long[] choices = {TieredKernel.placeOf(reducer, REDUCERS), TieredKernel.placeOf(target, DType.ALL)};
         passes.add(new Pass(
@@ -201,8 +204,16 @@ public final class ReduceStep implements Step {
         }
     }
 
-    /** A bit for each operand that the loop nest stays on. One element alone is not worth another kernel. */
-    private static int fixedOperands(LoopNest nest) {
-        return nest.count(1) > 1 ? nest.operandsWithStride(0) : 0;
+    /** A GPU divides far faster in 32 bits. */
+    private static DType indexTypeOf(LoopNest nest) {
+        return nest.rank() == 2 && nest.count(1) < 1L << Integer.SIZE ? DType.UINT32 : DType.INT64;
+    }
+
+    /** A bit for each operand that stays in place along all axes but the last, if there are any. */
+    private static int outerFixedOperands(LoopNest nest) {
+        return IntStream.range(0, nest.rank() - 1)
+                .map(axis -> nest.operandsWithStride(0, axis))
+                .reduce((first, second) -> first & second)
+                .orElse(0);
     }
 }
