@@ -14,7 +14,7 @@ struct Fold {
     int64 axis, length, spacing;
 };
 
-// FIXED and DENSE are those of the folded axis.
+// FIXED and DENSE describe the folded axis; see LoopNest::advance.
 template <class Target, int OPERANDS, unsigned FIXED, unsigned DENSE, class Formula>
 __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __grid_constant__ Bindings bound,
                     const __grid_constant__ LoopNest<OPERANDS + 1> nest) {

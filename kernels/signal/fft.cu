@@ -136,7 +136,7 @@ struct RowShare {
     }
 };
 
-// `rows` finds each row's first element, and `along` steps through it with FIXED and DENSE.
+// `rows` finds each row's first element, and `along` steps through it. For FIXED and DENSE, see LoopNest::advance.
 template <class Share, int BLOCK, int OPERANDS, unsigned FIXED, unsigned DENSE, class Formula>
 __global__ void __launch_bounds__(BLOCK)
     fft(typename Share::Element* __restrict__ target, int64 count, int64 inverse, double scale,
