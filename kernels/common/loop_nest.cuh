@@ -52,8 +52,8 @@ struct LoopNest {
         return watched == 0 ? index : along;
     }
 
-    // FIXED has a bit for each operand whose stride on this axis is 0, such as a row's mean along the row, and DENSE for
-    // each whose stride is 1. The compiler then reads the former once, and the latter without multiplying.
+    // FIXED has a bit for each operand whose stride on this axis is 0, such as a row's mean along the row, and DENSE
+    // for each whose stride is 1. The compiler then reads the former once, and the latter without multiplying.
     template <unsigned FIXED = 0, unsigned DENSE = 0>
     __device__ void advance(Offsets& offsets, int axis, int64 steps) const {
         for (int operand = 0; operand < OPERANDS; operand++) {

@@ -147,9 +147,9 @@ struct Share {
     }
 };
 
-// RANK is that of `reduced` if it is 1 or 2, which saves a loop for each element, and else 0. With two axes, each element
-// takes a division in the type Index. FIXED and DENSE describe the last axis, as in LoopNest::advance, and OUTER_FIXED
-// all the others.
+// RANK is that of `reduced` if it is 1 or 2, which saves a loop for each element, and else 0. With two axes, each
+// element takes a division in the type Index. FIXED and DENSE describe the last axis, as in LoopNest::advance, and
+// OUTER_FIXED all the others.
 template <class Reducer, class Target, int OPERANDS, int RANK, class Index, unsigned OUTER_FIXED, unsigned FIXED,
           unsigned DENSE, class Formula>
 __global__ void __launch_bounds__(REDUCE_THREADS)
