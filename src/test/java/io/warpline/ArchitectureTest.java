@@ -21,9 +21,9 @@ class ArchitectureTest {
 
     private static final String CODEC = "problem tensor plan ops pipeline job wire.bytes";
 
-    private static final String WIRE = "job wire wire.bytes wire.npy wire.json wire.kserve ";
+    private static final String WIRE = "job stream wire wire.record wire.bytes wire.npy wire.json wire.kserve ";
 
-    private static final String SERVICE = "service.accounting service.registry service.admission service.background ";
+    private static final String SERVICE = "service.accounting service.registry service.admission service.background service.streams ";
 
     private static final String BENEATH_SERVICE = WIRE
             + "problem tensor engine engine.memory engine.schedule store device plan ops ops.catalogue pipeline compiler ";
@@ -56,9 +56,11 @@ class ArchitectureTest {
             Map.entry("cuda.rewrites", "tensor plan graph expand"),
             Map.entry("job", "problem tensor plan ops pipeline"),
             Map.entry("wire", CODEC + " wire.npy wire.json"),
+            Map.entry("stream", "problem tensor job"),
+            Map.entry("wire.record", CODEC + " stream wire.json wire.npy"),
             Map.entry("wire.bytes", ""),
             Map.entry("wire.npy", CODEC),
-            Map.entry("wire.json", CODEC),
+            Map.entry("wire.json", CODEC + " stream"),
             Map.entry("wire.kserve", CODEC + " wire.json"),
             Map.entry("work", "tensor plan"),
             Map.entry("device", "problem tensor plan compiler work"),
@@ -98,6 +100,7 @@ class ArchitectureTest {
             Map.entry("service.registry", BENEATH_SERVICE + "service.accounting"),
             Map.entry("service.admission", BENEATH_SERVICE + "service.accounting service.registry"),
             Map.entry("service.background", BENEATH_SERVICE + SERVICE),
+            Map.entry("service.streams", BENEATH_SERVICE + "service.accounting service.registry service.admission"),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
             Map.entry("http", ADAPTER + " connection http.transfer http.auth http.kserve kafka kafka.replay"),
