@@ -33,6 +33,10 @@ final class Histograms extends Collector {
             .map(micros -> 1000 * micros)
             .toArray();
 
+    private static final double[] BOUND_SECONDS = LongStream.of(BOUND_NANOS)
+            .mapToDouble(nanos -> nanos / NANOSECONDS_PER_SECOND)
+            .toArray();
+
     static final class Series {
         /** The last is for what lies beyond the bounds. */
         private final LongAdder[] counts =
@@ -67,23 +71,33 @@ final class Histograms extends Collector {
     @Override
     public List<MetricFamilySamples> collect() {
         List<MetricFamilySamples.Sample> samples = new ArrayList<>();
-        byValue.forEach((value, series) -> {
-            double count = 0;
-            for (int bucket = 0; bucket < series.counts.length; bucket++) {
-                count += series.counts[bucket].doubleValue();
-                double bound = bucket < BOUND_NANOS.length
-                        ? BOUND_NANOS[bucket] / NANOSECONDS_PER_SECOND
-                        : Double.POSITIVE_INFINITY;
-                samples.add(new MetricFamilySamples.Sample(
-                        name + "_bucket", List.of(label, "le"), List.of(value, doubleToGoString(bound)), count));
-            }
-            samples.add(sample("_count", value, count));
-            samples.add(sample("_sum", value, series.totalNanos.sum() / NANOSECONDS_PER_SECOND));
-        });
+        byValue.forEach((value, series) -> samples.addAll(samplesOf(
+                name,
+                List.of(label),
+                List.of(value),
+                BOUND_SECONDS,
+                Stream.of(series.counts).mapToLong(LongAdder::sum).toArray(),
+                series.totalNanos.sum() / NANOSECONDS_PER_SECOND)));
         return List.of(new MetricFamilySamples(name, Type.HISTOGRAM, description, samples));
     }
 
-    private MetricFamilySamples.Sample sample(String suffix, String value, double amount) {
-        return new MetricFamilySamples.Sample(name + suffix, List.of(label), List.of(value), amount);
+    /** The samples of one histogram. The last of the counts is for what lies beyond the bounds. */
+    static List<MetricFamilySamples.Sample> samplesOf(
+            String name, List<String> labels, List<String> values, double[] bounds, long[] counts, double sum) {
+        List<MetricFamilySamples.Sample> samples = new ArrayList<>();
+        double count = 0;
+        for (int bucket = 0; bucket < counts.length; bucket++) {
+            count += (double) counts[bucket];
+            double bound = bucket < bounds.length ? bounds[bucket] : Double.POSITIVE_INFINITY;
+            samples.add(new MetricFamilySamples.Sample(
+                    name + "_bucket", with(labels, "le"), with(values, doubleToGoString(bound)), count));
+        }
+        samples.add(new MetricFamilySamples.Sample(name + "_count", labels, values, count));
+        samples.add(new MetricFamilySamples.Sample(name + "_sum", labels, values, sum));
+        return samples;
+    }
+
+    static List<String> with(List<String> labels, String last) {
+        return Stream.concat(labels.stream(), Stream.of(last)).toList();
     }
 }

@@ -2,6 +2,7 @@ package io.warpline.metrics;
 
 import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
+import io.prometheus.client.Collector.Type;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.common.TextFormat;
 import io.warpline.job.LinkedRoutine;
@@ -15,10 +16,22 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
-/** Every series, summed over tenants and over saved pipelines, so that it has no name that a user chose. */
+/** Every series, summed over tenants, streams and saved pipelines, so that it has no name that a user chose. */
 public final class NamelessScrape {
     private static final Set<String> OPERATIONS = Set.copyOf(Catalogue.NAMES);
+    private static final Set<String> NAME_LABELS = Set.of("tenant", "stream");
+
+    /** Counts whose series can go. Their sum must keep what those had counted, or Prometheus would take its fall for a restart. */
+    static final class ShrinkingFamily extends MetricFamilySamples {
+        private final List<Sample> departed;
+
+        ShrinkingFamily(String name, Type type, String help, List<Sample> samples, List<Sample> departed) {
+            super(name, type, help, samples);
+            this.departed = departed;
+        }
+    }
 
     private record Series(String name, List<String> labels, List<String> values) {}
 
@@ -40,7 +53,9 @@ public final class NamelessScrape {
 
     private static MetricFamilySamples sum(MetricFamilySamples family) {
         Map<Series, Double> sums = new LinkedHashMap<>();
-        family.samples.forEach(sample -> sums.merge(withoutNames(sample), sample.value, Double::sum));
+        List<Sample> departed = family instanceof ShrinkingFamily shrinking ? shrinking.departed : List.of();
+        Stream.concat(family.samples.stream(), departed.stream())
+                .forEach(sample -> sums.merge(withoutNames(sample), sample.value, Double::sum));
         List<Sample> samples = new ArrayList<>();
         sums.forEach((series, sum) -> samples.add(new Sample(series.name(), series.labels(), series.values(), sum)));
         return new MetricFamilySamples(family.name, family.unit, family.type, family.help, samples);
@@ -52,7 +67,7 @@ public final class NamelessScrape {
         for (int place = 0; place < sample.labelNames.size(); place++) {
             String label = sample.labelNames.get(place);
             String value = sample.labelValues.get(place);
-            if (!label.equals("tenant")) {
+            if (!NAME_LABELS.contains(label)) {
                 labels.add(label);
                 values.add(label.equals("op") && !OPERATIONS.contains(value) ? LinkedRoutine.UNLABELLED : value);
             }
