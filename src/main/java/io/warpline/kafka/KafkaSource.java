@@ -55,7 +55,8 @@ public final class KafkaSource {
                 options.bufferBytes(),
                 jobs,
                 new Replies(options, sender, clients::replica, registry));
-        this.deadLetters = new DeadLetters(options.deadLettersTopic(), options.jobsTopic(), settings, cluster, sender);
+        this.deadLetters = new DeadLetters(
+                options.deadLettersTopic(), options.jobsTopic(), options.tenant(), settings, cluster, sender);
         Gauge.builder("warpline.kafka.lag.records", () -> lagRecords)
                 .description("Records of the jobs topic that the group has not committed")
                 .register(registry);

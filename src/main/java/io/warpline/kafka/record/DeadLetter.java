@@ -8,20 +8,30 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** The copy of a failed job's record, with headers that say why it failed and where it came from. Any of those may be missing. */
+/**
+ * The copy of a failed job's record, or of one that a stream refused, with headers that say why it failed and where it came from. Any of
+ * those may be missing.
+ */
 public final class DeadLetter {
     private static final String JOB_ID = "job-id";
     private static final String CODE = "code";
     private static final String DETAIL = "detail";
     private static final String STEP = "step";
     private static final String OMITTED = "omitted";
-    private static final Set<String> NOTES = Set.of(CODE, DETAIL, STEP, OMITTED);
+    private static final String STREAM = "stream";
+
+    /** It alone makes a letter a stream's, since jobs are free to have a header {@code stream}. */
+    private static final String STREAM_TENANT = "stream-tenant";
+
+    private static final Set<String> NOTES = Set.of(CODE, DETAIL, STEP, OMITTED, STREAM_TENANT);
 
     /** The result has the whole. */
     public static final int MAX_DETAIL_LENGTH = 2000;
@@ -36,11 +46,11 @@ public final class DeadLetter {
 
     /** The job's record with all the notes. */
     public static ProducerRecord<byte[], byte[]> of(String topic, JobRecord job, Problem problem) {
-        List<Header> headers = ownHeadersOf(job);
+        List<Header> headers = ownHeadersOf(job.record);
         if (job.text(JOB_ID).isEmpty()) {
             headers.add(Reply.header(JOB_ID, job.id));
         }
-        headers.addAll(notesOn(job, problem));
+        headers.addAll(notesOn(job.origin(), problem));
         if (!job.isWhole()) {
             headers.add(Reply.header(OMITTED, "value"));
         }
@@ -49,23 +59,60 @@ public final class DeadLetter {
 
     /** For a record that only just fitted its topic, and has no room for notes. */
     public static ProducerRecord<byte[], byte[]> withoutNotes(String topic, JobRecord job) {
-        return new ProducerRecord<>(topic, null, job.record.key(), job.record.value(), job.record.headers());
+        List<Header> headers = new ArrayList<>(List.of(job.record.headers().toArray()));
+        headers.removeIf(named(STREAM_TENANT));
+        return new ProducerRecord<>(topic, null, job.record.key(), job.record.value(), headers);
     }
 
     /** For a record that the topic takes in no form. It still says where the record is. */
     public static ProducerRecord<byte[], byte[]> notesAlone(String topic, JobRecord job, Problem problem) {
-        List<Header> headers = notesOn(job, problem);
+        List<Header> headers = notesOn(job.origin(), problem);
         headers.add(Reply.header(JOB_ID, StringUtils.abbreviate(job.label(), MAX_DETAIL_LENGTH)));
         headers.add(Reply.header(OMITTED, "record"));
         return new ProducerRecord<>(topic, null, job.id.getBytes(UTF_8), null, headers);
     }
 
+    /** A stream's record with all the notes, or the notes alone if the topic has no room for it {@code isWhole}. */
+    public static ProducerRecord<byte[], byte[]> ofStream(
+            String topic,
+            String tenant,
+            String stream,
+            ConsumerRecord<byte[], byte[]> record,
+            Problem problem,
+            boolean isWhole) {
+        List<Header> headers = isWhole ? ownHeadersOf(record) : new ArrayList<>();
+        headers.removeIf(named(STREAM));
+        headers.add(Reply.header(STREAM, stream));
+        headers.add(Reply.header(STREAM_TENANT, tenant));
+        headers.addAll(notesOn(Origin.of(record), problem));
+        if (isWhole) {
+            return new ProducerRecord<>(topic, null, record.key(), record.value(), headers);
+        }
+        headers.add(Reply.header(OMITTED, "record"));
+        String key = tenant + "/" + stream + "-" + record.partition() + "-" + record.offset();
+        return new ProducerRecord<>(topic, null, key.getBytes(UTF_8), null, headers);
+    }
+
+    /** Whether it is a stream's, and so holds no job, whatever its other headers say. */
+    public boolean isOfStream() {
+        return Stream.of(record.headers().toArray()).anyMatch(named(STREAM_TENANT));
+    }
+
+    /** Whether the tenant of the jobs may know of it. */
+    public boolean isVisibleTo(String jobsTenant) {
+        return !isOfStream() || jobsTenant.equals(note(STREAM_TENANT));
+    }
+
+    public @Nullable String stream() {
+        return isOfStream() ? note(STREAM) : null;
+    }
+
     public @Nullable String jobId() {
-        return note(JOB_ID);
+        return isOfStream() ? null : note(JOB_ID);
     }
 
     public @Nullable String op() {
-        return note("op");
+        return isOfStream() ? null : note("op");
     }
 
     public @Nullable String code() {
@@ -96,7 +143,10 @@ public final class DeadLetter {
 
     /** The job again, with its origin, and with {@code defaultJobId} if the letter names no id. */
     public ProducerRecord<byte[], byte[]> replayOn(String jobsTopic, @Nullable String defaultJobId) {
-        List<Header> headers = ownHeadersOf(job);
+        if (isOfStream()) {
+            throw new IllegalStateException("A stream's record must never run as a job.");
+        }
+        List<Header> headers = ownHeadersOf(record);
         if (jobId() == null && defaultJobId != null) {
             headers.add(Reply.header(JOB_ID, defaultJobId));
         }
@@ -109,9 +159,13 @@ public final class DeadLetter {
         return text.isEmpty() ? null : text;
     }
 
-    private static List<Header> ownHeadersOf(JobRecord job) {
+    private static Predicate<Header> named(String name) {
+        return header -> Names.lower(header.key()).equals(name);
+    }
+
+    private static List<Header> ownHeadersOf(ConsumerRecord<byte[], byte[]> record) {
         List<Header> headers = new ArrayList<>();
-        for (Header header : job.record.headers()) {
+        for (Header header : record.headers()) {
             String name = Names.lower(header.key());
             if (!NOTES.contains(name) && !Origin.HEADERS.contains(name)) {
                 headers.add(header);
@@ -120,8 +174,8 @@ public final class DeadLetter {
         return headers;
     }
 
-    private static List<Header> notesOn(JobRecord job, Problem problem) {
-        List<Header> notes = new ArrayList<>(job.origin().headers());
+    private static List<Header> notesOn(Origin origin, Problem problem) {
+        List<Header> notes = new ArrayList<>(origin.headers());
         notes.add(Reply.header(CODE, problem.code().label()));
         notes.add(Reply.header(DETAIL, StringUtils.abbreviate(problem.detail(), MAX_DETAIL_LENGTH)));
         String step = problem.step();

@@ -47,15 +47,24 @@ public final class DeadLetters {
 
     public final String topicName;
     private final String jobsTopic;
+    private final String tenant;
     private final ClientSettings settings;
     private final Cluster cluster;
     private final Sender sender;
     private final Semaphore requests = new Semaphore(MAX_REQUESTS);
     private final Semaphore replays = new Semaphore(1);
 
-    public DeadLetters(String topicName, String jobsTopic, ClientSettings settings, Cluster cluster, Sender sender) {
+    /** @param tenant that of the jobs, who must not learn of the letters of other tenants' streams */
+    public DeadLetters(
+            String topicName,
+            String jobsTopic,
+            String tenant,
+            ClientSettings settings,
+            Cluster cluster,
+            Sender sender) {
         this.topicName = topicName;
         this.jobsTopic = jobsTopic;
+        this.tenant = tenant;
         this.settings = settings;
         this.cluster = cluster;
         this.sender = sender;
@@ -81,8 +90,8 @@ public final class DeadLetters {
                 codes,
                 limit,
                 IntStream.range(0, Math.min(topic.partitionCount(), until == null ? Integer.MAX_VALUE : until.size()))
-                        .mapToObj(partition -> Math.min(
-                                topic.extentOf(partition).end(), until == null ? Long.MAX_VALUE : until.get(partition)))
+                        .mapToObj(partition ->
+                                Math.min(topic.endOf(partition), until == null ? Long.MAX_VALUE : until.get(partition)))
                         .toList()));
     }
 
@@ -92,7 +101,7 @@ public final class DeadLetters {
         for (int partition = from.partition(); partition < topic.partitionCount(); partition++) {
             ReplayLog log = topic.logOf(partition);
             long first = states.equals(Set.of(LetterState.WAITING)) ? log.firstWaiting(codes) : 0;
-            long end = topic.extentOf(partition).end();
+            long end = topic.endOf(partition);
             topic.seek(partition, Math.max(first, partition == from.partition() ? from.offset() : 0));
             while (topic.position() < end) {
                 if (entries.size() == limit || topic.isOutOfTime()) {
@@ -108,6 +117,9 @@ public final class DeadLetters {
     }
 
     private static LetterState stateOf(DeadLetter letter, ReplayLog log) {
+        if (letter.isOfStream()) {
+            return LetterState.STREAM;
+        }
         if (!letter.isWhole()) {
             return LetterState.INCOMPLETE;
         }
@@ -146,7 +158,7 @@ public final class DeadLetters {
         try {
             return describe().map(description -> {
                 try (LetterTopic topic = new LetterTopic(
-                        cluster, settings.group() + ".replays", description, settings.reader("dead-letters"))) {
+                        cluster, settings.group() + ".replays", description, tenant, settings.reader("dead-letters"))) {
                     return work.apply(topic);
                 }
             });

@@ -29,7 +29,7 @@ final class JobIds {
     @Nullable
     String of(DeadLetter letter) {
         Origin origin = letter.origin().orElse(null);
-        if (letter.jobId() != null || origin == null) {
+        if (letter.jobId() != null || origin == null || letter.isOfStream()) {
             return letter.jobId();
         }
         Source now = source();

@@ -21,6 +21,7 @@ public record LetterEntry(
         @Nullable String step,
         @Nullable String jobId,
         @Nullable String op,
+        @Nullable String stream,
         @Nullable String key,
         int sizeBytes,
         @Nullable Origin source) {
@@ -38,6 +39,7 @@ public record LetterEntry(
                 shortened(letter.step()),
                 shortened(jobId),
                 shortened(letter.op()),
+                shortened(letter.stream()),
                 key == null ? null : shortened(new String(key, UTF_8)),
                 Math.max(0, letter.record.serializedValueSize()),
                 letter.origin().orElse(null));

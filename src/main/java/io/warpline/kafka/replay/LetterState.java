@@ -7,7 +7,9 @@ public enum LetterState {
     WAITING,
     REPLAYED,
     /** It does not hold the job, so it cannot be. */
-    INCOMPLETE;
+    INCOMPLETE,
+    /** It holds a stream's record, and no job. */
+    STREAM;
 
     public static LetterState named(String label) {
         return Names.match("state", label, LetterState.class);

@@ -49,7 +49,17 @@ final class Replay {
         for (LetterId id : ids) {
             DeadLetter letter = topic.read(id).orElse(null);
             if (letter == null) {
-                skip(id, "There is no such dead letter. The topic's retention may have removed it.");
+                skip(
+                        id,
+                        topic.isUnsettled(id)
+                                ? "It cannot be read until a transaction in its partition has ended. Try again shortly."
+                                : "There is no such dead letter. The topic's retention may have removed it.");
+                continue;
+            }
+            if (letter.isOfStream()) {
+                skip(
+                        id,
+                        "It holds a stream's record, and no job. To run it again, write it to the stream's source topic.");
                 continue;
             }
             ReplayLog log = topic.logOf(id.partition());
@@ -126,7 +136,7 @@ final class Replay {
         long sizeBytes = 0;
         do {
             DeadLetter letter = topic.next(end).orElse(null);
-            if (letter != null && letter.hasCodeIn(codes)) {
+            if (letter != null && !letter.isOfStream() && letter.hasCodeIn(codes)) {
                 batch.add(letter);
                 sizeBytes += JobRecord.sizeOf(letter.record);
             }
