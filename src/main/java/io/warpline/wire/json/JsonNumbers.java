@@ -33,11 +33,17 @@ public final class JsonNumbers {
             Map.entry("-infinity", Double.NEGATIVE_INFINITY),
             Map.entry("-_inf_", Double.NEGATIVE_INFINITY));
 
+    private static final int MAX_WORD_LENGTH = "+infinity".length();
+
+    /** Any whole number with this many characters fits a long. */
+    private static final int LONG_DIGITS = 18;
+
     private JsonNumbers() {}
 
     /** The number that the current string stands for, if it is a word for a missing or an infinite one. */
     static @Nullable Double wordOf(JsonSource json) throws IOException {
-        return WORDS.get(Names.lower(json.parser.getText()));
+        String text = json.parser.getText();
+        return text.length() > MAX_WORD_LENGTH ? null : WORDS.get(Names.lower(text));
     }
 
     /** Of the current value, which is not an array. */
@@ -109,9 +115,13 @@ public final class JsonNumbers {
         }
         long bits;
         try {
-            bits = dtype == DType.UINT64
-                    ? unsignedBits(decimal(json))
-                    : decimal(json).longValueExact();
+            if (dtype == DType.UINT64) {
+                bits = unsignedBits(decimal(json));
+            } else if (token == JsonToken.VALUE_NUMBER_INT && json.parser.getTextLength() <= LONG_DIGITS) {
+                bits = json.parser.getLongValue();
+            } else {
+                bits = decimal(json).longValueExact();
+            }
         } catch (NumberFormatException | ArithmeticException e) {
             throw doesNotFit(json, dtype, index);
         }

@@ -1,20 +1,14 @@
 package io.warpline.wire.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
-import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
-import io.warpline.wire.bytes.Segments;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -32,24 +26,13 @@ public final class JsonSource {
     /** The largest rank, a complex pair, and the document around them, with some to spare. */
     static final int MAX_DEPTH = Shape.MAX_RANK + 16;
 
-    private static final int MAX_TEXT_LENGTH = 4096;
+    static final int MAX_TEXT_LENGTH = 4096;
 
     /** How the parser complains of Inf, -Inf, nan, NA and the like, when they have no quotes. */
     private static final Pattern BARE_WORD = Pattern.compile(
             "(?i)token '[+-]?(inf|nan?|none|nothing|missing|undefined)\\b|\\('[in]' \\(code \\d+\\)\\) in numeric value");
 
-    public static final JsonFactory FACTORY = new JsonFactoryBuilder()
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .enable(StreamReadFeature.USE_FAST_DOUBLE_PARSER)
-            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
-            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxNestingDepth(MAX_DEPTH)
-                    .maxStringLength(MAX_TEXT_LENGTH)
-                    .maxNameLength(MAX_TEXT_LENGTH)
-                    .build())
-            .build();
+    public static final JsonFactory FACTORY = JsonDialect.JOB.factory();
 
     /** Reads one value. It begins on the value's first token and ends on its last. */
     public interface Reading<T> {
@@ -66,18 +49,32 @@ public final class JsonSource {
         void read() throws IOException;
     }
 
-    /** A value that can be read again. {@code text} begins with it. */
-    record Place(MemorySegment text) {
-        <T> T read(Reading<T> reading) {
-            return pass(text, reading);
+    /** A value that can be read again. Its text begins with it. */
+    public static final class Place {
+        private final JsonDialect dialect;
+        private final MemorySegment text;
+
+        private Place(JsonDialect dialect, MemorySegment text) {
+            this.dialect = dialect;
+            this.text = text;
+        }
+
+        MemorySegment text() {
+            return text;
+        }
+
+        public <T> T read(Reading<T> reading) {
+            return pass(dialect, text, reading);
         }
     }
 
     final JsonParser parser;
-    private final MemorySegment text;
+    final MemorySegment text;
+    private final JsonDialect dialect;
     private final TextOffsets offsets;
 
-    private JsonSource(MemorySegment text, JsonParser parser) {
+    private JsonSource(JsonDialect dialect, MemorySegment text, JsonParser parser) {
+        this.dialect = dialect;
         this.text = text;
         this.parser = parser;
         this.offsets = new TextOffsets(text, parser);
@@ -89,38 +86,42 @@ public final class JsonSource {
      * @param advice says what to send, if the bytes turn out to be no JSON at all
      */
     public static <T> T read(MemorySegment text, String advice, Reading<T> reading) {
+        return read(JsonDialect.JOB, text, advice, reading);
+    }
+
+    static <T> T read(JsonDialect dialect, MemorySegment text, String advice, Reading<T> reading) {
         try {
-            return whole(text, reading);
+            return whole(dialect, text, reading);
         } catch (Problem problem) {
             throw NotJson.describe(text)
-                    .filter(_ -> !isOneWord(text))
+                    .filter(_ -> !isOneWord(dialect, text))
                     .map(what -> Problem.malformed("What was sent cannot be read: it is %s. %s", what, advice))
                     .orElse(problem);
         }
     }
 
-    private static <T> T whole(MemorySegment text, Reading<T> reading) {
-        return pass(text, json -> {
+    private static <T> T whole(JsonDialect dialect, MemorySegment text, Reading<T> reading) {
+        return pass(dialect, text, json -> {
             T value = reading.from(json);
             if (json.parser.nextToken() != null) {
                 throw Problem.malformed(
-                        "More follows the JSON value, at line %d. Send one job in a request.",
-                        json.parser.currentTokenLocation().getLineNr());
+                        "More follows the JSON value, at line %d. %s",
+                        json.parser.currentTokenLocation().getLineNr(), dialect.sendOne());
             }
             return value;
         });
     }
 
     /** Whether it is a lone number, keyword or plain string, which is JSON too. */
-    private static boolean isOneWord(MemorySegment text) {
+    private static boolean isOneWord(JsonDialect dialect, MemorySegment text) {
         try {
-            return whole(text, json -> !StringUtils.containsAny(json.parser.getText(), '{', '['));
+            return whole(dialect, text, json -> !StringUtils.containsAny(json.parser.getText(), '{', '['));
         } catch (Problem notJson) {
             return false;
         }
     }
 
-    JsonToken token() {
+    public JsonToken token() {
         return parser.currentToken();
     }
 
@@ -137,10 +138,16 @@ public final class JsonSource {
         return token() == JsonToken.VALUE_NULL;
     }
 
-    Place place() throws IOException {
+    /** Reads the current value, whatever it is. */
+    public void skip() throws IOException {
+        parser.skipChildren();
+    }
+
+    public Place place() throws IOException {
         MemorySegment rest = text.asSlice(offsets.ofToken());
         // On its own, a number may not be followed by a comma or a bracket.
         return new Place(
+                dialect,
                 token().isNumeric() ? rest.asSlice(0, (long) parser.getTextLength() * offsets.unitBytes()) : rest);
     }
 
@@ -150,7 +157,7 @@ public final class JsonSource {
     }
 
     /** Reads an object. {@code what} starts the sentence that says it is not one. */
-    void forEachField(String what, FieldReading reading) throws IOException {
+    public void forEachField(String what, FieldReading reading) throws IOException {
         if (token() != JsonToken.START_OBJECT) {
             throw Problem.invalid("%s must be a JSON object, but begins with %s.", what, quoted());
         }
@@ -196,6 +203,9 @@ public final class JsonSource {
                     quoted(),
                     token() == JsonToken.START_ARRAY ? " In R, write it with auto_unbox = TRUE." : "");
         }
+        if (parser.getTextLength() > MAX_TEXT_LENGTH) {
+            throw Problem.invalid("The field %s may have up to %d characters.", Problem.quote(field), MAX_TEXT_LENGTH);
+        }
         return parser.getText();
     }
 
@@ -226,9 +236,9 @@ public final class JsonSource {
         return texts;
     }
 
-    private static <T> T pass(MemorySegment text, Reading<T> reading) {
-        try (JsonParser parser = FACTORY.createParser(Segments.stream(text))) {
-            JsonSource json = new JsonSource(text, parser);
+    private static <T> T pass(JsonDialect dialect, MemorySegment text, Reading<T> reading) {
+        try (JsonParser parser = dialect.open(text)) {
+            JsonSource json = new JsonSource(dialect, text, parser);
             json.next();
             return reading.from(json);
         } catch (StreamConstraintsException e) {

@@ -66,21 +66,35 @@ public final class JsonTensorReader {
 
     /** Unless it {@code needsData}, a tensor may have only a dtype and a shape. */
     public static JobInput describe(JsonSource json, boolean needsData) throws IOException {
-        JsonTensorReader reader = new JsonTensorReader(json);
-        boolean typed = json.token() == JsonToken.START_OBJECT;
-        if (json.token() == JsonToken.VALUE_NULL) {
-            throw Problem.invalid("It is null. Send a tensor, or \"NaN\" for one missing number.");
-        }
-        if (typed) {
-            reader.readFields();
-        } else {
-            reader.digits = Digits.NONE;
-            reader.measureData();
-        }
+        JsonTensorReader reader = read(json, null);
         if (reader.storedName != null) {
             return reader.reference(reader.storedName);
         }
         return needsData || reader.hasData() ? reader.finish() : reader.typeAlone();
+    }
+
+    /** For a place where a stored tensor may not be named. {@code dtype} holds unless the tensor gives its own. */
+    public static EncodedTensor describeWritten(JsonSource json, @Nullable DType dtype) throws IOException {
+        JsonTensorReader reader = read(json, dtype);
+        if (reader.storedName != null) {
+            throw Problem.invalid("It names a stored tensor, but here the numbers must be written out.");
+        }
+        return reader.finish();
+    }
+
+    private static JsonTensorReader read(JsonSource json, @Nullable DType dtype) throws IOException {
+        if (json.token() == JsonToken.VALUE_NULL) {
+            throw Problem.invalid("It is null. Send a tensor, or \"NaN\" for one missing number.");
+        }
+        JsonTensorReader reader = new JsonTensorReader(json);
+        reader.declaredDtype = dtype;
+        if (json.token() == JsonToken.START_OBJECT) {
+            reader.readFields();
+        } else {
+            reader.digits = dtype == null ? Digits.NONE : null;
+            reader.measureData();
+        }
+        return reader;
     }
 
     private EncodedTensor typeAlone() {
@@ -153,6 +167,9 @@ public final class JsonTensorReader {
             bottomAt(level);
             digits = digits == null ? null : digits.and(JsonNumbers.digitsOf(json));
             return;
+        }
+        if (level == nesting.length) {
+            throw Problem.invalid("Its data is nested too deep. A tensor may have up to %d axes.", Shape.MAX_RANK);
         }
         long length = 0;
         for (; json.next() != JsonToken.END_ARRAY; length++) {

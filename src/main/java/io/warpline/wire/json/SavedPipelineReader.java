@@ -1,6 +1,5 @@
 package io.warpline.wire.json;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonToken;
 import io.warpline.job.EncodedTensor;
 import io.warpline.job.JobBuilder;
@@ -10,7 +9,6 @@ import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.ByteSizes;
 import io.warpline.tensor.DType;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -47,22 +45,7 @@ public final class SavedPipelineReader {
     /** The document as it is saved: in UTF-8 and without white space. */
     public static byte[] compact(MemorySegment text) {
         requireSize(text.byteSize());
-        return JsonSource.read(text, SEND_DOCUMENT, json -> {
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (JsonGenerator copy = JsonSource.FACTORY.createGenerator(bytes)) {
-                for (JsonToken token = json.token(); ; token = json.next()) {
-                    if (token.isNumeric()) {
-                        copy.writeNumber(json.parser.getText());
-                    } else {
-                        copy.copyCurrentEvent(json.parser);
-                    }
-                    if (json.parser.getParsingContext().inRoot()) {
-                        break;
-                    }
-                }
-            }
-            return bytes.toByteArray();
-        });
+        return JsonSource.read(text, SEND_DOCUMENT, json -> CompactJson.of(json, List.of()));
     }
 
     /** The result keeps {@code document}. */
@@ -97,11 +80,7 @@ public final class SavedPipelineReader {
         Map<String, List<Long>> lists = new HashMap<>();
         json.forEachKnownField("An input", INPUT_FIELDS, field -> {
             if (field.equals("shape")) {
-                lists.put(
-                        field,
-                        json.scalars(field).stream()
-                                .map(SavedPipelineReader::length)
-                                .toList());
+                lists.put(field, readLengths(json));
             } else {
                 texts.put(field, json.scalar(field));
             }
@@ -113,6 +92,11 @@ public final class SavedPipelineReader {
                 lists.get("shape"));
     }
 
+    /** Reads an input's shape, in which -1 is any length. */
+    static List<Long> readLengths(JsonSource json) throws IOException {
+        return json.scalars("shape").stream().map(SavedPipelineReader::length).toList();
+    }
+
     private static long length(String text) {
         long length = JsonTensorReader.length(text);
         if (length < -1) {
@@ -121,8 +105,8 @@ public final class SavedPipelineReader {
         return length;
     }
 
-    /** Decoding now refuses a bad number when the pipeline is saved. */
-    private static EncodedTensor decoded(EncodedTensor tensor) {
+    /** Decoding now refuses a bad number when its document is saved. */
+    static EncodedTensor decoded(EncodedTensor tensor) {
         EncodedTensor shared = tensor.shared();
         var _ = shared.loader().load(shared.type().dtype(), Arena.ofAuto()::allocate);
         return shared;

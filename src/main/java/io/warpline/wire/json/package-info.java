@@ -1,4 +1,4 @@
-/** Tensors, jobs, pipelines, results and problems as JSON. */
+/** Tensors, jobs, pipelines, streams, results and problems as JSON. */
 @NullMarked
 package io.warpline.wire.json;
 

@@ -1,9 +1,6 @@
 package io.warpline.wire.npy;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -16,7 +13,6 @@ import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import io.warpline.wire.bytes.Segments;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.HashMap;
@@ -86,13 +82,7 @@ record NpyHeader(TensorType type, boolean bigEndian) {
 
     /** Makes the elements that followed this header little-endian, in place. */
     MemorySegment toLittleEndian(MemorySegment data) {
-        int width = type.dtype().realPart().sizeBytes();
-        if (bigEndian && width > 1) {
-            ValueLayout part =
-                    width == 2 ? JAVA_SHORT_UNALIGNED : width == 4 ? JAVA_INT_UNALIGNED : JAVA_LONG_UNALIGNED;
-            MemorySegment.copy(data, part.withOrder(ByteOrder.BIG_ENDIAN), 0, data, part, 0, data.byteSize() / width);
-        }
-        return data;
+        return bigEndian ? BigEndian.toLittle(type.dtype(), data, data) : data;
     }
 
     /** Checks that {@code availableBytes} after this header hold all its elements. */

@@ -12,7 +12,7 @@ import java.util.List;
 public final class NpyReader {
     private MemorySegment rest;
 
-    private NpyReader(MemorySegment files) {
+    public NpyReader(MemorySegment files) {
         this.rest = files;
     }
 
@@ -48,7 +48,11 @@ public final class NpyReader {
         return tensor;
     }
 
-    private EncodedTensor next() {
+    public long remainingBytes() {
+        return rest.byteSize();
+    }
+
+    public EncodedTensor next() {
         int offset = NpyHeader.dataOffset(rest);
         NpyHeader header = NpyHeader.parse(rest, offset);
         header.requireData(rest.byteSize() - offset);
