@@ -1,10 +1,13 @@
 package io.warpline.kafka;
 
 import static io.warpline.testing.Bodies.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.warpline.kafka.record.DeadLetter;
+import io.warpline.problem.Problem;
 import io.warpline.testing.Broker;
 import io.warpline.testing.Message;
 import io.warpline.testing.Reply;
@@ -17,7 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -206,6 +212,81 @@ class DeadLettersIT {
     }
 
     @Test
+    void aStreamsLetterIsNeverReplayedAndOnlyItsTenantSeesIt() throws Exception {
+        var record = new ConsumerRecord<>("plant.sensors", 3, 17, "pump".getBytes(UTF_8), ONES);
+        Map.of("op", "sum", "job-id", "posing", "Stream-Tenant", "radar", "stream", "posing")
+                .forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+        Problem problem = Problem.invalid("It has no samples.");
+        write(0, DeadLetter.ofStream(DEAD, "radar", "levels", record, problem, true));
+        write(0, DeadLetter.ofStream(DEAD, "sonar", "secret", record, problem, true));
+        write(0, DeadLetter.ofStream(DEAD, "radar", "levels", record, problem, false));
+        write(0, "job", ONES, "op", "sum", "code", "invalid-argument");
+
+        assertThat(list("")).extracting(entry -> entry.get("id").asText()).containsExactly("0-3");
+        assertThat(replay("again=true&id=0-0,0-1,0-2,0-9").get("skips").findValuesAsText("reason"))
+                .satisfiesExactly(
+                        own -> assertThat(own).contains("a stream's record"),
+                        foreign -> assertThat(foreign).contains("no such"),
+                        own -> assertThat(own).contains("a stream's record"),
+                        missing -> assertThat(missing).contains("no such"));
+        assertThat(replay("code=invalid-argument").toString())
+                .isEqualTo("{\"replayed\":1,\"skipped\":0,\"skips\":[],\"next\":null}");
+        assertThat(replayAll("all=true")).isZero();
+        assertThat(broker.read(JOBS)).extracting(Message::key).doesNotContain("pump");
+        assertThat(list("state=waiting,replayed,incomplete,stream&limit=1"))
+                .extracting(entry -> Stream.of("/id", "/state", "/stream", "/op", "/job_id", "/source/offset")
+                        .map(field -> entry.at(field).asText())
+                        .toList())
+                .containsExactly(
+                        List.of("0-0", "stream", "levels", "null", "null", "17"),
+                        List.of("0-2", "stream", "levels", "null", "null", "17"),
+                        List.of("0-3", "replayed", "null", "sum", "null", ""));
+    }
+
+    @Test
+    void aJobsOwnHeadersDoNotMakeItsLetterAStreams() throws Exception {
+        broker.send(JOBS, "posing", SINGULAR, "op", "inv", "stream", "mine", "Stream-Tenant", "sonar");
+        assertThat(awaitLetters("", 1).getFirst().get("stream").isNull()).isTrue();
+        assertThat(replayAll("all=true")).isEqualTo(1);
+        awaitLetters("", 1);
+        assertThat(broker.read(JOBS))
+                .filteredOn(job -> "posing".equals(job.key()))
+                .extracting(job -> job.header("stream"))
+                .containsExactly("mine", "mine");
+    }
+
+    @Test
+    void onlyCommittedLettersCountAndAnOpenTransactionIsNotWaitedFor() throws Exception {
+        Map<String, Object> settings = Map.of("bootstrap.servers", broker.address, "transactional.id", "letters");
+        try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+            producer.initTransactions();
+            begin(producer, "committed");
+            producer.commitTransaction();
+            begin(producer, "aborted");
+            producer.abortTransaction();
+            begin(producer, "open");
+            write(0, "behind", ONES, "op", "sum");
+            write(1, "elsewhere", ONES, "op", "sum");
+
+            assertThat(awaitLetters("", 2))
+                    .extracting(entry -> entry.get("key").asText())
+                    .containsExactly("committed", "elsewhere");
+            // A marker, the aborted letter and its marker, and the two that are not settled.
+            assertThat(replay("id=0-1,0-2,0-3,0-4,0-5").get("skips").findValuesAsText("reason"))
+                    .extracting(reason -> reason.contains("transaction"))
+                    .containsExactly(false, false, false, true, true);
+            assertThat(replayAll("all=true")).isEqualTo(2);
+            producer.abortTransaction();
+        }
+        assertThat(awaitLetters("", 1).getFirst().get("key").asText()).isEqualTo("behind");
+        assertThat(replayAll("all=true")).isEqualTo(1);
+        assertThat(list("state=waiting,replayed"))
+                .extracting(entry ->
+                        entry.get("key").asText() + " " + entry.get("state").asText())
+                .containsExactly("committed replayed", "behind replayed", "elsewhere replayed");
+    }
+
+    @Test
     void onlyTheTenantOfTheJobsGetsInAndMistakesAreNamed() throws Exception {
         write(0, "private", ONES, "op", "sum", "code", "internal");
         as("sonar", "GET", LIST, new byte[0]).assertProblem(403, "forbidden", "WARPLINE_KAFKA_TENANT");
@@ -235,9 +316,23 @@ class DeadLettersIT {
     }
 
     private static void write(int partition, String key, byte[] value, Object... headers) throws Exception {
-        var letter = Broker.record(DEAD, key, value, headers);
-        var _ = broker.producer.send(new ProducerRecord<>(DEAD, partition, letter.key(), value, letter.headers()));
+        write(partition, Broker.record(DEAD, key, value, headers));
+    }
+
+    private static void write(int partition, ProducerRecord<byte[], byte[]> letter) {
+        var _ = broker.producer.send(inPartition(partition, letter));
         broker.producer.flush();
+    }
+
+    /** Opens a transaction, with one job's letter in the first partition. */
+    private static void begin(KafkaProducer<byte[], byte[]> producer, String key) throws Exception {
+        producer.beginTransaction();
+        producer.send(inPartition(0, Broker.record(DEAD, key, ONES, "op", "sum")))
+                .get();
+    }
+
+    private static ProducerRecord<byte[], byte[]> inPartition(int partition, ProducerRecord<byte[], byte[]> letter) {
+        return new ProducerRecord<>(DEAD, partition, letter.key(), letter.value(), letter.headers());
     }
 
     /** All pages. */
