@@ -14,7 +14,6 @@ import io.warpline.tensor.TensorType;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.math.BigDecimal;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
@@ -28,7 +27,6 @@ public final class JsonTensorReader {
             "Send tensors as JSON, or as .npy or .npz (numpy.save, numpy.savez) with that content type or none.";
 
     private static final List<String> FIELDS = List.of("dtype", "shape", "data", "tensor");
-    private static final int UNKNOWN = -1;
     private static final String AS_ARRAYS =
             "Write a JavaScript typed array with Array.from, and pandas data with orient=\"values\".";
     private static final String AS_NUMBERS =
@@ -41,23 +39,17 @@ public final class JsonTensorReader {
     private static final int MIN_ENCODED_LENGTH = 4;
 
     private final JsonSource json;
+    private final Nesting nesting = new Nesting();
     private @Nullable DType declaredDtype;
     private @Nullable String storedName;
     private @Nullable Shape declared;
     private JsonSource.@Nullable Place data;
-
-    /** The length of the arrays at each depth of the data. */
-    private final long[] nesting = new long[JsonSource.MAX_DEPTH];
-
-    /** How many arrays surround a number. */
-    private int depth = UNKNOWN;
 
     /** Of the numbers so far, if they are bare. */
     private @Nullable Digits digits;
 
     public JsonTensorReader(JsonSource json) {
         this.json = json;
-        Arrays.fill(nesting, UNKNOWN);
     }
 
     public static JobInput describe(JsonSource json) throws IOException {
@@ -164,26 +156,15 @@ public final class JsonTensorReader {
             requireWord();
         }
         if (json.token() != JsonToken.START_ARRAY) {
-            bottomAt(level);
+            nesting.numberAt(level);
             digits = digits == null ? null : digits.and(JsonNumbers.digitsOf(json));
             return;
-        }
-        if (level == nesting.length) {
-            throw Problem.invalid("Its data is nested too deep. A tensor may have up to %d axes.", Shape.MAX_RANK);
         }
         long length = 0;
         for (; json.next() != JsonToken.END_ARRAY; length++) {
             measure(level + 1);
         }
-        if (length == 0) {
-            bottomAt(level + 1);
-        }
-        if (nesting[level] != UNKNOWN && nesting[level] != length) {
-            throw Problem.invalid(
-                    "Its data is ragged: along axis %d, one array has length %d and another %d.",
-                    level, nesting[level], length);
-        }
-        nesting[level] = length;
+        nesting.arrayAt(level, length);
     }
 
     /** This comes before the shape is judged, or encoded data would be blamed for having the wrong one. */
@@ -209,14 +190,6 @@ public final class JsonTensorReader {
         return text.length() < MIN_ENCODED_LENGTH ? "Write a missing number as null." : AS_NUMBERS;
     }
 
-    private void bottomAt(int level) {
-        if (depth != UNKNOWN && depth != level) {
-            throw Problem.invalid(
-                    "Its data is ragged: it is nested %d deep in one place and %d in another.", depth, level);
-        }
-        depth = level;
-    }
-
     private TensorReference reference(String name) {
         if (data != null) {
             throw Problem.invalid("It has both 'data' and 'tensor'. Send the data, or name a stored tensor.");
@@ -230,11 +203,7 @@ public final class JsonTensorReader {
         if (place == null) {
             throw Problem.invalid("It has no field 'data'.");
         }
-        boolean pairs = dtype.isComplex() && (depth == 0 || nesting[depth - 1] != 0);
-        if (pairs && (depth == 0 || nesting[depth - 1] != 2)) {
-            throw Problem.invalid("Its dtype is %s, so each element must be a pair, [re, im].", dtype.label());
-        }
-        Shape nested = Shape.of(Arrays.copyOf(nesting, pairs ? depth - 1 : depth));
+        Shape nested = nesting.shapeAs(dtype);
         Shape shape = declared == null ? nested : declared;
         if (!shape.equals(nested)
                 && (shape.elementCount() != nested.elementCount()

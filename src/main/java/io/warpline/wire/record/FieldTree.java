@@ -59,7 +59,7 @@ final class FieldTree {
 
     @Nullable
     FieldTree child(long index) {
-        return byIndex.get(index);
+        return byIndex.isEmpty() ? null : byIndex.get(index);
     }
 
     private FieldTree add(String path) {

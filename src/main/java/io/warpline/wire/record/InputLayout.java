@@ -74,6 +74,15 @@ final class InputLayout {
         return dtype == null || unknownCount > 0 ? null : new TensorType(dtype, unit);
     }
 
+    /** Its type where the record has one number. */
+    TensorType typeOfLone(DType element) {
+        try {
+            return new TensorType(element, hasShape ? reshape(Shape.of()) : Shape.of());
+        } catch (Problem problem) {
+            throw unreadable(problem);
+        }
+    }
+
     Problem unreadable(Problem cause) {
         return NamedInput.unreadable(name(), cause);
     }

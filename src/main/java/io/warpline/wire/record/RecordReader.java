@@ -53,7 +53,7 @@ public final class RecordReader {
             case JSON -> new JsonValues(FieldTree.of(inValue, copied));
             case RAW -> new RawValues(inValue);
             case NPY -> new NpyValues(inValue, names);
-            case AVRO -> throw Problem.invalid("The format avro is not read.");
+            case AVRO -> AvroValues.of(stream.source().schema(), registry, inValue, copied);
         };
         return new RecordReader(inputs, copied.size(), values);
     }

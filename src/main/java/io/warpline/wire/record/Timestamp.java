@@ -6,7 +6,6 @@ import io.warpline.job.EncodedTensor;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
-import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -26,12 +25,7 @@ final class Timestamp {
                     dtype.label()));
         }
         this.input = input;
-        try {
-            this.type = input.fit(EncodedTensor.withoutData(new TensorType(dtype, Shape.of())))
-                    .type();
-        } catch (Problem problem) {
-            throw input.unreadable(problem);
-        }
+        this.type = input.typeOfLone(dtype);
     }
 
     TensorType type() {

@@ -1,0 +1,117 @@
+package io.warpline.wire.record;
+
+import com.fasterxml.jackson.core.JsonPointer;
+import io.warpline.problem.Problem;
+import io.warpline.tensor.DType;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Parses Avro's schemas, and says what their fields can hold. */
+final class AvroSchemas {
+    private AvroSchemas() {}
+
+    /** The last of the texts is the schema. Those before it define the types that it names. */
+    static Schema parse(List<String> texts) {
+        // Reading needs neither valid names nor valid defaults, and registries hold schemas that lack them.
+        Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+        try {
+            texts.subList(0, texts.size() - 1).forEach(parser::parse);
+            return parser.parse(texts.getLast());
+        } catch (RuntimeException e) {
+            throw Problem.invalid(
+                    "The Avro schema is not valid: %s.",
+                    Problem.quote(String.valueOf(ExceptionUtils.getRootCause(e).getMessage())));
+        }
+    }
+
+    /** What the field at {@code pointer} may be, with unions taken apart and without null. The field must exist. */
+    static List<Schema> at(Schema root, String pointer) {
+        List<Schema> schemas = List.of(root);
+        for (JsonPointer rest = JsonPointer.compile(pointer); !rest.matches(); rest = rest.tail()) {
+            List<Schema> inner = new ArrayList<>();
+            for (Schema schema : branches(schemas)) {
+                Schema child = child(schema, rest);
+                if (child != null) {
+                    inner.add(child);
+                }
+            }
+            if (inner.isEmpty()) {
+                throw Problem.invalid(
+                        "The Avro schema has no field %s: it lacks %s.",
+                        Problem.quote(pointer), Problem.quote(rest.getMatchingProperty()));
+            }
+            schemas = inner;
+        }
+        return branches(schemas);
+    }
+
+    /** The dtype that holds every number that the schema allows, through arrays and unions. Null if it allows none. */
+    static @Nullable DType dtypeOf(Schema schema) {
+        return switch (schema.getType()) {
+            case BOOLEAN -> DType.BOOL;
+            case INT -> DType.INT32;
+            case LONG -> DType.INT64;
+            case FLOAT -> DType.FLOAT32;
+            case DOUBLE -> DType.FLOAT64;
+            case BYTES, FIXED -> isDecimal(schema) ? DType.FLOAT64 : null;
+            case ARRAY -> dtypeOf(schema.getElementType());
+            case UNION -> {
+                DType joint = null;
+                for (Schema branch : schema.getTypes()) {
+                    DType dtype = dtypeOf(branch);
+                    joint = joint == null ? dtype : dtype == null ? joint : joint.promote(dtype);
+                }
+                yield joint;
+            }
+            case NULL, STRING, ENUM, RECORD, MAP -> null;
+        };
+    }
+
+    static boolean isDecimal(Schema schema) {
+        return schema.getLogicalType() instanceof LogicalTypes.Decimal;
+    }
+
+    static boolean isPacked(Schema schema) {
+        return (schema.getType() == Schema.Type.BYTES || schema.getType() == Schema.Type.FIXED) && !isDecimal(schema);
+    }
+
+    static Problem notNumbers(Schema schema) {
+        return Problem.invalid(
+                "It must be numbers in nested arrays, or packed bytes, but has the Avro type %s.", describe(schema));
+    }
+
+    private static String describe(Schema schema) {
+        return schema.getType() == Schema.Type.ARRAY
+                ? "array of " + schema.getElementType().getType().getName()
+                : schema.getType().getName();
+    }
+
+    private static @Nullable Schema child(Schema schema, JsonPointer step) {
+        return switch (schema.getType()) {
+            case RECORD -> {
+                Schema.Field field = schema.getField(step.getMatchingProperty());
+                yield field == null ? null : field.schema();
+            }
+            case MAP -> schema.getValueType();
+            case ARRAY -> step.mayMatchElement() ? schema.getElementType() : null;
+            default -> null;
+        };
+    }
+
+    /** Each once, or a recursive schema could double them at every step. */
+    private static List<Schema> branches(List<Schema> schemas) {
+        Set<Schema> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        return schemas.stream()
+                .flatMap(schema -> (schema.isUnion() ? schema.getTypes() : List.of(schema)).stream())
+                .filter(schema -> schema.getType() != Schema.Type.NULL && seen.add(schema))
+                .toList();
+    }
+}
