@@ -18,6 +18,7 @@ import io.warpline.engine.schedule.Job;
 import io.warpline.engine.schedule.Scheduler;
 import io.warpline.job.JobOptions;
 import io.warpline.plan.Plan;
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;
 import java.time.Duration;
@@ -121,7 +122,23 @@ public final class Engine implements AutoCloseable {
         return admit(executables.of(plan, kept), reservation, tenant, options);
     }
 
-    /** The same for an event loop. If the plan would have to be loaded, it reserves nothing and returns null. */
+    /** How many jobs of this plan a {@linkplain Job stack} may have. It may take a while too. */
+    public int maxRowsOf(Plan plan) {
+        return executables.of(plan, Set.of()).maxRows();
+    }
+
+    /** As {@link #admit}, for a stack of up to so many. */
+    public Job admitStack(Plan plan, int rows, Reservation reservation, String tenant, JobOptions options) {
+        requireDevices();
+        Strategy strategy = executables.of(plan, Set.of());
+        if (rows > strategy.maxRows()) {
+            // The plan has been loaded anew since the caller asked, and with other estimates.
+            throw Problem.of(Code.OVERLOADED, "A launch no longer has room for %d jobs. Try again.", rows);
+        }
+        return new Job(strategy, rows, reservation, List.of(), tenant, options, scheduler::submit);
+    }
+
+    /** As {@link #admit}, for an event loop. If the plan would have to be loaded, it reserves nothing and returns null. */
     public @Nullable Job admitIfLoaded(
             Plan plan, Set<Integer> kept, Reservation reservation, String tenant, JobOptions options) {
         requireDevices();
@@ -175,7 +192,7 @@ public final class Engine implements AutoCloseable {
                                 strategy.whole().plan().outputs().get(position).type())
                         .map(type -> reservation.attach(share(type, reservation.reserveScratch(type.sizeBytes()))))
                         .toList();
-        return new Job(strategy, reservation, kept, tenant, options, scheduler::submit);
+        return new Job(strategy, 1, reservation, kept, tenant, options, scheduler::submit);
     }
 
     private void trim() {

@@ -93,6 +93,35 @@ public final class JobRequest {
         return loaded;
     }
 
+    /** As {@link #load}, into memory that the caller has for each upload. */
+    public void loadInto(BoundPlan plan, MemorySegment[] uploads) {
+        for (BoundPlan.Feed unread : plan.unread()) {
+            var _ = load(unread, Allocator.HEAP);
+        }
+        int upload = 0;
+        for (BoundPlan.Feed feed : plan.feeds()) {
+            if (feed.position() == BoundPlan.Feed.NUMBERS) {
+                uploads[upload++].copyFrom(plan.numbers());
+            } else if (inputs.get(feed.position()).input() instanceof EncodedTensor) {
+                MemorySegment target = uploads[upload++];
+                MemorySegment loaded =
+                        load(feed, size -> size == target.byteSize() ? target : Allocator.HEAP.allocate(size));
+                if (!loaded.equals(target)) {
+                    target.copyFrom(loaded);
+                }
+            }
+        }
+    }
+
+    /** The same job with other tensors, one for each of its routine's inputs. */
+    public JobRequest withInputs(List<EncodedTensor> tensors) {
+        List<NamedInput> others = new ArrayList<>(inputs);
+        for (int position = 0; position < tensors.size(); position++) {
+            others.set(position, new NamedInput(inputs.get(position).name(), null, tensors.get(position)));
+        }
+        return new JobRequest(linked, arguments, options, others, wantedOutputs);
+    }
+
     /** The names of the plan's stored inputs. */
     public List<String> storedInputs(BoundPlan plan) {
         List<String> names = new ArrayList<>();

@@ -25,8 +25,13 @@ public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
         return !isEmpty() && outputs.containsKey(position);
     }
 
-    /** The true type of the output at a position. {@code downloaded} ends with the counts. */
-    public TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
+    /** The output at a position, without its padding. {@code downloaded} ends with the counts. */
+    public Tensor trim(int position, Tensor padded, List<Tensor> downloaded) {
+        TensorType type = typeOf(position, padded.type(), downloaded);
+        return new Tensor(type, padded.data().asSlice(0, type.sizeBytes()));
+    }
+
+    private TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
         Counted counted = outputs.get(position);
         if (counted == null) {
             return padded;

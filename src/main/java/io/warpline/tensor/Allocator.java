@@ -4,6 +4,9 @@ import java.lang.foreign.MemorySegment;
 
 /** A source of host memory for one job. The allocator's owner frees it all when the job is over. */
 public interface Allocator {
+    /** For tensors that are known to be small. The garbage collector frees them. */
+    Allocator HEAP = sizeBytes -> MemorySegment.ofArray(new byte[Math.toIntExact(sizeBytes)]);
+
     /**
      * Returns {@code sizeBytes} of memory with arbitrary content. It may block while a pool grows.
      *

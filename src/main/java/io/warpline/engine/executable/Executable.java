@@ -38,6 +38,21 @@ public record Executable(
     /** Of a job on a small lane, and of the jobs that merge into any launch. */
     private static final Duration MAX_SHORT_WORK = Duration.ofMillis(10);
 
+    /** That of a stack of so many jobs, which is at most {@code maxMergedJobs}. A stack has its launch to itself. */
+    public Executable stacked(int rows) {
+        return new Executable(
+                plan,
+                programs,
+                footprintBytes,
+                externalBytes,
+                rows * cost,
+                nanos + (rows - 1.0) * (double) shareNanos,
+                rows * shareNanos,
+                isLong,
+                kind,
+                1);
+    }
+
     public static Executable of(Plan plan, List<Device> devices, List<DeviceCapacity> capacities) {
         List<Program> programs =
                 devices.stream().map(device -> device.load(plan)).toList();

@@ -33,6 +33,11 @@ public final class Strategy {
         return split;
     }
 
+    /** How many jobs a stack may have. */
+    public int maxRows() {
+        return split == null ? whole.maxMergedJobs() : 1;
+    }
+
     /** The positions of the outputs that are to be stored, in rising order. */
     public List<Integer> keptOutputs() {
         return keptOutputs;

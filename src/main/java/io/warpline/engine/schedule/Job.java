@@ -9,18 +9,25 @@ import io.warpline.engine.memory.SharedTensor;
 import io.warpline.job.JobOptions;
 import io.warpline.plan.Plan;
 import io.warpline.problem.Problem;
+import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A job that can run, and has memory for its results. */
+/**
+ * A job that can run, and has memory for its results.
+ *
+ * <p>With several rows it is a stack: jobs of one plan that come already merged, with each tensor of one after that of the one before.
+ * They cost the scheduler no more than one job does.
+ */
 public final class Job {
     /** The owner of the service's own jobs, whose launches no listener hears of. */
     public static final String NO_TENANT = "";
 
     final Strategy strategy;
+    final int rows;
     final JobMemory memory;
     final String tenant;
     final JobOptions options;
@@ -36,13 +43,15 @@ public final class Job {
 
     public Job(
             Strategy strategy,
+            int rows,
             Reservation reservation,
             List<SharedTensor> kept,
             String tenant,
             JobOptions options,
             Consumer<Job> queue) {
         this.strategy = strategy;
-        this.memory = new JobMemory(strategy, reservation, kept);
+        this.rows = rows;
+        this.memory = new JobMemory(strategy, rows, reservation, kept);
         this.reservation = reservation;
         this.tenant = tenant;
         this.options = options;
@@ -63,6 +72,11 @@ public final class Job {
         reservation.retain();
         queue.accept(this);
         return outcome;
+    }
+
+    /** Of a stack that has completed, whose own outputs are none. Throws the {@link Problem} of a row whose checks have failed. */
+    public List<Tensor> outputsOfRow(int row) {
+        return memory.outputsOfRow(row);
     }
 
     /** Completes when it can be queued. A profile is of the kernels that later jobs will run on, so it waits for them too. */

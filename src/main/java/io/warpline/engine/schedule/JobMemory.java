@@ -31,6 +31,7 @@ final class JobMemory {
     final List<SharedTensor> kept;
 
     private final Plan plan;
+    private final int rows;
     private final List<Integer> keptOutputs;
     private final Reservation reservation;
     private final List<HostBuffer> reserved = new ArrayList<>();
@@ -47,9 +48,10 @@ final class JobMemory {
     private final int[] places;
 
     /** Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors. */
-    JobMemory(Strategy strategy, Reservation reservation, List<SharedTensor> kept) {
+    JobMemory(Strategy strategy, int rows, Reservation reservation, List<SharedTensor> kept) {
         ChosenSplit split = strategy.split();
         this.plan = strategy.whole().plan();
+        this.rows = rows;
         this.reservation = reservation;
         this.kept = kept;
         this.keptOutputs = strategy.keptOutputs();
@@ -61,7 +63,7 @@ final class JobMemory {
             if (keptIndex >= 0) {
                 results.add(kept.get(keptIndex)::data);
             } else {
-                reserve(entries.getOrDefault(first + results.size(), download.sizeBytes()));
+                reserve(entries.getOrDefault(first + results.size(), rows * download.sizeBytes()));
             }
         }
         entries.forEach((buffer, sizeBytes) -> {
@@ -107,6 +109,22 @@ final class JobMemory {
         return new Lane.Buffers(up, down);
     }
 
+    /** For each job of a stack. It may block too. */
+    synchronized List<Lane.Buffers> buffersOfRows() {
+        List<Lane.Buffers> buffers = new ArrayList<>(rows);
+        List<MemorySegment> downloads = downloads();
+        for (int row = 0; row < rows; row++) {
+            buffers.add(new Lane.Buffers(
+                    rowOf(uploads, plan.uploads(), row, Region::of),
+                    rowOf(downloads, plan.downloads(), row, Region::of)));
+        }
+        return buffers;
+    }
+
+    synchronized List<Tensor> outputsOfRow(int row) {
+        return plan.outputsOf(rowOf(downloads(), plan.downloads(), row, Function.identity()), checkedSteps);
+    }
+
     /** For one task of a split job. What every part computes alike, only the first delivers. */
     synchronized Lane.Buffers buffers(ChosenSplit split, long task) {
         Split.Stage stage = split.stageOf(task).planned();
@@ -132,9 +150,10 @@ final class JobMemory {
      */
     synchronized List<Tensor> finish() {
         reservation.freeLargeExcept(reserved);
-        List<MemorySegment> downloaded = new ArrayList<>(results.size());
-        results.forEach(result -> downloaded.add(result.get()));
-        List<Tensor> outputs = plan.outputsOf(downloaded, checkedSteps);
+        if (rows > 1) {
+            return List.of();
+        }
+        List<Tensor> outputs = plan.outputsOf(downloads(), checkedSteps);
         if (kept.isEmpty() || plan.keepsOutputs()) {
             return outputs;
         }
@@ -142,6 +161,22 @@ final class JobMemory {
                 .filter(position -> keptIndexOf(position) < 0)
                 .mapToObj(outputs::get)
                 .toList();
+    }
+
+    private List<MemorySegment> downloads() {
+        List<MemorySegment> downloads = new ArrayList<>(results.size());
+        results.forEach(result -> downloads.add(result.get()));
+        return downloads;
+    }
+
+    private static <T> List<T> rowOf(
+            List<MemorySegment> stacks, List<Buffer> buffers, int row, Function<MemorySegment, T> form) {
+        List<T> parts = new ArrayList<>(stacks.size());
+        for (int index = 0; index < stacks.size(); index++) {
+            long sizeBytes = buffers.get(index).sizeBytes();
+            parts.add(form.apply(stacks.get(index).asSlice(row * sizeBytes, sizeBytes)));
+        }
+        return parts;
     }
 
     private MemorySegment buffer(int number) {

@@ -51,13 +51,14 @@ record Launch(
         Lane.Timings timings = run == null ? runWhole(lane) : run.advance(lane, this::external, leader::buffers);
         if (leader.job.hasClient()) {
             Plan plan = leader.executable.plan();
+            int jobs = tasks.size() * leader.job.rows;
             if (endsTasks()) {
-                listener.launchEnded(queues.device.info(), tasks.size());
+                listener.launchEnded(queues.device.info(), jobs);
             }
             listener.transferred(
                     queues.device.info(),
-                    leader.isResuming() ? 0 : tasks.size() * Buffer.totalBytes(plan.uploads()),
-                    endsTasks() ? tasks.size() * Buffer.totalBytes(plan.downloads()) : 0);
+                    leader.isResuming() ? 0 : jobs * Buffer.totalBytes(plan.uploads()),
+                    endsTasks() ? jobs * Buffer.totalBytes(plan.downloads()) : 0);
         }
         return timings;
     }
@@ -76,7 +77,11 @@ record Launch(
 
     private Lane.Timings runWhole(Lane lane) {
         List<Lane.Buffers> buffers = new ArrayList<>(tasks.size());
-        tasks.forEach(task -> buffers.add(task.buffers()));
+        if (leader.job.rows > 1) {
+            buffers.addAll(leader.job.memory.buffersOfRows());
+        } else {
+            tasks.forEach(task -> buffers.add(task.buffers()));
+        }
         return lane.run(leader.executable.programs().get(queues.index), external(), buffers);
     }
 

@@ -59,8 +59,9 @@ final class Task {
         ChosenSplit split = job.strategy.split();
         this.job = job;
         this.index = index;
-        this.executable =
+        Executable single =
                 split == null ? job.strategy.whole() : split.stageOf(index).executable();
+        this.executable = job.rows == 1 ? single : single.stacked(job.rows);
         this.tensors = split == null
                 ? job.memory.external()
                 : job.memory.external(split.stageOf(index).planned());
@@ -101,9 +102,9 @@ final class Task {
         return failures > 0 ? Lane.Kind.LARGE : executable.kind();
     }
 
-    /** Tasks merge when their signatures are equal. One that is tried again, or timed, has a launch to itself. */
+    /** Tasks merge when their signatures are equal. One that is tried again, timed or a stack has a launch to itself. */
     Object signature() {
-        return failures > 0 || job.profile != null ? this : signature;
+        return failures > 0 || job.profile != null || job.rows > 1 ? this : signature;
     }
 
     /** It may block. */

@@ -6,7 +6,6 @@ import io.warpline.engine.memory.SharedTensor;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.plan.BoundPlan;
 import io.warpline.tensor.Tensor;
-import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -51,9 +50,7 @@ record CountedOutputs(Engine engine, Reservation memory, JobLimits limits, Bound
                 stored.add(onDevice.next());
                 continue;
             }
-            Tensor whole = downloaded.next();
-            TensorType type = bound.trueLengths().typeOf(position, whole.type(), padded.outputs());
-            Tensor output = new Tensor(type, whole.data().asSlice(0, type.sizeBytes()));
+            Tensor output = bound.trueLengths().trim(position, downloaded.next(), padded.outputs());
             if (kept.positions().contains(position)) {
                 stored.add(shared(output));
             } else {

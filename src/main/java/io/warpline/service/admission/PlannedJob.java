@@ -106,6 +106,23 @@ public final class PlannedJob {
         return job == null ? null : queue(job);
     }
 
+    public BoundPlan bound() {
+        return bound;
+    }
+
+    /** How many jobs like this one fit a launch. It may block. */
+    public int maxRows() {
+        return engine.maxRowsOf(plan);
+    }
+
+    /** Runs up to so many jobs in the place of this one, and waits. Their inputs must have the types of its own. */
+    public StackedJobs runStacked(List<JobRequest> rows) {
+        StackedJobs stack =
+                new StackedJobs(bound, engine.admitStack(plan, rows.size(), memory, tenant, options()), rows.size());
+        stack.run(rows, stored, memory);
+        return stack;
+    }
+
     /** {@code entries} are what became of the outputs that it {@linkplain #kept keeps}. */
     public Answer answer(String id, Completion completion, List<StoredTensor> entries) {
         List<String> names = bound.outputNames();
