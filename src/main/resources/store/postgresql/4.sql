@@ -19,4 +19,19 @@ CREATE TABLE fetched (
 );
 CREATE INDEX fetched_by_tenant ON fetched (tenant, job);
 
+-- A deleted stream has no document, and is cleared once its group and its changelog are gone. It begins in its source at start.
+CREATE TABLE streams (
+    tenant     TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    generation BIGINT NOT NULL,
+    version    TEXT UNIQUE,
+    document   BYTEA,
+    checksum   BIGINT,
+    pipeline   TEXT,
+    start      TEXT,
+    deleted_ms BIGINT,
+    cleared_ms BIGINT,
+    PRIMARY KEY (tenant, name, generation)
+);
+
 UPDATE store_format SET format = 4;

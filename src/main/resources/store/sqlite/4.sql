@@ -17,4 +17,19 @@ CREATE TABLE fetched (
 ) STRICT;
 CREATE INDEX fetched_by_tenant ON fetched (tenant, job);
 
+-- A deleted stream has no document, and is cleared once its group and its changelog are gone. It begins in its source at start.
+CREATE TABLE streams (
+    tenant     TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    generation INTEGER NOT NULL,
+    version    TEXT UNIQUE,
+    document   BLOB,
+    checksum   INTEGER,
+    pipeline   TEXT,
+    start      TEXT,
+    deleted_ms INTEGER,
+    cleared_ms INTEGER,
+    PRIMARY KEY (tenant, name, generation)
+) STRICT;
+
 PRAGMA user_version = 4;

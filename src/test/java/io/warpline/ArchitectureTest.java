@@ -23,7 +23,8 @@ class ArchitectureTest {
 
     private static final String WIRE = "job stream wire wire.record wire.bytes wire.npy wire.json wire.kserve ";
 
-    private static final String SERVICE = "service.accounting service.registry service.admission service.background service.streams ";
+    private static final String SERVICE =
+            "service.accounting service.registry service.admission service.background service.streams ";
 
     private static final String BENEATH_SERVICE = WIRE
             + "problem tensor engine engine.memory engine.schedule store device plan ops ops.catalogue pipeline compiler ";
@@ -103,13 +104,18 @@ class ArchitectureTest {
             Map.entry("service.streams", BENEATH_SERVICE + "service.accounting service.registry service.admission"),
             Map.entry("access", "problem"),
             Map.entry("connection", ""),
-            Map.entry("http", ADAPTER + " connection http.transfer http.auth http.kserve kafka kafka.replay"),
+            Map.entry(
+                    "http",
+                    ADAPTER
+                            + " connection http.transfer http.auth http.kserve http.streams kafka kafka.replay kafka.streams"),
+            Map.entry("http.streams", ADAPTER + " store http.transfer kafka.streams"),
             Map.entry("http.transfer", ADAPTER + " connection"),
             Map.entry("http.auth", ADAPTER + " access connection http.transfer"),
             Map.entry("http.kserve", ADAPTER + " http.transfer"),
             Map.entry("http.status", ADAPTER + " http.transfer"),
             Map.entry("kafka", ADAPTER + " kafka.client kafka.record kafka.consumer kafka.replay"),
             Map.entry("kafka.client", "problem"),
+            Map.entry("kafka.streams", ADAPTER + " store kafka.client kafka.record"),
             Map.entry("kafka.record", ADAPTER),
             Map.entry("kafka.consumer", ADAPTER + " kafka.client kafka.record"),
             Map.entry("kafka.replay", "problem kafka.client kafka.record"),
@@ -150,7 +156,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        packages("app connection http http.transfer http.auth http.kserve http.status kafka metrics"))
+                        packages(
+                                "app connection http http.transfer http.auth http.kserve http.status http.streams kafka metrics"))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("io.quarkus..", "io.vertx..", "io.netty..", "io.micrometer..", "jakarta..")

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.quarkus.runtime.configuration.DurationConverter;
 import io.warpline.device.MemoryCeiling;
 import io.warpline.problem.Names;
+import io.warpline.service.accounting.Tenants;
+import io.warpline.service.streams.TopicRule;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -79,6 +81,17 @@ public final class SettingValues {
             return Pattern.compile(text);
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException("It is not a regular expression: " + e.getDescription() + ".");
+        }
+    }
+
+    /** A regular expression in which a tenant's name may stand. */
+    public static final class TopicPattern implements Converter<String> {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String convert(String text) {
+            var _ = pattern(TopicRule.expressionOf(text, Tenants.DEFAULT));
+            return text;
         }
     }
 

@@ -92,8 +92,8 @@ public interface Settings {
     @Positive
     long maxStoredSize();
 
-    /** A folder of pipelines and tensors that are saved at start-up. */
-    Optional<Path> preloadDir();
+    /** Folders of pipelines, tensors and streams that are saved at start-up, in order. */
+    Optional<List<Path>> preloadDir();
 
     /** How long accepted jobs have to finish, once the service is told to stop. */
     @WithDefault("25s")
@@ -166,7 +166,7 @@ public interface Settings {
     /** A regular expression for the topics that a record may ask to be answered on. By default there are none. */
     Optional<java.util.regex.Pattern> kafkaReplyTopics();
 
-    /** Larger outputs are kept as an asynchronous job's. The default fits a broker's and a client's own defaults. */
+    /** Larger outputs of a job are kept as an asynchronous job's, and those of a stream refused. The default fits a broker's and a client's own defaults. */
     @WithDefault("1000000")
     @Positive
     long kafkaMaxResultSize();
@@ -175,6 +175,23 @@ public interface Settings {
     @WithDefault("64M")
     @Positive
     long kafkaBufferSize();
+
+    /** With authentication, a regular expression for the topics that a tenant's streams may use. */
+    @WithDefault("{tenant}\\..*")
+    @WithConverter(SettingValues.TopicPattern.class)
+    String kafkaStreamTopics();
+
+    /** What the state of all streams' keys may take in this process. By default, half of the heap. */
+    Optional<@Positive Long> kafkaStreamStateSize();
+
+    /** The schema registry for Avro records that name their schema. */
+    Optional<URI> kafkaSchemaRegistry();
+
+    /** For its basic authentication. */
+    Optional<String> kafkaSchemaRegistryUser();
+
+    /** For the same. */
+    Optional<String> kafkaSchemaRegistryPassword();
 
     /** Whose jobs the records are. */
     @WithDefault("default")

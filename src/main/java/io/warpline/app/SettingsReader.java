@@ -39,8 +39,15 @@ final class SettingsReader {
     private static final int PRIORITY = 1000;
 
     /** These are taken as written, and no message repeats them. A URL may hold a password. */
-    private static final Set<String> SECRETS =
-            Set.of("apiKeys", "metricsKey", "databaseUrl", "databaseUser", "databasePassword");
+    private static final Set<String> SECRETS = Set.of(
+            "apiKeys",
+            "metricsKey",
+            "databaseUrl",
+            "databaseUser",
+            "databasePassword",
+            "kafkaSchemaRegistry",
+            "kafkaSchemaRegistryUser",
+            "kafkaSchemaRegistryPassword");
 
     private static final Set<String> AUTHENTICATION = Set.of("apiKeys", "apiKeysFile", "oidcIssuer");
 
@@ -103,7 +110,7 @@ final class SettingsReader {
             empty.add(setting);
         } else {
             // Spaces may be part of a password.
-            texts.put(setting.property(), setting.method().equals("databasePassword") ? text : text.strip());
+            texts.put(setting.property(), setting.method().endsWith("Password") ? text : text.strip());
         }
     }
 

@@ -16,12 +16,15 @@ import io.warpline.http.auth.Access;
 import io.warpline.kafka.KafkaClients;
 import io.warpline.kafka.KafkaOptions;
 import io.warpline.kafka.KafkaSource;
+import io.warpline.kafka.streams.StreamContext;
+import io.warpline.kafka.streams.StreamSupervisor;
 import io.warpline.metrics.EngineMetrics;
 import io.warpline.metrics.JobMetrics;
 import io.warpline.metrics.JobTraces;
 import io.warpline.metrics.LoadMetrics;
 import io.warpline.metrics.NamelessScrape;
 import io.warpline.metrics.StoreMetrics;
+import io.warpline.metrics.StreamMetrics;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import io.warpline.service.Dependencies;
@@ -31,6 +34,7 @@ import io.warpline.service.accounting.JobSource;
 import io.warpline.service.admission.JobLimits;
 import io.warpline.service.registry.Preload;
 import io.warpline.service.registry.Registries;
+import io.warpline.service.streams.Streams;
 import io.warpline.tensor.ByteSizes;
 import jakarta.annotation.PreDestroy;
 import jakarta.enterprise.inject.Produces;
@@ -62,6 +66,7 @@ final class Wiring {
     private final Access access;
     private final @Nullable JobTraces traces;
     private final @Nullable KafkaSource kafkaSource;
+    private final StreamSupervisor streams;
 
     Wiring(MeterRegistry registry, PrometheusMeterRegistry prometheus, KafkaClients kafka) {
         long machineBytes =
@@ -102,8 +107,12 @@ final class Wiring {
                         limits,
                         settings.lease(),
                         traces == null ? List.of(jobMetrics) : List.of(jobMetrics, traces));
-                settings.preloadDir().ifPresent(this::preload);
+                StreamContext streamContext = StreamWiring.contextOf(
+                        settings, service, kafka, new StreamMetrics(registry, prometheus.getPrometheusRegistry()));
+                settings.preloadDir().orElse(List.of()).forEach(folder -> preload(folder, streamContext.streams()));
                 service.start();
+                streams = StreamSupervisor.start(streamContext);
+                service.onHandOver(streams::awaitStop);
                 List<Outage> outages = new ArrayList<>(service.outages());
                 kafkaSource = kafka.isConfigured()
                         ? KafkaSource.open(kafka, kafkaOptions(settings), service, registry)
@@ -162,6 +171,12 @@ final class Wiring {
         return Optional.ofNullable(kafkaSource);
     }
 
+    @Produces
+    @Singleton
+    StreamSupervisor streams() {
+        return streams;
+    }
+
     @PreDestroy
     void stop() {
         engine.close();
@@ -172,12 +187,16 @@ final class Wiring {
         }
     }
 
-    private void preload(Path folder) {
+    private void preload(Path folder, Streams saved) {
         Registries registries = service.registries();
         try {
             for (String name : settings.preloadTenants().orElse(List.of(settings.kafkaTenant()))) {
                 String tenant = name.strip();
-                Preload.run(folder, registries.tensorsOf(tenant), registries.pipelinesOf(tenant));
+                Preload.run(
+                        folder,
+                        registries.tensorsOf(tenant),
+                        registries.pipelinesOf(tenant),
+                        (stream, document) -> saved.preload(tenant, stream, document));
             }
         } catch (IOException e) {
             throw FileFailures.unusable("WARPLINE_PRELOAD_DIR", folder, e);

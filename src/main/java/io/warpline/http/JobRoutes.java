@@ -9,8 +9,11 @@ import io.warpline.http.auth.AuthFilter;
 import io.warpline.http.kserve.InferenceExchange;
 import io.warpline.http.kserve.ModelResource;
 import io.warpline.http.kserve.ModelStatistics;
+import io.warpline.http.streams.StreamExchange;
+import io.warpline.http.streams.StreamResource;
 import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Refusal;
+import io.warpline.kafka.streams.StreamSupervisor;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
@@ -37,6 +40,8 @@ final class JobRoutes {
     private static final String OPERATION_PREFIX = OPERATIONS + "/";
     private static final String TENSOR_PREFIX = TENSORS + "/";
     private static final String PIPELINE_PREFIX = PIPELINES + "/";
+    private static final String STREAM_PREFIX = StreamResource.ROOT + "/";
+    private static final String TRY = "/try";
     private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
 
     /** Before every route that matches by pattern. */
@@ -45,11 +50,13 @@ final class JobRoutes {
     private final JobService service;
     private final HttpLimits limits;
     private final ModelStatistics statistics;
+    private final StreamSupervisor streams;
 
-    JobRoutes(JobService service, HttpLimits limits, ModelStatistics statistics) {
+    JobRoutes(JobService service, HttpLimits limits, ModelStatistics statistics, StreamSupervisor streams) {
         this.service = service;
         this.limits = limits;
         this.statistics = statistics;
+        this.streams = streams;
     }
 
     void install(@Observes Router router) {
@@ -84,10 +91,13 @@ final class JobRoutes {
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(PIPELINE_PREFIX)) {
             new RegistryExchange(new ClientConnection(routing, limits), service)
                     .putPipeline(path.substring(PIPELINE_PREFIX.length()));
-        } else if (method.equals(HttpMethod.GET)
-                && path.startsWith(JOB_PREFIX)
-                && path.endsWith(RESULT)
-                && path.length() >= JOB_PREFIX.length() + RESULT.length()) {
+        } else if (method.equals(HttpMethod.PUT) && path.startsWith(STREAM_PREFIX)) {
+            new StreamExchange(new ClientConnection(routing, limits), service, streams)
+                    .put(path.substring(STREAM_PREFIX.length()));
+        } else if (isPost && isBetween(path, STREAM_PREFIX, TRY)) {
+            new StreamExchange(new ClientConnection(routing, limits), service, streams)
+                    .tryRecord(path.substring(STREAM_PREFIX.length(), path.length() - TRY.length()));
+        } else if (method.equals(HttpMethod.GET) && isBetween(path, JOB_PREFIX, RESULT)) {
             new ResultExchange(new ClientConnection(routing, limits), service)
                     .get(path.substring(JOB_PREFIX.length(), path.length() - RESULT.length()));
         } else if (path.equals(JOBS) && !method.equals(HttpMethod.GET)) {
@@ -107,6 +117,10 @@ final class JobRoutes {
         } else {
             routing.next();
         }
+    }
+
+    private static boolean isBetween(String path, String prefix, String suffix) {
+        return path.startsWith(prefix) && path.endsWith(suffix) && path.length() >= prefix.length() + suffix.length();
     }
 
     /** Many clients escape the colon of {@code builtin:NAME} and {@code prepared:HASH}. No other sign that a name may have is ever escaped. */

@@ -1,6 +1,7 @@
 package io.warpline.http;
 
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.Preconditions;
 import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
 import io.warpline.service.registry.Registries;
@@ -45,6 +46,6 @@ public final class PipelineResource {
     @DELETE
     @Path("{name}")
     public void deletePipeline(@PathParam("name") String name, @Context RoutingContext routing) {
-        registries.deletePipeline(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
+        registries.deletePipeline(RequestTenant.of(routing), name, Preconditions.of(routing.request()));
     }
 }

@@ -1,12 +1,11 @@
 package io.warpline.http;
 
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
 import io.warpline.http.transfer.ClientConnection;
 import io.warpline.http.transfer.Download;
 import io.warpline.http.transfer.Exchange;
+import io.warpline.http.transfer.Preconditions;
 import io.warpline.problem.NameRule;
-import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
 import io.warpline.service.RegistryRequest;
 import io.warpline.service.registry.KeptRequest;
@@ -21,7 +20,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -56,12 +54,6 @@ final class RegistryExchange {
         this.registries = service.registries();
         this.request = service.openRegistryRequest(client.tenant());
         this.exchange = new Exchange(client, request);
-    }
-
-    static Precondition conditionOf(HttpServerRequest request) {
-        return Precondition.parse(
-                request.headers().getAll(HttpHeaders.IF_MATCH),
-                request.headers().getAll(HttpHeaders.IF_NONE_MATCH));
     }
 
     void putTensor(String name) {
@@ -104,7 +96,7 @@ final class RegistryExchange {
         exchange.attempt(() -> {
             Format format = ResolvedHeaders.replyFormat(client.header(HttpHeaders.ACCEPT));
             offload(() -> request.readTensor(name), reading -> {
-                putTag(reading.entry().tag());
+                client.putTag(reading.entry().tag());
                 Download.send(client, request, format, format.bodyOf(name, reading.tensor()));
             });
         });
@@ -113,9 +105,9 @@ final class RegistryExchange {
     private void put(String kind, String name, Save save) {
         exchange.attempt(() -> {
             NameRule.STORED.check(kind, name);
-            requireNoQuery("A PUT");
+            client.requireNoQuery("A PUT");
             ResolvedHeaders resolved = new ResolvedHeaders(null, Map.of(), client.header(HttpHeaders.CONTENT_TYPE), "");
-            Precondition condition = conditionOf(client.request());
+            Precondition condition = Preconditions.of(client.request());
             exchange.receive(body -> save.run(resolved, body, condition));
         });
     }
@@ -123,19 +115,12 @@ final class RegistryExchange {
     /** {@code work} makes the answer's document of the body. It may block, and the document may be long. */
     private void post(LongConsumer requireSize, Function<MemorySegment, Object> work) {
         exchange.attempt(() -> {
-            requireNoQuery("A POST to " + client.path());
+            client.requireNoQuery("A POST to " + client.path());
             requireSize.accept(client.declaredLength());
             exchange.receive(body -> offload(
                     () -> new PiecesBody(List.of(exchange.write(work.apply(body)))),
                     answer -> Download.send(client, request, Format.JSON, answer)));
         });
-    }
-
-    private void requireNoQuery(String what) {
-        String query = Objects.requireNonNullElse(client.request().query(), "");
-        if (!query.isEmpty()) {
-            throw Problem.invalid("%s takes no query, but this one has %s.", what, Problem.quote(query));
-        }
     }
 
     private <T> void offload(Callable<T> work, Consumer<T> then) {
@@ -146,11 +131,7 @@ final class RegistryExchange {
         if (!saved.replaced()) {
             client.response().setStatusCode(CREATED);
         }
-        putTag(tag);
+        client.putTag(tag);
         exchange.answer(document);
-    }
-
-    private void putTag(String tag) {
-        client.response().putHeader(HttpHeaders.ETAG, '"' + tag + '"');
     }
 }

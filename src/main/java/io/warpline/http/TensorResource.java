@@ -2,6 +2,7 @@ package io.warpline.http;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.http.transfer.Preconditions;
 import io.warpline.http.transfer.RequestTenant;
 import io.warpline.service.JobService;
 import io.warpline.service.registry.Registries;
@@ -67,6 +68,6 @@ public final class TensorResource {
     @DELETE
     @Path("{name}")
     public void deleteTensor(@PathParam("name") String name, @Context RoutingContext routing) {
-        registries.deleteTensor(RequestTenant.of(routing), name, RegistryExchange.conditionOf(routing.request()));
+        registries.deleteTensor(RequestTenant.of(routing), name, Preconditions.of(routing.request()));
     }
 }

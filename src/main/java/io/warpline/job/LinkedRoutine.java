@@ -38,6 +38,12 @@ public final class LinkedRoutine {
         return new LinkedRoutine(variant, attachments, label, revision);
     }
 
+    /** Whether jobs of both would compute alike. Equal routines are one object. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isSameAs(LinkedRoutine other) {
+        return this == other || (routine == other.routine && attachments.equals(other.attachments));
+    }
+
     public Routine routine() {
         return routine;
     }

@@ -5,6 +5,7 @@ import io.smallrye.reactive.messaging.ClientCustomizer;
 import io.smallrye.reactive.messaging.kafka.KafkaConnector;
 import io.smallrye.reactive.messaging.kafka.impl.ReactiveKafkaConsumer;
 import io.warpline.kafka.client.ClientSettings;
+import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.client.ProducerKind;
 import jakarta.inject.Singleton;
 import java.net.InetAddress;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -36,7 +38,11 @@ public final class KafkaClients implements ClientCustomizer<Map<String, Object>>
             "commit-strategy", "ignore",
             "close-timeout", "1000");
 
-    final ClientSettings settings;
+    public final ClientSettings settings;
+
+    /** It asks nothing until it is first probed. */
+    public final Cluster cluster;
+
     private final KafkaConnector connector;
     private final Config config;
     private final AtomicInteger channels = new AtomicInteger();
@@ -48,6 +54,7 @@ public final class KafkaClients implements ClientCustomizer<Map<String, Object>>
         this.connector = connector;
         this.config = config;
         this.settings = new ClientSettings(config);
+        this.cluster = new Cluster(() -> Admin.create(settings.admin()));
     }
 
     public boolean isConfigured() {

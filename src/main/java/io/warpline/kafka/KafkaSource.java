@@ -13,11 +13,10 @@ import io.warpline.problem.Code;
 import io.warpline.problem.Outage;
 import io.warpline.problem.Problem;
 import io.warpline.service.JobService;
-import io.warpline.service.background.StreamedJobs;
+import io.warpline.service.background.ConsumedJobs;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.admin.Admin;
 
 /** Watches the broker, and keeps a consumer open whenever it can be reached. Nothing here holds up the start of the service. */
 public final class KafkaSource {
@@ -25,7 +24,7 @@ public final class KafkaSource {
 
     private final ClientSettings settings;
     private final KafkaOptions options;
-    private final StreamedJobs jobs;
+    private final ConsumedJobs jobs;
     private final Cluster cluster;
     private final Sender sender;
     private final JobsTopic jobsTopic;
@@ -44,8 +43,8 @@ public final class KafkaSource {
     private KafkaSource(KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
         this.settings = clients.settings;
         this.options = options;
-        this.jobs = service.stream(options.tenant(), options.bufferBytes(), this::stop);
-        this.cluster = new Cluster(() -> Admin.create(settings.admin()));
+        this.jobs = service.openSource(options.tenant(), options.bufferBytes());
+        this.cluster = clients.cluster;
         this.sender = new Sender(clients::produce, cluster, results, jobs::isEnding);
         this.jobsTopic = new JobsTopic(
                 options.jobsTopic(),
@@ -75,6 +74,7 @@ public final class KafkaSource {
             KafkaClients clients, KafkaOptions options, JobService service, MeterRegistry registry) {
         clients.settings.allowOAuthSources();
         KafkaSource source = new KafkaSource(clients, options, service, registry);
+        service.onHandOver(source::stop);
         Thread.ofPlatform().daemon().name("kafka-watcher").start(source::watch);
         return source;
     }

@@ -154,7 +154,7 @@ public final class Pipeline implements Routine {
                 .sum();
     }
 
-    PipelineDefinition definition() {
+    public PipelineDefinition definition() {
         return definition;
     }
 

@@ -17,6 +17,11 @@ public final class Backoff {
         nextNanos = Math.min(2 * nextNanos, LONGEST.toNanos());
     }
 
+    /** Whether it has paused so often that the trouble is not a passing one. */
+    public boolean isLong() {
+        return nextNanos == LONGEST.toNanos();
+    }
+
     /** Waits until the condition holds or the time is up, and says which. */
     public static boolean await(Duration limit, BooleanSupplier condition) {
         long began = System.nanoTime();

@@ -15,8 +15,10 @@ import io.warpline.service.admission.JobLimits;
 import io.warpline.service.admission.Lifecycle;
 import io.warpline.service.background.AsyncJobs;
 import io.warpline.service.background.BackgroundJobs;
-import io.warpline.service.background.StreamedJobs;
+import io.warpline.service.background.ConsumedJobs;
 import io.warpline.service.registry.Registries;
+import io.warpline.service.streams.StreamOptions;
+import io.warpline.service.streams.Streams;
 import io.warpline.store.Store;
 import java.time.Duration;
 import java.util.List;
@@ -85,9 +87,19 @@ public final class JobService implements AutoCloseable {
         return background.asyncJobsOf(tenant);
     }
 
-    /** See {@link BackgroundJobs#stream}. */
-    public StreamedJobs stream(String tenant, long limitBytes, Consumer<Duration> stop) {
-        return background.stream(tenant, limitBytes, stop);
+    /** See {@link BackgroundJobs#openSource}. */
+    public ConsumedJobs openSource(String tenant, long limitBytes) {
+        return background.openSource(tenant, limitBytes);
+    }
+
+    /** Call it once. */
+    public Streams openStreams(StreamOptions options) {
+        return new Streams(admission, lifecycle, tenants, registries, options);
+    }
+
+    /** {@code stop} is called on a clean stop, with how long it may wait for its last results. */
+    public void onHandOver(Consumer<Duration> stop) {
+        background.onHandOver(stop);
     }
 
     /** Of the database and the payloads. */

@@ -20,6 +20,11 @@ public final class CurrentPipelines {
         return Versions.current(sql, Versions.PIPELINE, tenant);
     }
 
+    /** The names of the streams that run this one. */
+    public List<String> streamsOf(String name) {
+        return StreamRows.running(sql, tenant, name);
+    }
+
     /** Those of these names that are pipelines. */
     public Set<String> among(Set<String> names) {
         return names.isEmpty()

@@ -52,6 +52,7 @@ public final class Store implements AutoCloseable {
     private final Closeable lock;
     private final Payloads payloads;
     private final Versions versions;
+    private final StreamRows streams;
     private final JobIntake intake;
     private final JobQueue queue;
     private final JobRecords records;
@@ -72,6 +73,7 @@ public final class Store implements AutoCloseable {
         Ledger ledger = new Ledger(newId());
         this.payloads = new Payloads(database, blobs, headroom, clock);
         this.versions = new Versions(database, payloads, blobs, dataFolder, clock);
+        this.streams = new StreamRows(database, payloads, clock);
         this.retention = new Retention(database, ledger, clock, limits);
         this.intake = new JobIntake(database, payloads, ledger, retention, clock, limits.maxQueuedBytes());
         this.queue = new JobQueue(database, payloads, ledger, clock);
@@ -137,6 +139,10 @@ public final class Store implements AutoCloseable {
 
     public Versions versions() {
         return versions;
+    }
+
+    public StreamRows streams() {
+        return streams;
     }
 
     public JobIntake intake() {

@@ -243,11 +243,15 @@ public final class Versions {
         return retired.version() != null;
     }
 
-    /** The lock on the revision makes replicas take turns. */
-    private Retired retire(Handle sql, String kind, String tenant, String name, Guard guard) {
-        long revision = sql.createQuery("UPDATE store SET revision = revision + 1 RETURNING revision")
+    /** Begins a change. The lock on the revision makes replicas take turns. */
+    static long raiseRevision(Handle sql) {
+        return sql.createQuery("UPDATE store SET revision = revision + 1 RETURNING revision")
                 .mapTo(Long.class)
                 .one();
+    }
+
+    private Retired retire(Handle sql, String kind, String tenant, String name, Guard guard) {
+        long revision = raiseRevision(sql);
         Retired retired = sql.createQuery("""
                 UPDATE versions SET retired_ms = :now WHERE kind = :kind AND tenant = :tenant AND name = :name AND retired_ms IS NULL
                 RETURNING version, name_order""")

@@ -36,7 +36,8 @@ public record StreamDefinition(
      * @param schema Avro's, as JSON. Without one, each record names its own in the schema registry.
      * @param isFromLatest whether a new stream skips the records that the topic already has
      */
-    public record Source(String topic, Format format, @Nullable String schema, boolean isFromLatest) {}
+    public record Source(
+            String topic, Format format, @Nullable String schema, boolean isFromLatest) {}
 
     /**
      * An input that each key carries from one record to the next.
@@ -54,7 +55,11 @@ public record StreamDefinition(
      * @param copy for each further field of a result, in order, the JSON pointer to it in the record
      */
     public record Sink(
-            String topic, @Nullable List<String> outputs, @Nullable String when, Format format, Map<String, String> copy) {}
+            String topic,
+            @Nullable List<String> outputs,
+            @Nullable String when,
+            Format format,
+            Map<String, String> copy) {}
 
     public boolean hasState() {
         return !state.isEmpty();
@@ -62,6 +67,9 @@ public record StreamDefinition(
 
     /** The pointers that any sink copies, each once. */
     public List<String> copiedFields() {
-        return sinks.stream().flatMap(sink -> sink.copy().values().stream()).distinct().toList();
+        return sinks.stream()
+                .flatMap(sink -> sink.copy().values().stream())
+                .distinct()
+                .toList();
     }
 }

@@ -9,6 +9,7 @@ import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
 import io.warpline.connection.HttpLimits;
+import io.warpline.problem.Problem;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -69,6 +70,18 @@ public final class ClientConnection {
 
     public String path() {
         return Objects.requireNonNullElse(request.path(), "");
+    }
+
+    /** {@code what} names the request in the refusal. */
+    public void requireNoQuery(String what) {
+        String query = Objects.requireNonNullElse(request().query(), "");
+        if (!query.isEmpty()) {
+            throw Problem.invalid("%s takes no query, but this one has %s.", what, Problem.quote(query));
+        }
+    }
+
+    public void putTag(String tag) {
+        response().putHeader(HttpHeaders.ETAG, '"' + tag + '"');
     }
 
     public String tenant() {

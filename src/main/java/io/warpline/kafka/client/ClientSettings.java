@@ -3,6 +3,7 @@ package io.warpline.kafka.client;
 import io.smallrye.config.Expressions;
 import io.warpline.problem.Names;
 import java.io.File;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +21,7 @@ import org.eclipse.microprofile.config.Config;
 /** Each client's settings: Warpline's defaults, under what the operator gave as {@code KAFKA_*}, under what the guarantees rest on. */
 public final class ClientSettings {
     private static final String PREFIX = "kafka.";
+    private static final String TRANSACTION_TIMEOUT = "transaction.timeout.ms";
     private static final String TOKEN_URL = "sasl.oauthbearer.token.endpoint.url";
 
     private static final Map<String, String> DEFAULTS = Map.of(
@@ -54,6 +56,10 @@ public final class ClientSettings {
             // A rebalance then disturbs only the partitions that move.
             "partition.assignment.strategy", "org.apache.kafka.clients.consumer.CooperativeStickyAssignor");
 
+    /** What the operator may have set for the jobs topic's group. */
+    private static final Set<String> MEMBERSHIP =
+            Set.of("group.id", "group.instance.id", "group.protocol", "group.remote.assignor");
+
     private static final Map<String, String> READER_RULES = Map.of(
             "enable.auto.commit", "false",
             "auto.offset.reset", "earliest",
@@ -74,6 +80,18 @@ public final class ClientSettings {
             "key.serializer", ByteArraySerializer.class.getName(),
             "value.serializer", ByteArraySerializer.class.getName(),
             "acks", "all");
+
+    private static final Map<String, String> STREAM_PRODUCER_DEFAULTS = Map.of(
+            // The transaction of a replica that has died holds up every committed read of its topics for this long.
+            TRANSACTION_TIMEOUT,
+            "10000",
+            "max.block.ms",
+            "10000",
+            // A transaction that follows another at once is told to try again, and Kafka's default would wait 100 ms.
+            "retry.backoff.ms",
+            "5",
+            "buffer.memory",
+            "33554432");
 
     private final Map<String, String> given = new HashMap<>();
 
@@ -149,7 +167,7 @@ public final class ClientSettings {
     /** For a consumer outside any group, which polls one record at a time. */
     public Map<String, Object> reader(String name) {
         Map<String, Object> settings = over(FETCH_DEFAULTS, name);
-        settings.keySet().removeAll(Set.of("group.id", "group.instance.id", "group.protocol", "group.remote.assignor"));
+        settings.keySet().removeAll(MEMBERSHIP);
         settings.putAll(READER_RULES);
         return settings;
     }
@@ -160,6 +178,61 @@ public final class ClientSettings {
         defaults.put("compression.type", kind.compression);
         Map<String, Object> settings = over(defaults, name);
         settings.putAll(PRODUCER_RULES);
+        return settings;
+    }
+
+    /** For a member of a stream's group. It never reads what was not committed, whatever the operator has chosen for jobs. */
+    public Map<String, Object> streamMember(String group, Duration maxPollInterval, boolean pollsSingly) {
+        Map<String, String> defaults = new HashMap<>(FETCH_DEFAULTS);
+        defaults.putAll(MEMBER_DEFAULTS);
+        defaults.putAll(CLASSIC_MEMBER_DEFAULTS);
+        // A partition that is resumed waits for the fetch that is under way.
+        defaults.put("fetch.max.wait.ms", "50");
+        defaults.put(
+                "max.poll.interval.ms", Long.toString(Math.min(maxPollInterval.toMillis(), Integer.MAX_VALUE / 2)));
+        Map<String, Object> settings = inStreamGroup(over(defaults, group), group);
+        if (pollsSingly) {
+            settings.put("max.poll.records", "1");
+        }
+        return settings;
+    }
+
+    /** For a consumer that reads a stream's offsets and its changelog, and does not join its group. */
+    public Map<String, Object> streamRestorer(String name, String group) {
+        Map<String, Object> settings = inStreamGroup(reader(name), group);
+        // Warpline wrote these records, and a fetch's worth of them fits the heap.
+        settings.put("max.poll.records", "10000");
+        return settings;
+    }
+
+    public Map<String, Object> streamProducer(String transactionalId, int maxRecordBytes) {
+        Map<String, String> defaults = new HashMap<>(PRODUCER_DEFAULTS);
+        defaults.putAll(STREAM_PRODUCER_DEFAULTS);
+        defaults.put("max.request.size", Integer.toString(maxRecordBytes));
+        Map<String, Object> settings = over(defaults, transactionalId);
+        settings.putAll(PRODUCER_RULES);
+        settings.put("enable.idempotence", "true");
+        settings.put("transactional.id", transactionalId);
+        return settings;
+    }
+
+    public Duration transactionTimeout() {
+        return Duration.ofMillis(Long.parseLong(
+                given.getOrDefault(TRANSACTION_TIMEOUT, STREAM_PRODUCER_DEFAULTS.get(TRANSACTION_TIMEOUT))
+                        .trim()));
+    }
+
+    private static Map<String, Object> inStreamGroup(Map<String, Object> settings, String group) {
+        settings.keySet().removeAll(MEMBERSHIP);
+        settings.putAll(Map.of(
+                "group.id",
+                group,
+                "enable.auto.commit",
+                "false",
+                "auto.offset.reset",
+                "none",
+                "isolation.level",
+                "read_committed"));
         return settings;
     }
 

@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -21,8 +22,10 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.GroupAuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +64,42 @@ public final class Cluster {
     /** Whether the last probe was answered. */
     public boolean isReachable() {
         return isReachable;
+    }
+
+    /** Throws at once where any other call would time out. */
+    public void requireReachable() {
+        if (!isReachable) {
+            throw new KafkaException("No broker answers.");
+        }
+    }
+
+    /** It does nothing if the topic exists. */
+    public void create(NewTopic topic) {
+        try {
+            await(admin().createTopics(List.of(topic)).all());
+        } catch (TopicExistsException e) {
+            // Another replica was first.
+        } catch (TopicAuthorizationException e) {
+            throw new TopicAuthorizationException("Not authorized to create the topic " + topic.name() + ".");
+        }
+    }
+
+    /** It does nothing if there is none. */
+    public void deleteTopic(String topic) {
+        try {
+            await(admin().deleteTopics(List.of(topic)).all());
+        } catch (UnknownTopicOrPartitionException e) {
+            // It is gone, or never was.
+        }
+    }
+
+    /** Likewise. The brokers refuse while it has members. */
+    public void deleteGroup(String group) {
+        try {
+            awaitGroup(group, admin().deleteConsumerGroups(List.of(group)).all());
+        } catch (GroupIdNotFoundException e) {
+            // It is gone, or never was.
+        }
     }
 
     public TopicDescription describe(String topic) {

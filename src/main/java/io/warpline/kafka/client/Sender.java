@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -110,13 +112,26 @@ public final class Sender {
 
     /** Asks about a topic ahead of its first record, so that a broker which makes topics on first use has it for early readers. */
     public void announce(String topic) {
+        announce(() -> producers.computeIfAbsent(ProducerKind.ORDINARY, opener), topic);
+    }
+
+    /** The same through any producer. */
+    public static void announce(Supplier<Producer<byte[], byte[]>> producer, String topic) {
         Thread.startVirtualThread(() -> {
             try {
-                var _ = producers.computeIfAbsent(ProducerKind.ORDINARY, opener).partitionsFor(topic);
+                var _ = producer.get().partitionsFor(topic);
             } catch (KafkaException e) {
                 LOG.debugf(e, "The topic %s is not there yet", topic);
             }
         });
+    }
+
+    /** Whether a topic that fails so may still take other records. */
+    public static boolean isAboutRecord(Throwable failure) {
+        return failure instanceof RecordTooLargeException
+                || failure instanceof RecordBatchTooLargeException
+                || failure instanceof InvalidRecordException
+                || failure instanceof InvalidTimestampException;
     }
 
     /** Notes a reason why nothing can be sent. */
@@ -150,9 +165,7 @@ public final class Sender {
                 throw new CancellationException();
             }
             String reason = reasonOf(failure);
-            if (failure instanceof RecordTooLargeException
-                    || failure instanceof RecordBatchTooLargeException
-                    || failure instanceof InvalidRecordException) {
+            if (isAboutRecord(failure)) {
                 return new RecordRefused(reason);
             }
             cancelIfEnding();

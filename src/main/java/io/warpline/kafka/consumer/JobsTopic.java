@@ -6,7 +6,7 @@ import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.record.JobRecord;
 import io.warpline.problem.Backoff;
 import io.warpline.service.background.BackgroundJob;
-import io.warpline.service.background.StreamedJobs;
+import io.warpline.service.background.ConsumedJobs;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -48,7 +48,7 @@ public final class JobsTopic {
 
     private final Function<Map<String, Object>, ReactiveKafkaConsumer<byte[], byte[]>> opener;
     private final long bufferBytes;
-    private final StreamedJobs jobs;
+    private final ConsumedJobs jobs;
     private final Answerer answerer;
     private volatile @Nullable Session session;
 
@@ -59,7 +59,7 @@ public final class JobsTopic {
             Cluster cluster,
             Function<Map<String, Object>, ReactiveKafkaConsumer<byte[], byte[]>> opener,
             long bufferBytes,
-            StreamedJobs jobs,
+            ConsumedJobs jobs,
             Answerer answerer) {
         this.name = name;
         this.settings = settings;

@@ -6,7 +6,7 @@ import io.warpline.kafka.record.JobRecord;
 import io.warpline.problem.Backoff;
 import io.warpline.service.admission.CrashIsolation;
 import io.warpline.service.background.BackgroundJob;
-import io.warpline.service.background.StreamedJobs;
+import io.warpline.service.background.ConsumedJobs;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Semaphore;
@@ -25,7 +25,7 @@ final class RecordDispatcher {
     private final Poller poller;
     private final BlockingQueue<Fetched> inbox;
     private final Throttle throttle;
-    private final StreamedJobs jobs;
+    private final ConsumedJobs jobs;
     private final JobsTopic.Answerer answerer;
     private final Semaphore places;
 
@@ -33,7 +33,7 @@ final class RecordDispatcher {
             Poller poller,
             BlockingQueue<Fetched> inbox,
             Throttle throttle,
-            StreamedJobs jobs,
+            ConsumedJobs jobs,
             JobsTopic.Answerer answerer) {
         this.poller = poller;
         this.inbox = inbox;

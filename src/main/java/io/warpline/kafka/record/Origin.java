@@ -17,8 +17,8 @@ public record Origin(String topic, int partition, long offset, long timestamp, i
     static final String REPLAYS = "replays";
 
     private static final String TOPIC = "source-topic";
-    private static final String PARTITION = "source-partition";
-    private static final String OFFSET = "source-offset";
+    public static final String PARTITION = "source-partition";
+    public static final String OFFSET = "source-offset";
     private static final String TIMESTAMP = "source-timestamp";
 
     static final Set<String> HEADERS = Set.of(TOPIC, PARTITION, OFFSET, TIMESTAMP, REPLAYS);

@@ -19,7 +19,7 @@ import java.util.function.Consumer;
 
 /** The jobs whose clients do not wait. It stores and runs asynchronous ones, and takes those of sources such as Kafka. */
 public final class BackgroundJobs implements AutoCloseable {
-    /** Asynchronous jobs may take one part in this many of the places and the memory, and so may streamed ones. */
+    /** Asynchronous jobs may take one part in this many of the places and the memory, and so may consumed ones. */
     private static final int SHARE = 4;
 
     /** How long the last outcomes have to reach the store or the broker, once jobs have ended. */
@@ -38,7 +38,7 @@ public final class BackgroundJobs implements AutoCloseable {
     private final JobRunner runner;
     private final AsyncIntake intake;
     private final StoreMaintenance maintenance;
-    private final List<Consumer<Duration>> streams = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Duration>> stops = new CopyOnWriteArrayList<>();
 
     /** {@code lease} is how long this replica may be silent before others take its jobs. */
     public BackgroundJobs(
@@ -75,15 +75,13 @@ public final class BackgroundJobs implements AutoCloseable {
         return new AsyncJobs(records, trackers, runner, waits, tenant);
     }
 
-    /**
-     * Adds a source of streamed jobs.
-     *
-     * @param limitBytes of their inputs and outputs in flight
-     * @param stop called on a clean stop, with how long it may wait for its last results
-     */
-    public StreamedJobs stream(String tenant, long limitBytes, Consumer<Duration> stop) {
-        streams.add(stop);
-        return new StreamedJobs(
+    public void onHandOver(Consumer<Duration> stop) {
+        stops.add(stop);
+    }
+
+    /** Adds a source of consumed jobs, whose inputs and outputs in flight may have {@code limitBytes}. */
+    public ConsumedJobs openSource(String tenant, long limitBytes) {
+        return new ConsumedJobs(
                 newSource(Math.min(limitBytes, capacity.maxBytes())), registries, trackers, tenant, capacity.maxJobs());
     }
 
@@ -99,7 +97,7 @@ public final class BackgroundJobs implements AutoCloseable {
 
     /** After a drain, leaves the jobs that have no outcome to other processes, which will not suspect them of a crash. */
     public void handOver() {
-        streams.forEach(stop -> stop.accept(LAST_DELIVERIES));
+        stops.forEach(stop -> stop.accept(LAST_DELIVERIES));
         if (runner.stop(LAST_DELIVERIES)) {
             maintenance.leave();
         }

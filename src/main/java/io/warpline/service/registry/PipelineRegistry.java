@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One tenant's saved and prepared pipelines, and what the name of an operation means to that tenant. */
 public final class PipelineRegistry implements LinkedRoutine.Library {
@@ -72,6 +73,11 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
     @Override
     public LinkedRoutine find(String name) {
         return PreparedPipeline.hasPrefix(name) ? findPrepared(name).linkedTo(snapshot) : snapshot.find(name);
+    }
+
+    /** The same for what outlives this process, and so cannot name a prepared pipeline. */
+    public LinkedRoutine findDurable(String name) {
+        return snapshot.find(name);
     }
 
     /** The pipeline that a job would run under this name. Throws a {@link Problem} if it is damaged, or is no longer prepared. */
@@ -224,9 +230,11 @@ public final class PipelineRegistry implements LinkedRoutine.Library {
 
     /** It asks the store, since another replica may have saved a caller that this one has not heard of. */
     private void requireNoCallers(String name, CurrentPipelines others) {
-        List<String> callers = others.keys().stream()
-                .filter(key -> calleesOf(key, others).contains(name))
-                .map(key -> "'" + key.name() + "'")
+        List<String> callers = Stream.concat(
+                        others.keys().stream()
+                                .filter(key -> calleesOf(key, others).contains(name))
+                                .map(key -> "'" + key.name() + "'"),
+                        others.streamsOf(name).stream().map(stream -> "the stream '" + stream + "'"))
                 .toList();
         if (!callers.isEmpty()) {
             throw Problem.of(

@@ -6,6 +6,7 @@ import io.warpline.problem.Problem;
 import io.warpline.store.MappedFile;
 import io.warpline.tensor.Tensor;
 import io.warpline.wire.json.SavedPipelineReader;
+import io.warpline.wire.json.StreamReader;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -15,20 +16,24 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.jboss.logging.Logger;
 
-/** Saves a folder's {@code NAME.npy} and {@code NAME.json} files. One that is saved already keeps its version. */
+/** Saves a folder's {@code NAME.npy}, {@code NAME.json} and {@code NAME.stream.json} files. One that is saved already keeps its version. */
 public final class Preload {
     private static final Logger LOG = Logger.getLogger(Preload.class);
     private static final String TENSOR = ".npy";
     private static final String PIPELINE = ".json";
+    private static final String STREAM = ".stream.json";
 
     private Preload() {}
 
-    /** Throws an {@link IOException} that names the file, if one cannot be read or is refused. */
-    public static void run(Path folder, TensorRegistry tensors, PipelineRegistry pipelines) throws IOException {
+    /** Throws an {@link IOException} that names the file, if one cannot be read or is refused. {@code streams} saves a document under a name. */
+    public static void run(
+            Path folder, TensorRegistry tensors, PipelineRegistry pipelines, BiConsumer<String, byte[]> streams)
+            throws IOException {
         for (Path file : filesIn(folder, TENSOR)) {
             try (MappedFile mapped = new MappedFile(file)) {
                 Tensor tensor = mapped.tensor();
@@ -39,7 +44,22 @@ public final class Preload {
                 throw refusal(file, problem);
             }
         }
-        savePipelines(filesIn(folder, PIPELINE), pipelines);
+        List<Path> streamFiles = filesIn(folder, STREAM);
+        savePipelines(
+                filesIn(folder, PIPELINE).stream()
+                        .filter(file -> !streamFiles.contains(file))
+                        .toList(),
+                pipelines);
+        for (Path file : streamFiles) {
+            try {
+                StreamReader.requireSize(Files.size(file));
+                streams.accept(
+                        FilenameUtils.removeExtension(nameOf(file)),
+                        StreamReader.compact(MemorySegment.ofArray(Files.readAllBytes(file))));
+            } catch (Problem problem) {
+                throw refusal(file, problem);
+            }
+        }
     }
 
     /** A pipeline may need another that comes later, so those that are refused are tried again for as long as that helps. */

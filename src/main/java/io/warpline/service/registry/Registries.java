@@ -16,7 +16,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
 
-/** Every tenant's stored tensors and saved pipelines, as the store has them. */
+/** Every tenant's stored tensors, saved pipelines and streams, as the store has them. */
 public final class Registries implements Tenants.Storage, AutoCloseable {
     private static final Logger LOG = Logger.getLogger(Registries.class);
     private static final Duration EXPIRY_PERIOD = Duration.ofSeconds(1);
@@ -35,6 +35,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
 
     private final PerTenant<TensorRegistry> tensors;
     private final PerTenant<PipelineRegistry> pipelines;
+    private final StreamRegistry streams;
 
     private final ScheduledExecutorService expiry = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-expiry").factory());
@@ -53,6 +54,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
                 "saved pipelines",
                 (tenant, slot) -> new PipelineRegistry(tenant, slot, store, labels, check, prepared),
                 PipelineRegistry::isOccupied);
+        this.streams = new StreamRegistry(store.streams());
         refresh();
         fetch();
         var _ = fetcher.scheduleWithFixedDelay(
@@ -72,13 +74,23 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
         return pipelines.of(tenant);
     }
 
+    public StreamRegistry streams() {
+        return streams;
+    }
+
+    /** It blocks. */
+    public void deleteStream(String tenant, String name, Precondition condition) {
+        streams.delete(tenant, name, condition);
+        awaitReplicas();
+    }
+
     /** It blocks. Jobs that hold the tensor keep it. */
     public void deleteTensor(String tenant, String name, Precondition condition) {
         tensorsOf(tenant).delete(name, condition);
         awaitReplicas();
     }
 
-    /** It blocks, and refuses to delete one that another calls. */
+    /** It blocks, and refuses to delete one that another calls, or that a stream runs. */
     public void deletePipeline(String tenant, String name, Precondition condition) {
         pipelinesOf(tenant).delete(name, condition);
         awaitReplicas();
@@ -128,6 +140,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
             tensorsOf(tenant).refresh();
             pipelinesOf(tenant).refresh();
         }
+        streams.refresh();
     }
 
     /** Waits until every replica serves the changes so far. So jobs need not ask the database what a name stands for. */

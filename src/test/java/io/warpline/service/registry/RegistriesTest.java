@@ -279,9 +279,9 @@ class RegistriesTest extends RegistryRig {
                         new byte[] {0, 7}));
         Files.writeString(preload.resolve("._a.json"), "resource fork");
         Files.writeString(preload.resolve("README.md"), "notes");
-        Preload.run(preload, tensors, pipelines);
+        Preload.run(preload, tensors, pipelines, (_, _) -> {});
         List<Object> first = List.of(tensors.table().list(), pipelines.list());
-        Preload.run(preload, tensors, pipelines);
+        Preload.run(preload, tensors, pipelines, (_, _) -> {});
         assertThat(List.<Object>of(tensors.table().list(), pipelines.list())).isEqualTo(first);
         assertThat(pipelines.get("b").json()).isEqualTo(new String(calling("abs"), UTF_8));
         assertThat(tensors.holds("big.v1", Tensors.of(DType.INT16, "1", 7))).isTrue();

@@ -15,14 +15,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes jobs from a source that keeps them itself until they are answered, as Kafka does. */
-public final class StreamedJobs {
+public final class ConsumedJobs {
     private final SourceContext source;
     private final Registries registries;
     private final JobTrackers trackers;
     private final String tenant;
     private final int maxJobs;
 
-    StreamedJobs(SourceContext source, Registries registries, JobTrackers trackers, String tenant, int maxJobs) {
+    ConsumedJobs(SourceContext source, Registries registries, JobTrackers trackers, String tenant, int maxJobs) {
         this.source = source;
         this.registries = registries;
         this.trackers = trackers;
