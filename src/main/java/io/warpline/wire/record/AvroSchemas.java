@@ -1,8 +1,14 @@
 package io.warpline.wire.record;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonPointer;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -16,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses Avro's schemas, and says what their fields can hold. */
 final class AvroSchemas {
+    /** The library takes time that grows with the square of their number. */
+    static final int MAX_RECORD_TYPES = 500;
+
+    /** As the library reads JSON. */
+    private static final JsonFactory JSON =
+            new JsonFactoryBuilder().enable(JsonReadFeature.ALLOW_JAVA_COMMENTS).build();
+
     private AvroSchemas() {}
 
     /** The last of the texts is the schema. Those before it define the types that it names. */
@@ -23,13 +36,19 @@ final class AvroSchemas {
         // Reading needs neither valid names nor valid defaults, and registries hold schemas that lack them.
         Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
         try {
-            texts.subList(0, texts.size() - 1).forEach(parser::parse);
-            return parser.parse(texts.getLast());
-        } catch (RuntimeException e) {
+            if (countRecordTypes(texts) <= MAX_RECORD_TYPES) {
+                texts.subList(0, texts.size() - 1).forEach(parser::parse);
+                return parser.parse(texts.getLast());
+            }
+        } catch (IOException | RuntimeException e) {
             throw Problem.invalid(
                     "The Avro schema is not valid: %s.",
                     Problem.quote(String.valueOf(ExceptionUtils.getRootCause(e).getMessage())));
+        } catch (StackOverflowError e) {
+            // The library follows the names of types by recursion, with no limit.
+            throw Problem.invalid("The Avro schema's types lie too deep within each other.");
         }
+        throw Problem.invalid("An Avro schema may define up to %d types of record.", MAX_RECORD_TYPES);
     }
 
     /** What the field at {@code pointer} may be, with unions taken apart and without null. The field must exist. */
@@ -86,6 +105,18 @@ final class AvroSchemas {
     static Problem notNumbers(Schema schema) {
         return Problem.invalid(
                 "It must be numbers in nested arrays, or packed bytes, but has the Avro type %s.", describe(schema));
+    }
+
+    private static int countRecordTypes(List<String> texts) throws IOException {
+        int count = 0;
+        for (String text : texts) {
+            try (JsonParser json = JSON.createParser(text)) {
+                for (JsonToken token = json.nextToken(); token != null; token = json.nextToken()) {
+                    count += token == JsonToken.START_ARRAY && "fields".equals(json.currentName()) ? 1 : 0;
+                }
+            }
+        }
+        return count;
     }
 
     private static String describe(Schema schema) {

@@ -124,16 +124,10 @@ final class InputLayout {
             throw Problem.invalid(
                     "It must be %s, but is %s.", dtype.label(), type.dtype().label());
         }
-        return new EncodedTensor(
-                !hasShape || allows(type.shape()) ? type : new TensorType(type.dtype(), reshape(type.shape())),
-                tensor.digits(),
-                (settled, allocator) -> {
-                    try {
-                        return tensor.loader().load(settled, allocator);
-                    } catch (Problem problem) {
-                        throw unreadable(problem);
-                    }
-                });
+        return !hasShape || allows(type.shape())
+                ? tensor
+                : new EncodedTensor(
+                        new TensorType(type.dtype(), reshape(type.shape())), tensor.digits(), tensor.loader());
     }
 
     private boolean allows(Shape shape) {

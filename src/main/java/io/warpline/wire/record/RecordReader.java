@@ -60,7 +60,7 @@ public final class RecordReader {
 
     /**
      * Reads one record. Its tensors keep {@code value}, and never change it. A number that its dtype cannot hold is
-     * found only when it is loaded, with a problem that names the input.
+     * found only when it is loaded, with a problem that leaves the naming of the input to its caller.
      *
      * @throws Problem that is retryable if the schema registry is down, and otherwise the record's fault
      */

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.avro.Schema;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -86,14 +87,22 @@ class AvroValuesTest {
         'double'                                     | int32   | 1.5                   | int32 cannot hold
         'double'                                     | int64   | 9.223372036854775808e18 | int64 cannot hold
         'double'                                     | float32 | 1e300                 | float32 cannot hold
-        ['null', 'double']                           | float64 | null                  | It is null
-        ['string', 'double']                         | float64 | {'string': '1'}       | the Avro type string
         {'type': 'array', 'items': ['null', 'int']}  | int32   | [null]                | is missing
-        {'type': 'array', 'items': {'type': 'array', 'items': 'float'}} | float32 | [[1], []] | ragged
         """)
-    void aBadInputIsNamed(String schema, String dtype, String value, String words) {
+    void aNumberThatDoesNotFitIsRefusedWhenItIsLoaded(String schema, String dtype, String value, String words) {
         RecordReader reader = reader(schema, "'x': {'dtype': '" + dtype + "'}", "");
-        assertProblem(() -> describe(reader, avro(schema, value)), Code.INVALID_ARGUMENT, "The input 'x'", words);
+        assertProblem(() -> describe(reader, avro(schema, value)), Code.INVALID_ARGUMENT, words);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+        ['null', 'double']                                              | null            | It is null
+        ['string', 'double']                                            | {'string': '1'} | the Avro type string
+        {'type': 'array', 'items': {'type': 'array', 'items': 'float'}} | [[1], []]       | ragged
+        """)
+    void aBadInputIsNamed(String schema, String value, String words) {
+        RecordReader reader = reader(schema, "'x': {}", "");
+        assertProblem(() -> reader.read(avro(schema, value), 0), Code.INVALID_ARGUMENT, "The input 'x'", words);
     }
 
     @ParameterizedTest
@@ -152,6 +161,22 @@ class AvroValuesTest {
         }
         RecordReader reader = reader("'" + schema.replace("'", "\\'") + "'", "", "");
         assertProblem(() -> reader.read(Bodies.text(""), 0), Code.MALFORMED, "far more values");
+    }
+
+    @Test
+    void aLongChainOfTypesIsRefused() {
+        assertProblem(() -> parseChain(AvroSchemas.MAX_RECORD_TYPES + 1, 0), Code.INVALID_ARGUMENT, "up to 500");
+        assertProblem(() -> parseChain(100, 900), Code.INVALID_ARGUMENT, "too deep");
+    }
+
+    /** Each record holds the next, within some arrays. */
+    private static Schema parseChain(int records, int arrays) {
+        String link = "{'type': 'record', 'name': 'R%d', 'fields': [{'name': 'a', 'type': "
+                + "{'type': 'array', 'items': ".repeat(arrays) + "'R%d'" + "}".repeat(arrays) + "}]}";
+        List<String> links = IntStream.range(0, records)
+                .mapToObj(index -> link.formatted(index, (index + 1) % records))
+                .toList();
+        return AvroSchemas.parse(List.of(links.toString().replace('\'', '"')));
     }
 
     static RecordReader reader(String schema, String inputs, String sink) {

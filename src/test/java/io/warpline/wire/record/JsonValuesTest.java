@@ -52,8 +52,6 @@ class JsonValuesTest {
         ``                  | {'x': [[1], [2, 3]]}               | INVALID_ARGUMENT | ragged
         ``                  | {'x': '1.5'}                       | INVALID_ARGUMENT | without quotes
         ``                  | {'x': {'tensor': 'weights'}}       | INVALID_ARGUMENT | stored tensor
-        ``                  | {'x': 1e999}                       | INVALID_ARGUMENT | float64 cannot hold
-        , 'dtype': 'int16'  | {'x': [1, 70000]}                  | INVALID_ARGUMENT | Value 1 of its data is '70000'
         , 'dtype': 'int16'  | {'x': '1.5'}                       | MALFORMED        | not base64
         , 'dtype': 'int16'  | {'x': 'AQID'}                      | MALFORMED        | a multiple of 2
         , 'dtype': 'int16'  | {'x': {'dtype': 'i4', 'data': 1}}  | INVALID_ARGUMENT | must be int16, but is int32
@@ -76,6 +74,15 @@ class JsonValuesTest {
     void aRecordThatIsNotOneValueIsMalformed(String record, String words) {
         RecordReader reader = reader("json", "'x': {'field': '/x'}");
         assertProblem(() -> describe(reader, Bodies.json(record)), Code.MALFORMED, words);
+    }
+
+    @Test
+    void aNumberThatDoesNotFitIsRefusedWhenItIsLoaded() {
+        RecordReader reader = reader("json", "'x': {'dtype': 'int16'}");
+        assertProblem(
+                () -> describe(reader, Bodies.json("[1, 70000]")),
+                Code.INVALID_ARGUMENT,
+                "Value 1 of its data is '70000'");
     }
 
     @Test
