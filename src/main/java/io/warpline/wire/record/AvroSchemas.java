@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses Avro's schemas, and says what their fields can hold. */
 final class AvroSchemas {
-    /** The library takes time that grows with the square of their number. */
+    /** The library follows a chain of them by recursion, in time that grows with the square of its length. */
     static final int MAX_RECORD_TYPES = 500;
 
     /** As the library reads JSON. */
@@ -44,9 +44,6 @@ final class AvroSchemas {
             throw Problem.invalid(
                     "The Avro schema is not valid: %s.",
                     Problem.quote(String.valueOf(ExceptionUtils.getRootCause(e).getMessage())));
-        } catch (StackOverflowError e) {
-            // The library follows the names of types by recursion, with no limit.
-            throw Problem.invalid("The Avro schema's types lie too deep within each other.");
         }
         throw Problem.invalid("An Avro schema may define up to %d types of record.", MAX_RECORD_TYPES);
     }

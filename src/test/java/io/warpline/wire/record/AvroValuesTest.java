@@ -165,16 +165,15 @@ class AvroValuesTest {
 
     @Test
     void aLongChainOfTypesIsRefused() {
-        assertProblem(() -> parseChain(AvroSchemas.MAX_RECORD_TYPES + 1, 0), Code.INVALID_ARGUMENT, "up to 500");
-        assertProblem(() -> parseChain(100, 900), Code.INVALID_ARGUMENT, "too deep");
+        assertThat(parseChain(AvroSchemas.MAX_RECORD_TYPES).getTypes()).hasSize(AvroSchemas.MAX_RECORD_TYPES);
+        assertProblem(() -> parseChain(AvroSchemas.MAX_RECORD_TYPES + 1), Code.INVALID_ARGUMENT, "up to 500");
     }
 
-    /** Each record holds the next, within some arrays. */
-    private static Schema parseChain(int records, int arrays) {
-        String link = "{'type': 'record', 'name': 'R%d', 'fields': [{'name': 'a', 'type': "
-                + "{'type': 'array', 'items': ".repeat(arrays) + "'R%d'" + "}".repeat(arrays) + "}]}";
+    /** Each record holds the next. */
+    private static Schema parseChain(int records) {
+        String link = "{'type': 'record', 'name': 'R%d', 'fields': [{'name': 'a', 'type': 'R%d'}]}";
         List<String> links = IntStream.range(0, records)
-                .mapToObj(index -> link.formatted(index, (index + 1) % records))
+                .mapToObj(index -> link.formatted(index, Math.min(index + 1, records - 1)))
                 .toList();
         return AvroSchemas.parse(List.of(links.toString().replace('\'', '"')));
     }

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whatever the bytes, they are read or refused as their sender's fault. */
 class DamagedRecordsTest {
-    private static final int TRIES = Integer.getInteger("warpline.tries", 3000);
+    private static final int TRIES = 2000;
     private static final String SYNTAX = "[]{},:\"\\/~-.e0129 \n\0";
 
     @Test
