@@ -51,6 +51,7 @@ from ._programs.loops import *
 from ._programs.pipelines import save_pipeline
 from ._programs.running import eval, run
 from ._programs.stored import load, save
+from ._programs.streams import save_stream
 from ._service.current import connect
 from .errors import *
 
@@ -78,6 +79,7 @@ __all__ = [
     "run",
     "save",
     "save_pipeline",
+    "save_stream",
     "signal",
     "special",
 ]

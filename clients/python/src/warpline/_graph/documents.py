@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from warpline.errors import IndexOutOfRangeError, InvalidArgumentError, NoConvergenceError, ServiceError
 
@@ -118,6 +119,13 @@ class Document:
 def json_number(value: int | float) -> int | float | str:
     """JSON has no NaN and no infinities, so the service reads their names."""
     return value if isinstance(value, int) or math.isfinite(value) else json.dumps(value)
+
+
+def json_elements(value: NDArray[Any]) -> list[Any]:
+    """A tensor's ``data``, flat."""
+    if value.dtype.kind == "c":
+        return [[json_number(z.real), json_number(z.imag)] for z in value.reshape(-1).tolist()]
+    return [json_number(number) for number in value.reshape(-1).tolist()]
 
 
 def located(error: ServiceError, origins: Mapping[str, Origin]) -> ServiceError:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
 from warpline._api.array import Array
 from warpline._api.dtypes import dtype_of, float64, int64
 from warpline._api.number import Number
 from warpline._api.operands import node_of, scalar
 from warpline._graph.building import add_node, tracing
-from warpline._graph.documents import Document, json_number, located
+from warpline._graph.documents import Document, json_elements, located
 from warpline._graph.evaluation import fetch
 from warpline._graph.lengths import UNKNOWN
 from warpline._graph.nodes import Node, pending_steps
@@ -129,18 +129,12 @@ def _constant(pipeline: str, node: Node) -> dict[str, Any]:
         return {"tensor": node.name, **described}
     value = np.ascontiguousarray(fetch(node))
     if node.is_small:
-        return {**described, "data": _elements(value)}
+        return {**described, "data": json_elements(value)}
     digest = hashlib.sha256(f"{node.dtype}{node.shape}".encode())
     digest.update(value.data)
     tensor = _prefix_of(pipeline) + digest.hexdigest()[:16]
     put_tensor(tensor, value)
     return {"tensor": tensor, **described}
-
-
-def _elements(value: NDArray[Any]) -> list[Any]:
-    if value.dtype.kind == "c":
-        return [[json_number(z.real), json_number(z.imag)] for z in value.reshape(-1).tolist()]
-    return [json_number(number) for number in value.reshape(-1).tolist()]
 
 
 def _step_of(reference: str, tensor: dict[str, Any]) -> dict[str, Any]:
