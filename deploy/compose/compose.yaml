@@ -14,12 +14,12 @@ services:
       WARPLINE_ALLOW_UNAUTHENTICATED: "true"
       WARPLINE_API_KEYS:
       WARPLINE_METRICS_KEY:
-      WARPLINE_PRELOAD_DIR: /preload
+      WARPLINE_PRELOAD_DIR: /seeds/preload,/seeds/streams
     ports:
       - 127.0.0.1:8080:8080
     volumes:
       - warpline:/data
-      - ../../seeds/preload:/preload:ro
+      - ../../seeds:/seeds:ro
     deploy:
       resources:
         reservations:
@@ -48,6 +48,7 @@ services:
       KAFKA_NUM_PARTITIONS: 4
       KAFKA_OFFSETS_TOPIC_NUM_PARTITIONS: 1
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
+      KAFKA_TRANSACTION_STATE_LOG_NUM_PARTITIONS: 1
       KAFKA_TRANSACTION_STATE_LOG_REPLICATION_FACTOR: 1
       KAFKA_TRANSACTION_STATE_LOG_MIN_ISR: 1
       KAFKA_GROUP_INITIAL_REBALANCE_DELAY_MS: 0
@@ -56,6 +57,14 @@ services:
     volumes:
       - kafka:/var/lib/kafka/data
     restart: unless-stopped
+
+  # Sends the example stream a few records, and ends. With -E it waits for the broker to start.
+  positions:
+    image: edenhill/kcat:1.7.1
+    command: -b kafka:19092 -E -P -X enable.idempotence=true -t default.positions -K ":" -l /seeds/streams/positions.txt
+    volumes:
+      - ../../seeds:/seeds:ro
+    depends_on: [kafka]
 
   prometheus:
     image: prom/prometheus:v3.5.0

@@ -139,8 +139,8 @@ def test_the_image_leaves_access_to_its_user_and_keeps_its_state_on_the_volume()
 @pytest.mark.parametrize("variant", ["gpu", "cpu"])
 def test_compose_publishes_on_loopback_only(variant):
     services = compose(variant)
-    assert set(services) == {"warpline", "kafka", "prometheus", "grafana"}
-    assert {port["host_ip"] for container in services.values() for port in container["ports"]} == {"127.0.0.1"}
+    assert set(services) == {"warpline", "kafka", "positions", "prometheus", "grafana"}
+    assert {port["host_ip"] for each in services.values() for port in each.get("ports", [])} == {"127.0.0.1"}
 
 
 @pytest.mark.parametrize("variant", ["gpu", "cpu"])
@@ -184,7 +184,7 @@ def test_grafana_is_given_the_dashboard_and_a_prometheus_that_scrapes_the_servic
     assert address("warpline") == f"warpline:{image_environment()['QUARKUS_HTTP_PORT']}"
 
 
-def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_the_host(tmp_path):
+def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_and_run_the_stream(tmp_path):
     services = compose("cpu")
     ports = {
         port: str(free_port()) for port in re.findall(r":(\d+)", services["kafka"]["environment"]["KAFKA_LISTENERS"])
@@ -192,6 +192,9 @@ def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_t
 
     def here(value):
         return re.sub(r"(?:\bkafka|127\.0\.0\.1)?:(\d+)", lambda address: f"127.0.0.1:{ports[address.group(1)]}", value)
+
+    def on_host(container, value):
+        return value.replace("/seeds/", mounts(services[container])["/seeds"] + "/")
 
     # The broker's image turns KAFKA_LOG_DIRS into log.dirs.
     given = services["kafka"]["environment"] | {"KAFKA_LOG_DIRS": str(tmp_path / "log")}
@@ -207,7 +210,7 @@ def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_t
         "WARPLINE_API_KEYS": "radar:key-from-the-shell-0123456789",
         "WARPLINE_DATA_DIR": str(tmp_path / "data"),
         "WARPLINE_KERNEL_CACHE": str(tmp_path / "data/kernels"),
-        "WARPLINE_PRELOAD_DIR": mounts(services["warpline"])[settings["WARPLINE_PRELOAD_DIR"]],
+        "WARPLINE_PRELOAD_DIR": on_host("warpline", settings["WARPLINE_PRELOAD_DIR"]),
     }
     [published] = services["kafka"]["ports"]
     assert published["published"] == str(published["target"])
@@ -221,6 +224,16 @@ def test_a_broker_and_a_service_with_the_compose_settings_answer_a_record_from_t
         output_of(*kcat, "-P", "-t", "warpline.jobs", ROOT / "seeds/matched-filter/job.json")
         eventually(lambda: '"warpline.results"' in output_of(*kcat, "-L"))
         assert "state=succeeded" in output_of(*kcat, "-C", "-t", "warpline.results", "-c", "1", "-f", "%h")
+        sending = [on_host("positions", here(word)) for word in services["positions"]["command"]]
+        subprocess.run([program("kcat"), *sending], check=True, timeout=PATIENCE_SECONDS)
+        eventually(lambda: '"default.tracks" with 4' in output_of(*kcat, "-L"))
+        tracks = output_of(*kcat, "-C", "-t", "default.tracks", "-c", "24", "-f", "%k %s\\n")
+        last = {boat: json.loads(track) for boat, track in (line.split(" ", 1) for line in tracks.splitlines())}
+        # Their true places and velocities, which the noisy positions were made from.
+        assert last == {
+            "ferry": {"second": 11, "state": [pytest.approx([44, 33, 4, 3], abs=1)]},
+            "tug": {"second": 11, "state": [pytest.approx([28, 20, -2, 0], abs=1)]},
+        }
         assert warpline.send("POST", "/v1/jobs", SOLVE)[0] == 401
         assert all("WARPLINE_METRICS_KEY" in services[name]["environment"] for name in ["warpline", "prometheus"])
         assert b'tenant="default"' in warpline.send("GET", "/q/metrics", None, OPERATOR | {"Host": "warpline:8080"})[1]
