@@ -67,7 +67,7 @@ package_python() {
 # Prints a Python that has the stock clients, with the stock tools beside it.
 system_python() {
   local folder
-  folder=$(conda_env numpy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize nodejs) &&
+  folder=$(conda_env numpy scipy pytest pyyaml selenium tritonclient geventhttpclient openapi-spec-validator docker-compose kustomize nodejs) &&
     echo "$folder/bin/python"
 }
 

@@ -136,6 +136,21 @@ def broker(folder):
         yield f"127.0.0.1:{port}"
 
 
+def shell(commands, warpline, kafka="", folder=None):
+    """The output of a page's commands, with these servers in the place of the usual ones."""
+    commands = commands.replace("localhost:8080", warpline.address).replace("127.0.0.1:9092", kafka)
+    strict = 'curl() { command curl --silent --fail-with-body "$@"; }\n'
+    bash = ["bash", "-eo", "pipefail", "-c", strict + commands]
+    return subprocess.check_output(bash, cwd=folder, timeout=PATIENCE_SECONDS)
+
+
+def commands_and_answers(page):
+    """Each block of commands, and the fields of the last one's answer that the page shows."""
+    blocks = re.findall(r"^```sh\n(.*?)^```\n(?:```json\n(.*?)^```$)?", page, re.M | re.S)
+    assert blocks
+    return [(commands, json.loads(shown or "{}")) for commands, shown in blocks]
+
+
 @contextlib.contextmanager
 def serving(handler):
     """Yields the address of an HTTP server."""

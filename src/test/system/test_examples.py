@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from openapi_spec_validator import validate
 
-from processes import PATIENCE_SECONDS, ROOT, broker, eventually, program, service
+from processes import PATIENCE_SECONDS, ROOT, broker, commands_and_answers, eventually, program, service, shell
 
 CLIENTS = (ROOT / "docs/start/clients.md").read_text()
 EXAMPLES = re.findall(r"^## ([^\n]+)$.*?^```(\w+)\n(.*?)^```$", CLIENTS, re.M | re.S)
@@ -81,25 +81,12 @@ def test_the_first_job_gives_what_the_page_says(tmp_path):
     np.testing.assert_allclose(np.load(tmp_path / "x.npy"), np.linalg.solve(a, b[..., None])[..., 0], atol=1e-5)
 
 
-def output_of(commands, warpline, kafka=""):
-    commands = commands.replace("localhost:8080", warpline.address).replace("127.0.0.1:9092", kafka)
-    strict = 'curl() { command curl --silent --fail-with-body "$@"; }\n'
-    return subprocess.check_output(["bash", "-eo", "pipefail", "-c", strict + commands], timeout=PATIENCE_SECONDS)
-
-
-def commands_and_answers(page):
-    """Each block of commands, and the fields of the last one's answer that the page shows."""
-    blocks = re.findall(r"^```sh\n(.*?)^```\n(?:```json\n(.*?)^```$)?", page, re.M | re.S)
-    assert blocks
-    return [(commands, json.loads(shown or "{}")) for commands, shown in blocks]
-
-
 @pytest.mark.parametrize("guide", ["indexing", "pipelines", "tensors"])
 def test_a_guide_gives_what_it_shows(tmp_path, guide):
     program("curl")
     with service(tmp_path) as warpline:
         for commands, shown in commands_and_answers((ROOT / f"docs/guides/{guide}.md").read_text()):
-            answer = output_of(commands, warpline)
+            answer = shell(commands, warpline)
             assert {field: json.loads(answer)[field] for field in shown} == shown
 
 
@@ -118,7 +105,7 @@ def test_curl_calls_the_function_that_python_saved(tmp_path):
     program("curl")
     with service(tmp_path) as warpline:
         curl, _, outputs = save_the_guides_function(warpline)
-        assert json.loads(output_of(curl, warpline))["outputs"] == outputs
+        assert json.loads(shell(curl, warpline))["outputs"] == outputs
 
 
 def test_kafka_calls_the_function_that_python_saved(tmp_path):
@@ -126,7 +113,7 @@ def test_kafka_calls_the_function_that_python_saved(tmp_path):
     with broker(tmp_path) as kafka, service(tmp_path, KAFKA_BOOTSTRAP_SERVERS=kafka) as warpline:
         _, kcat, outputs = save_the_guides_function(warpline)
         make_results_topic(kafka)
-        assert json.loads(output_of(kcat, warpline, kafka))["outputs"] == outputs
+        assert json.loads(shell(kcat, warpline, kafka))["outputs"] == outputs
 
 
 def test_openapi_is_valid_and_has_every_documented_route(started):

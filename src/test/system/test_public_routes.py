@@ -1,4 +1,4 @@
-"""The routes that need no key say nothing of tenants, pipelines or tensors."""
+"""The routes that need no key say nothing of tenants, pipelines, tensors or streams."""
 
 import json
 import re
@@ -14,9 +14,19 @@ PLAIN = {"Accept": "text/plain"}
 STRANGERS = [{}, {"Authorization": "Bearer north-key"}, {"Authorization": f"Bearer {METRICS_KEY[:-1]}"}]
 
 
-def work(warpline, headers):
+def stream_of(tenant):
+    return {
+        "pipeline": "private-pipeline",
+        "source": {"topic": f"{tenant}.private-source", "format": "json"},
+        "inputs": {"x": {"field": "/x"}},
+        "sinks": [{"topic": f"{tenant}.private-sink"}],
+    }
+
+
+def work(warpline, tenant, headers):
     assert warpline.send("PUT", "/v1/tensors/private-tensor", {"data": [1]}, headers)[0] == 201
     assert warpline.send("PUT", "/v1/pipelines/private-pipeline", pipeline_adding(1), headers)[0] == 201
+    assert warpline.send("PUT", "/v1/streams/private-stream", stream_of(tenant), headers)[0] == 201
     job = {"x": {"tensor": "private-tensor"}}
     for path in ["/v1/ops/private-pipeline", "/v1/ops/abs"]:
         assert warpline.send("POST", path, job, headers)[0] == 200
@@ -34,8 +44,8 @@ def warpline(tmp_path_factory):
     keys = folder / "private-keys"
     keys.write_text("".join(f"{tenant}:{key}\n" for tenant, key in KEYS.items()))
     with service(folder, WARPLINE_API_KEYS_FILE=str(keys), WARPLINE_DEVICES="cpu") as running:
-        for key in KEYS.values():
-            work(running, {"Authorization": f"Bearer {key}"})
+        for tenant, key in KEYS.items():
+            work(running, tenant, {"Authorization": f"Bearer {key}"})
         keys.unlink()
         eventually(lambda: "down" in text_of(running, "/q/health/ready"))
         yield running
@@ -56,6 +66,7 @@ def test_the_metrics_key_shows_names_and_causes_and_nothing_else(warpline):
     metrics = warpline.scrape()
     assert total(metrics, "jobs_accepted_total", 'tenant="private-north"') == 2
     assert total(metrics, "jobs_total", 'op="private-pipeline"') == 2
+    assert 'stream="private-stream"' in metrics
     assert "private-keys" in text_of(warpline, "/q/health/ready", OPERATOR)
     assert '"api-keys-file": "down"' in text_of(warpline, "/q/health/ready")
     assert warpline.send("GET", "/v1/tensors", None, OPERATOR)[0] == 401
@@ -87,7 +98,7 @@ def test_prometheus_can_read_the_summed_series(warpline):
 
 def test_without_authentication_only_a_page_under_a_foreign_name_is_a_stranger(tmp_path):
     with service(tmp_path, WARPLINE_DEVICES="cpu") as warpline:
-        work(warpline, {})
+        work(warpline, "default", {})
         assert "private-pipeline" in text_of(warpline, "/q/metrics")
         foreign = text_of(warpline, "/q/metrics", {"Host": "rebound.example"})
         assert "private-" not in foreign

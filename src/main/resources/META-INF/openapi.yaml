@@ -104,7 +104,7 @@ paths:
       summary: Lists the Kafka jobs that failed, partition by partition and the oldest first. Only the tenant of Kafka's jobs may.
       parameters:
         - {$ref: "#/components/parameters/Codes"}
-        - {name: state, in: query, description: "waiting, replayed or incomplete, or several with commas.", schema: {type: string, default: waiting}}
+        - {name: state, in: query, description: "waiting, replayed, incomplete or stream, or several with commas. With stream, it lists the records that the tenant's own streams refused.", schema: {type: string, default: waiting}}
         - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
         - {name: cursor, in: query, description: From the address of the next page., schema: {type: string}}
       responses:
@@ -187,7 +187,84 @@ paths:
       parameters: [{$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
       responses:
         "204": {description: Done.}
-        "409": {description: Another pipeline names it (conflict)., content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+        "409": {description: Another pipeline or a stream names it (conflict)., content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+  /v1/streams:
+    get:
+      operationId: listStreams
+      summary: Lists the streams, with their topics and status.
+      responses:
+        "200":
+          description: All of the tenant's.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [streams]
+                properties:
+                  streams:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, pipeline, source, sinks, status]
+                      properties:
+                        name: {type: string}
+                        pipeline: {type: string}
+                        source: {type: string, description: Its topic.}
+                        sinks: {type: array, description: Their topics., items: {type: string}}
+                        status: {$ref: "#/components/schemas/StreamStatus"}
+  /v1/streams/{name}:
+    put:
+      operationId: saveStream
+      summary: Saves and starts a stream, which runs a pipeline on every record of a Kafka topic. One of that name keeps its place and state.
+      parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Stream"}
+      responses:
+        "200": {$ref: "#/components/responses/Stream"}
+        "201": {$ref: "#/components/responses/Stream"}
+        "409": {description: The keys' state would no longer fit (conflict)., content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+    get:
+      operationId: readStream
+      summary: Gives a stream's document and status.
+      parameters: [{$ref: "#/components/parameters/Name"}]
+      responses:
+        "200": {$ref: "#/components/responses/Stream"}
+    delete:
+      operationId: removeStream
+      summary: Stops a stream, and drops its place and state.
+      parameters: [{$ref: "#/components/parameters/Name"}, {$ref: "#/components/parameters/IfMatch"}, {$ref: "#/components/parameters/IfNoneMatch"}]
+      responses:
+        "204": {description: Done.}
+        "412": {$ref: "#/components/responses/PreconditionFailed"}
+  /v1/streams/{name}/try:
+    post:
+      operationId: tryStream
+      summary: Runs one record from the initial state, and writes nothing.
+      parameters: [{$ref: "#/components/parameters/Name"}]
+      requestBody:
+        required: true
+        description: The record's value, in the source's format.
+        content:
+          application/octet-stream:
+            schema: {$ref: "#/components/schemas/Binary"}
+          application/json:
+            schema: {}
+      responses:
+        "200":
+          description: The results that would be written.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [sinks]
+                properties:
+                  sinks:
+                    type: array
+                    items: {type: object, required: [topic, value], properties: {topic: {type: string}, value: {}}}
   /v1/prepared:
     post:
       operationId: preparePipeline
@@ -337,6 +414,13 @@ components:
       content:
         application/json:
           schema: {type: object}
+    Stream:
+      description: Its document, with its name and status. 201 if the name is new.
+      headers:
+        ETag: {description: The version., schema: {type: string}}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Stream"}
     Result:
       description: The outputs, in the request's format unless Accept names another.
       headers:
@@ -434,13 +518,14 @@ components:
       required: [id, state, failed_at, size_bytes]
       properties:
         id: {type: string, description: Its partition and offset in the dead-letter topic.}
-        state: {type: string, enum: [waiting, replayed, incomplete]}
+        state: {type: string, enum: [waiting, replayed, incomplete, stream]}
         failed_at: {type: string, format: date-time}
         code: {type: [string, "null"]}
         detail: {type: [string, "null"]}
         step: {type: [string, "null"]}
         job_id: {type: [string, "null"]}
         op: {type: [string, "null"]}
+        stream: {type: [string, "null"], description: "The stream that refused the record, whose letter is never replayed. Null for a job's letter."}
         key: {type: [string, "null"], description: Read as UTF-8.}
         size_bytes: {type: integer, description: Of its value.}
         source:
@@ -544,6 +629,80 @@ components:
         steps: {$ref: "#/components/schemas/Steps"}
         outputs: {$ref: "#/components/schemas/Outputs"}
         integers: {$ref: "#/components/schemas/Integers"}
+    Stream:
+      type: object
+      required: [pipeline, source, sinks]
+      properties:
+        name: {type: string, readOnly: true}
+        pipeline: {type: string, description: A saved pipeline or a built-in operation.}
+        params: {type: object}
+        source:
+          type: object
+          required: [topic, format]
+          properties:
+            topic: {type: string}
+            format: {type: string, enum: [json, raw, npy, avro]}
+            schema: {description: "Avro's. Without it, each record names its own in the schema registry."}
+            from: {type: string, enum: [earliest, latest], default: earliest, description: Where a new stream begins.}
+        inputs:
+          type: object
+          description: Where each of the pipeline's inputs lies in a record, but for those in state.
+          additionalProperties:
+            type: object
+            properties:
+              field: {type: string, description: A JSON pointer.}
+              record: {type: string, enum: [timestamp], description: The input is the record's time.}
+              dtype: {$ref: "#/components/schemas/Dtype"}
+              shape: {type: array, items: {type: integer, format: int64, minimum: -1}}
+              offset: {type: integer, format: int64, minimum: 0, description: The bytes before packed elements.}
+              byte_order: {type: string, enum: [little, big]}
+        state:
+          type: object
+          description: The inputs that each key carries from one record to the next.
+          additionalProperties:
+            type: object
+            required: [initial, next]
+            properties:
+              initial: {oneOf: [{$ref: "#/components/schemas/TypedTensor"}, {$ref: "#/components/schemas/Data"}]}
+              next: {type: string, description: The output that replaces it.}
+              finite: {type: boolean, default: true, description: Refuses a record that would make it NaN or infinite.}
+        state_ttl: {type: number, description: Seconds after which an idle key is forgotten.}
+        sinks:
+          type: array
+          minItems: 1
+          items:
+            type: object
+            required: [topic]
+            properties:
+              topic: {type: string}
+              outputs: {type: array, description: By default all that are not the next of a state., items: {type: string}}
+              when: {type: string, description: A boolean output. The result is written if some element is true.}
+              format: {type: string, enum: [json, npy], default: json}
+              copy: {type: object, description: "Further fields of a result, each with a JSON pointer into the record.", additionalProperties: {type: string}}
+        paused: {type: boolean, default: false}
+        status: {$ref: "#/components/schemas/StreamStatus"}
+    StreamStatus:
+      type: object
+      readOnly: true
+      description: lag and keys are of all replicas, and null while the brokers do not say. The other numbers are of this process.
+      required: [state, lag, keys, partitions, restoring, records, dead_letters, state_bytes, max_state_bytes, problem]
+      properties:
+        state: {type: string, enum: [running, paused, failing]}
+        lag: {type: [integer, "null"], format: int64}
+        keys: {type: [integer, "null"], format: int64}
+        partitions: {type: integer}
+        restoring: {type: integer, description: The partitions whose state is still being restored.}
+        records: {type: integer, format: int64, description: With the dead letters.}
+        dead_letters: {type: integer, format: int64}
+        state_bytes: {type: integer, format: int64}
+        max_state_bytes: {type: integer, format: int64}
+        problem:
+          type: [object, "null"]
+          description: Why it is failing. Otherwise the last such cause, or why a record was refused.
+          properties:
+            code: {type: string}
+            detail: {type: string}
+            at: {type: string, format: date-time}
     JobDocument:
       type: object
       description: It has either op or steps.
