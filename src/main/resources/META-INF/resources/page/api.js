@@ -38,6 +38,19 @@ import { currentKey } from "./key.js";
  * @property {number} [power_watts]
  * @property {number} [power_limit_watts]
  *
+ * @typedef {{name: string, pipeline: string, source: string, sinks: string[], status: StreamStatus}} Stream
+ *
+ * @typedef {object} StreamStatus
+ * @property {"running" | "paused" | "failing"} state
+ * @property {number | null} lag
+ * @property {number | null} keys
+ * @property {number} partitions
+ * @property {number} restoring
+ * @property {number} records
+ * @property {number} dead_letters
+ * @property {number} state_bytes
+ * @property {{code: string, detail: string, at: string} | null} problem
+ *
  * @typedef {object} Operation
  * @property {string} name
  * @property {string} summary
@@ -180,6 +193,11 @@ export function fetchStatus() {
 /** @returns {Promise<Device[]>} */
 export async function fetchDevices() {
   return (await read("v1/devices")).devices;
+}
+
+/** @returns {Promise<Stream[]>} */
+export async function fetchStreams() {
+  return (await read("v1/streams")).streams;
 }
 
 /** @returns {Promise<Operation[]>} */

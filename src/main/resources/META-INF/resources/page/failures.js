@@ -9,10 +9,19 @@ const MAX_FAILURES = 20;
 const list = find("#failures", HTMLElement);
 const none = find("#no-failures", HTMLElement);
 
-/** @param {Failure} failure */
-function entry({ at, id, op, source, code, detail }) {
+/** @param {string} at when something failed */
+export function timeOf(at) {
   const time = new Date(at);
   const today = time.toDateString() === new Date().toDateString();
+  return html(
+    "time",
+    { class: "quiet small", datetime: at },
+    today ? time.toLocaleTimeString() : time.toLocaleString(),
+  );
+}
+
+/** @param {Failure} failure */
+function entry({ at, id, op, source, code, detail }) {
   return html(
     "li",
     {},
@@ -22,7 +31,7 @@ function entry({ at, id, op, source, code, detail }) {
       html("code", { class: "tag bad" }, code),
       html("code", {}, op),
       html("span", { class: "quiet small" }, id ? `${source} · ${id}` : source),
-      html("time", { class: "quiet small", datetime: at }, today ? time.toLocaleTimeString() : time.toLocaleString()),
+      timeOf(at),
     ),
     html("p", {}, detail),
   );

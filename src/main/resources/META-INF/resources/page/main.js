@@ -9,6 +9,7 @@ import { showDevices } from "./devices.js";
 import { showFailures } from "./failures.js";
 import { currentKey } from "./key.js";
 import { poller } from "./poller.js";
+import { closeStreams, refreshStreams } from "./streams.js";
 
 /**
  * That of the pipelines in the catalogue, once it has been loaded.
@@ -25,6 +26,7 @@ async function poll() {
     showDevices(devices);
     showFailures(status.failures);
     showLive(status, devices);
+    await refreshStreams();
     if (status.pipelines_digest !== listedDigest && (await loadCatalogue())) {
       listedDigest = status.pipelines_digest;
     }
@@ -36,6 +38,7 @@ async function poll() {
     if (problem.status === 401 || (problem.status === 403 && currentKey() !== undefined)) {
       // The next key may be another tenant's.
       closeCatalogue();
+      closeStreams();
       askForKey(problem);
       return false;
     }
