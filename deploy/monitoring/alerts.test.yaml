@@ -320,3 +320,96 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations: {summary: "Reply topics have refused results, which went to the results topic instead."}
       - {alertname: WarplineRepliesRefused, eval_time: 25m}
+
+  - name: a stream fails if it does on any replica, with or without its name
+    interval: 1m
+    input_series:
+      - {series: 'warpline_stream_failing{instance="a", tenant="plant", stream="levels"}', values: 0x10}
+      - {series: 'warpline_stream_failing{instance="b", tenant="plant", stream="levels"}', values: 1x10}
+      - {series: 'warpline_stream_failing{instance="b", tenant="plant", stream="recovered"}', values: 1x3 0x7}
+      - {series: 'warpline_stream_failing{namespace="nameless"}', values: 2x10}
+    alert_rule_test:
+      - {alertname: WarplineStreamFailing, eval_time: 4m}
+      - alertname: WarplineStreamFailing
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, tenant: plant, stream: levels}
+            exp_annotations: {summary: "A stream cannot go on: levels."}
+          - exp_labels: {severity: critical, namespace: nameless}
+            exp_annotations: {summary: A stream cannot go on.}
+
+  - name: a stream's lag counts if it grows, unless the stream is paused or the lag is under a minute's work for all replicas
+    interval: 1m
+    input_series:
+      - {series: 'warpline_stream_lag_records{instance="a", stream="growing"}', values: 2000+100x30}
+      - {series: 'warpline_stream_lag_records{instance="b", stream="growing"}', values: 2000+100x30}
+      - {series: 'warpline_stream_records_total{instance="a", stream="growing"}', values: 0+500x30}
+      - {series: 'warpline_stream_paused{instance="a", stream="growing"}', values: 0x30}
+      - {series: 'warpline_stream_lag_records{stream="paused"}', values: 2000+100x30}
+      - {series: 'warpline_stream_records_total{stream="paused"}', values: 0x30}
+      - {series: 'warpline_stream_paused{stream="paused"}', values: 1x30}
+      - {series: 'warpline_stream_lag_records{stream="shrinking"}', values: 9000-100x30}
+      - {series: 'warpline_stream_records_total{stream="shrinking"}', values: 0+500x30}
+      - {series: 'warpline_stream_lag_records{instance="a", stream="fast"}', values: 4000+10x30}
+      - {series: 'warpline_stream_records_total{instance="a", stream="fast"}', values: 0+3000x30}
+      - {series: 'warpline_stream_records_total{instance="b", stream="fast"}', values: 0+3000x30}
+    alert_rule_test:
+      - {alertname: WarplineStreamFallingBehind, eval_time: 24m}
+      - alertname: WarplineStreamFallingBehind
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning, stream: growing}
+            exp_annotations: {summary: "A stream's lag has grown to 4.5k records: growing."}
+
+  - name: one dead letter or missed record is enough, even before a stream's first scrape
+    interval: 1m
+    input_series:
+      - {series: 'warpline_stream_dead_letters_total{stream="old", code="malformed"}', values: 0x19 1x30}
+      - {series: 'warpline_stream_dead_letters_total{stream="old", code="internal"}', values: 0x50}
+      - {series: 'warpline_stream_dead_letters_total{stream="new", code="non-finite"}', values: _x20 1x30}
+      - {series: 'warpline_stream_missed_records_total{stream="old"}', values: 0x19 1x30}
+      - {series: 'warpline_stream_missed_records_total{stream="new"}', values: _x20 1x30}
+    alert_rule_test:
+      - {alertname: WarplineStreamDeadLetters, eval_time: 19m}
+      - alertname: WarplineStreamDeadLetters
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: warning, stream: old, code: malformed}
+            exp_annotations: {summary: "A stream has refused records as malformed: old."}
+          - exp_labels: {severity: warning, stream: new, code: non-finite}
+            exp_annotations: {summary: "A stream has refused records as non-finite: new."}
+      - {alertname: WarplineStreamDeadLetters, eval_time: 40m}
+      - {alertname: WarplineStreamMissedRecords, eval_time: 19m}
+      - alertname: WarplineStreamMissedRecords
+        eval_time: 22m
+        exp_alerts:
+          - exp_labels: {severity: critical, stream: old}
+            exp_annotations: {summary: "Records were deleted before a stream had read them: old."}
+          - exp_labels: {severity: critical, stream: new}
+            exp_annotations: {summary: "Records were deleted before a stream had read them: new."}
+      - {alertname: WarplineStreamMissedRecords, eval_time: 40m}
+
+  - name: state adds up over a tenant's streams, and not over replicas
+    interval: 1m
+    input_series:
+      - {series: 'warpline_stream_state_bytes{instance="a", tenant="skewed", stream="levels"}', values: 95x10}
+      - {series: 'warpline_stream_state_bytes{instance="b", tenant="skewed", stream="levels"}', values: 10x10}
+      - {series: 'warpline_stream_state_bytes{instance="a", tenant="even", stream="levels"}', values: 70x10}
+      - {series: 'warpline_stream_state_bytes{instance="b", tenant="even", stream="levels"}', values: 70x10}
+      - {series: 'warpline_stream_state_bytes{instance="a", tenant="many", stream="levels"}', values: 50x10}
+      - {series: 'warpline_stream_state_bytes{instance="a", tenant="many", stream="drift"}', values: 50x10}
+      - {series: 'warpline_stream_state_limit_bytes{instance="a", tenant="skewed", stream="levels"}', values: 100x10}
+      - {series: 'warpline_stream_state_limit_bytes{instance="b", tenant="skewed", stream="levels"}', values: 100x10}
+      - {series: 'warpline_stream_state_limit_bytes{instance="a", tenant="even", stream="levels"}', values: 100x10}
+      - {series: 'warpline_stream_state_limit_bytes{instance="b", tenant="even", stream="levels"}', values: 100x10}
+      - {series: 'warpline_stream_state_limit_bytes{instance="a", tenant="many", stream="levels"}', values: 100x10}
+      - {series: 'warpline_stream_state_limit_bytes{instance="a", tenant="many", stream="drift"}', values: 100x10}
+    alert_rule_test:
+      - {alertname: WarplineStreamStateNearLimit, eval_time: 4m}
+      - alertname: WarplineStreamStateNearLimit
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, tenant: skewed}
+            exp_annotations: {summary: "A tenant's streams hold 95% of the state that one may: skewed."}
+          - exp_labels: {severity: warning, tenant: many}
+            exp_annotations: {summary: "A tenant's streams hold 100% of the state that one may: many."}

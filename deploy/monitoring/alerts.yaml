@@ -161,3 +161,58 @@ spec:
           labels: {severity: warning}
           annotations:
             summary: Reply topics have refused results, which went to the results topic instead.
+
+    # Every replica reports a stream's whole lag, hence max. Without the metrics key all streams are one series, which has no name.
+    - name: warpline-streams
+      rules:
+        - alert: WarplineStreamFailing
+          expr: max by (namespace, tenant, stream) (warpline_stream_failing) > 0
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "A stream cannot go on{{ with $labels.stream }}: {{ . }}{{ end }}."
+
+        # Streams differ too much in their rates for one number of records, so the lag must be over a minute's work.
+        - alert: WarplineStreamFallingBehind
+          expr: |
+            max by (namespace, tenant, stream) (warpline_stream_lag_records)
+                > max by (namespace, tenant, stream) (warpline_stream_lag_records offset 10m)
+              and max by (namespace, tenant, stream) (warpline_stream_lag_records)
+                > 60 * sum by (namespace, tenant, stream) (rate(warpline_stream_records_total[5m]))
+              unless max by (namespace, tenant, stream) (warpline_stream_paused) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: "A stream's lag has grown to {{ $value | humanize }} records{{ with $labels.stream }}: {{ . }}{{ end }}."
+
+        # In these two, a new stream may have counted before its first scrape, and then there is no increase to see.
+        - alert: WarplineStreamDeadLetters
+          expr: |
+            sum by (namespace, tenant, stream, code) (
+              increase(warpline_stream_dead_letters_total[15m]) > 0
+                or (warpline_stream_dead_letters_total > 0 unless warpline_stream_dead_letters_total offset 15m)
+            )
+          labels: {severity: warning}
+          annotations:
+            summary: "A stream has refused records as {{ $labels.code }}{{ with $labels.stream }}: {{ . }}{{ end }}."
+
+        - alert: WarplineStreamMissedRecords
+          expr: |
+            sum by (namespace, tenant, stream) (
+              increase(warpline_stream_missed_records_total[15m]) > 0
+                or (warpline_stream_missed_records_total > 0 unless warpline_stream_missed_records_total offset 15m)
+            )
+          labels: {severity: critical}
+          annotations:
+            summary: "Records were deleted before a stream had read them{{ with $labels.stream }}: {{ . }}{{ end }}."
+
+        # A tenant's streams share their room, so several can fill it while each is far from its own limit.
+        - alert: WarplineStreamStateNearLimit
+          expr: |
+            max by (namespace, tenant) (
+              sum without (stream) (warpline_stream_state_bytes) / max without (stream) (warpline_stream_state_limit_bytes)
+            ) > 0.9
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: "A tenant's streams hold {{ $value | humanizePercentage }} of the state that one may{{ with $labels.tenant }}: {{ . }}{{ end }}."

@@ -50,6 +50,13 @@ SEEDS = [
     path for path in sorted(ROOT.glob("seeds/*/job.json")) if path.parent.name not in ("solve-batch", "factor-once")
 ]
 SINGULAR = {"op": "inv", "inputs": {"a": [[1, 2], [2, 4]]}}
+STREAM = {
+    "pipeline": "add",
+    "source": {"topic": "counts", "format": "json"},
+    "inputs": {"a": {"field": "/count"}},
+    "state": {"b": {"initial": 0, "next": "result"}},
+    "sinks": [{"topic": "totals", "outputs": ["result"]}],
+}
 
 
 def selectors(expression):
@@ -132,9 +139,15 @@ def send_seeds(warpline, kcat):
     subprocess.run([*kcat, "-P", "-t", "warpline.jobs", *SEEDS], check=True, timeout=PATIENCE_SECONDS)
 
 
+def feed_stream(warpline, kcat):
+    record = b'pump|{"count": 1}'
+    subprocess.run([*kcat, "-P", "-t", "counts", "-K", "|"], input=record, check=True, timeout=PATIENCE_SECONDS)
+    assert warpline.send("PUT", "/v1/streams/totals", STREAM)[0] in (200, 201)
+
+
 @pytest.fixture(scope="module")
 def prometheus(tmp_path_factory):
-    """A Prometheus that has scraped the service before and after it ran the seeds."""
+    """A Prometheus that has scraped the service before and after it ran the seeds and a stream."""
     program("prometheus")
     kcat = program("kcat")
     folder = tmp_path_factory.mktemp("monitoring")
@@ -146,9 +159,12 @@ def prometheus(tmp_path_factory):
     ):
         # A rate needs a sample before the jobs that it counts, and some series only appear with their first job.
         answered = 'sum(warpline_jobs_total{namespace="live", source="kafka", outcome="succeeded"})'
-        for total in (len(SEEDS), 2 * len(SEEDS)):
+        for rounds in (1, 2):
+            feed_stream(warpline, [kcat, "-b", kafka])
             send_seeds(warpline, [kcat, "-b", kafka])
-            eventually(functools.partial(server.query, f"{answered} == {total}"))
+            eventually(functools.partial(server.query, f"{answered} == {rounds * len(SEEDS)}"))
+            eventually(functools.partial(server.query, f"warpline_stream_records_total == {rounds}"))
+        eventually(lambda: server.query("warpline_stream_keys == 1 and warpline_stream_lag_records == 0"))
         eventually(lambda: server.query('warpline_kafka_lag_records{namespace="live"} == 0'))
         eventually(lambda: server.query('sum_over_time(up{namespace="recorded"}[5m]) >= 2'))
         yield server
