@@ -1,4 +1,4 @@
-"""Starts a Warpline of the benchmark's own, with an empty store, on a free port of 127.0.0.1."""
+"""Starts a Warpline of the benchmark's own on a free port of 127.0.0.1."""
 
 import argparse
 import os
@@ -41,17 +41,20 @@ def await_ready(process: subprocess.Popen[bytes], port: int) -> None:
 
 
 @contextmanager
-def launched(jar: Path, *java_options: str, **settings: str) -> Iterator[Server]:
-    """Its warnings and errors go to the standard error."""
+def launched(jar: Path, *java_options: str, folder: str | None = None, **settings: str) -> Iterator[Server]:
+    """Its warnings and errors go to the standard error. Given a data folder, it stops cleanly, to be started again."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    with tempfile.TemporaryDirectory() as folder:
-        own = {"QUARKUS_HTTP_PORT": str(port), "WARPLINE_DATA_DIR": folder, "QUARKUS_LOG_LEVEL": "WARN"}
+    with tempfile.TemporaryDirectory() as empty:
+        own = {"QUARKUS_HTTP_PORT": str(port), "WARPLINE_DATA_DIR": folder or empty, "QUARKUS_LOG_LEVEL": "WARN"}
         command = ["java", "--sun-misc-unsafe-memory-access=allow", *java_options, "-jar", str(jar)]
         began = time.perf_counter()
         with subprocess.Popen(command, stdout=sys.stderr, env=settings | os.environ | own) as process:
             try:
                 await_ready(process, port)
                 yield Server(process.pid, port, time.perf_counter() - began)
+                if folder:
+                    process.terminate()
+                    process.wait(PATIENCE_SECONDS)
             finally:
                 process.kill()
