@@ -180,10 +180,23 @@ public final class Broker extends Server {
 
     /** All that the topic has now. */
     public List<Message> read(String topic) {
-        try (var consumer = consumer(Map.of())) {
-            var partitions = consumer.partitionsFor(topic).stream()
-                    .map(info -> new TopicPartition(topic, info.partition()))
-                    .toList();
+        return read(topic, Map.of());
+    }
+
+    /** The same without what was aborted. It first waits until the topic has no open transaction, which would hide the rest. */
+    public List<Message> readCommitted(String topic) {
+        Map<String, String> settings = Map.of("isolation.level", "read_committed");
+        try (var committed = consumer(settings);
+                var all = consumer(Map.of())) {
+            var partitions = partitionsOf(all, topic);
+            Awaitility.await().until(() -> committed.endOffsets(partitions).equals(all.endOffsets(partitions)));
+        }
+        return read(topic, settings);
+    }
+
+    private List<Message> read(String topic, Map<String, String> settings) {
+        try (var consumer = consumer(settings)) {
+            var partitions = partitionsOf(consumer, topic);
             consumer.assign(partitions);
             var ends = consumer.endOffsets(partitions);
             List<Message> messages = new ArrayList<>();
@@ -192,6 +205,12 @@ public final class Broker extends Server {
             }
             return messages;
         }
+    }
+
+    private static List<TopicPartition> partitionsOf(KafkaConsumer<?, ?> consumer, String topic) {
+        return consumer.partitionsFor(topic).stream()
+                .map(info -> new TopicPartition(topic, info.partition()))
+                .toList();
     }
 
     /** Waits for a record with this key. */

@@ -3,6 +3,7 @@ package io.warpline.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -16,6 +17,10 @@ public record Message(ConsumerRecord<byte[], byte[]> record) {
     public String header(String name) {
         Header header = record.headers().lastHeader(name);
         return header == null ? null : new String(header.value(), UTF_8);
+    }
+
+    public JsonNode json() {
+        return new Reply(200, Map.of(), record.value()).json();
     }
 
     /** As the HTTP response that it stands for. */
