@@ -264,7 +264,7 @@ paths:
                 properties:
                   sinks:
                     type: array
-                    items: {type: object, required: [topic, value], properties: {topic: {type: string}, value: {}}}
+                    items: {type: object, required: [topic, value], properties: {topic: {type: string}, value: {description: "A JSON result, or for an npy sink a string in base64."}}}
   /v1/prepared:
     post:
       operationId: preparePipeline
@@ -638,10 +638,10 @@ components:
         params: {type: object}
         source:
           type: object
-          required: [topic, format]
+          required: [topic]
           properties:
             topic: {type: string}
-            format: {type: string, enum: [json, raw, npy, avro]}
+            format: {type: string, enum: [json, raw, npy, avro], default: json}
             schema: {description: "Avro's. Without it, each record names its own in the schema registry."}
             from: {type: string, enum: [earliest, latest], default: earliest, description: Where a new stream begins.}
         inputs:
