@@ -171,9 +171,9 @@ class AvroValuesTest {
 
     /** Each record holds the next. */
     private static Schema parseChain(int records) {
-        String link = "{'type': 'record', 'name': 'R%d', 'fields': [{'name': 'a', 'type': 'R%d'}]}";
         List<String> links = IntStream.range(0, records)
-                .mapToObj(index -> link.formatted(index, Math.min(index + 1, records - 1)))
+                .mapToObj(index -> "{'type': 'record', 'name': 'R%d', 'fields': [{'name': 'a', 'type': 'R%d'}]}"
+                        .formatted(index, Math.min(index + 1, records - 1)))
                 .toList();
         return AvroSchemas.parse(List.of(links.toString().replace('\'', '"')));
     }
