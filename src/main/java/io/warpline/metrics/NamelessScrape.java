@@ -1,8 +1,8 @@
 package io.warpline.metrics;
 
+import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
-import io.prometheus.client.Collector.Type;
 import io.prometheus.client.CollectorRegistry;
 import io.prometheus.client.exporter.common.TextFormat;
 import io.warpline.job.LinkedRoutine;
@@ -27,7 +27,7 @@ public final class NamelessScrape {
     static final class ShrinkingFamily extends MetricFamilySamples {
         private final List<Sample> departed;
 
-        ShrinkingFamily(String name, Type type, String help, List<Sample> samples, List<Sample> departed) {
+        ShrinkingFamily(String name, Collector.Type type, String help, List<Sample> samples, List<Sample> departed) {
             super(name, type, help, samples);
             this.departed = departed;
         }

@@ -2,6 +2,7 @@ package io.warpline.metrics;
 
 import io.warpline.problem.Code;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -22,7 +23,7 @@ final class StreamCounts {
     /** Records by their delay. The last is for what lies beyond the bounds. */
     final long[] buckets = new long[BOUND_MILLIS.length + 1];
 
-    private final long[] deadLetters = new long[Code.values().length];
+    private final Map<Code, Long> deadLetters = new EnumMap<>(Code.class);
 
     static StreamCounts ofCommit(long[] timestampsMillis, long nowMillis) {
         StreamCounts counts = new StreamCounts();
@@ -40,14 +41,14 @@ final class StreamCounts {
     }
 
     void addDeadLetter(Code code) {
-        deadLetters[code.ordinal()]++;
+        deadLetters.merge(code, 1L, Long::sum);
     }
 
     /** By the label of every code, since a series that appears at 1 has no rate, and its first letter would go unseen. */
     Map<String, Long> deadLetters() {
         Map<String, Long> byLabel = new LinkedHashMap<>();
         for (Code code : Code.values()) {
-            byLabel.merge(code.label(), deadLetters[code.ordinal()], Long::sum);
+            byLabel.merge(code.label(), deadLetters.getOrDefault(code, 0L), Long::sum);
         }
         return byLabel;
     }
@@ -57,7 +58,7 @@ final class StreamCounts {
         missedRecords += other.missedRecords;
         totalDelayMillis += other.totalDelayMillis;
         Arrays.setAll(buckets, place -> buckets[place] + other.buckets[place]);
-        Arrays.setAll(deadLetters, place -> deadLetters[place] + other.deadLetters[place]);
+        other.deadLetters.forEach((code, count) -> deadLetters.merge(code, count, Long::sum));
     }
 
     StreamCounts copy() {

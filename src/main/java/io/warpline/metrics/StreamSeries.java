@@ -1,8 +1,8 @@
 package io.warpline.metrics;
 
+import io.prometheus.client.Collector;
 import io.prometheus.client.Collector.MetricFamilySamples;
 import io.prometheus.client.Collector.MetricFamilySamples.Sample;
-import io.prometheus.client.Collector.Type;
 import io.warpline.service.streams.StreamStatus;
 import java.util.List;
 import java.util.Objects;
@@ -32,10 +32,14 @@ record StreamSeries(List<Reading> readings, List<Reading> departed) {
                         "missed_records",
                         "Records that left the source topic before the stream had read them",
                         counts -> counts.missedRecords),
-                counted("dead_letters", Type.COUNTER, "Records that became dead letters", StreamSeries::deadLetters),
+                counted(
+                        "dead_letters",
+                        Collector.Type.COUNTER,
+                        "Records that became dead letters",
+                        StreamSeries::deadLetters),
                 counted(
                         "delay_seconds",
-                        Type.HISTOGRAM,
+                        Collector.Type.HISTOGRAM,
                         "From a record's timestamp until its commit",
                         StreamSeries::delays),
                 gauge("lag_records", "Records that no replica has committed", StreamStatus::lag),
@@ -51,14 +55,17 @@ record StreamSeries(List<Reading> readings, List<Reading> departed) {
     private MetricFamilySamples counter(String name, String description, ToLongFunction<StreamCounts> count) {
         return counted(
                 name,
-                Type.COUNTER,
+                Collector.Type.COUNTER,
                 description,
                 (family, reading) -> Stream.of(new Sample(
                         family + "_total", LABELS, reading.labels(), (double) count.applyAsLong(reading.counts()))));
     }
 
     private MetricFamilySamples counted(
-            String name, Type type, String description, BiFunction<String, Reading, Stream<Sample>> samplesOf) {
+            String name,
+            Collector.Type type,
+            String description,
+            BiFunction<String, Reading, Stream<Sample>> samplesOf) {
         Function<List<Reading>, List<Sample>> all = some -> some.stream()
                 .flatMap(reading -> samplesOf.apply(PREFIX + name, reading))
                 .toList();
@@ -82,7 +89,7 @@ record StreamSeries(List<Reading> readings, List<Reading> departed) {
                         .map(sum -> new Sample(PREFIX + name, LABELS, reading.labels(), sum))
                         .stream())
                 .toList();
-        return new MetricFamilySamples(PREFIX + name, Type.GAUGE, description, samples);
+        return new MetricFamilySamples(PREFIX + name, Collector.Type.GAUGE, description, samples);
     }
 
     private static Stream<Sample> deadLetters(String family, Reading reading) {
