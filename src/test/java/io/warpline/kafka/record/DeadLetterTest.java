@@ -11,7 +11,6 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
 
 class DeadLetterTest {
-    private static final Problem PROBLEM = Problem.invalid("It has no samples.");
     private static final List<String> NOTES = List.of(
             "stream=levels",
             "stream-tenant=plant",
@@ -22,11 +21,13 @@ class DeadLetterTest {
             "code=invalid-argument",
             "detail=It has no samples.");
 
+    private final Problem problem = Problem.invalid("It has no samples.");
+
     @Test
     void aStreamsLetterKeepsTheRecordButNoHeaderThatWouldPassForANote() {
         var record =
                 recordWith("x-unit", "STREAM", "Stream-Tenant", "code", "step", "omitted", "source-offset", "replays");
-        var letter = DeadLetter.ofStream("dead", "plant", "levels", record, PROBLEM, true);
+        var letter = DeadLetter.ofStream("dead", "plant", "levels", record, problem, true);
         assertThat(letter.key()).isEqualTo(record.key());
         assertThat(letter.value()).isEqualTo(record.value());
         assertThat(headersOf(letter)).containsAll(NOTES).contains("x-unit=7").hasSize(NOTES.size() + 1);
@@ -34,7 +35,7 @@ class DeadLetterTest {
 
     @Test
     void aStreamsLetterThatIsNotWholeHasNothingOfTheRecord() {
-        var letter = DeadLetter.ofStream("dead", "plant", "levels", recordWith("x-unit"), PROBLEM, false);
+        var letter = DeadLetter.ofStream("dead", "plant", "levels", recordWith("x-unit"), problem, false);
         assertThat(letter.key()).asString(UTF_8).isEqualTo("plant/levels-3-17");
         assertThat(letter.value()).isNull();
         assertThat(headersOf(letter))
