@@ -20,6 +20,7 @@ CREATE TABLE fetched (
 CREATE INDEX fetched_by_tenant ON fetched (tenant, job);
 
 -- A deleted stream has no document, and is cleared once its group and its changelog are gone. It begins in its source at start.
+-- The column state is what the state of its keys rests on.
 CREATE TABLE streams (
     tenant     TEXT NOT NULL,
     name       TEXT NOT NULL,
@@ -28,6 +29,7 @@ CREATE TABLE streams (
     document   BYTEA,
     checksum   BIGINT,
     pipeline   TEXT,
+    state      TEXT,
     start      TEXT,
     deleted_ms BIGINT,
     cleared_ms BIGINT,

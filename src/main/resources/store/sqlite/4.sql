@@ -18,6 +18,7 @@ CREATE TABLE fetched (
 CREATE INDEX fetched_by_tenant ON fetched (tenant, job);
 
 -- A deleted stream has no document, and is cleared once its group and its changelog are gone. It begins in its source at start.
+-- The column state is what the state of its keys rests on.
 CREATE TABLE streams (
     tenant     TEXT NOT NULL,
     name       TEXT NOT NULL,
@@ -26,6 +27,7 @@ CREATE TABLE streams (
     document   BLOB,
     checksum   INTEGER,
     pipeline   TEXT,
+    state      TEXT,
     start      TEXT,
     deleted_ms INTEGER,
     cleared_ms INTEGER,

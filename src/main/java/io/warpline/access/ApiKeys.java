@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import org.apache.commons.io.input.BOMInputStream;
@@ -61,6 +62,11 @@ public final class ApiKeys {
             }
         });
         return List.of(fileOutage);
+    }
+
+    /** Those that have keys now. */
+    public Set<String> tenants() {
+        return Set.copyOf(tenants.values());
     }
 
     @Nullable

@@ -1,5 +1,6 @@
 package io.warpline.app;
 
+import io.warpline.access.ApiKeys;
 import io.warpline.kafka.KafkaClients;
 import io.warpline.kafka.streams.StreamContext;
 import io.warpline.kafka.streams.StreamNames;
@@ -9,18 +10,25 @@ import io.warpline.service.streams.StreamOptions;
 import io.warpline.service.streams.TopicRule;
 import io.warpline.wire.record.SchemaRegistry;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the settings into what streams need. */
 final class StreamWiring {
     private StreamWiring() {}
 
-    static StreamContext contextOf(Settings settings, JobService service, KafkaClients kafka, StreamListener listener) {
+    static StreamContext contextOf(
+            Settings settings,
+            @Nullable ApiKeys keys,
+            JobService service,
+            KafkaClients kafka,
+            StreamListener listener) {
         StreamNames names = new StreamNames(kafka.settings.group());
         Set<String> ownTopics =
                 Set.of(settings.kafkaJobsTopic(), settings.kafkaResultsTopic(), settings.kafkaDeadLettersTopic());
         StreamOptions options = new StreamOptions(
                 new TopicRule(
                         settings.authenticates() ? settings.kafkaStreamTopics() : null,
+                        keys == null ? Set::of : keys::tenants,
                         topic -> ownTopics.contains(topic) || names.isChangelog(topic)),
                 settings.kafkaSchemaRegistry()
                         .map(url -> new SchemaRegistry(

@@ -108,7 +108,11 @@ final class Wiring {
                         settings.lease(),
                         traces == null ? List.of(jobMetrics) : List.of(jobMetrics, traces));
                 StreamContext streamContext = StreamWiring.contextOf(
-                        settings, service, kafka, new StreamMetrics(registry, prometheus.getPrometheusRegistry()));
+                        settings,
+                        policy.authenticator().keys(),
+                        service,
+                        kafka,
+                        new StreamMetrics(registry, prometheus.getPrometheusRegistry()));
                 settings.preloadDir().orElse(List.of()).forEach(folder -> preload(folder, streamContext.streams()));
                 service.start();
                 streams = StreamSupervisor.start(streamContext);

@@ -29,7 +29,8 @@ public final class StreamRows {
     /** One stream, from its first save to its deletion. */
     public record Key(String tenant, String name, long generation) {}
 
-    public record Row(Key key, String version) {}
+    /** {@code state} is what the state of its keys rests on. */
+    public record Row(Key key, String version, String state) {}
 
     /**
      * The next version of a stream.
@@ -38,8 +39,10 @@ public final class StreamRows {
      * @param start where it begins in its source, or null if that is yet to be {@linkplain #settleStart settled}
      * @param keepsStart whether a stream that exists keeps the one that it has
      */
+    @SuppressWarnings("ArrayRecordComponent") // Changes are never compared.
     public record Change(
             byte[] document,
+            String state,
             @Nullable String pipeline,
             @Nullable String start,
             boolean keepsStart) {}
@@ -58,11 +61,6 @@ public final class StreamRows {
         private View(Handle sql, String tenant) {
             this.sql = sql;
             this.tenant = tenant;
-        }
-
-        /** Throws a {@link Problem} if it is damaged. */
-        public byte[] read(Row row) {
-            return StreamRows.read(sql, row).orElseThrow();
         }
 
         public boolean hasPipeline(String name) {
@@ -98,13 +96,23 @@ public final class StreamRows {
 
     /** Of all tenants. */
     public List<Row> current() {
-        return database.read(sql ->
-                rowsOf(sql.select("SELECT tenant, name, generation, version FROM streams WHERE deleted_ms IS NULL")));
+        return database.read(sql -> rowsOf(
+                sql.select("SELECT tenant, name, generation, version, state FROM streams WHERE deleted_ms IS NULL")));
     }
 
     /** Empty if that version has been replaced. Throws a {@link Problem} if it is damaged. */
     public Optional<byte[]> read(Row row) {
-        return database.read(sql -> read(sql, row));
+        return database.read(sql -> sql.select(
+                        "SELECT document, checksum FROM streams WHERE version = ? AND deleted_ms IS NULL",
+                        row.version())
+                .map((found, _) -> {
+                    byte[] document = found.getBytes("document");
+                    if (!Checksums.matches(found.getLong("checksum"), document)) {
+                        throw damaged(row, Damage.CHANGED);
+                    }
+                    return document;
+                })
+                .findOne());
     }
 
     /** Returns whether it replaces a version. */
@@ -118,12 +126,13 @@ public final class StreamRows {
             }
             Key key = present == null ? insert(sql, tenant, name) : present.key();
             sql.createUpdate(
-                            "UPDATE streams SET version = :version, document = :document, checksum = :checksum, pipeline = :pipeline WHERE "
+                            "UPDATE streams SET version = :version, document = :document, checksum = :checksum, state = :state, pipeline = :pipeline WHERE "
                                     + THE_ROW)
                     .bindMethods(key)
                     .bind("version", version)
                     .bind("document", change.document())
                     .bind("checksum", Checksums.of(change.document()))
+                    .bind("state", change.state())
                     .bind("pipeline", change.pipeline())
                     .execute();
             if (present == null || !change.keepsStart()) {
@@ -167,7 +176,7 @@ public final class StreamRows {
     public List<Key> uncleared(Duration age) {
         return database
                 .read(sql -> rowsOf(sql.select(
-                        "SELECT tenant, name, generation, version FROM streams WHERE deleted_ms <= ? AND cleared_ms IS NULL",
+                        "SELECT tenant, name, generation, version, state FROM streams WHERE deleted_ms <= ? AND cleared_ms IS NULL",
                         clock.millis() - age.toMillis())))
                 .stream()
                 .map(Row::key)
@@ -195,7 +204,7 @@ public final class StreamRows {
     private static @Nullable Row lock(Handle sql, String tenant, String name) {
         var _ = Versions.raiseRevision(sql);
         return rowsOf(sql.select(
-                        "SELECT tenant, name, generation, version FROM streams WHERE tenant = ? AND name = ? AND deleted_ms IS NULL",
+                        "SELECT tenant, name, generation, version, state FROM streams WHERE tenant = ? AND name = ? AND deleted_ms IS NULL",
                         tenant,
                         name))
                 .stream()
@@ -214,20 +223,6 @@ public final class StreamRows {
         return new Key(tenant, name, generation);
     }
 
-    private static Optional<byte[]> read(Handle sql, Row row) {
-        return sql.select(
-                        "SELECT document, checksum FROM streams WHERE version = ? AND deleted_ms IS NULL",
-                        row.version())
-                .map((found, _) -> {
-                    byte[] document = found.getBytes("document");
-                    if (!Checksums.matches(found.getLong("checksum"), document)) {
-                        throw damaged(row, Damage.CHANGED);
-                    }
-                    return document;
-                })
-                .findOne();
-    }
-
     public static Problem damaged(Row row, String reason) {
         return Damage.ofVersion(
                 KIND, new Versions.Key(row.key().tenant(), row.key().name(), row.version(), null), reason);
@@ -236,7 +231,8 @@ public final class StreamRows {
     private static List<Row> rowsOf(Query query) {
         return query.map((row, _) -> new Row(
                         new Key(row.getString("tenant"), row.getString("name"), row.getLong("generation")),
-                        row.getString("version")))
+                        row.getString("version"),
+                        row.getString("state")))
                 .list();
     }
 }

@@ -15,6 +15,7 @@ import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.SignedJWT;
 import com.sun.net.httpserver.HttpServer;
+import io.warpline.kafka.streams.StreamRig;
 import io.warpline.testing.Broker;
 import io.warpline.testing.RunningService;
 import io.warpline.testing.Server;
@@ -77,11 +78,7 @@ class SecuredBrokerIT {
 
     @Test
     void eachMissingPermissionIsAnOutageThatNamesIt() throws Exception {
-        String settings = broker.prepare("acl", 1).replace(broker.address, secureAddress)
-                + " WARPLINE_DEVICES=cpu KAFKA_SECURITY_PROTOCOL=SASL_PLAINTEXT KAFKA_SASL_MECHANISM=OAUTHBEARER"
-                + " KAFKA_SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=" + tokenUrl
-                + " KAFKA_SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID=warpline"
-                + " KAFKA_SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET=" + SECRET;
+        String settings = prepare("acl");
         broker.send("acl.jobs", "first", ONES);
         allow(AclOperation.DESCRIBE, ResourceType.TOPIC, "acl.jobs");
         allow(AclOperation.WRITE, ResourceType.TOPIC, "acl.results");
@@ -107,6 +104,42 @@ class SecuredBrokerIT {
         }
     }
 
+    @Test
+    void aStreamNeedsThePermissionsThatTheManualLists() throws Exception {
+        try (RunningService service = RunningService.start("256m", prepare("granted"))) {
+            StreamRig stream = StreamRig.prepare(broker, service, "plant");
+            stream.send("k", "1", "bad", "2");
+            allow(AclOperation.READ, ResourceType.TOPIC, "plant.in");
+            allow(AclOperation.READ, ResourceType.GROUP, "granted.streams.");
+            allow(AclOperation.READ, ResourceType.TOPIC, "granted.streams.");
+            stream.save().has(201);
+            stream.awaitFailure("Not authorized to create the topic granted.streams.plant.");
+            allow(AclOperation.CREATE, ResourceType.TOPIC, "granted.streams.");
+            stream.awaitFailure("Transactional Id authorization failed");
+            allow(AclOperation.WRITE, ResourceType.TRANSACTIONAL_ID, "granted.streams.");
+            stream.awaitFailure("plant.out");
+            for (String topic : List.of("plant.out", "granted.dead", "granted.streams.")) {
+                allow(AclOperation.WRITE, ResourceType.TOPIC, topic);
+            }
+            assertThat(stream.totalsOf("k")).containsExactly(1, 3);
+            stream.awaitStatus("state", "running");
+
+            allow(AclOperation.DELETE, ResourceType.GROUP, "granted.streams.");
+            allow(AclOperation.DELETE, ResourceType.TOPIC, "granted.streams.");
+            service.delete(stream.path()).has(204);
+            await().until(() ->
+                    stream.ownAmong(broker.admin.listTopics().names().get()).isEmpty());
+        }
+    }
+
+    private static String prepare(String name) throws Exception {
+        return broker.prepare(name, 1).replace(broker.address, secureAddress)
+                + " WARPLINE_DEVICES=cpu KAFKA_SECURITY_PROTOCOL=SASL_PLAINTEXT KAFKA_SASL_MECHANISM=OAUTHBEARER"
+                + " KAFKA_SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL=" + tokenUrl
+                + " KAFKA_SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_ID=warpline"
+                + " KAFKA_SASL_OAUTHBEARER_CLIENT_CREDENTIALS_CLIENT_SECRET=" + SECRET;
+    }
+
     private static void awaitOutage(RunningService service, String cause) {
         await().untilAsserted(() -> {
             assertThat(service.get("/q/health/ready").ok().text()).contains(cause);
@@ -122,7 +155,8 @@ class SecuredBrokerIT {
     private static void allow(AclOperation operation, ResourceType type, String name) throws Exception {
         broker.admin
                 .createAcls(List.of(new AclBinding(
-                        new ResourcePattern(type, name, PatternType.LITERAL),
+                        new ResourcePattern(
+                                type, name, name.endsWith(".") ? PatternType.PREFIXED : PatternType.LITERAL),
                         new AccessControlEntry("User:warpline", "*", operation, AclPermissionType.ALLOW))))
                 .all()
                 .get();

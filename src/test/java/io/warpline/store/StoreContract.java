@@ -37,6 +37,45 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What both stores must do. */
 abstract class StoreContract extends StoreRig {
+    @Test
+    void aDeletedStreamsNameGetsANewGeneration() throws Exception {
+        StreamRows.Editor editor = (_, _) -> new StreamRows.Change(new byte[] {7}, "in", "p", null, true);
+        assertThat(store.streams().save("t", "s", editor)).isFalse();
+        assertThat(store.streams().settleStart(store.streams().current().getFirst(), () -> "first"))
+                .contains("first");
+        assertThat(store.streams().save("t", "s", (present, view) -> {
+                    assertThat(present.state()).isEqualTo("in");
+                    assertThat(List.of(view.count(), view.countOfTenant(false), view.countOfTenant(true)))
+                            .containsExactly(1, 1, 0);
+                    return editor.edit(present, view);
+                }))
+                .isTrue();
+        restart();
+        StreamRows.Row row = store.streams().current().getFirst();
+        assertThat(store.streams().read(row)).contains(new byte[] {7});
+        assertThat(store.streams().settleStart(row, () -> "second")).contains("first");
+        store.versions()
+                .deletePipeline(
+                        "t",
+                        "p",
+                        (_, others) -> assertThat(others.streamsOf("p")).containsExactly("s"));
+
+        store.streams().delete("t", "s", version -> assertThat(version).isEqualTo(row.version()));
+        store.versions()
+                .deletePipeline(
+                        "t",
+                        "p",
+                        (_, others) -> assertThat(others.streamsOf("p")).isEmpty());
+        assertThat(store.streams().uncleared(Duration.ofSeconds(1))).isEmpty();
+        assertThat(store.streams().uncleared(Duration.ZERO)).containsExactly(row.key());
+        store.streams().markCleared(row.key());
+        assertThat(store.streams().uncleared(Duration.ZERO)).isEmpty();
+        assertThat(store.streams().save("t", "s", editor)).isFalse();
+        assertThat(store.streams().current())
+                .extracting(StreamRows.Row::key)
+                .containsExactly(new StreamRows.Key("t", "s", 1));
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {1, Payloads.MAX_INLINE_BYTES, LARGE})
     void aJobAndItsResultSurviveRestarts(int size) throws Exception {

@@ -1,5 +1,7 @@
 package io.warpline.kafka.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.smallrye.config.Expressions;
 import io.warpline.problem.Names;
 import java.io.File;
@@ -217,9 +219,9 @@ public final class ClientSettings {
     }
 
     public Duration transactionTimeout() {
-        return Duration.ofMillis(Long.parseLong(
-                given.getOrDefault(TRANSACTION_TIMEOUT, STREAM_PRODUCER_DEFAULTS.get(TRANSACTION_TIMEOUT))
-                        .trim()));
+        return Duration.ofMillis(Long.parseLong(given.getOrDefault(
+                        TRANSACTION_TIMEOUT, requireNonNull(STREAM_PRODUCER_DEFAULTS.get(TRANSACTION_TIMEOUT)))
+                .trim()));
     }
 
     private static Map<String, Object> inStreamGroup(Map<String, Object> settings, String group) {

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
@@ -42,6 +44,7 @@ public final class Cluster {
     private volatile @Nullable Admin admin;
 
     private volatile boolean isReachable;
+    private final CompletableFuture<Boolean> firstProbe = new CompletableFuture<>();
 
     public Cluster(Supplier<Admin> opener) {
         this.opener = opener;
@@ -58,6 +61,8 @@ public final class Cluster {
         } catch (KafkaException e) {
             isReachable = false;
             throw e;
+        } finally {
+            firstProbe.complete(true);
         }
     }
 
@@ -66,8 +71,12 @@ public final class Cluster {
         return isReachable;
     }
 
-    /** Throws at once where any other call would time out. */
+    /** Throws at once where any other call would time out. Only the first probe is waited for. */
     public void requireReachable() {
+        var _ = firstProbe
+                .copy()
+                .completeOnTimeout(false, 2 * TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
         if (!isReachable) {
             throw new KafkaException("No broker answers.");
         }

@@ -186,7 +186,7 @@ public final class Sender {
         producer.send(record).get();
     }
 
-    private static boolean isMissingTopic(Throwable failure) {
+    public static boolean isMissingTopic(Throwable failure) {
         return ExceptionUtils.getRootCause(failure) instanceof UnknownTopicOrPartitionException;
     }
 

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +33,7 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
     private final StreamRunner stream;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Source source;
-    private final String changelogId;
+
     private final Uncommitted uncommitted;
     private final ScheduledThreadPoolExecutor restorers;
 
@@ -42,16 +43,11 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
     private boolean hasJoined;
     private boolean isClosing;
 
-    Assignment(
-            StreamRunner stream,
-            KafkaConsumer<byte[], byte[]> consumer,
-            Source source,
-            String changelogId,
-            Uncommitted uncommitted) {
+    Assignment(StreamRunner stream, KafkaConsumer<byte[], byte[]> consumer, Source source, Uncommitted uncommitted) {
         this.stream = stream;
         this.consumer = consumer;
         this.source = source;
-        this.changelogId = changelogId;
+
         this.uncommitted = uncommitted;
         this.restorers = new ScheduledThreadPoolExecutor(
                 MAX_RESTORES,
@@ -140,10 +136,8 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
 
     private void restore(TopicPartition id, Duration delay) {
         SourcePartition partition = new SourcePartition(id, new StateTable(stream.stateBudget));
-        partition.restore = restorers.schedule(
-                new Restore(stream.context, stream.topics, source, changelogId, partition),
-                delay.toMillis(),
-                TimeUnit.MILLISECONDS);
+        partition.restore =
+                restorers.schedule(new Restore(stream, source, partition), delay.toMillis(), TimeUnit.MILLISECONDS);
         Optional.ofNullable(partitions.put(id, partition)).ifPresent(SourcePartition::close);
     }
 
@@ -159,7 +153,9 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
                 partition.begin(place);
                 stream.countMissed(partition.id, place.missedRecords());
             } else {
-                stream.health.fail(StreamHealth.Part.RECORDS, restore.exceptionNow());
+                if (!(restore.exceptionNow() instanceof CancellationException)) {
+                    stream.health.fail(StreamHealth.Part.RECORDS, restore.exceptionNow());
+                }
                 restore(partition.id, RESTORE_PAUSE);
             }
             report();

@@ -5,16 +5,19 @@ import static java.util.Objects.requireNonNull;
 import io.warpline.kafka.client.Cluster;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
+import io.warpline.service.registry.SavedStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds where a partition goes on, and reads its keys' state from the changelog. It has a thread and a consumer of its own, so however
@@ -29,26 +32,28 @@ final class Restore implements Callable<Restore.Place> {
     /** {@code isCommitted} is whether the group has that offset already. */
     record Place(long offset, long clockMillis, boolean isCommitted, long missedRecords) {}
 
-    private final StreamContext context;
-    private final StreamTopics topics;
+    private final StreamRunner stream;
     private final Source source;
-    private final String changelogId;
     private final SourcePartition partition;
 
-    /** {@code changelogId} is empty for a stream without state. */
-    Restore(StreamContext context, StreamTopics topics, Source source, String changelogId, SourcePartition partition) {
-        this.context = context;
-        this.topics = topics;
+    Restore(StreamRunner stream, Source source, SourcePartition partition) {
+        this.stream = stream;
         this.source = source;
-        this.changelogId = changelogId;
         this.partition = partition;
     }
 
     @Override
     public Place call() {
         TopicPartition id = partition.id;
+        StreamTopics topics = stream.topics;
+        SavedStream saved = stream.current();
+        // A topic that is made anew, or gains partitions, starts a rebalance. The loop then ends, since its source is
+        // no longer the one described.
+        if (saved == null || !topics.describe(saved).equals(source)) {
+            throw new CancellationException();
+        }
         KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
-                context.settings().streamRestorer(topics.changelog + "-" + id.partition(), topics.group),
+                stream.context.settings().streamRestorer(topics.changelog + "-" + id.partition(), topics.group),
                 new ByteArrayDeserializer(),
                 new ByteArrayDeserializer());
         try {
@@ -56,18 +61,9 @@ final class Restore implements Callable<Restore.Place> {
             // so its state is final too.
             OffsetAndMetadata commit = consumer.committed(Set.of(id), PATIENCE).get(id);
             Optional<Checkpoint> checkpoint = Checkpoint.of(commit);
-            if (!changelogId.isEmpty()) {
-                if (checkpoint
-                        .filter(made -> !made.changelogId().isEmpty()
-                                && !made.changelogId().equals(changelogId))
-                        .isPresent()) {
-                    throw lost("The topic " + topics.changelog + ", which had its keys' state, has been deleted.");
-                }
+            if (source.hasChangelog()) {
                 readChangelog(consumer, new TopicPartition(topics.changelog, id.partition()));
-                if (commit == null && partition.table.size() > 0) {
-                    throw lost("Its keys have state, but the group " + topics.group
-                            + " has no offset to go with it. The source was deleted, or the offsets have expired.");
-                }
+                requireWhole(commit);
             }
             Cluster.Extent extent = extentOf(id);
             long offset = source.nextOffset(id, commit, extent);
@@ -109,8 +105,22 @@ final class Restore implements Callable<Restore.Place> {
         }
     }
 
+    private void requireWhole(@Nullable OffsetAndMetadata commit) {
+        long keys = partition.table.size();
+        if (commit == null && keys > 0) {
+            throw lost("Its keys have state, but the group " + stream.topics.group
+                    + " has no offset to go with it. The source was deleted, or the offsets have expired.");
+        }
+        long expected = Checkpoint.of(commit).map(Checkpoint::keys).orElse(keys);
+        if (keys != expected) {
+            throw lost(
+                    "Partition %d of %s should have the state of %d keys, and has that of %d. The topic has been deleted, or is not compacted."
+                            .formatted(partition.id.partition(), stream.topics.changelog, expected, keys));
+        }
+    }
+
     private Cluster.Extent extentOf(TopicPartition id) {
-        return requireNonNull(context.cluster().extents(List.of(id)).get(id));
+        return requireNonNull(stream.context.cluster().extents(List.of(id)).get(id));
     }
 
     private static Problem lost(String cause) {

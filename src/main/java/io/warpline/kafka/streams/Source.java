@@ -17,17 +17,19 @@ import org.jspecify.annotations.Nullable;
  * A stream's source topic as the brokers have it, and where the stream began in it.
  *
  * @param id its UUID, which tells it from an earlier topic of that name
+ * @param hasChangelog whether the stream keeps state
  * @param start an offset for each partition that had records to skip
  */
-record Source(String topic, String id, int partitionCount, List<Long> start) {
+record Source(String topic, String id, int partitionCount, boolean hasChangelog, List<Long> start) {
     /** {@code start} is as {@link #startAt} wrote it, perhaps for an earlier topic. */
-    static Source of(TopicDescription topic, String start) {
+    static Source of(TopicDescription topic, boolean hasChangelog, String start) {
         List<String> words = List.of(StringUtils.splitPreserveAllTokens(start, ' '));
         String id = Cluster.idOf(topic);
         return new Source(
                 topic.name(),
                 id,
                 topic.partitions().size(),
+                hasChangelog,
                 words.indexOf(id) == 0
                         ? words.stream().skip(1).map(Long::valueOf).toList()
                         : List.of());

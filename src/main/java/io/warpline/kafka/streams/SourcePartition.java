@@ -95,9 +95,9 @@ final class SourcePartition implements AutoCloseable {
     }
 
     /** Its place, for the writer. */
-    OffsetAndMetadata checkpoint(String sourceId, String changelogId) {
+    OffsetAndMetadata checkpoint(String sourceId) {
         sentOffset = nextOffset();
-        return new Checkpoint(sourceId, changelogId, table.clockMillis(), table.size()).at(sentOffset);
+        return new Checkpoint(sourceId, table.clockMillis(), table.size()).at(sentOffset);
     }
 
     /** What the writer had of it was not committed. */

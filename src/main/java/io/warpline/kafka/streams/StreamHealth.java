@@ -9,6 +9,7 @@ import io.warpline.service.streams.StreamStatus;
 import io.warpline.store.StreamRows;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -87,7 +88,11 @@ final class StreamHealth {
             return problem;
         }
         return failure instanceof KafkaException
-                ? Problem.of(Code.UNAVAILABLE, "Kafka: %s", ExceptionUtils.getRootCauseMessage(failure))
+                ? Problem.of(
+                        Code.UNAVAILABLE,
+                        "Kafka: %s",
+                        Objects.requireNonNullElse(
+                                ExceptionUtils.getRootCause(failure).getMessage(), failure.toString()))
                 : Failures.problemOf(failure);
     }
 }

@@ -38,26 +38,21 @@ final class StreamLoop implements Uncommitted.Listener {
 
     private final StreamRunner stream;
     private final Source source;
-    private final String changelogId;
+
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final TransactionWriter writer;
     private final Uncommitted uncommitted;
     private @Nullable BoundStream bound;
     private long stalledUntilNanos = System.nanoTime();
+    private long steppedAtNanos = stalledUntilNanos;
 
     /** Those whose next record needs room for state, and when each may try again. */
     private final Map<TopicPartition, Long> waitingForRoom = new HashMap<>();
 
-    /** {@code changelogId} is empty for a stream without state. */
-    StreamLoop(
-            StreamRunner stream,
-            Source source,
-            String changelogId,
-            KafkaConsumer<byte[], byte[]> consumer,
-            TransactionWriter writer) {
+    StreamLoop(StreamRunner stream, Source source, KafkaConsumer<byte[], byte[]> consumer, TransactionWriter writer) {
         this.stream = stream;
         this.source = source;
-        this.changelogId = changelogId;
+
         this.consumer = consumer;
         this.writer = writer;
         this.uncommitted = new Uncommitted(
@@ -65,7 +60,7 @@ final class StreamLoop implements Uncommitted.Listener {
     }
 
     void run() {
-        try (Assignment assignment = new Assignment(stream, consumer, source, changelogId, uncommitted)) {
+        try (Assignment assignment = new Assignment(stream, consumer, source, uncommitted)) {
             boolean isBusy = false;
             while (true) {
                 boolean hasRoom = uncommitted.hasRoom(stream.bufferBytes());
@@ -102,7 +97,7 @@ final class StreamLoop implements Uncommitted.Listener {
 
     private boolean fits(StreamDefinition definition) {
         return definition.source().topic().equals(source.topic())
-                && definition.hasState() != changelogId.isEmpty()
+                && definition.hasState() == source.hasChangelog()
                 && source.equals(stream.topics.source());
     }
 
@@ -112,9 +107,14 @@ final class StreamLoop implements Uncommitted.Listener {
         waitingForRoom
                 .keySet()
                 .retainAll(partitions.stream().map(partition -> partition.id).toList());
+        // After a gap, or with no broker, what the consumer knows of its lag is out of date. Keys must not age by that
+        // time.
+        boolean isInTouch = !hasPassed(steppedAtNanos + STALL_TIME.toNanos())
+                && stream.context.cluster().isReachable();
+        steppedAtNanos = System.nanoTime();
         boolean isIdle = true;
         for (SourcePartition partition : partitions) {
-            if (saved.definition().isPaused() || !assignment.isCaughtUp(partition)) {
+            if (saved.definition().isPaused() || !isInTouch || !assignment.isCaughtUp(partition)) {
                 partition.markActive();
                 isIdle = false;
             }
@@ -211,7 +211,7 @@ final class StreamLoop implements Uncommitted.Listener {
         }
         if (end == Batch.End.DONE) {
             for (SourcePartition partition : partitions) {
-                delivery.commitAt(partition, partition.checkpoint(source.id(), changelogId));
+                delivery.commitAt(partition, partition.checkpoint(source.id()));
                 waitingForRoom.remove(partition.id);
             }
             uncommitted.add(delivery);

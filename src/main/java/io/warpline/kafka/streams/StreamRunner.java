@@ -198,9 +198,11 @@ final class StreamRunner {
             // A broker that makes topics on first use does so now.
             var _ = consumer.partitionsFor(definition.source().topic(), Cluster.TIMEOUT);
             Source source = topics.describe(saved);
-            String changelogId = definition.hasState() ? topics.openChangelog(source) : "";
+            if (source.hasChangelog()) {
+                topics.openChangelog(source);
+            }
             try (TransactionWriter writer = new TransactionWriter(this)) {
-                new StreamLoop(this, source, changelogId, consumer, writer).run();
+                new StreamLoop(this, source, consumer, writer).run();
             }
         } finally {
             consumer.close(CloseOptions.timeout(LEAVE_TIME));

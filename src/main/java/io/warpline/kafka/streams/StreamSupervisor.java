@@ -10,6 +10,7 @@ import io.warpline.service.streams.StreamStatus;
 import io.warpline.service.streams.Streams;
 import io.warpline.store.StreamRows;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -83,7 +84,7 @@ public final class StreamSupervisor {
     private synchronized void follow() {
         Set<StreamRows.Key> saved =
                 registry.all().stream().map(SavedStream::key).collect(Collectors.toSet());
-        for (StreamRunner runner : runners.values()) {
+        for (StreamRunner runner : List.copyOf(runners.values())) {
             if (!saved.remove(runner.key)) {
                 runners.remove(runner.key);
                 runner.stopWatching();

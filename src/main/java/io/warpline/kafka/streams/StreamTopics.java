@@ -56,7 +56,8 @@ final class StreamTopics {
     Source describe(SavedStream stream) {
         StreamDefinition.Source wanted = stream.definition().source();
         String begin = startOf(stream, wanted.topic());
-        Source described = Source.of(cluster.describe(wanted.topic()), begin);
+        Source described =
+                Source.of(cluster.describe(wanted.topic()), stream.definition().hasState(), begin);
         source = described;
         return described;
     }
@@ -75,8 +76,8 @@ final class StreamTopics {
         return new Progress(lag, keys);
     }
 
-    /** Makes the changelog if there is none, and returns its UUID. */
-    String openChangelog(Source topic) {
+    /** Makes the changelog if there is none. */
+    void openChangelog(Source topic) {
         TopicDescription described;
         try {
             described = cluster.describe(changelog);
@@ -97,7 +98,6 @@ final class StreamTopics {
                     topic.partitionCount(),
                     described.partitions().size());
         }
-        return Cluster.idOf(described);
     }
 
     /** The store keeps it, so that all replicas agree and a restart skips nothing more. */

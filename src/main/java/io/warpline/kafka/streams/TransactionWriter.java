@@ -3,6 +3,8 @@ package io.warpline.kafka.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.kafka.client.Sender;
+import io.warpline.problem.Code;
+import io.warpline.problem.Problem;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -133,6 +135,7 @@ final class TransactionWriter implements AutoCloseable {
         List<Delivery> deliveries = new ArrayList<>();
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         sendFailure.set(null);
+        boolean isCommitting = false;
         try {
             producer.beginTransaction();
             for (Delivery next = first;
@@ -145,9 +148,13 @@ final class TransactionWriter implements AutoCloseable {
             producer.sendOffsetsToTransaction(offsets, requireNonNull(member));
             producer.flush();
             requireNoSendFailure();
+            isCommitting = true;
             producer.commitTransaction();
         } catch (RuntimeException | OutOfMemoryError e) {
-            return new Failed(deliveries.size(), Objects.requireNonNullElse(sendFailure.get(), e), abort());
+            return new Failed(
+                    deliveries.size(),
+                    e instanceof Problem ? e : Objects.requireNonNullElse(sendFailure.get(), e),
+                    !isCommitting && abort());
         }
         deliveries.forEach(stream::count);
         return new Committed(deliveries.size(), Duration.ofNanos(System.nanoTime() - beganNanos));
@@ -156,6 +163,10 @@ final class TransactionWriter implements AutoCloseable {
     /** It stops at the first failure, since each record for a missing topic would wait for it anew. */
     private void send(ProducerRecord<byte[], byte[]> record) {
         var _ = producer.send(record, onSent);
+        Exception failure = sendFailure.get();
+        if (failure != null && Sender.isMissingTopic(failure)) {
+            throw Problem.of(Code.UNAVAILABLE, "The topic %s does not exist.", record.topic());
+        }
         requireNoSendFailure();
     }
 

@@ -5,9 +5,8 @@ import io.warpline.problem.NameRule;
 import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.store.StreamRows;
-import io.warpline.stream.StreamChange;
+import io.warpline.stream.StateShape;
 import io.warpline.stream.StreamDefinition;
-import io.warpline.wire.json.StreamReader;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -70,17 +69,14 @@ public final class StreamRegistry {
         return stream != null && stream.hasDocument(document);
     }
 
-    /** Throws the {@link Problem} that {@link #save} is bound to have with the present version, which says more than any that follows from it. */
-    public void requireChange(String tenant, String name, StreamDefinition definition) {
-        SavedStream present = streams.get(new Name(tenant, name));
-        if (present != null && !present.isDamaged()) {
-            StreamChange.requireStateFits(present.definition(), definition);
-        }
-    }
-
     /** Makes a document that has been checked a new, durable version. It blocks on the disk. */
     public synchronized Saved<SavedStream> save(
-            String tenant, String name, byte[] document, StreamDefinition definition, Precondition condition) {
+            String tenant,
+            String name,
+            byte[] document,
+            StreamDefinition definition,
+            StateShape state,
+            Precondition condition) {
         boolean replaces = rows.save(tenant, NameRule.STORED.check(KIND, name), (present, view) -> {
             condition.require(KIND, name, present == null ? null : present.version());
             String pipeline = definition.pipeline();
@@ -89,20 +85,17 @@ public final class StreamRegistry {
             if (!isSaved && BuiltIns.lookUp(pipeline).isEmpty()) {
                 throw Names.unknown(Code.INVALID_ARGUMENT, "pipeline", pipeline, List.of());
             }
-            StreamDefinition before = present == null ? null : definitionOf(present, view);
+            StateShape before = present == null ? state : StateShape.parse(present.state());
+            before.requireKeptBy(state);
             if (present == null) {
                 requireRoom(view);
-            } else if (before != null) {
-                StreamChange.requireStateFits(before, definition);
             }
             return new StreamRows.Change(
                     document,
+                    state.text(),
                     isSaved ? pipeline : null,
                     definition.source().isFromLatest() ? null : FROM_EARLIEST,
-                    before == null
-                            || before.source()
-                                    .topic()
-                                    .equals(definition.source().topic()));
+                    before.topic().equals(state.topic()));
         });
         refresh();
         return new Saved<>(get(tenant, name), replaces);
@@ -155,15 +148,6 @@ public final class StreamRegistry {
                 throw problem;
             }
             return Optional.of(new SavedStream(row, problem));
-        }
-    }
-
-    /** Null if it is damaged, so that saving it again mends it. */
-    private static @Nullable StreamDefinition definitionOf(StreamRows.Row row, StreamRows.View view) {
-        try {
-            return StreamReader.read(view.read(row));
-        } catch (Problem damaged) {
-            return null;
         }
     }
 

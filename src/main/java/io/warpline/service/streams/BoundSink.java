@@ -47,7 +47,7 @@ final class BoundSink {
         DType dtype = when == null
                 ? DType.BOOL
                 : plan.leastTypeOf(plan.outputNames().indexOf(when)).dtype();
-        if (dtype != DType.BOOL) {
+        if (when != null && dtype != DType.BOOL) {
             throw Problem.of(
                     code,
                     "The 'when' of the sink %s must name a boolean output, but '%s' is %s.",

@@ -74,7 +74,7 @@ record BoundState(StreamDefinition.State state, PipelineDefinition.Input declare
         }
     }
 
-    /** Throws a {@link Problem} if a record would spoil its key for good. An element that began as infinite, as a running minimum does, may stay so. */
+    /** Throws a {@link Problem} if a record would spoil its key for good. An element that began as infinite, as a running minimum does, may keep that value. */
     void requireFinite(EncodedTensor before, Tensor next) {
         DType dtype = next.type().dtype();
         if (!state.mustStayFinite() || !dtype.isInexact()) {
@@ -82,8 +82,8 @@ record BoundState(StreamDefinition.State state, PipelineDefinition.Input declare
         }
         long parts = next.data().byteSize() / dtype.realPart().sizeBytes();
         for (long part = 0; part < parts; part++) {
-            if (!Double.isFinite(Elements.real(next.data(), dtype.realPart(), part))
-                    && wasFinite(before, next.type(), part)) {
+            double value = Elements.real(next.data(), dtype.realPart(), part);
+            if (!Double.isFinite(value) && Double.compare(value, elementOf(before, next.type(), part)) != 0) {
                 throw Problem.of(
                         Code.NON_FINITE,
                         "The record would make the state '%s' NaN or infinite. To allow that, give the state \"finite\": false.",
@@ -93,15 +93,16 @@ record BoundState(StreamDefinition.State state, PipelineDefinition.Input declare
     }
 
     /** If the state has changed its type, as one number does when it meets an array, its first element stands for all. */
-    private static boolean wasFinite(EncodedTensor before, TensorType next, long part) {
+    private static double elementOf(EncodedTensor before, TensorType next, long part) {
         TensorType type = before.type();
         boolean isAlike = type.shape().equals(next.shape())
                 && type.dtype().isComplex() == next.dtype().isComplex();
         return type.sizeBytes() == 0
-                || Double.isFinite(Elements.real(
+                ? 0
+                : Elements.real(
                         before.loader().load(type.dtype(), Allocator.HEAP),
                         type.dtype().realPart(),
-                        isAlike ? part : 0));
+                        isAlike ? part : 0);
     }
 
     private static EncodedTensor filled(EncodedTensor number, Shape shape, long maxBytes) {

@@ -18,6 +18,7 @@ import io.warpline.problem.Names;
 import io.warpline.problem.Problem;
 import io.warpline.service.admission.StackedJobs;
 import io.warpline.stream.RecordInput;
+import io.warpline.stream.StateShape;
 import io.warpline.stream.StreamDefinition;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -29,8 +30,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -97,6 +100,18 @@ public final class BoundStream {
 
     public StreamDefinition definition() {
         return definition;
+    }
+
+    StateShape stateShape() {
+        Map<String, String> initial = new LinkedHashMap<>();
+        for (BoundState each : state) {
+            TensorType type = each.initial().type();
+            initial.put(
+                    each.state().name(),
+                    StateShape.describe(
+                            Objects.requireNonNullElse(each.declared().dtype(), type.dtype()), type.shape()));
+        }
+        return new StateShape(definition.source().topic(), initial);
     }
 
     /** If the types of all inputs are known, throws the {@link Problem} that a key's first record would have. It may block. */

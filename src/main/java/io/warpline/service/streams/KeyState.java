@@ -35,6 +35,7 @@ final class KeyState {
     private static final int LAYOUT_LENGTH_AT = CLOCK_AT + Long.BYTES;
     private static final int LAYOUT_AT = LAYOUT_LENGTH_AT + Integer.BYTES;
 
+    @SuppressWarnings("ArrayRecordComponent") // Layouts are never compared.
     private record Layout(List<String> names, List<TensorType> types, byte[] bytes) {}
 
     private final List<String> names;

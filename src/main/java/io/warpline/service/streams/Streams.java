@@ -32,6 +32,7 @@ public final class Streams {
     private static final int STREAM_PERCENT = 75;
 
     /** What one sink would get. */
+    @SuppressWarnings("ArrayRecordComponent") // Results are never compared.
     public record Result(StreamDefinition.Sink sink, byte[] value) {}
 
     private final Admission admission;
@@ -71,9 +72,9 @@ public final class Streams {
     /** Checks a document from {@link StreamReader#compact}, and saves it. It blocks until every replica has it. */
     public Saved<SavedStream> save(String tenant, String name, byte[] document, Precondition condition) {
         StreamDefinition definition = StreamReader.read(document);
-        registry().requireChange(tenant, name, definition);
-        bind(tenant, definition).check();
-        Saved<SavedStream> saved = registry().save(tenant, name, document, definition, condition);
+        BoundStream bound = bind(tenant, definition);
+        bound.check();
+        Saved<SavedStream> saved = registry().save(tenant, name, document, definition, bound.stateShape(), condition);
         registries.awaitReplicas();
         return saved;
     }

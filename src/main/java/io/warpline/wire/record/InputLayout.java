@@ -1,6 +1,7 @@
 package io.warpline.wire.record;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.warpline.job.EncodedTensor;
@@ -15,7 +16,11 @@ import io.warpline.tensor.TensorType;
 import io.warpline.wire.npy.BigEndian;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a stream and its pipeline say of one input. It gives what a record holds that dtype and shape. */
@@ -34,8 +39,11 @@ final class InputLayout {
     private final int unknownCount;
     private final int unknownAxis;
 
-    /** {@code index} is its place among the stream's inputs. */
-    InputLayout(int index, RecordInput input, PipelineDefinition.@Nullable Input declared) {
+    /** How far all the inputs that are packed in its field reach. */
+    private final long usedBytes;
+
+    private InputLayout(int index, RecordInput input, PipelineDefinition.@Nullable Input declared, long usedBytes) {
+        this.usedBytes = usedBytes;
         List<Long> shape = input.shape() != null || declared == null ? input.shape() : declared.shape();
         this.index = index;
         this.input = input;
@@ -47,6 +55,28 @@ final class InputLayout {
         this.unknownAxis = lengths.indexOf(ANY);
     }
 
+    /** In the order of a stream's inputs. */
+    static List<InputLayout> allOf(List<RecordInput> inputs, List<PipelineDefinition.Input> declared) {
+        Map<String, PipelineDefinition.Input> byName =
+                declared.stream().collect(Collectors.toMap(PipelineDefinition.Input::name, input -> input));
+        Map<String, Long> ends = new HashMap<>();
+        for (RecordInput input : inputs) {
+            TensorType type = new InputLayout(0, input, byName.get(input.name()), 0).fixedType();
+            ends.merge(
+                    input.field(),
+                    input.isTimestamp() ? 0 : type == null ? Long.MAX_VALUE : input.offset() + type.sizeBytes(),
+                    Math::max);
+        }
+        return IntStream.range(0, inputs.size())
+                .mapToObj(index -> new InputLayout(
+                        index,
+                        inputs.get(index),
+                        byName.get(inputs.get(index).name()),
+                        requireNonNull(ends.get(inputs.get(index).field()))))
+                .toList();
+    }
+
+    /** Its place among the stream's inputs. */
     int index() {
         return index;
     }
@@ -105,6 +135,10 @@ final class InputLayout {
             throw Problem.malformed(
                     "It is cut short: %s of shape %s at offset %d needs %d bytes, but there are %d.",
                     element.label(), lengths, input.offset(), input.offset() + unitBytes, bytes.byteSize());
+        }
+        if (bytes.byteSize() > usedBytes) {
+            throw Problem.malformed(
+                    "It is too long: the inputs take %d bytes, but there are %d.", usedBytes, bytes.byteSize());
         }
         if (unknownCount > 0 && restBytes % unitBytes != 0) {
             throw Problem.malformed(

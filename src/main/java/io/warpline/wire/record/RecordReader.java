@@ -2,7 +2,6 @@ package io.warpline.wire.record;
 
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.problem.Problem;
-import io.warpline.stream.RecordInput;
 import io.warpline.stream.StreamDefinition;
 import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
@@ -41,11 +40,7 @@ public final class RecordReader {
             StreamDefinition stream, List<PipelineDefinition.Input> declared, @Nullable SchemaRegistry registry) {
         List<String> names =
                 declared.stream().map(PipelineDefinition.Input::name).toList();
-        List<InputLayout> inputs = new ArrayList<>();
-        for (RecordInput input : stream.inputs()) {
-            int place = names.indexOf(input.name());
-            inputs.add(new InputLayout(inputs.size(), input, place < 0 ? null : declared.get(place)));
-        }
+        List<InputLayout> inputs = InputLayout.allOf(stream.inputs(), declared);
         List<InputLayout> inValue =
                 inputs.stream().filter(input -> !input.isTimestamp()).toList();
         List<String> copied = stream.copiedFields();

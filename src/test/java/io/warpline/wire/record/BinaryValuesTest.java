@@ -58,6 +58,7 @@ class BinaryValuesTest {
         'dtype': 'int32'                    | 6 bytes from offset 0, but int32 of shape [-1] takes a multiple of 4
         'dtype': 'int16', 'shape': [-1, 2]  | a multiple of 4
         'dtype': 'int16', 'shape': [4]      | needs 8 bytes, but there are 6
+        'dtype': 'int16', 'shape': [2]      | the inputs take 4 bytes, but there are 6
         'dtype': 'int8', 'offset': 7        | cut short
         """)
     void aRawValueOfTheWrongSizeIsMalformed(String input, String words) {
