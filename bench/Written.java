@@ -18,6 +18,8 @@ public final class Written {
     private static final int SAMPLED_KEYS = 16;
 
     /**
+     * What one topic holds.
+     *
      * @param offsets of all partitions, which count transactions' markers too
      * @param valueBytes the mean
      * @param headerBytes the lengths of the last record's headers
