@@ -1,4 +1,4 @@
-"""The tutorial and the guide on streams as they stand, but for the ports."""
+"""The tutorial and the guide on streams as they stand, but for the ports, and the bits that they promise."""
 
 import json
 import os
@@ -68,7 +68,7 @@ def test_the_tutorial_prints_what_it_shows_and_its_stream_agrees_with_scipy(star
         assert records_in(shell(commands, warpline, kafka, tmp_path).decode()) == near(records_in(shown))
 
     def read(topic, until):
-        return records_in(shell(f"kcat -b {kafka} -C -q -t {topic} {until} -f '%k %s\\n'", warpline).decode())
+        return records_in(shell(f"kcat -b {kafka} -C -q -t {topic} {until} -f '%k %s\\n'", warpline, kafka).decode())
 
     # Alarms commit with their features, but a reader may see one topic's part of that commit first.
     features, alarms = read("plant.features", "-c 120"), read("plant.alarms", "-c 10")
@@ -83,3 +83,29 @@ def test_the_guide_gives_what_it_shows(started, tmp_path):
     for commands, shown in commands_and_answers((ROOT / "docs/guides/streams.md").read_text()):
         answer = shell(commands, *started, tmp_path)
         assert {field: json.loads(answer)[field] for field in shown} == shown
+
+
+@pytest.mark.parametrize(("op", "fields"), [("rfft", {"x": 4096}), ("matmul", {"a": 2048, "b": 2048})])
+def test_a_record_gets_the_same_bits_alone_as_among_others(started, tmp_path, op, fields):
+    """On a GPU, libraries do this work, and choose their algorithm by the size of a launch."""
+    rng = np.random.default_rng(1)
+    shapes = {"x": [4096], "a": [2, 1024], "b": [1024, 2]}
+    records = [json.dumps({name: rng.normal(size=n).round(3).tolist() for name, n in fields.items()}) for _ in range(150)]
+    (tmp_path / "records").write_text("".join(f"{key}|{record}\n" for key, record in enumerate(records)))
+    document = {
+        "pipeline": op,
+        "source": {"topic": f"bits.{op}"},
+        "inputs": {name: {"field": f"/{name}", "dtype": "float32", "shape": shapes[name]} for name in fields},
+        "sinks": [{"topic": f"bits.{op}.out"}],
+    }
+    commands = f"""
+        kcat -b 127.0.0.1:9092 -P -t bits.{op} -K '|' -l records
+        kcat -b 127.0.0.1:9092 -L -t bits.{op}.out -X allow.auto.create.topics=true >/dev/null
+        curl -X PUT localhost:8080/v1/streams/bits-{op} -d '{json.dumps(document)}' >/dev/null
+        kcat -b 127.0.0.1:9092 -C -q -t bits.{op}.out -c {len(records)} -f '%k %s\\n'
+    """
+    results = dict(records_in(shell(commands, *started, tmp_path).decode()))
+    for key in range(0, len(records), 15):
+        (tmp_path / "record").write_text(records[key])
+        alone = shell(f"curl localhost:8080/v1/streams/bits-{op}/try -d @record", *started, tmp_path)
+        assert json.loads(alone)["sinks"][0]["value"] == results[str(key)]

@@ -42,11 +42,11 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas, Cores core
         return new Lane() {
             @Override
             public Timings run(Program program, long[] external, List<Buffers> jobs) {
-                long footprintBytes = program.footprintBytes(jobs.size());
+                int count = Buffers.countOf(jobs);
+                long footprintBytes = program.footprintBytes(count);
                 try (Block own = footprintBytes > arena.sizeBytes() ? memory.take(footprintBytes) : null) {
                     long address = (own == null ? arena : own).address();
-                    return ((CpuProgram) program)
-                            .run(new Frame(program.layout(), jobs.size(), address, external), jobs);
+                    return ((CpuProgram) program).run(new Frame(program.layout(), count, address, external), jobs);
                 }
             }
 

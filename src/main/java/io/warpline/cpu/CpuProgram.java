@@ -109,7 +109,11 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
                 arriving.get(job)
                         .uploads()
                         .get(index)
-                        .copyTo(shareOf(frame, plan.uploads().get(index), job));
+                        .copyTo(shareOf(
+                                frame,
+                                plan.uploads().get(index),
+                                job,
+                                arriving.get(job).rows()));
             }
         }
         long uploaded = System.nanoTime();
@@ -120,13 +124,17 @@ record CpuProgram(Plan plan, Layout layout, List<CpuStep> steps, List<StepWork> 
                 leaving.get(job)
                         .downloads()
                         .get(index)
-                        .copyFrom(shareOf(frame, plan.downloads().get(index), job));
+                        .copyFrom(shareOf(
+                                frame,
+                                plan.downloads().get(index),
+                                job,
+                                leaving.get(job).rows()));
             }
         }
         return new Lane.Timings(uploaded - started, computed - uploaded, System.nanoTime() - computed);
     }
 
-    private static MemorySegment shareOf(Frame frame, Buffer buffer, int job) {
-        return Segments.of(frame, buffer).asSlice(job * buffer.sizeBytes(), buffer.sizeBytes());
+    private static MemorySegment shareOf(Frame frame, Buffer buffer, int job, int rows) {
+        return Segments.of(frame, buffer).asSlice(job * buffer.sizeBytes(), rows * buffer.sizeBytes());
     }
 }

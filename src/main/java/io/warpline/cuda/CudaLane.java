@@ -65,20 +65,16 @@ final class CudaLane implements Lane {
 
     @Override
     public Timings run(Program program, long[] external, List<Buffers> jobs) {
-        Timings timings =
-                perform(() -> LaneContext.of(stream, program, external, jobs.size(), arena, memory), launch -> {
-                    transfers.upload(program.plan(), launch.frame(), jobs);
-                    compute(
-                            (CudaProgram) program,
-                            launch,
-                            external,
-                            jobs.getFirst().profile());
-                    if (jobs.size() * Buffer.totalBytes(program.plan().downloads()) > ChunkedCopy.CHUNK_BYTES) {
-                        // Or the wait for the first chunk would spin through the whole computation.
-                        computed.await();
-                    }
-                    transfers.download(program.plan(), launch.frame(), jobs);
-                });
+        int count = Buffers.countOf(jobs);
+        Timings timings = perform(() -> LaneContext.of(stream, program, external, count, arena, memory), launch -> {
+            transfers.upload(program.plan(), launch.frame(), jobs);
+            compute((CudaProgram) program, launch, external, jobs.getFirst().profile());
+            if (count * Buffer.totalBytes(program.plan().downloads()) > ChunkedCopy.CHUNK_BYTES) {
+                // Or the wait for the first chunk would spin through the whole computation.
+                computed.await();
+            }
+            transfers.download(program.plan(), launch.frame(), jobs);
+        });
         transfers.deliver();
         return timings;
     }

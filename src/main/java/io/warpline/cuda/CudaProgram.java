@@ -143,6 +143,11 @@ final class CudaProgram implements Program {
         return steps.stream().anyMatch(Step::isSlow);
     }
 
+    @Override
+    public boolean variesWithLaunchSize() {
+        return steps.stream().anyMatch(Step::callsLibrary);
+    }
+
     /** Steps run one after another, so they share one workspace. */
     @Override
     public long workspaceBytes(int jobs) {

@@ -118,16 +118,18 @@ final class Transfers implements AutoCloseable {
         queuedBytes = 0;
         spanOffset = 0;
         spanBytes = 0;
-        boolean isStaged = !copier.tryCopy(buffers, frame, jobs, direction, tableOf(direction));
+        int rows = jobs.getFirst().rows();
+        boolean isStaged = rows > 1 || !copier.tryCopy(buffers, frame, jobs, direction, tableOf(direction));
         for (int index = 0; index < buffers.size(); index++) {
             Buffer buffer = buffers.get(index);
-            for (int job = 0; job < jobs.size() && buffer.sizeBytes() > 0; job++) {
+            long sizeBytes = rows * buffer.sizeBytes();
+            for (int job = 0; job < jobs.size() && sizeBytes > 0; job++) {
                 Region region = direction.regionsOf(jobs.get(job)).get(index);
                 long address = frame.address(buffer, job * buffer.jobStride());
-                if (!Lane.Buffers.isSmall(buffer)) {
+                if (sizeBytes > Lane.Buffers.MAX_HEAP_BYTES) {
                     copy(region, address, direction);
                 } else if (isStaged) {
-                    stage(region, address, buffer.sizeBytes(), direction);
+                    stage(region, address, sizeBytes, direction);
                 }
             }
         }

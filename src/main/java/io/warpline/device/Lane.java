@@ -19,16 +19,23 @@ public interface Lane extends AutoCloseable {
      *
      * @param uploads one for each of the plan's uploads
      * @param downloads one for each of the plan's downloads, to be filled
+     * @param rows how many jobs' tensors each region has, one after another. With several, it has its launch to itself.
      * @param profile null, or where a job that has its launch to itself wants each instruction's time
      */
     record Buffers(
             List<Region> uploads,
             List<Region> downloads,
+            int rows,
             @Nullable Profile profile) {
         public static final int MAX_HEAP_BYTES = 64 << 10;
 
         public Buffers(List<Region> uploads, List<Region> downloads) {
-            this(uploads, downloads, null);
+            this(uploads, downloads, 1, null);
+        }
+
+        /** The jobs of a launch. */
+        public static int countOf(List<Buffers> jobs) {
+            return jobs.size() * jobs.getFirst().rows;
         }
 
         public static boolean isSmall(Buffer buffer) {

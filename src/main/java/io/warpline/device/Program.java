@@ -60,6 +60,11 @@ public interface Program {
         return false;
     }
 
+    /** Whether the last bits of a job's outputs may depend on how many jobs share its launch. */
+    default boolean variesWithLaunchSize() {
+        return false;
+    }
+
     /** The device memory of a launch. It is at most {@code jobs} times that of one job. */
     default long footprintBytes(int jobs) {
         return layout().sizeBytes(jobs) + Frame.align(workspaceBytes(jobs));

@@ -127,15 +127,15 @@ public final class Engine implements AutoCloseable {
         return executables.of(plan, Set.of()).maxRows();
     }
 
-    /** As {@link #admit}, for a stack of up to so many. */
-    public Job admitStack(Plan plan, int rows, Reservation reservation, String tenant, JobOptions options) {
+    /** As {@link #admit}, for a stack of up to so many. It may get more rows than jobs. */
+    public Job admitStack(Plan plan, int jobs, Reservation reservation, String tenant, JobOptions options) {
         requireDevices();
         Strategy strategy = executables.of(plan, Set.of());
-        if (rows > strategy.maxRows()) {
+        if (jobs > strategy.maxRows()) {
             // The plan has been loaded anew since the caller asked, and with other estimates.
-            throw Problem.of(Code.OVERLOADED, "A launch no longer has room for %d jobs. Try again.", rows);
+            throw Problem.of(Code.OVERLOADED, "A launch no longer has room for %d jobs. Try again.", jobs);
         }
-        return new Job(strategy, rows, reservation, List.of(), tenant, options, scheduler::submit);
+        return new Job(strategy, strategy.rowsFor(jobs), reservation, List.of(), tenant, options, scheduler::submit);
     }
 
     /** As {@link #admit}, for an event loop. If the plan would have to be loaded, it reserves nothing and returns null. */
@@ -192,7 +192,7 @@ public final class Engine implements AutoCloseable {
                                 strategy.whole().plan().outputs().get(position).type())
                         .map(type -> reservation.attach(share(type, reservation.reserveScratch(type.sizeBytes()))))
                         .toList();
-        return new Job(strategy, 1, reservation, kept, tenant, options, scheduler::submit);
+        return new Job(strategy, Job.NO_STACK, reservation, kept, tenant, options, scheduler::submit);
     }
 
     private void trim() {

@@ -134,6 +134,7 @@ final class LaneRig implements AutoCloseable {
                                     .map(value -> Region.of(
                                             allocate(value.sizeBytes(), blocks).fill((byte) 0x55)))
                                     .toList(),
+                            1,
                             isProfiling ? profile : null))
                     .toList();
             long[] external =

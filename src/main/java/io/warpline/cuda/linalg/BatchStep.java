@@ -56,6 +56,11 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
         return step.isReplayable();
     }
 
+    @Override
+    public boolean callsLibrary() {
+        return step.callsLibrary();
+    }
+
     /** A library's call on a large matrix is a chain of small kernels, as long as the matrix is wide. */
     private double nanosPerColumn() {
         return switch (primitive) {

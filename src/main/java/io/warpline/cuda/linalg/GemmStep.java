@@ -38,6 +38,11 @@ public final class GemmStep implements Step {
         return new StepWork(withCalls, Tile.maxSlices(gemm, withCalls), CostModel.KERNEL_NANOS);
     }
 
+    @Override
+    public boolean callsLibrary() {
+        return true;
+    }
+
     /** It counts the matrices run by run. */
     private void multiply(LaunchContext launch, Tile tile) {
         Frame frame = launch.frame();

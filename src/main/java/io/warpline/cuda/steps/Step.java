@@ -80,6 +80,11 @@ public interface Step {
         return true;
     }
 
+    /** Whether a library does the work, which may choose its algorithm by the size of the launch. */
+    default boolean callsLibrary() {
+        return !isReplayable();
+    }
+
     /** Whether it enqueues nothing but kernels that, once compiled, can be {@linkplain KernelCall#chain chained}. */
     default boolean isChainable() {
         return false;

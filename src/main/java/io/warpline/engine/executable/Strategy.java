@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
 public final class Strategy {
     private static final CompletableFuture<?> PREPARED = CompletableFuture.completedFuture(true);
 
+    /** About a tenth of a millisecond, which a stack of one job may waste on padding. See {@link Executable#cost}. */
+    private static final long MAX_PADDED_COST = 4 << 20;
+
     private final Executable whole;
+    private final boolean isPadded;
     private final @Nullable ChosenSplit split;
     private final List<Integer> keptOutputs;
 
@@ -21,6 +25,7 @@ public final class Strategy {
     public Strategy(Executable whole, @Nullable ChosenSplit split, Set<Integer> keptOutputs) {
         this.whole = whole;
         this.split = split;
+        this.isPadded = whole.programs().stream().anyMatch(Program::variesWithLaunchSize);
         this.keptOutputs = keptOutputs.stream().sorted().toList();
     }
 
@@ -35,7 +40,13 @@ public final class Strategy {
 
     /** How many jobs a stack may have. */
     public int maxRows() {
-        return split == null ? whole.maxMergedJobs() : 1;
+        int most = split == null ? whole.maxMergedJobs() : 1;
+        return isPadded ? Integer.highestOneBit(Math.clamp(MAX_PADDED_COST / whole.cost(), 1, most)) : most;
+    }
+
+    /** How many rows a stack of so many jobs runs with. A job must get the same bits in any stack, so where size could matter all have one size. */
+    public int rowsFor(int jobs) {
+        return isPadded ? maxRows() : jobs;
     }
 
     /** The positions of the outputs that are to be stored, in rising order. */

@@ -19,15 +19,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * A job that can run, and has memory for its results.
  *
- * <p>With several rows it is a stack: jobs of one plan that come already merged, with each tensor of one after that of the one before.
- * They cost the scheduler no more than one job does.
+ * <p>It may be a stack: jobs of one plan that come already merged, with each tensor of one after that of the one before.
+ * They cost the scheduler no more than one job does, and share their launch with no other.
  */
 public final class Job {
     /** The owner of the service's own jobs, whose launches no listener hears of. */
     public static final String NO_TENANT = "";
 
+    /** The rows of an ordinary job. */
+    public static final int NO_STACK = 0;
+
     final Strategy strategy;
-    final int rows;
+    final boolean isStack;
+    public final int rows;
     final JobMemory memory;
     final String tenant;
     final JobOptions options;
@@ -43,14 +47,15 @@ public final class Job {
 
     public Job(
             Strategy strategy,
-            int rows,
+            int stackRows,
             Reservation reservation,
             List<SharedTensor> kept,
             String tenant,
             JobOptions options,
             Consumer<Job> queue) {
         this.strategy = strategy;
-        this.rows = rows;
+        this.isStack = stackRows != NO_STACK;
+        this.rows = isStack ? stackRows : 1;
         this.memory = new JobMemory(strategy, rows, reservation, kept);
         this.reservation = reservation;
         this.tenant = tenant;
@@ -74,7 +79,7 @@ public final class Job {
         return outcome;
     }
 
-    /** Of a stack that has completed, whose own outputs are none. Throws the {@link Problem} of a row whose checks have failed. */
+    /** Of a completed stack of several rows, whose own outputs are none. Throws the {@link Problem} of a row whose checks have failed. */
     public List<Tensor> outputsOfRow(int row) {
         return memory.outputsOfRow(row);
     }

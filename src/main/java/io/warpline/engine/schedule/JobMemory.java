@@ -106,23 +106,16 @@ final class JobMemory {
         uploads.forEach(upload -> up.add(Region.of(upload)));
         List<Region> down = new ArrayList<>(results.size());
         results.forEach(result -> down.add(Region.of(result.get())));
-        return new Lane.Buffers(up, down);
-    }
-
-    /** For each job of a stack. It may block too. */
-    synchronized List<Lane.Buffers> buffersOfRows() {
-        List<Lane.Buffers> buffers = new ArrayList<>(rows);
-        List<MemorySegment> downloads = downloads();
-        for (int row = 0; row < rows; row++) {
-            buffers.add(new Lane.Buffers(
-                    rowOf(uploads, plan.uploads(), row, Region::of),
-                    rowOf(downloads, plan.downloads(), row, Region::of)));
-        }
-        return buffers;
+        return new Lane.Buffers(up, down, rows, null);
     }
 
     synchronized List<Tensor> outputsOfRow(int row) {
-        return plan.outputsOf(rowOf(downloads(), plan.downloads(), row, Function.identity()), checkedSteps);
+        List<MemorySegment> own = downloads();
+        for (int index = 0; index < own.size(); index++) {
+            long sizeBytes = plan.downloads().get(index).sizeBytes();
+            own.set(index, own.get(index).asSlice(row * sizeBytes, sizeBytes));
+        }
+        return plan.outputsOf(own, checkedSteps);
     }
 
     /** For one task of a split job. What every part computes alike, only the first delivers. */
@@ -167,16 +160,6 @@ final class JobMemory {
         List<MemorySegment> downloads = new ArrayList<>(results.size());
         results.forEach(result -> downloads.add(result.get()));
         return downloads;
-    }
-
-    private static <T> List<T> rowOf(
-            List<MemorySegment> stacks, List<Buffer> buffers, int row, Function<MemorySegment, T> form) {
-        List<T> parts = new ArrayList<>(stacks.size());
-        for (int index = 0; index < stacks.size(); index++) {
-            long sizeBytes = buffers.get(index).sizeBytes();
-            parts.add(form.apply(stacks.get(index).asSlice(row * sizeBytes, sizeBytes)));
-        }
-        return parts;
     }
 
     private MemorySegment buffer(int number) {

@@ -41,6 +41,6 @@ public record JobProfile(List<Stage> stages, long parts) {
                 .filter(stage -> stage.plan().equals(plan))
                 .findFirst()
                 .orElseThrow();
-        return new Lane.Buffers(buffers.uploads(), buffers.downloads(), running.times());
+        return new Lane.Buffers(buffers.uploads(), buffers.downloads(), 1, running.times());
     }
 }

@@ -77,11 +77,7 @@ record Launch(
 
     private Lane.Timings runWhole(Lane lane) {
         List<Lane.Buffers> buffers = new ArrayList<>(tasks.size());
-        if (leader.job.rows > 1) {
-            buffers.addAll(leader.job.memory.buffersOfRows());
-        } else {
-            tasks.forEach(task -> buffers.add(task.buffers()));
-        }
+        tasks.forEach(task -> buffers.add(task.buffers()));
         return lane.run(leader.executable.programs().get(queues.index), external(), buffers);
     }
 

@@ -61,7 +61,7 @@ final class Task {
         this.index = index;
         Executable single =
                 split == null ? job.strategy.whole() : split.stageOf(index).executable();
-        this.executable = job.rows == 1 ? single : single.stacked(job.rows);
+        this.executable = job.isStack ? single.stacked(job.rows) : single;
         this.tensors = split == null
                 ? job.memory.external()
                 : job.memory.external(split.stageOf(index).planned());
@@ -104,7 +104,7 @@ final class Task {
 
     /** Tasks merge when their signatures are equal. One that is tried again, timed or a stack has a launch to itself. */
     Object signature() {
-        return failures > 0 || job.profile != null || job.rows > 1 ? this : signature;
+        return failures > 0 || job.profile != null || job.isStack ? this : signature;
     }
 
     /** It may block. */

@@ -92,8 +92,14 @@ public final class ClientSettings {
             // A transaction that follows another at once is told to try again, and Kafka's default would wait 100 ms.
             "retry.backoff.ms",
             "5",
-            "buffer.memory",
-            "33554432");
+            // A commit sends whatever is left, so this delays no result.
+            "linger.ms",
+            "20",
+            "send.buffer.bytes",
+            "-1");
+
+    /** A stream's producer has room for this many groups of records, each for one partition. */
+    private static final int STREAM_GROUPS = 32;
 
     private final Map<String, String> given = new HashMap<>();
 
@@ -184,19 +190,15 @@ public final class ClientSettings {
     }
 
     /** For a member of a stream's group. It never reads what was not committed, whatever the operator has chosen for jobs. */
-    public Map<String, Object> streamMember(String group, Duration maxPollInterval, boolean pollsSingly) {
+    public Map<String, Object> streamMember(String group, Duration maxPollInterval) {
         Map<String, String> defaults = new HashMap<>(FETCH_DEFAULTS);
-        defaults.putAll(MEMBER_DEFAULTS);
         defaults.putAll(CLASSIC_MEMBER_DEFAULTS);
+        defaults.put("max.poll.records", "2048");
         // A partition that is resumed waits for the fetch that is under way.
         defaults.put("fetch.max.wait.ms", "50");
         defaults.put(
                 "max.poll.interval.ms", Long.toString(Math.min(maxPollInterval.toMillis(), Integer.MAX_VALUE / 2)));
-        Map<String, Object> settings = inStreamGroup(over(defaults, group), group);
-        if (pollsSingly) {
-            settings.put("max.poll.records", "1");
-        }
-        return settings;
+        return inStreamGroup(over(defaults, group), group);
     }
 
     /** For a consumer that reads a stream's offsets and its changelog, and does not join its group. */
@@ -207,11 +209,26 @@ public final class ClientSettings {
         return settings;
     }
 
-    public Map<String, Object> streamProducer(String transactionalId, int maxRecordBytes) {
+    /**
+     * For a stream that may hold {@code bufferBytes} of records in all.
+     *
+     * @param maxGroupBytes bounds what the producer sends to one partition at once, whatever the operator has set
+     */
+    public Map<String, Object> streamProducer(
+            String transactionalId, int maxRecordBytes, long bufferBytes, int maxGroupBytes) {
+        long memoryBytes = Math.max(bufferBytes / 4, 2L * maxRecordBytes);
         Map<String, String> defaults = new HashMap<>(PRODUCER_DEFAULTS);
         defaults.putAll(STREAM_PRODUCER_DEFAULTS);
         defaults.put("max.request.size", Integer.toString(maxRecordBytes));
+        defaults.put("buffer.memory", Long.toString(memoryBytes));
+        defaults.put("batch.size", Long.toString(memoryBytes / STREAM_GROUPS));
         Map<String, Object> settings = over(defaults, transactionalId);
+        settings.put(
+                "batch.size",
+                Long.toString(Math.min(
+                        maxGroupBytes,
+                        Long.parseLong(
+                                String.valueOf(settings.get("batch.size")).trim()))));
         settings.putAll(PRODUCER_RULES);
         settings.put("enable.idempotence", "true");
         settings.put("transactional.id", transactionalId);

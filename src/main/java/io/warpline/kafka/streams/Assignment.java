@@ -94,6 +94,7 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
                             Collectors.mapping(partition -> partition.id, Collectors.toList())));
             consumer.pause(byFullness.get(true));
             consumer.resume(byFullness.get(false));
+            stream.pollLimit.beginPoll(sizeBytes);
             polled = consumer.poll(fetched == 0 ? patience : Duration.ZERO);
             for (Map.Entry<TopicPartition, OffsetAndMetadata> next :
                     polled.nextOffsets().entrySet()) {

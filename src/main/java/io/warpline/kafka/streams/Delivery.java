@@ -13,9 +13,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -33,6 +32,7 @@ final class Delivery {
     private final StreamDefinition stream;
     private final List<Taken> taken = new ArrayList<>();
     private final Map<SourcePartition, OffsetAndMetadata> offsets = new HashMap<>();
+    private final LongStream.Builder timestamps = LongStream.builder();
     private long recordBytes;
 
     /** Whether it took long to run. */
@@ -58,6 +58,7 @@ final class Delivery {
             return false;
         }
         recordBytes += partition.take();
+        timestamps.add(record.timestamp());
         taken.add(new Taken(partition, record, run, refusal == null || refusal.isLetterWhole()));
         return true;
     }
@@ -102,9 +103,8 @@ final class Delivery {
         offsets.forEach((partition, offset) -> all.put(partition.id, offset));
     }
 
-    /** Its results and dead letters in the order of their records, and then its state. */
-    void forEachRecord(
-            StreamRows.Key key, String changelog, String deadLetters, Consumer<ProducerRecord<byte[], byte[]>> action) {
+    /** Its results and dead letters in the order of their records. */
+    void forEachResult(StreamRows.Key key, String deadLetters, Consumer<ProducerRecord<byte[], byte[]>> action) {
         for (Taken each : taken) {
             ConsumerRecord<byte[], byte[]> record = each.record();
             Problem problem = each.run().problem();
@@ -126,18 +126,17 @@ final class Delivery {
                 }
             }
         }
+    }
+
+    void forEachState(String changelog, Consumer<ProducerRecord<byte[], byte[]>> action) {
         batch.changes()
                 .forEach(change -> action.accept(
                         new ProducerRecord<>(changelog, change.partition(), change.key(), change.state())));
     }
 
+    /** Call it once. */
     long[] timestamps() {
-        return taken.stream().mapToLong(each -> each.record().timestamp()).toArray();
-    }
-
-    /** Of its bad records. */
-    Stream<Problem> problems() {
-        return taken.stream().map(each -> each.run().problem()).filter(Objects::nonNull);
+        return timestamps.build().toArray();
     }
 
     private static List<Header> headersOf(ConsumerRecord<byte[], byte[]> record) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a stream's records from its partitions, runs them in batches, and gives those to the writer. It ends when the stream is
- * stopped or moves to another topic, and throws when its state in memory can no longer be trusted.
+ * stopped, moves to another topic or needs another producer, and throws when its state in memory can no longer be trusted.
  */
 final class StreamLoop implements Uncommitted.Listener {
     /** How long it waits for records or for the writer, before it looks at everything else again. */
@@ -67,6 +67,10 @@ final class StreamLoop implements Uncommitted.Listener {
                 uncommitted.settle(hasRoom ? Duration.ZERO : POLL_TIME);
                 assignment.fetch(stream.batchSize.limit(), partBytes(), isBusy || !hasRoom ? Duration.ZERO : POLL_TIME);
                 writer.setMember(consumer.groupMetadata());
+                if (writer.groupsTooMany()) {
+                    stream.maxGroupBytes /= 4;
+                    return;
+                }
                 // It is looked up after the fetch, so a record that was sent after a change gets the new version.
                 SavedStream saved = stream.current();
                 if (saved == null || !fits(saved.definition())) {

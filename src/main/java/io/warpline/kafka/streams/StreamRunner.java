@@ -37,6 +37,7 @@ final class StreamRunner {
     /** All streams' records that have not been committed may take about one part in this many of the heap. */
     private static final int HEAP_SHARE = 8;
 
+    private static final int MAX_GROUP_BYTES = 256 << 10;
     private static final long MIN_BUFFER_BYTES = 1 << 20;
     private static final long MAX_BUFFER_BYTES = 128 << 20;
 
@@ -49,12 +50,13 @@ final class StreamRunner {
     /** It outlasts a failure, since too large a batch may have been the cause. */
     final BatchSize batchSize = new BatchSize();
 
+    /** The most that the producer sends to one partition at once. It falls if a topic takes less. */
+    int maxGroupBytes = MAX_GROUP_BYTES;
+
+    final PollLimit pollLimit = new PollLimit();
     private final StreamListener.Watcher watcher;
     private final Thread thread;
     private volatile StreamTopics.@Nullable Progress progress;
-
-    /** Records are decompressed as they are polled, and a poll's worth of them has not fitted the heap. */
-    private boolean pollsSingly;
 
     StreamRunner(StreamContext context, StreamRows.Key key) {
         this.context = context;
@@ -134,7 +136,7 @@ final class StreamRunner {
     void count(Delivery delivery) {
         watcher.committed(delivery.timestamps(), System.currentTimeMillis());
         health.records.addAndGet(delivery.recordCount());
-        delivery.problems().forEach(problem -> {
+        delivery.batch.problems().forEach(problem -> {
             watcher.refused(problem.code());
             health.deadLetters.incrementAndGet();
             var _ = health.note(problem);
@@ -168,10 +170,10 @@ final class StreamRunner {
             try {
                 consume(saved);
             } catch (CancellationException | OffsetOutOfRangeException e) {
-                // The stream has been replaced, or its source has moved past it. The next loop finds its place.
+                // Nothing is wrong that the next loop will not put right.
             } catch (RuntimeException | OutOfMemoryError e) {
                 if (ExceptionUtils.indexOfType(e, OutOfMemoryError.class) >= 0) {
-                    pollsSingly = true;
+
                     batchSize.shrink(batchSize.limit());
                 }
                 // One try may fail because a topic was made only a moment ago, or the service has only just started.
@@ -191,9 +193,9 @@ final class StreamRunner {
         context.streams().requireTopicsAllowed(saved);
         context.cluster().requireReachable();
         KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
-                context.settings().streamMember(topics.group, context.maxPollInterval(), pollsSingly),
+                context.settings().streamMember(topics.group, context.maxPollInterval()),
                 new ByteArrayDeserializer(),
-                new ByteArrayDeserializer());
+                pollLimit);
         try {
             // A broker that makes topics on first use does so now.
             var _ = consumer.partitionsFor(definition.source().topic(), Cluster.TIMEOUT);

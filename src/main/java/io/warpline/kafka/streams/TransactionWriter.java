@@ -2,6 +2,7 @@ package io.warpline.kafka.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.device.Futures;
 import io.warpline.kafka.client.Sender;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +24,7 @@ import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Metric;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +54,16 @@ final class TransactionWriter implements AutoCloseable {
     private final BlockingQueue<Outcome> outcomes = new LinkedBlockingQueue<>();
     private final Semaphore resumed = new Semaphore(0);
     private final AtomicReference<@Nullable Exception> sendFailure = new AtomicReference<>();
-    private final Callback onSent = (_, failure) -> {
+    private final Callback onSent = (sent, failure) -> {
         if (failure != null) {
-            sendFailure.compareAndSet(null, failure);
+            sendFailure.compareAndSet(
+                    null,
+                    Sender.isMissingTopic(failure)
+                            ? Problem.of(Code.UNAVAILABLE, "The topic %s does not exist.", sent.topic())
+                            : failure);
         }
     };
+    private final Metric splits;
     private final Thread thread;
 
     /** The brokers refuse the offsets, and with them the transaction, of a member that the group has moved on from. */
@@ -65,7 +73,15 @@ final class TransactionWriter implements AutoCloseable {
         StreamContext context = stream.context;
         this.stream = stream;
         this.producer = new KafkaProducer<>(context.settings()
-                .streamProducer(context.names().transactionalIdOf(stream.key), context.maxRecordBytes()));
+                .streamProducer(
+                        context.names().transactionalIdOf(stream.key),
+                        context.maxRecordBytes(),
+                        stream.bufferBytes(),
+                        stream.maxGroupBytes));
+        this.splits = producer.metrics().values().stream()
+                .filter(metric -> metric.metricName().name().equals("batch-split-total"))
+                .findAny()
+                .orElseThrow();
         try {
             // It also settles any transaction that this process's last producer left in doubt.
             producer.initTransactions();
@@ -82,6 +98,11 @@ final class TransactionWriter implements AutoCloseable {
     /** See {@link Sender#announce}. */
     void announce(String topic) {
         Sender.announce(() -> producer, topic);
+    }
+
+    /** Whether a topic has refused a group of records for its size. The producer then regroups them to the same size, and tries that for minutes. */
+    boolean groupsTooMany() {
+        return splits.metricValue() instanceof Double count && count > 0;
     }
 
     void setMember(ConsumerGroupMetadata metadata) {
@@ -142,7 +163,7 @@ final class TransactionWriter implements AutoCloseable {
                     next != null;
                     next = System.nanoTime() - beganNanos < FILL_TIME.toNanos() ? waiting.poll() : null) {
                 deliveries.add(next);
-                next.forEachRecord(stream.key, stream.topics.changelog, stream.context.deadLettersTopic(), this::send);
+                send(next);
                 next.addOffsetsTo(offsets);
             }
             producer.sendOffsetsToTransaction(offsets, requireNonNull(member));
@@ -152,21 +173,27 @@ final class TransactionWriter implements AutoCloseable {
             producer.commitTransaction();
         } catch (RuntimeException | OutOfMemoryError e) {
             return new Failed(
-                    deliveries.size(),
-                    e instanceof Problem ? e : Objects.requireNonNullElse(sendFailure.get(), e),
-                    !isCommitting && abort());
+                    deliveries.size(), Objects.requireNonNullElse(sendFailure.get(), e), !isCommitting && abort());
         }
         deliveries.forEach(stream::count);
         return new Committed(deliveries.size(), Duration.ofNanos(System.nanoTime() - beganNanos));
     }
 
+    /** Handing a record to the producer takes longer than any other step of a stream that one thread must do, so two share it. */
+    private void send(Delivery delivery) {
+        CompletableFuture<?> states = CompletableFuture.runAsync(
+                () -> delivery.forEachState(stream.topics.changelog, this::send), Thread::startVirtualThread);
+        try {
+            delivery.forEachResult(stream.key, stream.context.deadLettersTopic(), this::send);
+        } finally {
+            Futures.join(states);
+        }
+    }
+
     /** It stops at the first failure, since each record for a missing topic would wait for it anew. */
     private void send(ProducerRecord<byte[], byte[]> record) {
         var _ = producer.send(record, onSent);
-        Exception failure = sendFailure.get();
-        if (failure != null && Sender.isMissingTopic(failure)) {
-            throw Problem.of(Code.UNAVAILABLE, "The topic %s does not exist.", record.topic());
-        }
+
         requireNoSendFailure();
     }
 

@@ -9,14 +9,11 @@ import io.warpline.engine.schedule.Completion;
 import io.warpline.engine.schedule.Job;
 import io.warpline.job.JobRequest;
 import io.warpline.plan.BoundPlan;
-import io.warpline.plan.Buffer;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs that differ only in the elements of their inputs, and run as one launch. Each succeeds or fails by itself. */
@@ -26,34 +23,39 @@ public final class StackedJobs {
     private final @Nullable Problem[] failures;
     private @Nullable Completion completion;
 
-    StackedJobs(BoundPlan bound, Job job, int rows) {
+    StackedJobs(BoundPlan bound, Job job, int count) {
         this.bound = bound;
         this.job = job;
-        this.failures = new Problem[rows];
+        this.failures = new Problem[count];
     }
 
-    /** Decodes each job's inputs into its row, and waits for the launch. Throws a {@link Problem} if that fails, or if a lone job does. */
+    /** Decodes each job's inputs into its row, and waits for the launch. Throws a {@link Problem} if that fails, or if its only row does. */
     void run(List<JobRequest> requests, List<SharedTensor> stored, Reservation memory) {
-        List<Buffer> buffers = bound.plan().uploads();
-        List<MemorySegment> stacks = buffers.stream()
-                .map(buffer -> memory.allocate(requests.size() * buffer.sizeBytes()))
+        List<MemorySegment> stacks = bound.plan().uploads().stream()
+                .map(buffer -> memory.allocate(job.rows * buffer.sizeBytes()))
                 .toList();
-        MemorySegment[] targets = new MemorySegment[stacks.size()];
+        int sound = -1;
         for (int row = 0; row < requests.size(); row++) {
-            for (int upload = 0; upload < targets.length; upload++) {
-                long sizeBytes = buffers.get(upload).sizeBytes();
-                targets[upload] = stacks.get(upload).asSlice(row * sizeBytes, sizeBytes);
-            }
             try {
-                requests.get(row).loadInto(bound, targets);
+                requests.get(row).loadInto(bound, rowOf(stacks, row));
+                sound = row;
             } catch (Problem problem) {
                 failures[row] = problem;
-                // The row runs all the same, and must not do so on what the memory last held.
-                Stream.of(targets).forEach(target -> target.fill((byte) 0));
             }
         }
-        if (Stream.of(failures).allMatch(Objects::nonNull)) {
+        if (sound < 0) {
             return;
+        }
+        // Padding and rows that could not be read run too. Zeros might keep a loop going to its last trip, so they
+        // repeat a real job.
+        MemorySegment[] model = rowOf(stacks, sound);
+        for (int row = 0; row < job.rows; row++) {
+            if (row >= failures.length || failures[row] != null) {
+                MemorySegment[] spare = rowOf(stacks, row);
+                for (int upload = 0; upload < spare.length; upload++) {
+                    spare[upload].copyFrom(model[upload]);
+                }
+            }
         }
         completion = Futures.join(job.submit(stacks, stored, bound.checkedSteps()));
     }
@@ -64,11 +66,20 @@ public final class StackedJobs {
         if (failure != null) {
             throw failure;
         }
-        List<Tensor> padded = failures.length == 1 ? requireNonNull(completion).outputs() : job.outputsOfRow(row);
+        List<Tensor> padded = job.rows == 1 ? requireNonNull(completion).outputs() : job.outputsOfRow(row);
         return bound.trueLengths().isEmpty()
                 ? padded
                 : IntStream.range(0, bound.outputNames().size())
                         .mapToObj(position -> bound.trueLengths().trim(position, padded.get(position), padded))
                         .toList();
+    }
+
+    private MemorySegment[] rowOf(List<MemorySegment> stacks, int row) {
+        MemorySegment[] uploads = new MemorySegment[stacks.size()];
+        for (int upload = 0; upload < uploads.length; upload++) {
+            long sizeBytes = bound.plan().uploads().get(upload).sizeBytes();
+            uploads[upload] = stacks.get(upload).asSlice(row * sizeBytes, sizeBytes);
+        }
+        return uploads;
     }
 }

@@ -66,6 +66,7 @@ public final class Batch {
     /** Each table's clock as the batch found it. */
     private final Map<StateTable, Long> clocks = new HashMap<>();
 
+    private final List<Problem> problems = new ArrayList<>();
     private int recordCount;
     private long sizeBytes;
 
@@ -83,8 +84,7 @@ public final class Batch {
         }
         RecordRun run = pass(table, value, timestampMillis);
         if (slot == null && stream.definition().hasState()) {
-            run.refuse(Problem.invalid("The record has no key, and the stream keeps state for each key."));
-            return run;
+            return refuse(run, Problem.invalid("The record has no key, and the stream keeps state for each key."));
         }
         int wave = slot == null ? 0 : slot.queued++;
         if (slot != null && wave == 0) {
@@ -99,9 +99,7 @@ public final class Batch {
 
     /** Adds one that is already known to be bad. */
     public RecordRun addRefused(StateTable table, long timestampMillis, Problem problem) {
-        RecordRun run = pass(table, null, timestampMillis);
-        run.refuse(problem);
-        return run;
+        return refuse(pass(table, null, timestampMillis), problem);
     }
 
     /** Drops up to so many keys that will have been idle for too long by this time on the table's clock, and says how many. Such a batch must have no records. */
@@ -136,6 +134,11 @@ public final class Batch {
         return changes;
     }
 
+    /** Of its bad records, once it has run. */
+    public List<Problem> problems() {
+        return problems;
+    }
+
     /** Of its results and its state. */
     public long sizeBytes() {
         return sizeBytes;
@@ -161,6 +164,12 @@ public final class Batch {
         return new RecordRun(value, timestampMillis, table.clockMillis());
     }
 
+    private RecordRun refuse(RecordRun run, Problem problem) {
+        run.refuse(problem);
+        problems.add(problem);
+        return run;
+    }
+
     private boolean run(List<Queued> wave, long maxBytes) {
         List<RecordRun> runs = new ArrayList<>(wave.size());
         for (Queued queued : wave) {
@@ -175,7 +184,10 @@ public final class Batch {
             return false;
         }
         for (Queued queued : wave) {
-            if (queued.slot() != null && queued.run().problem() == null) {
+            Problem problem = queued.run().problem();
+            if (problem != null) {
+                problems.add(problem);
+            } else if (queued.slot() != null) {
                 queued.table().set(queued.slot(), queued.run().state);
             }
         }

@@ -35,6 +35,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -162,24 +163,25 @@ public final class BoundStream {
         return new Call(run, decoded, inputs, types, blank.withInputs(inputs));
     }
 
-    /** Leaves each record of a launch with its results or its problem, and returns the bytes that they keep. */
-    long finish(List<Call> calls, BoundPlan plan, StackedJobs stack) {
+    /** Leaves each record of a launch with its results or its problem. {@code hasRoomAfter} hears the bytes of each, and can stop it early. */
+    void finish(List<Call> calls, BoundPlan plan, StackedJobs stack, LongPredicate hasRoomAfter) {
         // The mistake is the stream's, so it must stop the stream and refuse no record.
         sinks.forEach(sink -> sink.requireCondition(plan, Code.CONFLICT));
         Map<String, Integer> places = new HashMap<>();
         plan.outputNames().forEach(name -> places.put(name, places.size()));
-        long sizeBytes = 0;
+
         for (int row = 0; row < calls.size(); row++) {
             Call call = calls.get(row);
             try {
                 List<Tensor> outputs = stack.outputsOf(row);
                 finish(call, name -> outputs.get(requireNonNull(places.get(name))));
-                sizeBytes += call.run().sizeBytes();
+                if (!hasRoomAfter.test(call.run().sizeBytes())) {
+                    return;
+                }
             } catch (Problem problem) {
                 call.run().refuse(problem);
             }
         }
-        return sizeBytes;
     }
 
     private void finish(Call call, Function<String, Tensor> outputNamed) {

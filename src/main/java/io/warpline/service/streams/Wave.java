@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
 
 /** Runs records that do not depend on each other. Those whose inputs have the same types are stacked, and several stacks are under way at once. */
 final class Wave {
-    /** Enough to keep a device's lanes busy, and few enough that other streams and jobs get their turns. */
-    private static final int MAX_THREADS = Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 8);
+    /** Each has one stack under way, so this also bounds how many wait ahead of other streams and jobs. */
+    private static final int MAX_THREADS = Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 16);
 
     /** Fewer are not worth another thread. */
     private static final int RECORDS_READ_TOGETHER = 256;
@@ -82,7 +82,7 @@ final class Wave {
         try {
             stream.launcher.run(
                     calls.stream().map(BoundStream.Call::request).toList(),
-                    (plan, stack) -> sizeBytes.addAndGet(stream.finish(calls, plan, stack)));
+                    (plan, stack) -> stream.finish(calls, plan, stack, this::hasRoomAfter));
         } catch (Problem problem) {
             if (!isAboutRecords(problem)) {
                 throw problem;
@@ -93,6 +93,10 @@ final class Wave {
                 calls.forEach(call -> launch(List.of(call)));
             }
         }
+    }
+
+    private boolean hasRoomAfter(long resultBytes) {
+        return sizeBytes.addAndGet(resultBytes) <= maxBytes;
     }
 
     /** The others would be the same for any record. To make dead letters of them would empty the topic past every key's state. */

@@ -120,7 +120,14 @@ final class Cluster implements AutoCloseable {
                     .toList();
             // The caller is to hold what is kept, if the job succeeds.
             kept.forEach(SharedTensor::tryRetain);
-            run.job = new Job(strategy, 1, reservation, kept, tenant, options, job -> dispatcher.submit(job, nowNanos));
+            run.job = new Job(
+                    strategy,
+                    Job.NO_STACK,
+                    reservation,
+                    kept,
+                    tenant,
+                    options,
+                    job -> dispatcher.submit(job, nowNanos));
             run.submittedNanos = run.job.progress.queuedAtNanos = nowNanos;
             runs.put(run.job, run);
             var _ = run.job.submit(

@@ -81,7 +81,7 @@ class FairQueueTest {
                     new Executable(plan, List.of(), 1, 0, 1, 1, 1, false, Lane.Kind.SMALL, MAX_MERGED), null, Set.of());
             Job job = new Job(
                     strategy,
-                    1,
+                    Job.NO_STACK,
                     memory.share(100).admit(),
                     List.of(),
                     tenant,

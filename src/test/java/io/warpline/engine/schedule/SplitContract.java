@@ -227,7 +227,14 @@ public abstract class SplitContract {
     private List<Tensor> run(Plan plan, ChosenSplit chosen, List<Tensor> inputs) {
         Strategy strategy = new Strategy(load(plan), chosen, Set.of());
         try (Reservation reservation = memory.share(100).admit()) {
-            return new Job(strategy, 1, reservation, List.of(), "tenant", JobOptions.DEFAULT, scheduler::submit)
+            return new Job(
+                            strategy,
+                            Job.NO_STACK,
+                            reservation,
+                            List.of(),
+                            "tenant",
+                            JobOptions.DEFAULT,
+                            scheduler::submit)
                             .submit(
                                     inputs.stream()
                                             .map(input -> reservation

@@ -2,7 +2,6 @@ package io.warpline.kafka.streams;
 
 import static io.warpline.testing.Bodies.json;
 import static io.warpline.testing.Bodies.text;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,7 +14,6 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** One stream of running totals, from {@code NAME.in} to {@code NAME.out}. A record is a number, or several to add up. */
 public record StreamRig(Broker broker, RunningService service, String name) {
@@ -55,9 +53,9 @@ public record StreamRig(Broker broker, RunningService service, String name) {
     }
 
     public void send(String key, String... values) {
-        Stream.of(values)
-                .forEach(value ->
-                        broker.producer.send(Broker.record(name + ".in", key, value == null ? null : text(value))));
+        for (String value : values) {
+            var _ = broker.producer.send(Broker.record(name + ".in", key, value == null ? null : text(value)));
+        }
         broker.producer.flush();
     }
 
@@ -84,9 +82,7 @@ public record StreamRig(Broker broker, RunningService service, String name) {
     public List<Integer> totalsOf(String key) {
         return results().stream()
                 .filter(message -> key.equals(message.key()))
-                .map(message -> Double.valueOf(
-                                new String(message.record().value(), UTF_8).replaceAll(".*\"next\":([^,}]*).*", "$1"))
-                        .intValue())
+                .map(message -> message.json().get("next").asInt())
                 .toList();
     }
 

@@ -42,7 +42,8 @@ class StreamsIT {
 
     @BeforeAll
     static void start() throws Exception {
-        broker = new Broker("", List.of("transaction.abort.timed.out.transaction.cleanup.interval.ms=500"));
+        broker = new Broker(
+                "", List.of("transaction.abort.timed.out.transaction.cleanup.interval.ms=500", "quota.window.num=2"));
         service = RunningService.start(
                 "256m", broker.prepare("own", 1) + " WARPLINE_KAFKA_STREAM_STATE_SIZE=1M KAFKA_MAX_BLOCK_MS=3000");
     }
@@ -177,6 +178,31 @@ class StreamsIT {
     }
 
     @Test
+    void aSinkThatTakesLittleAtOnceGetsEveryResult() throws Exception {
+        StreamRig stream = StreamRig.prepare(broker, service, "tight");
+        broker.configure("tight.out", "max.message.bytes", "5000");
+        stream.send("k", Collections.nCopies(300, "[1" + ",0".repeat(300) + "]").toArray(String[]::new));
+        stream.save("['next']", "['next', 'x']").has(201);
+        assertThat(stream.totalsOf("k"))
+                .isEqualTo(IntStream.rangeClosed(1, 300).boxed().toList());
+    }
+
+    @Test
+    void compressedRecordsThatTogetherExceedTheHeapAreAllRun() throws Exception {
+        try (var producer = broker.producer(Map.of("compression.type", "zstd"))) {
+            StreamRig stream = StreamRig.prepare(broker, service, "dense");
+            byte[] padded = text("1" + " ".repeat(2 << 20));
+            for (int record = 0; record < 140; record++) {
+                var _ = producer.send(Broker.record("dense.in", "k", padded));
+            }
+            producer.flush();
+            stream.save().has(201);
+            assertThat(stream.totalsOf("k"))
+                    .isEqualTo(IntStream.rangeClosed(1, 140).boxed().toList());
+        }
+    }
+
+    @Test
     void aFailingStreamLosesNothingAndHoldsUpNoOther() throws Exception {
         StreamRig failing = StreamRig.prepare(broker, service, "stuck");
         StreamRig sound = StreamRig.prepare(broker, service, "sound");
@@ -283,7 +309,7 @@ class StreamsIT {
         try (RunningService throttled = RunningService.start("256m", settings)) {
             StreamRig stream = StreamRig.prepare(broker, throttled, "slow");
             stream.send(
-                    "k", Collections.nCopies(64, "[1" + ",0".repeat(5000) + "]").toArray(String[]::new));
+                    "k", Collections.nCopies(64, "[1" + ",0".repeat(2000) + "]").toArray(String[]::new));
             stream.save("['next']", "['next', 'x']").has(201);
             assertThat(stream.totalsOf("k"))
                     .isEqualTo(IntStream.rangeClosed(1, 64).boxed().toList());
