@@ -90,7 +90,9 @@ def test_a_record_gets_the_same_bits_alone_as_among_others(started, tmp_path, op
     """On a GPU, libraries do this work, and choose their algorithm by the size of a launch."""
     rng = np.random.default_rng(1)
     shapes = {"x": [4096], "a": [2, 1024], "b": [1024, 2]}
-    records = [json.dumps({name: rng.normal(size=n).round(3).tolist() for name, n in fields.items()}) for _ in range(150)]
+    records = [
+        json.dumps({name: rng.normal(size=n).round(3).tolist() for name, n in fields.items()}) for _ in range(150)
+    ]
     (tmp_path / "records").write_text("".join(f"{key}|{record}\n" for key, record in enumerate(records)))
     document = {
         "pipeline": op,

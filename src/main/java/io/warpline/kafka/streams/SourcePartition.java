@@ -16,6 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A partition that this replica has been given: its keys' state, and its records that have been fetched and not yet run. It belongs to the consumer's thread. */
 final class SourcePartition implements AutoCloseable {
+    /** A sweep looks at every key, so it is done about ten times in a time to live, within these bounds. */
+    private static final long MIN_SWEEP_MILLIS = 500;
+
+    private static final long MAX_SWEEP_MILLIS = 60_000;
+    private static final int SWEEPS_IN_A_TTL = 10;
+
     /** Why the brokers refused what a record led to, and whether they have refused the whole of its dead letter too. */
     record Refusal(long offset, Problem problem, boolean isLetterWhole) {}
 
@@ -118,8 +124,9 @@ final class SourcePartition implements AutoCloseable {
                 : Math.max(table.clockMillis(), Math.min(next.timestamp(), nowMillis));
     }
 
-    boolean wasSweptWithin(Duration period) {
-        return System.nanoTime() - sweptAtNanos < period.toNanos();
+    boolean isSweepDue(Duration ttl) {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - sweptAtNanos)
+                >= Math.clamp(ttl.toMillis() / SWEEPS_IN_A_TTL, MIN_SWEEP_MILLIS, MAX_SWEEP_MILLIS);
     }
 
     void markSwept() {

@@ -27,14 +27,8 @@ final class StreamLoop implements Uncommitted.Listener {
     /** Of a stream's buffer, its fetched records may take one part in this many, and so may a batch's records and its results. */
     private static final int BUFFER_PARTS = 4;
 
-    /** A sweep looks at every key, so it is done about ten times in a time to live, within these bounds. */
-    private static final long MIN_SWEEP_MILLIS = 500;
-
-    private static final long MAX_SWEEP_MILLIS = 60_000;
-    private static final int SWEEPS_IN_A_TTL = 10;
-
-    /** A sweep may drop this many keys for each record that a batch may have. */
-    private static final int EXPIRIES_PER_RECORD = 8;
+    /** The keys that one transaction may drop. A sweep that finds more goes on in the next. */
+    private static final int MAX_EXPIRIES = 32_768;
 
     private final StreamRunner stream;
     private final Source source;
@@ -111,8 +105,7 @@ final class StreamLoop implements Uncommitted.Listener {
         waitingForRoom
                 .keySet()
                 .retainAll(partitions.stream().map(partition -> partition.id).toList());
-        // After a gap, or with no broker, what the consumer knows of its lag is out of date. Keys must not age by that
-        // time.
+        // After a gap, or with no broker, the consumer only seems to have caught up, and keys must not age.
         boolean isInTouch = !hasPassed(steppedAtNanos + STALL_TIME.toNanos())
                 && stream.context.cluster().isReachable();
         steppedAtNanos = System.nanoTime();
@@ -155,13 +148,9 @@ final class StreamLoop implements Uncommitted.Listener {
     /** Drops the idle keys of one partition that is due, and says whether there were any. */
     private boolean sweep(BoundStream now, List<SourcePartition> partitions) {
         Duration ttl = now.definition().stateTtl();
-        if (ttl == null) {
-            return false;
-        }
-        Duration period =
-                Duration.ofMillis(Math.clamp(ttl.toMillis() / SWEEPS_IN_A_TTL, MIN_SWEEP_MILLIS, MAX_SWEEP_MILLIS));
+
         SourcePartition due = partitions.stream()
-                .filter(partition -> !partition.wasSweptWithin(period))
+                .filter(partition -> ttl != null && partition.isSweepDue(ttl))
                 .findFirst()
                 .orElse(null);
         if (due == null) {
@@ -169,9 +158,10 @@ final class StreamLoop implements Uncommitted.Listener {
         }
         long nowMillis = System.currentTimeMillis();
         Delivery delivery = new Delivery(now, nowMillis);
-        int limit = EXPIRIES_PER_RECORD * Math.max(stream.batchSize.limit(), 1024);
-        int expired = delivery.batch.expire(due.table, due.id.partition(), due.expiryClockMillis(nowMillis), limit);
-        if (expired < limit) {
+
+        int expired =
+                delivery.batch.expire(due.table, due.id.partition(), due.expiryClockMillis(nowMillis), MAX_EXPIRIES);
+        if (expired < MAX_EXPIRIES) {
             due.markSwept();
         }
         return expired > 0 && deliver(delivery, List.of(due));
@@ -227,7 +217,7 @@ final class StreamLoop implements Uncommitted.Listener {
             waitingForRoom.put(full.id, System.nanoTime() + STALL_TIME.toNanos());
             stream.health.fail(StreamHealth.Part.RECORDS, full.table.full());
         }
-        return true;
+        return records > 0;
     }
 
     private static boolean hasPassed(long nanos) {

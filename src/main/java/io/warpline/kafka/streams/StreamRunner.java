@@ -176,8 +176,11 @@ final class StreamRunner {
 
                     batchSize.shrink(batchSize.limit());
                 }
-                // One try may fail because a topic was made only a moment ago, or the service has only just started.
-                if (current() != null && (backoff.isLong() || !(e instanceof KafkaException))) {
+                // A quick failure may only mean that a topic was made a moment ago.
+                boolean mayPass = e instanceof KafkaException
+                        && !backoff.isLong()
+                        && System.nanoTime() - beganNanos < Cluster.TIMEOUT.toNanos();
+                if (current() != null && !mayPass) {
                     health.fail(StreamHealth.Part.RECORDS, e);
                 }
             }
