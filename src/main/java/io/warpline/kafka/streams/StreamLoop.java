@@ -21,6 +21,9 @@ final class StreamLoop implements Uncommitted.Listener {
     /** How long it waits for records or for the writer, before it looks at everything else again. */
     private static final Duration POLL_TIME = Duration.ofMillis(20);
 
+    /** The same while it expects nothing but records, which end the wait. */
+    private static final Duration IDLE_POLL_TIME = Duration.ofMillis(250);
+
     /** How long it waits after something that would fail again at once. */
     private static final Duration STALL_TIME = Duration.ofSeconds(1);
 
@@ -59,7 +62,8 @@ final class StreamLoop implements Uncommitted.Listener {
             while (true) {
                 boolean hasRoom = uncommitted.hasRoom(stream.bufferBytes());
                 uncommitted.settle(hasRoom ? Duration.ZERO : POLL_TIME);
-                assignment.fetch(stream.batchSize.limit(), partBytes(), isBusy || !hasRoom ? Duration.ZERO : POLL_TIME);
+                Duration patience = uncommitted.isEmpty() && assignment.isComplete() ? IDLE_POLL_TIME : POLL_TIME;
+                assignment.fetch(stream.batchSize.limit(), partBytes(), isBusy || !hasRoom ? Duration.ZERO : patience);
                 writer.setMember(consumer.groupMetadata());
                 if (writer.groupsTooMany()) {
                     stream.maxGroupBytes /= 4;
@@ -126,7 +130,8 @@ final class StreamLoop implements Uncommitted.Listener {
         if (isIdle && uncommitted.isEmpty() && assignment.isComplete()) {
             stream.health.recover(StreamHealth.Part.RECORDS);
         }
-        return sweep(now, partitions) || runRecords(now, partitions, assignment);
+        boolean hasSwept = sweep(now, partitions);
+        return runRecords(now, partitions, assignment) || hasSwept;
     }
 
     /** Null if the stream does not fit its pipeline. */
@@ -145,7 +150,7 @@ final class StreamLoop implements Uncommitted.Listener {
         }
     }
 
-    /** Drops the idle keys of one partition that is due, and says whether there were any. */
+    /** Drops the idle keys of one partition that is due, and says whether one was. */
     private boolean sweep(BoundStream now, List<SourcePartition> partitions) {
         Duration ttl = now.definition().stateTtl();
 
@@ -164,7 +169,7 @@ final class StreamLoop implements Uncommitted.Listener {
         if (expired < MAX_EXPIRIES) {
             due.markSwept();
         }
-        return expired > 0 && deliver(delivery, List.of(due));
+        return expired == 0 || deliver(delivery, List.of(due));
     }
 
     private boolean runRecords(BoundStream now, List<SourcePartition> partitions, Assignment assignment) {
