@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -250,7 +249,7 @@ public final class Broker extends Server {
 
     @Override
     protected void probe() throws IOException {
-        if (!Files.readString(folder.resolve("server.log")).contains("Kafka Server started")) {
+        if (!log().contains("Kafka Server started")) {
             throw new IOException("Not yet");
         }
     }

@@ -51,7 +51,12 @@ public abstract class Server implements AutoCloseable {
             }
             return true;
         });
-        assertThat(process.isAlive()).as(Files.readString(log)).isTrue();
+        assertThat(process.isAlive()).as(log()).isTrue();
+    }
+
+    /** Since its last start. */
+    public final String log() throws IOException {
+        return Files.readString(folder.resolve("server.log"));
     }
 
     /** Ends it with no chance to tidy up. */

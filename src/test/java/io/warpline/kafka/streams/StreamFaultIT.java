@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.warpline.problem.Backoff;
 import io.warpline.testing.Broker;
 import io.warpline.testing.Message;
 import io.warpline.testing.Postgres;
@@ -49,7 +50,7 @@ class StreamFaultIT {
     private static final int KEYS = RECORDS / 20;
     private static final int ROUNDS = IS_FULL ? 3 : 1;
     private static final int RECORDS_PER_SECOND = IS_FULL ? 250 : 100;
-    private static final int BURST = IS_FULL ? 300 : 100;
+    private static final int BURST = 20;
     private static final int PARTITIONS = 4;
     private static final Set<TopicPartition> SOURCE = IntStream.range(0, PARTITIONS)
             .mapToObj(index -> new TopicPartition(SensorRecords.TOPIC, index))
@@ -59,9 +60,11 @@ class StreamFaultIT {
     private static final String TIMEOUTS =
             IS_FULL ? "" : " KAFKA_SESSION_TIMEOUT_MS=4000 KAFKA_TRANSACTION_TIMEOUT_MS=6000";
 
-    private static final List<String> BROKER_TIMEOUTS = IS_FULL
-            ? List.of()
+    private static final String LOG_REBALANCES = "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.coordinator=info";
+    private static final List<String> BROKER_SETTINGS = IS_FULL
+            ? List.of(LOG_REBALANCES)
             : List.of(
+                    LOG_REBALANCES,
                     "group.min.session.timeout.ms=1000",
                     "transaction.abort.timed.out.transaction.cleanup.interval.ms=500");
 
@@ -79,13 +82,13 @@ class StreamFaultIT {
     }
 
     private record Replica(RunningService service, String client) {
-        void signal(String name) throws Exception {
-            Server.signal(service.process(), name);
+        void wake() throws Exception {
+            Server.signal(service.process(), "CONT");
         }
     }
 
     @AutoClose
-    private final Broker broker = new Broker("", BROKER_TIMEOUTS);
+    private final Broker broker = new Broker("", BROKER_SETTINGS);
 
     @AutoClose
     private final Postgres postgres = new Postgres();
@@ -118,9 +121,23 @@ class StreamFaultIT {
             runUndisturbed();
             audit();
         } catch (Exception | AssertionError failure) {
-            replicas.forEach(replica -> System.out.println(replica.client + ":\n" + replica.service.log()));
+            printLogs();
             throw new AssertionError("With -Dwarpline.seed=" + SEED + ", after " + history, failure);
         }
+    }
+
+    /** A replica that is stuck says nothing, so it is first made to list its threads. */
+    private void printLogs() throws Exception {
+        for (Replica replica : replicas) {
+            if (replica.service.process().isAlive()) {
+                replica.wake();
+                Server.signal(replica.service.process(), "QUIT");
+                var _ = Backoff.await(
+                        Duration.ofSeconds(10), () -> replica.service.log().contains("JNI global refs"));
+            }
+            System.out.println(replica.client + ":\n" + replica.service.log());
+        }
+        System.out.println("The broker:\n" + broker.log());
     }
 
     private void runWithFaults() throws Exception {
@@ -140,10 +157,9 @@ class StreamFaultIT {
                 // did to the state.
                 int share = feeder.left() / (faults.size() - index + 1);
                 feeder.burst(share / 2);
-                feeder.allow(share);
+                feeder.allow(share / 2);
                 int victim = random.nextInt(2);
                 history.add(faults.get(index) + " of " + replicas.get(victim).client);
-                System.out.println(history.getLast() + ", with " + feeder.left() + " records left");
                 strike(faults.get(index), victim, group, feeder);
                 awaitSharing(group);
             }
@@ -168,36 +184,42 @@ class StreamFaultIT {
             case KILL -> replace(victim);
             case FREEZE_IN_TRANSACTION -> {
                 eventually(() -> group.partitionsOf(other.client).equals(SOURCE));
-                replica.signal("CONT");
+                replica.wake();
             }
             case FREEZE_UNTIL_OVERTAKEN -> {
                 long end = group.end(owned);
                 eventually(() -> group.committed(owned) >= end);
-                replica.signal("CONT");
+                replica.wake();
             }
             case STOP_AND_START -> {
                 replica.service.terminate();
-                replica.signal("CONT");
+                replica.wake();
                 assertThat(replica.service.exitCode()).isZero();
                 replace(victim);
             }
             case BROKER_RESTART -> {
                 broker.crash();
-                replica.signal("CONT");
+                replica.wake();
                 broker.start();
             }
         }
     }
 
     /**
-     * Stops a replica again and again, until the broker shows that it was stopped with work in flight: records that it has not
-     * committed, and, as asked, a transaction that has written state or none. Returns its partitions, and leaves it stopped.
+     * Stops a replica again and again, until the broker shows that it was stopped with work in flight: in a transaction that
+     * has written state, or else outside one, with records that it has not committed. Returns its partitions, and leaves it stopped.
      */
     private Set<TopicPartition> freezeAtWork(Replica replica, boolean isInTransaction, StreamGroup group, Feeder feeder)
             throws Exception {
-        while (true) {
+        for (int tries = 1; ; tries++) {
             Set<TopicPartition> owned =
                     await().until(() -> group.partitionsOf(replica.client), partitions -> !partitions.isEmpty());
+            // A transaction can be over in less time than a shell takes to start, so this one waits for a line.
+            Process stopper = new ProcessBuilder(
+                            "bash",
+                            "-c",
+                            "read && kill -STOP " + replica.service.process().pid())
+                    .start();
             feeder.burst(BURST);
             broker.producer.flush();
             long end = group.end(owned);
@@ -206,14 +228,18 @@ class StreamFaultIT {
                         .pollInterval(Duration.ofMillis(1))
                         .until(() -> !group.openTransactions(owned).isEmpty() || group.committed(owned) >= end);
             }
-            replica.signal("STOP");
+            try (var trigger = stopper.getOutputStream()) {
+                trigger.write('\n');
+            }
+            assertThat(stopper.waitFor()).isZero();
             Thread.sleep(SETTLING);
-            if (group.openTransactions(owned).isEmpty() != isInTransaction
-                    && group.committed(owned) < end
+            boolean isOpen = !group.openTransactions(owned).isEmpty();
+            if ((isInTransaction ? isOpen : !isOpen && group.committed(owned) < end)
                     && group.partitionsOf(replica.client).equals(owned)) {
+                System.out.printf("%s, at try %d, with %d records left%n", history.getLast(), tries, feeder.left());
                 return owned;
             }
-            replica.signal("CONT");
+            replica.wake();
         }
     }
 
