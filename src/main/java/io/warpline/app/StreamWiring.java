@@ -45,7 +45,6 @@ final class StreamWiring {
                 kafka.cluster,
                 settings.kafkaDeadLettersTopic(),
                 settings.kafkaMaxResultSize(),
-                settings.maxJobTime(),
                 listener);
     }
 }

@@ -196,9 +196,9 @@ public final class ClientSettings {
         defaults.put("max.poll.records", "2048");
         // A partition that is resumed waits for the fetch that is under way.
         defaults.put("fetch.max.wait.ms", "50");
-        defaults.put(
-                "max.poll.interval.ms", Long.toString(Math.min(maxPollInterval.toMillis(), Integer.MAX_VALUE / 2)));
-        return inStreamGroup(over(defaults, group), group);
+        Map<String, Object> settings = inStreamGroup(over(defaults, group), group);
+        settings.put("max.poll.interval.ms", Long.toString(maxPollInterval.toMillis()));
+        return settings;
     }
 
     /** For a consumer that reads a stream's offsets and its changelog, and does not join its group. */

@@ -3,7 +3,7 @@ package io.warpline.kafka.streams;
 import java.time.Duration;
 
 /**
- * How many records a stream's next batch may have. It doubles while batches are full and commit quickly, and halves whenever one is slow
+ * How many records a stream's next batch may have. It doubles while batches are full and commit quickly, and shrinks whenever one is slow
  * or fails. So whatever is too much for a timeout, a limit or a broker is tried again in smaller parts, down to the one record at fault.
  */
 final class BatchSize {
@@ -14,7 +14,7 @@ final class BatchSize {
     private static final int BATCHES_IN_FLIGHT = 8;
 
     /** Between two batches a stream polls, and takes up a new version. */
-    static final Duration SLOW_BATCH = Duration.ofSeconds(1);
+    private static final Duration SLOW_BATCH = Duration.ofSeconds(1);
 
     private int limit = FIRST;
 
@@ -31,6 +31,15 @@ final class BatchSize {
         if (records >= limit) {
             limit = Math.min(MAX, 2 * limit);
         }
+    }
+
+    /** Says whether a batch was slow, and if so makes the next ones as much smaller. */
+    boolean fitTime(int records, Duration took) {
+        boolean isSlow = records > 0 && took.compareTo(SLOW_BATCH) > 0;
+        if (isSlow) {
+            limit = Math.clamp(records * SLOW_BATCH.toNanos() / took.toNanos(), 1, limit);
+        }
+        return isSlow;
     }
 
     void shrink(int records) {

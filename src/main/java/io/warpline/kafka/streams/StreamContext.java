@@ -5,13 +5,11 @@ import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.client.ProducerKind;
 import io.warpline.service.streams.StreamListener;
 import io.warpline.service.streams.Streams;
-import java.time.Duration;
 
 /**
  * What all streams share.
  *
  * @param maxResultBytes of one result, and of one key's state
- * @param maxJobTime how long one record may be expected to take
  */
 public record StreamContext(
         Streams streams,
@@ -20,15 +18,9 @@ public record StreamContext(
         Cluster cluster,
         String deadLettersTopic,
         long maxResultBytes,
-        Duration maxJobTime,
         StreamListener listener) {
     /** More than a record's key and headers are likely to take. */
     private static final int RECORD_MARGIN_BYTES = 32 << 10;
-
-    /** The group gives up on a member that does not poll for this long, so a record that takes longer would be run again for ever. */
-    Duration maxPollInterval() {
-        return maxJobTime.multipliedBy(2).plus(Duration.ofMinutes(5));
-    }
 
     /** The largest record that a stream writes. */
     int maxRecordBytes() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a stream's records from its partitions, runs them in batches, and gives those to the writer. It ends when the stream is
- * stopped, moves to another topic or needs another producer, and throws when its state in memory can no longer be trusted.
+ * stopped, moves to another topic or needs other clients, and throws when its state in memory can no longer be trusted.
  */
 final class StreamLoop implements Uncommitted.Listener {
     /** How long it waits for records or for the writer, before it looks at everything else again. */
@@ -41,6 +41,7 @@ final class StreamLoop implements Uncommitted.Listener {
     private final Uncommitted uncommitted;
     private @Nullable BoundStream bound;
     private long stalledUntilNanos = System.nanoTime();
+    private boolean needsLongerPollInterval;
     private long steppedAtNanos = stalledUntilNanos;
 
     /** Those whose next record needs room for state, and when each may try again. */
@@ -71,7 +72,7 @@ final class StreamLoop implements Uncommitted.Listener {
                 }
                 // It is looked up after the fetch, so a record that was sent after a change gets the new version.
                 SavedStream saved = stream.current();
-                if (saved == null || !fits(saved.definition())) {
+                if (saved == null || !fits(saved.definition()) || needsLongerPollInterval) {
                     break;
                 }
                 isBusy = uncommitted.hasRoom(stream.bufferBytes())
@@ -204,8 +205,14 @@ final class StreamLoop implements Uncommitted.Listener {
             stalled(problem);
             return false;
         }
-        delivery.wasSlow = System.nanoTime() - beganNanos > BatchSize.SLOW_BATCH.toNanos();
-        if (end != Batch.End.DONE || delivery.wasSlow) {
+        Duration took = Duration.ofNanos(System.nanoTime() - beganNanos);
+        delivery.wasSlow = stream.batchSize.fitTime(records, took);
+        if (took.compareTo(stream.pollInterval.dividedBy(2)) > 0) {
+            // Or the group might give up on this member each time that it ran such a record.
+            stream.pollInterval = took.multipliedBy(4);
+            needsLongerPollInterval = true;
+        }
+        if (end != Batch.End.DONE) {
             stream.batchSize.shrink(records);
         }
         if (end == Batch.End.DONE) {

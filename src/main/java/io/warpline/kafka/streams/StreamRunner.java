@@ -53,6 +53,9 @@ final class StreamRunner {
     /** The most that the producer sends to one partition at once. It falls if a topic takes less. */
     int maxGroupBytes = MAX_GROUP_BYTES;
 
+    /** How long the group waits for a member to poll. It is short, since a rebalance that goes wrong takes as long, and rises if a batch needs that. */
+    Duration pollInterval = Duration.ofMinutes(1);
+
     final PollLimit pollLimit = new PollLimit();
     private final StreamListener.Watcher watcher;
     private final Thread thread;
@@ -196,9 +199,7 @@ final class StreamRunner {
         context.streams().requireTopicsAllowed(saved);
         context.cluster().requireReachable();
         KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
-                context.settings().streamMember(topics.group, context.maxPollInterval()),
-                new ByteArrayDeserializer(),
-                pollLimit);
+                context.settings().streamMember(topics.group, pollInterval), new ByteArrayDeserializer(), pollLimit);
         try {
             // A broker that makes topics on first use does so now.
             var _ = consumer.partitionsFor(definition.source().topic(), Cluster.TIMEOUT);
