@@ -166,6 +166,10 @@ class StreamFaultIT {
             feeder.finish();
         }
         eventually(() -> group.committed(SOURCE) == RECORDS);
+        int committed = broker.readCommitted(group.changelog()).size();
+        assertThat(broker.read(group.changelog()).size())
+                .as("states, with those of aborted transactions")
+                .isGreaterThan(committed);
     }
 
     private void runUndisturbed() throws Exception {
@@ -268,7 +272,6 @@ class StreamFaultIT {
                         .sorted())
                 .containsExactlyElementsOf(sensors.refused);
         int aborted = broker.read("faults.levels").size() - levels.size();
-        assertThat(aborted).as("results of aborted transactions").isPositive();
         System.out.printf(
                 "Seed %d: %d records of %d keys under %d faults gave the same %d results and %d dead letters. %d results were aborted.%n",
                 SEED, RECORDS, KEYS, history.size(), levels.size(), letters.size(), aborted);
