@@ -8,6 +8,7 @@ import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.consumer.CommitFailedException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 
 /** The batches that have run and are with the writer. If one is not committed, it and all later ones are undone. It belongs to the consumer's thread. */
 final class Uncommitted {
@@ -117,8 +118,9 @@ final class Uncommitted {
         }
     }
 
-    /** Whether a topic takes records, but not one of these. */
+    /** Whether a topic takes records, but not one of these. A result has its record's timestamp, so that can be at fault too. */
     private static boolean isRefusal(Throwable cause) {
-        return ExceptionUtils.getThrowableList(cause).stream().anyMatch(Sender::isAboutRecord);
+        return ExceptionUtils.getThrowableList(cause).stream()
+                .anyMatch(failure -> Sender.isAboutRecord(failure) || failure instanceof InvalidTimestampException);
     }
 }
