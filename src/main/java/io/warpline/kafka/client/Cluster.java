@@ -73,10 +73,7 @@ public final class Cluster {
 
     /** Throws at once where any other call would time out. Only the first probe is waited for. */
     public void requireReachable() {
-        var _ = firstProbe
-                .copy()
-                .completeOnTimeout(false, 2 * TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+        awaitFirstProbe();
         if (!isReachable) {
             throw new KafkaException("No broker answers.");
         }
@@ -169,7 +166,18 @@ public final class Cluster {
         Optional.ofNullable(admin).ifPresent(open -> open.close(Duration.ZERO));
     }
 
+    private void awaitFirstProbe() {
+        var _ = firstProbe
+                .copy()
+                .completeOnTimeout(false, 2 * TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+    }
+
     private Admin admin() {
+        if (admin == null) {
+            // The service takes requests before then.
+            awaitFirstProbe();
+        }
         return Optional.ofNullable(admin).orElseThrow(() -> new KafkaException("No broker has been reached yet."));
     }
 
