@@ -30,6 +30,9 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
 
     private static final Duration RESTORE_PAUSE = Duration.ofSeconds(5);
 
+    /** Longer than the group waits for a replica that has died. */
+    static final Duration JOIN_PATIENCE = Duration.ofSeconds(30);
+
     private final StreamRunner stream;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Source source;
@@ -41,6 +44,7 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
     private final SequencedMap<TopicPartition, SourcePartition> partitions = new LinkedHashMap<>();
 
     private boolean hasJoined;
+    private long joiningSinceNanos = System.nanoTime();
     private boolean isClosing;
 
     Assignment(StreamRunner stream, KafkaConsumer<byte[], byte[]> consumer, Source source, Uncommitted uncommitted) {
@@ -69,6 +73,11 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
     /** Whether the group has given it its share, and all of that is running. */
     boolean isComplete() {
         return hasJoined && partitions.values().stream().allMatch(SourcePartition::isRunning);
+    }
+
+    /** Whether it has long been waiting for the group to take it in. Kafka's client says nothing of that. */
+    boolean isLockedOut() {
+        return !hasJoined && System.nanoTime() - joiningSinceNanos > JOIN_PATIENCE.toNanos();
     }
 
     /** Whether the brokers had no more for it when it last fetched. */
@@ -117,7 +126,14 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
         report();
     }
 
-    /** It is called for lost ones too. No batch may be left with the writer, which would later commit it in the name of a new generation. */
+    @Override
+    public void onPartitionsLost(Collection<TopicPartition> lost) {
+        hasJoined = false;
+        joiningSinceNanos = System.nanoTime();
+        onPartitionsRevoked(lost);
+    }
+
+    /** No batch may be left with the writer, which would later commit it in the name of a new generation. */
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> revoked) {
         if (!isClosing && !uncommitted.drain()) {

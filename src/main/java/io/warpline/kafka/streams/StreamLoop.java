@@ -1,5 +1,6 @@
 package io.warpline.kafka.streams;
 
+import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.service.registry.SavedStream;
 import io.warpline.service.streams.Batch;
@@ -126,6 +127,15 @@ final class StreamLoop implements Uncommitted.Listener {
         }
         BoundStream now = rebind(saved);
         if (now == null) {
+            return false;
+        }
+        if (assignment.isLockedOut()) {
+            // It stays in the queue. To leave and ask again would add one more member for the group to wait for.
+            stalled(Problem.of(
+                    Code.UNAVAILABLE,
+                    "The group %s has not let the stream join for over %d seconds. A rebalance may be waiting for a member that does not answer.",
+                    stream.topics.group,
+                    Assignment.JOIN_PATIENCE.toSeconds()));
             return false;
         }
         if (isIdle && uncommitted.isEmpty() && assignment.isComplete()) {

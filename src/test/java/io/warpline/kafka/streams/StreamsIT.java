@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.quota.ClientQuotaAlteration;
@@ -215,6 +216,32 @@ class StreamsIT {
         broker.create("stuck.missing", 1, Map.of());
         assertThat(failing.totalsOf("k")).containsExactly(1, 3);
         failing.awaitStatus("state", "running");
+    }
+
+    @Test
+    void itSaysWhenItsGroupKeepsItWaiting() throws Exception {
+        StreamRig stream = StreamRig.prepare(broker, service, "locked");
+        broker.create("locked.first", 1, Map.of());
+        String state = "{'x': {}}, 'state': {'total': {'initial': 0, 'next': 'next'}}";
+        String noState = "{'x': {}, 'total': {}}";
+        stream.save(state, noState, "#.in", "#.first").has(201);
+        stream.awaitStatus("partitions", 1);
+        String group = stream.ownAmong(broker.admin.listGroups().all().get().stream()
+                        .map(GroupListing::groupId)
+                        .toList())
+                .orElseThrow();
+        try (var idler = broker.consumer(Map.of(
+                "group.id", group, "partition.assignment.strategy", CooperativeStickyAssignor.class.getName()))) {
+            idler.subscribe(List.of("locked.out"));
+            await().until(() -> idler.poll(Duration.ofMillis(100)).isEmpty()
+                    && !idler.assignment().isEmpty());
+            // For another source the stream joins anew, and the rebalance waits for a member that polls no more.
+            stream.save(state, noState).ok();
+            stream.send("k", "2");
+            stream.awaitFailure("has not let the stream join");
+        }
+        assertThat(stream.totalsOf("k")).containsExactly(4);
+        stream.awaitStatus("state", "running");
     }
 
     @Test
