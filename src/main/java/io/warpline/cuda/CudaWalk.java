@@ -109,11 +109,11 @@ final class CudaWalk implements Loops.Visitor {
     }
 
     private void enqueue(int count, IntUnaryOperator instructionAt, IntConsumer enqueueAt) {
-        boolean callsLibrary = false;
+        boolean needsLock = false;
         for (int place = 0; place < count; place++) {
-            callsLibrary |= !program.isReplayable(instructionAt.applyAsInt(place));
+            needsLock |= !program.isReplayable(instructionAt.applyAsInt(place));
         }
-        if (callsLibrary) {
+        if (needsLock) {
             tools.libraryLock().lock();
         }
         try {
@@ -124,7 +124,7 @@ final class CudaWalk implements Loops.Visitor {
                 enqueueAt.accept(place);
             }
         } finally {
-            if (callsLibrary) {
+            if (needsLock) {
                 tools.libraryLock().unlock();
             }
         }

@@ -135,7 +135,7 @@ public final class Engine implements AutoCloseable {
             // The plan has been loaded anew since the caller asked, and with other estimates.
             throw Problem.of(Code.OVERLOADED, "A launch no longer has room for %d jobs. Try again.", jobs);
         }
-        return new Job(strategy, strategy.rowsFor(jobs), reservation, List.of(), tenant, options, scheduler::submit);
+        return new Job(strategy, jobs, reservation, List.of(), tenant, options, scheduler::submit);
     }
 
     /** As {@link #admit}, for an event loop. If the plan would have to be loaded, it reserves nothing and returns null. */

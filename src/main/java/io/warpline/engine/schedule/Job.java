@@ -26,12 +26,17 @@ public final class Job {
     /** The owner of the service's own jobs, whose launches no listener hears of. */
     public static final String NO_TENANT = "";
 
-    /** The rows of an ordinary job. */
+    /** What an ordinary job has for {@code stackedJobs}. */
     public static final int NO_STACK = 0;
 
     final Strategy strategy;
     final boolean isStack;
+    /** How many jobs it stands for. */
+    final int count;
+
+    /** The same with a stack's padding. */
     public final int rows;
+
     final JobMemory memory;
     final String tenant;
     final JobOptions options;
@@ -47,15 +52,16 @@ public final class Job {
 
     public Job(
             Strategy strategy,
-            int stackRows,
+            int stackedJobs,
             Reservation reservation,
             List<SharedTensor> kept,
             String tenant,
             JobOptions options,
             Consumer<Job> queue) {
         this.strategy = strategy;
-        this.isStack = stackRows != NO_STACK;
-        this.rows = isStack ? stackRows : 1;
+        this.isStack = stackedJobs != NO_STACK;
+        this.count = isStack ? stackedJobs : 1;
+        this.rows = isStack ? strategy.rowsFor(stackedJobs) : 1;
         this.memory = new JobMemory(strategy, rows, reservation, kept);
         this.reservation = reservation;
         this.tenant = tenant;

@@ -51,14 +51,14 @@ record Launch(
         Lane.Timings timings = run == null ? runWhole(lane) : run.advance(lane, this::external, leader::buffers);
         if (leader.job.hasClient()) {
             Plan plan = leader.executable.plan();
-            int jobs = tasks.size() * leader.job.rows;
+            int rows = tasks.size() * leader.job.rows;
             if (endsTasks()) {
-                listener.launchEnded(queues.device.info(), jobs);
+                listener.launchEnded(queues.device.info(), tasks.size() * leader.job.count);
             }
             listener.transferred(
                     queues.device.info(),
-                    leader.isResuming() ? 0 : jobs * Buffer.totalBytes(plan.uploads()),
-                    endsTasks() ? jobs * Buffer.totalBytes(plan.downloads()) : 0);
+                    leader.isResuming() ? 0 : rows * Buffer.totalBytes(plan.uploads()),
+                    endsTasks() ? rows * Buffer.totalBytes(plan.downloads()) : 0);
         }
         return timings;
     }
