@@ -39,6 +39,11 @@ def tenants(folder, **settings):
         yield Tenant(warpline, "north"), Tenant(warpline, "south")
 
 
+def stream_of(pipeline, owner):
+    topics = {"source": {"topic": f"{owner}.in"}, "sinks": [{"topic": f"{owner}.out"}]}
+    return {"pipeline": pipeline, "inputs": {"x": {}}, **topics}
+
+
 def routes_of(warpline):
     paths = json.loads(warpline.send("GET", "/q/openapi?format=json")[1])["paths"]
     return [(method.upper(), path) for path, methods in paths.items() for method in methods]
@@ -68,17 +73,18 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         inference = {"inputs": [{"name": "x", "datatype": "FP64", "shape": [1], "data": [1]}]}
         for model in ["private-pipeline", "sum"]:
             north.ask(200, "POST", f"/v2/models/{model}/infer", inference)
+        north.ask(201, "PUT", "/v1/streams/private-stream", stream_of("private-pipeline", "north"))
         ended = north.submit("/v1/ops/abs", {"x": [SECRET]}, **{"Idempotency-Key": "same"})
         assert north.ask(200, "GET", ended + "?wait=200")["state"] == "succeeded"
         unfinished = north.submit("/v1/jobs", slow_job(5000))
 
         # Reading and listing. A near miss must not bring the name as a suggestion.
         seen = [south.ask(200, "GET", f"/v1/{kind}") for kind in ["tensors", "pipelines", "jobs", "ops", "devices"]]
-        seen += [south.ask(200, "GET", "/v1/status"), south.ask(200, "GET", "/v2")]
+        seen += [south.ask(200, "GET", path) for path in ["/v1/streams", "/v1/status", "/v2"]]
         seen += [south.ask(200, "GET", "/v2/models/stats"), south.ask(200, "POST", "/v2/repository/index")]
-        seen += [south.ask(404, "GET", f"/{kind}/privat") for kind in ["v1/tensors", "v1/pipelines", "v1/ops"]]
+        seen += [south.ask(404, "GET", f"/v1/{kind}/privat") for kind in ["tensors", "pipelines", "streams", "ops"]]
         assert not re.search(f"private|{ended[9:]}|{unfinished[9:]}", json.dumps(seen))
-        assert set(seen[5]["jobs"].values()) == {0}
+        assert set(seen[6]["jobs"].values()) == {0}
         assert south.ask(200, "GET", "/v2/models/sum/stats")["model_stats"][0]["inference_count"] == 0
         south.ask(404, "GET", "/v1/ops/private-pipeline")
         for model in ["/v2/models/private-pipeline", "/v2/models/private-pipeline/versions/1"]:
@@ -106,6 +112,11 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         south.ask(201, "PUT", "/v1/pipelines/reader", pipeline_adding({"tensor": "private-tensor"}))
         south.ask(404, "POST", "/v1/ops/reader", {"x": 0})
         south.ask(404, "POST", "/v2/models/reader/infer", inference)
+        south.ask(404, "POST", "/v1/streams/private-stream/try", b"0")
+        south.ask(400, "PUT", "/v1/streams/caller", stream_of("private-pipeline", "south"))
+        south.ask(403, "PUT", "/v1/streams/reader", stream_of("reader", "north"))
+        south.ask(201, "PUT", "/v1/streams/reader", stream_of("reader", "south"))
+        south.ask(404, "POST", "/v1/streams/reader/try", b"0")
 
         prepared = north.ask(200, "POST", "/v1/prepared", pipeline_adding(SECRET))["op"]
         assert north.run(f"/v1/ops/{prepared}", {"x": 0}) == SECRET
@@ -125,7 +136,8 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         }
         south.ask(200, "POST", "/v1/kept", {"release": names})
         south.ask(200, "POST", "/v1/ops/abs", {"x": 1}, **{"Warpline-Release": "private-scratch"})
-        named = ["/v1/tensors/private-tensor", "/v1/tensors/private-scratch", "/v1/pipelines/private-pipeline"]
+        named = [f"/v1/tensors/{name}" for name in names]
+        named += ["/v1/streams/private-stream", "/v1/pipelines/private-pipeline"]
         for path in [*named, ended, unfinished]:
             south.ask(404, "GET", path)
             south.ask(404, "DELETE", path)
@@ -133,11 +145,14 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         # Replacing: the same names and keys are its own.
         south.ask(201, "PUT", "/v1/tensors/private-tensor", {"data": [1]})
         south.ask(201, "PUT", "/v1/pipelines/private-pipeline", pipeline_adding(1))
+        south.ask(201, "PUT", "/v1/streams/private-stream", stream_of("private-pipeline", "south"))
         south.ask(200, "POST", "/v1/ops/abs?store=private-scratch", {"x": [1]})
         assert south.submit("/v1/ops/abs", {"x": [1]}, **{"Idempotency-Key": "same"}) != ended
         for tenant, value in [(south, 1), (north, SECRET)]:
             for name in ["private-tensor", "private-scratch"]:
                 assert tenant.run("/v1/ops/private-pipeline", {"x": {"tensor": name}}) == [2 * value]
+            (sink,) = tenant.ask(200, "POST", "/v1/streams/private-stream/try", b"0")["sinks"]
+            assert sink["value"] == {"result": value}
         for path in named:
             south.ask(204, "DELETE", path)
             north.ask(200, "GET", path)
