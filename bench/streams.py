@@ -202,7 +202,7 @@ def main() -> None:
     parser.add_argument("--classes", type=Path, help="the compiled Java programs, for a machine without a compiler")
     parser.add_argument("--only", default="kalman,welch,latency,restore")
     parser.add_argument("--partitions", type=int, default=8)
-    parser.add_argument("--turns", type=int, default=2, help="samples of each rate")
+    parser.add_argument("--turns", type=int, default=3, help="samples of each rate")
     parser.add_argument("--keys", type=int, default=100_000)
     parser.add_argument("--records", type=int, default=3_000_000, help="for kalman")
     parser.add_argument("--frames", type=int, default=300_000, help="for welch")
