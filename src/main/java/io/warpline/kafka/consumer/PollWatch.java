@@ -2,10 +2,10 @@ package io.warpline.kafka.consumer;
 
 import static java.util.Objects.requireNonNull;
 
+import io.warpline.kafka.record.JobRecord;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.commons.lang3.ArrayUtils;
 import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -73,9 +73,7 @@ public final class PollWatch {
     private byte[] admit(Headers headers, byte[] data, boolean isKey) {
         pollBytes += data.length;
         if (!isKey) {
-            for (Header header : headers) {
-                pollBytes += header.key().length() + ArrayUtils.getLength(header.value());
-            }
+            pollBytes += JobRecord.sizeOf(headers);
         }
         if (!hasDropped()) {
             return data;

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** A consumed record, read as a job. Anything in it may be missing or broken. */
@@ -62,8 +63,12 @@ public final class JobRecord {
     }
 
     public static long sizeOf(ConsumerRecord<?, ?> record) {
-        long sizeBytes = (long) OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
-        for (Header header : record.headers()) {
+        return sizeOf(record.headers()) + OVERHEAD_BYTES + record.serializedKeySize() + record.serializedValueSize();
+    }
+
+    public static long sizeOf(Headers headers) {
+        long sizeBytes = 0;
+        for (Header header : headers) {
             sizeBytes += header.key().length() + (header.value() == null ? 0 : header.value().length);
         }
         return sizeBytes;

@@ -20,7 +20,6 @@ import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -176,7 +175,6 @@ final class StreamRunner {
                 // Nothing is wrong that the next loop will not put right.
             } catch (RuntimeException | OutOfMemoryError e) {
                 if (ExceptionUtils.indexOfType(e, OutOfMemoryError.class) >= 0) {
-
                     batchSize.shrink(batchSize.limit());
                 }
                 // A quick failure may only mean that a topic was made a moment ago.
@@ -198,8 +196,8 @@ final class StreamRunner {
         StreamDefinition definition = saved.definition();
         context.streams().requireTopicsAllowed(saved);
         context.cluster().requireReachable();
-        KafkaConsumer<byte[], byte[]> consumer = new KafkaConsumer<>(
-                context.settings().streamMember(topics.group, pollInterval), new ByteArrayDeserializer(), pollLimit);
+        KafkaConsumer<byte[], byte[]> consumer =
+                new KafkaConsumer<>(context.settings().streamMember(topics.group, pollInterval), pollLimit, pollLimit);
         try {
             // A broker that makes topics on first use does so now.
             var _ = consumer.partitionsFor(definition.source().topic(), Cluster.TIMEOUT);

@@ -30,6 +30,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams on a real broker: how they change, and what they do when a topic, a limit or a record is against them. */
 class StreamsIT {
@@ -188,13 +190,18 @@ class StreamsIT {
                 .isEqualTo(IntStream.rangeClosed(1, 300).boxed().toList());
     }
 
-    @Test
-    void compressedRecordsThatTogetherExceedTheHeapAreAllRun() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"value", "header"})
+    void compressedRecordsThatTogetherExceedTheHeapAreAllRun(String bulk) throws Exception {
         try (var producer = broker.producer(Map.of("compression.type", "zstd"))) {
-            StreamRig stream = StreamRig.prepare(broker, service, "dense");
+            StreamRig stream = StreamRig.prepare(broker, service, "dense-" + bulk);
+            String topic = stream.name() + ".in";
             byte[] padded = text("1" + " ".repeat(2 << 20));
             for (int record = 0; record < 140; record++) {
-                var _ = producer.send(Broker.record("dense.in", "k", padded));
+                var _ = producer.send(
+                        bulk.equals("value")
+                                ? Broker.record(topic, "k", padded)
+                                : Broker.record(topic, "k", text("1"), "note", padded));
             }
             producer.flush();
             stream.save().has(201);
