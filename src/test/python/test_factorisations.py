@@ -111,6 +111,33 @@ def test_qr_has_the_signs_of_numpy(dtype):
 
 
 @floats
+@pytest.mark.parametrize("shape", [(2, 65, 9), (2, 1025, 1), (2, 2100, 17), (1, 6000, 48), (1, 577, 64), (1, 600, 100)])
+def test_tall_matrices(shape, dtype):
+    a = random(shape, dtype)
+    for got, want in zip(run("qr", a), np.linalg.qr(wide(a)), strict=True):
+        close(got, want, dtype, roundings=200)
+    check_svd(a, False)
+
+
+@floats
+def test_tall_matrices_of_any_rank_and_units(dtype):
+    a = random((1300, 20), dtype)
+    sparse = a * (np.arange(1300) % 600 == 599)[:, None]
+    odd = np.stack([0 * a, np.ones_like(a), np.triu(a), sparse, a[:, np.arange(20) % 3]])
+    check_qr(odd, "reduced")
+    check_svd(odd, False)
+
+    units = (2.0 ** np.linspace(-100, 100, 20).round()).astype(a.real.dtype)
+    q, r = run("qr", a * units)
+    for got, want in zip((q, r / units), np.linalg.qr(wide(a)), strict=True):
+        close(got, want, dtype, roundings=200)
+
+    # The squares beneath the diagonal underflow in single precision, and still decide the signs.
+    faint = (np.eye(1300, 20) + 1e-30 * wide(a)).astype(dtype)
+    close(run("qr", faint)[1], np.linalg.qr(wide(faint)).R, dtype)
+
+
+@floats
 @squares
 def test_hermitian(count, n, dtype):
     x = random((count, n, n), dtype)

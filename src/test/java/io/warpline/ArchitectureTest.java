@@ -54,7 +54,7 @@ class ArchitectureTest {
             Map.entry("compiler", "problem tensor plan graph expand ops pipeline work compiler.passes compiler.split"),
             Map.entry("compiler.passes", "tensor plan graph work"),
             Map.entry("compiler.split", "tensor plan graph expand compiler.passes"),
-            Map.entry("cuda.rewrites", "tensor plan graph expand"),
+            Map.entry("cuda.rewrites", "tensor plan graph expand cuda.linalg"),
             Map.entry("job", "problem tensor plan ops pipeline"),
             Map.entry("wire", CODEC + " wire.npy wire.json"),
             Map.entry("stream", "problem tensor job"),

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.function.ToDoubleBiFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -163,6 +164,46 @@ class GpuRewritesTest extends OnBackend {
             String op = example.operation().name();
             Reference.assertAlike(
                     rig.run(op, example.params(), inputs), plain.run(op, example.params(), inputs), 32, true);
+        }
+    }
+
+    /** Any other sign would differ by far more. The shapes lie at the edges of one block, of two, and of a further level. */
+    @ParameterizedTest
+    @ValueSource(strings = {"1025 1", "2 1026 3", "2 1 3 2051 2", "513 35", "6000 48", "513 64", "577 64", "3000 64"})
+    void aTallMatrixHasThePlainFactors(String shape) {
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            for (DType dtype : List.of(DType.FLOAT32, DType.FLOAT64, DType.COMPLEX128)) {
+                Tensor a = Tensors.random(random, dtype, Tensors.shape(shape));
+                assertThat(Example.parse("qr | | " + shape)
+                                .plan(rig.planner, dtype)
+                                .orElseThrow()
+                                .primitives())
+                        .filteredOn(Primitive.Qr.class::isInstance)
+                        .hasSizeGreaterThan(1);
+
+                Reference.assertAlike(rig.run("qr", "", a), plain.run("qr", "", a), 200, true);
+            }
+        }
+    }
+
+    /** LAPACK reflects no column that has only zeros beneath the diagonal, and so keeps its sign. */
+    @Test
+    void aTallTriangleIsItsOwnR() {
+        Tensor a = Tensors.of(DType.FLOAT64, "3000 2", 2, 3, 0, -5);
+
+        assertThat(Tensors.reals(rig.run("qr", "", a).get(1))).containsExactly(2, 3, 0, -5);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2 65 8", "2 1100 3", "20 700", "3000 64"})
+    void aTallMatrixHasThePlainSingularValuesAndInverse(String shape) {
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            for (DType dtype : List.of(DType.FLOAT32, DType.COMPLEX128)) {
+                Tensor a = Tensors.random(random, dtype, Tensors.shape(shape));
+                for (String op : List.of("svdvals", "pinv")) {
+                    Reference.assertAlike(rig.run(op, "", a), plain.run(op, "", a), 200, true);
+                }
+            }
         }
     }
 

@@ -124,6 +124,9 @@ final class Lapack {
             MemorySegment taus = arena.allocate(a.shorterSide() * size, size);
             for (long item = 0; item < frame.count(a); item++) {
                 call(geqrf, a, a.rows(), a.columns(), frame.address(a, item), a.rows(), taus);
+                if (qr.q().columns() == 0) {
+                    continue;
+                }
                 MemorySegment.copy(
                         matrices,
                         item * a.elementsEach() * size,

@@ -66,6 +66,7 @@ public enum SharedConstant {
     PRODUCT_THREADS(128),
     PANEL_TILE(4),
     EIGH_THREADS(256),
+    REGISTER_QR_WARPS(16),
     EQUILIBRATE_TILE_COLUMNS(64),
     BALANCE_ROW_SPREAD(Exponents.Bounds.ROW_SPREAD),
     BALANCE_MAX_SWEEPS(Exponents.Bounds.MAX_SWEEPS),

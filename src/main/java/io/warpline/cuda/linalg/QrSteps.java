@@ -9,11 +9,14 @@ import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
-/** QR by {@code qr.cu}, since NVIDIA has no batched routine that forms Q, or by cuSOLVER for one large matrix at a time. */
+/** QR by our kernels, since NVIDIA has no batched routine that forms Q, or by cuSOLVER for one large matrix at a time. */
 public final class QrSteps {
     private QrSteps() {}
 
     public static Step of(Primitive.Qr qr, Primitive.Qr model, Step.KernelSource kernels) {
+        if (RegisterQr.takes(qr)) {
+            return RegisterQr.of(qr, kernels);
+        }
         Matrices a = qr.matrices();
         if (LoopPolicy.beatsTeam(model.matrices(), qr.q().columns())) {
             return ScratchStep.looped(a, launch -> {

@@ -18,6 +18,7 @@ public final class CudaRewrites {
         return List.of(
                 Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh && !offer.takes(node, op)),
                 Decompositions.expandUnless(offer),
+                TallMatrices.REWRITE,
                 Pads.CROP,
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
