@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Whole programs and everyday operations on resident data: Warpline beside JAX (jit), PyTorch and CuPy, in one run.
 
-    programs.py [--table programs,algorithms,operations] [--only kalman,welch] [--peers jax,torch,cupy] [--shrink 1]
+    programs.py [--table programs,others,algorithms,operations] [--only kalman,welch] [--peers jax,torch,cupy] [--shrink 1]
 
 Every engine that has what a row needs runs the same function for it. Times are by the caller's clock, until the
 outputs are ready on the device, so Warpline's include its round trip. Warpline is reached through its Python package
@@ -27,6 +27,7 @@ from typing import Any
 
 import numpy as np
 
+import other_rows  # noqa: F401 - it adds its rows
 import program_rows
 from algorithm_rows import MissingError
 from program_rows import ROWS, Data, Function, Row, many, real
@@ -157,7 +158,7 @@ def compare(row: Row, engines: dict[str, Engine], rate: float, trip: float) -> f
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--table", default="programs,algorithms,operations")
+    parser.add_argument("--table", default="programs,others,algorithms,operations")
     parser.add_argument("--only", default="")
     parser.add_argument("--peers", default="torch,jax,cupy")
     parser.add_argument("--shrink", type=int, default=1, help="divides the size of every row")

@@ -49,8 +49,9 @@ struct Lanes {
 
     static __device__ bool any(bool holds) { return largest(holds); }
 
-    static __device__ unsigned united(unsigned bits) {
-        return fold(bits, [](unsigned a, unsigned b) { return a | b; });
+    template <class Bits>
+    static __device__ Bits united(Bits bits) {
+        return fold(bits, [](Bits a, Bits b) { return a | b; });
     }
 };
 

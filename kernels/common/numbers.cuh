@@ -73,7 +73,8 @@ __device__ Complex<Real> operator/(Complex<Real> a, Complex<Real> b) {
         a = {a.im, -a.re};
         b = {b.im, -b.re};
     }
-    Real ratio = b.im / b.re;
+    // The compiler often knows that a divisor is real.
+    Real ratio = b.im == 0 ? b.im * copysign(Real(1), b.re) : b.im / b.re;
     Real divisor = b.re + b.im * ratio;
     return {(a.re + a.im * ratio) / divisor, (a.im - a.re * ratio) / divisor};
 }

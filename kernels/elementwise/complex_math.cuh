@@ -12,16 +12,30 @@ constexpr double LN_2 = 0.693147180559945309417;
 constexpr double LOG2_E = 1.44269504088896340736;
 constexpr double LOG10_E = 0.434294481903251827651;
 
+// The root of a number that is far from both ends of its range. For a float, this is the square root's own method
+// without its branch for the others.
+__device__ inline double root_of_ordinary(double x) { return sqrt(x); }
+
+__device__ inline float root_of_ordinary(float x) {
+    float inverse;
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
+    float guess = x * inverse;
+    return fma(fma(-guess, guess, x), 0.5f * inverse, guess);
+}
+
 // CUDA's hypot may round the largest number up to infinity.
 template <class Real>
 __device__ Real modulus(Complex<Real> z) {
-    constexpr Real BOUND = IS_SINGLE<Real> ? 0x1p60 : 0x1p500, FACTOR = IS_SINGLE<Real> ? 0x1p90 : 0x1p600;
+    constexpr Real BOUND = IS_SINGLE<Real> ? 0x1p48 : 0x1p480, FACTOR = IS_SINGLE<Real> ? 0x1p90 : 0x1p600;
+    Real square = fma(z.re, z.re, z.im * z.im);
+    if (square <= BOUND * BOUND && square >= 1 / (BOUND * BOUND)) {
+        return root_of_ordinary(square);
+    }
     Real major = fabs(z.re), minor = fabs(z.im);
     if (major < minor) {
         exchange(major, minor);
     }
-    Real down = major > BOUND ? 1 / FACTOR : major < 1 / BOUND ? FACTOR : 1;
-    Real up = major > BOUND ? FACTOR : major < 1 / BOUND ? 1 / FACTOR : 1;
+    Real down = major > 1 ? 1 / FACTOR : FACTOR, up = major > 1 ? FACTOR : 1 / FACTOR;
     Real size = sqrt(fma(major * down, major * down, (minor * down) * (minor * down))) * up;
     return isinf(major) ? major : isinf(minor) ? minor : size;
 }
@@ -37,21 +51,40 @@ __device__ Complex<Real> product(Complex<Real> a, Complex<Real> b) {
     return is_finite(again) ? again : plain;
 }
 
-// A power of two by which the sums of Smith's method neither overflow nor are subnormal.
+// The bits of a product with b + 0 i, which cannot overflow on the way.
+template <class Real>
+__device__ Complex<Real> product_with_real(Complex<Real> a, Real b) {
+    return {fma(a.im, -Real(0), a.re * b), fma(a.re, Real(0), a.im * b)};
+}
+
+// Between these, the sums of Smith's method neither overflow nor are subnormal.
+template <class Real>
+constexpr Real ROOMY_LOW = IS_SINGLE<Real> ? 0x1p-102 : 0x1p-969;
+
+template <class Real>
+constexpr Real ROOMY_HIGH = IS_SINGLE<Real> ? 0x1p126 : 0x1p1022;
+
+// A power of two that brings a number there.
 template <class Real>
 __device__ Real room_for(Complex<Real> z) {
-    constexpr Real HIGH = IS_SINGLE<Real> ? 0x1p126 : 0x1p1022, LOW = IS_SINGLE<Real> ? 0x1p-102 : 0x1p-969;
     constexpr Real LIFT = IS_SINGLE<Real> ? 0x1p48 : 0x1p106;
-    return larger_part(z) > HIGH ? Real(0.25) : larger_part(z) < LOW ? LIFT : 1;
+    return larger_part(z) > ROOMY_HIGH<Real> ? Real(0.25) : larger_part(z) < ROOMY_LOW<Real> ? LIFT : 1;
 }
 
 template <class Real>
-__device__ Complex<Real> quotient(Complex<Real> a, Complex<Real> b) {
+__device__ __noinline__ Complex<Real> extreme_quotient(Complex<Real> a, Complex<Real> b) {
     if (b == Complex<Real>{}) {
         return {a.re / fabs(b.re), a.im / fabs(b.im)};
     }
     Real of_a = room_for(a), of_b = room_for(b);
-    return of_a == 1 && of_b == 1 ? a / b : (a * of_a) / (b * of_b) * (of_b / of_a);
+    return (a * of_a) / (b * of_b) * (of_b / of_a);
+}
+
+template <class Real>
+__device__ Complex<Real> quotient(Complex<Real> a, Complex<Real> b) {
+    bool is_roomy = fmin(larger_part(a), larger_part(b)) >= ROOMY_LOW<Real> &&
+                    fmax(larger_part(a), larger_part(b)) <= ROOMY_HIGH<Real>;
+    return is_roomy ? a / b : extreme_quotient(a, b);
 }
 
 // As in NumPy, a number with one infinite part points along that axis.

@@ -56,6 +56,13 @@ __device__ int lift_for(int least, int top) {
     return max(0, min(Bounds<T>::TINY - least, Bounds<T>::CEILING - top));
 }
 
+// What a column of right-hand sides is divided by, given its largest exponent after the rows' shifts.
+template <class T>
+__device__ int shift_of_side(int largest) {
+    bool finite = largest < EXPONENT_OF_NON_FINITE / 2;
+    return finite ? largest - max(Bounds<T>::LOWEST, min(largest, Bounds<T>::HIGHEST)) : 0;
+}
+
 // The entries of a row or a column, by their exponents: the least, the largest, and their sum in units of that.
 struct Line {
     float least = EXPONENT_OF_NON_FINITE, largest = EXPONENT_OF_ZERO, sum = 0;
@@ -269,7 +276,6 @@ struct Shifts {
         for (int i = 0; i < n; i++) {
             largest = max(largest, exponent_of(side[i * stride]) - of_row(i));
         }
-        bool finite = largest < EXPONENT_OF_NON_FINITE / 2;
-        return finite ? largest - max(Bounds<T>::LOWEST, min(largest, Bounds<T>::HIGHEST)) : 0;
+        return shift_of_side<T>(largest);
     }
 };

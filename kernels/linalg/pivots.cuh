@@ -29,6 +29,29 @@ __device__ inline ItemStatus status_of_lu(bool finite, bool singular) {
 template <class T>
 using PivotProduct = reducer::Product<Wide<T>>;
 
+template <class T>
+struct Determinant {
+    typename PivotProduct<T>::State product;
+    ItemStatus status;
+
+    __device__ T value() const { return unless_failed(PivotProduct<T>::finish(product)); }
+
+    __device__ T sign() const { return unless_failed(product.mantissa / convert<Wide<T>>(size())); }
+
+    // Of its size.
+    __device__ RealOf<T> logarithm() const {
+        double plain = log(size()) + static_cast<double>(product.exponent) * complex_math::LN_2;
+        return status == STATUS_NON_FINITE ? not_a_number<RealOf<T>>()
+                                           : convert<RealOf<T>>(status == STATUS_SINGULAR ? -infinity() : plain);
+    }
+
+    __device__ double size() const { return sqrt(squared_magnitude(product.mantissa)); }
+
+    __device__ T unless_failed(Wide<T> x) const {
+        return status == STATUS_NON_FINITE ? not_a_number<T>() : status == STATUS_SINGULAR ? T{} : convert<T>(x);
+    }
+};
+
 // Writes the determinant to `values` or, if `logarithms` is not null, its sign there and the logarithm of its size
 // here.
 template <class T>
@@ -37,17 +60,10 @@ struct Determinants {
     RealOf<T>* logarithms;
 
     __device__ void write(int64 item, typename PivotProduct<T>::State product, ItemStatus status) const {
-        Wide<T> value = PivotProduct<T>::finish(product);
+        Determinant<T> determinant{product, status};
+        values[item] = logarithms == nullptr ? determinant.value() : determinant.sign();
         if (logarithms != nullptr) {
-            double size = sqrt(squared_magnitude(product.mantissa));
-            double logarithm = log(size) + static_cast<double>(product.exponent) * complex_math::LN_2;
-            value = product.mantissa / convert<Wide<T>>(size);
-            logarithms[item] = status == STATUS_NON_FINITE
-                                   ? not_a_number<RealOf<T>>()
-                                   : convert<RealOf<T>>(status == STATUS_SINGULAR ? -infinity() : logarithm);
+            logarithms[item] = determinant.logarithm();
         }
-        values[item] = status == STATUS_NON_FINITE ? not_a_number<T>()
-                       : status == STATUS_SINGULAR ? T{}
-                                                   : convert<T>(value);
     }
 };

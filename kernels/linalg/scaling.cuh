@@ -54,6 +54,22 @@ struct Scale {
     }
 };
 
+// 1 / x to within a rounding, for an x near 1. It is Newton's method as in a division, without the branch that a
+// division has for extreme numbers.
+__device__ inline float reciprocal_near_one(float x) {
+    float guess;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return fma(guess, fma(-x, guess, 1.0f), guess);
+}
+
+__device__ inline double reciprocal_near_one(double x) {
+    double guess;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    double error = fma(-x, guess, 1.0);
+    guess = fma(guess, fma(error, error, error), guess);
+    return fma(guess, fma(-x, guess, 1.0), guess);
+}
+
 // Divides many numbers by one, for the price of one division. A quotient is corrected by its remainder, so an exact
 // one comes out exact, and a repeated real row cancels to zero.
 template <class T>
@@ -63,9 +79,9 @@ struct Divisor {
 
     __device__ explicit Divisor(T x) : down(Scale<RealOf<T>>(magnitude(x)).down), scaled(x * down) {
         if constexpr (sizeof(T) == sizeof(RealOf<T>)) {
-            reciprocal = 1 / scaled;
+            reciprocal = reciprocal_near_one(scaled);
         } else {
-            reciprocal = conjugate(scaled) * (1 / squared_magnitude(scaled));
+            reciprocal = conjugate(scaled) * reciprocal_near_one(squared_magnitude(scaled));
         }
     }
 

@@ -13,7 +13,8 @@
 #define TEXT(macro) SPELT(macro)
 #define SPELT(token) #token
 
-enum { MULTIPROCESSORS = 16, MAJOR = 75, MINOR = 76, SHARED_BYTES = 97 };
+enum { CLOCK = 13, MULTIPROCESSORS = 16, MEMORY_CLOCK = 36, BUS_BITS = 37, CACHE_BYTES = 38, THREADS = 39 };
+enum { MAJOR = 75, MINOR = 76, ALL_SHARED_BYTES = 81, REGISTERS = 82, DOUBLE_RATIO = 87, SHARED_BYTES = 97 };
 enum { DEVICE_UNAVAILABLE = 46, BUILTINS_FAILED = 7 };
 
 static int listed(const char* function) {
@@ -73,7 +74,15 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
         case MAJOR: *value = atoi(card(device)) / 10; break;
         case MINOR: *value = atoi(card(device)) % 10; break;
         case MULTIPROCESSORS: *value = 80; break;
-        case SHARED_BYTES: *value = 96 << 10; break;
+        case SHARED_BYTES:
+        case ALL_SHARED_BYTES: *value = 96 << 10; break;
+        case CLOCK:
+        case MEMORY_CLOCK: *value = 1000000; break;
+        case BUS_BITS: *value = 4096; break;
+        case CACHE_BYTES: *value = 6 << 20; break;
+        case THREADS: *value = 2048; break;
+        case REGISTERS: *value = 65536; break;
+        case DOUBLE_RATIO: *value = 2; break;
     }
     return 0;
 }

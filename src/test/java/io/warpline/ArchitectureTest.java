@@ -54,7 +54,13 @@ class ArchitectureTest {
             Map.entry("compiler", "problem tensor plan graph expand ops pipeline work compiler.passes compiler.split"),
             Map.entry("compiler.passes", "tensor plan graph work"),
             Map.entry("compiler.split", "tensor plan graph expand compiler.passes"),
-            Map.entry("cuda.rewrites", "tensor plan graph expand cuda.linalg"),
+            Map.entry("cuda.rewrites", "tensor plan graph expand cuda.driver cuda.fusion cuda.linalg"),
+            Map.entry("cuda.codegen", "tensor plan graph cuda.driver cuda.compile cuda.codegen.code cuda.codegen.team"),
+            Map.entry("cuda.codegen.code", "tensor plan cuda.driver"),
+            Map.entry("cuda.codegen.team", "tensor plan graph cuda.driver cuda.compile cuda.codegen.code"),
+            Map.entry(
+                    "cuda.fusion",
+                    "tensor plan graph work compiler cuda.driver cuda.compile cuda.codegen cuda.codegen.code cuda.codegen.team"),
             Map.entry("job", "problem tensor plan ops pipeline"),
             Map.entry("wire", CODEC + " wire.npy wire.json"),
             Map.entry("stream", "problem tensor job"),
@@ -67,17 +73,15 @@ class ArchitectureTest {
             Map.entry("device", "problem tensor plan compiler work"),
             Map.entry(
                     "cuda",
-                    "problem tensor device plan compiler expand graph work cuda.rewrites cuda.driver cuda.compile cuda.library cuda.steps cuda.linalg cuda.signal"),
+                    "problem tensor device plan compiler expand graph work cuda.rewrites cuda.fusion cuda.driver cuda.compile cuda.library cuda.steps cuda.linalg cuda.signal"),
             Map.entry("cuda.driver", "problem tensor device plan"),
             Map.entry("cuda.compile", "problem tensor device plan cuda.driver"),
             Map.entry("cuda.library", "problem tensor device plan work cuda.driver cuda.compile"),
             Map.entry("cuda.steps", "tensor device plan work cuda.driver cuda.compile cuda.library"),
-            Map.entry(
-                    "cuda.signal",
-                    "tensor device plan work cuda.driver cuda.compile cuda.library cuda.rewrites cuda.steps"),
+            Map.entry("cuda.signal", "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps"),
             Map.entry(
                     "cuda.linalg",
-                    "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps expand graph"),
+                    "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps cuda.fusion expand graph"),
             Map.entry(
                     "cpu",
                     "tensor device plan compiler expand graph work cpu.runtime cpu.strip cpu.linalg cpu.signal cpu.select"),

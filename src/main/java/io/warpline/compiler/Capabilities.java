@@ -12,4 +12,5 @@ import java.util.List;
  * @param takesTransposed whether the matrices of a product or a direct solve may be transposed, and have any batch strides
  * @param takesSides whether a formula may have side outputs
  */
-public record Capabilities(List<Rewrite<?>> rewrites, CostModel costs, boolean takesTransposed, boolean takesSides) {}
+public record Capabilities(
+        List<Rewrite<?>> rewrites, CostModel costs, boolean takesTransposed, boolean takesSides, Joining joining) {}

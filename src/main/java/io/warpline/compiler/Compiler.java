@@ -29,6 +29,7 @@ public record Compiler(
         UnaryOperator<Graph> simplify,
         List<Rewrite<?>> rewrites,
         Fuse fuse,
+        Joining joining,
         Function<Graph, List<Node>> schedule,
         boolean takesSides)
         implements Passes {
@@ -39,28 +40,32 @@ public record Compiler(
                         .<Rewrite<?>>flatMap(List::stream)
                         .toList(),
                 new Fuse(capabilities.costs(), capabilities.takesTransposed(), Formula.MAX_TERMS),
+                capabilities.joining(),
                 Schedule::of,
                 capabilities.takesSides());
     }
 
+    /** A plan that needs no kernel of its own, and whether {@link #compile} would give no other. */
+    public record Quick(Plan plan, boolean isFinal) {}
+
     public Plan compile(Graph graph) {
         assert Verifier.verify(graph);
         Graph simplified = run(simplify, graph);
-        Graph fused = rewriteAndFuse(simplified);
-        Emitted whole = emit(fused);
-        return new Plan(
-                whole.contents(),
-                () -> GraphSplit.allOf(simplified, fused, whole, this),
-                graph.heapBytes() + (simplified.equals(graph) ? 0 : simplified.heapBytes()) + fused.heapBytes());
+        return planOf(graph, simplified, rewriteAndFuse(simplified));
+    }
+
+    public Quick compileQuickly(Graph graph) {
+        assert Verifier.verify(graph);
+        Graph simplified = run(simplify, graph);
+        Graph apart = fuse(rewrite(simplified));
+        boolean isFinal = !joining.mayJoin(apart);
+        return new Quick(
+                planOf(graph, simplified, runAndFuse(isFinal ? joining::join : joining::leaveApart, apart)), isFinal);
     }
 
     @Override
     public Graph rewriteAndFuse(Graph graph) {
-        Graph rewritten = graph;
-        for (Rewrite<?> rewrite : rewrites) {
-            rewritten = run(rewrite, rewritten);
-        }
-        return fuse(rewritten.equals(graph) ? graph : run(simplify, rewritten));
+        return runAndFuse(joining::join, fuse(rewrite(graph)));
     }
 
     @Override
@@ -71,6 +76,28 @@ public record Compiler(
     @Override
     public Emitted emit(Graph fused) {
         return Emitter.emit(fused, schedule.apply(fused), takesSides);
+    }
+
+    private Plan planOf(Graph graph, Graph simplified, Graph fused) {
+        Emitted whole = emit(fused);
+        return new Plan(
+                whole.contents(),
+                () -> GraphSplit.allOf(simplified, fused, whole, this),
+                graph.heapBytes() + (simplified.equals(graph) ? 0 : simplified.heapBytes()) + fused.heapBytes());
+    }
+
+    private Graph rewrite(Graph graph) {
+        Graph rewritten = graph;
+        for (Rewrite<?> rewrite : rewrites) {
+            rewritten = run(rewrite, rewritten);
+        }
+        return rewritten.equals(graph) ? graph : run(simplify, rewritten);
+    }
+
+    /** A pass over kernels may leave some that need stores of their own. */
+    private Graph runAndFuse(UnaryOperator<Graph> pass, Graph fused) {
+        Graph changed = run(pass, fused);
+        return changed.equals(fused) ? fused : fuse(changed);
     }
 
     private static Graph run(UnaryOperator<Graph> pass, Graph graph) {

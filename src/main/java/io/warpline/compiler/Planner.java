@@ -1,5 +1,6 @@
 package io.warpline.compiler;
 
+import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
 import com.github.benmanes.caffeine.cache.stats.CacheStats;
@@ -17,6 +18,7 @@ import io.warpline.plan.Plan;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +50,8 @@ public final class Planner {
     private final LoadingCache<Graph, Plan> byGraph;
 
     private final LoadingCache<Signature, BoundPlan> bySignature;
+    private final Cache<Signature, Draft> drafts;
+    private final Compiler compiler;
     private final StatsCounter lookups = new ConcurrentStatsCounter();
 
     public Planner(Capabilities capabilities) {
@@ -66,6 +70,13 @@ public final class Planner {
                         (signature, bound) -> HeapShares.weightOf(bound.plan().heapBytes() + signature.heapBytes()))
                 .executor(Runnable::run)
                 .build(signature -> bind(signature.lower()));
+        this.compiler = compiler;
+        this.drafts = Caffeine.newBuilder()
+                .maximumWeight(HeapShares.MAX_CACHED_WEIGHT / 2)
+                .<Signature, Draft>weigher((signature, draft) ->
+                        HeapShares.weightOf(draft.plan().plan().heapBytes() + signature.heapBytes()))
+                .executor(Runnable::run)
+                .build();
     }
 
     /**
@@ -88,7 +99,45 @@ public final class Planner {
         return known;
     }
 
-    /** The same, with the types of every step. */
+    public boolean makesDrafts() {
+        return !compiler.joining().equals(Joining.NONE);
+    }
+
+    /**
+     * As {@link #plan}, but with no kernels joined.
+     *
+     * @param isGoodEnough if it rejects that plan, the draft is the final one
+     */
+    public Draft draft(
+            Routine routine, Map<String, String> arguments, List<InputType> inputs, Predicate<BoundPlan> isGoodEnough) {
+        return drafts.get(Signature.of(routine, arguments, inputs), signature -> {
+            Lowering lowering = signature.lower();
+            Plan known = byGraph.getIfPresent(lowering.graph());
+            if (known == null || known.hasFusedKernels()) {
+                Compiler.Quick quick = compiler.compileQuickly(lowering.graph());
+                BoundPlan apart = lowering.bind(quick.plan());
+                if (quick.isFinal()) {
+                    known = byGraph.asMap().computeIfAbsent(lowering.graph(), _ -> quick.plan());
+                } else if (isGoodEnough.test(apart)) {
+                    return new Draft(apart, false);
+                }
+            }
+            BoundPlan bound = known == null ? bind(lowering) : lowering.bind(known);
+            bySignature.put(signature, bound);
+            return new Draft(bound, true);
+        });
+    }
+
+    /** The same if it takes only a look-up, and otherwise null. */
+    public @Nullable Draft cachedDraft(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
+        Draft known = drafts.getIfPresent(Signature.of(routine, arguments, inputs));
+        if (known != null) {
+            lookups.recordHits(1);
+        }
+        return known;
+    }
+
+    /** As {@link #plan}, with the types of every step. */
     public Explanation explain(Routine routine, Map<String, String> arguments, List<InputType> inputs) {
         Lowering lowering = Signature.of(routine, arguments, inputs).lower();
         return new Explanation(bind(lowering), lowering.steps());

@@ -1,6 +1,7 @@
 package io.warpline.cpu;
 
 import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Joining;
 import io.warpline.cpu.linalg.DirectSolves;
 import io.warpline.cpu.linalg.OpenBlas;
 import io.warpline.cpu.runtime.Cores;
@@ -62,7 +63,8 @@ public final class CpuBackend implements Backend {
                 CpuRewrites.of((task, _, rows, columns) -> DirectSolves.takes(task, rows, columns)),
                 FUSION_COSTS,
                 true,
-                false);
+                false,
+                Joining.NONE);
     }
 
     @Override

@@ -90,7 +90,7 @@ final class CpuSteps {
                 new Looped(
                         (frame, cores) -> DirectSolves.over(solve, frame, cores),
                         solve.statuses().elementCount());
-            case Primitive.Direct _, Primitive.FusedFft _, Primitive.BlockDct _ ->
+            case Primitive.Direct _, Primitive.Fused _, Primitive.BlockDct _ ->
                 throw new IllegalArgumentException("The CPU does not offer " + primitive);
         };
     }

@@ -3,8 +3,10 @@ package io.warpline.cuda;
 import io.warpline.compiler.Capabilities;
 import io.warpline.cuda.compile.BrokenCompilerException;
 import io.warpline.cuda.driver.Card;
+import io.warpline.cuda.driver.Hardware;
 import io.warpline.cuda.driver.NativeLibraries;
 import io.warpline.cuda.driver.PinnedRanges;
+import io.warpline.cuda.fusion.Fusions;
 import io.warpline.cuda.library.Installation;
 import io.warpline.cuda.linalg.DirectSteps;
 import io.warpline.cuda.rewrites.CudaRewrites;
@@ -18,6 +20,7 @@ import io.warpline.work.CostModel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,9 +40,13 @@ public final class CudaBackend implements Backend {
         this.pinned = pinned;
     }
 
-    /** Of cards whose blocks may have so much shared memory. */
-    static Capabilities capabilitiesWith(int sharedBytes) {
-        return new Capabilities(CudaRewrites.of(DirectSteps.offer(sharedBytes)), CostModel.H100, false, true);
+    static Capabilities capabilitiesOf(Hardware hardware) {
+        return new Capabilities(
+                CudaRewrites.of(DirectSteps.offer(hardware.blockSharedBytes()), hardware),
+                CostModel.ofGpu(hardware.multiprocessors(), hardware.hasFastDoubles()),
+                false,
+                true,
+                new Fusions(hardware));
     }
 
     /**
@@ -122,10 +129,13 @@ public final class CudaBackend implements Backend {
         return pinned.totalBytes();
     }
 
+    /** Every card runs the same plans, so they are made for the one that has the least room for a block. */
     @Override
     public Capabilities capabilities() {
-        return capabilitiesWith(
-                devices.stream().mapToInt(device -> device.sharedBytes).min().orElseThrow());
+        return capabilitiesOf(devices.stream()
+                .map(device -> device.hardware)
+                .min(Comparator.comparingInt(Hardware::blockSharedBytes))
+                .orElseThrow());
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.warpline.cuda.compile.KernelCache;
 import io.warpline.cuda.compile.Nvrtc;
 import io.warpline.cuda.driver.Card;
 import io.warpline.cuda.driver.GpuContext;
+import io.warpline.cuda.driver.Hardware;
 import io.warpline.cuda.driver.Library;
 import io.warpline.cuda.driver.Nvml;
 import io.warpline.cuda.driver.PinnedRanges;
@@ -29,8 +30,7 @@ import jcuda.driver.JCudaDriver;
 
 /** One GPU. */
 final class CudaDevice implements Device, AutoCloseable {
-    /** The most shared memory that a block may have. */
-    final int sharedBytes;
+    final Hardware hardware;
 
     final KernelCache kernels;
     final FftPlans fftPlans;
@@ -58,16 +58,17 @@ final class CudaDevice implements Device, AutoCloseable {
                 card.name(),
                 card.uuid(),
                 card.computeCapability(),
-                card.multiprocessors(),
+                card.hardware().multiprocessors(),
                 card.memoryBytes(),
                 installation.versions());
-        this.sharedBytes = card.sharedBytes();
+        this.hardware = card.hardware();
         Nvrtc.Binary selfTest = compileSelfTest(id, card, installation.nvrtc());
         this.context = new GpuContext(
                 card, pinned, joined -> new SelfTest(joined, installation, card.architecture(), selfTest));
         this.memory = new DeviceMemory(context.deviceMemory(), limitBytes);
-        this.costModel = CostModel.ofGpu(card.multiprocessors(), card.hasFastDoubles());
-        this.kernels = new KernelCache(context, installation.nvrtc(), card.architecture(), sharedBytes, kernelCache);
+        this.costModel = CostModel.ofGpu(hardware.multiprocessors(), hardware.hasFastDoubles());
+        this.kernels = new KernelCache(
+                context, installation.nvrtc(), card.architecture(), hardware.blockSharedBytes(), kernelCache);
         this.fftPlans = new FftPlans(context, installation.cufft());
         this.nvml = new Nvml(card.uuid(), card.boardUuid());
         kernels.request(Steps.STAND_INS, "");

@@ -17,12 +17,12 @@ import io.warpline.cuda.linalg.TriangularSteps;
 import io.warpline.cuda.linalg.TridiagonalStep;
 import io.warpline.cuda.signal.BlockDctStep;
 import io.warpline.cuda.signal.FftStep;
-import io.warpline.cuda.signal.FusedFftStep;
 import io.warpline.cuda.signal.MedianStep;
 import io.warpline.cuda.signal.PolyphaseStep;
 import io.warpline.cuda.signal.RecursionStep;
 import io.warpline.cuda.signal.RingRecursionStep;
 import io.warpline.cuda.steps.CompactStep;
+import io.warpline.cuda.steps.FusedStep;
 import io.warpline.cuda.steps.HistogramStep;
 import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.MapStep;
@@ -44,7 +44,7 @@ import java.util.List;
 final class Steps {
     /** The kernels on which any formula can run. They are prepared when a GPU is opened. */
     static final List<KernelName> STAND_INS =
-            List.of(MapStep.STAND_IN, ReduceStep.STAND_IN, FusedFftStep.STAND_IN, ReduceStep.STAND_IN_FOR_PARTS);
+            List.of(MapStep.STAND_IN, ReduceStep.STAND_IN, ReduceStep.STAND_IN_FOR_PARTS);
 
     private Steps() {}
 
@@ -83,7 +83,7 @@ final class Steps {
             case Primitive.TridiagonalSolve solve -> new TridiagonalStep(solve, kernels);
             case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);
-            case Primitive.FusedFft fft -> new FusedFftStep(fft, kernels);
+            case Primitive.Fused fused -> new FusedStep(fused, kernels);
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
             case Primitive.Equilibrate scaling -> new EquilibrationStep(scaling, kernels);

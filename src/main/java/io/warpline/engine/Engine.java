@@ -4,6 +4,7 @@ import io.warpline.device.Device;
 import io.warpline.device.DeviceLostException;
 import io.warpline.device.Futures;
 import io.warpline.device.Lane;
+import io.warpline.device.Program;
 import io.warpline.device.StartupException;
 import io.warpline.engine.executable.DeviceCapacity;
 import io.warpline.engine.executable.Executables;
@@ -153,6 +154,17 @@ public final class Engine implements AutoCloseable {
      */
     public Estimate estimate(Plan plan, Set<Integer> kept) {
         return Estimate.of(executables.choose(plan, kept));
+    }
+
+    /** Loads a plan, which takes a while, and completes once it has all its own kernels. */
+    public CompletableFuture<?> compile(Plan plan, Set<Integer> kept, String tenant) {
+        return executables.of(plan, kept).prepare(new Program.Demand(tenant, Program.Readiness.COMPILED, () -> false));
+    }
+
+    /** Whether that has been done, or a job has waited for it. */
+    public boolean isCompiled(Plan plan, Set<Integer> kept) {
+        Strategy strategy = executables.ifLoaded(plan, kept);
+        return strategy != null && strategy.isCompiled();
     }
 
     /** Makes a tensor that jobs can share, which the caller holds. It takes over {@code backing}. */

@@ -99,7 +99,7 @@ public final class GraphBuilder {
      * Numbers the nodes that the roots depend on, depth first. That order follows from the graph's form alone, and not from the order in
      * which it was built. The deepest input goes first, so that few results wait for their reader.
      */
-    Graph finish(List<Node> inputs, List<Node> outputs, List<Graph.Check> checks) {
+    public Graph finish(List<Node> inputs, List<Node> outputs, List<Graph.Check> checks) {
         interned.values().forEach(node -> node.id = UNSEEN);
         interned = Map.of();
         List<Node> nodes = new ArrayList<>();

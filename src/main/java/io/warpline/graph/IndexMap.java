@@ -49,7 +49,11 @@ public final class IndexMap {
     }
 
     public IndexMap withLength(int axis, long length) {
-        return new IndexMap(origin, shape.with(axis, length).lengths(), steps);
+        return withShape(shape.with(axis, length));
+    }
+
+    public IndexMap withShape(Shape other) {
+        return new IndexMap(origin, other.lengths(), steps);
     }
 
     /** The same view of elements that lie in memory. */
@@ -83,9 +87,9 @@ public final class IndexMap {
         return origin[axis];
     }
 
-    /** Whether a step along the last axis is one along the source's last axis. */
-    public boolean keepsRows() {
-        return origin.length > 0 && steps[steps.length - 1][origin.length - 1] == 1;
+    /** How far one step along an axis goes along an axis of its source. */
+    public long stepAlong(int axis, int sourceAxis) {
+        return steps[axis][sourceAxis];
     }
 
     /** The listed axes, in that order. One that is left out stays at its first position. */

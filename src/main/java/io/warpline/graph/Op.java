@@ -5,7 +5,7 @@ import java.util.List;
 
 /** What a node computes, with its attributes. Ops are compared by value. */
 public sealed interface Op
-        permits ArrayOp, ReduceOp, OrderOp, SignalOp, Matmul, StructuredOp, Decomposition, LibraryOp, LoopOp {
+        permits ArrayOp, ReduceOp, OrderOp, SignalOp, Matmul, StructuredOp, Decomposition, LibraryOp, LoopOp, Fusion {
     /** One for each result. The inputs must be valid, which is the catalogue's to check. */
     List<TensorType> types(List<Node> inputs);
 

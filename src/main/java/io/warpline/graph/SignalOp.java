@@ -14,10 +14,10 @@ public sealed interface SignalOp extends Op {
         FROM_REAL,
         TO_REAL;
 
-        List<TensorType> types(Node rows, long length) {
+        List<TensorType> types(Node rows, int axis, long length) {
             DType dtype =
                     this == TO_REAL ? rows.dtype().realPart() : rows.dtype().promote(DType.COMPLEX64);
-            return List.of(new TensorType(dtype, rows.shape().with(-1, this == FROM_REAL ? length / 2 + 1 : length)));
+            return List.of(new TensorType(dtype, rows.shape().with(axis, this == FROM_REAL ? length / 2 + 1 : length)));
         }
     }
 
@@ -31,7 +31,7 @@ public sealed interface SignalOp extends Op {
     record Dft(Sides sides, long length, boolean inverse, double scale) implements SignalOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
-            return sides.types(inputs.getFirst(), length);
+            return sides.types(inputs.getFirst(), -1, length);
         }
     }
 
@@ -62,15 +62,15 @@ public sealed interface SignalOp extends Op {
     record Fft(Sides sides, long length, boolean inverse) implements SignalOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
-            return sides.types(inputs.getFirst(), length);
+            return sides.types(inputs.getFirst(), -1, length);
         }
     }
 
-    /** See {@link Primitive.FusedFft}. */
-    record FusedFft(boolean inverse, double scale) implements SignalOp {
+    /** A {@link Dft} along any axis, for a {@link Fusion}. A real one has an even length. */
+    record Transform(Sides sides, long length, boolean inverse, double scale, int axis) implements SignalOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
-            return List.of(inputs.getFirst().type());
+            return sides.types(inputs.getFirst(), axis, length);
         }
     }
 

@@ -1,13 +1,17 @@
 package io.warpline.graph;
 
+import io.warpline.plan.Buffer;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
+import org.jspecify.annotations.Nullable;
 
 /** The nodes that rearrange another's elements. A negative axis counts from the end. */
 public sealed interface Views permits Node {
@@ -136,6 +140,26 @@ public sealed interface Views permits Node {
     /** Each element's own int64 index along an axis, in a shape that broadcasts against this one. */
     default Node indices(int axis) {
         return self().graph().iota(self().length(axis)).appendAxes(self().rank() - 1 - fromFront(axis));
+    }
+
+    /**
+     * Where it lies, if it is a view of a node in memory, or of an {@link ArrayOp.Iota}, whose buffer is {@link Buffer#NONE}. Otherwise, or
+     * if no strides can show it, null.
+     */
+    default @Nullable View viewOfMemory(Function<Node, Buffer> buffers) {
+        Node node = self();
+        if (!node.op().isFusible() || node.op() instanceof ArrayOp.Iota) {
+            return View.dense(node.op().isFusible() ? Buffer.NONE : buffers.apply(node), node.shape());
+        }
+        View source = node.isView() ? node.input(0).viewOfMemory(buffers) : null;
+        return source == null ? null : applyTo(source);
+    }
+
+    /** This view of a source that lies in memory, or null if no strides can show it. */
+    default @Nullable View applyTo(View source) {
+        return self().op() instanceof ArrayOp.Reindex(IndexMap map)
+                ? map.applyTo(source)
+                : source.reshaped(self().shape());
     }
 
     default List<Integer> axes() {

@@ -52,7 +52,11 @@ public final class BufferUses {
             case Primitive.Gemm gemm ->
                 List.of(gemm.a().buffer(), gemm.b().buffer(), gemm.product().buffer());
             case Primitive.Fft fft -> List.of(fft.source(), fft.target());
-            case Primitive.FusedFft fft -> of(fft.formula(), fft.target());
+            case Primitive.Fused fused ->
+                fused.arrays().stream()
+                        .filter(array -> !array.equals(Buffer.NONE))
+                        .distinct()
+                        .toList();
             case Primitive.BlockDct dct -> List.of(dct.source(), dct.target());
             case Primitive.Direct direct ->
                 Stream.concat(

@@ -42,6 +42,7 @@ public final class Plan {
     private final List<Buffer> external;
 
     private final boolean keepsOutputs;
+    private final boolean hasFusedKernels;
     private final Loops loops;
 
     /** {@code graphBytes} is what {@code splits} keeps alive on the heap. */
@@ -54,6 +55,7 @@ public final class Plan {
         this.splits = splits;
         this.graphBytes = graphBytes;
         this.keepsOutputs = !kept.isEmpty();
+        this.hasFusedKernels = primitives().stream().anyMatch(Primitive.Fused.class::isInstance);
         this.loops = new Loops(primitives());
         this.results = IntStream.range(0, outputs().size())
                 .mapToObj(index -> new Binding(
@@ -106,7 +108,12 @@ public final class Plan {
 
     /** About what it keeps alive on the heap, once it is loaded. */
     public long heapBytes() {
-        return graphBytes + (long) instructions().size() * HEAP_BYTES_PER_INSTRUCTION;
+        long sources = primitives().stream()
+                .mapToLong(primitive -> primitive instanceof Primitive.Fused fused
+                        ? fused.code().source().length()
+                        : 0)
+                .sum();
+        return graphBytes + sources + (long) instructions().size() * HEAP_BYTES_PER_INSTRUCTION;
     }
 
     /** The inputs that come with each job. */
@@ -127,6 +134,10 @@ public final class Plan {
     /** This whole plan for a job whose outputs with these numbers stay on the device. Such a job has a launch to itself. */
     public Plan keeping(Set<Integer> kept) {
         return new Plan(contents, List::of, graphBytes, kept);
+    }
+
+    public boolean hasFusedKernels() {
+        return hasFusedKernels;
     }
 
     /** Whether any output stays on the device. */

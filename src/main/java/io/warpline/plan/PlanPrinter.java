@@ -34,6 +34,9 @@ public final class PlanPrinter {
 
     /** Such as {@code lu_factor}. */
     public static String kindOf(Primitive primitive) {
+        if (primitive instanceof Primitive.Fused fused) {
+            return "fused_" + Names.lower(fused.code().kind().name());
+        }
         return Names.lower(String.join(
                 "_",
                 StringUtils.splitByCharacterTypeCamelCase(primitive.getClass().getSimpleName())));

@@ -312,13 +312,13 @@ public sealed interface Primitive {
     }
 
     /**
-     * The transform of rows that a complex formula gives, times {@code scale}. Only a back end whose rewrites ask for it gets it.
+     * A kernel that the back end has written for itself, which does the work of several.
      *
-     * @param rows finds each row's first element
-     * @param along has the one axis of a row
+     * @param items finds each item in each of the arrays
+     * @param arrays what it reads and writes. {@link Buffer#NONE} stands for an item's position.
+     * @param numbers what else it needs to know
      */
-    record FusedFft(Formula formula, LoopNest rows, LoopNest along, boolean inverse, double scale, Buffer target)
-            implements Primitive {}
+    record Fused(FusedCode code, LoopNest items, List<Buffer> arrays, List<Long> numbers) implements Primitive {}
 
     /**
      * Makes matrices ready for a library: divides their rows and columns by powers of two, writes those as int16, and gives each
@@ -366,7 +366,7 @@ public sealed interface Primitive {
     /** Replaces each lower triangle by its Cholesky factor. */
     record Cholesky(Matrices matrices, Buffer info) implements Primitive {}
 
-    /** Leaves R in each upper triangle, and the first columns of Q, no fewer than R has rows, in {@code q}. */
+    /** Leaves R in each upper triangle, and the first columns of Q, none or no fewer than R has rows, in {@code q}. */
     record Qr(Matrices matrices, Matrices q) implements Primitive {}
 
     /** The eigenvalues, least first, of Hermitian matrices given in full. Any eigenvectors replace the matrices. */

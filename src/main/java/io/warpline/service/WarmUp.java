@@ -55,8 +55,9 @@ public final class WarmUp implements AutoCloseable {
             npy("matmul", DType.FLOAT32, Shape.of(128, 128), Shape.of(128, 128)),
             npy("matmul", DType.FLOAT64, Shape.of(64, 64), Shape.of(64, 64)),
             npy("matmul", DType.COMPLEX64, Shape.of(64, 64), Shape.of(64, 64)),
+            npy("fft", DType.COMPLEX64, Shape.of(1 << 15)),
+            npy("rfft", DType.FLOAT64, Shape.of(1 << 15)),
             npy("fft", DType.COMPLEX64, Shape.of(64)),
-            npy("rfft", DType.FLOAT64, Shape.of(256)),
             npy("solve", DType.FLOAT64, Shape.of(64, 64), Shape.of(64)),
             npy("sum", DType.FLOAT32, Shape.of(1024)),
             json("solve", "{\"a\": [[3, 1], [1, 2]], \"b\": [9, 8]}"));

@@ -121,9 +121,8 @@ public final class CostModel {
                         solve.target().elementCount(), 2 * TALLY, solve.target().dtype());
             case Primitive.Fft fft ->
                 transform(Math.max(fft.source().elementCount(), fft.target().elementCount()), fft.length());
-            case Primitive.FusedFft fft ->
-                transform(fft.target().elementCount(), fft.along().count(1))
-                        + each(fft.target().elementCount(), operationsOf(fft.formula()));
+            case Primitive.Fused fused ->
+                each(fused.items().count(1), fused.code().operations());
             case Primitive.BlockDct dct -> each(dct.source().elementCount(), 2 * Primitive.BlockDct.SIDE);
             case Primitive.Gemm gemm -> product(gemm);
             case Primitive.Direct direct -> direct(direct);

@@ -3,9 +3,9 @@ package io.warpline.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Planner;
-import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
+import io.warpline.testing.Cards;
 import io.warpline.testing.Example;
 import io.warpline.testing.Golden;
 import io.warpline.testing.Programs;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CudaPlansTest {
-    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesOf(Cards.H100));
 
     /** Our own transform is for those that a job asks for. */
     @ParameterizedTest
@@ -27,7 +27,7 @@ class CudaPlansTest {
                         .orElseThrow()
                         .primitives())
                 .hasAtLeastOneElementOfType(Primitive.Fft.class)
-                .doesNotHaveAnyElementsOfTypes(Primitive.FusedFft.class);
+                .doesNotHaveAnyElementsOfTypes(Primitive.Fused.class);
     }
 
     @Test

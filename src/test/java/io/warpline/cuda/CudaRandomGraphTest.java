@@ -1,5 +1,7 @@
 package io.warpline.cuda;
 
+import io.warpline.compiler.Joining;
+import io.warpline.cuda.fusion.AnyMapping;
 import io.warpline.device.Backend;
 import io.warpline.device.RandomGraphContract;
 import java.nio.file.Path;
@@ -11,6 +13,11 @@ class CudaRandomGraphTest extends RandomGraphContract {
     @Override
     protected Backend open(Path scratch) {
         return CudaBackendTest.openGpu(scratch);
+    }
+
+    @Override
+    protected Joining eagerJoining(long seed) {
+        return AnyMapping.of(seed);
     }
 
     @ParameterizedTest(name = "seed {0}")

@@ -12,14 +12,17 @@ import io.warpline.cuda.compile.KernelSources;
 import io.warpline.cuda.compile.Nvrtc;
 import io.warpline.cuda.driver.Diagnosis;
 import io.warpline.cuda.driver.Kernel;
-import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.library.SelfTest;
 import io.warpline.cuda.linalg.Panels;
 import io.warpline.cuda.steps.Step;
+import io.warpline.plan.FusedCode;
 import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.plan.Split;
 import io.warpline.tensor.DType;
+import io.warpline.testing.Cards;
 import io.warpline.testing.Example;
+import io.warpline.testing.FusedProgram;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -49,7 +52,7 @@ class KernelCompileTest {
     private static final List<DType> DTYPES =
             List.of(DType.BOOL, DType.INT32, DType.UINT64, DType.FLOAT16, DType.FLOAT32, DType.COMPLEX128);
 
-    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesOf(Cards.H100));
 
     @TempDir
     Path folder;
@@ -165,7 +168,11 @@ class KernelCompileTest {
                 .flatMap(plan -> plan.primitives().stream())
                 .forEach(step -> Steps.of(step, step, source));
 
-        assertThat(awaited.stream().map(KernelName::definitions).distinct()).containsExactly("");
+        // A transform or a small solve has a kernel for its size, and no general one.
+        assertThat(awaited)
+                .filteredOn(name -> !name.definitions().isEmpty())
+                .extracting(KernelName::file)
+                .containsOnly("fused/fused.cu");
         assertThat(standIns).containsExactlyInAnyOrderElementsOf(Steps.STAND_INS);
     }
 
@@ -245,19 +252,44 @@ class KernelCompileTest {
 
     @ParameterizedTest
     @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
+    void nvrtcCompilesEveryKindOfFusedKernel(int architecture) {
+        Planner planner =
+                new Planner(CudaBackend.capabilitiesOf(architecture == OLD_ARCHITECTURE ? Cards.T4 : Cards.H100));
+        List<Plan> plans = FusedProgram.all().stream()
+                .map(program -> program.plan(planner, DType.FLOAT32))
+                .toList();
+        RecordedCalls calls = new RecordedCalls();
+        plans.forEach(calls::run);
+
+        assertThat(plans.stream()
+                        .flatMap(plan -> plan.primitives().stream())
+                        .flatMap(step -> step instanceof Primitive.Fused fused
+                                ? Stream.of(fused.code().kind())
+                                : Stream.empty()))
+                .containsOnly(FusedCode.Kind.values());
+        compileWithNvrtc(requireNonNull(byFile(calls).get("fused/fused.cu")).stream(), architecture);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
     void nvrtcCompilesEveryKernel(int architecture) {
+        // It takes one instance at a time, which is too slow for every example in every dtype.
+        Stream<KernelName> names = callsToCompile(List.of(DType.FLOAT32)).argumentsOf.keySet().stream()
+                // nvcc compiles these for the old card, and they take seconds each.
+                .filter(name -> architecture == NEW_ARCHITECTURE || !Steps.STAND_INS.contains(name))
+                // These are hundreds of formulas in two templates.
+                .filter(name -> architecture == NEW_ARCHITECTURE
+                        || !Set.of("elementwise/map.cu", "reduce/reduce.cu").contains(name.file()));
+        compileWithNvrtc(names, architecture);
+    }
+
+    private void compileWithNvrtc(Stream<KernelName> names, int architecture) {
         Optional<Nvrtc> nvrtc = Stream.of(Diagnosis.Release.values())
                 .flatMap(release -> Nvrtc.open(release).stream())
                 .findFirst();
         assumeTrue(nvrtc.isPresent(), "NVRTC is not installed");
         String compiler = nvrtc.get().version() + Nvrtc.options(architecture);
-        // It takes one instance at a time, which is too slow for every example in every dtype.
-        callsToCompile(List.of(DType.FLOAT32)).argumentsOf.keySet().stream().toList().parallelStream()
-                // nvcc compiles these for the old card, and they take seconds each.
-                .filter(name -> architecture == NEW_ARCHITECTURE || !Steps.STAND_INS.contains(name))
-                // These are hundreds of formulas in two templates.
-                .filter(name -> architecture == NEW_ARCHITECTURE
-                        || !Set.of("elementwise/map.cu", "reduce/reduce.cu").contains(name.file()))
+        names.toList().parallelStream()
                 .forEach(name -> compiled()
                         .compileOnce(
                                 name.file(),

@@ -3,10 +3,10 @@ package io.warpline.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Planner;
-import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Loop;
 import io.warpline.plan.Plan;
 import io.warpline.plan.PlanPrinter;
+import io.warpline.testing.Cards;
 import io.warpline.testing.Programs;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Which of a trip's kernels a GPU joins. */
 class LoopPlansTest {
-    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesOf(Cards.H100));
 
     /** The loop carries the matrices x and y and the scalar z. The steps a, b and c give their next values. */
     static Plan planOf(String steps) {

@@ -3,11 +3,11 @@ package io.warpline.cuda;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Planner;
-import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Split;
 import io.warpline.tensor.DType;
+import io.warpline.testing.Cards;
 import io.warpline.testing.Example;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ReduceStepTest {
 
-    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+    private static final Planner PLANNER = new Planner(CudaBackend.capabilitiesOf(Cards.H100));
 
     /** Each sums 10^14 products, which is minutes of a large card's work. */
     @ParameterizedTest

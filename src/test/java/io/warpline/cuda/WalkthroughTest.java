@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.compiler.Compiler;
 import io.warpline.compiler.Planner;
 import io.warpline.cuda.compile.FormulaCode;
-import io.warpline.cuda.driver.KernelCall;
 import io.warpline.graph.Graph;
 import io.warpline.plan.Formula;
 import io.warpline.plan.Plan;
 import io.warpline.plan.PlanPrinter;
 import io.warpline.plan.Primitive;
+import io.warpline.testing.Cards;
 import io.warpline.testing.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +33,7 @@ class WalkthroughTest {
 
     @Test
     void theManualShowsWhatEachPassDoes() throws IOException {
-        Compiler usual = Compiler.of(CudaBackend.capabilitiesWith(KernelCall.PORTABLE_SHARED_BYTES));
+        Compiler usual = Compiler.of(CudaBackend.capabilitiesOf(Cards.H100));
         List<Graph> seen = new ArrayList<>();
         Compiler watched = new Compiler(
                 graph -> {
@@ -42,6 +42,7 @@ class WalkthroughTest {
                 },
                 usual.rewrites(),
                 usual.fuse(),
+                usual.joining(),
                 graph -> {
                     seen.add(graph);
                     return usual.schedule().apply(graph);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Capabilities;
 import io.warpline.compiler.Planner;
+import io.warpline.engine.executable.ChosenSplit;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
@@ -12,6 +13,7 @@ import io.warpline.plan.Loop;
 import io.warpline.plan.Loops;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
+import io.warpline.plan.Split;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.Tensors;
 import io.warpline.work.Piece;
@@ -20,7 +22,10 @@ import io.warpline.work.Tile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -31,6 +36,8 @@ import java.util.stream.IntStream;
 
 /** Runs launches on one lane of a back end, so that a test chooses exactly which jobs merge. */
 final class LaneRig implements AutoCloseable {
+    private static final int PARTS = 3;
+
     final Device device;
     final BlockPool hostPool;
 
@@ -158,6 +165,36 @@ final class LaneRig implements AutoCloseable {
         }
     }
 
+    /** Runs one job in a few parts, and combines them. */
+    List<Tensor> runInParts(Plan plan, Split split, List<MemorySegment> inputs) {
+        long items = split.length();
+        long each = Math.ceilDiv(items, PARTS);
+        long parts = Math.ceilDiv(items, each);
+        Map<Integer, MemorySegment> buffers = new HashMap<>();
+        inputs.forEach(input -> buffers.put(buffers.size(), input));
+        plan.downloads().forEach(download -> buffers.put(buffers.size(), heap(download.sizeBytes())));
+        split.part(each).downloads().stream()
+                .filter(piece -> piece.share() == Split.Share.ENTRY)
+                .forEach(piece -> buffers.put(piece.buffer(), heap(piece.itemBytes() * parts)));
+        ChosenSplit chosen = new ChosenSplit(items, each, null, null, null);
+        for (long task = 0; task < parts + (split.isFolded() ? 1 : 0); task++) {
+            Split.Stage stage = task == parts ? split.combine(parts) : split.part(Math.min(each, items - task * each));
+            long own = task;
+            Function<Split.Portion, Region> regionOf =
+                    piece -> chosen.regionOf(piece, buffers.get(piece.buffer()), own);
+            List<MemorySegment> given =
+                    stage.inputs().stream().map(regionOf).map(LaneRig::gather).toList();
+            Iterator<MemorySegment> made =
+                    download(stage.plan(), List.of(given)).getFirst().iterator();
+            stage.downloads().forEach(piece -> regionOf.apply(piece).copyFrom(made.next()));
+        }
+        return plan.outputsOf(
+                IntStream.range(0, plan.downloads().size())
+                        .mapToObj(index -> buffers.get(inputs.size() + index))
+                        .toList(),
+                List.of());
+    }
+
     @Override
     public void close() {
         Futures.join(CompletableFuture.runAsync(lane::close, thread));
@@ -247,5 +284,15 @@ final class LaneRig implements AutoCloseable {
         }
         blocks.add(hostPool.acquire(sizeBytes + offset));
         return blocks.getLast().segment().asSlice(offset, sizeBytes);
+    }
+
+    private static MemorySegment gather(Region region) {
+        MemorySegment dense = heap(region.runs() * region.runBytes());
+        region.copyTo(dense);
+        return dense;
+    }
+
+    private static MemorySegment heap(long sizeBytes) {
+        return MemorySegment.ofArray(new byte[(int) sizeBytes]);
     }
 }

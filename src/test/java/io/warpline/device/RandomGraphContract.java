@@ -3,9 +3,9 @@ package io.warpline.device;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Compiler;
+import io.warpline.compiler.Joining;
 import io.warpline.compiler.Planner;
 import io.warpline.compiler.passes.Fuse;
-import io.warpline.engine.executable.ChosenSplit;
 import io.warpline.graph.Graph;
 import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
@@ -16,22 +16,16 @@ import io.warpline.tensor.Tensor;
 import io.warpline.testing.GpuRewrites;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** No pass changes an answer, and neither does merging or splitting. {@code -Dwarpline.graphs} says how many graphs to try. */
 public abstract class RandomGraphContract extends OnBackend {
-    private static final int PARTS = 3;
-
     protected static LongStream seeds() {
         return LongStream.range(0, Long.getLong("warpline.graphs", 40));
     }
@@ -48,7 +42,7 @@ public abstract class RandomGraphContract extends OnBackend {
             others.set(stored, inputs.get(stored));
         }
         List<Tensor> wanted = null;
-        for (Map.Entry<String, Compiler> variant : variants().entrySet()) {
+        for (Map.Entry<String, Compiler> variant : variants(seed).entrySet()) {
             Planner planner = new Planner(variant.getValue());
             BoundPlan bound = planner.plan(random.pipeline(), Map.of("gain", "3"), types);
             BoundPlan neighbour = planner.plan(random.pipeline(), Map.of("gain", "-2"), types);
@@ -67,7 +61,7 @@ public abstract class RandomGraphContract extends OnBackend {
                             .get(),
                     wanted);
             for (Split split : plan.splits()) {
-                assertAgree(variant.getKey() + ", split", plan, random, runInParts(plan, split, data), wanted);
+                assertAgree(variant.getKey() + ", split", plan, random, rig.runInParts(plan, split, data), wanted);
             }
         }
     }
@@ -85,20 +79,49 @@ public abstract class RandomGraphContract extends OnBackend {
         Reference.assertAlike(rig.runMerged(bound.plan(), jobs).getLast().get(), usual, 0, true);
     }
 
+    /** For a back end that fuses kernels only where that gains: one that does wherever it can. */
+    protected Joining eagerJoining(long seed) {
+        return rig.capabilities.joining();
+    }
+
     /** The first has no pass that it can do without. */
-    private Map<String, Compiler> variants() {
+    private Map<String, Compiler> variants(long seed) {
         Compiler all = Compiler.of(rig.capabilities);
         Fuse unfused = new Fuse(all.fuse().costs(), false, 0);
+        Joining usual = all.joining();
+        Joining apart = new Joining() {
+            @Override
+            public Graph join(Graph graph) {
+                return usual.leaveApart(graph);
+            }
+        };
         Map<String, Compiler> variants = new LinkedHashMap<>();
-        variants.put("no pass", new Compiler(graph -> graph, all.rewrites(), unfused, Graph::nodes, false));
+        variants.put("no pass", new Compiler(graph -> graph, all.rewrites(), unfused, apart, Graph::nodes, false));
         variants.put("every pass", all);
-        variants.put("not simplified", new Compiler(graph -> graph, all.rewrites(), all.fuse(), all.schedule(), false));
-        variants.put("not fused", new Compiler(all.simplify(), all.rewrites(), unfused, all.schedule(), false));
-        variants.put("not scheduled", new Compiler(all.simplify(), all.rewrites(), all.fuse(), Graph::nodes, false));
+        variants.put(
+                "not simplified",
+                new Compiler(graph -> graph, all.rewrites(), all.fuse(), usual, all.schedule(), false));
+        variants.put("not fused", new Compiler(all.simplify(), all.rewrites(), unfused, apart, all.schedule(), false));
+        variants.put(
+                "not scheduled", new Compiler(all.simplify(), all.rewrites(), all.fuse(), usual, Graph::nodes, false));
         variants.put(
                 "small kernels",
                 new Compiler(
-                        all.simplify(), all.rewrites(), new Fuse(all.fuse().costs(), false, 6), all.schedule(), false));
+                        all.simplify(),
+                        all.rewrites(),
+                        new Fuse(all.fuse().costs(), false, 6),
+                        usual,
+                        all.schedule(),
+                        false));
+        if (!usual.equals(Joining.NONE)) {
+            variants.put(
+                    "not joined",
+                    new Compiler(all.simplify(), all.rewrites(), all.fuse(), apart, all.schedule(), false));
+            variants.put(
+                    "joined wherever they can be",
+                    new Compiler(
+                            all.simplify(), all.rewrites(), all.fuse(), eagerJoining(seed), all.schedule(), false));
+        }
         variants.put("a GPU's rewrites", Compiler.of(GpuRewrites.before(rig.capabilities)));
         return variants;
     }
@@ -112,46 +135,5 @@ public abstract class RandomGraphContract extends OnBackend {
         } catch (AssertionError e) {
             throw new AssertionError(variant + ": " + e.getMessage() + "\n" + PlanPrinter.print(plan), e);
         }
-    }
-
-    private List<Tensor> runInParts(Plan plan, Split split, List<MemorySegment> inputs) {
-        long items = split.length();
-        long each = Math.ceilDiv(items, PARTS);
-        long parts = Math.ceilDiv(items, each);
-        Map<Integer, MemorySegment> buffers = new HashMap<>();
-        inputs.forEach(input -> buffers.put(buffers.size(), input));
-        plan.downloads().forEach(download -> buffers.put(buffers.size(), heap(download.sizeBytes())));
-        split.part(each).downloads().stream()
-                .filter(piece -> piece.share() == Split.Share.ENTRY)
-                .forEach(piece -> buffers.put(piece.buffer(), heap(piece.itemBytes() * parts)));
-        ChosenSplit chosen = new ChosenSplit(items, each, null, null, null);
-        for (long task = 0; task < parts + (split.isFolded() ? 1 : 0); task++) {
-            Split.Stage stage = task == parts ? split.combine(parts) : split.part(Math.min(each, items - task * each));
-            long own = task;
-            Function<Split.Portion, Region> regionOf =
-                    piece -> chosen.regionOf(piece, buffers.get(piece.buffer()), own);
-            List<MemorySegment> given = stage.inputs().stream()
-                    .map(regionOf)
-                    .map(RandomGraphContract::gather)
-                    .toList();
-            Iterator<MemorySegment> made =
-                    rig.download(stage.plan(), List.of(given)).getFirst().iterator();
-            stage.downloads().forEach(piece -> regionOf.apply(piece).copyFrom(made.next()));
-        }
-        return plan.outputsOf(
-                IntStream.range(0, plan.downloads().size())
-                        .mapToObj(index -> buffers.get(inputs.size() + index))
-                        .toList(),
-                List.of());
-    }
-
-    private static MemorySegment gather(Region region) {
-        MemorySegment dense = heap(region.runs() * region.runBytes());
-        region.copyTo(dense);
-        return dense;
-    }
-
-    private static MemorySegment heap(long sizeBytes) {
-        return MemorySegment.ofArray(new byte[(int) sizeBytes]);
     }
 }

@@ -155,7 +155,6 @@ public final class Reference {
         return switch (step) {
             case Primitive.Gemm _,
                     Primitive.Fft _,
-                    Primitive.FusedFft _,
                     Primitive.LuFactor _,
                     Primitive.LuSolve _,
                     Primitive.TriangularSolve _,

@@ -145,7 +145,7 @@ public record Example(Operation operation, String params, List<Input> declared) 
     }
 
     /** Makes each matrix definite, with eigenvalues and singular values far enough apart to fix their vectors. */
-    private static void spreadDiagonal(Tensor matrices) {
+    static void spreadDiagonal(Tensor matrices) {
         long rows = matrices.type().shape().length(-2);
         long columns = matrices.type().shape().length(-1);
         for (long first = 0; first < matrices.type().shape().elementCount(); first += rows * columns) {

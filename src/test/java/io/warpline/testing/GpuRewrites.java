@@ -17,10 +17,11 @@ public final class GpuRewrites {
     /** The two nodes that only our GPU kernels take, as their definitions. */
     private static final List<Rewrite<?>> DEFINITIONS = List.of(
             new Rewrite<>(
-                    SignalOp.FusedFft.class,
+                    SignalOp.Transform.class,
                     (node, fft) -> node.input(0)
-                            .then(new SignalOp.Dft(
-                                    SignalOp.Sides.COMPLEX, node.length(-1), fft.inverse(), fft.scale()))),
+                            .moveAxis(fft.axis(), -1)
+                            .then(new SignalOp.Dft(fft.sides(), fft.length(), fft.inverse(), fft.scale()))
+                            .moveAxis(-1, fft.axis())),
             new Rewrite<>(SignalOp.BlockDct.class, (node, dct) -> {
                 Node basis = dct.basis().stream()
                         .map(entry -> node.number(entry).expand(0))
@@ -35,11 +36,12 @@ public final class GpuRewrites {
     /** A back end's capabilities, with a GPU's rewrites before its own. */
     public static Capabilities before(Capabilities own) {
         return new Capabilities(
-                Stream.of(CudaRewrites.of(Decompositions.Offer.NONE), DEFINITIONS, own.rewrites())
+                Stream.of(CudaRewrites.of(Decompositions.Offer.NONE, Cards.H100), DEFINITIONS, own.rewrites())
                         .flatMap(List::stream)
                         .toList(),
                 CostModel.H100,
                 false,
-                false);
+                false,
+                own.joining());
     }
 }

@@ -1,6 +1,7 @@
 package io.warpline.testing;
 
 import io.warpline.compiler.Capabilities;
+import io.warpline.compiler.Joining;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
 import io.warpline.expand.Decompositions;
@@ -18,7 +19,8 @@ public final class PlainBackend {
                     Transforms.EXPAND),
             CostModel.H100,
             false,
-            false);
+            false,
+            Joining.NONE);
 
     private PlainBackend() {}
 }

@@ -3,6 +3,7 @@ package io.warpline.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.ops.Integers;
+import io.warpline.ops.Operation;
 import io.warpline.ops.Routine;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
@@ -11,7 +12,6 @@ import io.warpline.pipeline.Pipeline;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -97,11 +97,11 @@ public final class Programs {
     private static PipelineDefinition.Step step(String line) {
         Matcher step = STEP.matcher(line);
         assertThat(step.matches()).as(line).isTrue();
-        Iterator<String> names = Catalogue.find(step.group(2)).inputs().iterator();
+        Operation operation = Catalogue.find(step.group(2));
         Map<String, PipelineDefinition.Argument> inputs = new LinkedHashMap<>();
         for (String given : step.group(3).split(", ", -1)) {
             inputs.put(
-                    names.next(),
+                    operation.inputAt(inputs.size()),
                     NumberUtils.isCreatable(given)
                             ? new PipelineDefinition.Scalar(Literal.parse(given))
                             : new PipelineDefinition.Reference(given));

@@ -3,6 +3,7 @@ package io.warpline.compiler.passes;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Fusion;
 import io.warpline.graph.Graph;
 import io.warpline.graph.LibraryOp;
 import io.warpline.graph.LoopOp;
@@ -163,7 +164,7 @@ public final class Emitter {
         memory.put(node, results.stream().map(View::buffer).toList());
         // A formula can as well be computed for each job as copied to each.
         boolean runsOnce = sharing.isCommon(node) && (formulas.isEmpty() || sharing.isShared(node));
-        List<Integer> covered = List.copyOf(origins);
+        List<Integer> covered = node.op() instanceof Fusion fusion ? fusion.origins() : List.copyOf(origins);
         if (!results.stream().allMatch(View::isEmpty)) {
             List<Primitive> primitives = Primitives.of(node, formulas, inputs, results);
             for (int index = 0; index < primitives.size(); index++) {
@@ -248,7 +249,7 @@ public final class Emitter {
     }
 
     private View viewOf(Node node) {
-        return requireNonNull(FormulaBuilder.viewOf(node, this::bufferOf));
+        return requireNonNull(node.viewOfMemory(this::bufferOf));
     }
 
     private Buffer bufferOf(Node node) {

@@ -3,7 +3,6 @@ package io.warpline.compiler.passes;
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.graph.ArrayOp;
-import io.warpline.graph.IndexMap;
 import io.warpline.graph.Node;
 import io.warpline.plan.Axis;
 import io.warpline.plan.Buffer;
@@ -48,15 +47,6 @@ final class FormulaBuilder {
         this.shape = root.shape();
         this.buffers = buffers;
         this.result = termOf(root, null);
-    }
-
-    /** Where a view of memory lies, or null if it is not one. */
-    static @Nullable View viewOf(Node node, Function<Node, Buffer> buffers) {
-        if (!node.op().isFusible()) {
-            return View.dense(buffers.apply(node), node.shape());
-        }
-        View source = node.isView() ? viewOf(node.input(0), buffers) : null;
-        return source == null ? null : through(node, source);
     }
 
     /** False if it reshapes elements that are not evenly spaced, which takes a copy. */
@@ -107,7 +97,7 @@ final class FormulaBuilder {
                         constantOf(node, argument.index()));
             case ArrayOp.Iota _ -> new Term.Position(operandOf(View.dense(Buffer.NONE, node.shape()), path));
             case ArrayOp.Lookup(int axis) -> {
-                View source = requireNonNull(viewOf(node.input(0), buffers));
+                View source = requireNonNull(node.input(0).viewOfMemory(buffers));
                 Axis along = source.axis(axis);
                 int operand = operandOf(source.slice(axis, 0, 1), path);
                 yield new Term.Lookup(
@@ -128,7 +118,7 @@ final class FormulaBuilder {
     private int operandOf(View leaf, @Nullable Path path) {
         View view = leaf;
         for (Path at = path; at != null && isStrided; at = at.outer()) {
-            View next = through(at.view(), view.broadcastTo(at.view().input(0).shape()));
+            View next = at.view().applyTo(view.broadcastTo(at.view().input(0).shape()));
             isStrided = next != null;
             view = next == null ? view : next;
         }
@@ -145,9 +135,5 @@ final class FormulaBuilder {
             DoubleStream.of(values).forEach(constants::add);
             return constants.size() - values.length;
         });
-    }
-
-    private static @Nullable View through(Node view, View source) {
-        return view.op() instanceof ArrayOp.Reindex(IndexMap map) ? map.applyTo(source) : source.reshaped(view.shape());
     }
 }

@@ -6,7 +6,6 @@ import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.LoopOp;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
-import io.warpline.graph.SignalOp;
 import io.warpline.plan.Axis;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Operator;
@@ -115,9 +114,11 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
             if (access == Access.FORMULA || !input.op().isFusible()) {
                 return input;
             }
-            View view = FormulaBuilder.viewOf(input, Run::standIn);
+            View view = input.viewOfMemory(Run::standIn);
             boolean serves = view != null
+                    && (access == Access.OPERAND || !view.buffer().equals(Buffer.NONE))
                     && (view.isDense()
+                            || access == Access.OPERAND
                             || access == Access.STRIDED
                             || (access == Access.MATRICES && rules.takesTransposed && hasDenseMatrices(view)));
             return serves ? input : store(input);
@@ -141,9 +142,7 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
                         && (!(node.op() instanceof ArrayOp.Reshape)
                                 || new FormulaBuilder(node, Run::standIn).isStrided());
             }
-            if (old.op() instanceof ReduceOp.Reduce
-                    || old.op() instanceof ReduceOp.Violation
-                    || old.op() instanceof SignalOp.FusedFft) {
+            if (old.op() instanceof ReduceOp.Reduce || old.op() instanceof ReduceOp.Violation) {
                 int operands = footprintOf(node.input(0)).operands();
                 return operands > 0
                         && (operands <= Primitive.Reduce.MAX_OPERANDS_AT_ANY_RANK

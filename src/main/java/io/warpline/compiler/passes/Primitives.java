@@ -2,6 +2,7 @@ package io.warpline.compiler.passes;
 
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Decomposition;
+import io.warpline.graph.Fusion;
 import io.warpline.graph.LibraryOp;
 import io.warpline.graph.LoopOp;
 import io.warpline.graph.Matmul;
@@ -74,8 +75,7 @@ final class Primitives {
             case OrderOp order -> List.of(ordering(order, inputs, results));
             case SignalOp.Fft fft ->
                 List.of(new Primitive.Fft(inputs.getFirst().buffer(), target.buffer(), fft.length(), fft.inverse()));
-            case SignalOp.FusedFft fft ->
-                List.of(fusedFft(fft, formulas.getFirst().build(node.dtype()), target));
+            case Fusion fusion -> List.of(fusion.primitiveOf(inputs, results));
             case SignalOp.BlockDct dct ->
                 List.of(new Primitive.BlockDct(inputs.getFirst().buffer(), dct.basis(), target.buffer()));
             case SignalOp.Median median ->
@@ -239,15 +239,6 @@ final class Primitives {
     /** These lines, repeated to fill {@code batch}. */
     private static View linesOf(View lines, Shape batch) {
         return lines.broadcastTo(batch.append(lines.length(-1)));
-    }
-
-    private static Primitive fusedFft(SignalOp.FusedFft fft, Formula formula, View target) {
-        LoopNest rows = LoopNest.overJobs(
-                formula.operands().stream().map(operand -> operand.dropLast(1)).toArray(View[]::new));
-        LoopNest along = LoopNest.within(formula.operands().stream()
-                .map(operand -> List.of(operand.axis(-1)))
-                .toList());
-        return new Primitive.FusedFft(formula, rows, along, fft.inverse(), fft.scale(), target.buffer());
     }
 
     /** With one matrix on the right, a dense batch on the left is one tall matrix. */

@@ -1,5 +1,6 @@
 package io.warpline.compiler.split;
 
+import io.warpline.graph.Dimension;
 import io.warpline.graph.Graph;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;

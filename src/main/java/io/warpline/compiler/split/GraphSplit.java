@@ -3,6 +3,8 @@ package io.warpline.compiler.split;
 import io.warpline.compiler.passes.Emitted;
 import io.warpline.expand.Reduction;
 import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Dimension;
+import io.warpline.graph.Fusion;
 import io.warpline.graph.Graph;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.IndexMap;
@@ -204,9 +206,11 @@ public final class GraphSplit implements Split {
                     primitive,
                     alike.size() == 1 ? alike.getFirst() : primitive,
                     own.runsOnce(),
-                    own.origins().stream()
-                            .map(node -> graph.nodes().get(node).origin())
-                            .toList()));
+                    entry.kernel().op() instanceof Fusion fusion
+                            ? fusion.origins()
+                            : own.origins().stream()
+                                    .map(node -> graph.nodes().get(node).origin())
+                                    .toList()));
         }
         return new Plan.Contents(
                 contents.buffers(), contents.inputs(), instructions, contents.outputs(), contents.checks());

@@ -50,6 +50,11 @@ public final class FormulaCode {
         return KernelName.instance("reducer::" + typeName(reducer), total);
     }
 
+    /** The function that applies an operator, and rounds to a dtype. */
+    public static String spell(Operator operator, DType result) {
+        return KernelName.instance("term::apply", result, "op::" + OPERATORS.get(operator));
+    }
+
     static String spell(Term term, Places places) {
         String type = KernelName.spell(term.dtype());
         String operand = "bound, offsets, " + places.operand();
@@ -63,8 +68,7 @@ public final class FormulaCode {
                         + ", " + places.constant() + ")";
             case Term.Lookup _ ->
                 "term::lookup<" + type + ">(" + operand + ", " + places.constant() + ", " + places.arguments() + ")";
-            case Term.Apply apply ->
-                "term::apply<" + type + ", op::" + OPERATORS.get(apply.operator()) + ">(" + places.arguments() + ")";
+            case Term.Apply apply -> spell(apply.operator(), term.dtype()) + "(" + places.arguments() + ")";
         };
     }
 

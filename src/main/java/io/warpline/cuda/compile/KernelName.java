@@ -27,7 +27,7 @@ public record KernelName(String file, String expression, String definitions) {
                 : Stream.of(arguments).map(KernelName::spell).collect(Collectors.joining(", ", template + "<", ">"));
     }
 
-    static String spell(Object argument) {
+    public static String spell(Object argument) {
         if (argument instanceof DType dtype) {
             return dtype == DType.BOOL ? "boolean" : dtype.label();
         }

@@ -61,8 +61,12 @@ public enum SharedConstant {
     SPARSE_TILE(Primitive.SparseProduct.TILE),
     TRIDIAGONAL_THREADS(64),
 
-    /** The block size of every kernel that is built on {@code runs.cuh}. */
-    RUN_THREADS(128),
+    /** With its other arguments, the loop nest of a fused kernel must fit 4 KiB. */
+    FUSED_NEST_FIELDS(400),
+
+    /** Up to this order, the steps of an elimination in a fused kernel are written out. Past it, so many share a loop. */
+    LU_MAX_UNROLLED_ORDER(8),
+    LU_STEPS_PER_LOOP(4),
     PRODUCT_THREADS(128),
     PANEL_TILE(4),
     EIGH_THREADS(256),

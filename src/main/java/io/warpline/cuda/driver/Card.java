@@ -15,7 +15,6 @@ import jcuda.driver.JCudaDriver;
  * What the driver says of a GPU, or of a MIG instance of one, before it is opened.
  *
  * @param architecture 90 for compute capability 9.0
- * @param sharedBytes the most shared memory that a block may have
  * @param uuid as nvidia-smi prints it: {@code GPU-...}, or {@code MIG-...} for an instance
  * @param boardUuid that of the whole GPU
  */
@@ -23,8 +22,7 @@ public record Card(
         CUdevice device,
         String name,
         int architecture,
-        int multiprocessors,
-        int sharedBytes,
+        Hardware hardware,
         long memoryBytes,
         String uuid,
         String boardUuid) {
@@ -52,8 +50,7 @@ public record Card(
                 MemorySegment.ofArray(name).getString(0),
                 10 * attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
                         + attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                hardwareOf(device),
                 memoryBytes[0],
                 (own.equals(board) ? "GPU-" : "MIG-") + own,
                 "GPU-" + board);
@@ -63,9 +60,20 @@ public record Card(
         return architecture / 10 + "." + architecture % 10;
     }
 
-    /** The cards for computing, which alone have it, open each generation up to 10.0. */
-    public boolean hasFastDoubles() {
-        return architecture % 10 == 0 && architecture <= 100;
+    /** Clocks come in kHz, and memory moves its bus's width twice in each of its cycles. */
+    private static Hardware hardwareOf(CUdevice device) {
+        double busBytes =
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / (double) Byte.SIZE;
+        return new Hardware(
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / 1e6,
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / 1e6 * 2 * busBytes,
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+                attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO));
     }
 
     private static int attribute(CUdevice device, int attribute) {

@@ -11,24 +11,13 @@ public final class CholeskySteps {
     private CholeskySteps() {}
 
     static Step direct(Primitive.Direct direct, Step.KernelSource kernels) {
-        int order = direct.rows();
-        if (order > RowGroup.MAX_ORDER) {
-            return Panels.step(
-                    direct,
-                    0,
-                    "linalg/cholesky.cu",
-                    "blocked_cholesky",
-                    kernels,
-                    (launch, scratch) -> DirectSteps.call(launch, direct, scratch, order));
-        }
-        // Most of the upper triangle needs no registers.
-        return RowGroup.step(
+        return Panels.step(
                 direct,
-                Math.ceilDiv(2 * order, 3),
+                0,
                 "linalg/cholesky.cu",
-                "small_cholesky",
+                "blocked_cholesky",
                 kernels,
-                (launch, count) -> DirectSteps.call(launch, direct, count));
+                (launch, scratch) -> DirectSteps.call(launch, direct, scratch, direct.rows()));
     }
 
     public static Step byLibrary(Primitive.Cholesky cholesky, Primitive.Cholesky model, Step.KernelSource kernels) {

@@ -1,6 +1,7 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.fusion.Members;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
@@ -14,13 +15,13 @@ public final class DirectSteps {
 
     /** {@code sharedBytes} is the most shared memory that a block may have. */
     public static Decompositions.Offer offer(int sharedBytes) {
-        return (task, dtype, rows, columns) -> switch (task) {
-            case SOLVE ->
-                rows <= RowGroup.MAX_ORDER || (rows <= Panels.MAX_ORDER && columns <= DirectLuSteps.MAX_BLOCKED_SIDES);
-            case DETERMINANT, CHOLESKY -> rows <= Panels.MAX_ORDER;
-            case EIGH_LOWER, EIGH_UPPER -> EighSteps.takes(dtype, rows, sharedBytes);
-            case QR, SVD -> TinySteps.takes(dtype, rows, columns);
-        };
+        return (task, dtype, rows, columns) -> Members.isAlwaysFused(task, dtype, rows, columns)
+                || switch (task) {
+                    case SOLVE -> rows <= Panels.MAX_ORDER && columns <= Panels.MAX_SIDES;
+                    case DETERMINANT, CHOLESKY -> rows <= Panels.MAX_ORDER;
+                    case EIGH_LOWER, EIGH_UPPER -> EighSteps.takes(dtype, rows, sharedBytes);
+                    case QR, SVD -> false;
+                };
     }
 
     public static Step of(Primitive.Direct direct, Step.KernelSource kernels) {
@@ -29,8 +30,7 @@ public final class DirectSteps {
             case DETERMINANT -> DirectLuSteps.determinant(direct, kernels);
             case CHOLESKY -> CholeskySteps.direct(direct, kernels);
             case EIGH_LOWER, EIGH_UPPER -> EighSteps.direct(direct, kernels);
-            case QR -> TinySteps.qr(direct, kernels);
-            case SVD -> TinySteps.svd(direct, kernels);
+            case QR, SVD -> throw new IllegalStateException("Only fused kernels take " + direct.task());
         };
     }
 

@@ -9,7 +9,7 @@ import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
-/** Hermitian eigenvalues: {@code tiny_eigh.cu}, {@code eigh.cu} while a matrix fits in shared memory, and cuSOLVER beyond. */
+/** Hermitian eigenvalues: {@code eigh.cu} while a matrix fits in shared memory, and cuSOLVER beyond. */
 public final class EighSteps {
     /** Beyond it the chain of rotations is so long that cuSOLVER's divide and conquer wins. */
     private static final int MAX_ORDER = 128;
@@ -37,9 +37,6 @@ public final class EighSteps {
     static Step direct(Primitive.Direct direct, Step.KernelSource kernels) {
         int order = direct.rows();
         DType dtype = direct.a().dtype();
-        if (TinySteps.takes(dtype, order, order)) {
-            return TinySteps.eigh(direct, kernels);
-        }
         int crew = order <= KernelCall.WARP
                 ? (int) KernelCall.ceilPowerOfTwo(order)
                 : Math.ceilDiv(order, KernelCall.WARP) * KernelCall.WARP;

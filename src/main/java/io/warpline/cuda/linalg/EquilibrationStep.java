@@ -12,6 +12,8 @@ import io.warpline.plan.Primitive;
 
 /** Calls the three kernels of {@code equilibrate.cu}. */
 public final class EquilibrationStep implements Step {
+    private static final int BLOCK_THREADS = 128;
+
     /** Each thread takes a row of so many entries. */
     private static final int TILE_COLUMNS = SharedConstant.EQUILIBRATE_TILE_COLUMNS.value();
 
@@ -60,11 +62,11 @@ public final class EquilibrationStep implements Step {
         long tileThreads =
                 count * Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS) * tileRows;
         launch.zero(findings, findingsBytes(count));
-        launch.kernelWith().struct(batch).enqueue(survey, tileThreads, RowGroup.BLOCK_THREADS);
+        launch.kernelWith().struct(batch).enqueue(survey, tileThreads, BLOCK_THREADS);
         launch.kernelWith(frame.address(primitive.rows()), frame.address(primitive.columns()))
                 .struct(batch)
-                .enqueue(choose, count * crew, Math.max(crew, RowGroup.BLOCK_THREADS));
-        launch.kernelWith().struct(batch).enqueue(rescale, tileThreads, RowGroup.BLOCK_THREADS);
+                .enqueue(choose, count * crew, Math.max(crew, BLOCK_THREADS));
+        launch.kernelWith().struct(batch).enqueue(rescale, tileThreads, BLOCK_THREADS);
     }
 
     @Override

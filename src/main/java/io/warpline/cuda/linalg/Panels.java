@@ -12,6 +12,9 @@ import io.warpline.plan.Primitive;
 public record Panels(int threads, int width) {
     public static final int MAX_ORDER = 256;
 
+    /** With more right-hand sides, cuBLAS does better by spreading a system over the card. */
+    public static final int MAX_SIDES = 1024;
+
     /** With more, a block takes about a millisecond for one matrix. */
     private static final int MAX_QUICK_ELEMENTS = 1 << 15;
 

@@ -1,5 +1,6 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.cuda.driver.Hardware;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
 import io.warpline.expand.Decompositions;
@@ -14,8 +15,9 @@ public final class CudaRewrites {
     private CudaRewrites() {}
 
     /** {@code offer} has the decompositions that one kernel of ours does whole. */
-    public static List<Rewrite<?>> of(Decompositions.Offer offer) {
+    public static List<Rewrite<?>> of(Decompositions.Offer offer, Hardware hardware) {
         return List.of(
+                ManySides.REWRITE,
                 Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh && !offer.takes(node, op)),
                 Decompositions.expandUnless(offer),
                 TallMatrices.REWRITE,
@@ -23,7 +25,7 @@ public final class CudaRewrites {
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
                 // Before the others make transforms of their own, which would need a kernel for each length.
-                FusedFfts.REWRITE,
+                OwnTransforms.rewrite(hardware),
                 BlockDcts.REWRITE,
                 Cosines.EXPAND,
                 CommonLengths.CONVOLUTIONS,

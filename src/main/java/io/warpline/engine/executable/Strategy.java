@@ -74,6 +74,10 @@ public final class Strategy {
                 });
     }
 
+    public boolean isCompiled() {
+        return isCompiled;
+    }
+
     long heapBytes() {
         Stream<ChosenSplit.Stage> stages = split == null ? Stream.empty() : split.stages();
         return whole.plan().heapBytes()

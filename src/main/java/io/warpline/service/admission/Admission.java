@@ -50,11 +50,13 @@ public final class Admission {
     private final Workers planners = new Workers("planner");
 
     private final PlanningSemaphore planning = new PlanningSemaphore(2 * Workers.THREADS);
+    private final Drafts drafts;
 
     public Admission(Engine engine, Planner planner, JobLimits limits) {
         this.engine = engine;
         this.planner = planner;
         this.limits = limits;
+        this.drafts = new Drafts(engine, planner, planners, planning);
     }
 
     public JobLimits limits() {
@@ -78,16 +80,29 @@ public final class Admission {
      */
     public PlannedJob plan(
             JobRequest request, String tenant, Reservation memory, Function<String, SharedTensor> tensors) {
-        return requireNonNull(plan(request, tenant, memory, tensors, true));
+        return requireNonNull(plan(request, tenant, memory, tensors, true, false));
     }
 
-    /** The same. Unless it {@code mayBlock}, it gives null for a job that it cannot plan in microseconds. */
+    /**
+     * The same for a synchronous job, which may get a {@linkplain Drafts draft}. Unless it {@code mayBlock}, it gives null for a job that it
+     * cannot plan in microseconds.
+     */
     public @Nullable PlannedJob plan(
             JobRequest request,
             String tenant,
             Reservation memory,
             Function<String, SharedTensor> tensors,
             boolean mayBlock) {
+        return plan(request, tenant, memory, tensors, mayBlock, true);
+    }
+
+    private @Nullable PlannedJob plan(
+            JobRequest request,
+            String tenant,
+            Reservation memory,
+            Function<String, SharedTensor> tensors,
+            boolean mayBlock,
+            boolean isSynchronous) {
         if (!mayBlock && request.inputCount() > MAX_QUICK_INPUTS) {
             return null;
         }
@@ -99,11 +114,13 @@ public final class Admission {
         List<InputType> inputs =
                 request.inputTypes(name -> byName.computeIfAbsent(name, tensors).type());
         BoundPlan plan = planner.cached(routine, request.arguments(), inputs);
-        if (plan == null) {
-            if (!mayBlock) {
-                return null;
-            }
+        if (isSynchronous && drafts.serve(request, plan)) {
+            plan = drafts.planOf(request, tenant, inputs, mayBlock);
+        } else if (plan == null && mayBlock) {
             plan = planOnWorker(request, tenant, inputs);
+        }
+        if (plan == null) {
+            return null;
         }
         requireOutputs(request.wantedOutputs(), plan.outputNames());
         List<SharedTensor> stored = byName.isEmpty()

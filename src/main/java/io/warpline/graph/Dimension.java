@@ -1,18 +1,7 @@
-package io.warpline.compiler.split;
+package io.warpline.graph;
 
 import static java.util.Objects.requireNonNull;
 
-import io.warpline.graph.ArrayOp;
-import io.warpline.graph.Decomposition;
-import io.warpline.graph.IndexMap;
-import io.warpline.graph.LibraryOp;
-import io.warpline.graph.LoopOp;
-import io.warpline.graph.Matmul;
-import io.warpline.graph.Node;
-import io.warpline.graph.OrderOp;
-import io.warpline.graph.ReduceOp;
-import io.warpline.graph.SignalOp;
-import io.warpline.graph.StructuredOp;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
@@ -28,18 +17,25 @@ import java.util.stream.Stream;
  * @param ofInputs where it lies in each input, or {@link #NONE}
  * @param ofResult where it lies in every result, or {@link #NONE} if it is folded
  */
-record Dimension(List<Integer> ofInputs, int ofResult) {
-    static final int NONE = -1;
+public record Dimension(List<Integer> ofInputs, int ofResult) {
+    public static final int NONE = -1;
 
     /** All that a node has. Any other axis couples its items. */
-    static List<Dimension> allOf(Node node) {
+    public static List<Dimension> allOf(Node node) {
         int rank = node.rank();
         return switch (node.op()) {
             case ArrayOp.Input _ ->
                 node.axes().stream().map(axis -> new Dimension(List.of(), axis)).toList();
             case ArrayOp.Constant _, ArrayOp.Argument _, ArrayOp.Iota _, ArrayOp.Tuple _, LoopOp _ -> List.of();
             case ArrayOp.Apply _, ArrayOp.Store _ -> batchOf(node, 0);
-            case ArrayOp.Result _ -> allBut(node, List.of());
+            case ArrayOp.Result _ ->
+                node.axes().stream()
+                        .filter(axis ->
+                                axis < node.input(0).rank() && node.input(0).length(axis) == node.length(axis))
+                        .map(axis -> of(axis, axis))
+                        .toList();
+            case Fusion fusion -> fusion.dimensions(node);
+            case SignalOp.Transform transform -> allBut(node, List.of(transform.axis()));
             case ArrayOp.Reindex reindex ->
                 node.axes().stream()
                         .flatMap(axis -> {
@@ -88,8 +84,7 @@ record Dimension(List<Integer> ofInputs, int ofResult) {
             case SignalOp.Dct dct ->
                 allBut(node, dct.bases().stream().map(SignalOp.Basis::axis).toList());
             case SignalOp.Convolve convolve -> allBut(node, convolve.axes());
-            case ReduceOp.TopK _, SignalOp.Dft _, SignalOp.Fft _, SignalOp.FusedFft _, SignalOp.Polyphase _ ->
-                batchOf(node, 1);
+            case ReduceOp.TopK _, SignalOp.Dft _, SignalOp.Fft _, SignalOp.Polyphase _ -> batchOf(node, 1);
             case SignalOp.Recursion _ ->
                 IntStream.range(0, rank - 1)
                         .mapToObj(axis -> of(axis, NONE, axis, axis))
