@@ -1,4 +1,4 @@
-"""More whole programs for programs.py, in other dtypes, sizes and layouts, which show how far the rules of fusion carry."""
+"""More whole programs for programs.py, in other dtypes, sizes and layouts, which show how far fusion carries."""
 
 from collections.abc import Callable
 from typing import Any

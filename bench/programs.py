@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Whole programs and everyday operations on resident data: Warpline beside JAX (jit), PyTorch and CuPy, in one run.
 
-    programs.py [--table programs,others,algorithms,operations] [--only kalman,welch] [--peers jax,torch,cupy] [--shrink 1]
+    programs.py [--table programs,others,algorithms,operations] [--only kalman,welch] [--peers jax,torch,cupy]
+                [--shrink 1]
 
 Every engine that has what a row needs runs the same function for it. Times are by the caller's clock, until the
 outputs are ready on the device, so Warpline's include its round trip. Warpline is reached through its Python package

@@ -7,7 +7,7 @@ import re
 import numpy as np
 import pytest
 
-from client import RefusedError, close, npy, put, random, request, save, step
+from client import RefusedError, close, get, npy, put, random, request, save, step
 
 STEPS = [
     step("size", "abs", x="x"),
@@ -162,3 +162,24 @@ def test_a_job_that_waits_for_its_kernels_has_the_same_answer(prefer):
     document = DOCUMENT | {"inputs": {"x": X.tolist()}}
     _, content = request("POST", "/v1/jobs", document, Prefer=prefer, Accept="application/x-npy")
     close(np.load(io.BytesIO(content)), (abs(X) @ abs(X)).sum(axis=0))
+
+
+def test_a_new_job_is_right_from_its_first_run_and_has_the_same_bits_once_it_is_compiled():
+    a, b = random((300, 7, 7)), random((300, 7, 2), salt=1)
+    steps = [
+        step("gram", "matmul", a="a", b="turned"),
+        step("x", "solve", a="gram", b="b"),
+        step("total", "sum", {"axis": 1}, x="x"),
+    ]
+    inputs = {"a": put("drafted-a", a + 9 * np.eye(7)), "turned": put("drafted-turned", a.mT + 9 * np.eye(7))}
+    job = {"steps": steps, "inputs": inputs | {"b": put("drafted-b", b)}}
+    want = np.linalg.solve(get("drafted-a") @ get("drafted-turned"), b).sum(axis=1)
+
+    def answer(**headers):
+        return np.load(io.BytesIO(request("POST", "/v1/jobs", job, Accept="application/x-npy", **headers)[1]))
+
+    for _ in range(20):
+        close(answer(), want, roundings=200)
+    compiled = answer(Prefer="compiled")
+    close(compiled, want, roundings=200)
+    assert answer().tobytes() == compiled.tobytes()

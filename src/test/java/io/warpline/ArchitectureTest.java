@@ -56,7 +56,7 @@ class ArchitectureTest {
             Map.entry("compiler.split", "tensor plan graph expand compiler.passes"),
             Map.entry("cuda.rewrites", "tensor plan graph expand cuda.driver cuda.fusion cuda.linalg"),
             Map.entry("cuda.codegen", "tensor plan graph cuda.driver cuda.compile cuda.codegen.code cuda.codegen.team"),
-            Map.entry("cuda.codegen.code", "tensor plan cuda.driver"),
+            Map.entry("cuda.codegen.code", "tensor plan cuda.driver cuda.compile"),
             Map.entry("cuda.codegen.team", "tensor plan graph cuda.driver cuda.compile cuda.codegen.code"),
             Map.entry(
                     "cuda.fusion",

@@ -7,12 +7,9 @@ import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
-import io.warpline.plan.Primitive;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.TensorType;
-import io.warpline.testing.Example;
-import io.warpline.testing.GpuRewrites;
 import io.warpline.testing.PlainBackend;
 import io.warpline.testing.Problems;
 import io.warpline.testing.Programs;
@@ -81,20 +78,6 @@ class PlannerTest {
                         .count())
                 .isBetween(1L, 4096L);
         assertThat(plan("sum", "axis=-1", "2")).isSameAs(held);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"fft | | #", "irfft | n=# | 3 9", "dct | | 2 #", "fftconvolve | | #, 7"})
-    void smallJobsShareAFewLengthsWherePlansAreCostly(String pattern) {
-        Planner frugal = new Planner(GpuRewrites.before(PlainBackend.CAPABILITIES));
-
-        assertThat(IntStream.rangeClosed(33, 1000)
-                        .mapToObj(length -> Example.parse(pattern.replace("#", Integer.toString(length))))
-                        .flatMap(example -> example.plan(frugal, DType.FLOAT32).orElseThrow().primitives().stream())
-                        .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty())
-                        .distinct())
-                .isNotEmpty()
-                .isSubsetOf(64L, 128L, 256L, 512L, 1024L, 2048L);
     }
 
     @ParameterizedTest

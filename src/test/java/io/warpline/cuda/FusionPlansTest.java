@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -78,6 +79,18 @@ class FusionPlansTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"fft | | #", "irfft | n=# | 3 9", "dct | | 2 #", "fftconvolve | | #, 7"})
+    void smallJobsShareAFewLengthsOfCuFft(String pattern) {
+        assertThat(IntStream.rangeClosed(33, 1000)
+                        .mapToObj(length -> Example.parse(pattern.replace("#", Integer.toString(length))))
+                        .flatMap(example -> example.plan(PLANNER, DType.FLOAT32).orElseThrow().primitives().stream())
+                        .flatMap(step -> step instanceof Primitive.Fft fft ? Stream.of(fft.length()) : Stream.empty())
+                        .distinct())
+                .isNotEmpty()
+                .isSubsetOf(64L, 128L, 256L, 512L, 1024L, 2048L);
+    }
+
     @Test
     void aChainTooLongForOneKernelIsCutIntoAFew() {
         String steps = IntStream.range(1, 40)
@@ -89,6 +102,26 @@ class FusionPlansTest {
                 .plan();
 
         assertThat(kindsOf(plan)).containsOnly("fused_item").hasSizeBetween(2, 40);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "s# = sin(s@)",
+                "p# = flip(s@)\ns# = add(p#, x)",
+                "p# = cumulative_sum(s@) axis=1\ns# = sin(p#)",
+                "p# = mean(s@) axis=1 keepdims=true\ns# = subtract(x, p#)",
+                "p# = fft(s@)\ns# = abs(p#)"
+            })
+    void aChainOfThousandsOfStepsIsPlanned(String link) {
+        String steps = IntStream.rangeClosed(1, 2000)
+                .mapToObj(step -> link.replace("#", Integer.toString(step)).replace("@", Integer.toString(step - 1)))
+                .collect(Collectors.joining("\n", "s0 = cos(x)\n", ""));
+
+        Plan plan = PLANNER.plan(Programs.parse(steps, 1), Map.of(), Programs.inputs("100000 64"))
+                .plan();
+
+        assertThat(plan.primitives()).hasSizeLessThan(2000);
     }
 
     @Test

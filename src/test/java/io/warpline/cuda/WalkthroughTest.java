@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Compiler;
 import io.warpline.compiler.Planner;
-import io.warpline.cuda.compile.FormulaCode;
 import io.warpline.graph.Graph;
-import io.warpline.plan.Formula;
+import io.warpline.plan.FusedCode;
 import io.warpline.plan.Plan;
 import io.warpline.plan.PlanPrinter;
 import io.warpline.plan.Primitive;
@@ -49,15 +48,12 @@ class WalkthroughTest {
                 },
                 false);
         Plan plan = new Planner(watched)
-                .plan(Programs.parse(STEPS, 1), Map.of(), Programs.inputs("4 128"))
+                .plan(Programs.parse(STEPS, 1), Map.of(), Programs.inputs("500 4"))
                 .plan();
-        Formula last = ((Primitive.Map) plan.primitives().getLast()).formula();
+        FusedCode code = ((Primitive.Fused) plan.primitives().getLast()).code();
 
         assertThat(Files.readString(Path.of("docs/internals/compiler.md")))
                 .contains(
-                        seen.getFirst().toString(),
-                        seen.getLast().toString(),
-                        PlanPrinter.print(plan),
-                        FormulaCode.define(last.terms(), last.sides()));
+                        seen.getFirst().toString(), seen.getLast().toString(), PlanPrinter.print(plan), code.source());
     }
 }

@@ -119,13 +119,13 @@ class GpuRewritesTest extends OnBackend {
             strings = {
                 "fft | | 3 37",
                 "fft | | 2 10007",
-                "fft | n=100 axis=0 norm=ortho | 70 3",
-                "ifft | n=63 | 2 90",
+                "fft | n=110 axis=0 norm=ortho | 70 3",
+                "ifft | n=65 | 2 90",
                 "rfft | | 3 130",
-                "irfft | n=75 | 3 38",
+                "irfft | n=77 | 3 39",
                 "hfft | n=66 | 2 20",
-                "ihfft | | 2 45",
-                "fft2 | | 2 33 35",
+                "ihfft | | 2 47",
+                "fft2 | | 2 33 39",
                 "irfftn | s=34,38 axes=0,1 | 34 20",
                 "dct | | 3 50",
                 "idct | norm=ortho | 3 51"

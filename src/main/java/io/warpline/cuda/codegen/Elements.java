@@ -207,8 +207,11 @@ final class Elements {
 
     private Value apply(Node node, Operator operator, List<Index> at) {
         int words = Value.wordsOf(node.dtype());
-        List<Value> arguments =
-                node.inputs().stream().map(input -> broadcast(input, at)).toList();
+        List<Value> arguments = new ArrayList<>();
+        // A stream would take thrice the stack for each node of a chain.
+        for (Node input : node.inputs()) {
+            arguments.add(broadcast(input, at));
+        }
         for (int factor = 0; operator == Operator.MULTIPLY && node.dtype().isComplex() && factor < 2; factor++) {
             if (isReal(node.input(factor))) {
                 return code.let(

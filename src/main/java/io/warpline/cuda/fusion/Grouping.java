@@ -28,6 +28,9 @@ final class Grouping {
 
     private static final int MAX_OPERANDS = 48;
 
+    /** Of nodes that each read the one before. The code for the last is written by recursion, down to the first. */
+    private static final int MAX_CHAIN = 200;
+
     /** Kernels that read the same memory are worth joining only if it is too large to stay in the cache for free. */
     private static final long MIN_COMMON_BYTES = 1 << 20;
 
@@ -133,6 +136,9 @@ final class Grouping {
                 Stream.concat(first.members.stream(), second.members.stream()).toList());
         members.sort(Comparator.comparingInt(Node::id));
         Subgraph subgraph = new Subgraph(members, true);
+        if (subgraph.longestChain() > MAX_CHAIN || subgraph.operands().size() > MAX_OPERANDS) {
+            return;
+        }
         long items = itemsOf(subgraph);
         // What is broadcast to its reader is better computed once, and would take the reader's batch into one item.
         long own = kernel.shape().elementCount();
@@ -143,7 +149,7 @@ final class Grouping {
                         || (items == 1
                                 && (Math.min(first.items, second.items) <= 1
                                         || (!isBroadcast && earlier.shape().elementCount() < 2 * own)));
-        if (fits && subgraph.operands().size() <= MAX_OPERANDS) {
+        if (fits) {
             Group both = new Group(members, items);
             members.forEach(member -> groups.put(member, both));
         }

@@ -8,6 +8,7 @@ import io.warpline.graph.Node;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.View;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -63,6 +64,19 @@ final class Subgraph {
 
     List<Node> operands() {
         return nodes.stream().filter(Subgraph::isOperand).toList();
+    }
+
+    /** How many nodes there are in the longest chain from an operand to a result. */
+    int longestChain() {
+        Map<Node, Integer> lengths = new HashMap<>();
+        for (Node node : nodes) {
+            int longest = node.inputs().stream()
+                    .mapToInt(input -> lengths.getOrDefault(input, 0))
+                    .max()
+                    .orElse(0);
+            lengths.put(node, longest + 1);
+        }
+        return Collections.max(lengths.values());
     }
 
     /** The kernels as they were given. */
