@@ -33,9 +33,11 @@ __device__ inline void keep_loads_here() { asm volatile("" ::: "memory"); }
 // needed, and does not hold them in registers from their last use.
 template <class T>
 __device__ const T* afresh(const T* table) {
-    asm volatile("" : "+l"(table));
-    __builtin_assume(__isGlobal(table));
-    return table;
+    // With a pointer to a struct of one byte, CUDA 13.0's compiler breaks its own code.
+    const void* address = table;
+    asm volatile("" : "+l"(address));
+    __builtin_assume(__isGlobal(address));
+    return static_cast<const T*>(address);
 }
 
 // The states of the members before one, joined, and those of all.

@@ -62,15 +62,20 @@ class KernelCompileTest {
         return new CompiledKernels(Path.of(System.getProperty("warpline.compiled", folder.toString())));
     }
 
-    private static Stream<Plan> plansOf(List<Example> examples, List<DType> dtypes) {
+    /** A fused kernel is written for the sizes of its card. */
+    private static Planner plannerFor(int architecture) {
+        return architecture == OLD_ARCHITECTURE ? new Planner(CudaBackend.capabilitiesOf(Cards.T4)) : PLANNER;
+    }
+
+    private static Stream<Plan> plansOf(Planner planner, List<Example> examples, List<DType> dtypes) {
         return examples.stream()
-                .flatMap(example -> dtypes.stream().flatMap(dtype -> example.plan(PLANNER, dtype).stream()))
+                .flatMap(example -> dtypes.stream().flatMap(dtype -> example.plan(planner, dtype).stream()))
                 .flatMap(KernelCompileTest::withStages);
     }
 
     private static Set<KernelName> kernelsOf(List<Example> examples, List<DType> dtypes) {
         Set<KernelName> names = new HashSet<>();
-        plansOf(examples, dtypes)
+        plansOf(PLANNER, examples, dtypes)
                 .flatMap(plan -> plan.primitives().stream())
                 .forEach(step -> Steps.of(step, step, name -> {
                     names.add(name);
@@ -126,14 +131,15 @@ class KernelCompileTest {
     }
 
     /** Those of every example in these dtypes, and those of the commonest operations in every dtype and size class. */
-    private static RecordedCalls callsToCompile(List<DType> dtypes) {
+    private static RecordedCalls callsToCompile(int architecture, List<DType> dtypes) {
+        Planner planner = plannerFor(architecture);
         Stream<String> solves = IntStream.iterate(1, order -> order <= Panels.MAX_ORDER, order -> 4 * order)
                 .mapToObj(order -> "solve | | # #, # 2".replace("#", Integer.toString(order)));
         Stream<String> others =
                 Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
         RecordedCalls calls = new RecordedCalls();
-        plansOf(Example.all(), dtypes).forEach(calls::run);
-        plansOf(Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL)
+        plansOf(planner, Example.all(), dtypes).forEach(calls::run);
+        plansOf(planner, Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL)
                 .forEach(calls::run);
         calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sum(b)"));
         calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sin(z)"));
@@ -164,7 +170,7 @@ class KernelCompileTest {
             }
         };
 
-        plansOf(Example.all(), DType.ALL)
+        plansOf(PLANNER, Example.all(), DType.ALL)
                 .flatMap(plan -> plan.primitives().stream())
                 .forEach(step -> Steps.of(step, step, source));
 
@@ -181,11 +187,12 @@ class KernelCompileTest {
         try (Stream<Path> files = Files.walk(Path.of("kernels"))) {
             assertThat(files.filter(Files::isRegularFile)
                             .map(file -> Path.of("kernels").relativize(file).toString()))
-                    .containsExactlyInAnyOrderElementsOf(byFile(callsToCompile(DTYPES)).keySet().stream()
-                            .flatMap(file ->
-                                    Stream.concat(Stream.of(file), KernelSources.of(file).headers().keySet().stream()))
-                            .distinct()
-                            .toList());
+                    .containsExactlyInAnyOrderElementsOf(
+                            byFile(callsToCompile(NEW_ARCHITECTURE, DTYPES)).keySet().stream()
+                                    .flatMap(file -> Stream.concat(
+                                            Stream.of(file), KernelSources.of(file).headers().keySet().stream()))
+                                    .distinct()
+                                    .toList());
         }
     }
 
@@ -199,7 +206,7 @@ class KernelCompileTest {
         List<String> command = List.of(
                 nvcc.get().toString(), "-arch=sm_" + OLD_ARCHITECTURE, "-cubin", "-Werror=all-warnings", "-Ikernels");
         String version = outputOf(List.of(nvcc.get().toString(), "--version"));
-        RecordedCalls calls = callsToCompile(DTYPES);
+        RecordedCalls calls = callsToCompile(OLD_ARCHITECTURE, DTYPES);
         String checks = Files.readString(Path.of("src/test/resources/cuda/arguments.cuh"));
         byFile(calls).entrySet().parallelStream().forEach(entry -> {
             String file = entry.getKey();
@@ -253,8 +260,7 @@ class KernelCompileTest {
     @ParameterizedTest
     @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
     void nvrtcCompilesEveryKindOfFusedKernel(int architecture) {
-        Planner planner =
-                new Planner(CudaBackend.capabilitiesOf(architecture == OLD_ARCHITECTURE ? Cards.T4 : Cards.H100));
+        Planner planner = plannerFor(architecture);
         List<Plan> plans = FusedProgram.all().stream()
                 .map(program -> program.plan(planner, DType.FLOAT32))
                 .toList();
@@ -274,7 +280,7 @@ class KernelCompileTest {
     @ValueSource(ints = {OLD_ARCHITECTURE, NEW_ARCHITECTURE})
     void nvrtcCompilesEveryKernel(int architecture) {
         // It takes one instance at a time, which is too slow for every example in every dtype.
-        Stream<KernelName> names = callsToCompile(List.of(DType.FLOAT32)).argumentsOf.keySet().stream()
+        Stream<KernelName> names = callsToCompile(architecture, List.of(DType.FLOAT32)).argumentsOf.keySet().stream()
                 // nvcc compiles these for the old card, and they take seconds each.
                 .filter(name -> architecture == NEW_ARCHITECTURE || !Steps.STAND_INS.contains(name))
                 // These are hundreds of formulas in two templates.
