@@ -23,9 +23,7 @@ public enum ItemStatus {
     public static final DType DTYPE = DType.UINT8;
 
     private static final int MAX_LISTED_ITEMS = 100;
-
-    /** Short, so that one large batch makes enough comparisons for the JVM to compile them. */
-    private static final MemorySegment ALL_FINE = MemorySegment.ofArray(new byte[4 << 10]);
+    private static final MemorySegment ALL_FINE = MemorySegment.ofArray(new byte[256 << 10]);
 
     private final int number;
     private final Code code;
