@@ -5,12 +5,12 @@
 // loop nest that finds each item in each array, and the strides of items that are not compact.
 #include "elementwise/formula.cuh"
 #include "fused/item_team.cuh"
-#include "linalg/cholesky.cuh"
-#include "linalg/lu.cuh"
-#include "linalg/tiny_eigh.cuh"
-#include "linalg/tiny_qr.cuh"
-#include "linalg/tiny_svd.cuh"
 #include "reduce/reducers.cuh"
+#include "registers/cholesky.cuh"
+#include "registers/lu.cuh"
+#include "registers/tiny_eigh.cuh"
+#include "registers/tiny_qr.cuh"
+#include "registers/tiny_svd.cuh"
 #include "signal/butterflies.cuh"
 
 template <int ARRAYS, int NUMBERS>

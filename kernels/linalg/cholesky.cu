@@ -1,7 +1,7 @@
 // The lower Cholesky factors of a batch of row-major matrices, from their lower triangles. A block factorises a matrix
 // a panel at a time, each as cholesky.cuh does a whole one; see panels.cuh.
-#include "linalg/cholesky.cuh"
 #include "linalg/panels.cuh"
+#include "registers/cholesky.cuh"
 
 // Each warp factorises the panel's top square for itself, beside its own rows, so the steps need no barrier.
 template <class T, int THREADS, int WIDTH>

@@ -25,8 +25,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Calls the device functions in {@code kernels/linalg} that solve and factorise a matrix in registers. For LU and Cholesky, the threads of a warp share the
- * rows, and any further warps do the same work again. The others take matrices so tiny that every thread does the whole work.
+ * Calls the device functions in {@code kernels/registers}, which solve and factorise a matrix. For LU and Cholesky, the threads of a warp
+ * share the rows, and any further warps do the same work again. The others take matrices so tiny that every thread does the whole work.
  */
 final class Factorisations {
     /** Of a row of right-hand sides that are solved together. More would save little. */

@@ -52,7 +52,7 @@ public final class ProductStep implements Step {
         this.shape = new long[] {gemm.rows(), gemm.depth(), gemm.columns(), down, across};
         this.threadsPerMatrix = down * across;
         this.kernel = kernels.get(KernelName.of(
-                "linalg/product.cu", "product", dtype, tileRows, packs, wide, widestPack(dtype, gemm.depth())));
+                "products/product.cu", "product", dtype, tileRows, packs, wide, widestPack(dtype, gemm.depth())));
     }
 
     public static boolean takes(Primitive.Gemm gemm) {

@@ -28,7 +28,7 @@ public final class SparseProductStep extends GridStep {
         int width = columns <= MAX_LONE_COLUMNS ? 1 : columns <= 2 * NARROW_STRIP ? NARROW_STRIP : KernelCall.WARP;
         this.product = product;
         this.kernel = kernels.get(KernelName.of(
-                "linalg/sparse.cu",
+                "products/sparse.cu",
                 "sparse_product",
                 product.indices().dtype(),
                 product.target().dtype(),

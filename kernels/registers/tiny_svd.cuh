@@ -3,7 +3,7 @@
 #pragma once
 
 #include "linalg/jacobi.cuh"
-#include "linalg/tiny.cuh"
+#include "registers/tiny.cuh"
 
 // Returns whether it rotated anything.
 template <class T, int ROWS, int COLUMNS>

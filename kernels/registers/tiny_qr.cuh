@@ -1,7 +1,7 @@
 // A = Q R for a matrix so small that a thread holds it. Q has BASIS columns.
 #pragma once
 
-#include "linalg/tiny.cuh"
+#include "registers/tiny.cuh"
 
 template <class T, int ROWS, int COLUMNS, int BASIS>
 struct TinyQr {

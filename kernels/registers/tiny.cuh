@@ -2,7 +2,7 @@
 #pragma once
 
 #include "linalg/reflector.cuh"
-#include "linalg/rows.cuh"
+#include "registers/rows.cuh"
 
 template <class T, int ROWS, int COLUMNS>
 __device__ Rows<T, ROWS, COLUMNS> identity() {

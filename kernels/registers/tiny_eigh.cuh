@@ -3,7 +3,7 @@
 #pragma once
 
 #include "linalg/jacobi.cuh"
-#include "linalg/tiny.cuh"
+#include "registers/tiny.cuh"
 
 // Works on the upper triangle. Returns whether it rotated anything.
 template <class T, int N>

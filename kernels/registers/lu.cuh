@@ -14,7 +14,7 @@
 #include "common/packs.cuh"
 #include "linalg/equilibration.cuh"
 #include "linalg/pivots.cuh"
-#include "linalg/rows.cuh"
+#include "registers/rows.cuh"
 
 // It is a function of its own, since it is long and rarely needed.
 template <int GROUP, class T>

@@ -7,8 +7,8 @@
 // a power of two, and that row of the factor is divided by it afterwards.
 #pragma once
 
-#include "linalg/rows.cuh"
 #include "linalg/scaling.cuh"
+#include "registers/rows.cuh"
 
 template <class T>
 __device__ T lower_part(int i, int j, T entry) {
