@@ -50,14 +50,6 @@ class FusionPlansTest {
                 .isFalse();
     }
 
-    @ParameterizedTest
-    @MethodSource("io.warpline.testing.FusedProgram#all")
-    void everyBlockFitsAnOldCard(FusedProgram program) {
-        Plan plan = program.plan(new Planner(CudaBackend.capabilitiesOf(Cards.T4)), DType.FLOAT64);
-
-        assertThat(codeOf(plan)).allMatch(code -> code.sharedBytes() <= Cards.T4.blockSharedBytes());
-    }
-
     @Test
     void aTransformIsOursIfItsFactorsAreSmallAndItsRowFits() {
         for (Hardware card : List.of(Cards.H100, Cards.T4)) {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -75,6 +76,12 @@ public abstract class FusionContract extends OnBackend {
         } finally {
             rig.slices = 0;
         }
+    }
+
+    /** The blocks of {@link #anyMapping} have room for such a row, but not for its padding. */
+    @Test
+    void aTransformNeedsNoPadding() {
+        fusingChangesOnlyRoundings(new FusedProgram("long rows", List.of(), List.of("N 5625"), "a = ifft(x)"), 0);
     }
 
     private List<Tensor> run(Plan plan, List<List<MemorySegment>> jobs) {

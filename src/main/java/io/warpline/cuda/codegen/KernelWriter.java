@@ -14,6 +14,7 @@ import io.warpline.cuda.codegen.team.Extent;
 import io.warpline.cuda.codegen.team.GlobalArray;
 import io.warpline.cuda.codegen.team.Inputs;
 import io.warpline.cuda.codegen.team.Mapping;
+import io.warpline.cuda.codegen.team.SharedMemory;
 import io.warpline.cuda.codegen.team.Tables;
 import io.warpline.cuda.codegen.team.Team;
 import io.warpline.cuda.codegen.team.Tiles;
@@ -81,11 +82,11 @@ public final class KernelWriter {
     private final List<GlobalArray> outputs = new ArrayList<>();
     private final Value isActive = Value.literal("active");
 
-    private KernelWriter(Task task, Mapping mapping) {
+    private KernelWriter(Task task, Mapping mapping, SharedMemory.Use use) {
         ItemProgram program = task.program();
         this.task = task;
         this.nodes = program.graph().outputs();
-        this.context = Context.of(mapping);
+        this.context = Context.of(mapping, use);
         this.code = context.code();
         this.tiles = mapping.isTiled() ? new Tiles(nodes.getFirst().shape(), mapping.tile()) : null;
         this.walk = new Walk(
@@ -102,13 +103,20 @@ public final class KernelWriter {
         }
     }
 
-    /** Empty if the code would be too long. It is written twice if the first attempt shows that some inputs should be staged. */
-    public static Optional<Written> write(Task task, Mapping mapping) {
+    /**
+     * Empty if the code would be too long, or a position within the item would not fit its int. It is written twice if the first attempt
+     * shows that some inputs should be staged.
+     */
+    public static Optional<Written> write(Task task, Mapping mapping, SharedMemory.Use use) {
+        if (task.program().graph().nodes().stream()
+                .anyMatch(node -> node.shape().elementCount() > Integer.MAX_VALUE)) {
+            return Optional.empty();
+        }
         try {
-            KernelWriter direct = new KernelWriter(task, mapping);
+            KernelWriter direct = new KernelWriter(task, mapping, use);
             direct.write(Set.of());
             Set<Integer> scattered = direct.inputs.scattered();
-            KernelWriter writer = scattered.isEmpty() ? direct : new KernelWriter(task, mapping);
+            KernelWriter writer = scattered.isEmpty() ? direct : new KernelWriter(task, mapping, use);
             if (!scattered.isEmpty()) {
                 writer.write(scattered);
             }

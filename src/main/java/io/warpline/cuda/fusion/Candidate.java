@@ -4,6 +4,7 @@ import io.warpline.cuda.codegen.ItemProgram;
 import io.warpline.cuda.codegen.KernelWriter;
 import io.warpline.cuda.codegen.KernelWriter.Written;
 import io.warpline.cuda.codegen.team.Mapping;
+import io.warpline.cuda.codegen.team.SharedMemory;
 import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.fusion.Axes.Axis;
 import io.warpline.graph.Decomposition;
@@ -43,7 +44,7 @@ final class Candidate {
     record Outcome(Mapping mapping, long span, double nanos, boolean isSound, boolean isLong) {}
 
     /** All that the outcomes depend on. */
-    record Key(ItemProgram program, List<View> inputs, List<FusedOp.Output> outputs, long jobs) {}
+    record Key(ItemProgram program, List<View> inputs, List<FusedOp.Output> outputs, SharedMemory.Use use, long jobs) {}
 
     record Trial(Candidate candidate, Outcome outcome) {
         double nanos() {
@@ -66,6 +67,7 @@ final class Candidate {
 
     private final Items items;
     private final List<Node> wanted;
+    private final SharedMemory.Use use;
     private final Estimates estimates;
     private final List<View> inputs;
     private final Shape batch;
@@ -74,11 +76,12 @@ final class Candidate {
     private final Kind kind;
 
     /** {@code wanted} has the members, or their results, that are read from outside. */
-    Candidate(Items items, List<Node> wanted, Estimates estimates) {
+    Candidate(Items items, List<Node> wanted, SharedMemory.Use use, Estimates estimates) {
         Subgraph subgraph = items.subgraph();
         List<Node> nodes = wanted.stream().map(subgraph::copyOf).toList();
         this.items = items;
         this.wanted = wanted;
+        this.use = use;
         this.estimates = estimates;
         this.inputs = subgraph.operands().stream()
                 .map(operand -> subgraph.viewOf(items.arranged(operand, operand)))
@@ -103,7 +106,7 @@ final class Candidate {
     }
 
     Key keyFor(long jobs) {
-        return new Key(program, inputs, outputs, jobs);
+        return new Key(program, inputs, outputs, use, jobs);
     }
 
     /** Of those of the mappings that fit a multiprocessor, for a launch of so many jobs. */
@@ -151,7 +154,7 @@ final class Candidate {
                     new Buffer(-2 - results.size(), type.dtype(), type.shape().elementCount(), false);
             results.add(View.dense(buffer, type.shape()));
         }
-        return KernelWriter.write(op.taskOf(inputs, results), mapping)
+        return KernelWriter.write(op.taskOf(inputs, results), mapping, use)
                 .filter(kernel -> kernel.arrays().size() + kernel.numbers().size() <= MAX_ARGUMENT_FIELDS
                         && (kernel.arrays().size() + 1) * (batch.rank() + 3)
                                 <= SharedConstant.FUSED_NEST_FIELDS.value());

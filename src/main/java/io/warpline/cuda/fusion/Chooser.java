@@ -1,6 +1,7 @@
 package io.warpline.cuda.fusion;
 
 import com.github.benmanes.caffeine.cache.Cache;
+import io.warpline.cuda.codegen.team.SharedMemory;
 import io.warpline.cuda.fusion.Candidate.Trial;
 import io.warpline.graph.Graph;
 import io.warpline.graph.Node;
@@ -73,7 +74,8 @@ final class Chooser {
         if (!isNeeded && !mayGain) {
             return List.of();
         }
-        List<Trial> sound = trialsOf(subgraph, isNeeded ? Math.max(1, AMPLE_NANOS / apart) : 1).stream()
+        double jobs = isNeeded ? Math.max(1, AMPLE_NANOS / apart) : 1;
+        List<Trial> sound = trialsOf(subgraph, SharedMemory.Use.AMPLE, jobs).stream()
                 .filter(trial -> trial.outcome().isSound())
                 .sorted(preference)
                 .toList();
@@ -98,7 +100,11 @@ final class Chooser {
     /** For a kernel that is always fused, with its inputs dense in memory. It then serves every graph. */
     Trial alone(Node kernel) {
         double jobs = Math.max(1, AMPLE_NANOS / estimates.nanosApart(kernel));
-        return trialsOf(new Subgraph(List.of(kernel), false), jobs).stream()
+        Subgraph subgraph = new Subgraph(List.of(kernel), false);
+        List<Trial> ample = trialsOf(subgraph, SharedMemory.Use.AMPLE, jobs);
+        // Padding can make a transform's row two thirds longer.
+        List<Trial> trials = ample.isEmpty() ? trialsOf(subgraph, SharedMemory.Use.LEAST, jobs) : ample;
+        return trials.stream()
                 .min(Comparator.<Trial, Boolean>comparing(
                                 trial -> !trial.outcome().isSound())
                         .thenComparing(preference))
@@ -125,7 +131,7 @@ final class Chooser {
                         .sum();
     }
 
-    private List<Trial> trialsOf(Subgraph subgraph, double jobs) {
+    private List<Trial> trialsOf(Subgraph subgraph, SharedMemory.Use use, double jobs) {
         List<Node> members = subgraph.members();
         List<Node> wanted = wantedOf(members);
         List<Items> ways = Grouping.isElementWise(members)
@@ -133,7 +139,7 @@ final class Chooser {
                 : Items.of(subgraph, estimates.hardware());
         List<Trial> trials = new ArrayList<>();
         for (Items way : ways) {
-            Candidate candidate = new Candidate(way, wanted, estimates);
+            Candidate candidate = new Candidate(way, wanted, use, estimates);
             // Jobs of about one size are tried as one.
             Candidate.Key key = candidate.keyFor(Long.highestOneBit((long) jobs));
             tried.add(key);

@@ -3,6 +3,7 @@ package io.warpline.cuda.fusion;
 import io.warpline.cuda.codegen.ItemProgram;
 import io.warpline.cuda.codegen.KernelWriter;
 import io.warpline.cuda.codegen.team.Mapping;
+import io.warpline.cuda.codegen.team.SharedMemory;
 import io.warpline.graph.Dimension;
 import io.warpline.graph.Fusion;
 import io.warpline.graph.Node;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A fused kernel as a node. Every input begins with the axes of the batch. The op does not hold their lengths, so a part of a job has the
@@ -74,8 +76,13 @@ record FusedOp(
 
     @Override
     public Primitive primitiveOf(List<View> inputs, List<View> results) {
-        KernelWriter.Written kernel =
-                KernelWriter.write(taskOf(inputs, results), mapping).orElseThrow();
+        // A part of a job, or a stored input, lies otherwise than in the trial. More of it may then be staged than
+        // fits.
+        KernelWriter.Written kernel = Stream.of(SharedMemory.Use.AMPLE, SharedMemory.Use.LEAST)
+                .flatMap(use -> KernelWriter.write(taskOf(inputs, results), mapping, use).stream())
+                .filter(written -> estimates.residentBlocks(written, mapping) > 0)
+                .findFirst()
+                .orElseThrow();
         double operations = estimates.costOf(kernel, mapping, span).instructions() * mapping.threads();
         FusedCode code = new FusedCode(
                 kind,

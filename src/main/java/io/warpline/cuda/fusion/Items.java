@@ -75,7 +75,6 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
     /** The one way for element-wise kernels, in which the item is the whole job. The wanted ones must have one shape. */
     static List<Items> tiled(Subgraph subgraph, List<Node> wanted) {
         boolean fits = wanted.stream().map(Node::shape).distinct().count() == 1
-                && wanted.getFirst().shape().elementCount() <= Integer.MAX_VALUE
                 && !subgraph.operands().isEmpty();
         return fits ? List.of(new Items(subgraph, List.of(), false)) : List.of();
     }
@@ -211,7 +210,13 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
                 && Members.isAlwaysFused(subgraph.members().getFirst());
         long most = isAlone || count() >= 2L * hardware.multiprocessors() ? MAX_ELEMENTS : MAX_ELEMENTS_IF_FEW;
         return mostElements() <= most
+                && subgraph.operands().stream().allMatch(this::canArrange)
                 && subgraph.members().stream().map(subgraph::copyOf).allMatch(kernel -> fits(kernel, hardware));
+    }
+
+    /** A table that every item looks up in is broadcast to them all, which a shape must be able to say. */
+    private boolean canArrange(Node operand) {
+        return shapeOf(operand).elementCount() <= Shape.MAX_ELEMENTS / count();
     }
 
     private boolean fits(Node kernel, Hardware hardware) {
@@ -219,6 +224,10 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
         List<Axis> folded = batch.stream()
                 .filter(axis -> axis.folders().containsKey(kernel))
                 .toList();
+        // Partial results have the folded axes before their own.
+        if (folded.size() + kernel.rank() > Shape.MAX_RANK) {
+            return false;
+        }
         return switch (kernel.op()) {
             case Decomposition _ ->
                 shape.dropLast(kernel.rank() - Axes.batchRankOf(kernel)).elementCount() == 1;

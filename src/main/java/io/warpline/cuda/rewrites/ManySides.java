@@ -5,6 +5,7 @@ import io.warpline.cuda.linalg.Panels;
 import io.warpline.graph.Decomposition;
 import io.warpline.graph.Node;
 import io.warpline.graph.Rewrite;
+import io.warpline.tensor.Shape;
 import java.util.stream.LongStream;
 
 /**
@@ -26,6 +27,7 @@ final class ManySides {
     private static boolean takes(Node node, Decomposition.Solve solve) {
         long order = node.length(-2);
         return !node.isEmpty()
+                && node.rank() < Shape.MAX_RANK
                 && order <= Members.MAX_LONE_ORDER
                 && !Members.isAlwaysFused(node)
                 && (order <= MAX_CHEAP_ORDER || node.length(-1) > Panels.MAX_SIDES);

@@ -19,7 +19,7 @@ final class OwnTransforms {
         return new Rewrite<>(SignalOp.Dft.class, (node, dft) -> takes(node, dft, hardware), OwnTransforms::replace);
     }
 
-    /** A row must leave half of the registers free, and room for its padding in shared memory. */
+    /** A row must leave half of the registers free, and a quarter of the shared memory, which is enough to pad most. */
     private static boolean takes(Node node, SignalOp.Dft dft, Hardware hardware) {
         long points = isPaired(dft) ? dft.length() / 2 : dft.length();
         long mostBytes =

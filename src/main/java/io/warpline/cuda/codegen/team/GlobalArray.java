@@ -144,7 +144,8 @@ public final class GlobalArray {
     private boolean canBeStaged() {
         long bytes = extent.size() * dtype.sizeBytes();
         Mapping mapping = context.mapping();
-        return !mapping.isAcross()
+        return context.shared().isAmple()
+                && !mapping.isAcross()
                 && !mapping.isTiled()
                 && extent.itemStride() != 0
                 && extent.size() <= 2 * extent.used()

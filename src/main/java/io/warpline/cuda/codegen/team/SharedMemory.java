@@ -15,6 +15,13 @@ public final class SharedMemory {
     /** No card has more for a block. It keeps the arithmetic on sizes within an int. */
     private static final long MAX_BYTES = 1 << 20;
 
+    /** How much of it a kernel takes. That decides only where values lie, so it changes no bit. */
+    public enum Use {
+        AMPLE,
+        /** With no padding, and no staged inputs or outputs. */
+        LEAST
+    }
+
     /**
      * The shape of one item's array.
      *
@@ -24,15 +31,21 @@ public final class SharedMemory {
     public record Form(DType dtype, long count, int piece, long row, int pad) {}
 
     private final Mapping mapping;
+    private final Use use;
     private final Code code;
     private final Indices indices;
     private final Team team;
 
-    SharedMemory(Mapping mapping, Code code, Indices indices, Team team) {
+    SharedMemory(Mapping mapping, Use use, Code code, Indices indices, Team team) {
         this.mapping = mapping;
+        this.use = use;
         this.code = code;
         this.indices = indices;
         this.team = team;
+    }
+
+    boolean isAmple() {
+        return use == Use.AMPLE;
     }
 
     /** For a tensor in row-major order. */
@@ -44,18 +57,19 @@ public final class SharedMemory {
     /** For one whose rows different threads may go through at once. An odd number of pieces from each to the next spreads them. */
     Form formOf(DType dtype, long count, int piece, long row) {
         if (mapping.isAcross()) {
-            return new Form(dtype, count, 1, row, lanesAtOnce(dtype) > 1 && row % 2 == 0 && row < count ? 1 : 0);
+            boolean collides = lanesAtOnce(dtype) > 1 && row % 2 == 0 && row < count;
+            return new Form(dtype, count, 1, row, collides && isAmple() ? 1 : 0);
         }
         long line = Access.LINE_BYTES / dtype.sizeBytes();
         boolean collides = team.size() > 1 && row % (2L * piece) == 0 && Math.max(row, line) < count;
-        return new Form(dtype, count, piece, line % row == 0 ? line : row, collides ? piece : 0);
+        return new Form(dtype, count, piece, line % row == 0 ? line : row, collides && isAmple() ? piece : 0);
     }
 
     /** For one to which adjacent threads write runs of {@code run} elements, which start {@code row} apart. */
     public Form formOfRuns(DType dtype, long count, long run, long row) {
         return run == 1
                 ? formOf(dtype, count, Memory.alignmentOf(row, dtype), row)
-                : new Form(dtype, count, 1, row, Math.floorMod(run - row, lanesAtOnce(dtype)));
+                : new Form(dtype, count, 1, row, isAmple() ? Math.floorMod(run - row, lanesAtOnce(dtype)) : 0);
     }
 
     /** In the current scope. It waits until everyone has finished with whatever may have lain there. */
