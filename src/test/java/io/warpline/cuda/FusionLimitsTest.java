@@ -1,11 +1,12 @@
 package io.warpline.cuda;
 
+import static io.warpline.cuda.FusionPlansTest.codeOf;
+import static io.warpline.cuda.FusionPlansTest.kindsOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.compiler.Planner;
 import io.warpline.cuda.driver.Hardware;
 import io.warpline.plan.Plan;
-import io.warpline.plan.PlanPrinter;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -13,7 +14,6 @@ import io.warpline.testing.Cards;
 import io.warpline.testing.Example;
 import io.warpline.testing.FusedProgram;
 import io.warpline.testing.Programs;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -121,15 +121,7 @@ class FusionLimitsTest {
                 .flatMap(split -> LongStream.of(1, Math.ceilDiv(split.length(), 3))
                         .mapToObj(items -> split.part(items).plan()));
 
-        assertThat(Stream.concat(Stream.of(whole), parts)
-                        .flatMap(plan -> plan.primitives().stream())
-                        .map(step -> step instanceof Primitive.Fused fused
-                                ? fused.code().sharedBytes()
-                                : 0))
-                .allMatch(bytes -> bytes <= card.blockSharedBytes());
-    }
-
-    private static List<String> kindsOf(Plan plan) {
-        return plan.primitives().stream().map(PlanPrinter::kindOf).toList();
+        assertThat(Stream.concat(Stream.of(whole), parts).flatMap(plan -> codeOf(plan).stream()))
+                .allMatch(code -> code.sharedBytes() <= card.blockSharedBytes());
     }
 }

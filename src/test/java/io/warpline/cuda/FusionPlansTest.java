@@ -151,11 +151,11 @@ class FusionPlansTest {
                 .orElseThrow();
     }
 
-    private static List<String> kindsOf(Plan plan) {
+    static List<String> kindsOf(Plan plan) {
         return plan.primitives().stream().map(PlanPrinter::kindOf).toList();
     }
 
-    private static List<FusedCode> codeOf(Plan plan) {
+    static List<FusedCode> codeOf(Plan plan) {
         return plan.primitives().stream()
                 .filter(Primitive.Fused.class::isInstance)
                 .map(primitive -> ((Primitive.Fused) primitive).code())

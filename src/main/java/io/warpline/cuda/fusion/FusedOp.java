@@ -76,8 +76,7 @@ record FusedOp(
 
     @Override
     public Primitive primitiveOf(List<View> inputs, List<View> results) {
-        // A part of a job, or a stored input, lies otherwise than in the trial. More of it may then be staged than
-        // fits.
+        // A job's part or a stored input lies otherwise than in the trial, so more may be staged than fits.
         KernelWriter.Written kernel = Stream.of(SharedMemory.Use.AMPLE, SharedMemory.Use.LEAST)
                 .flatMap(use -> KernelWriter.write(taskOf(inputs, results), mapping, use).stream())
                 .filter(written -> estimates.residentBlocks(written, mapping) > 0)
