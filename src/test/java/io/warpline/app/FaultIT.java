@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.warpline.problem.Backoff;
-import io.warpline.problem.Problem;
 import io.warpline.testing.Broker;
 import io.warpline.testing.Databases;
 import io.warpline.testing.Message;
@@ -19,6 +18,7 @@ import io.warpline.testing.Server;
 import io.warpline.testing.SlowJobs;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,10 +29,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -49,6 +51,8 @@ class FaultIT {
     private static final boolean IS_FULL = "full".equals(System.getProperty("warpline.faults"));
     private static final int KAFKA_JOBS = IS_FULL ? 10_000 : 1500;
     private static final int ASYNC_JOBS = KAFKA_JOBS / 5;
+
+    private static final int QUOTED_CHARACTERS = 500;
 
     /** Longer than a lease and a session. */
     private static final Duration FREEZE = Duration.ofSeconds(12);
@@ -78,15 +82,16 @@ class FaultIT {
     private final String settings = broker.prepare("faults", 4) + Broker.SHORT_SESSION + " " + s3.settings()
             + " WARPLINE_DEVICES=cpu WARPLINE_LEASE=5s WARPLINE_DATABASE_URL=" + database;
     private final List<RunningService> replicas = new CopyOnWriteArrayList<>();
+    private final List<Future<?>> sent = new ArrayList<>();
     private final Map<Integer, String> accepted = new ConcurrentHashMap<>();
 
     /** The addresses of the jobs whose bodies were damaged. */
     private final Set<String> damaged = new HashSet<>();
 
     private final Semaphore submitters = new Semaphore(32);
-    private int lost;
-    private int wrong;
-    private int unexpected;
+    private final List<String> lost = new ArrayList<>();
+    private final List<String> wrong = new ArrayList<>();
+    private final List<String> unexpected = new ArrayList<>();
     private int duplicates;
     private int retaken;
 
@@ -130,16 +135,16 @@ class FaultIT {
                 strike(fault, victim);
             }
         }
-        broker.producer.flush();
+        awaitAcknowledgements();
         Backoff.await(PATIENCE, this::isEverythingCommitted);
         auditRecords();
         auditJobs();
         System.out.printf(
                 "%d Kafka and %d asynchronous jobs under %d faults: %d lost, %d wrong, %d unexpected, %d duplicate results, %d asynchronous jobs taken up again%n",
-                KAFKA_JOBS, ASYNC_JOBS, waves, lost, wrong, unexpected, duplicates, retaken);
+                KAFKA_JOBS, ASYNC_JOBS, waves, lost.size(), wrong.size(), unexpected.size(), duplicates, retaken);
         assertThat(List.of(lost, wrong, unexpected))
                 .as("lost, wrong, unexpected")
-                .containsOnly(0);
+                .containsOnly(List.of());
     }
 
     private void strike(Fault fault, int victim) throws Exception {
@@ -183,9 +188,16 @@ class FaultIT {
     }
 
     private void produce(int first, int end) {
-        IntStream.range(first, end).forEach(number -> {
-            var _ = broker.producer.send(Broker.record("faults.jobs", Integer.toString(number), jobOf(number)));
-        });
+        IntStream.range(first, end)
+                .mapToObj(number -> Broker.record("faults.jobs", Integer.toString(number), jobOf(number)))
+                .forEach(record -> sent.add(broker.producer.send(record)));
+    }
+
+    /** Throws if the broker did not take a record, which would otherwise count as one that the service lost. */
+    private void awaitAcknowledgements() throws Exception {
+        for (Future<?> record : sent) {
+            record.get();
+        }
     }
 
     /**
@@ -193,18 +205,18 @@ class FaultIT {
      * more records than the old, as if it had all happened between two polls.
      */
     private void remakeTopic(int first, int end) throws Exception {
-        broker.producer.flush();
+        awaitAcknowledgements();
         await().until(this::isEverythingCommitted);
         // After this one, the offsets are low enough for the rest of the wave to pass them.
         broker.remake("faults.jobs", 4);
         int middle = first + (end - first) / 4;
         produce(first, middle);
-        broker.producer.flush();
+        awaitAcknowledgements();
         await().until(this::isEverythingCommitted);
         signalReplicas("STOP");
         broker.remake("faults.jobs", 4);
         produce(middle, end);
-        broker.producer.flush();
+        awaitAcknowledgements();
         signalReplicas("CONT");
     }
 
@@ -283,7 +295,7 @@ class FaultIT {
                 .formatted(number % 25 == 3 ? 0 : 2, 4 * number));
     }
 
-    private void judge(int number, Reply result) {
+    private void judge(String job, int number, Reply result) {
         String wanted = switch (number % 25) {
             case 1 -> number + ".0";
             case 2 -> "[" + String.join(",", Collections.nCopies(12_001, number + ".0")) + "]";
@@ -292,12 +304,8 @@ class FaultIT {
         };
         if (!wanted.equals(
                 result.status == 200 ? result.data() : result.json().get("code").asText())) {
-            System.out.println("Job " + number + ": " + Problem.quote(result.text()));
-            if (result.status == 200) {
-                wrong++;
-            } else {
-                unexpected++;
-            }
+            (result.status == 200 ? wrong : unexpected)
+                    .add(job + " gave " + StringUtils.abbreviate(result.text(), QUOTED_CHARACTERS));
         }
     }
 
@@ -319,21 +327,22 @@ class FaultIT {
                 new HashMap<>(broker.read("faults.results").stream().collect(Collectors.groupingBy(Message::key)));
         for (int number = 0; number < KAFKA_JOBS; number++) {
             List<Message> results = byKey.remove(Integer.toString(number));
+            String job = "Record " + number;
             if (results == null) {
-                lost++;
+                lost.add(job);
                 continue;
             }
             duplicates += results.size() - 1;
-            unexpected += (int) results.stream()
-                            .map(result -> result.header("job-id"))
-                            .distinct()
-                            .count()
-                    - 1;
+            Set<String> ids =
+                    results.stream().map(result -> result.header("job-id")).collect(Collectors.toSet());
+            if (ids.size() > 1) {
+                unexpected.add(job + " has the ids " + ids);
+            }
             for (Message result : results) {
-                judge(number, result.reply());
+                judge(job, number, result.reply());
             }
         }
-        unexpected += byKey.size();
+        byKey.keySet().forEach(key -> unexpected.add("A result has the key " + key));
     }
 
     /** A job that no 202 named is unexpected. */
@@ -356,20 +365,22 @@ class FaultIT {
         accepted.forEach((number, job) -> {
             Reply result = replicas.get(number % 2).get(job + "/result");
             if (!listed.remove(job) || result.status == 409) {
-                lost++;
+                lost.add("Job " + number + " at " + job);
             } else {
-                judge(number, result);
+                judge("Job " + number, number, result);
             }
         });
         for (String job : damaged) {
             Reply result = replica.get(job + "/result");
-            lost += listed.remove(job) ? 0 : 1;
+            if (!listed.remove(job)) {
+                lost.add("The damaged job at " + job);
+            }
             if (result.status == 200) {
-                wrong++;
+                wrong.add("The damaged job gave " + result.text());
             } else {
                 result.assertProblem(500, "internal", "is damaged");
             }
         }
-        unexpected += listed.size();
+        listed.forEach(job -> unexpected.add("No 202 named " + replica.get(job).text()));
     }
 }

@@ -159,6 +159,8 @@ public final class Broker extends Server {
     public KafkaProducer<byte[], byte[]> producer(Map<String, String> own) {
         Map<String, Object> config = new HashMap<>(
                 Map.of("bootstrap.servers", address, "max.request.size", "16777216", "delivery.timeout.ms", "600000"));
+        // A new partition may refuse a first batch and take the second, after which it refuses the first for ever.
+        config.put("max.in.flight.requests.per.connection", "1");
         config.putAll(own);
         return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
     }
