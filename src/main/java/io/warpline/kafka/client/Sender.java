@@ -1,6 +1,7 @@
 package io.warpline.kafka.client;
 
 import io.warpline.problem.Backoff;
+import io.warpline.problem.Causes;
 import io.warpline.problem.Outage;
 import java.util.Map;
 import java.util.Objects;
@@ -189,9 +190,7 @@ public final class Sender {
     }
 
     private static String reasonOf(Throwable failure) {
-        return isMissingTopic(failure)
-                ? "The topic or the partition does not exist."
-                : String.valueOf(ExceptionUtils.getRootCause(failure).getMessage());
+        return isMissingTopic(failure) ? "The topic or the partition does not exist." : Causes.reasonOf(failure);
     }
 
     private void cancelIfEnding() {

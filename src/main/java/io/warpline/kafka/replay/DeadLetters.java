@@ -4,6 +4,7 @@ import io.warpline.kafka.client.ClientSettings;
 import io.warpline.kafka.client.Cluster;
 import io.warpline.kafka.client.Sender;
 import io.warpline.kafka.record.DeadLetter;
+import io.warpline.problem.Causes;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import java.util.ArrayList;
@@ -14,7 +15,6 @@ import java.util.concurrent.Semaphore;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -178,10 +178,6 @@ public final class DeadLetters {
     }
 
     private static Problem unavailable(String what, KafkaException cause) {
-        return Problem.of(
-                Code.UNAVAILABLE,
-                "%s %s",
-                what,
-                String.valueOf(ExceptionUtils.getRootCause(cause).getMessage()));
+        return Problem.of(Code.UNAVAILABLE, "%s %s", what, Causes.reasonOf(cause));
     }
 }

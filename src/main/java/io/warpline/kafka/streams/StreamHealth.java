@@ -2,6 +2,7 @@ package io.warpline.kafka.streams;
 
 import io.warpline.device.Budget;
 import io.warpline.engine.schedule.Failures;
+import io.warpline.problem.Causes;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.problem.RepeatFilter;
@@ -9,7 +10,6 @@ import io.warpline.service.streams.StreamStatus;
 import io.warpline.store.StreamRows;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -88,11 +88,7 @@ final class StreamHealth {
             return problem;
         }
         return failure instanceof KafkaException
-                ? Problem.of(
-                        Code.UNAVAILABLE,
-                        "Kafka: %s",
-                        Objects.requireNonNullElse(
-                                ExceptionUtils.getRootCause(failure).getMessage(), failure.toString()))
+                ? Problem.of(Code.UNAVAILABLE, "Kafka: %s", Causes.reasonOf(failure))
                 : Failures.problemOf(failure);
     }
 }

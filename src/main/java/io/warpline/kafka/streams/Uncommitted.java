@@ -1,6 +1,7 @@
 package io.warpline.kafka.streams;
 
 import io.warpline.kafka.client.Sender;
+import io.warpline.problem.Causes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -110,10 +111,7 @@ final class Uncommitted {
             return;
         }
         boolean isTraced = isRefusal(cause) && written.size() == 1 && records == 1;
-        if (!isTraced
-                || !written.getFirst()
-                        .askLess(String.valueOf(
-                                ExceptionUtils.getRootCause(cause).getMessage()))) {
+        if (!isTraced || !written.getFirst().askLess(Causes.reasonOf(cause))) {
             listener.stalled(cause);
         }
     }

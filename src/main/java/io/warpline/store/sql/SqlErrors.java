@@ -1,5 +1,6 @@
 package io.warpline.store.sql;
 
+import io.warpline.problem.Causes;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.EnumSet;
@@ -96,7 +97,9 @@ final class SqlErrors {
 
     /** One line, without the statement and the rows that PostgreSQL adds. */
     static String reasonOf(SQLException error) {
-        Throwable first = ExceptionUtils.getRootCause(Objects.requireNonNullElse(error.getNextException(), error));
-        return String.valueOf(first.getMessage()).lines().findFirst().orElse("");
+        return Causes.reasonOf(Objects.requireNonNullElse(error.getNextException(), error))
+                .lines()
+                .findFirst()
+                .orElse("");
     }
 }

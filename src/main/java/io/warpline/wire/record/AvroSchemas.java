@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.warpline.problem.Causes;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
 import java.io.IOException;
@@ -17,7 +18,6 @@ import java.util.Set;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Parses Avro's schemas, and says what their fields can hold. */
@@ -41,9 +41,7 @@ final class AvroSchemas {
                 return parser.parse(texts.getLast());
             }
         } catch (IOException | RuntimeException e) {
-            throw Problem.invalid(
-                    "The Avro schema is not valid: %s.",
-                    Problem.quote(String.valueOf(ExceptionUtils.getRootCause(e).getMessage())));
+            throw Problem.invalid("The Avro schema is not valid: %s.", Problem.quote(Causes.reasonOf(e)));
         }
         throw Problem.invalid("An Avro schema may define up to %d types of record.", MAX_RECORD_TYPES);
     }
