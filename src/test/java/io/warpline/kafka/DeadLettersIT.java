@@ -23,7 +23,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -257,8 +256,7 @@ class DeadLettersIT {
 
     @Test
     void onlyCommittedLettersCountAndAnOpenTransactionIsNotWaitedFor() throws Exception {
-        Map<String, Object> settings = Map.of("bootstrap.servers", broker.address, "transactional.id", "letters");
-        try (var producer = new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer())) {
+        try (var producer = broker.producer(Map.of("transactional.id", "letters"))) {
             producer.initTransactions();
             begin(producer, "committed");
             producer.commitTransaction();
