@@ -88,6 +88,11 @@ def smoothing(xp: Any, known: Any, wanted: Any, values: Any) -> Any:
     return xp.sum(weights * values, axis=1) / xp.sum(weights, axis=1)
 
 
+@other(lambda: [real(side(30000), 8), real(side(10000), 8)])
+def density(xp: Any, wanted: Any, samples: Any) -> Any:
+    return xp.mean(xp.exp(-0.5 * xp.sum(xp.square(wanted[:, None, :] - samples[None, :, :]), axis=-1)), axis=1)
+
+
 @other(lambda: [real(many(1 << 20), 1, 5), real(24, 5), np.abs(real(24, 5)) + 1, real(24)])
 def mixture(xp: Any, x: Any, means: Any, widths: Any, priors: Any) -> Any:
     scores = priors - xp.sum(xp.square((x - means) / widths), axis=-1)

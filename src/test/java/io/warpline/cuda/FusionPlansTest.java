@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.compiler.Draft;
 import io.warpline.compiler.Planner;
 import io.warpline.cuda.driver.Hardware;
+import io.warpline.pipeline.Pipeline;
 import io.warpline.plan.FusedCode;
 import io.warpline.plan.Plan;
 import io.warpline.plan.PlanPrinter;
@@ -81,6 +82,23 @@ class FusionPlansTest {
                         .distinct())
                 .isNotEmpty()
                 .isSubsetOf(64L, 128L, 256L, 512L, 1024L, 2048L);
+    }
+
+    @Test
+    void aSmallLastStepStaysApartIfPairsAreThenQuicker() {
+        Pipeline farthest = Programs.parse("""
+                d = subtract(x, y)
+                squares = square(d)
+                distance = sum(squares) axis=2
+                least = min(distance) axis=1
+                root = sqrt(least)""", 2);
+
+        assertThat(kindsOf(PLANNER.plan(farthest, Map.of(), Programs.inputs("5000 1 32", "20000 32"))
+                        .plan()))
+                .containsExactly("fused_pairs", "reduce", "map");
+        assertThat(kindsOf(PLANNER.plan(farthest, Map.of(), Programs.inputs("2000000 1 32", "50 32"))
+                        .plan()))
+                .containsExactly("fused_pairs");
     }
 
     @Test

@@ -113,7 +113,8 @@ final class Candidate {
     List<Outcome> outcomes(double jobs) {
         boolean isTiled = kind == Kind.LOOP;
         List<Outcome> outcomes = new ArrayList<>();
-        for (Mapping mapping : isTiled ? Mappings.tiled(outputs.getFirst().shape()) : Mappings.of(items)) {
+        for (Mapping mapping :
+                isTiled ? Mappings.tiled(outputs.getFirst().shape()) : Mappings.of(items, kind == Kind.PAIRS)) {
             Optional<Written> kernel = write(mapping);
             kernel.ifPresent(written -> add(outcomes, mapping, written, jobs));
             if (!isTiled && kernel.filter(Written::hasLoops).isPresent()) {
@@ -268,12 +269,17 @@ final class Candidate {
 
     /** Whether it goes through far more elements than it reads. */
     static boolean isPairing(Subgraph subgraph) {
-        double largest = subgraph.nodes().stream()
-                .filter(node -> node.op() instanceof ReduceOp.Reduce)
-                .mapToDouble(node -> (double) node.input(0).type().sizeBytes())
+        return endOfPairs(subgraph) > 0;
+    }
+
+    /** The place among the members after the last reduction that does, or 0. */
+    static int endOfPairs(Subgraph subgraph) {
+        double read = Estimates.readBytesOf(subgraph);
+        List<Node> members = subgraph.members();
+        return IntStream.rangeClosed(1, read > 0 ? members.size() : 0)
+                .filter(end -> members.get(end - 1).op() instanceof ReduceOp.Reduce
+                        && (double) members.get(end - 1).input(0).type().sizeBytes() > 2 * MIN_PAIRING * read)
                 .max()
                 .orElse(0);
-        double read = Estimates.readBytesOf(subgraph);
-        return read > 0 && largest > 2 * MIN_PAIRING * read;
     }
 }

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 
 /**
  * Chooses the fused kernels for a group. The group is written in several ways, and the best is taken. If that spills registers or gains
- * nothing, the group is halved, and each half is tried again.
+ * nothing, the group is cut in two, and each part is tried again.
  */
 final class Chooser {
     /** Small jobs run many to a launch, so a kernel that they must have anyway is chosen for a launch of about this length. */
@@ -84,17 +84,22 @@ final class Chooser {
         }
         Optional<Trial> gaining =
                 sound.stream().filter(trial -> trial.nanos() <= most).findFirst();
-        if (gaining.isPresent() && !gaining.get().outcome().isLong()) {
+        boolean isLong = gaining.isPresent() && gaining.get().outcome().isLong();
+        boolean isGood = gaining.isPresent() && !isLong;
+        // Only a kernel's last reduction can be cut into spans, in which a warp's threads all load the same partner.
+        int endOfPairs = isNeeded || isLong ? 0 : Candidate.endOfPairs(subgraph);
+        boolean goesOnAfterPairs = 0 < endOfPairs && endOfPairs < group.size();
+        if (isGood && !goesOnAfterPairs) {
             return List.of(gaining.get());
         }
+        List<Trial> parts = cut(group, goesOnAfterPairs ? endOfPairs : group.size() / 2);
+        double inParts = (nanosOf(parts, group) + starts) / (isGood ? Estimates.MAX_TIME_SHARE : 1);
         // A part that is always fused can turn out slower than was thought, so the whole gets a second chance.
-        List<Trial> halves = halve(group);
-        double inHalves = Math.min(nanosOf(halves, group) + starts, isNeeded ? Double.MAX_VALUE : most);
         return sound.stream()
-                .filter(trial -> trial.nanos() <= inHalves)
+                .filter(trial -> trial.nanos() <= inParts && (isNeeded || trial.nanos() <= most))
                 .findFirst()
                 .map(List::of)
-                .orElse(halves);
+                .orElse(parts);
     }
 
     /** For a kernel that is always fused, with its inputs dense in memory. It then serves every graph. */
@@ -111,12 +116,11 @@ final class Chooser {
                 .orElseThrow();
     }
 
-    /** No kernel of the first half reads one of the second. */
-    private List<Trial> halve(List<Node> group) {
-        int middle = group.size() / 2;
-        return Stream.of(group.subList(0, middle), group.subList(middle, group.size()))
-                .filter(_ -> middle > 0)
-                .flatMap(half -> Grouping.of(half, estimates.hardware()).stream())
+    /** No kernel before the place reads one after it. */
+    private List<Trial> cut(List<Node> group, int place) {
+        return Stream.of(group.subList(0, place), group.subList(place, group.size()))
+                .filter(_ -> place > 0)
+                .flatMap(side -> Grouping.of(side, estimates.hardware()).stream())
                 .flatMap(part -> choose(part).stream())
                 .toList();
     }

@@ -65,7 +65,7 @@ final class Mappings {
                 .toList();
     }
 
-    static List<Mapping> of(Items items) {
+    static List<Mapping> of(Items items, boolean isPairing) {
         List<Node> kernels = items.subgraph().members().stream()
                 .map(items.subgraph()::copyOf)
                 .toList();
@@ -78,6 +78,10 @@ final class Mappings {
             if (isWhole) {
                 int teams = threads <= WARP ? BLOCK_THREADS / threads : 1;
                 mappings.add(new Mapping(threads, teams, false, threads == 1 ? 1 : vector, UNROLLED, Tile.NONE));
+                // A pair often reads a whole row, and vectors of rows would scatter a warp's loads.
+                if (isPairing) {
+                    mappings.add(new Mapping(threads, teams, false, 1, UNROLLED, Tile.NONE));
+                }
             }
             boolean goesAcross = threads > 1 && !factorises && items.isInterleaved();
             for (int bytes = MIN_ACROSS_BYTES; goesAcross && bytes <= MAX_ACROSS_BYTES; bytes *= 2) {
