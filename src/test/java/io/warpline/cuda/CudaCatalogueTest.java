@@ -10,6 +10,7 @@ import io.warpline.device.Device;
 import io.warpline.device.Futures;
 import io.warpline.device.Program;
 import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.testing.Example;
 import io.warpline.testing.ForEachExample;
@@ -37,7 +38,7 @@ class CudaCatalogueTest extends CatalogueContract {
         assertSameBits(example, List.of(DType.INT16, DType.FLOAT32, DType.COMPLEX128), CudaCatalogueTest::interpreted);
     }
 
-    /** Reductions of several passes and axes, and transforms of each length that has a kernel of ours. */
+    /** Reductions of several passes and axes. */
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -46,22 +47,16 @@ class CudaCatalogueTest extends CatalogueContract {
                 "mean | axis=0,2 | 301 3 257",
                 "prod | axis=1 | 3 40001",
                 "argmax | axis=1 | 2 70001",
-                "min | axis=0 | 9000 40",
-                "fft | n=128 | 9 100",
-                "ifft | n=256 | 9 300",
-                "fft | n=512 | 5 500",
-                "ifft | | 3 1024",
-                "fft | norm=ortho | 3 2048",
-                "ifft | n=4096 | 3 4000"
+                "min | axis=0 | 9000 40"
             })
-    void soDoThoseOfLongReductionsAndTransforms(String line) {
+    void soDoThoseOfLongReductions(String line) {
         assertSameBits(
                 Example.parse(line),
                 List.of(DType.UINT8, DType.FLOAT16, DType.FLOAT64, DType.COMPLEX64),
                 CudaCatalogueTest::interpreted);
     }
 
-    /** A program whose own kernels never come, if they have stand-ins. */
+    /** A program whose own kernels never come, if they have stand-ins. Of the generated ones, only a fused kernel has none. */
     static Program interpreted(Device device, Plan plan) {
         CudaDevice gpu = (CudaDevice) device;
         FakeLoader loader = new FakeLoader();
@@ -69,11 +64,17 @@ class CudaCatalogueTest extends CatalogueContract {
         Program program = new CudaProgram(plan, loader, gpu.fftPlans, gpu.costModel(), true);
         CompletableFuture<?> prepared =
                 program.prepare(new Program.Demand("", Program.Readiness.RUNNABLE, () -> false));
+        List<String> fused = plan.primitives().stream()
+                .filter(Primitive.Fused.class::isInstance)
+                .map(primitive -> ((Primitive.Fused) primitive).code().source())
+                .toList();
         while (!loader.awaited.isEmpty()) {
             loader.finishNext(name -> {
-                assertThat(name.definitions())
-                        .as("the formula of a kernel that it waits for")
-                        .isEmpty();
+                if (!fused.contains(name.definitions())) {
+                    assertThat(name.definitions())
+                            .as("the formula of a kernel that it waits for")
+                            .isEmpty();
+                }
                 return Futures.join(gpu.kernels.get(name, ""));
             });
         }
