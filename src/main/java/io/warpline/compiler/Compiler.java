@@ -14,7 +14,10 @@ import io.warpline.graph.Node;
 import io.warpline.graph.Rewrite;
 import io.warpline.graph.Verifier;
 import io.warpline.plan.Formula;
+import io.warpline.plan.FusedCode;
 import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Split;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -80,10 +83,19 @@ public record Compiler(
 
     private Plan planOf(Graph graph, Graph simplified, Graph fused) {
         Emitted whole = emit(fused);
-        return new Plan(
-                whole.contents(),
-                () -> GraphSplit.allOf(simplified, fused, whole, this),
-                graph.heapBytes() + (simplified.equals(graph) ? 0 : simplified.heapBytes()) + fused.heapBytes());
+        long heapBytes =
+                graph.heapBytes() + (simplified.equals(graph) ? 0 : simplified.heapBytes()) + fused.heapBytes();
+        boolean joinsElementWise = whole.contents().instructions().stream()
+                .anyMatch(each -> each.primitive() instanceof Primitive.Fused kernel
+                        && kernel.code().kind() == FusedCode.Kind.LOOP);
+        return joinsElementWise
+                ? new Plan(whole.contents(), () -> splitsOfRejoined(simplified), heapBytes + fused.heapBytes())
+                : new Plan(whole.contents(), () -> GraphSplit.allOf(simplified, fused, whole, this), heapBytes);
+    }
+
+    private List<Split> splitsOfRejoined(Graph simplified) {
+        Graph fused = runAndFuse(joining::joinForParts, fuse(rewrite(simplified)));
+        return GraphSplit.allOf(simplified, fused, emit(fused), this);
     }
 
     private Graph rewrite(Graph graph) {

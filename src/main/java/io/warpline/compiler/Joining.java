@@ -11,6 +11,11 @@ public interface Joining {
         return graph;
     }
 
+    /** As {@link #join}, but with no kernel of element-wise steps alone. Such a one cannot be cut, and its steps give the same bits apart. */
+    default Graph joinForParts(Graph graph) {
+        return join(graph);
+    }
+
     /** The same graph as its back end runs it with nothing joined, on kernels that many graphs share. */
     default Graph leaveApart(Graph graph) {
         return graph;

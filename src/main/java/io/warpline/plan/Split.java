@@ -31,6 +31,9 @@ public interface Split {
     /** Whether the parts leave states to {@link #combine}. */
     boolean isFolded();
 
+    /** Whether no step folds the axis, but it lies within the items of a fused kernel. The parts then get other kernels, and other last bits. */
+    boolean cutsIntoItems();
+
     /** Whether the parts take a stored tensor from the host, each its own items. */
     boolean cutsStoredTensor();
 

@@ -67,7 +67,8 @@ public abstract class FusionContract extends OnBackend {
             int roundings = Reference.isRepeatable(plan) ? 0 : 100;
             Reference.assertAlike(run(plan, List.of(LaneRig.fed(fused, others), fed)), alone, roundings, true);
             for (Split split : plan.splits()) {
-                Reference.assertAlike(rig.runInParts(plan, split, fed), alone, 2000, true);
+                boolean keepsKernels = !split.isFolded() && !split.cutsIntoItems();
+                Reference.assertAlike(rig.runInParts(plan, split, fed), alone, keepsKernels ? roundings : 2000, true);
             }
             rig.slices = 3;
             Reference.assertAlike(run(plan, List.of(fed)), alone, roundings, true);

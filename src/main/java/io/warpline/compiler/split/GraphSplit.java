@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plans the parts of a job, by shortening one axis throughout its graph.
  *
- * <p>If no node folds the axis, the fused graph is cut. A part then has the whole job's kernels, each of which knows its model, so
+ * <p>If no node folds the axis or has it within its items, the fused graph is cut. A part then has the whole job's kernels, each of which knows its model, so
  * splitting changes no bit. Otherwise the simplified graph is cut, in which a variance or a norm is still one node with a rule for
  * combining, and each stage goes through the later passes by itself.
  */
@@ -89,6 +89,11 @@ public final class GraphSplit implements Split {
     @Override
     public boolean isFolded() {
         return axis.isFolded();
+    }
+
+    @Override
+    public boolean cutsIntoItems() {
+        return model == null && !isFolded();
     }
 
     @Override

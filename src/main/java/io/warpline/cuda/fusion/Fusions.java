@@ -10,6 +10,7 @@ import io.warpline.graph.Graph;
 import io.warpline.graph.Node;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * The pass that makes one kernel of several.
@@ -44,6 +45,15 @@ public final class Fusions implements Joining {
 
     @Override
     public Graph join(Graph graph) {
+        return join(graph, _ -> true);
+    }
+
+    @Override
+    public Graph joinForParts(Graph graph) {
+        return join(graph, trial -> !trial.outcome().mapping().isTiled());
+    }
+
+    private Graph join(Graph graph, Predicate<Trial> isTaken) {
         if (!mayJoin(graph)) {
             return graph;
         }
@@ -56,6 +66,7 @@ public final class Fusions implements Joining {
                 graph,
                 Grouping.of(kernels, estimates.hardware()).stream()
                         .flatMap(group -> chooser.choose(group).stream())
+                        .filter(isTaken)
                         .toList());
     }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -59,7 +60,9 @@ final class SplitPolicy {
                 ? 1
                 : Math.clamp(whole.cost() / MIN_PART_COST, 1, (long) PARTS_PER_DEVICE * capacities.size());
         if (!fits(whole)) {
-            return best(whole, whole.plan().splits(), wanted);
+            // Other last bits are better than a refusal.
+            return best(whole, splitsOf(whole, split -> !split.cutsIntoItems()), wanted)
+                    .or(() -> best(whole, splitsOf(whole, Split::cutsIntoItems), wanted));
         }
         boolean isGreedy =
                 capacities.stream().allMatch(capacity -> capacity.neededBytes(whole) > capacity.capacityFor(whole));
@@ -67,14 +70,16 @@ final class SplitPolicy {
             return Optional.empty();
         }
         // A stored tensor that fits is to stay on the device.
-        List<Split> splits = whole.plan().splits().stream()
-                .filter(split -> !split.cutsStoredTensor())
-                .toList();
+        List<Split> splits = splitsOf(whole, split -> !split.cutsStoredTensor() && !split.cutsIntoItems());
         return LongStream.iterate(Math.max(2, wanted), parts -> parts > 1, parts -> parts / 2)
                 .boxed()
                 .flatMap(parts -> best(whole, splits, parts).stream())
                 .filter(chosen -> chosen.cost() <= MAX_OVERHEAD * (double) whole.cost())
                 .findFirst();
+    }
+
+    private static List<Split> splitsOf(Executable whole, Predicate<Split> isTaken) {
+        return whole.plan().splits().stream().filter(isTaken).toList();
     }
 
     private Optional<ChosenSplit> best(Executable whole, List<Split> splits, long leastParts) {

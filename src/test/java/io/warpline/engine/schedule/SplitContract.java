@@ -22,6 +22,7 @@ import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
+import io.warpline.plan.Primitive;
 import io.warpline.plan.Split;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
@@ -192,10 +193,13 @@ public abstract class SplitContract {
         assertThat(plan.splits()).as("the ways to cut %s", example).anyMatch(split -> split.length() > 1);
         List<Tensor> whole = run(plan, null, inputs);
         for (Split split : plan.splits()) {
+            if (split.cutsIntoItems()) {
+                assertThat(plan.primitives()).hasAtLeastOneElementOfType(Primitive.Fused.class);
+            }
             Reference.assertAlike(
                     run(plan, divide(split), inputs),
                     whole,
-                    Reference.isRepeatable(plan) && !split.isFolded() ? 0 : 1000,
+                    Reference.isRepeatable(plan) && !split.isFolded() && !split.cutsIntoItems() ? 0 : 1000,
                     true);
         }
     }
