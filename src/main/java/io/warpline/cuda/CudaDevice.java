@@ -124,7 +124,7 @@ final class CudaDevice implements Device, AutoCloseable {
     @Override
     public Lane openLane(Lane.Kind kind) {
         context.join();
-        return new CudaLane(kind, installation, memory, context, fftPlans, kernels.get(RegionCopier.KERNEL, ""));
+        return new CudaLane(kind, installation, memory, context, fftPlans, name -> kernels.get(name, ""));
     }
 
     GpuContext context() {

@@ -1,5 +1,6 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.driver.ChunkedCopy;
 import io.warpline.cuda.driver.Event;
 import io.warpline.cuda.driver.EventClock;
@@ -22,6 +23,7 @@ import io.warpline.work.Pieces;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -47,14 +49,15 @@ final class CudaLane implements Lane {
             DeviceMemory memory,
             GpuContext context,
             FftPlans fftPlans,
-            Future<Kernel> copyRegions) {
+            Function<KernelName, Future<Kernel>> kernels) {
         this.memory = memory;
         this.stream = new CudaStream(kind == Kind.SMALL, libraries, memory, fftPlans);
         this.arena = memory.keep(memory.arenaBytes());
         this.transfers = new Transfers(
                 stream.handle,
                 context.pinnedMemory(),
-                new RegionCopier(copyRegions, context.pinnedRanges, stream.call));
+                new RegionCopier(kernels.apply(RegionCopier.KERNEL), context.pinnedRanges, stream.call),
+                new StatusCopier(kernels.apply(StatusCopier.KERNEL), context.pinnedRanges, stream.call));
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
         this.computed = new Event(kind != Kind.SMALL);
         this.downloaded = new Event(kind != Kind.SMALL);

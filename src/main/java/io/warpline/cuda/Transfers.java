@@ -43,6 +43,7 @@ final class Transfers implements AutoCloseable {
     private final MemorySegment staging;
     private final MemorySegment tables;
     private final RegionCopier copier;
+    private final StatusCopier statuses;
     private long queuedBytes;
 
     /** The bytes that will cross in one copy, at this offset in the staging buffer and at this address on the device. */
@@ -65,7 +66,7 @@ final class Transfers implements AutoCloseable {
         }
     }
 
-    Transfers(CUstream stream, MemorySource pinned, RegionCopier copier) {
+    Transfers(CUstream stream, MemorySource pinned, RegionCopier copier, StatusCopier statuses) {
         long address = pinned.allocate(PINNED_BYTES);
         if (address == 0) {
             throw new StartupException(
@@ -74,18 +75,19 @@ final class Transfers implements AutoCloseable {
         this.stream = stream;
         this.pinned = pinned;
         this.copier = copier;
+        this.statuses = statuses;
         MemorySegment memory = MemorySegment.ofAddress(address).reinterpret(PINNED_BYTES);
         this.staging = memory.asSlice(0, DeviceMemory.MAX_ARENA_BYTES);
         this.tables = memory.asSlice(DeviceMemory.MAX_ARENA_BYTES);
     }
 
     void upload(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        enqueue(plan.uploads(), frame, jobs, Direction.UP);
+        enqueue(plan, frame, jobs, Direction.UP);
     }
 
     /** Reuses the staging buffer, which is safe because the stream is past the upload by then. */
     void download(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        enqueue(plan.downloads(), frame, jobs, Direction.DOWN);
+        enqueue(plan, frame, jobs, Direction.DOWN);
     }
 
     /** Fetches a few words between a launch's upload and its download, and waits for them. They last until the next call. */
@@ -112,7 +114,8 @@ final class Transfers implements AutoCloseable {
         return tables.asSlice(direction == Direction.UP ? 0 : TABLE_BYTES, TABLE_BYTES);
     }
 
-    private void enqueue(List<Buffer> buffers, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
+    private void enqueue(Plan plan, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
+        List<Buffer> buffers = direction == Direction.UP ? plan.uploads() : plan.downloads();
         // A launch that failed may have left some, whose jobs have gone.
         arrivals.clear();
         queuedBytes = 0;
@@ -127,7 +130,10 @@ final class Transfers implements AutoCloseable {
                 Region region = direction.regionsOf(jobs.get(job)).get(index);
                 long address = frame.address(buffer, job * buffer.jobStride());
                 if (sizeBytes > Lane.Buffers.MAX_HEAP_BYTES) {
-                    copy(region, address, direction);
+                    boolean isStatuses = direction == Direction.DOWN && rows == 1 && plan.hasStatusesAt(index);
+                    if (!isStatuses || !statuses.tryCopy(address, region)) {
+                        copy(region, address, direction);
+                    }
                 } else if (isStaged) {
                     stage(region, address, sizeBytes, direction);
                 }

@@ -22,6 +22,11 @@ public enum ItemStatus {
     /** Of the numbers within a plan, where millions may have to be fetched and checked. Clients get int32. */
     public static final DType DTYPE = DType.UINT8;
 
+    /** Among downloaded statuses, it stands for {@link #SPAN} that are fine. The rest of those bytes have not been written. */
+    public static final int FINE_SPAN = 127;
+
+    public static final int SPAN = 32 << 10;
+
     private static final int MAX_LISTED_ITEMS = 100;
     private static final MemorySegment ALL_FINE = MemorySegment.ofArray(new byte[256 << 10]);
 
@@ -45,10 +50,14 @@ public enum ItemStatus {
         for (long start = 0; start < statuses.byteSize() && failed.size() < MAX_LISTED_ITEMS; ) {
             long count = Math.min(ALL_FINE.byteSize(), statuses.byteSize() - start);
             long fine = MemorySegment.mismatch(statuses, start, start + count, ALL_FINE, 0, count);
-            if (fine >= 0) {
+            if (fine < 0) {
+                start += count;
+            } else if (statuses.get(JAVA_BYTE, start + fine) == FINE_SPAN) {
+                start += fine + SPAN;
+            } else {
                 failed.add(start + fine);
+                start += fine + 1;
             }
-            start += fine >= 0 ? fine + 1 : count;
         }
         if (failed.isEmpty()) {
             return;

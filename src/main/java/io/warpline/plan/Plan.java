@@ -126,6 +126,12 @@ public final class Plan {
         return downloads;
     }
 
+    /** Whether the download with this number is a check of {@link ItemStatus item statuses}. */
+    public boolean hasStatusesAt(int download) {
+        int check = download - (downloads.size() - checks().size());
+        return check >= 0 && checks().get(check).failure() instanceof Failure.OfItems;
+    }
+
     /** What outlives a launch on the device: the stored inputs, then the outputs that are kept. */
     public List<Buffer> external() {
         return external;

@@ -144,6 +144,7 @@ class KernelCompileTest {
         calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sum(b)"));
         calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sin(z)"));
         calls.argumentsOf.put(RegionCopier.KERNEL, Set.of());
+        calls.argumentsOf.put(StatusCopier.KERNEL, Set.of());
         calls.argumentsOf.put(SelfTest.KERNEL, Set.of());
         return calls;
     }

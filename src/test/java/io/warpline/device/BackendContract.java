@@ -10,6 +10,7 @@ import io.warpline.ops.Integers;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.pipeline.PipelineDefinition;
 import io.warpline.plan.BoundPlan;
+import io.warpline.plan.ItemStatus;
 import io.warpline.problem.Code;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -110,6 +111,21 @@ public abstract class BackendContract extends OnBackend {
             assertThat(assertProblem(() -> rig.run("solve", "", a, b), Code.SINGULAR)
                             .items())
                     .containsExactly(1L, 2L, 4L);
+        }
+    }
+
+    @Test
+    void findsTheFewBadItemsOfALongBatch() {
+        long span = ItemStatus.SPAN;
+        long batch = 9 * span + 77;
+        for (List<Long> bad :
+                List.of(List.of(0L), List.of(batch - 1), List.of(2 * span - 1, 2 * span, 5 * span + 13, 9 * span))) {
+            Tensor a = random(DType.FLOAT32, batch + " 1 1");
+            assertThat(rig.run("inv", "", a)).hasSize(1);
+            bad.forEach(item -> Elements.put(a.data(), DType.FLOAT32, item, 0, 0));
+
+            assertThat(assertProblem(() -> rig.run("inv", "", a), Code.SINGULAR).items())
+                    .isEqualTo(bad);
         }
     }
 

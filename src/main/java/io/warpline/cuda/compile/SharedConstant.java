@@ -28,6 +28,8 @@ public enum SharedConstant {
     MAP_ELEMENTS_PER_THREAD(4),
     TRANSPOSE_THREADS(256),
     REGION_SPAN_BYTES(4096),
+    STATUS_SPAN(ItemStatus.SPAN),
+    STATUS_FINE_SPAN(ItemStatus.FINE_SPAN),
 
     REDUCE_THREADS(256),
     /** The largest state in {@code reducers.cuh}. */
