@@ -9,10 +9,15 @@ import io.warpline.pipeline.InputType;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
 import io.warpline.plan.PlanPrinter;
+import io.warpline.plan.Primitive;
 import io.warpline.plan.Split;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Elements;
+import io.warpline.tensor.Shape;
 import io.warpline.tensor.Tensor;
 import io.warpline.testing.FusedProgram;
+import io.warpline.testing.Programs;
+import io.warpline.testing.Tensors;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A fused kernel gives the answers of its members, however its threads share the work, and the same bits alone, merged, in pieces and
@@ -31,6 +37,11 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 public abstract class FusionContract extends OnBackend {
     private static final Map<String, String> GAIN = Map.of("gain", "0.75");
+    private static final String MARGINS = """
+            scaled = multiply(x, $gain)
+            columns = sum(scaled) axis=0
+            rows = sum(scaled) axis=1,2
+            return columns, rows""";
 
     protected abstract Joining anyMapping(long seed);
 
@@ -83,6 +94,28 @@ public abstract class FusionContract extends OnBackend {
     @Test
     void aTransformNeedsNoPadding() {
         fusingChangesOnlyRoundings(new FusedProgram("long rows", List.of(), List.of("N 5625"), "a = ifft(x)"), 0);
+    }
+
+    /** Both of the long axes count items, so a row's sum is made of parts, and a float32 would lose the ones in those. */
+    @ParameterizedTest
+    @ValueSource(longs = {0, 1, 2})
+    void partsOfASumAreNotRounded(long seed) {
+        Tensor x = Tensors.random(random, DType.FLOAT32, Shape.of(100, 70, 64));
+        for (long place = 0; place < x.type().shape().elementCount(); place++) {
+            long line = place / 64;
+            double large = (line + line / 70) % 2 == 0 ? 1e9 : -1e9;
+            Elements.put(x.data(), DType.FLOAT32, place, place % 64 == 0 ? large : 1, 0);
+        }
+        BoundPlan fused =
+                plannerWith(anyMapping(seed)).plan(Programs.parse(MARGINS, 1), GAIN, LaneRig.typesOf(List.of(x), -1));
+
+        List<Tensor> sums = run(fused.plan(), List.of(LaneRig.fed(fused, List.of(x))));
+
+        assertThat(fused.plan().primitives())
+                .filteredOn(Primitive.Fused.class::isInstance)
+                .hasSize(1);
+        assertThat(Tensors.reals(sums.getFirst())).containsOnly(0, 100 * 0.75);
+        assertThat(Tensors.reals(sums.getLast())).containsOnly(70 * 63 * 0.75);
     }
 
     private List<Tensor> run(Plan plan, List<List<MemorySegment>> jobs) {

@@ -17,7 +17,6 @@ import io.warpline.plan.Buffer;
 import io.warpline.plan.FusedCode.Kind;
 import io.warpline.plan.Reducer;
 import io.warpline.plan.View;
-import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
 import io.warpline.work.CostModel;
@@ -199,7 +198,7 @@ final class Candidate {
         double afterwards = 0;
         for (int output = 0; output < types.size(); output++) {
             double size = (double) types.get(output).sizeBytes();
-            bytes += size;
+            bytes += size * wasteOf(outputs.get(output), types.get(output));
             if (size > (double) wanted.get(output).type().sizeBytes()) {
                 afterwards += estimates.nanosOf(size) + CostModel.KERNEL_NANOS / jobs;
             }
@@ -212,6 +211,17 @@ final class Candidate {
                 ? (double) kernel.nest().count(1)
                 : (double) items.count() / (double) batch.length(0) * (double) Math.ceilDiv(batch.length(0), op.span());
         return estimates.nanosOf(kernel, op.mapping(), op.span(), teams * jobs, bytes * jobs) / jobs + afterwards;
+    }
+
+    /** Neighbouring items' partial results lie far apart, if the axis that they differ in is among those to be folded. */
+    private static double wasteOf(FusedOp.Output output, TensorType type) {
+        int last = output.places().isEmpty() ? 0 : output.places().getLast();
+        boolean isScattered =
+                last < output.partialAxes() && output.places().stream().anyMatch(place -> place > last);
+        return isScattered
+                ? Estimates.wasteOfRuns(
+                        output.shape().elementCount() * type.dtype().sizeBytes())
+                : 1;
     }
 
     private FusedOp opOf(Mapping mapping, long span) {
@@ -239,13 +249,12 @@ final class Candidate {
         List<Integer> places = items.batch().stream()
                 .map(axis -> partial.contains(axis) ? partial.indexOf(axis) : partial.size() + axis.placeIn(kernel))
                 .toList();
-        DType dtype =
-                !partial.isEmpty() && node.op() instanceof ReduceOp.Reduce reduce && reduce.reducer() == Reducer.SUM
-                        ? Reducer.SUM.totalDtype(node.input(0).dtype())
-                        : node.dtype();
         long[] ones = LongStream.generate(() -> 1).limit(partial.size()).toArray();
         return new FusedOp.Output(
-                dtype, Shape.of(ArrayUtils.addAll(ones, items.shapeOf(node).lengths())), places, partial.size());
+                items.dtypeOf(node),
+                Shape.of(ArrayUtils.addAll(ones, items.shapeOf(node).lengths())),
+                places,
+                partial.size());
     }
 
     private static Reducer reducerOf(Node node) {

@@ -15,6 +15,7 @@ import io.warpline.graph.ReduceOp;
 import io.warpline.graph.SignalOp;
 import io.warpline.plan.Reducer;
 import io.warpline.plan.View;
+import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -92,6 +93,14 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
                         .toList());
     }
 
+    /** Of a node, for one item. A part of a sum is not rounded. */
+    DType dtypeOf(Node node) {
+        boolean isPartial = batch.stream().anyMatch(axis -> axis.folders().containsKey(node));
+        return isPartial && node.op() instanceof ReduceOp.Reduce reduce && reduce.reducer() == Reducer.SUM
+                ? Reducer.SUM.totalDtype(node.input(0).dtype())
+                : node.dtype();
+    }
+
     /** Of any node of one item, but not of a table that it looks up in. */
     long mostElements() {
         return subgraph.nodes().stream()
@@ -164,6 +173,8 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
                                 switch (node.op()) {
                                     case ArrayOp.Reindex(IndexMap map) -> new ArrayOp.Reindex(map.withShape(shape));
                                     case ArrayOp.Reshape _ -> new ArrayOp.Reshape(shape);
+                                    case ReduceOp.Reduce reduce ->
+                                        new ReduceOp.Reduce(reduce.reducer(), reduce.axes(), dtypeOf(node));
                                     default -> node.op();
                                 },
                                 node.inputs().stream()
