@@ -91,6 +91,14 @@ public sealed interface ArrayOp extends Op {
         }
     }
 
+    /** Its input's elements, moved up along an axis and round its end. Only a fused kernel has one, in the place of a lookup. */
+    record Rotation(int axis, long shift) implements Fusible {
+        @Override
+        public List<TensorType> types(List<Node> inputs) {
+            return List.of(inputs.getFirst().type());
+        }
+    }
+
     /** Inputs of one dtype, end to end. */
     record Concat(int axis) implements ArrayOp {
         @Override

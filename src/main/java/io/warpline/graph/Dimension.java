@@ -59,6 +59,7 @@ public record Dimension(List<Integer> ofInputs, int ofResult) {
                         .filter(axis -> node.length(axis) == node.input(0).length(axis))
                         .map(axis -> of(axis, axis, aligned(node, 1, rank - axis)))
                         .toList();
+            case ArrayOp.Rotation rotation -> allBut(node, List.of(rotation.axis()));
             case ArrayOp.Concat(int axis) -> allBut(node, List.of(axis));
             case ReduceOp.OverAxes reduce ->
                 Stream.concat(

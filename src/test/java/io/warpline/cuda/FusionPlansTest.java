@@ -102,6 +102,24 @@ class FusionPlansTest {
     }
 
     @Test
+    void aVectorMayWeighBothThePartnersAndTheResults() {
+        Pipeline energy = Programs.parse("""
+                rows = index(x) key=:,None
+                d = subtract(rows, x)
+                squares = square(d)
+                distance = sum(squares) axis=2
+                terms = divide(y, distance)
+                potential = sum(terms) axis=1
+                energy = multiply(potential, y)
+                nearest = min(distance) axis=1
+                return energy, nearest""", 2);
+
+        assertThat(kindsOf(PLANNER.plan(energy, Map.of(), Programs.inputs("20000 3", "20000"))
+                        .plan()))
+                .containsExactly("fused_pairs");
+    }
+
+    @Test
     void aChainTooLongForOneKernelIsCutIntoAFew() {
         String steps = IntStream.range(1, 40)
                 .mapToObj(step ->

@@ -34,6 +34,16 @@ record Accumulator(Context context, Reducer reducer, DType elements, DType total
                 context, reducer, elements, node.op() instanceof Matmul ? elements : reducer.totalDtype(elements));
     }
 
+    /** The same for one result, without a span. A float64 sum of two float32 terms rounds to just what their float32 sum is. */
+    static Accumulator ofOne(Context context, Node node) {
+        Accumulator wide = of(context, node);
+        boolean isOneAddition = wide.reducer == Reducer.SUM
+                && node.dtype() == wide.elements
+                && wide.elements.realPart() == DType.FLOAT32
+                && node.input(0).shape().elementCount() <= 2 * node.shape().elementCount();
+        return isOneAddition ? new Accumulator(context, Reducer.SUM, wide.elements, wide.elements) : wide;
+    }
+
     /** Of a state. */
     int words() {
         int own = Value.wordsOf(total);

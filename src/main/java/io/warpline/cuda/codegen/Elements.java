@@ -92,6 +92,10 @@ final class Elements {
                         indices.unflatten(
                                 indices.rejoined(Index.flatten(at, node.shape().lengths())),
                                 node.input(0).shape().lengths()));
+            case ArrayOp.Rotation(int axis, long shift) ->
+                of(
+                        node.input(0),
+                        Index.with(at, axis, indices.wrapped(at.get(axis).plus(-shift), node.length(axis))));
             default -> {
                 Value value = known.get(new Element(node, at));
                 if (value == null && !held.containsKey(node) && needsTeam(node, at)) {
@@ -166,7 +170,13 @@ final class Elements {
             case ArrayOp.Result(int index) -> factorisations.of(node.input(0), index)::read;
             case ReduceOp.Scan scan -> Scans.of(context, this, node, scan)::read;
             case SignalOp.Transform transform -> transforms.of(node, transform);
-            default -> (work.isCooperative(node) ? folds.together(node) : hold(node))::read;
+            default -> {
+                if (!work.isCooperative(node)) {
+                    yield hold(node)::read;
+                }
+                folds.together(node).forEach((fold, results) -> held.put(fold, results::read));
+                yield requireNonNull(held.get(node));
+            }
         };
     }
 

@@ -37,9 +37,9 @@ final class Folds {
         private final List<Position> positions = new ArrayList<>();
         private final List<Value> states = new ArrayList<>();
 
-        Running(Node node, boolean isCooperative) {
+        Running(Node node, Accumulator accumulator, boolean isCooperative) {
             this.node = node;
-            this.accumulator = Accumulator.of(context, node);
+            this.accumulator = accumulator;
             this.isCooperative = isCooperative;
         }
 
@@ -51,21 +51,26 @@ final class Folds {
 
         /** Adds the current item's terms. With {@code place}, each result has only one, which has that position. */
         void add(@Nullable Value isPresent, @Nullable Value place) {
-            long[] lengths = termsOf(node);
-            Share terms = isCooperative ? work.shareOfTerms(node) : Share.whole(lengths);
-            context.team().each(terms, work.ofTerm(node) * positions.size(), term -> {
-                Value guard = context.code().both(isPresent, term.guard());
-                for (int result = 0; result < positions.size(); result++) {
-                    List<Index> at = positions.get(result).at();
-                    if (node.op() instanceof ReduceOp.Reduce reduce) {
-                        Value element = elements.of(node.input(0), merge(at, term.at(), reduce.axes()));
-                        Object position = place == null ? Index.flatten(term.at(), lengths) : place;
-                        accumulator.add(states.get(result), accumulator.lift(element, position), guard);
-                    } else {
-                        addProduct(node, states.get(result), at, term.at().getFirst(), guard);
-                    }
+            Share terms = isCooperative ? work.shareOfTerms(node) : Share.whole(termsOf(node));
+            context.team().each(terms, workOfTerm(), term -> addTerm(term, isPresent, place));
+        }
+
+        double workOfTerm() {
+            return work.ofTerm(node) * positions.size();
+        }
+
+        void addTerm(Position term, @Nullable Value isPresent, @Nullable Value place) {
+            Value guard = context.code().both(isPresent, term.guard());
+            for (int result = 0; result < positions.size(); result++) {
+                List<Index> at = positions.get(result).at();
+                if (node.op() instanceof ReduceOp.Reduce reduce) {
+                    Value element = elements.of(node.input(0), merge(at, term.at(), reduce.axes()));
+                    Object position = place == null ? Index.flatten(term.at(), termsOf(node)) : place;
+                    accumulator.add(states.get(result), accumulator.lift(element, position), guard);
+                } else {
+                    addProduct(node, states.get(result), at, term.at().getFirst(), guard);
                 }
-            });
+            }
         }
 
         Map<Position, Value> finish(DType dtype) {
@@ -100,7 +105,7 @@ final class Folds {
     /** Starts all the results that this thread has a part in. */
     Running start(Node node) {
         boolean isCooperative = work.isCooperative(node);
-        Running running = new Running(node, isCooperative);
+        Running running = new Running(node, Accumulator.of(context, node), isCooperative);
         Team team = context.team();
         team.each(
                 isCooperative ? Share.whole(node.shape().lengths()) : work.shareOf(node),
@@ -109,18 +114,27 @@ final class Folds {
         return running;
     }
 
-    /** Leaves every result in every thread. */
-    Held together(Node node) {
-        Running running = start(node);
-        running.add(null, null);
-        Held results = new Held(context, node.dtype(), node.shape().lengths());
-        running.finish(node.dtype()).forEach(results::put);
-        return results;
+    /** Leaves every result in every thread: those of the node, and of the folds that share its loop. */
+    Map<Node, Held> together(Node node) {
+        List<Running> group = work.loopOf(node).stream().map(this::start).toList();
+        context.team()
+                .each(
+                        work.shareOfTerms(node),
+                        group.stream().mapToDouble(Running::workOfTerm).max().orElseThrow(),
+                        term -> group.forEach(running -> running.addTerm(term, null, null)));
+        Map<Node, Held> all = new LinkedHashMap<>();
+        for (Running running : group) {
+            Held results =
+                    new Held(context, running.node.dtype(), running.node.shape().lengths());
+            running.finish(running.node.dtype()).forEach(results::put);
+            all.put(running.node, results);
+        }
+        return all;
     }
 
     /** The result at a position, and the others of its tile. */
     Map<List<Index>, Value> alone(Node node, List<Index> at) {
-        Running running = new Running(node, false);
+        Running running = new Running(node, Accumulator.ofOne(context, node), false);
         boolean isLong = work.of(node) > context.mapping().unrolled();
         (node.op() instanceof Matmul || isLong ? tileOf(node, at) : List.of(at))
                 .forEach(position -> running.start(new Position(position, null)));

@@ -9,7 +9,12 @@ import io.warpline.graph.Graph;
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
+import io.warpline.tensor.Shape;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** A rough count of the instructions behind each node's elements, before any are written. It says how a team should go about the node. */
 final class Work {
@@ -19,10 +24,14 @@ final class Work {
     /** Every thread keeps every result of a fold that the team does together. */
     private static final int MAX_COOPERATIVE_RESULTS = 16;
 
+    /** What folds must have in common to share a loop. With equally many reductions beneath them, neither needs the other's result. */
+    private record Loop(int depth, Shape input, List<Integer> axes, Team.Share terms) {}
+
     private final Context context;
     private final double[] work;
     private final BitSet cooperative = new BitSet();
     private final BitSet byRows = new BitSet();
+    private final Map<Node, List<Node>> loops = new HashMap<>();
 
     Work(Context context, Graph graph) {
         this.context = context;
@@ -41,7 +50,7 @@ final class Work {
                                                     node.inputs().getLast().dtype(),
                                                     node.dtype())
                                             .instructions();
-                        case ArrayOp.Reindex _, ArrayOp.Reshape _, ArrayOp.Store _ -> beneath;
+                        case ArrayOp.Reindex _, ArrayOp.Reshape _, ArrayOp.Rotation _, ArrayOp.Store _ -> beneath;
                         case ArrayOp.Concat _, ArrayOp.Lookup _ -> beneath + 3;
                         case ReduceOp.Reduce _, Matmul _ -> ofFold(node);
                         default -> {
@@ -50,6 +59,7 @@ final class Work {
                         }
                     });
         }
+        findLoops(graph);
     }
 
     /** For one element, in the thread that needs it. */
@@ -67,6 +77,11 @@ final class Work {
         return cooperative.get(node.id());
     }
 
+    /** The cooperative folds that go through their terms in one loop with this one, which is among them. */
+    List<Node> loopOf(Node fold) {
+        return loops.getOrDefault(fold, List.of(fold));
+    }
+
     /** Whether the elements of a row share work, as those of a product do. */
     boolean hasRows(Node node) {
         return byRows.get(node.id());
@@ -80,6 +95,32 @@ final class Work {
     Team.Share shareOfTerms(Node fold) {
         return context.team()
                 .share(Folds.termsOf(fold), fold.inputs().stream().anyMatch(input -> byRows.get(input.id())));
+    }
+
+    /** What one loop has loaded and computed is gone by the next. Folds that are written out share their terms anyway. */
+    private void findLoops(Graph graph) {
+        int[] depths = new int[graph.nodes().size()];
+        Map<Loop, List<Node>> groups = new HashMap<>();
+        for (Node node : graph.nodes()) {
+            node.inputs().forEach(input -> depths[node.id()] = Math.max(depths[node.id()], depths[input.id()]));
+            if (node.op() instanceof ReduceOp.Reduce reduce) {
+                int depth = depths[node.id()]++;
+                if (isCooperative(node)) {
+                    Loop loop = new Loop(depth, node.input(0).shape(), reduce.axes(), shareOfTerms(node));
+                    groups.computeIfAbsent(loop, _ -> new ArrayList<>()).add(node);
+                }
+            }
+        }
+        groups.values().stream()
+                .filter(group -> group.stream().anyMatch(this::isLong))
+                .forEach(group -> group.forEach(fold -> loops.put(fold, group)));
+    }
+
+    private boolean isLong(Node fold) {
+        return ofTerm(fold)
+                        * (double) (fold.shape().elementCount()
+                                * shareOfTerms(fold).count())
+                > context.mapping().unrolled();
     }
 
     private double ofFold(Node fold) {

@@ -64,6 +64,9 @@ record Estimates(Hardware hardware) {
 
     private static final double MEMORY_CYCLES = 1500;
 
+    /** For what all teams read, which comes from the second cache. */
+    private static final double CACHE_CYCLES = 600;
+
     /** Code of more instructions no longer fits its cache. Each time that many more make it that much slower again. */
     static final double CACHED_INSTRUCTIONS = 5000;
 
@@ -146,10 +149,11 @@ record Estimates(Hardware hardware) {
         double busy =
                 Math.max(warps / hardware.multiprocessors(), (double) mapping.blockThreads() / WARP) * cyclesOf(cost);
         double resident = Math.min(teams, (double) residentTeams(kernel, mapping));
-        double fetches = kernel.perItem().fetchedBytes() > 0 ? (double) Math.max(1, span) : 1;
+        double loading = MEMORY_CYCLES
+                + (double) Math.max(0, span - 1) * (kernel.perItem().fetchedBytes() > 0 ? MEMORY_CYCLES : CACHE_CYCLES);
         double waves = teams / resident;
-        double waiting = (waves < MANY_WAVES ? Math.ceil(waves) : waves)
-                * (cost.instructions() * INSTRUCTION_CYCLES + fetches * MEMORY_CYCLES);
+        double waiting =
+                (waves < MANY_WAVES ? Math.ceil(waves) : waves) * (cost.instructions() * INSTRUCTION_CYCLES + loading);
         double fetched = warps * cost.fetchedBytes();
         double inUse = bytes / teams / (double) Math.max(1, span) * resident / hardware.cacheBytes();
         double missed = kernel.hasLoops() ? Math.clamp((inUse / CACHED_SHARE - 1) / 2, 0, 1) : 0;

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Node;
+import io.warpline.graph.Op;
+import io.warpline.graph.Rolls;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.View;
+import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,6 +21,8 @@ import java.util.Map;
 import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Subgraph {
     /** The views between a kernel and a node, innermost first. */
-    private record Path(Node view, @Nullable Path outer) {}
+    private record Path(Op view, Shape source, @Nullable Path outer) {}
 
     private record Visit(Node node, @Nullable Path path) {}
 
@@ -40,12 +45,14 @@ final class Subgraph {
     private final SequencedSet<Node> nodes = new LinkedHashSet<>();
     private final Set<Node> read = new HashSet<>();
     private final SequencedSet<Integer> origins = new LinkedHashSet<>();
+    private final boolean isElementWise;
 
     /** The kernels come each after those that it reads. Without {@code takesFormulas}, their inputs will be in memory. */
     Subgraph(List<Node> members, boolean takesFormulas) {
+        this.isElementWise = Grouping.isElementWise(members);
         for (Node member : members) {
             List<Node> inputs = member.inputs().stream()
-                    .map(input -> takesFormulas ? copy(input, null).broadcastTo(input.shape()) : inputFor(input))
+                    .map(input -> takesFormulas ? whole(input) : inputFor(input))
                     .toList();
             kernels.put(member, builder.add(member.op(), inputs));
             origins.add(member.origin());
@@ -149,18 +156,12 @@ final class Subgraph {
         Node copy = visited.get(visit);
         if (copy == null) {
             copy = switch (node.op()) {
-                case ArrayOp.Reindex _, ArrayOp.Reshape _ -> copy(node.input(0), new Path(node, path));
+                case ArrayOp.Reindex _, ArrayOp.Reshape _ ->
+                    copy(node.input(0), new Path(node.op(), node.input(0).shape(), path));
                 case ArrayOp.Constant _, ArrayOp.Argument _ -> builder.add(node.op(), copies(node, null));
                 case ArrayOp.Apply _ -> builder.add(node.op(), copies(node, path));
                 case ArrayOp.Iota _ -> through(path, builder.add(node.op(), List.of()));
-                case ArrayOp.Lookup _ ->
-                    through(
-                            path,
-                            builder.add(
-                                    node.op(),
-                                    node.inputs().stream()
-                                            .map(input -> copy(input, null).broadcastTo(input.shape()))
-                                            .toList()));
+                case ArrayOp.Lookup(int axis) -> through(path, ofLookup(node, axis));
                 default -> ofKernel(node, path);
             };
             visited.put(visit, copy);
@@ -171,6 +172,19 @@ final class Subgraph {
         return copy;
     }
 
+    /** Rotations of rotations meet at equal positions, and so share their work. But the axis of one cannot count items. */
+    private Node ofLookup(Node node, int axis) {
+        Node source = whole(node.input(0));
+        return Rolls.rotationOf(node, axis)
+                .filter(_ -> isElementWise || !isOperand(source))
+                .map(source::then)
+                .orElseGet(() -> source.then(node.op(), whole(node.input(1))));
+    }
+
+    private Node whole(Node node) {
+        return copy(node, null).broadcastTo(node.shape());
+    }
+
     private Node ofKernel(Node node, @Nullable Path path) {
         if (kernels.containsKey(node.op() instanceof ArrayOp.Result ? node.input(0) : node)) {
             return through(path, copyOf(node));
@@ -179,7 +193,22 @@ final class Subgraph {
     }
 
     private List<Node> copies(Node node, @Nullable Path path) {
-        return node.inputs().stream().map(input -> copy(input, path)).toList();
+        return node.inputs().stream()
+                .map(input -> copy(input, path == null ? alignment(input, node.rank()) : path))
+                .toList();
+    }
+
+    /** A vector that is read along the rows here and by itself elsewhere must be two operands, or its axis would tie those two together. */
+    private static @Nullable Path alignment(Node input, int rank) {
+        if (input.rank() >= rank || input.shape().elementCount() <= 1) {
+            return null;
+        }
+        long[] ones = LongStream.generate(() -> 1).limit(rank - input.rank()).toArray();
+        return new Path(
+                new ArrayOp.Reshape(
+                        Shape.of(ArrayUtils.addAll(ones, input.shape().lengths()))),
+                input.shape(),
+                null);
     }
 
     private Node inputFor(Node node) {
@@ -191,8 +220,7 @@ final class Subgraph {
 
     private static Node through(@Nullable Path path, Node leaf) {
         for (; path != null; path = path.outer()) {
-            leaf = leaf.broadcastTo(path.view().input(0).shape())
-                    .then(path.view().op());
+            leaf = leaf.broadcastTo(path.source()).then(path.view());
         }
         return leaf;
     }

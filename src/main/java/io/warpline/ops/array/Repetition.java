@@ -4,6 +4,7 @@ import io.warpline.expand.Lookups;
 import io.warpline.graph.Node;
 import io.warpline.graph.Ordering;
 import io.warpline.graph.ReduceOp;
+import io.warpline.graph.Rolls;
 import io.warpline.ops.Call;
 import io.warpline.ops.Checks;
 import io.warpline.ops.Counted;
@@ -154,8 +155,7 @@ public final class Repetition {
         SortedMap<Integer, Node> sources = new TreeMap<>();
         for (int axis : x.axes()) {
             if (totals[axis] != 0) {
-                Node source = x.graph().iota(x.length(axis)).plus((double) -totals[axis]);
-                sources.put(axis, source.lessThan(0).choose(source.plus((double) x.length(axis)), source));
+                sources.put(axis, Rolls.sources(x.graph(), x.length(axis), totals[axis]));
             }
         }
         return Lookups.grid(x, sources).reshape(call.input("x").shape());

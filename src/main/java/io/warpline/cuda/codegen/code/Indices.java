@@ -18,9 +18,14 @@ public final class Indices {
     /** Where a variable that is a remainder comes from. */
     private record Origin(Index dividend, long divisor, Index quotient) {}
 
+    private record Cycle(List<Index.Term> terms, long length) {}
+
     private final Code code;
     private final Map<Value, Index> variables = new HashMap<>();
     private final Map<Index.Variable, Origin> remainders = new HashMap<>();
+
+    /** For the variable part of a wrapped index, an index that is equal to it but for whole lengths. */
+    private final Map<Cycle, Index> unwrapped = new HashMap<>();
 
     public Indices(Code code) {
         this.code = code;
@@ -81,6 +86,15 @@ public final class Indices {
             }
         }
         return offset;
+    }
+
+    /** The remainder by a length. However often a position is shifted and wrapped, it comes out as the same index. */
+    public Index wrapped(Index index, long length) {
+        Index earlier = unwrapped.get(new Cycle(index.terms(), length));
+        Index whole = earlier == null ? index : earlier.plus(index.constant());
+        Index rest = divide(whole, length).remainder();
+        unwrapped.putIfAbsent(new Cycle(rest.terms(), length), whole.plus(-rest.constant()));
+        return rest;
     }
 
     /** The nearest position from 0 to {@code last}. */
