@@ -170,14 +170,14 @@ final class Elements {
             case ArrayOp.Result(int index) -> factorisations.of(node.input(0), index)::read;
             case ReduceOp.Scan scan -> Scans.of(context, this, node, scan)::read;
             case SignalOp.Transform transform -> transforms.of(node, transform);
-            default -> {
-                if (!work.isCooperative(node)) {
-                    yield hold(node)::read;
-                }
-                folds.together(node).forEach((fold, results) -> held.put(fold, results::read));
-                yield requireNonNull(held.get(node));
-            }
+            default -> work.isCooperative(node) ? foldTogether(node) : hold(node)::read;
         };
+    }
+
+    /** Also holds the folds that share its loop. */
+    private Function<List<Index>, Value> foldTogether(Node node) {
+        folds.together(node).forEach((fold, results) -> held.put(fold, results::read));
+        return requireNonNull(held.get(node));
     }
 
     /** In the outermost loop that it can be. */
