@@ -80,6 +80,13 @@ public final class Shape {
         return new Shape(ArrayUtils.addAll(lengths, more));
     }
 
+    /** With so many axes of length 1 before the first. */
+    public Shape prependOnes(int count) {
+        long[] ones = new long[count];
+        Arrays.fill(ones, 1);
+        return of(ones).append(lengths());
+    }
+
     /** The shape that both broadcast to, if there is one. */
     public Optional<Shape> broadcast(Shape other) {
         if (other.rank() == 0 || equals(other)) {

@@ -29,7 +29,6 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.apache.commons.lang3.ArrayUtils;
 
 /** A group of kernels, cut into items in one way. It tries mappings by writing their code. */
 final class Candidate {
@@ -249,12 +248,8 @@ final class Candidate {
         List<Integer> places = items.batch().stream()
                 .map(axis -> partial.contains(axis) ? partial.indexOf(axis) : partial.size() + axis.placeIn(kernel))
                 .toList();
-        long[] ones = LongStream.generate(() -> 1).limit(partial.size()).toArray();
         return new FusedOp.Output(
-                items.dtypeOf(node),
-                Shape.of(ArrayUtils.addAll(ones, items.shapeOf(node).lengths())),
-                places,
-                partial.size());
+                items.dtypeOf(node), items.shapeOf(node).prependOnes(partial.size()), places, partial.size());
     }
 
     private static Reducer reducerOf(Node node) {

@@ -21,8 +21,6 @@ import java.util.Map;
 import java.util.SequencedSet;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.LongStream;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -203,12 +201,7 @@ final class Subgraph {
         if (input.rank() >= rank || input.shape().elementCount() <= 1) {
             return null;
         }
-        long[] ones = LongStream.generate(() -> 1).limit(rank - input.rank()).toArray();
-        return new Path(
-                new ArrayOp.Reshape(
-                        Shape.of(ArrayUtils.addAll(ones, input.shape().lengths()))),
-                input.shape(),
-                null);
+        return new Path(new ArrayOp.Reshape(input.shape().prependOnes(rank - input.rank())), input.shape(), null);
     }
 
     private Node inputFor(Node node) {
