@@ -69,6 +69,8 @@ def engine(name: str) -> Engine:
     if name in ("torch", "inductor"):
         import torch
 
+        # PyTorch loads its solvers at the first call, which two threads may not make at once.
+        torch.linalg.det(torch.ones((1, 1), device="cuda"))
         put, get = lambda x: torch.from_numpy(x).cuda(), lambda x: x.resolve_conj().cpu().numpy()
         prepare = (
             (lambda function: torch.compiler.reset() or torch.compile(function, dynamic=False))
@@ -133,6 +135,10 @@ def round_trip(e: Engine) -> float:
     return statistics.median(times[-200:]) * 1e3
 
 
+def net_of(peer: float, ours: float, trip: float) -> float:
+    return float(peer / np.maximum(ours - min(trip, 0.4), 0.02))
+
+
 def compare(row: Row, engines: dict[str, Engine], rate: float, trip: float) -> float:
     """Prints the row, and returns its ratio."""
     arrays = [np.ascontiguousarray(x) for x in row.make()]
@@ -151,7 +157,7 @@ def compare(row: Row, engines: dict[str, Engine], rate: float, trip: float) -> f
         times.append(ms)
         e.free()
     best = float(np.fmin.reduce(times[:-1]))
-    net = best / np.maximum(times[-1] - min(trip, 0.4), 0.02)
+    net = net_of(best, times[-1], trip)
     figures = (sum(x.nbytes for x in arrays + expected) / rate, *times, best / times[-1], net, first)
     print(f"{row.name:18}" + "".join(f"{figure:10.3f}" for figure in figures) + notes, flush=True)
     return best / times[-1]

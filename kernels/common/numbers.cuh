@@ -143,6 +143,12 @@ __device__ void assign(float16& target, Re re, Im) {
     target.bits = (target.bits & 0x7fff) | (__double2hiint(value) >> 16 & 0x8000);
 }
 
+template <class Im>
+__device__ void assign(float16& target, float value, Im) {
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(target.bits) : "f"(value));
+    target.bits = (target.bits & 0x7fff) | (__float_as_int(value) >> 16 & 0x8000);
+}
+
 template <class Real, class Re, class Im>
 __device__ void assign(Complex<Real>& target, Re re, Im im) {
     target = {static_cast<Real>(re), static_cast<Real>(im)};

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "common/loop_nest.cuh"
+#include "common/packs.cuh"
 #include "elementwise/operators.cuh"
 
 struct Bindings {
@@ -22,6 +23,34 @@ template <class T>
 __device__ T load(const Bindings& bound, const int64* offsets, int operand) {
     return static_cast<const T*>(bound.operands[operand])[offsets[operand]];
 }
+
+// One whose element a formula reads at its own position.
+template <class T, int NUMBER>
+struct Operand {
+    using Type = T;
+    static constexpr int PLACE = NUMBER;
+
+    static __device__ const T* start(const Bindings& bound) { return static_cast<const T*>(bound.operands[PLACE]); }
+};
+
+template <int COUNT, class One>
+struct Elements {
+    Pack<typename One::Type, COUNT> elements;
+};
+
+// Some elements of each such operand, for a kernel that reads them in a way of its own.
+template <int COUNT, class... Operands>
+struct Loaded : Elements<COUNT, Operands>... {
+    template <class Visit>
+    __device__ void each(Visit visit) {
+        (visit(Operands{}, Elements<COUNT, Operands>::elements), ...);
+    }
+
+    // What a formula takes as its `load`.
+    __device__ auto at(int index) const {
+        return [this, index](auto one) { return static_cast<const Elements<COUNT, decltype(one)>*>(this)->elements.of[index]; };
+    }
+};
 
 template <class T>
 __device__ T constant(const Bindings& bound, int place) {
@@ -76,3 +105,9 @@ __device__ auto settle(Beside<Result, T> both) {
 }
 
 }  // namespace term
+
+// With each operand read where it lies.
+template <class Formula>
+__device__ auto evaluate(const Bindings& bound, const int64* offsets) {
+    return Formula::at(bound, offsets, [&](auto operand) { return operand.start(bound)[offsets[operand.PLACE]]; });
+}

@@ -1,8 +1,8 @@
 // target[i] = formula(operands[i]), over any strides.
 //
-// This one template does all element-wise work: arithmetic, casts, broadcasts, crops and gathers. The loop nest follows
-// the target's order, so writes are coalesced. Its last operand is the target, which may be the same view as one of the
-// others.
+// This template can do all element-wise work: arithmetic, casts, broadcasts, crops and gathers. Large maps go to
+// packed_map.cu and tiled_map.cu, which are compiled for a layout. The loop nest follows the target's order, so writes
+// are coalesced. Its last operand is the target, which may be the same view as one of the others.
 //
 // The loop nest covers only the first `spacing` positions of one axis. A thread finds its place there once, and
 // computes the elements that lie multiples of `spacing` further along, whose loads are in flight together. A call has
@@ -26,13 +26,13 @@ __global__ void map(Target* target, int64 first, int64 end, Fold fold, const __g
     if (thread >= end) {
         return;
     }
-    decltype(Formula::at(bound, offsets.of)) results[MAP_ELEMENTS_PER_THREAD];
+    decltype(evaluate<Formula>(bound, offsets.of)) results[MAP_ELEMENTS_PER_THREAD];
     int64 places[MAP_ELEMENTS_PER_THREAD];
 #pragma unroll
     for (int step = 0; step < MAP_ELEMENTS_PER_THREAD; step++) {
         // Past the end of the axis, it computes its last element again.
         nest.template advance<FIXED, DENSE>(offsets, axis, step > 0 && step * fold.spacing < left ? fold.spacing : 0);
-        results[step] = Formula::at(bound, offsets.of);
+        results[step] = evaluate<Formula>(bound, offsets.of);
         places[step] = offsets.of[OPERANDS];
     }
 #pragma unroll

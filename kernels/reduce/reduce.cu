@@ -178,7 +178,7 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
                     offsets.of[operand] = stays ? first.of[operand] : offsets.of[operand];
                 }
             }
-            return Formula::at(bound, offsets.of);
+            return evaluate<Formula>(bound, offsets.of);
         };
         auto lift = [](auto read, int64 index) { return Reducer::lift(term::settle(read), index); };
         state = share.template fold<(RANK == 1 ? BATCH_ON_ONE_AXIS : BATCH_ON_MORE_AXES)>(read_at, lift);

@@ -1,5 +1,8 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.elementwise.LargeMapStep;
+import io.warpline.cuda.elementwise.MapStep;
+
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.linalg.BatchStep;
 import io.warpline.cuda.linalg.CholeskySteps;
@@ -25,7 +28,6 @@ import io.warpline.cuda.steps.CompactStep;
 import io.warpline.cuda.steps.FusedStep;
 import io.warpline.cuda.steps.HistogramStep;
 import io.warpline.cuda.steps.LoopTestStep;
-import io.warpline.cuda.steps.MapStep;
 import io.warpline.cuda.steps.MergeSortStep;
 import io.warpline.cuda.steps.RadixSortStep;
 import io.warpline.cuda.steps.ReduceStep;
@@ -35,7 +37,6 @@ import io.warpline.cuda.steps.SearchStep;
 import io.warpline.cuda.steps.SegmentSumStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.steps.TopKStep;
-import io.warpline.cuda.steps.TransposeStep;
 import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
 import java.util.List;
@@ -61,7 +62,7 @@ final class Steps {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
             case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
             case Primitive.LoopTest test -> new LoopTestStep(test, kernels);
-            case Primitive.Map map -> TransposeStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
+            case Primitive.Map map -> LargeMapStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
             case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
             case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);
             case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);

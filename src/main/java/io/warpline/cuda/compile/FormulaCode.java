@@ -35,15 +35,32 @@ public final class FormulaCode {
             lines.append("        auto t")
                     .append(place)
                     .append(" = ")
-                    .append(spell(term, new Places(operandOf(term), constantOf(term), arguments.toString())))
+                    .append(term instanceof Term.Load load ? "load(" + typeOf(load) + "{})" : spell(term, new Places(operandOf(term), constantOf(term), arguments.toString())))
                     .append(";\n");
         }
         String result = "t" + (terms.size() - 1);
         for (Formula.Side side : sides) {
             result = "term::beside(" + result + ", bound, offsets, " + side.operand() + ", t" + side.term() + ")";
         }
-        return "struct " + TYPE + " {\n    static __device__ auto at(const Bindings& bound, const int64* offsets) {\n"
-                + lines + "        return " + result + ";\n    }\n};\n";
+        String loads = terms.stream()
+                .flatMap(term -> term instanceof Term.Load load ? Stream.of(", " + typeOf(load)) : Stream.empty())
+                .distinct()
+                .collect(Collectors.joining());
+        return """
+                struct %s {
+                    template <int COUNT>
+                    using Loaded = term::Loaded<COUNT%s>;
+
+                    template <class Load>
+                    static __device__ auto at(const Bindings& bound, const int64* offsets, Load load) {
+                %s        return %s;
+                    }
+                };
+                """.formatted(TYPE, loads, lines, result);
+    }
+
+    private static String typeOf(Term.Load load) {
+        return KernelName.instance("term::Operand", load.dtype(), load.operand());
     }
 
     public static String spell(Reducer reducer, DType total) {

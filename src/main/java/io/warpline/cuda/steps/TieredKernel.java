@@ -90,12 +90,21 @@ public final class TieredKernel {
         return fields;
     }
 
+    public boolean isCompiled() {
+        return kernels.own().isLoaded();
+    }
+
     /** {@code call} has the parameters that both take. */
     public void enqueue(KernelCall call, long threads, int threadsPerBlock) {
-        if (kernels.own().isLoaded()) {
+        if (isCompiled()) {
             call.enqueue(kernels.own(), threads, threadsPerBlock);
-            return;
+        } else {
+            enqueueStandIn(call, threads, threadsPerBlock);
         }
+    }
+
+    /** For a step whose own kernel takes other parameters. */
+    public void enqueueStandIn(KernelCall call, long threads, int threadsPerBlock) {
         call.and(choices);
         if (script != null) {
             call.struct(script);

@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KernelStoreTest {
-    private static final KernelName NAME = KernelName.of("elementwise/transpose.cu", "transpose", DType.INT8);
+    private static final KernelName NAME = KernelName.of("products/product.cu", "product", DType.INT8);
     private static final Nvrtc.Binary BINARY = new Nvrtc.Binary("symbol", ByteBuffer.wrap(new byte[] {1, 2, 3}));
 
     @TempDir

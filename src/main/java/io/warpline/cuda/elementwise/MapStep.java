@@ -1,4 +1,8 @@
-package io.warpline.cuda.steps;
+package io.warpline.cuda.elementwise;
+
+import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
+import io.warpline.cuda.steps.TieredKernel;
 
 import io.warpline.cuda.compile.FormulaCode;
 import io.warpline.cuda.compile.Interpreter;
@@ -20,7 +24,7 @@ public final class MapStep implements Step {
                     FILE, "interpret_map", Interpreter.ROUTINES, Interpreter.DTYPES)
             .with(Interpreter.DEFINITIONS);
 
-    private static final int THREADS = 256;
+    private static final int THREADS = SharedConstant.MAP_THREADS.value();
     private static final int ELEMENTS_PER_THREAD = SharedConstant.MAP_ELEMENTS_PER_THREAD.value();
 
     private final Primitive.Map map;
@@ -40,10 +44,14 @@ public final class MapStep implements Step {
                 map.nest().operandsWithStride(0, foldedAxis),
                 map.nest().operandsWithStride(1, foldedAxis),
                 FormulaCode.TYPE);
-        this.kernel = TieredKernel.of(
-                kernels, map.formula(), List.of(map.nest()), own, STAND_IN, TieredKernel.placeOf(dtype, DType.ALL));
+        this.kernel = withStandIn(map, own, kernels);
         this.nest = KernelCall.encode(
                 map.nest(), foldedAxis, Math.ceilDiv(map.nest().length(foldedAxis, 1), ELEMENTS_PER_THREAD));
+    }
+
+    static TieredKernel withStandIn(Primitive.Map map, KernelName own, KernelSource kernels) {
+        long dtype = TieredKernel.placeOf(map.target().dtype(), DType.ALL);
+        return TieredKernel.of(kernels, map.formula(), List.of(map.nest()), own, STAND_IN, dtype);
     }
 
     @Override

@@ -1,0 +1,111 @@
+package io.warpline.cuda.elementwise;
+
+import java.util.stream.IntStream;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.compile.SharedConstant;
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.plan.Primitive;
+import io.warpline.cuda.compile.FormulaCode;
+
+/** The scheme of {@code packed_map.cu}. A band is one block. */
+record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
+    private static final int THREADS = SharedConstant.MAP_THREADS.value();
+
+    /** Of each operand, for each thread. So many keep the memory busy. */
+    private static final int BYTES_IN_FLIGHT = 32;
+
+    private static final int MAX_ELEMENTS_PER_THREAD = 16;
+    private static final int HEAVY_ELEMENTS_PER_THREAD = 4;
+
+    /** A warp that reads element by element then still touches few lines of the cache at a time. */
+    private static final int MAX_GATHERED_BYTES = 4;
+
+    static Packs of(Primitive.Map map, FixedNest nest) {
+        int width = map.formula().sides().isEmpty() ? KernelCall.PACK_BYTES / widestBytes(map) : 1;
+        if (!Scheme.isLight(map.formula())) {
+            width = Math.min(width, HEAVY_ELEMENTS_PER_THREAD);
+        }
+        while (!new Packs(map, nest, width).isWorthwhile()) {
+            width /= 2;
+        }
+        return new Packs(map, nest, width);
+    }
+
+    @Override
+    public KernelName kernel() {
+        return KernelName.of(
+                "elementwise/packed_map.cu",
+                "packed_map",
+                map.target().dtype(),
+                map.nest().operandCount(),
+                nest.rank(),
+                width,
+                steps(),
+                isInRows(),
+                nest.operandsWhere(nest::isFlat),
+                nest.operandsWhere(this::isPacked),
+                nest.operandsWhere(this::isFixed),
+                FormulaCode.TYPE);
+    }
+
+    @Override
+    public long bands() {
+        return Math.ceilDiv(map.nest().count(1), span());
+    }
+
+    @Override
+    public long blocksPerBand() {
+        return 1;
+    }
+
+    @Override
+    public long positionOf(long band) {
+        return Math.min(band * span(), map.nest().count(1));
+    }
+
+    @Override
+    public KernelCall describe(KernelCall call) {
+        boolean staysAligned = nest.operandsWhere(operand -> isPacked(operand) && nest.jobStride(operand) % width != 0) == 0;
+        return call.and(map.nest().count(1), staysAligned ? Long.MAX_VALUE : 1).struct(FixedNest.divisor(bands()));
+    }
+
+    private long span() {
+        return (long) THREADS * width * steps();
+    }
+
+    private int steps() {
+        int most = Scheme.isLight(map.formula()) ? MAX_ELEMENTS_PER_THREAD : HEAVY_ELEMENTS_PER_THREAD;
+        return Math.min(BYTES_IN_FLIGHT / widestBytes(map), most) / width;
+    }
+
+    private boolean isWorthwhile() {
+        return width == 1
+                || (isPacked(map.nest().operandCount() - 1)
+                        && Scheme.loadedSizes(map.formula()).entrySet().stream()
+                                .allMatch(load -> isPacked(load.getKey())
+                                        || isFixed(load.getKey())
+                                        || load.getValue() * width <= MAX_GATHERED_BYTES));
+    }
+
+    private boolean isInRows() {
+        return nest.rank() == 1 || nest.length(nest.rank() - 1) % width == 0;
+    }
+
+    private boolean isPacked(int operand) {
+        int last = nest.rank() - 1;
+        boolean hasAlignedRows = isInRows()
+                && nest.stride(operand, last) == 1
+                && IntStream.range(0, last).allMatch(axis -> nest.stride(operand, axis) % width == 0);
+        return nest.origin(operand) % width == 0 && (hasAlignedRows || nest.isFlat(operand));
+    }
+
+    private boolean isFixed(int operand) {
+        return IntStream.range(isInRows() ? nest.rank() - 1 : 0, nest.rank())
+                .allMatch(axis -> nest.stride(operand, axis) == 0);
+    }
+
+    private static int widestBytes(Primitive.Map map) {
+        return Scheme.loadedSizes(map.formula()).values().stream()
+                .reduce(map.target().dtype().sizeBytes(), Math::max);
+    }
+}
