@@ -1,60 +1,239 @@
 // Running sums or products along lines of any stride, in a fixed order.
 //
-// A line is cut into parts of `span`, and each (part, line) is a task for a squad. The squad takes as many adjacent
-// elements as it has members, scans them with shuffles, and carries their total into the next round. A squad of one
-// walks its part alone, which suits columns: its neighbours then read the neighbouring columns.
-//
-// Lines of several parts take two calls. The first only writes each task's total, as [part][line]. In the second, a
-// task starts from the totals of the parts before it, of which there are no more than it has elements.
+// A squad takes a chunk of a line at a time, in ROUNDS rounds of WIDTH adjacent elements for each member. It reads the
+// whole chunk first, so that those reads are in flight together, and scans each round with shuffles.
 #include "common/team.cuh"
 #include "reduce/reducers.cuh"
 
-template <class Reducer, class Source, class Total, class Target>
-__global__ void scan(const Source* __restrict__ source, Target* __restrict__ target, typename Reducer::State* totals,
-                     int64 totals_only, int64 lines, int64 tasks, int64 length, int64 span, int64 squad_size,
-                     int64 source_stride, int64 target_stride, const __grid_constant__ LoopNest<2> starts) {
+// The loop nest that comes with it finds each line's start in the source and in the target.
+struct Lines {
+    int64 count, length, source_stride, target_stride;
+};
+
+template <class Reducer, class Total, int WIDTH, int ROUNDS>
+struct Chunk {
     using State = typename Reducer::State;
+
+    Squad squad;
+    // Of the chunk's elements, and of those from its start to the end of the line or part.
+    int64 first;
+    int size;
+    State states[ROUNDS][WIDTH];
+
+    __device__ Chunk(Squad squad, int64 first, int64 end)
+        : squad(squad), first(first), size(static_cast<int>(max(0LL, min(end - first, 1LL << 30)))) {}
+
+    __device__ int index_of(int round) const { return (round * squad.size + squad.member) * WIDTH; }
+
+    template <class T>
+    __device__ bool is_packed(const T* start, int64 stride) const {
+        return WIDTH > 1 && stride == 1 && size >= ROUNDS * WIDTH * squad.size &&
+               reinterpret_cast<uint64>(start) % alignof(Pack<T, WIDTH>) == 0;
+    }
+
+    template <class Source>
+    __device__ void read(const Source* line, int64 stride) {
+        const Source* start = line + first * stride;
+        Pack<Source, WIDTH> packs[ROUNDS];
+        if (is_packed(start, stride)) {
+#pragma unroll
+            for (int round = 0; round < ROUNDS; round++) {
+                packs[round] = load_words<WIDTH>(start + index_of(round));
+            }
+        } else {
+            each([&](int round, int lane, int index) {
+                packs[round].of[lane] = index < size ? start[index * stride] : Source{};
+            });
+        }
+        each([&](int round, int lane, int index) {
+            states[round][lane] = index < size ? Reducer::lift(convert<Total>(packs[round].of[lane]), 0) : Reducer::identity();
+        });
+    }
+
+    // Makes each state the total up to its element, and returns that of the whole chunk.
+    __device__ State scan() {
+        State carry = Reducer::identity();
+#pragma unroll
+        for (int round = 0; round < ROUNDS; round++) {
+#pragma unroll
+            for (int lane = 1; lane < WIDTH; lane++) {
+                states[round][lane] = Reducer::join(states[round][lane - 1], states[round][lane]);
+            }
+            State own = states[round][WIDTH - 1], before = carry;
+            if (round * WIDTH * squad.size < size && squad.size > 1) {
+                for (int distance = 1; distance < squad.size; distance *= 2) {
+                    State earlier = squad.from(squad.member - distance, own);
+                    own = squad.member >= distance ? Reducer::join(earlier, own) : own;
+                }
+                State earlier = squad.from(squad.member - 1, own);
+                before = squad.member > 0 ? Reducer::join(carry, earlier) : carry;
+                own = squad.from(squad.size - 1, own);
+            }
+            carry = Reducer::join(carry, own);
+#pragma unroll
+            for (int lane = 0; lane < WIDTH; lane++) {
+                states[round][lane] = Reducer::join(before, states[round][lane]);
+            }
+        }
+        return carry;
+    }
+
+    // `before` is the total of the line's earlier chunks.
+    template <class Target>
+    __device__ void write(Target* line, int64 stride, State before) {
+        Target* start = line + first * stride;
+        Pack<Target, WIDTH> packs[ROUNDS];
+        each([&](int round, int lane, int) {
+            packs[round].of[lane] = convert<Target>(Reducer::finish(Reducer::join(before, states[round][lane])));
+        });
+        if (is_packed(start, stride)) {
+#pragma unroll
+            for (int round = 0; round < ROUNDS; round++) {
+                store_words(start + index_of(round), packs[round]);
+            }
+        } else {
+            each([&](int round, int lane, int index) {
+                if (index < size) {
+                    start[index * stride] = packs[round].of[lane];
+                }
+            });
+        }
+    }
+
+    template <class Work>
+    __device__ void each(Work work) const {
+#pragma unroll
+        for (int element = 0; element < ROUNDS * WIDTH; element++) {
+            work(element / WIDTH, element % WIDTH, index_of(element / WIDTH) + element % WIDTH);
+        }
+    }
+};
+
+// For many lines. Each is cut into parts of `span`, and a squad walks each (part, line). A squad of one suits columns:
+// its neighbours then read the neighbouring columns.
+//
+// Lines of several parts take two calls. The first only writes each task's total, as [part][line]. In the second, a
+// task starts from the totals of the parts before it, of which there are no more than it has elements.
+template <class Reducer, class Source, class Total, class Target, int WIDTH, int ROUNDS>
+__global__ void __launch_bounds__(SCAN_THREADS)
+    scan(const Source* __restrict__ source, Target* __restrict__ target, typename Reducer::State* totals,
+         int64 totals_only, int64 tasks, int64 span, int64 squad_size, Lines lines,
+         const __grid_constant__ LoopNest<2> starts) {
     Squad squad(squad_size);
-    int64 task = squad.number();
+    int64 task = global_thread() >> (__ffs(squad.size) - 1);
+    // The squads of a warp have equal lines and shuffle in step, which is far quicker than each by itself.
+    squad.lanes = __ballot_sync(WHOLE_WARP, task < tasks);
     if (task >= tasks) {
         return;
     }
-    int64 line = task % lines;
-    int64 part = task / lines;
-    int64 end = min((part + 1) * span, length);
+    int64 part = tasks == lines.count ? 0 : task / lines.count, line = task - part * lines.count;
+    int64 end = min((part + 1) * span, lines.length);
     auto offsets = starts.locate(line);
-    auto state_at = [&](int64 index) {
-        return Reducer::lift(convert<Total>(source[offsets.of[0] + index * source_stride]), index);
-    };
-    auto join = [](State a, State b) { return Reducer::join(a, b); };
-
-    State carry = Reducer::identity();
+    auto carry = Reducer::identity();
+#pragma unroll 8
+    for (int64 earlier = 0; !totals_only && earlier < part; earlier++) {
+        carry = Reducer::join(carry, totals[earlier * lines.count + line]);
+    }
+    for (int64 first = part * span; first < end; first += ROUNDS * WIDTH * squad.size) {
+        Chunk<Reducer, Total, WIDTH, ROUNDS> chunk(squad, first, end);
+        chunk.read(source + offsets.of[0], lines.source_stride);
+        auto total = chunk.scan();
+        if (!totals_only) {
+            chunk.write(target + offsets.of[1], lines.target_stride, carry);
+        }
+        carry = Reducer::join(carry, total);
+    }
     if (totals_only) {
-        for (int64 index = part * span + squad.member; index < end; index += squad.size) {
-            carry = join(carry, state_at(index));
+        totals[task] = carry;
+    }
+}
+
+// A state that one block leaves for later ones, in memory that starts as zeros. Each word has half of its bits for
+// the state, and one to say that it has been written, so no fence is needed.
+template <class State>
+struct Notice {
+    static constexpr int WORDS = sizeof(State) / sizeof(uint32);
+
+    volatile uint64 words[WORDS];
+
+    __device__ void post(State state) {
+        uint32 halves[WORDS];
+        memcpy(halves, &state, sizeof(State));
+#pragma unroll
+        for (int word = 0; word < WORDS; word++) {
+            words[word] = 1ULL << 32 | halves[word];
         }
-        carry = squad.fold(carry, join);
-        if (squad.member == 0) {
-            totals[task] = carry;
-        }
-        return;
     }
 
-    for (int64 earlier = squad.member; earlier < part; earlier += squad.size) {
-        carry = join(carry, totals[earlier * lines + line]);
-    }
-    carry = squad.fold(carry, join);
-    for (int64 first = part * span; first < end; first += squad.size) {
-        int64 index = first + squad.member;
-        State state = index < end ? state_at(index) : Reducer::identity();
-        for (int distance = 1; distance < squad.size; distance *= 2) {
-            State before = squad.from(max(squad.member - distance, 0), state);
-            state = squad.member >= distance ? join(before, state) : state;
+    __device__ State await() const {
+        uint32 halves[WORDS];
+        for (bool is_whole = false; !is_whole;) {
+            is_whole = true;
+#pragma unroll
+            for (int word = 0; word < WORDS; word++) {
+                uint64 read = words[word];
+                halves[word] = static_cast<uint32>(read);
+                is_whole &= read >> 32 != 0;
+            }
         }
-        state = join(carry, state);
-        if (index < end) {
-            target[offsets.of[1] + index * target_stride] = convert<Target>(Reducer::finish(state));
-        }
-        carry = squad.from(squad.size - 1, state);
+        State state;
+        memcpy(&state, halves, sizeof(State));
+        return state;
     }
+};
+
+// The total of a line's tiles before this one, for a whole warp. The notices are a tree, level after level, in which
+// each has the total of 32 on the level below. The last tile beneath a notice posts it.
+template <class Reducer, class State>
+__device__ State total_before(Notice<State>* level, int64 tiles, int64 tile, State own) {
+    int lane = threadIdx.x % WARP;
+    State before = Reducer::identity();
+    for (bool posts = true; tiles > 1; level += tiles, tiles = (tiles + WARP - 1) / WARP, tile /= WARP) {
+        int place = static_cast<int>(tile % WARP);
+        if (posts && lane == 0) {
+            level[tile].post(own);
+        }
+        __syncwarp();
+        State siblings = lane < place ? level[tile - place + lane].await() : Reducer::identity();
+        __syncwarp();
+        siblings = Lanes<WARP>::fold(siblings, [](State a, State b) { return Reducer::join(a, b); });
+        before = Reducer::join(siblings, before);
+        own = Reducer::join(siblings, own);
+        posts &= place == WARP - 1;
+    }
+    return before;
+}
+
+// For long lines, in one pass. A block takes a tile, with a chunk for each warp, and waits for the totals of earlier
+// blocks, which a GPU starts first. Each line has `notices_per_line`.
+template <class Reducer, class Source, class Total, class Target, int WIDTH, int ROUNDS>
+__global__ void __launch_bounds__(SCAN_THREADS)
+    chained_scan(const Source* __restrict__ source, Target* __restrict__ target,
+                 Notice<typename Reducer::State>* notices, int64 notices_per_line, int64 tiles, Lines lines,
+                 const __grid_constant__ LoopNest<2> starts) {
+    using State = typename Reducer::State;
+    constexpr int WARPS = SCAN_THREADS / WARP;
+    __shared__ State of_warps[WARPS], before_tile;
+    unsigned tile = blockIdx.x / static_cast<unsigned>(lines.count), line = blockIdx.x % static_cast<unsigned>(lines.count);
+    int warp = threadIdx.x / WARP;
+    auto offsets = starts.locate(line);
+    Chunk<Reducer, Total, WIDTH, ROUNDS> chunk(Squad(WARP), (int64{tile} * WARPS + warp) * WARP * WIDTH * ROUNDS, lines.length);
+    chunk.read(source + offsets.of[0], lines.source_stride);
+    State total = chunk.scan();
+    if (threadIdx.x % WARP == 0) {
+        of_warps[warp] = total;
+    }
+    __syncthreads();
+    State before = Reducer::identity();
+    for (int earlier = 0; earlier < warp; earlier++) {
+        before = Reducer::join(before, of_warps[earlier]);
+    }
+    if (warp == WARPS - 1) {
+        State earlier = total_before<Reducer>(notices + line * notices_per_line, tiles, tile, Reducer::join(before, total));
+        if (threadIdx.x % WARP == 0) {
+            before_tile = earlier;
+        }
+    }
+    __syncthreads();
+    chunk.write(target + offsets.of[1], lines.target_stride, Reducer::join(before_tile, before));
 }

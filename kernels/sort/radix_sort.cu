@@ -16,6 +16,9 @@ constexpr int DIGIT_BITS = 8;
 constexpr int DIGITS = 1 << DIGIT_BITS;
 constexpr int WARPS = DIGITS / WARP;
 static_assert(DIGITS == RADIX_SORT_THREADS);
+#ifndef RADIX_BLOCKS
+#define RADIX_BLOCKS 3
+#endif
 
 struct Part {
     int64 line, number, line_start, first, end;
@@ -33,22 +36,31 @@ struct Part {
     __device__ int size_of(int64 tile, int64 most) const { return static_cast<int>(min(most, end - tile)); }
 };
 
-template <class Bits>
+// SINGLES says that the elements are float32. The integer units limit a pass, so their keys are made on another: adding
+// zero to them makes both zeros one, and every NaN the largest number.
+template <class Bits, bool SINGLES>
 struct Digits {
     SortKeys<Bits> order;
     int shift;
 
-    __device__ int of(Bits bits) const { return static_cast<int>(order.key_of(bits) >> shift) & (DIGITS - 1); }
+    __device__ int of(Bits bits) const {
+        KeyOf<Bits> key = order.key_of(bits);
+        if constexpr (SINGLES) {
+            int plain = __float_as_int(__fmaf_rn(__int_as_float(bits), order.flip == 0 ? 1.0f : -1.0f, 0.0f));
+            key = plain ^ (plain >> 31 | SortKeys<Bits>::TOP);
+        }
+        return static_cast<int>(key >> shift) & (DIGITS - 1);
+    }
 };
 
-template <class Bits>
+template <class Bits, bool SINGLES>
 __global__ void __launch_bounds__(DIGITS)
     count_digits(int64 first_block, const Bits* __restrict__ source, int64* __restrict__ counts, int64 length,
                  int64 span, int64 parts, int64 pass, KeyFields fields) {
     constexpr int ITEMS = RADIX_SORT_TILE / DIGITS;
     __shared__ uint32 tally[DIGITS];
     Part part(first_block, length, span, parts);
-    Digits<Bits> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
     tally[threadIdx.x] = 0;
     __syncthreads();
     for (int64 tile = part.first; tile < part.end; tile += RADIX_SORT_TILE) {
@@ -120,54 +132,77 @@ __global__ void __launch_bounds__(DIGITS) sum_counts(int64 first_block, int64* _
     }
 }
 
-// How many with this digit the warp has had before this thread's. `tally` is the warp's own.
-__device__ inline int rank_in_warp(int digit, int* tally) {
+// The lanes that pass the same digit.
+__device__ inline unsigned peers_of(int digit) {
     unsigned peers = WHOLE_WARP;
 #pragma unroll
     for (int bit = 0; bit < DIGIT_BITS; bit++) {
-        bool is_set = digit & (1 << bit);
-        unsigned votes = __ballot_sync(WHOLE_WARP, is_set);
-        peers &= is_set ? votes : ~votes;
+        unsigned alike;
+        // In C++, the compiler takes an instruction more for each bit.
+        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }" : "=r"(alike) : "r"(digit & 1 << bit));
+        peers &= alike;
     }
-    int rank = tally[digit] + __popc(peers & ((1u << threadIdx.x % WARP) - 1));
+    return peers;
+}
+
+// How many with this digit the warp has had before this thread's. `tally` is the warp's own.
+__device__ inline int rank_in_warp(int digit, int* tally) {
+    unsigned peers = peers_of(digit), lower = (1u << threadIdx.x % WARP) - 1;
+    int rank = tally[digit] + __popc(peers & lower);
     __syncwarp();
-    if (peers >> threadIdx.x % WARP == 1) {
+    if (peers <= 2 * lower + 1) {
         tally[digit] = rank + 1;
     }
     __syncwarp();
     return rank;
 }
 
-// If it CARRIES positions, the first pass has none to read, and the last writes only them, as int64.
-template <class Bits, bool CARRIES, class Position>
-__global__ void __launch_bounds__(DIGITS, 3)
+template <bool VALUE>
+struct Constant {
+    static constexpr bool value = VALUE;
+};
+
+// If it CARRIES positions, the first pass has none to read, and the last writes only them, as int64. A Position holds
+// any place within a line.
+template <class Bits, bool SINGLES, bool CARRIES, class Position>
+__global__ void __launch_bounds__(DIGITS, RADIX_BLOCKS)
     distribute(int64 first_block, const Bits* __restrict__ source, Bits* __restrict__ target,
                const Position* __restrict__ positions, void* __restrict__ moved_positions,
                const int64* __restrict__ counts, const int64* __restrict__ totals, int64 length, int64 span,
                int64 parts, int64 pass, KeyFields fields) {
-    // Wide elements would not fit shared memory otherwise.
-    constexpr int TILE = RADIX_SORT_TILE / (CARRIES && sizeof(Bits) + sizeof(Position) > sizeof(int64) ? 2 : 1);
+    // Wide elements would not fit the registers otherwise.
+    constexpr int TILE = RADIX_SORT_TILE / (sizeof(Bits) + CARRIES * sizeof(Position) > sizeof(int64) ? 2 : 1);
     constexpr int ITEMS = TILE / DIGITS;
     __shared__ int tallies[WARPS][DIGITS];
-    // From a slot of the ordered tile to its place in the target, for each digit.
-    __shared__ int64 jumps[DIGITS];
+    // From a slot of the ordered tile to its place in the line, for each digit.
+    __shared__ Position jumps[DIGITS];
     __shared__ Bits ordered[TILE];
     __shared__ Position ordered_positions[CARRIES ? TILE : 1];
 
     Part part(first_block, length, span, parts);
-    Digits<Bits> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
     int lane = threadIdx.x % WARP, first = threadIdx.x / WARP * WARP * ITEMS + lane;
     int* tally = tallies[threadIdx.x / WARP];
-    int64 next =
-        part.line_start + sum_before_in_block(totals[part.digit()]) + counts[part.digit() * parts + part.number];
+    auto next = static_cast<Position>(sum_before_in_block(totals[part.digit()]) + counts[part.digit() * parts + part.number]);
+    target += part.line_start;
 
-    for (int64 tile = part.first; tile < part.end; tile += TILE) {
-        int size = part.size_of(tile, TILE), left = size - first;
-        Bits read[ITEMS];
+    Bits read[ITEMS];
+    auto fetch = [&](int64 tile) {
+        int left = part.size_of(tile, TILE) - first;
+        if (left > (ITEMS - 1) * WARP) {
 #pragma unroll
-        for (int item = 0; item < ITEMS; item++) {
-            read[item] = item * WARP < left ? (source + tile + first)[item * WARP] : 0;
+            for (int item = 0; item < ITEMS; item++) {
+                read[item] = (source + tile + first)[item * WARP];
+            }
+        } else {
+#pragma unroll
+            for (int item = 0; item < ITEMS; item++) {
+                read[item] = item * WARP < left ? (source + tile + first)[item * WARP] : 0;
+            }
         }
+    };
+    auto move = [&](int64 tile, auto whole) {
+        int size = whole.value ? TILE : part.size_of(tile, TILE), left = whole.value ? TILE : size - first;
 #pragma unroll
         for (int digit = 0; digit < DIGITS; digit += WARP) {
             tally[digit + lane] = 0;
@@ -178,13 +213,14 @@ __global__ void __launch_bounds__(DIGITS, 3)
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
             int digit = item * WARP < left ? digits.of(read[item]) : DIGITS - 1;
-            ranked[item] = rank_in_warp(digit, tally) << DIGIT_BITS | digit;
+            ranked[item] = rank_in_warp(digit, tally) * DIGITS + digit;
         }
         __syncthreads();
 
-        int count = 0;
+        int of_warps[WARPS], count = 0;
 #pragma unroll
         for (int warp = 0; warp < WARPS; warp++) {
+            of_warps[warp] = count;
             count += tallies[warp][threadIdx.x];
         }
         int start = sum_before_in_block(count);
@@ -192,9 +228,7 @@ __global__ void __launch_bounds__(DIGITS, 3)
         next += count;
 #pragma unroll
         for (int warp = 0; warp < WARPS; warp++) {
-            int of_warp = tallies[warp][threadIdx.x];
-            tallies[warp][threadIdx.x] = start;
-            start += of_warp;
+            tallies[warp][threadIdx.x] = start + of_warps[warp];
         }
         __syncthreads();
 
@@ -208,20 +242,36 @@ __global__ void __launch_bounds__(DIGITS, 3)
                     pass > 0 && item * WARP < left ? (positions + tile + first)[item * WARP] : own;
             }
         }
+        // The next tile arrives while this one leaves.
+        if (whole.value) {
+            fetch(tile + TILE);
+        }
         __syncthreads();
 
-#pragma unroll 4
-        for (int slot = threadIdx.x; slot < size; slot += DIGITS) {
-            Bits bits = ordered[slot];
-            int64 place = jumps[digits.of(bits)] + slot;
-            if (CARRIES && pass == sizeof(Bits) - 1) {
-                static_cast<int64*>(moved_positions)[place] = ordered_positions[slot];
-                continue;
-            }
-            target[place] = bits;
-            if constexpr (CARRIES) {
-                static_cast<Position*>(moved_positions)[place] = ordered_positions[slot];
+#pragma unroll
+        for (int item = 0; item < ITEMS; item++) {
+            int slot = item * DIGITS + threadIdx.x;
+            if (whole.value || slot < size) {
+                Bits bits = ordered[slot];
+                Position place = jumps[digits.of(bits)] + slot;
+                if (CARRIES && pass == sizeof(Bits) - 1) {
+                    (static_cast<int64*>(moved_positions) + part.line_start)[place] = ordered_positions[slot];
+                    continue;
+                }
+                target[place] = bits;
+                if constexpr (CARRIES) {
+                    (static_cast<Position*>(moved_positions) + part.line_start)[place] = ordered_positions[slot];
+                }
             }
         }
+    };
+
+    int64 tile = part.first;
+    fetch(tile);
+    for (; tile + TILE <= part.end; tile += TILE) {
+        move(tile, Constant<true>{});
+    }
+    if (tile < part.end) {
+        move(tile, Constant<false>{});
     }
 }

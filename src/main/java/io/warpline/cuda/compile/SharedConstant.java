@@ -37,6 +37,7 @@ public enum SharedConstant {
     REDUCE_OPERANDS_AT_ANY_RANK(Primitive.Reduce.MAX_OPERANDS_AT_ANY_RANK),
     /** With the job axis. */
     REDUCE_RANK_WITH_ANY_OPERANDS(Primitive.Reduce.MAX_RANK_WITH_ANY_OPERANDS + 1),
+    SCAN_THREADS(256),
     TOPK_SLOTS(2048),
     TOPK_THREADS(512),
 

@@ -38,12 +38,13 @@ public final class RadixSortStep extends GridStep {
 
     public RadixSortStep(Primitive.Sort sort, KernelSource kernels) {
         String bits = "uint" + sort.keys().bits();
-        this.sort = sort;
+        boolean singles = sort.source().dtype() == DType.FLOAT32;
+this.sort = sort;
         this.passes = sort.keys().sizeBytes();
         this.position = sort.length() <= MAX_LENGTH_FOR_NARROW_POSITIONS ? DType.UINT32 : DType.UINT64;
-        this.countDigits = kernels.get(KernelName.of(FILE, "count_digits", bits));
+        this.countDigits = kernels.get(KernelName.of(FILE, "count_digits", bits, singles));
         this.sumCounts = kernels.get(KernelName.of(FILE, "sum_counts"));
-        this.distribute = kernels.get(KernelName.of(FILE, "distribute", bits, sort.givesPositions(), position));
+        this.distribute = kernels.get(KernelName.of(FILE, "distribute", bits, singles, sort.givesPositions(), position));
         long tiles = Math.ceilDiv(sort.length(), TILE);
         this.span = Math.min(MAX_SPAN, Math.ceilDiv(tiles, Math.ceilDiv(ENOUGH_BLOCKS, sort.lines())) * TILE);
         this.parts = Math.ceilDiv(sort.length(), span);

@@ -69,8 +69,10 @@ public final class ReduceStep implements Step {
 
     /** How one pass cuts reductions of {@code length} elements; see the kernel. */
     private record Cut(long length, int group, int elementsPerThread, boolean across) {
-        static Cut of(long length, long outputs, boolean across) {
-            long widest = across ? THREADS / KernelCall.ceilPowerOfTwo(Math.min(outputs, KernelCall.WARP)) : THREADS;
+        /** {@code neighbours} says how many outputs read adjacent elements. It is 1 for a reduction along rows. */
+        static Cut of(long length, long outputs, long neighbours) {
+            boolean across = neighbours > 1;
+            long widest = THREADS / KernelCall.ceilPowerOfTwo(Math.min(neighbours, KernelCall.WARP));
             long group = Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD);
             if (length * outputs >= MIN_AMPLE_ELEMENTS) {
                 group = Math.min(group, Math.max(MIN_AMPLE_GROUP, Math.ceilDiv(length, AMPLE_ELEMENTS_PER_THREAD)));
@@ -127,7 +129,7 @@ public final class ReduceStep implements Step {
         DType target = reduce.target().dtype();
         boolean alongRows = IntStream.range(0, modelled.operandCount())
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
-        Cut cut = Cut.of(reduced.count(1), outputs, !alongRows);
+        Cut cut = Cut.of(reduced.count(1), outputs, alongRows ? 1 : model.kept().length(model.kept().rank() - 1, 1));
         KernelName own = KernelName.of(
                 FILE,
                 "reduce",
@@ -144,7 +146,7 @@ public final class ReduceStep implements Step {
         passes.add(new Pass(
                 cut, TieredKernel.of(kernels, formula, List.of(reduce.kept(), reduced), own, STAND_IN, choices)));
         while (cut.parts() > 1) {
-            cut = Cut.of(cut.parts(), outputs, true);
+            cut = Cut.of(cut.parts(), outputs, outputs);
             KernelName later = KernelName.of(FILE, "reduce_parts", reducer, target);
             passes.add(new Pass(cut, TieredKernel.of(kernels, later, STAND_IN_FOR_PARTS, choices)));
         }
