@@ -33,6 +33,13 @@ struct Product {
     };
 
     static __device__ State normalised(T x, int64 exponent) {
+        if constexpr (sizeof(T) == sizeof(double)) {
+            // The same for a normal number, in far fewer instructions.
+            int high = __double2hiint(x), excess = (high >> 20 & 0x7ff) - 1023;
+            if (excess > -1023 && excess <= 1023) {
+                return {__hiloint2double(high - excess * (1 << 20), __double2loint(x)), exponent + excess};
+            }
+        }
         double size = larger_part(x);
         int excess = size != 0 && is_finite(x) ? ilogb(size) : 0;
         return {shifted(x, -excess), exponent + excess};

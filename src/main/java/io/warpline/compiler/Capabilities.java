@@ -1,5 +1,9 @@
 package io.warpline.compiler;
 
+import io.warpline.plan.View;
+import io.warpline.graph.Node;
+import java.util.function.BiPredicate;
+
 import io.warpline.graph.Rewrite;
 import io.warpline.work.CostModel;
 import java.util.List;
@@ -9,8 +13,8 @@ import java.util.List;
  *
  * @param rewrites in their order. They must leave no op that the back end cannot run.
  * @param costs by which the compiler decides what to fuse
- * @param takesTransposed whether the matrices of a product or a direct solve may be transposed, and have any batch strides
+ * @param takesMatrices whether a product or a direct solve can read such a view, which is not in row-major order, without a copy
  * @param takesSides whether a formula may have side outputs
  */
 public record Capabilities(
-        List<Rewrite<?>> rewrites, CostModel costs, boolean takesTransposed, boolean takesSides, Joining joining) {}
+        List<Rewrite<?>> rewrites, CostModel costs, BiPredicate<Node, View> takesMatrices, boolean takesSides, Joining joining) {}

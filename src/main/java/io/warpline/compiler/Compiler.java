@@ -42,7 +42,7 @@ public record Compiler(
                 Stream.of(List.of(Statistics.EXPAND), capabilities.rewrites(), List.of(Pads.EXPAND))
                         .<Rewrite<?>>flatMap(List::stream)
                         .toList(),
-                new Fuse(capabilities.costs(), capabilities.takesTransposed(), Formula.MAX_TERMS),
+                new Fuse(capabilities.costs(), capabilities.takesMatrices(), Formula.MAX_TERMS),
                 capabilities.joining(),
                 Schedule::of,
                 capabilities.takesSides());

@@ -1,5 +1,7 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.linalg.GemmStep;
+
 import io.warpline.compiler.Capabilities;
 import io.warpline.cuda.compile.BrokenCompilerException;
 import io.warpline.cuda.driver.Card;
@@ -44,9 +46,7 @@ public final class CudaBackend implements Backend {
         return new Capabilities(
                 CudaRewrites.of(DirectSteps.offer(hardware.blockSharedBytes()), hardware),
                 CostModel.ofGpu(hardware.multiprocessors(), hardware.hasFastDoubles()),
-                false,
-                true,
-                new Fusions(hardware));
+                GemmStep::takesTransposed, true, new Fusions(hardware));
     }
 
     /**

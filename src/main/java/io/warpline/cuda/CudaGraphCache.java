@@ -27,8 +27,8 @@ import java.util.concurrent.locks.Lock;
 final class CudaGraphCache implements AutoCloseable {
     private static final int MAX_GRAPHS = 256;
 
-    /** Of all the graphs together. Each step of a graph holds memory in the driver. */
-    private static final int MAX_STEPS = 32_768;
+    /** Of all the graphs together. Each call in a graph holds memory in the driver. */
+    private static final int MAX_CALLS = 32_768;
 
     private static final int MAX_SEEN = 1024;
     private static final int TIME_PER_RECORDING = 100;
@@ -40,15 +40,15 @@ final class CudaGraphCache implements AutoCloseable {
     /**
      * All that a graph has built in. A program's kernels stand for it: they must stay loaded, whereas its plan is large and may go.
      *
-     * @param part a segment or {@link Trips}, of so many steps
+     * @param part a segment or {@link Trips}, of so many calls
      */
     private record Key(
-            KernelSet kernels, Record part, int steps, int jobs, long workspaceAddress, LongBuffer external) {
-        Key(CudaProgram program, Record part, int steps, Frame frame, long[] external) {
+            KernelSet kernels, Record part, int calls, int jobs, long workspaceAddress, LongBuffer external) {
+        Key(CudaProgram program, Record part, int calls, Frame frame, long[] external) {
             this(
                     program.kernels(),
                     part,
-                    steps,
+                    calls,
                     frame.jobs(),
                     frame.workspaceAddress(),
                     LongBuffer.wrap(external.clone()));
@@ -69,7 +69,7 @@ final class CudaGraphCache implements AutoCloseable {
     private final DutyCycleLimiter dutyCycle =
             new DutyCycleLimiter(TIME_PER_RECORDING, RECORDING_ALLOWANCE, System::nanoTime);
 
-    private int steps;
+    private int calls;
 
     /** The graphs of a program's first and last segments mark the two events around its work. */
     CudaGraphCache(CudaStream stream, GpuContext context, Event before, Event after) {
@@ -81,7 +81,7 @@ final class CudaGraphCache implements AutoCloseable {
 
     /** Queues the segment as a graph, or returns false if it has none yet. */
     boolean tryReplay(CudaProgram program, CudaProgram.Segment segment, LaunchContext launch, long[] external) {
-        return tryReplay(new Key(program, segment, segment.size(), launch.frame(), external), () -> {
+        return tryReplay(new Key(program, segment, program.callsOf(segment.first(), segment.end()), launch.frame(), external), () -> {
             if (segment.isFirst()) {
                 recorder.mark(before);
             }
@@ -99,7 +99,7 @@ final class CudaGraphCache implements AutoCloseable {
      */
     boolean tryReplay(
             CudaProgram program, Loop loop, Duration turn, boolean isOverdue, LaunchContext launch, long[] external) {
-        Key key = new Key(program, new Trips(loop.test(), turn), loop.end() - loop.first(), launch.frame(), external);
+        Key key = new Key(program, new Trips(loop.test(), turn), program.callsOf(loop.first(), loop.end()), launch.frame(), external);
         Runnable work = () -> new Recording(program, launch, recorder).repeat(loop, turn);
         if (isOverdue && !graphs.containsKey(key)) {
             tryAdd(key, work);
@@ -135,7 +135,7 @@ final class CudaGraphCache implements AutoCloseable {
     }
 
     private void tryAdd(Key key, Runnable work) {
-        if (key.steps() > MAX_STEPS || !recording.tryLock()) {
+        if (key.calls() > MAX_CALLS || !recording.tryLock()) {
             return;
         }
         try {
@@ -143,10 +143,10 @@ final class CudaGraphCache implements AutoCloseable {
         } finally {
             recording.unlock();
         }
-        steps += key.steps();
-        while (graphs.size() > MAX_GRAPHS || steps > MAX_STEPS) {
+        calls += key.calls();
+        while (graphs.size() > MAX_GRAPHS || calls > MAX_CALLS) {
             Map.Entry<Key, Long> oldest = graphs.pollFirstEntry();
-            steps -= oldest.getKey().steps();
+            calls -= oldest.getKey().calls();
             recorder.destroy(oldest.getValue());
         }
     }

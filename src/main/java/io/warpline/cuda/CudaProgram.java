@@ -1,5 +1,7 @@
 package io.warpline.cuda;
 
+import java.util.Arrays;
+
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.cuda.compile.KernelLoader;
@@ -47,9 +49,7 @@ final class CudaProgram implements Program {
             return first == 0;
         }
 
-        int size() {
-            return end - first;
-        }
+        
     }
 
     private final Plan plan;
@@ -57,6 +57,7 @@ final class CudaProgram implements Program {
     private final KernelSet kernels;
     private final List<Step> steps;
     private final List<StepWork> work;
+private final int[] callsBefore;
     private final List<Segment> segments;
     private final FftPlans fftPlans;
 
@@ -79,6 +80,8 @@ final class CudaProgram implements Program {
                         .work(model.nanosOf(plan.instructions().get(step).primitive()))
                         .repeated(plan.loops().mostRunsOf(step)))
                 .toList();
+        this.callsBefore = new int[steps.size() + 1];
+        Arrays.setAll(callsBefore, step -> step == 0 ? 0 : callsBefore[step - 1] + steps.get(step - 1).calls());
         BitSet unrecordable = new BitSet();
         IntStream.range(0, steps.size()).filter(step -> !isReplayable(step)).forEach(unrecordable::set);
         for (Loop loop : plan.loops().all()) {
@@ -167,6 +170,11 @@ final class CudaProgram implements Program {
         return segments;
     }
 
+    /** Of the steps from {@code first} up to {@code end}. */
+    int callsOf(int first, int end) {
+        return callsBefore[end] - callsBefore[first];
+    }
+
     KernelSet kernels() {
         return kernels;
     }
@@ -198,7 +206,7 @@ final class CudaProgram implements Program {
     }
 
     /** On stored tensors, the card waits for the host to queue even one step, often for longer than it computes. */
-    private static List<Segment> segmentsOf(Plan plan, BitSet unrecordable) {
+    private List<Segment> segmentsOf(Plan plan, BitSet unrecordable) {
         int count = plan.instructions().size();
         long uploadBytes = Buffer.totalBytes(plan.uploads());
         boolean isOnStoredTensors = uploadBytes <= (plan.external().isEmpty() ? 0 : MAX_TINY_UPLOAD_BYTES);
@@ -208,7 +216,7 @@ final class CudaProgram implements Program {
             boolean isRecordable = !unrecordable.get(first);
             int change = isRecordable ? unrecordable.nextSetBit(first) : unrecordable.nextClearBit(first);
             int end = change < 0 ? count : change;
-            boolean pays = end - first >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == count && end > 0);
+            boolean pays = callsOf(first, end) >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == count && end > 0);
             segments.add(new Segment(first, end, end == count, isRecordable && pays));
             first = end;
         } while (first < count);

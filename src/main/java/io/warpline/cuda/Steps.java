@@ -1,5 +1,8 @@
 package io.warpline.cuda;
 
+import io.warpline.cuda.linalg.EigSteps;
+import io.warpline.cuda.linalg.Substitutions;
+
 import io.warpline.cuda.elementwise.LargeMapStep;
 import io.warpline.cuda.elementwise.MapStep;
 
@@ -16,7 +19,6 @@ import io.warpline.cuda.linalg.QrSteps;
 import io.warpline.cuda.linalg.ScratchStep;
 import io.warpline.cuda.linalg.SparseProductStep;
 import io.warpline.cuda.linalg.SvdSteps;
-import io.warpline.cuda.linalg.TriangularSteps;
 import io.warpline.cuda.linalg.TridiagonalStep;
 import io.warpline.cuda.signal.BlockDctStep;
 import io.warpline.cuda.signal.FftStep;
@@ -88,18 +90,16 @@ final class Steps {
             case Primitive.BlockDct dct -> new BlockDctStep(dct, kernels);
             case Primitive.Direct direct -> DirectSteps.of(direct, kernels);
             case Primitive.Equilibrate scaling -> new EquilibrationStep(scaling, kernels);
-            case Primitive.LuFactor factor -> LuSteps.factor(factor, (Primitive.LuFactor) model, kernels);
-            case Primitive.LuSolve solve -> LuSteps.solve(solve, (Primitive.LuSolve) model, kernels);
+            case Primitive.LuFactor factor -> LuSteps.of(factor, (Primitive.LuFactor) model, kernels);
+            case Primitive.LuSolve solve -> Substitutions.of(solve, (Primitive.LuSolve) model, kernels);
             case Primitive.TriangularSolve solve ->
-                TriangularSteps.solve(solve, (Primitive.TriangularSolve) model, kernels);
+                Substitutions.of(solve, (Primitive.TriangularSolve) model, kernels);
             case Primitive.Cholesky cholesky -> CholeskySteps.byLibrary(cholesky, (Primitive.Cholesky) model, kernels);
             case Primitive.Qr qr -> QrSteps.of(qr, (Primitive.Qr) model, kernels);
             case Primitive.Svd svd -> SvdSteps.of(svd, (Primitive.Svd) model, kernels);
-            case Primitive.Eigh eigh -> EighSteps.byLibrary(eigh);
+            case Primitive.Eigh eigh -> EighSteps.of(eigh, kernels);
             case Primitive.Eig eig ->
-                ScratchStep.looped(
-                        eig.matrices(),
-                        launch -> launch.stream().libraries.eigensolver().general(launch, eig));
+                EigSteps.of(eig, (Primitive.Eig) model, kernels);
         };
     }
 }

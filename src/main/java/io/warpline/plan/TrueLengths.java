@@ -31,7 +31,8 @@ public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
         return new Tensor(type, padded.data().asSlice(0, type.sizeBytes()));
     }
 
-    private TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
+    /** Its type. */
+public TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
         Counted counted = outputs.get(position);
         if (counted == null) {
             return padded;

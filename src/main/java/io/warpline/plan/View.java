@@ -72,6 +72,20 @@ public record View(Buffer buffer, long origin, List<Axis> axes) {
         return origin == 0 && stride == buffer.elementCount();
     }
 
+    /** Whether each matrix lies in row-major or in column-major order, wherever it starts. */
+    public boolean hasDenseMatrices() {
+        return isRowMajor(axis(-2), axis(-1)) || isRowMajor(axis(-1), axis(-2));
+    }
+
+    /** For one that has dense matrices. */
+    public boolean isColumnMajor() {
+        return !isRowMajor(axis(-2), axis(-1));
+    }
+
+    private static boolean isRowMajor(Axis rows, Axis columns) {
+        return (columns.length() == 1 || columns.stride() == 1) && (rows.length() == 1 || rows.stride() == columns.length());
+    }
+
     public boolean isEmpty() {
         return shape().elementCount() == 0;
     }

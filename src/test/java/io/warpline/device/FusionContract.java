@@ -125,6 +125,6 @@ public abstract class FusionContract extends OnBackend {
     private Planner plannerWith(Joining joining) {
         Capabilities own = rig.capabilities;
         return new Planner(
-                new Capabilities(own.rewrites(), own.costs(), own.takesTransposed(), own.takesSides(), joining));
+                new Capabilities(own.rewrites(), own.costs(), own.takesMatrices(), own.takesSides(), joining));
     }
 }

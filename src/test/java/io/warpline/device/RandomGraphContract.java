@@ -87,7 +87,7 @@ public abstract class RandomGraphContract extends OnBackend {
     /** The first has no pass that it can do without. */
     private Map<String, Compiler> variants(long seed) {
         Compiler all = Compiler.of(rig.capabilities);
-        Fuse unfused = new Fuse(all.fuse().costs(), false, 0);
+        Fuse unfused = new Fuse(all.fuse().costs(), (_, _) -> false, 0);
         Joining usual = all.joining();
         Joining apart = new Joining() {
             @Override
@@ -109,7 +109,7 @@ public abstract class RandomGraphContract extends OnBackend {
                 new Compiler(
                         all.simplify(),
                         all.rewrites(),
-                        new Fuse(all.fuse().costs(), false, 6),
+                        new Fuse(all.fuse().costs(), (_, _) -> false, 6),
                         usual,
                         all.schedule(),
                         false));

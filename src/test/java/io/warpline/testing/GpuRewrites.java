@@ -39,8 +39,7 @@ public final class GpuRewrites {
                 Stream.of(CudaRewrites.of(Decompositions.Offer.NONE, Cards.H100), DEFINITIONS, own.rewrites())
                         .flatMap(List::stream)
                         .toList(),
-                CostModel.H100,
-                false,
+                CostModel.H100, (_, _) -> false,
                 false,
                 own.joining());
     }

@@ -17,8 +17,7 @@ public final class PlainBackend {
                     Cosines.EXPAND,
                     Convolutions.EXPAND,
                     Transforms.EXPAND),
-            CostModel.H100,
-            false,
+            CostModel.H100, (_, _) -> false,
             false,
             Joining.NONE);
 

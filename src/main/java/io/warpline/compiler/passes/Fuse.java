@@ -1,5 +1,7 @@
 package io.warpline.compiler.passes;
 
+import java.util.function.BiPredicate;
+
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Graph;
 import io.warpline.graph.GraphBuilder;
@@ -36,7 +38,7 @@ import java.util.stream.IntStream;
  *
  * @param maxTerms of one kernel. With none to spare, each node has a kernel to itself.
  */
-public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) implements UnaryOperator<Graph> {
+public record Fuse(CostModel costs, BiPredicate<Node, View> takesMatrices, int maxTerms) implements UnaryOperator<Graph> {
     /** A broadcast can be far larger than any device. One past both of these is computed as often as it takes. */
     private static final double AMPLE_BYTES = 256 << 20;
 
@@ -84,13 +86,13 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
      */
     private record Run(Fuse rules, Uses uses, Set<Node> wanted, Set<Node> crowdedOut, Map<Node, Footprint> footprints) {
         Graph over(Graph graph) {
-            return graph.rewrite(this::copy, root -> meet(root, Access.DENSE));
+            return graph.rewrite(this::copy, root -> meet(root, Access.DENSE, root));
         }
 
         Node copy(GraphBuilder graph, Node old, List<Node> given) {
             List<Node> inputs = new ArrayList<>(given);
             for (int index = 0; index < inputs.size(); index++) {
-                inputs.set(index, meet(inputs.get(index), Access.of(old, index)));
+                inputs.set(index, meet(inputs.get(index), Access.of(old, index), old));
             }
             if (old.op() instanceof LoopOp.Exit) {
                 separateMoves(inputs);
@@ -109,8 +111,8 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
                     : node;
         }
 
-        /** The input, or a copy of it that can be read so. */
-        Node meet(Node input, Access access) {
+        /** The input, or a copy of it that its reader can read so. */
+        Node meet(Node input, Access access, Node reader) {
             if (access == Access.FORMULA || !input.op().isFusible()) {
                 return input;
             }
@@ -120,7 +122,7 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
                     && (view.isDense()
                             || access == Access.OPERAND
                             || access == Access.STRIDED
-                            || (access == Access.MATRICES && rules.takesTransposed && hasDenseMatrices(view)));
+                            || (access == Access.MATRICES && rules.takesMatrices.test(reader, view)));
             return serves ? input : store(input);
         }
 
@@ -187,15 +189,6 @@ public record Fuse(CostModel costs, boolean takesTransposed, int maxTerms) imple
 
         private static Buffer standIn(Node node) {
             return new Buffer(node.id(), node.dtype(), node.shape().elementCount(), false);
-        }
-
-        private static boolean hasDenseMatrices(View view) {
-            return isRowMajor(view.axis(-2), view.axis(-1)) || isRowMajor(view.axis(-1), view.axis(-2));
-        }
-
-        private static boolean isRowMajor(Axis rows, Axis columns) {
-            return (columns.length() == 1 || columns.stride() == 1)
-                    && (rows.length() == 1 || rows.stride() == columns.length());
         }
     }
 }

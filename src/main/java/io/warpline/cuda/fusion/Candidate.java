@@ -206,7 +206,8 @@ final class Candidate {
             bytes *= Estimates.wasteOfRuns((long) op.mapping().sharers()
                     * items.largestOperand().dtype().sizeBytes());
         }
-        double teams = op.span() == 0
+        bytes *= items.wasteOfFolding();
+double teams = op.span() == 0
                 ? (double) kernel.nest().count(1)
                 : (double) items.count() / (double) batch.length(0) * (double) Math.ceilDiv(batch.length(0), op.span());
         return estimates.nanosOf(kernel, op.mapping(), op.span(), teams * jobs, bytes * jobs) / jobs + afterwards;

@@ -124,6 +124,22 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
                 || isInterleaved(last, View.dense(subgraph.viewOf(largest).buffer(), last.shape()));
     }
 
+    /** How many times as long memory takes, if neighbouring teams each walk along a line of their own in small steps. */
+    double wasteOfFolding() {
+        Node largest = largestOperand();
+        if (!folds || batch.size() == 1) {
+            return 1;
+        }
+        long along = strideOf(batch.getFirst(), largest);
+        long across = strideOf(batch.getLast(), largest);
+        return 0 < along && along < across ? Estimates.wasteOfRuns(along * largest.dtype().sizeBytes()) : 1;
+    }
+
+    private long strideOf(Axis axis, Node operand) {
+        int place = axis.placeIn(operand);
+        return place == Dimension.NONE ? 0 : Math.abs(subgraph.viewOf(operand).axis(place).stride());
+    }
+
     Node largestOperand() {
         return subgraph.operands().stream()
                 .max(Comparator.comparingLong(operand -> operand.base().op() instanceof ArrayOp.Iota

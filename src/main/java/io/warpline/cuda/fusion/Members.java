@@ -53,7 +53,7 @@ public final class Members {
                         && isAlwaysFused(op.task(), last.dtype(), last.length(-2), last.length(-1)));
     }
 
-    static boolean canJoin(Node node) {
+    public static boolean canJoin(Node node) {
         return switch (node.op()) {
             case Decomposition op ->
                 op.types(node.inputs()).getLast().shape().elementCount() > 0

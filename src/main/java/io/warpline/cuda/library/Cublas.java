@@ -22,7 +22,8 @@ public final class Cublas extends Library {
 
     private static final int STATUS_ALLOC_FAILED = 3;
     private static final int NO_TRANSPOSE = 0;
-    private static final int LEFT_SIDE = 0;
+    private static final int TRANSPOSE = 1;
+private static final int LEFT_SIDE = 0;
     private static final int LOWER = 0;
     private static final int UPPER = 1;
     private static final int STORED_DIAGONAL = 0;
@@ -45,10 +46,7 @@ public final class Cublas extends Library {
     private final NativeFunction setMathMode = bind("cublasSetMathMode", "li");
     private final NativeFunction gemm = bind("cublasGemmStridedBatchedEx", "liiiii" + "pliilliil" + "pliil" + "iii");
     private final NativeFunction sgemm = bind("cublasSgemm_v2", "liiiii" + "plili" + "pli");
-    private final Function<DType, NativeFunction> getrf = bindEach("cublas?getrfBatched", "lililli");
-    private final Function<DType, NativeFunction> getrs = bindEach("cublas?getrsBatched", "liiilillipi");
     private final Function<DType, NativeFunction> trsm = bindEach("cublas?trsm_v2", "liiiiiiplili");
-    private final Function<DType, NativeFunction> trsmBatched = bindEach("cublas?trsmBatched", "liiiiiiplilii");
 
     Cublas(SymbolLookup symbols) {
         super(symbols, STATUS_ALLOC_FAILED);
@@ -79,21 +77,16 @@ public final class Cublas extends Library {
         int compute = wide ? COMPUTE_64F : primitive.allowTf32() && dtype != DType.FLOAT16 ? COMPUTE_TF32 : COMPUTE_32F;
         call(
                 gemm,
-                handle,
-                NO_TRANSPOSE,
-                NO_TRANSPOSE,
-                tile.columns(),
+                handle, primitive.b().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE, primitive.a().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE, tile.columns(),
                 tile.rows(),
                 primitive.depth(),
                 wide ? DOUBLE_ONE : SINGLE_ONE,
                 b.address(),
                 type,
-                primitive.columns(),
-                b.spacing(),
+                primitive.b().isColumnMajor() ? primitive.depth() : primitive.columns(), b.spacing(),
                 a.address(),
                 type,
-                primitive.depth(),
-                a.spacing(),
+                primitive.a().isColumnMajor() ? primitive.rows() : primitive.depth(), a.spacing(),
                 ZERO,
                 product.address(),
                 type,
@@ -109,64 +102,22 @@ public final class Cublas extends Library {
         call(sgemm, handle, NO_TRANSPOSE, NO_TRANSPOSE, 1, 1, 1, SINGLE_ONE, a, 1, b, 1, ZERO, product, 1);
     }
 
-    /** {@code matrices} is an array of addresses on the device. */
-    public void factorise(long handle, DType dtype, int order, long matrices, long pivots, long info, int count) {
-        call(getrf.apply(dtype), handle, order, matrices, order, pivots, info, count);
-    }
-
-    /** {@code matrices} and {@code sides} are arrays of addresses on the device. */
-    public void substitute(
-            long handle, DType dtype, int order, int columns, long matrices, long pivots, long sides, int count) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment badArgument = arena.allocate(JAVA_INT);
-            call(
-                    getrs.apply(dtype),
-                    handle,
-                    NO_TRANSPOSE,
-                    order,
-                    columns,
-                    matrices,
-                    order,
-                    pivots,
-                    sides,
-                    order,
-                    badArgument,
-                    count);
-        }
-    }
-
     public void solveTriangular(long handle, Primitive.TriangularSolve solve, long triangle, long sides, int columns) {
-        call(trsm.apply(solve.sides().dtype()), triangularArguments(handle, solve, triangle, sides, columns));
-    }
-
-    /** {@code triangles} and {@code sides} are arrays of addresses on the device. */
-    public void solveTriangularBatch(
-            long handle, Primitive.TriangularSolve solve, long triangles, long sides, int count) {
-        call(
-                trsmBatched.apply(solve.sides().dtype()),
-                ArrayUtils.add(
-                        triangularArguments(
-                                handle, solve, triangles, sides, solve.sides().columns()),
-                        count));
-    }
-
-    private static Object[] triangularArguments(
-            long handle, Primitive.TriangularSolve solve, long triangles, long sides, int columns) {
+        DType dtype = solve.sides().dtype();
         int order = solve.triangles().rows();
-        MemorySegment one = solve.sides().dtype().realPart() == DType.FLOAT64 ? DOUBLE_ONE : SINGLE_ONE;
-        return new Object[] {
-            handle,
-            LEFT_SIDE,
-            solve.lower() ? LOWER : UPPER,
-            NO_TRANSPOSE,
-            STORED_DIAGONAL,
-            order,
-            columns,
-            one,
-            triangles,
-            order,
-            sides,
-            order
-        };
+        call(
+                trsm.apply(dtype),
+                handle,
+                LEFT_SIDE,
+                solve.lower() ? LOWER : UPPER,
+                NO_TRANSPOSE,
+                STORED_DIAGONAL,
+                order,
+                columns,
+                dtype.realPart() == DType.FLOAT64 ? DOUBLE_ONE : SINGLE_ONE,
+                triangle,
+                order,
+                sides,
+                order);
     }
 }

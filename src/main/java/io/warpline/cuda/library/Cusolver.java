@@ -114,7 +114,7 @@ public final class Cusolver extends Library {
                 launch.stream().cusolver,
                 LOWER,
                 a.rows(),
-                items.of(addresses),
+                items.startIn(addresses),
                 a.rows(),
                 launch.frame().address(cholesky.info(), items.first()),
                 items.count());

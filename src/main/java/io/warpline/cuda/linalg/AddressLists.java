@@ -9,7 +9,7 @@ import io.warpline.plan.Matrices;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** The arrays of addresses that NVIDIA's batched routines take, and the cutting of a batch into calls. */
+/** The arrays of addresses that NVIDIA's batched Cholesky takes. */
 final class AddressLists {
     private final Kernel fill;
 
@@ -22,14 +22,8 @@ final class AddressLists {
         return matrices.count() * Long.BYTES;
     }
 
-    static List<BatchChunk> chunks(long count, int most) {
-        return LongStream.iterate(0, first -> first < count, first -> first + most)
-                .mapToObj(first -> new BatchChunk(first, (int) Math.min(most, count - first)))
-                .toList();
-    }
-
-    /** Writes at {@code addresses} where each matrix of the launch starts. Returns the address after the list. */
-    long write(LaunchContext launch, long addresses, Matrices matrices) {
+    /** Writes at {@code addresses} where each matrix of the launch starts. */
+ void write(LaunchContext launch, long addresses, Matrices matrices) {
         long count = launch.frame().count(matrices);
         launch.kernelWith(
                         addresses,
@@ -37,6 +31,6 @@ final class AddressLists {
                         launch.frame().address(matrices.buffer()),
                         matrices.elementsEach() * matrices.dtype().sizeBytes())
                 .enqueueOver(fill, count);
-        return addresses + count * Long.BYTES;
+        
     }
 }

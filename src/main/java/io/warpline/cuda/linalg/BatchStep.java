@@ -31,8 +31,8 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
 
     @Override
     public StepWork work(double nanos) {
-        if (step.spreadsEachMatrix()) {
-            return new StepWork(nanos, groups(), CostModel.KERNEL_NANOS);
+        if (step.spreadsEachMatrix() || step.calls() > 1) {
+            return new StepWork(nanos, groups(), step.calls() * CostModel.KERNEL_NANOS);
         }
         return step.matricesPerCall() == 0
                 ? new StepWork(
@@ -47,7 +47,9 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
     }
 
     @Override
-    public boolean isSlow() {
+public int calls() { return step.calls(); }
+
+@Override public boolean isSlow() {
         return step.isSlow();
     }
 

@@ -8,6 +8,9 @@ import io.warpline.plan.Primitive;
 
 /** Cholesky factors by {@code cholesky.cu}, or by cuSOLVER for large matrices. */
 public final class CholeskySteps {
+    /** Fewer large matrices are done sooner one after another, each on the whole card. */
+    static final int MIN_BATCH = 4;
+
     private CholeskySteps() {}
 
     static Step direct(Primitive.Direct direct, Step.KernelSource kernels) {
@@ -22,7 +25,7 @@ public final class CholeskySteps {
 
     public static Step byLibrary(Primitive.Cholesky cholesky, Primitive.Cholesky model, Step.KernelSource kernels) {
         Matrices a = cholesky.matrices();
-        if (LoopPolicy.beatsBatchedRoutine(model.matrices())) {
+        if (model.matrices().count() < MIN_BATCH) {
             return ScratchStep.looped(a, launch -> {
                 for (long item = 0; item < launch.frame().count(a); item++) {
                     launch.stream().libraries.cusolver().cholesky(launch, cholesky, item);
@@ -35,7 +38,7 @@ public final class CholeskySteps {
                     launch.workspace(AddressLists.sizeBytes(a) * launch.frame().jobs());
             lists.write(launch, list, a);
             launch.zero(cholesky.info());
-            for (BatchChunk items : AddressLists.chunks(launch.frame().count(a), Cublas.MAX_BATCH)) {
+            for (BatchChunk items : BatchChunk.of(launch.frame().count(a), Cublas.MAX_BATCH)) {
                 launch.stream().libraries.cusolver().choleskyBatch(launch, cholesky, list, items);
             }
         });

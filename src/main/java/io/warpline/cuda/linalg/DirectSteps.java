@@ -1,5 +1,9 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.graph.Decomposition;
+import io.warpline.tensor.DType;
+import io.warpline.graph.Node;
+
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.fusion.Members;
 import io.warpline.cuda.steps.LaunchContext;
@@ -15,13 +19,28 @@ public final class DirectSteps {
 
     /** {@code sharedBytes} is the most shared memory that a block may have. */
     public static Decompositions.Offer offer(int sharedBytes) {
-        return (task, dtype, rows, columns) -> Members.isAlwaysFused(task, dtype, rows, columns)
-                || switch (task) {
-                    case SOLVE -> rows <= Panels.MAX_ORDER && columns <= Panels.MAX_SIDES;
-                    case DETERMINANT, CHOLESKY -> rows <= Panels.MAX_ORDER;
-                    case EIGH_LOWER, EIGH_UPPER -> EighSteps.takes(dtype, rows, sharedBytes);
-                    case QR, SVD -> false;
-                };
+        return new Offer(sharedBytes);
+    }
+
+    private record Offer(int sharedBytes) implements Decompositions.Offer {
+        @Override
+        public boolean includes(Primitive.Direct.Task task, DType dtype, long rows, long columns) {
+            return Members.isAlwaysFused(task, dtype, rows, columns)
+                    || switch (task) {
+                        case SOLVE -> rows <= Panels.MAX_ORDER && columns <= Panels.MAX_SIDES;
+                        case DETERMINANT -> rows <= Panels.MAX_ORDER;
+                        case CHOLESKY -> rows <= Panels.MAX_CHOLESKY_ORDER;
+                        case EIGH_LOWER, EIGH_UPPER -> EighSteps.takes(dtype, rows, sharedBytes);
+                        case QR, SVD -> false;
+                    };
+        }
+
+        @Override
+        public boolean takes(Node node, Decomposition op) {
+            boolean areFewAndLarge = node.input(0).length(-1) > Panels.MAX_ORDER
+                    && node.input(0).batchShape().elementCount() < CholeskySteps.MIN_BATCH;
+            return !areFewAndLarge && Decompositions.Offer.super.takes(node, op);
+        }
     }
 
     public static Step of(Primitive.Direct direct, Step.KernelSource kernels) {

@@ -1,5 +1,7 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.cuda.library.BatchChunk;
+
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
@@ -9,7 +11,7 @@ import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 
-/** Hermitian eigenvalues: {@code eigh.cu} while a matrix fits in shared memory, and cuSOLVER beyond. */
+/** Hermitian eigenvalues: {@code eigh.cu} while a matrix fits in shared memory, and beyond that {@link HermitianValues} or cuSOLVER. */
 public final class EighSteps {
     /** Beyond it the chain of rotations is so long that cuSOLVER's divide and conquer wins. */
     private static final int MAX_ORDER = 128;
@@ -53,14 +55,17 @@ public final class EighSteps {
         });
     }
 
-    public static Step byLibrary(Primitive.Eigh eigh) {
+    public static Step of(Primitive.Eigh eigh, Step.KernelSource kernels) {
         Matrices a = eigh.matrices();
+        if (HermitianValues.takes(a.dtype(), a.rows(), eigh.withVectors())) {
+            return HermitianValues.of(eigh, kernels);
+        }
         int perCall =
                 Math.clamp(MAX_BYTES_PER_CALL / (a.elementsEach() * a.dtype().sizeBytes()), 1, MAX_MATRICES_PER_CALL);
         return ScratchStep.looped(
                 a,
                 perCall,
-                launch -> AddressLists.chunks(launch.frame().count(a), perCall)
+                launch -> BatchChunk.of(launch.frame().count(a), perCall)
                         .forEach(
                                 items -> launch.stream().libraries.eigensolver().hermitian(launch, eigh, items)));
     }

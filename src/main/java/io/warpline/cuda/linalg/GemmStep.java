@@ -1,5 +1,9 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.graph.Matmul;
+import io.warpline.graph.Node;
+import io.warpline.cuda.fusion.Members;
+
 import io.warpline.cuda.library.Cublas;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
@@ -20,6 +24,11 @@ public final class GemmStep implements Step {
     public GemmStep(Primitive.Gemm gemm) {
         this.gemm = gemm;
         this.nest = gemm.nest();
+    }
+
+    /** A narrow product is left its copy, which a fused kernel then does without, and {@link ProductStep} needs. */
+    public static boolean takesTransposed(Node kernel, View factor) {
+        return kernel.op() instanceof Matmul && !Members.canJoin(kernel) && factor.moveAxis(-1, -2).isDense();
     }
 
     @Override

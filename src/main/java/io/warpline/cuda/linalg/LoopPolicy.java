@@ -20,11 +20,6 @@ final class LoopPolicy {
 
     private LoopPolicy() {}
 
-    /** In place of one of NVIDIA's batched routines. */
-    static boolean beatsBatchedRoutine(Matrices square) {
-        return square.rows() >= (square.count() == 1 ? MIN_ORDER_OF_FEW : MIN_ORDER);
-    }
-
     /** In place of a kernel that gives each matrix a {@link Team}, and writes results of {@code resultColumns} columns. */
     static boolean beatsTeam(Matrices matrices, int resultColumns) {
         long order = Math.round(Math.cbrt(

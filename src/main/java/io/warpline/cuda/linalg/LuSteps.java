@@ -1,127 +1,98 @@
 package io.warpline.cuda.linalg;
 
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.cuda.driver.Kernel;
-import io.warpline.cuda.library.BatchChunk;
-import io.warpline.cuda.library.Cublas;
-import io.warpline.cuda.steps.LaunchContext;
-import io.warpline.cuda.steps.Step;
-import io.warpline.device.Frame;
-import io.warpline.plan.Matrices;
+import io.warpline.cuda.compile.SharedConstant;
+import java.util.Optional;
 import io.warpline.plan.Primitive;
-import java.util.function.ObjLongConsumer;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.steps.Step;
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.plan.Matrices;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.device.Frame;
 
-/** LU and its solves: cuBLAS's batched routines, {@code rectangular_lu.cu}, or cuSOLVER for one large matrix at a time. */
+/** LU: {@code lu_factor.cu} while a block can hold a panel, and beyond that {@code tall_lu.cu}, or cuSOLVER for one matrix at a time. */
 public final class LuSteps {
+    private static final String FILE = "linalg/lu_factor.cu";
+
+    private static final int STRIP_THREADS = SharedConstant.LU_STRIP_THREADS.value();
+    private static final int MAX_PANEL_THREADS = 1024;
+
+    /** With more for each thread, the panels would be too narrow to be worth a pass over the matrix. */
+    private static final int MAX_ROWS = 2 * MAX_PANEL_THREADS;
+
+    /** Half the registers that a thread of a full block has. */
+    private static final int THREAD_BYTES = 128;
+
+    private static final int MIN_CREW = 4;
+
+    /** A larger matrix takes about a millisecond. */
+    private static final int MAX_QUICK_ORDER = 512;
+
     private LuSteps() {}
 
-    public static Step factor(Primitive.LuFactor lu, Primitive.LuFactor model, Step.KernelSource kernels) {
+    public static Step of(Primitive.LuFactor lu, Primitive.LuFactor model, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
-        boolean square = a.rows() == a.columns();
-        if (square ? LoopPolicy.beatsBatchedRoutine(model.matrices()) : LoopPolicy.beatsTeam(model.matrices(), 0)) {
-            return ScratchStep.looped(a, launch -> {
-                for (long item = 0; item < launch.frame().count(a); item++) {
-                    launch.stream().libraries.cusolver().lu(launch, lu, item);
-                }
-            });
+        if (a.rows() <= MAX_ROWS) {
+            return inPanels(lu, kernels);
         }
-        if (square) {
-            return batched(lu, kernels);
+        if (!LoopPolicy.beatsTeam(model.matrices(), 0)) {
+            return byTeams(lu, kernels);
         }
-        ObjLongConsumer<LaunchContext> teams = byTeams(lu, kernels);
-        return launch -> teams.accept(launch, 0);
-    }
-
-    public static Step solve(Primitive.LuSolve solve, Primitive.LuSolve model, Step.KernelSource kernels) {
-        Matrices a = solve.factors();
-        return Substitutions.of(
-                a,
-                solve.sides(),
-                model.factors(),
-                (launch, factors, sides, columns, items) -> launch.stream()
-                        .libraries
-                        .cusolver()
-                        .luSolve(launch, a, factors, pivotsOf(launch, solve, items), sides, columns),
-                (launch, factors, sides, columns, items) -> launch.stream()
-                        .libraries
-                        .cublas()
-                        .substitute(
-                                launch.stream().cublas,
-                                a.dtype(),
-                                a.rows(),
-                                columns,
-                                factors,
-                                pivotsOf(launch, solve, items),
-                                sides,
-                                items.count()),
-                kernels);
-    }
-
-    private static long pivotsOf(LaunchContext launch, Primitive.LuSolve solve, BatchChunk items) {
-        return launch.frame()
-                .address(solve.pivots(), items.first() * solve.factors().rows());
-    }
-
-    /** cuBLAS compares complex pivots by their squares. Where those may not have fitted, our kernel starts again from a copy. */
-    private static Step batched(Primitive.LuFactor lu, Step.KernelSource kernels) {
-        Matrices a = lu.matrices();
-        AddressLists lists = new AddressLists(kernels);
-        if (!a.dtype().isComplex()) {
-            return ScratchStep.ofLibrary(
-                    AddressLists.sizeBytes(a),
-                    launch -> byCublas(
-                            launch, lu, lists, launch.workspace(launch.frame().count(a) * Long.BYTES)));
-        }
-        ObjLongConsumer<LaunchContext> teams = byTeams(lu, kernels);
-        return ScratchStep.ofLibrary(a.buffer().sizeBytes() + AddressLists.sizeBytes(a), launch -> {
-            long count = launch.frame().count(a);
-            long copyBytes = count * a.elementsEach() * a.dtype().sizeBytes();
-            long copies = launch.workspace(copyBytes + count * Long.BYTES);
-            launch.copy(launch.frame().address(a.buffer()), copies, copyBytes);
-            byCublas(launch, lu, lists, copies + copyBytes);
-            teams.accept(launch, copies);
+        return ScratchStep.looped(a, launch -> {
+            for (long item = 0; item < launch.frame().count(a); item++) {
+                launch.stream().libraries.cusolver().lu(launch, lu, item);
+            }
         });
     }
 
-    /** {@code list} has room for the matrices' addresses. */
-    private static void byCublas(LaunchContext launch, Primitive.LuFactor lu, AddressLists lists, long list) {
-        Frame frame = launch.frame();
+    private static Step inPanels(Primitive.LuFactor lu, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
-        lists.write(launch, list, a);
-        for (BatchChunk items : AddressLists.chunks(frame.count(a), Cublas.MAX_BATCH)) {
-            launch.stream()
-                    .libraries
-                    .cublas()
-                    .factorise(
-                            launch.stream().cublas,
-                            a.dtype(),
-                            a.rows(),
-                            items.of(list),
-                            frame.address(lu.pivots(), items.first() * a.rows()),
-                            frame.address(lu.info(), items.first()),
-                            items.count());
-        }
+        boolean fitsWarp = a.rows() <= KernelCall.WARP;
+        int crew = fitsWarp ? (int) Math.max(MIN_CREW, KernelCall.ceilPowerOfTwo(a.rows())) : MAX_PANEL_THREADS;
+        int rowsEach = Math.ceilDiv(a.rows(), crew);
+        int widest = THREAD_BYTES / rowsEach / a.dtype().sizeBytes();
+        int width = !fitsWarp ? widest : a.columns() <= crew ? crew : Math.min(crew, widest);
+        long otherStrips = Math.ceilDiv(a.columns(), width) - 1L;
+        Kernel factorise = kernels.get(KernelName.of(FILE, "factorise_panel", a.dtype(), crew, rowsEach, width));
+        Optional<Kernel> update = otherStrips == 0
+                ? Optional.empty()
+                : Optional.of(kernels.get(KernelName.of(FILE, "update_strips", a.dtype(), width)));
+        int calls = 2 * Math.ceilDiv(a.shorterSide(), width);
+        return ScratchStep.ofKernels(calls, 0, a.shorterSide() > MAX_QUICK_ORDER, launch -> {
+            Frame frame = launch.frame();
+            long count = frame.count(a);
+            for (int first = 0; first < a.shorterSide(); first += width) {
+                long[] panel = {count, a.rows(), a.columns(), first};
+                int threads = fitsWarp ? crew : wholeWarps(Math.ceilDiv(a.rows() - first, rowsEach));
+                int stripThreads = Math.min(STRIP_THREADS, wholeWarps(a.rows() - first));
+                launch.kernelWith(frame.address(a.buffer()), frame.address(lu.pivots()), frame.address(lu.info()))
+                        .struct(panel)
+                        .enqueue(factorise, count * threads, fitsWarp ? STRIP_THREADS : threads);
+                update.ifPresent(kernel -> launch.kernelWith(frame.address(a.buffer()), frame.address(lu.pivots()), otherStrips)
+                        .struct(panel)
+                        .enqueue(kernel, count * otherStrips * stripThreads, stripThreads));
+            }
+        });
     }
 
-    /** It takes the address of the kernel's {@code originals}, or 0. */
-    private static ObjLongConsumer<LaunchContext> byTeams(Primitive.LuFactor lu, Step.KernelSource kernels) {
+    private static Step byTeams(Primitive.LuFactor lu, Step.KernelSource kernels) {
         Matrices a = lu.matrices();
         Team team = Team.of(a.rows(), a.columns());
-        Kernel kernel =
-                kernels.get(KernelName.of("linalg/rectangular_lu.cu", "rectangular_lu", a.dtype(), team.squadSize()));
-        return (launch, originals) -> {
+        Kernel kernel = kernels.get(KernelName.of("linalg/tall_lu.cu", "tall_lu", a.dtype()));
+        return ScratchStep.ofKernel(0, Team.isSlowOn(a), launch -> {
             Frame frame = launch.frame();
-            team.enqueue(
-                    launch.kernelWith(
-                            frame.address(a.buffer()),
-                            originals,
-                            frame.address(lu.pivots()),
-                            frame.address(lu.info()),
-                            frame.count(a),
-                            a.rows(),
-                            a.columns()),
-                    kernel,
-                    frame.count(a));
-        };
+            KernelCall call = launch.kernelWith(
+                    frame.address(a.buffer()),
+                    frame.address(lu.pivots()),
+                    frame.address(lu.info()),
+                    frame.count(a),
+                    a.rows(),
+                    a.columns());
+            team.enqueue(call, kernel, frame.count(a));
+        });
+    }
+
+    private static int wholeWarps(int threads) {
+        return Math.ceilDiv(threads, KernelCall.WARP) * KernelCall.WARP;
     }
 }

@@ -12,7 +12,10 @@ import io.warpline.plan.Primitive;
 public record Panels(int threads, int width) {
     public static final int MAX_ORDER = 256;
 
-    /** With more right-hand sides, cuBLAS does better by spreading a system over the card. */
+    /** A Cholesky factorisation needs only one panel in shared memory, and no pivots. */
+static final int MAX_CHOLESKY_ORDER = 2 * MAX_ORDER;
+
+/** With more right-hand sides, cuBLAS does better by spreading a system over the card. */
     public static final int MAX_SIDES = 1024;
 
     /** With more, a block takes about a millisecond for one matrix. */
@@ -24,8 +27,8 @@ public record Panels(int threads, int width) {
     private static final int MAX_ROW_BYTES = 128;
     private static final int MAX_NARROW_LU_ORDER = 64;
 
-    /** Two must fit the 48 KiB that a kernel may declare, with a little to spare. */
-    private static final int MAX_PANEL_BYTES = 20 << 10;
+    /** They must fit the 48 KiB that a kernel may declare, with a little to spare. */
+    private static final int MAX_PANELS_BYTES = 40 << 10;
 
     /** Gives a kernel its parameters, of which one is the address of the working copies. */
     interface Parameters {
@@ -57,8 +60,9 @@ public record Panels(int threads, int width) {
     /** A wider panel halves the passes over the rest, but takes more registers. In a small LU the panels are most of the work. */
     private static Panels of(Primitive.Direct direct) {
         int threads = Math.ceilDiv(direct.rows(), KernelCall.WARP) * KernelCall.WARP;
-        boolean narrow = direct.task() != Primitive.Direct.Task.CHOLESKY && direct.rows() <= MAX_NARROW_LU_ORDER;
-        int fitting = Math.min(MAX_ROW_BYTES, MAX_PANEL_BYTES / threads)
+        boolean isLu = direct.task() != Primitive.Direct.Task.CHOLESKY;
+boolean narrow = isLu && direct.rows() <= MAX_NARROW_LU_ORDER;
+        int fitting = Math.min(MAX_ROW_BYTES, MAX_PANELS_BYTES / (isLu ? 2 : 1) / threads)
                 / direct.a().dtype().sizeBytes();
         return new Panels(threads, Math.min(narrow ? NARROW : WIDE, Integer.highestOneBit(fitting)));
     }

@@ -1,5 +1,7 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.cuda.linalg.HermitianValues;
+
 import io.warpline.cuda.driver.Hardware;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
@@ -18,10 +20,13 @@ public final class CudaRewrites {
     public static List<Rewrite<?>> of(Decompositions.Offer offer, Hardware hardware) {
         return List.of(
                 ManySides.REWRITE,
-                Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh && !offer.takes(node, op)),
+                SingularByEigenvalues.REWRITE,
+ Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh eigh && !offer.takes(node, op) && !HermitianValues.takes(node.input(0).dtype(), node.input(0).length(-1), eigh.withVectors())),
                 Decompositions.expandUnless(offer),
                 TallMatrices.REWRITE,
                 Pads.CROP,
+ShortAxes.LONE_ELEMENTS,
+ShortAxes.NARROW_PIECES,
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
                 // Before the others make transforms of their own, which would need a kernel for each length.

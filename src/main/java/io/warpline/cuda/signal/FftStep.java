@@ -18,8 +18,8 @@ public final class FftStep implements Step {
     /** The gaps between batches of this size cost nothing. */
     private static final long MAX_BATCH_BYTES = 1L << 30;
 
-    /** Fills the card, and bounds the work area. */
-    private static final long MAX_BATCH_BYTES_WITH_WORK_AREA = 64L << 20;
+    /** Each call leaves the card partly idle at its start and its end, so there should be few. */
+    private static final long MAX_WORK_AREA_BYTES = 1L << 30;
 
     /** Up to here a length of small factors is transformed in shared memory. */
     private static final long MAX_LENGTH_WITHOUT_WORK_AREA = 2048;
@@ -43,7 +43,7 @@ public final class FftStep implements Step {
         } else {
             this.workAreaFactor = fft.length() > MAX_LENGTH_WITHOUT_WORK_AREA ? 1 : 0;
         }
-        this.maxRows = Math.max(1, (workAreaFactor == 0 ? MAX_BATCH_BYTES : MAX_BATCH_BYTES_WITH_WORK_AREA) / rowBytes);
+        this.maxRows = Math.max(1, (workAreaFactor == 0 ? MAX_BATCH_BYTES : MAX_WORK_AREA_BYTES / workAreaFactor) / rowBytes);
     }
 
     @Override

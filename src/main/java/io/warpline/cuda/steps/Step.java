@@ -57,6 +57,11 @@ public interface Step {
         return 0;
     }
 
+    /** About how many kernels of ours it calls. Each takes time to start, and memory in a CUDA graph. */
+    default int calls() {
+        return 1;
+    }
+
     /** Whether its kernels give even a lone matrix the whole card, and not one block. */
     default boolean spreadsEachMatrix() {
         return false;

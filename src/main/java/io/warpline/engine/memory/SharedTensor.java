@@ -24,8 +24,8 @@ public final class SharedTensor implements AutoCloseable {
         void release();
     }
 
-    private final TensorType type;
-    private final Backing backing;
+    private volatile TensorType type;
+private volatile Backing backing;
     private final Consumer<SharedTensor> onRelease;
     private final AtomicInteger holders = new AtomicInteger(1);
 
@@ -52,6 +52,23 @@ public final class SharedTensor implements AutoCloseable {
             original = null;
         }
         return data;
+    }
+
+    /**
+     * Drops a job's padding, before anything else has seen the tensor, and takes over {@code smaller}. A copy that is on a device already
+     * keeps its block until it is evicted.
+     */
+    public synchronized void shorten(TensorType prefix, Backing smaller) {
+        Backing padded = backing;
+        type = prefix;
+        backing = smaller;
+        try {
+            if (isOnHost()) {
+                smaller.segment().copyFrom(padded.segment().asSlice(0, prefix.sizeBytes()));
+            }
+        } finally {
+            padded.release();
+        }
     }
 
     /** Adds a holder, who must close it too, unless the last has let go. */

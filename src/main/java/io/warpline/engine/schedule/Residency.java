@@ -79,13 +79,13 @@ final class Residency {
                 copies.values().stream().filter(copy -> copy.pins == 0 && !task.distinctTensors.contains(copy.tensor));
         // A small launch should neither cost a large tensor its place, nor wait while one is saved.
         List<DeviceCopy> victims = (isSmall
-                        ? idle.sorted(Comparator.comparing(copy -> copy.tensor.blockBytes() > capacity.smallBytes()))
+                        ? idle.sorted(Comparator.comparing(copy -> copy.blockBytes > capacity.smallBytes()))
                         : idle)
                 .toList();
         List<DeviceCopy> unsaved = new ArrayList<>();
         for (int next = 0; lacking > 0 && next < victims.size(); next++) {
             DeviceCopy victim = victims.get(next);
-            lacking -= victim.tensor.blockBytes();
+            lacking -= victim.blockBytes;
             if (!victim.tensor.isOnHost() && victim.tensor.tryRetain()) {
                 pin(victim, Lane.Kind.SMALL, 1);
                 unsaved.add(victim);
@@ -113,7 +113,7 @@ final class Residency {
             DeviceCopy copy = copies.get(tensor);
             if (copy == null) {
                 copy = newCopy.apply(tensor);
-                copyBytes += tensor.blockBytes();
+                copyBytes += copy.blockBytes;
                 lookups.recordMisses(leader.outputs.contains(tensor) ? 0 : 1);
             } else {
                 lookups.recordHits(1);
@@ -134,7 +134,7 @@ final class Residency {
     void drop(SharedTensor tensor) {
         DeviceCopy copy = copies.remove(tensor);
         if (copy != null) {
-            copyBytes -= tensor.blockBytes();
+            copyBytes -= copy.blockBytes;
             copy.free();
         }
     }
@@ -144,17 +144,17 @@ final class Residency {
         long total = 0;
         for (SharedTensor tensor : task.distinctTensors) {
             DeviceCopy copy = copies.get(tensor);
-            total += copy == null || counts.test(copy) ? tensor.blockBytes() : 0;
+            total += copy == null ? tensor.blockBytes() : counts.test(copy) ? copy.blockBytes : 0;
         }
         return total;
     }
 
     private void pin(DeviceCopy copy, Lane.Kind kind, int change) {
-        pinnedBytes += (Integer.signum(copy.pins + change) - Integer.signum(copy.pins)) * copy.tensor.blockBytes();
+        pinnedBytes += (Integer.signum(copy.pins + change) - Integer.signum(copy.pins)) * copy.blockBytes;
         copy.pins += change;
         if (kind == Lane.Kind.LARGE) {
             largePinnedBytes += (Integer.signum(copy.largePins + change) - Integer.signum(copy.largePins))
-                    * copy.tensor.blockBytes();
+                    * copy.blockBytes;
             copy.largePins += change;
         }
     }

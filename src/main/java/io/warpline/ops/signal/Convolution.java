@@ -52,7 +52,7 @@ record Convolution(Node a, Node b, Mode mode, List<Integer> named, List<Integer>
     private static final double PRODUCTS_PER_DOUBLING = 4;
 
     /** How many of those one product takes in a sum over windows, which several axes need. */
-    private static final double WINDOW_WEIGHT = 8;
+    private static final double WINDOW_WEIGHT = 1.5;
 
     /** So few take less time than starting the transforms' kernels. */
     private static final double FEW_PRODUCTS = 1 << 16;

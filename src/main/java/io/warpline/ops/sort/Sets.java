@@ -17,17 +17,17 @@ public final class Sets {
                     .example("", "3 4 int32 0..1")
                     .counted(Sets::nonzero),
             unique("unique_values", "The different elements, in rising order. No NaN equals another.")
-                    .counted(call -> Runs.ofValues(call).values()),
+                    .counted(call -> Runs.of(call).values()),
             unique("unique_counts", "The different elements, and how often each occurs.")
                     .outputs("values", "counts")
                     .counted(call -> {
-                        Runs runs = Runs.ofValues(call);
+                        Runs runs = Runs.of(call);
                         return runs.values().padded(runs.lengths(), 0);
                     }),
             unique("unique_inverse", "The different elements, and for each element of x its place among them.")
                     .outputs("values", "inverse_indices")
                     .counted(call -> {
-                        Runs runs = Runs.ofOrder(call);
+                        Runs runs = Runs.of(call);
                         return runs.values().whole(runs.inverse());
                     }),
             unique(
@@ -35,7 +35,7 @@ public final class Sets {
                             "The different elements, the flat index at which each first occurs, the place of each element of x among them, and how often each occurs.")
                     .outputs("values", "indices", "inverse_indices", "counts")
                     .counted(call -> {
-                        Runs runs = Runs.ofOrder(call);
+                        Runs runs = Runs.of(call);
                         return runs.values()
                                 .padded(runs.firstIndices(), 0)
                                 .whole(runs.inverse())
@@ -44,15 +44,10 @@ public final class Sets {
 
     /** The runs of equal neighbours among the sorted elements of x. There is room for that many of them. */
     private record Runs(Node x, Node sorted, long room) {
-        /** Sorts without keeping track of positions, which is quicker. */
-        static Runs ofValues(Call call) {
+        /** Even where the order is needed too, sorting the elements again is quicker than fetching them by it. */
+        static Runs of(Call call) {
             Node x = call.input("x");
             return new Runs(x, Ordering.sort(x.flatten(), 0, false), roomOf(call));
-        }
-
-        static Runs ofOrder(Call call) {
-            Node x = call.input("x");
-            return new Runs(x, x.flatten().lookUp(0, orderOf(x)), roomOf(call));
         }
 
         Counted values() {

@@ -165,7 +165,7 @@ public final class Admission {
                     planning.run(routine, () -> planner.explain(routine, request.arguments(), inputs));
             KeptOutputs kept = KeptOutputs.of(request.options(), explanation.plan());
             return new PlanReport(
-                    explanation, engine.estimate(explanation.plan().plan(), kept.onDevice()));
+                    explanation, engine.estimate(explanation.plan().plan(), kept.positions()));
         });
     }
 

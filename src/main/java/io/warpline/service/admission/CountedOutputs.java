@@ -1,5 +1,7 @@
 package io.warpline.service.admission;
 
+import io.warpline.tensor.TensorType;
+
 import io.warpline.engine.Engine;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
@@ -13,12 +15,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Gives their true lengths to the outputs of a job that has run, and drops the counts. */
-record CountedOutputs(Engine engine, Reservation memory, JobLimits limits, BoundPlan bound, KeptOutputs kept) {
+record CountedOutputs( Reservation memory, JobLimits limits, BoundPlan bound, KeptOutputs kept) {
     /** Cancelling the result cancels {@code running}. */
     CompletableFuture<Completion> after(CompletableFuture<Completion> running) {
         CompletableFuture<Completion> outcome = new CompletableFuture<>();
-        // A kept one is copied, which a lane must not wait for.
-        Executor executor = kept.onDevice().equals(kept.positions()) ? Runnable::run : Thread::startVirtualThread;
+        // A kept one may be copied, which a lane must not wait for.
+Executor executor = kept.positions().isEmpty() ? Runnable::run : Thread::startVirtualThread;
         memory.retain();
         var _ = running.whenCompleteAsync(
                 (padded, failure) -> {
@@ -42,37 +44,28 @@ record CountedOutputs(Engine engine, Reservation memory, JobLimits limits, Bound
 
     private Completion trim(Completion padded) {
         Iterator<Tensor> downloaded = padded.outputs().iterator();
-        Iterator<SharedTensor> onDevice = padded.kept().iterator();
+        Iterator<SharedTensor> stored = padded.kept().iterator();
         List<Tensor> returned = new ArrayList<>();
-        List<SharedTensor> stored = new ArrayList<>();
+        
         for (int position = 0; position < bound.outputNames().size(); position++) {
-            if (kept.onDevice().contains(position)) {
-                stored.add(onDevice.next());
+            if (!kept.positions().contains(position)) {
+                returned.add(bound.trueLengths().trim(position, downloaded.next(), padded.outputs()));
                 continue;
             }
-            Tensor output = bound.trueLengths().trim(position, downloaded.next(), padded.outputs());
-            if (kept.positions().contains(position)) {
-                stored.add(shared(output));
-            } else {
-                returned.add(output);
+            SharedTensor tensor = stored.next();
+            if (bound.trueLengths().covers(position)) {
+                TensorType type = bound.trueLengths().typeOf(position, tensor.type(), padded.outputs());
+                tensor.shorten(type, memory.reserveScratch(type.sizeBytes()));
             }
         }
         limits.requireResultWithin(
                 returned.stream().mapToLong(output -> output.type().sizeBytes()).sum());
         return new Completion(
-                returned,
-                stored,
+                returned, padded.kept(),
                 padded.deviceId(),
                 padded.batchJobs(),
                 padded.queueNanos(),
                 padded.timings(),
                 padded.profile());
-    }
-
-    private SharedTensor shared(Tensor output) {
-        SharedTensor tensor = memory.attach(
-                engine.share(output.type(), memory.reserveScratch(output.type().sizeBytes())));
-        tensor.data().copyFrom(output.data());
-        return tensor;
     }
 }

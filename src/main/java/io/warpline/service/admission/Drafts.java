@@ -108,6 +108,6 @@ final class Drafts {
     }
 
     private static Set<Integer> keptOf(JobRequest request, BoundPlan plan) {
-        return KeptOutputs.of(request.options(), plan).onDevice();
+        return KeptOutputs.of(request.options(), plan).positions();
     }
 }

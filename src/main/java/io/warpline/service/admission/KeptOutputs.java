@@ -17,12 +17,11 @@ import java.util.stream.IntStream;
  * The outputs of a job that become stored tensors, in the order of the plan's outputs.
  *
  * @param positions among the plan's outputs
- * @param onDevice those of them that the engine keeps. One whose length depends on the data comes to the host, so that no padding is stored.
  * @param names that they are stored under
  * @param types the least that they can be
  */
-public record KeptOutputs(Set<Integer> positions, Set<Integer> onDevice, List<String> names, List<TensorType> types) {
-    private static final KeptOutputs NONE = new KeptOutputs(Set.of(), Set.of(), List.of(), List.of());
+public record KeptOutputs(Set<Integer> positions,  List<String> names, List<TensorType> types) {
+    private static final KeptOutputs NONE = new KeptOutputs(Set.of(), List.of(), List.of());
 
     /** Throws a {@link Problem} if the options name an output that the plan does not have. */
     static KeptOutputs of(JobOptions options, BoundPlan plan) {
@@ -44,9 +43,7 @@ public record KeptOutputs(Set<Integer> positions, Set<Integer> onDevice, List<St
                 .toList();
         return new KeptOutputs(
                 Set.copyOf(positions),
-                positions.stream()
-                        .filter(position -> !plan.trueLengths().covers(position))
-                        .collect(Collectors.toUnmodifiableSet()),
+                
                 positions.stream()
                         .map(position -> requireNonNull(storedNames.get(outputNames.get(position))))
                         .toList(),

@@ -102,7 +102,7 @@ public final class PlannedJob {
 
     /** The same for an event loop. Null, with nothing done, if the engine has yet to work out how the plan runs. */
     public @Nullable CompletableFuture<Completion> submitIfLoaded() {
-        Job job = engine.admitIfLoaded(plan, kept.onDevice(), memory, tenant, options());
+        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options());
         return job == null ? null : queue(job);
     }
 
@@ -154,14 +154,14 @@ public final class PlannedJob {
         CompletableFuture<Completion> running = job.submit(load(), stored, bound.checkedSteps());
         return bound.trueLengths().isEmpty()
                 ? running
-                : new CountedOutputs(engine, memory, limits, bound, kept).after(running);
+                : new CountedOutputs( memory, limits, bound, kept).after(running);
     }
 
     private Job admit(JobOptions options) {
-        Job job = engine.admitIfLoaded(plan, kept.onDevice(), memory, tenant, options);
+        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options);
         return job != null
                 ? job
-                : workers.call(tenant, () -> engine.admit(plan, kept.onDevice(), memory, tenant, options));
+                : workers.call(tenant, () -> engine.admit(plan, kept.positions(), memory, tenant, options));
     }
 
     private List<MemorySegment> load() {

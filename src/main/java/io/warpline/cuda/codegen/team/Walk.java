@@ -58,7 +58,7 @@ public final class Walk {
     Value array(Extent extent, long origin, boolean isWritten, boolean isFolded) {
         List<Axis> axes = new ArrayList<>(extent.items());
         if (span > 0 && !isFolded) {
-            axes.set(0, new Axis(parts(), strideOf(extent) * span));
+            axes.set(0, new Axis(parts(), strideOf(extent) * startStep()));
         }
         if (tiles > 0) {
             axes.add(new Axis(tiles, 0));
@@ -79,7 +79,7 @@ public final class Walk {
                                 "$ + $ * $",
                                 start,
                                 requireNonNull(position),
-                                parameters.number(strideOf(extent))));
+                                parameters.number(strideOf(extent) * tripStep())));
     }
 
     /** The number of the thread's tile. */
@@ -95,21 +95,21 @@ public final class Walk {
     public void fold(Consumer<Value> body) {
         long length = items.getFirst().length();
         List<Axis> axes = Stream.concat(
-                        Stream.of(new Axis(parts(), span)),
+                        Stream.of(new Axis(parts(), startStep())),
                         items.stream().skip(1).map(axis -> new Axis(axis.length(), 0)))
                 .toList();
         Value first = parameters.array(Buffer.NONE, 0, axes, false);
         Value trips = code.let(1, Cost.ONE, "static_cast<int>($)", parameters.number(span));
         Value trip = code.name(1, 0);
         // Teams that wait for each other must take equally many trips, so one with a short span repeats its last item.
+        Value step = isDealt() ? parameters.number(tripStep()) : Value.literal("1");
         Value left = length % span == 0
                 ? null
-                : code.let(
-                        1, Cost.ONE, "static_cast<int>(min($ - $, 0LL + $))", parameters.number(length), first, trips);
+                : code.let(1, Cost.ONE, "static_cast<int>(min(($ - $ - 1) / $ + 1, 0LL + $))", parameters.number(length), first, step, trips);
         Scope loop = code.foldingLoop(() -> {
             position = left == null ? trip : code.let(1, Cost.ONE, "min($, $ - 1)", trip, left);
             isPresent = left == null ? null : code.let(0, Cost.ONE, "$ < $", trip, left);
-            body.accept(code.let(2, Cost.ONE, "$ + $", first, trip));
+            body.accept(code.let(2, Cost.ONE, "$ + $ * $", first, trip, step));
         });
         position = null;
         isPresent = null;
@@ -120,6 +120,19 @@ public final class Walk {
     @Nullable
     public Value isPresent() {
         return isPresent;
+    }
+
+    /** With no other axis of items, neighbouring teams take neighbouring positions, or each would read a line of the cache for itself. */
+    private boolean isDealt() {
+        return items.size() == 1;
+    }
+
+    private long startStep() {
+        return isDealt() ? 1 : span;
+    }
+
+    private long tripStep() {
+        return isDealt() ? parts() : 1;
     }
 
     private long parts() {
