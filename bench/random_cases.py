@@ -29,6 +29,8 @@ from programs import Engine, engine, net_of, round_trip
 
 # So many cases are uploaded and compiled side by side. They are timed one by one, with nothing else running.
 WAVE = 14
+# For the outputs that were checked to be freed, which would delay the first case.
+SETTLING_SECONDS = 0.6
 SAMPLING_SECONDS = 0.04
 MAX_SAMPLES = 25
 MAX_CHECKED_ELEMENTS = 1 << 20
@@ -136,7 +138,9 @@ def run(
     """A case that Warpline fails has a net of 0, and one that no peer can run has none."""
     with ThreadPoolExecutor(WAVE) as threads:
         for wave in batched(numbers, WAVE):
-            for trial in list(threads.map(partial(prepare, make=make, engines=engines), wave)):
+            trials = list(threads.map(partial(prepare, make=make, engines=engines), wave))
+            time.sleep(SETTLING_SECONDS)
+            for trial in trials:
                 for name, call in trial.calls.items():
                     trial.times[name] = milliseconds(call, min(trial.times.values(), default=math.inf))
                 trial.calls.clear()

@@ -2,7 +2,7 @@
 #pragma once
 
 template <class T, int COUNT>
-struct alignas(COUNT * sizeof(T) < 16 ? COUNT * sizeof(T) : 16) Pack {
+struct alignas((COUNT & -COUNT) * sizeof(T) < 16 ? (COUNT & -COUNT) * sizeof(T) : 16) Pack {
     T of[COUNT];
 };
 

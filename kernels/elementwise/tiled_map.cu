@@ -52,19 +52,25 @@ __global__ void __launch_bounds__(MAP_THREADS)
         return Place{static_cast<int>(threadIdx.x / COLUMNS) + step * MAP_THREADS / COLUMNS,
                      static_cast<int>(threadIdx.x % COLUMNS) + step * MAP_THREADS % COLUMNS};
     };
-    // Beyond the matrix, a thread works on the nearest element again, which spares it a branch for each.
+    auto is_inside = [&](Place place) { return place.row < height && place.column < width; };
+    // One column axis is stepped along from the corner, which the compiler turns into one addition for each element.
+    corner = AXIS + 2 == RANK ? nest.template moved<AXIS + 1, RANK>(corner, left) : corner;
     auto offsets_of = [&](Place place) {
-        auto offsets = nest.template moved<AXIS + 1, RANK>(corner, left + min(place.column, width - 1));
-        return nest.template moved<AXIS, AXIS + 1>(offsets, min(place.row, height - 1));
+        int moves[OPERANDS] = {};
+        nest.template move<AXIS + 1, RANK>(moves, AXIS + 2 == RANK ? place.column : left + place.column);
+        nest.template move<AXIS, AXIS + 1>(moves, place.row);
+        return nest.moved(corner, moves);
     };
 
+    target += corner.of[OPERANDS - 1];
     typename Formula::template Loaded<STEPS> loaded;
     loaded.each([&](auto operand, auto& elements) {
         constexpr int PLACE = decltype(operand)::PLACE;
 #pragma unroll
         for (int step = 0; step < STEPS; step++) {
             Place place = TRANSPOSED >> PLACE & 1 ? down_columns(step) : along_rows(step);
-            elements.of[step] = operand.start(bound)[offsets_of(place).of[PLACE]];
+            const auto* first = operand.start(bound) + corner.of[PLACE];
+            elements.of[step] = is_inside(place) ? first[offsets_of(place).of[PLACE] - corner.of[PLACE]] : typename decltype(operand)::Type{};
         }
     });
     auto each_transposed = [&](auto work) {
@@ -83,10 +89,9 @@ __global__ void __launch_bounds__(MAP_THREADS)
 #pragma unroll
     for (int step = 0; step < STEPS; step++) {
         Place place = along_rows(step);
-        auto offsets = offsets_of(place);
-        auto result = Formula::at(bound, offsets.of, loaded.at(step));
-        if (place.row < height && place.column < width) {
-            target[offsets.of[OPERANDS - 1]] = term::settle(result);
+        if (is_inside(place)) {
+            auto offsets = offsets_of(place);
+            target[offsets.of[OPERANDS - 1] - corner.of[OPERANDS - 1]] = term::settle(Formula::at(bound, offsets.of, loaded.at(step)));
         }
     }
 }

@@ -21,7 +21,7 @@ using ReduceNest =
     LoopNest<OPERANDS, (OPERANDS <= REDUCE_OPERANDS_AT_ANY_RANK ? MAX_NEST_RANK : REDUCE_RANK_WITH_ANY_OPERANDS)>;
 
 struct Cut {
-    int64 outputs, tasks, length, span, group, across;
+    int64 outputs, tasks, length, span, group, across, tasks_per_block;
     // The blocks that earlier calls of this pass have had.
     int64 skipped_blocks;
 };
@@ -41,10 +41,13 @@ struct Share {
         : cut(cut),
           reducer(reducer),
           group(static_cast<int>(cut.group)),
-          tasks_per_block(over(REDUCE_THREADS, group)),
-          member(cut.across ? over(threadIdx.x, tasks_per_block) : threadIdx.x & (group - 1)),
+          tasks_per_block(static_cast<int>(cut.tasks_per_block)),
+          member(cut.across ? threadIdx.x / tasks_per_block : threadIdx.x & (group - 1)),
           task((cut.skipped_blocks + blockIdx.x) * tasks_per_block +
-               (cut.across ? threadIdx.x & (tasks_per_block - 1) : over(threadIdx.x, group))) {}
+               (cut.across ? threadIdx.x - member * tasks_per_block : over(threadIdx.x, group))) {}
+
+    // The last warp of a block may have threads to spare.
+    __device__ bool has_task() const { return task < cut.tasks && member < group; }
 
     static __device__ int over(int count, int power_of_two) { return count >> (__ffs(power_of_two) - 1); }
 
@@ -114,7 +117,7 @@ struct Share {
         __shared__ State states[REDUCE_THREADS];
         int member_spacing = cut.across ? tasks_per_block : 1;
         int half = group / 2;
-        for (; half * member_spacing >= WARP; half /= 2) {
+        for (; 2 * half * member_spacing > WARP; half /= 2) {
             if (member >= half && member < 2 * half) {
                 states[threadIdx.x] = state;
             }
@@ -159,7 +162,7 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
     Share<Reducer> share(cut);
     await_earlier_kernel();
     auto state = Reducer::identity();
-    if (share.task < cut.tasks) {
+    if (share.has_task()) {
         auto first = kept.locate(share.output());
         auto read_at = [&](int64 index) {
             auto offsets = first;
@@ -193,7 +196,7 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
     Share<Reducer> share(cut);
     await_earlier_kernel();
     auto state = Reducer::identity();
-    if (share.task < cut.tasks) {
+    if (share.has_task()) {
         const auto* first = earlier + share.output();
         state = share.template fold<BATCH_ON_ONE_AXIS>([&](int64 part) { return first[part * cut.outputs]; },
                                                        [](auto read, int64) { return read; });
@@ -222,7 +225,7 @@ __global__ void __launch_bounds__(REDUCE_THREADS, 2)
                      int64 chosen, int64 dtype, const __grid_constant__ Script script) {
     Share<AnyReducer<Reducers, Types>> share(cut, {chosen, dtype});
     auto state = share.reducer.identity();
-    if (share.task < cut.tasks) {
+    if (share.has_task()) {
         AnyNest kept(kept_fields, script.operands), reduced(reduced_fields, script.operands);
         auto offsets = kept.start();
         kept.move(offsets, share.output());
@@ -246,7 +249,7 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
                     int64 dtype) {
     Share<AnyReducer<Reducers, Types>> share(cut, {chosen, dtype});
     auto state = share.reducer.identity();
-    if (share.task < cut.tasks) {
+    if (share.has_task()) {
         state = share.fold_singly(BATCH_ON_ONE_AXIS, [&](int64 part) {
             return share.reducer.read(earlier, share.output() + part * cut.outputs);
         });

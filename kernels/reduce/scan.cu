@@ -50,7 +50,15 @@ struct Chunk {
         });
     }
 
-    // Makes each state the total up to its element, and returns that of the whole chunk.
+    // Of the whole chunk, which is quicker to find than the running totals.
+    __device__ State total() const {
+        State sum = Reducer::identity();
+        each([&](int round, int lane, int) { sum = Reducer::join(sum, states[round][lane]); });
+        return squad.fold(sum, [](State a, State b) { return Reducer::join(a, b); });
+    }
+
+    // Makes each state the total up to its element, and returns the last. Rounds that cannot be skipped overlap.
+    template <bool SKIPS_EMPTY_ROUNDS>
     __device__ State scan() {
         State carry = Reducer::identity();
 #pragma unroll
@@ -60,7 +68,7 @@ struct Chunk {
                 states[round][lane] = Reducer::join(states[round][lane - 1], states[round][lane]);
             }
             State own = states[round][WIDTH - 1], before = carry;
-            if (round * WIDTH * squad.size < size && squad.size > 1) {
+            if (!SKIPS_EMPTY_ROUNDS || (round * WIDTH * squad.size < size && squad.size > 1)) {
                 for (int distance = 1; distance < squad.size; distance *= 2) {
                     State earlier = squad.from(squad.member - distance, own);
                     own = squad.member >= distance ? Reducer::join(earlier, own) : own;
@@ -137,7 +145,7 @@ __global__ void __launch_bounds__(SCAN_THREADS)
     for (int64 first = part * span; first < end; first += ROUNDS * WIDTH * squad.size) {
         Chunk<Reducer, Total, WIDTH, ROUNDS> chunk(squad, first, end);
         chunk.read(source + offsets.of[0], lines.source_stride);
-        auto total = chunk.scan();
+        auto total = chunk.template scan<true>();
         if (!totals_only) {
             chunk.write(target + offsets.of[1], lines.target_stride, carry);
         }
@@ -182,27 +190,26 @@ struct Notice {
     }
 };
 
-// The total of a line's tiles before this one, for a whole warp. The notices are a tree, level after level, in which
-// each has the total of 32 on the level below. The last tile beneath a notice posts it.
-template <class Reducer, class State>
-__device__ State total_before(Notice<State>* level, int64 tiles, int64 tile, State own) {
-    int lane = threadIdx.x % WARP;
-    State before = Reducer::identity();
-    for (bool posts = true; tiles > 1; level += tiles, tiles = (tiles + WARP - 1) / WARP, tile /= WARP) {
-        int place = static_cast<int>(tile % WARP);
-        if (posts && lane == 0) {
-            level[tile].post(own);
-        }
+// One level of a line's notices. They are a tree, level after level, in which each has the total of 32 on the level
+// below. The last tile beneath a notice posts it.
+template <class Reducer>
+struct Level {
+    using State = typename Reducer::State;
+
+    Notice<State>* notices;
+    // How many it has, and which of them lies above the block's tile.
+    unsigned count, own;
+
+    __device__ Level above() const { return {notices + count, (count + WARP - 1) / WARP, own / WARP}; }
+
+    // The total of the earlier ones among its own 32, for a whole warp.
+    __device__ State siblings() const {
+        unsigned lane = threadIdx.x % WARP, place = own % WARP;
+        State earlier = lane < place ? notices[own - place + lane].await() : Reducer::identity();
         __syncwarp();
-        State siblings = lane < place ? level[tile - place + lane].await() : Reducer::identity();
-        __syncwarp();
-        siblings = Lanes<WARP>::fold(siblings, [](State a, State b) { return Reducer::join(a, b); });
-        before = Reducer::join(siblings, before);
-        own = Reducer::join(siblings, own);
-        posts &= place == WARP - 1;
+        return Lanes<WARP>::fold(earlier, [](State a, State b) { return Reducer::join(a, b); });
     }
-    return before;
-}
+};
 
 // For long lines, in one pass. A block takes a tile, with a chunk for each warp, and waits for the totals of earlier
 // blocks, which a GPU starts first. Each line has `notices_per_line`.
@@ -213,13 +220,13 @@ __global__ void __launch_bounds__(SCAN_THREADS)
                  const __grid_constant__ LoopNest<2> starts) {
     using State = typename Reducer::State;
     constexpr int WARPS = SCAN_THREADS / WARP;
-    __shared__ State of_warps[WARPS], before_tile;
+    __shared__ State of_warps[WARPS], of_levels[WARPS];
     unsigned tile = blockIdx.x / static_cast<unsigned>(lines.count), line = blockIdx.x % static_cast<unsigned>(lines.count);
     int warp = threadIdx.x / WARP;
     auto offsets = starts.locate(line);
     Chunk<Reducer, Total, WIDTH, ROUNDS> chunk(Squad(WARP), (int64{tile} * WARPS + warp) * WARP * WIDTH * ROUNDS, lines.length);
     chunk.read(source + offsets.of[0], lines.source_stride);
-    State total = chunk.scan();
+    State total = chunk.total();
     if (threadIdx.x % WARP == 0) {
         of_warps[warp] = total;
     }
@@ -228,12 +235,32 @@ __global__ void __launch_bounds__(SCAN_THREADS)
     for (int earlier = 0; earlier < warp; earlier++) {
         before = Reducer::join(before, of_warps[earlier]);
     }
+    Level<Reducer> level = {notices + line * notices_per_line, static_cast<unsigned>(tiles), tile};
     if (warp == WARPS - 1) {
-        State earlier = total_before<Reducer>(notices + line * notices_per_line, tiles, tile, Reducer::join(before, total));
-        if (threadIdx.x % WARP == 0) {
-            before_tile = earlier;
+        State own = Reducer::join(before, total);
+        for (auto posted = level; posted.count > 1; posted = posted.above()) {
+            if (threadIdx.x % WARP == 0) {
+                posted.notices[posted.own].post(own);
+            }
+            if (posted.own % WARP < WARP - 1) {
+                break;
+            }
+            own = Reducer::join(posted.siblings(), own);
         }
     }
+    chunk.template scan<false>();
+    // Each warp waits for one level. No grid has the blocks for more.
+    for (int height = 0; height < warp; height++) {
+        level = level.above();
+    }
+    State siblings = level.own == 0 ? Reducer::identity() : level.siblings();
+    if (threadIdx.x % WARP == 0) {
+        of_levels[warp] = siblings;
+    }
     __syncthreads();
-    chunk.write(target + offsets.of[1], lines.target_stride, Reducer::join(before_tile, before));
+#pragma unroll
+    for (int height = 0; height < WARPS; height++) {
+        before = Reducer::join(of_levels[height], before);
+    }
+    chunk.write(target + offsets.of[1], lines.target_stride, before);
 }

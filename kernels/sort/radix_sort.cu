@@ -1,12 +1,14 @@
 // One pass of a stable sort of long, dense lines, by one byte of their keys. The passes start from the lowest byte.
 //
-// A line is cut into parts of `span`, each for one block, which has a thread for each value of the digit. No block
+// A line is cut into tiles, and those are gathered into parts. A block has a thread for each value of the digit. No block
 // waits for another, so a pass takes three calls:
-//   count_digits  counts each part's digits, as [line][digit][part];
-//   sum_counts    replaces each count by the sum of those of the parts before, and writes the totals, as [line][digit];
-//   distribute    moves each part's elements to their places.
+//   count_digits  counts each part's digits, as [line][digit][part], and those of the part's tiles before each tile, as
+//                 [line][tile][digit];
+//   sum_counts    replaces each part's count by the sum of those before, and writes the totals, as [line][digit];
+//   distribute    moves each tile's elements to their places. Neighbouring tiles run at the same time, and so complete
+//                 each other's sectors of the target while those are in the cache.
 //
-// The last goes a tile at a time. Each warp ranks its adjacent elements among those with the same digit, which it finds
+// In the last, each warp ranks its adjacent elements among those with the same digit, which it finds
 // by ballots. The tile is put in order in shared memory, so that neighbouring threads write neighbouring elements.
 // Elements move as they are, and their keys are computed anew in every pass.
 #include "common/team.cuh"
@@ -16,25 +18,28 @@ constexpr int DIGIT_BITS = 8;
 constexpr int DIGITS = 1 << DIGIT_BITS;
 constexpr int WARPS = DIGITS / WARP;
 static_assert(DIGITS == RADIX_SORT_THREADS);
-#ifndef RADIX_BLOCKS
-#define RADIX_BLOCKS 3
-#endif
 
-struct Part {
-    int64 line, number, line_start, first, end;
 
-    __device__ Part(int64 first_block, int64 length, int64 span, int64 parts)
-        : line((first_block + blockIdx.x) / parts),
-          number(first_block + blockIdx.x - line * parts),
-          line_start(line * length),
-          first(line_start + number * span),
-          end(min(first + span, line_start + length)) {}
-
-    // This thread's among the totals.
-    __device__ int64 digit() const { return line * DIGITS + threadIdx.x; }
-
-    __device__ int size_of(int64 tile, int64 most) const { return static_cast<int>(min(most, end - tile)); }
+// Of each line. A part has `span` tiles.
+struct Cuts {
+    int64 length, tiles, span, parts;
 };
+
+// A thread's elements of a tile, SPACING apart, with zeros past the `left` that there are.
+template <int SPACING, class Bits, int ITEMS>
+__device__ void fetch(Bits (&read)[ITEMS], const Bits* __restrict__ first, int64 left) {
+    if (left > (ITEMS - 1) * SPACING) {
+#pragma unroll
+        for (int item = 0; item < ITEMS; item++) {
+            read[item] = first[item * SPACING];
+        }
+    } else {
+#pragma unroll
+        for (int item = 0; item < ITEMS; item++) {
+            read[item] = item * SPACING < static_cast<int>(left) ? first[item * SPACING] : 0;
+        }
+    }
+}
 
 // SINGLES says that the elements are float32. The integer units limit a pass, so their keys are made on another: adding
 // zero to them makes both zeros one, and every NaN the largest number.
@@ -53,24 +58,22 @@ struct Digits {
     }
 };
 
-template <class Bits, bool SINGLES>
+template <class Bits, bool SINGLES, int ITEMS>
 __global__ void __launch_bounds__(DIGITS)
-    count_digits(int64 first_block, const Bits* __restrict__ source, int64* __restrict__ counts, int64 length,
-                 int64 span, int64 parts, int64 pass, KeyFields fields) {
-    constexpr int ITEMS = RADIX_SORT_TILE / DIGITS;
+    count_digits(int64 first_block, const Bits* __restrict__ source, int64* __restrict__ counts, uint32* __restrict__ within,
+                 int64 pass, Cuts cuts, KeyFields fields) {
     __shared__ uint32 tally[DIGITS];
-    Part part(first_block, length, span, parts);
+    int64 line = (first_block + blockIdx.x) / cuts.parts, part = first_block + blockIdx.x - line * cuts.parts;
     Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
     tally[threadIdx.x] = 0;
-    __syncthreads();
-    for (int64 tile = part.first; tile < part.end; tile += RADIX_SORT_TILE) {
-        int left = part.size_of(tile, RADIX_SORT_TILE) - static_cast<int>(threadIdx.x);
-        const Bits* own = source + tile + threadIdx.x;
+    for (int64 tile = part * cuts.span; tile < min((part + 1) * cuts.span, cuts.tiles); tile++) {
+        int64 first = tile * ITEMS * DIGITS + threadIdx.x;
+        int left = static_cast<int>(min(cuts.length - first, int64{ITEMS * DIGITS}));
         Bits read[ITEMS];
-#pragma unroll
-        for (int item = 0; item < ITEMS; item++) {
-            read[item] = item * DIGITS < left ? own[item * DIGITS] : 0;
-        }
+        fetch<DIGITS>(read, source + line * cuts.length + first, left);
+        __syncthreads();
+        within[(line * cuts.tiles + tile) * DIGITS + threadIdx.x] = tally[threadIdx.x];
+        __syncthreads();
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
             if (item * DIGITS < left) {
@@ -79,7 +82,7 @@ __global__ void __launch_bounds__(DIGITS)
         }
     }
     __syncthreads();
-    counts[part.digit() * parts + part.number] = tally[threadIdx.x];
+    counts[(line * DIGITS + threadIdx.x) * cuts.parts + part] = tally[threadIdx.x];
 }
 
 // Of the values of the members before this one.
@@ -157,121 +160,100 @@ __device__ inline int rank_in_warp(int digit, int* tally) {
     return rank;
 }
 
-template <bool VALUE>
-struct Constant {
-    static constexpr bool value = VALUE;
-};
-
 // If it CARRIES positions, the first pass has none to read, and the last writes only them, as int64. A Position holds
 // any place within a line.
-template <class Bits, bool SINGLES, bool CARRIES, class Position>
-__global__ void __launch_bounds__(DIGITS, RADIX_BLOCKS)
+template <class Bits, bool SINGLES, int ITEMS, bool CARRIES, class Position>
+__global__ void __launch_bounds__(DIGITS, 2)
     distribute(int64 first_block, const Bits* __restrict__ source, Bits* __restrict__ target,
                const Position* __restrict__ positions, void* __restrict__ moved_positions,
-               const int64* __restrict__ counts, const int64* __restrict__ totals, int64 length, int64 span,
-               int64 parts, int64 pass, KeyFields fields) {
-    // Wide elements would not fit the registers otherwise.
-    constexpr int TILE = RADIX_SORT_TILE / (sizeof(Bits) + CARRIES * sizeof(Position) > sizeof(int64) ? 2 : 1);
-    constexpr int ITEMS = TILE / DIGITS;
+               const int64* __restrict__ counts, const uint32* __restrict__ within, const int64* __restrict__ totals,
+               int64 pass, Cuts cuts, KeyFields fields) {
+    constexpr int TILE = ITEMS * DIGITS;
     __shared__ int tallies[WARPS][DIGITS];
     // From a slot of the ordered tile to its place in the line, for each digit.
     __shared__ Position jumps[DIGITS];
-    __shared__ Bits ordered[TILE];
-    __shared__ Position ordered_positions[CARRIES ? TILE : 1];
+    // The positions pass through after the elements.
+    __shared__ union {
+        Bits elements[TILE];
+        Position positions[CARRIES ? TILE : 1];
+    } ordered;
 
-    Part part(first_block, length, span, parts);
-    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    int64 block = first_block + blockIdx.x, line = block / cuts.tiles, tile = block - line * cuts.tiles;
+    int64 line_start = line * cuts.length, digit = line * DIGITS + threadIdx.x;
     int lane = threadIdx.x % WARP, first = threadIdx.x / WARP * WARP * ITEMS + lane;
-    int* tally = tallies[threadIdx.x / WARP];
-    auto next = static_cast<Position>(sum_before_in_block(totals[part.digit()]) + counts[part.digit() * parts + part.number]);
-    target += part.line_start;
-
+    int size = static_cast<int>(min(cuts.length - tile * TILE, int64{TILE})), left = size - first;
     Bits read[ITEMS];
-    auto fetch = [&](int64 tile) {
-        int left = part.size_of(tile, TILE) - first;
-        if (left > (ITEMS - 1) * WARP) {
+    fetch<WARP>(read, source + line_start + tile * TILE + first, left);
+    int64 earlier = counts[digit * cuts.parts + tile / cuts.span] + within[block * DIGITS + threadIdx.x];
+    auto next = static_cast<Position>(sum_before_in_block(totals[digit]) + earlier);
+
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    int* tally = tallies[threadIdx.x / WARP];
 #pragma unroll
-            for (int item = 0; item < ITEMS; item++) {
-                read[item] = (source + tile + first)[item * WARP];
-            }
-        } else {
+    for (int other = 0; other < DIGITS; other += WARP) {
+        tally[other + lane] = 0;
+    }
+    __syncwarp();
+    // At first each has a rank, and its digit below that. Missing elements take the last digit, and so the last slots.
+    int slots[ITEMS];
 #pragma unroll
-            for (int item = 0; item < ITEMS; item++) {
-                read[item] = item * WARP < left ? (source + tile + first)[item * WARP] : 0;
-            }
+    for (int item = 0; item < ITEMS; item++) {
+        int own = item * WARP < left ? digits.of(read[item]) : DIGITS - 1;
+        slots[item] = rank_in_warp(own, tally) * DIGITS + own;
+    }
+    __syncthreads();
+
+    int of_warps[WARPS], count = 0;
+#pragma unroll
+    for (int warp = 0; warp < WARPS; warp++) {
+        of_warps[warp] = count;
+        count += tallies[warp][threadIdx.x];
+    }
+    int start = sum_before_in_block(count);
+    jumps[threadIdx.x] = next - start;
+#pragma unroll
+    for (int warp = 0; warp < WARPS; warp++) {
+        tallies[warp][threadIdx.x] = start + of_warps[warp];
+    }
+    __syncthreads();
+
+#pragma unroll
+    for (int item = 0; item < ITEMS; item++) {
+        slots[item] = tally[slots[item] & (DIGITS - 1)] + (slots[item] >> DIGIT_BITS);
+        ordered.elements[slots[item]] = read[item];
+    }
+    Position carried[ITEMS], places[ITEMS];
+    if (CARRIES && pass > 0) {
+        fetch<WARP>(carried, positions + line_start + tile * TILE + first, left);
+    }
+    __syncthreads();
+
+    bool is_last = CARRIES && pass == sizeof(Bits) - 1;
+    target += line_start;
+#pragma unroll
+    for (int item = 0; item < ITEMS; item++) {
+        int slot = item * DIGITS + threadIdx.x;
+        Bits bits = ordered.elements[slot];
+        places[item] = jumps[digits.of(bits)] + slot;
+        if (slot < size && !is_last) {
+            target[places[item]] = bits;
         }
-    };
-    auto move = [&](int64 tile, auto whole) {
-        int size = whole.value ? TILE : part.size_of(tile, TILE), left = whole.value ? TILE : size - first;
-#pragma unroll
-        for (int digit = 0; digit < DIGITS; digit += WARP) {
-            tally[digit + lane] = 0;
-        }
-        __syncwarp();
-        // Each has a rank, and its digit below that. Missing elements take the last digit, and so the last slots.
-        int ranked[ITEMS];
+    }
+    if constexpr (CARRIES) {
+        __syncthreads();
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
-            int digit = item * WARP < left ? digits.of(read[item]) : DIGITS - 1;
-            ranked[item] = rank_in_warp(digit, tally) * DIGITS + digit;
+            ordered.positions[slots[item]] = pass > 0 ? carried[item] : static_cast<Position>(tile * TILE + first) + item * WARP;
         }
         __syncthreads();
-
-        int of_warps[WARPS], count = 0;
-#pragma unroll
-        for (int warp = 0; warp < WARPS; warp++) {
-            of_warps[warp] = count;
-            count += tallies[warp][threadIdx.x];
-        }
-        int start = sum_before_in_block(count);
-        jumps[threadIdx.x] = next - start;
-        next += count;
-#pragma unroll
-        for (int warp = 0; warp < WARPS; warp++) {
-            tallies[warp][threadIdx.x] = start + of_warps[warp];
-        }
-        __syncthreads();
-
-#pragma unroll
-        for (int item = 0; item < ITEMS; item++) {
-            int slot = tally[ranked[item] & (DIGITS - 1)] + (ranked[item] >> DIGIT_BITS);
-            ordered[slot] = read[item];
-            if constexpr (CARRIES) {
-                Position own = static_cast<Position>(tile - part.line_start + first) + item * WARP;
-                ordered_positions[slot] =
-                    pass > 0 && item * WARP < left ? (positions + tile + first)[item * WARP] : own;
-            }
-        }
-        // The next tile arrives while this one leaves.
-        if (whole.value) {
-            fetch(tile + TILE);
-        }
-        __syncthreads();
-
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
             int slot = item * DIGITS + threadIdx.x;
-            if (whole.value || slot < size) {
-                Bits bits = ordered[slot];
-                Position place = jumps[digits.of(bits)] + slot;
-                if (CARRIES && pass == sizeof(Bits) - 1) {
-                    (static_cast<int64*>(moved_positions) + part.line_start)[place] = ordered_positions[slot];
-                    continue;
-                }
-                target[place] = bits;
-                if constexpr (CARRIES) {
-                    (static_cast<Position*>(moved_positions) + part.line_start)[place] = ordered_positions[slot];
-                }
+            if (slot < size && is_last) {
+                (static_cast<int64*>(moved_positions) + line_start)[places[item]] = ordered.positions[slot];
+            } else if (slot < size) {
+                (static_cast<Position*>(moved_positions) + line_start)[places[item]] = ordered.positions[slot];
             }
         }
-    };
-
-    int64 tile = part.first;
-    fetch(tile);
-    for (; tile + TILE <= part.end; tile += TILE) {
-        move(tile, Constant<true>{});
-    }
-    if (tile < part.end) {
-        move(tile, Constant<false>{});
     }
 }

@@ -46,7 +46,7 @@ public final class CudaBackend implements Backend {
         return new Capabilities(
                 CudaRewrites.of(DirectSteps.offer(hardware.blockSharedBytes()), hardware),
                 CostModel.ofGpu(hardware.multiprocessors(), hardware.hasFastDoubles()),
-                GemmStep::takesTransposed, true, new Fusions(hardware));
+                GemmStep::takesInPlace, true, new Fusions(hardware));
     }
 
     /**

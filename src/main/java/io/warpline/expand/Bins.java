@@ -26,9 +26,19 @@ public final class Bins {
         }
         Node keys = keys(indices, bins);
         Node order = Ordering.argsort(keys, 0, false);
-        Node offsets = Ordering.search(
-                keys.lookUp(0, order), values.graph().iota(bins + 1).as(keys.dtype()), false);
-        return Lookups.take(values, axis, order).then(new ReduceOp.SegmentSum(axis, dtype), offsets);
+        Node sorted = keys.lookUp(0, order);
+        Node terms = Lookups.take(values, axis, order);
+        ReduceOp.SegmentSum sum = new ReduceOp.SegmentSum(axis, dtype);
+        long count = indices.length(0);
+        if (2 * count > bins) {
+            return terms.then(sum, Ordering.search(sorted, values.graph().iota(bins + 1).as(keys.dtype()), false));
+        }
+        // Most bins are empty. So there is a sum for each index, of which the last of equal ones has them all.
+        Node starts = Ordering.search(sorted, sorted, false);
+        Node sums = terms.then(sum, starts.concat(0, starts.number((double) count).expand(0)));
+        Node all = values.graph().iota(bins).as(keys.dtype());
+        Node last = Ordering.search(sorted, all, true).plus(-1);
+        return Lookups.take(sums, axis, last.where(sorted.lookUp(0, last).equalTo(all), -1));
     }
 
     /** A GPU's sort takes a pass for each byte. */

@@ -82,7 +82,7 @@ public record Reduction(Node x, List<Integer> axes) {
     }
 
     /** Whether the squares might not fit float64. Those of a number that was widened to it do. */
-    private boolean mayBeExtreme() {
+    boolean mayBeExtreme() {
         Node source = x.base();
         while (source.dtype().realPart() == DType.FLOAT64 && source.applies(Operator.CAST)) {
             source = source.input(0).base();

@@ -1,5 +1,7 @@
 package io.warpline.expand;
 
+import java.util.function.UnaryOperator;
+
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.Rewrite;
@@ -21,6 +23,12 @@ public final class Statistics {
     /** What one pass loses stays well within the 29 bits that float64 has beyond float32. */
     private static final long MAX_ONE_PASS_LENGTH = 1 << 22;
 
+    /** Brings the square of the largest float64, or of the smallest, well within range. */
+    private static final double RESCUE = 0x1p600;
+
+    /** Beside a larger sum, what its squares have lost to underflow is nothing. */
+    private static final double MIN_PLAIN_SQUARES = 0x1p-900;
+
     private Statistics() {}
 
     /** Two passes, as one loses the digits of a small spread around a large mean. */
@@ -33,11 +41,37 @@ public final class Statistics {
             Node variance = squares.dividedBy(squares.number(freedom));
             return root ? variance.apply(Operator.SQRT) : variance;
         }
-        Node scale = root ? over.safeScale() : over.x().graph().constant(DType.FLOAT64, 1);
-        Node x = over.x().wide().scaled(scale);
-        Node squares = over.sum(x.minus(over.mean(x)).squaredMagnitude());
-        Node variance = squares.dividedBy(squares.number(freedom));
-        return root ? variance.apply(Operator.SQRT).dividedBy(scale) : variance;
+        Node x = over.x().wide();
+        if (!root || !over.mayBeExtreme()) {
+            Node squares = over.sum(x.minus(over.mean(x)).squaredMagnitude());
+            Node variance = squares.dividedBy(squares.number(freedom));
+            return root ? variance.apply(Operator.SQRT) : variance;
+        }
+        Node lowered = x.scaled(1 / RESCUE);
+        // Real sums share a kernel as the parts of one number.
+        Node both = over.sum(dtype.isComplex() ? x : x.withImaginary(lowered));
+        Node sum = dtype.isComplex() ? both : both.real();
+        UnaryOperator<Node> mean = total -> total.partwise(part -> part.dividedBy(part.number((double) over.length())));
+        return rootOfSquares(
+                over,
+                x.minus(mean.apply(sum)),
+                lowered.minus(mean.apply(dtype.isComplex() ? over.sum(lowered) : both.imaginary())),
+                x.scaled(RESCUE).minus(mean.apply(sum.scaled(RESCUE))),
+                freedom);
+    }
+
+    /**
+     * The root of the sum of the squares over a divisor, given the elements as they are, and divided and multiplied by {@link #RESCUE}. Those
+     * serve if the plain sum overflows or underflows. No sum waits for another, so one pass can find all three (Blue, 1978).
+     */
+    private static Node rootOfSquares(Reduction over, Node plain, Node lowered, Node raised, double divisor) {
+        Node sum = over.sum(plain.squaredMagnitude());
+        Node others = over.sum(lowered.squaredMagnitude().withImaginary(raised.squaredMagnitude()));
+        Node fits = sum.isFinite();
+        Node isTiny = sum.lessThan(MIN_PLAIN_SQUARES).and(others.imaginary().isFinite());
+        Node squares = isTiny.choose(others.imaginary(), fits.choose(sum, others.real()));
+        Node unit = sum.number(1).where(fits, RESCUE).where(isTiny.not(), 1 / RESCUE);
+        return squares.dividedBy(squares.number(divisor)).apply(Operator.SQRT).times(unit);
     }
 
     /**
@@ -64,10 +98,9 @@ public final class Statistics {
             return over.sum(x.abs());
         }
         if (order == 2) {
-            Node scale = over.safeScale();
-            return over.sum(x.scaled(scale).squaredMagnitude())
-                    .apply(Operator.SQRT)
-                    .dividedBy(scale);
+            return over.mayBeExtreme()
+                    ? rootOfSquares(over, x, x.scaled(1 / RESCUE), x.scaled(RESCUE), 1)
+                    : over.sum(x.squaredMagnitude()).apply(Operator.SQRT);
         }
         Node dominant = over.fold(order > 0 ? Reducer.MAX : Reducer.MIN, x.abs());
         if (Double.isInfinite(order)) {

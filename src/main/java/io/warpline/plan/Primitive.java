@@ -258,7 +258,7 @@ public sealed interface Primitive {
     }
 
     /**
-     * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major (or, in a factor for a back end that takes it, column-major), and no
+     * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major (but for a factor that a back end takes as it lies), and no
      * side is 0 or longer than an {@code int}.
      */
     record Gemm(View a, View b, View product, boolean allowTf32) implements Primitive {

@@ -74,16 +74,23 @@ public record View(Buffer buffer, long origin, List<Axis> axes) {
 
     /** Whether each matrix lies in row-major or in column-major order, wherever it starts. */
     public boolean hasDenseMatrices() {
-        return isRowMajor(axis(-2), axis(-1)) || isRowMajor(axis(-1), axis(-2));
+        return hasDenseLines() && pitch() == length(isColumnMajor() ? -2 : -1);
     }
 
-    /** For one that has dense matrices. */
+    /** The same with any gap after each row or column. */
+    public boolean hasDenseLines() {
+        Axis line = axis(isColumnMajor() ? -2 : -1);
+        return (line.length() == 1 || line.stride() == 1) && pitch() >= line.length();
+    }
+
     public boolean isColumnMajor() {
-        return !isRowMajor(axis(-2), axis(-1));
+        return length(-1) > 1 && axis(-1).stride() != 1;
     }
 
-    private static boolean isRowMajor(Axis rows, Axis columns) {
-        return (columns.length() == 1 || columns.stride() == 1) && (rows.length() == 1 || rows.stride() == columns.length());
+    /** From one row to the next, or from one column if it is column-major. */
+    public long pitch() {
+        Axis across = axis(isColumnMajor() ? -1 : -2);
+        return across.length() == 1 ? length(-1) : across.stride();
     }
 
     public boolean isEmpty() {

@@ -33,7 +33,7 @@ record Tiles(Primitive.Map map, FixedNest nest, int axis, int transposed, int he
     private static final int MAX_HEAVY_ELEMENTS = 4 * THREADS;
 
     /** Up to here, a tile has exactly the matrix's rows, since rounding them up would leave many threads idle. */
-    private static final int MAX_EXACT_ROWS = 7;
+    private static final int MAX_EXACT_ROWS = 24;
 
     private static final int MAX_TILES_DOWN_A_BAND = 16;
 
@@ -65,12 +65,16 @@ record Tiles(Primitive.Map map, FixedNest nest, int axis, int transposed, int he
                 width /= 2;
             }
         }
+        if (rows <= MAX_EXACT_ROWS && columns >= THREADS && 2 * rows * THREADS <= 3L * elements && rows * THREADS * bytes <= MAX_TILE_BYTES) {
+            height = rows;
+            width = Math.max(THREADS, width);
+        }
         return Optional.of(new Tiles(
                 map,
                 nest,
                 axis,
                 nest.operandsWhere(operand -> sizes.containsKey(operand) && denseAxisOf(nest, operand) == axis),
-                (int) (rows <= MAX_EXACT_ROWS && width >= THREADS ? Math.min(rows, height) : height),
+                (int) height,
                 (int) width));
     }
 

@@ -28,6 +28,11 @@ public final class Members {
     /** Of a square on the longer side, since Q and U may be that. A thread holds up to three such. */
     private static final int MAX_TINY_BYTES = 288;
 
+    /** A product of these sizes fills most of cuBLAS's smallest tile, for long enough. */
+    private static final int MIN_TILED_SIDE = 24;
+
+    private static final int MIN_TILED_DEPTH = 1024;
+
     /** Of a copy that every reader can as well make for itself. */
     private static final int MAX_TRANSPARENT_ELEMENTS = 1 << 12;
 
@@ -96,8 +101,10 @@ public final class Members {
     private static boolean isNarrow(Node product) {
         long depth = product.input(0).length(-1);
         long shorter = Math.min(product.length(-2), product.length(-1));
-        return shorter <= MAX_SIDE
-                ? shorter * Math.min(depth, 2 * MAX_SIDE) <= MAX_SIDE * MAX_SIDE
+        if (shorter >= MIN_TILED_SIDE && depth >= MIN_TILED_DEPTH) {
+return false;
+}
+return shorter <= MAX_SIDE ? shorter * Math.min(depth, 2 * MAX_SIDE) <= MAX_SIDE * MAX_SIDE
                 : depth <= MAX_SIDE / 2;
     }
 }

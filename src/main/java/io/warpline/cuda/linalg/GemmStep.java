@@ -1,5 +1,7 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.cuda.driver.KernelCall;
+
 import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
 import io.warpline.cuda.fusion.Members;
@@ -18,7 +20,10 @@ import io.warpline.work.Tile;
 
 /** Multiplies with cuBLAS, in one call for each run of evenly spaced matrices. */
 public final class GemmStep implements Step {
-    private final Primitive.Gemm gemm;
+    /** Each takes a call. */
+private static final long MAX_RUNS_IN_PLACE = 16;
+
+private final Primitive.Gemm gemm;
     private final LoopNest nest;
 
     public GemmStep(Primitive.Gemm gemm) {
@@ -27,8 +32,17 @@ public final class GemmStep implements Step {
     }
 
     /** A narrow product is left its copy, which a fused kernel then does without, and {@link ProductStep} needs. */
-    public static boolean takesTransposed(Node kernel, View factor) {
-        return kernel.op() instanceof Matmul && !Members.canJoin(kernel) && factor.moveAxis(-1, -2).isDense();
+    public static boolean takesInPlace(Node kernel, View factor) {
+        long pitch = factor.pitch();
+        return kernel.op() instanceof Matmul
+                && !Members.canJoin(kernel)
+                && factor.hasDenseLines()
+                && pitch <= Integer.MAX_VALUE
+                // cuBLAS's quickest kernels need aligned lines, which may be worth a copy.
+                && (factor.hasDenseMatrices() || pitch * factor.dtype().sizeBytes() % KernelCall.PACK_BYTES == 0)
+                && factor.origin() * factor.dtype().sizeBytes() % KernelCall.PACK_BYTES == 0
+                && factor.batch().axes().stream().allMatch(axis -> axis.stride() >= 0)
+                && LoopNest.overJobs(factor.batch().broadcastTo(kernel.batchShape())).runCount(1) <= MAX_RUNS_IN_PLACE;
     }
 
     @Override

@@ -20,7 +20,7 @@ final class OwnTransforms {
     }
 
     /** A row must leave half of the registers free, and a quarter of the shared memory, which is enough to pad most. */
-    private static boolean takes(Node node, SignalOp.Dft dft, Hardware hardware) {
+    static boolean takes(Node node, SignalOp.Dft dft, Hardware hardware) {
         long points = isPaired(dft) ? dft.length() / 2 : dft.length();
         long mostBytes =
                 Math.min((long) hardware.registers() * Integer.BYTES / 2, hardware.blockSharedBytes() * 3L / 4);

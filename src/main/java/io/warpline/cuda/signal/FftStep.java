@@ -21,7 +21,7 @@ public final class FftStep implements Step {
     /** Each call leaves the card partly idle at its start and its end, so there should be few. */
     private static final long MAX_WORK_AREA_BYTES = 1L << 30;
 
-    /** Up to here a length of small factors is transformed in shared memory. */
+    /** Up to here a length of small factors is transformed in shared memory, and so is any other of half the length. */
     private static final long MAX_LENGTH_WITHOUT_WORK_AREA = 2048;
 
     /** Bluestein's method, for a length with a large factor, works on two copies padded up to fourfold. */
@@ -38,10 +38,10 @@ public final class FftStep implements Step {
         this.rowsPerJob = fft.source().elementCount() / fft.rowLength(fft.source());
         this.rowBytes =
                 fft.length() * fft.source().dtype().promote(DType.COMPLEX64).sizeBytes();
-        if (!Primitive.Fft.hasOnlySmallFactors(fft.length())) {
-            this.workAreaFactor = AWKWARD_WORK_AREA_FACTOR;
-        } else {
+        if (Primitive.Fft.hasOnlySmallFactors(fft.length())) {
             this.workAreaFactor = fft.length() > MAX_LENGTH_WITHOUT_WORK_AREA ? 1 : 0;
+        } else {
+            this.workAreaFactor = 2 * fft.length() > MAX_LENGTH_WITHOUT_WORK_AREA ? AWKWARD_WORK_AREA_FACTOR : 0;
         }
         this.maxRows = Math.max(1, (workAreaFactor == 0 ? MAX_BATCH_BYTES : MAX_WORK_AREA_BYTES / workAreaFactor) / rowBytes);
     }

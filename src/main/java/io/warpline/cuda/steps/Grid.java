@@ -1,5 +1,8 @@
 package io.warpline.cuda.steps;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.SortKeys;
@@ -13,7 +16,7 @@ public final class Grid {
     private final int threads;
     private int sharedBytes;
     private long[] parameters = {};
-    private long[] struct = {};
+    private final List<long[]> structs = new ArrayList<>();
 
     public Grid(Kernel kernel, long blocks, int threads) {
         this.kernel = kernel;
@@ -32,9 +35,9 @@ public final class Grid {
         return this;
     }
 
-    /** A last parameter. */
+    /** One more parameter, after those. */
     public Grid struct(long... fields) {
-        struct = fields;
+        structs.add(fields);
         return this;
     }
 
@@ -49,8 +52,8 @@ public final class Grid {
     void enqueue(LaunchContext launch, long from, long to) {
         for (long first = from; first < to; first += MAX_BLOCKS_PER_CALL) {
             KernelCall call = launch.kernelWith(first).and(parameters);
-            (struct.length == 0 ? call : call.struct(struct))
-                    .enqueue(kernel, Math.min(to - first, MAX_BLOCKS_PER_CALL) * threads, threads, sharedBytes);
+            structs.forEach(call::struct);
+call.enqueue(kernel, Math.min(to - first, MAX_BLOCKS_PER_CALL) * threads, threads, sharedBytes);
         }
     }
 }

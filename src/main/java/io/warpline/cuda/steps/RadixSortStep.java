@@ -14,13 +14,17 @@ import java.util.List;
 public final class RadixSortStep extends GridStep {
     private static final String FILE = "sort/radix_sort.cu";
     private static final int DIGITS = SharedConstant.RADIX_SORT_THREADS.value();
-    private static final int TILE = SharedConstant.RADIX_SORT_TILE.value();
+    /** A larger tile writes longer runs of each digit. It passes through shared memory, of which a kernel may declare 48 KiB. */
+    private static final int TILE_BYTES = 32 << 10;
 
-    /** Several times what a large card holds at once, so that little of it idles at the end. More would only add counts. */
-    private static final long ENOUGH_BLOCKS = 4096;
+    /** Of a thread's elements, which must fit its registers. */
+    private static final int MAX_CARRYING_ITEMS = Integer.getInteger("items", 24);
 
-    /** Keeps a block short, and its counts within 32 bits. */
-    private static final long MAX_SPAN = 1 << 20;
+    /** About what a large card holds at once. More would only add counts. */
+    private static final long ENOUGH_BLOCKS = 1024;
+
+    /** In tiles. It keeps a block short, and its counts within 32 bits. */
+private static final long MAX_SPAN = 128;
 
     private static final long MAX_LENGTH_FOR_NARROW_POSITIONS = 1L << Integer.SIZE;
 
@@ -30,11 +34,12 @@ public final class RadixSortStep extends GridStep {
     private final Kernel distribute;
     private final int passes;
     private final DType position;
-    private final long span;
+    private final long tiles;
+private final long span;
     private final long parts;
 
     /** Where each thing starts in the workspace. Only a sort that gives positions has the last two. */
-    private record Offsets(long totals, long elements, long otherElements, long positions, long end) {}
+    private record Offsets(long totals, long within, long elements, long otherElements, long positions, long end) {}
 
     public RadixSortStep(Primitive.Sort sort, KernelSource kernels) {
         String bits = "uint" + sort.keys().bits();
@@ -42,12 +47,14 @@ public final class RadixSortStep extends GridStep {
 this.sort = sort;
         this.passes = sort.keys().sizeBytes();
         this.position = sort.length() <= MAX_LENGTH_FOR_NARROW_POSITIONS ? DType.UINT32 : DType.UINT64;
-        this.countDigits = kernels.get(KernelName.of(FILE, "count_digits", bits, singles));
+        int widest = Math.max(sort.keys().sizeBytes(), sort.givesPositions() ? position.sizeBytes() : Integer.BYTES);
+        int items = Math.min(TILE_BYTES / DIGITS / widest, sort.givesPositions() ? MAX_CARRYING_ITEMS : Integer.MAX_VALUE);
+        this.countDigits = kernels.get(KernelName.of(FILE, "count_digits", bits, singles, items));
         this.sumCounts = kernels.get(KernelName.of(FILE, "sum_counts"));
-        this.distribute = kernels.get(KernelName.of(FILE, "distribute", bits, singles, sort.givesPositions(), position));
-        long tiles = Math.ceilDiv(sort.length(), TILE);
-        this.span = Math.min(MAX_SPAN, Math.ceilDiv(tiles, Math.ceilDiv(ENOUGH_BLOCKS, sort.lines())) * TILE);
-        this.parts = Math.ceilDiv(sort.length(), span);
+        this.distribute = kernels.get(KernelName.of(FILE, "distribute", bits, singles, items, sort.givesPositions(), position));
+        this.tiles = Math.ceilDiv(sort.length(), (long) items * DIGITS);
+        this.span = Math.min(MAX_SPAN, Math.ceilDiv(tiles, Math.ceilDiv(ENOUGH_BLOCKS, sort.lines())));
+        this.parts = Math.ceilDiv(tiles, span);
     }
 
     @Override
@@ -59,13 +66,13 @@ this.sort = sort;
         long totalsBytes = sort.lines() * jobs * DIGITS * Long.BYTES;
         long spares = passes == 1 ? 0 : sort.source().elementCount() * jobs;
         long sparesForPositions = sort.givesPositions() ? spares : 0;
-        long elements = totalsBytes * (parts + 1);
+        long within = totalsBytes * (parts + 1);
+long elements = within + sort.lines() * jobs * tiles * DIGITS * Integer.BYTES;
         long otherElements = elements + Frame.align(spares * sort.keys().sizeBytes());
         long positions =
                 otherElements + Frame.align(sparesForPositions * sort.keys().sizeBytes());
         return new Offsets(
-                totalsBytes * parts,
-                elements,
+                totalsBytes * parts, within, elements,
                 otherElements,
                 positions,
                 positions + sparesForPositions * position.sizeBytes());
@@ -78,7 +85,8 @@ this.sort = sort;
         long squad = Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(parts));
         long target = frame.address(sort.target());
         long totals = workspace + offsets.totals();
-        long[] elementSides = {
+        long within = workspace + offsets.within();
+long[] elementSides = {
             workspace + offsets.elements(), sort.givesPositions() ? workspace + offsets.otherElements() : target
         };
         long[] positionSides = {workspace + offsets.positions(), target};
@@ -87,21 +95,16 @@ this.sort = sort;
             int side = (passes - pass) % 2;
             long source = pass == 0 ? frame.address(sort.source()) : elementSides[1 - side];
             grids.add(new Grid(countDigits, lines * parts, DIGITS)
-                    .with(source, workspace, sort.length(), span, parts, pass)
+                    .with(source, workspace, within, pass).struct(sort.length(), tiles, span, parts)
                     .struct(sort.keys()));
             grids.add(new Grid(sumCounts, lines * squad, DIGITS).with(workspace, totals, parts, squad));
-            grids.add(new Grid(distribute, lines * parts, DIGITS)
+            grids.add(new Grid(distribute, lines * tiles, DIGITS)
                     .with(
                             source,
                             elementSides[side],
                             positionSides[1 - side],
                             positionSides[side],
-                            workspace,
-                            totals,
-                            sort.length(),
-                            span,
-                            parts,
-                            pass)
+                            workspace, within, totals, pass).struct(sort.length(), tiles, span, parts)
                     .struct(sort.keys()));
         }
         return grids;

@@ -68,24 +68,24 @@ public final class ReduceStep implements Step {
     private static final int MAX_ELEMENTS_PER_THREAD = 1 << 14;
 
     /** How one pass cuts reductions of {@code length} elements; see the kernel. */
-    private record Cut(long length, int group, int elementsPerThread, boolean across) {
+    private record Cut(long length, int group, int elementsPerThread, long neighbours) {
         /** {@code neighbours} says how many outputs read adjacent elements. It is 1 for a reduction along rows. */
         static Cut of(long length, long outputs, long neighbours) {
-            boolean across = neighbours > 1;
-            long widest = THREADS / KernelCall.ceilPowerOfTwo(Math.min(neighbours, KernelCall.WARP));
+            
+            long widest = THREADS / KernelCall.ceilPowerOfTwo(Math.min(neighbours, Integer.getInteger("across", 32)));
             long group = Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD);
             if (length * outputs >= MIN_AMPLE_ELEMENTS) {
                 group = Math.min(group, Math.max(MIN_AMPLE_GROUP, Math.ceilDiv(length, AMPLE_ELEMENTS_PER_THREAD)));
             }
             int members = (int) Math.min(widest, KernelCall.ceilPowerOfTwo(group));
-            Cut cut = new Cut(length, members, USUAL_ELEMENTS_PER_THREAD, across);
+            Cut cut = new Cut(length, members, USUAL_ELEMENTS_PER_THREAD, neighbours);
             while (cut.parts() > 1
                     && cut.blocks(outputs) < MIN_BLOCKS
                     && cut.elementsPerThread > MIN_ELEMENTS_PER_THREAD) {
-                cut = new Cut(length, members, cut.elementsPerThread / 2, across);
+                cut = new Cut(length, members, cut.elementsPerThread / 2, neighbours);
             }
             while (cut.statesBytes(outputs) > USUAL_STATES_BYTES && cut.elementsPerThread < MAX_ELEMENTS_PER_THREAD) {
-                cut = new Cut(length, members, 2 * cut.elementsPerThread, across);
+                cut = new Cut(length, members, 2 * cut.elementsPerThread, neighbours);
             }
             return cut;
         }
@@ -99,7 +99,17 @@ public final class ReduceStep implements Step {
         }
 
         long blocks(long outputs) {
-            return Math.ceilDiv(outputs * parts(), THREADS / group);
+            return Math.ceilDiv(outputs * parts(), tasksPerBlock());
+        }
+
+        /** A block takes whole runs of neighbours if it can, so that it reads whole rows. */
+        int tasksPerBlock() {
+            int most = THREADS / group;
+            return (int) (neighbours < most ? most / neighbours * neighbours : most);
+        }
+
+        int threads() {
+            return Math.ceilDiv(tasksPerBlock() * group, KernelCall.WARP) * KernelCall.WARP;
         }
 
         long statesBytes(long outputs) {
@@ -192,7 +202,7 @@ public final class ReduceStep implements Step {
             Slice share = pass == 0 ? slice : Slice.WHOLE;
             long skipped = share.from(cut.blocks(outputs));
             KernelCall call = launch.kernelWith(states, frame.address(reduce.target()))
-                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.across() ? 1 : 0, skipped);
+                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.neighbours() > 1 ? 1 : 0, cut.tasksPerBlock(), skipped);
             if (pass == 0) {
                 call.struct(TieredKernel.bind(reduce.formula(), frame))
                         .struct(keptNest)
@@ -200,7 +210,7 @@ public final class ReduceStep implements Step {
             } else {
                 call.struct(earlierStates);
             }
-            passes.get(pass).kernel().enqueue(call, (share.to(cut.blocks(outputs)) - skipped) * THREADS, THREADS);
+            passes.get(pass).kernel().enqueue(call, (share.to(cut.blocks(outputs)) - skipped) * cut.threads(), cut.threads());
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }

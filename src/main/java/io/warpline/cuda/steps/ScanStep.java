@@ -27,7 +27,7 @@ public final class ScanStep implements Step {
     private static final long MIN_CHAINED_LENGTH = 2048;
 
     /** Of the states that a thread holds. */
-    private static final int CHUNK_BYTES = 128;
+    private static final int CHUNK_BYTES = Integer.getInteger("chunk", 128);
 
     /** A shorter row leaves too many of a warp's packs empty. */
     private static final long MIN_PACKED_LENGTH = 256;

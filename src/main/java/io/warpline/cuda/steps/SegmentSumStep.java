@@ -37,10 +37,10 @@ public final class SegmentSumStep implements Step {
         this.squad = warps ? KernelCall.WARP : 1;
         this.fan = warps ? WARP_FAN : THREAD_FAN;
         this.totalBytes = total.sizeBytes();
-        this.firstLevel = kernels.get(KernelName.of(FILE, "sum_tiles", source, total));
-        this.higherLevel = kernels.get(KernelName.of(FILE, "sum_tiles", total, total));
+        this.firstLevel = kernels.get(KernelName.of(FILE, "sum_tiles", source, total, fan, squad));
+        this.higherLevel = kernels.get(KernelName.of(FILE, "sum_tiles", total, total, fan, squad));
         this.segments = kernels.get(
-                KernelName.of(FILE, "segment_sum", source, total, sum.target().dtype()));
+                KernelName.of(FILE, "segment_sum", source, total, sum.target().dtype(), fan, squad));
     }
 
     /** The levels form a geometric series. */
@@ -59,7 +59,7 @@ public final class SegmentSumStep implements Step {
         for (long lengthBelow = length; lengthBelow >= fan; lengthBelow /= fan) {
             long tiles = frame.jobs() * outer * (lengthBelow / fan) * inner;
             launch.kernelWith(below, level)
-                    .struct(frame.jobs() * outer, lengthBelow, inner, fan, squad)
+                    .struct(frame.jobs() * outer, lengthBelow, inner)
                     .enqueueOver(lengthBelow == length ? firstLevel : higherLevel, tiles * squad);
             below = level;
             level += tiles * totalBytes;
@@ -71,7 +71,7 @@ public final class SegmentSumStep implements Step {
                         frame.address(sum.target()),
                         sum.segments(),
                         outer)
-                .struct(frame.jobs() * outer, length, inner, fan, squad)
+                .struct(frame.jobs() * outer, length, inner)
                 .enqueueOver(segments, frame.elementCount(sum.target()) * squad);
     }
 }

@@ -123,10 +123,12 @@ public final class Tallies {
                                 call.size().isPresent()
                                         ? Shape.MAX_ELEMENTS
                                         : Math.max(x.length(-1), DEFAULT_BINS / Math.max(1, lines))));
-        Node needed = x.plus(1).reduceLast(Reducer.MAX, x.rank(), DType.INT64);
-        call.refuseIf(x.lessThan(0), "The input 'x' holds a negative number.");
+        // Without its sign, a negative number is the largest. So one pass serves the length and both checks.
+        Node largest = x.as(DType.UINT64).reduceLast(Reducer.MAX, x.rank(), DType.UINT64).as(DType.INT64);
+        Node needed = x.isEmpty() ? largest : largest.plus(1);
+        call.refuseIf(largest.lessThan(0), "The input 'x' holds a negative number.");
         call.refuseIf(
-                x.atLeast(x.number((double) most)),
+                x.isEmpty() ? largest.lessThan(0) : largest.atLeast(x.number((double) most)),
                 "The input 'x' holds a number that needs more than %d bins. Raise the parameter 'max_size', or pass 'size'.",
                 most);
         Shape shape = x.shape().with(-1, call.size().orElse(most));
