@@ -23,7 +23,7 @@ from typing import Any
 
 import numpy as np
 
-from cases import FAMILIES, Case, Draw
+from cases import FAMILIES, Case, Draw, Operand
 from program_rows import Data
 from programs import Engine, engine, net_of, round_trip
 
@@ -31,6 +31,7 @@ from programs import Engine, engine, net_of, round_trip
 WAVE = 14
 # For the outputs that were checked to be freed, which would delay the first case.
 SETTLING_SECONDS = 0.6
+WARM_UP_ROUNDS, WARM_UP_CALLS = 4, 2000
 SAMPLING_SECONDS = 0.04
 MAX_SAMPLES = 25
 MAX_CHECKED_ELEMENTS = 1 << 20
@@ -57,7 +58,7 @@ class Trial:
 
 def draw(seed: int, number: int, ops: Sequence[str], mib: Sequence[float]) -> tuple[str, Case]:
     rng = np.random.default_rng([seed, number])
-    op = ops[rng.integers(len(ops))]
+    op = ops[int(rng.integers(len(ops)))]
     return op, FAMILIES[op](Draw(rng, op, int(2 ** (20 + rng.uniform(*np.log2(mib))))))
 
 
@@ -151,6 +152,15 @@ def run(
                 e.free()
 
 
+def warm_up(e: Engine) -> None:
+    """A service that has just started takes up to 0.3 ms longer for a large job, until the JVM compiles its path."""
+    for _ in range(WARM_UP_ROUNDS):
+        call = call_of("warpline", e, Case([Operand(np.ones(1 << 23, "float32"))], lambda xp, x: -x))
+        e.get(call()[0])
+        for _ in range(WARM_UP_CALLS):
+            call()
+
+
 def summarise(trials: list[Trial]) -> None:
     timed = sorted((trial for trial in trials if not math.isnan(trial.net)), key=lambda trial: trial.net)
     nets = [trial.net for trial in timed]
@@ -172,11 +182,13 @@ def main() -> None:
     parser.add_argument("--csv", type=argparse.FileType("w"), help="gets a line for each case")
     args = parser.parse_args()
     engines = {name: engine(name) for name in ["warpline", *args.peers.split(",")]}
+    make = partial(draw, args.seed, ops=args.ops.split(","), mib=args.mib)
+    warm_up(engines["warpline"])
     trip = round_trip(engines["warpline"])
     print(f"round-trip {trip:.3f} ms\ncase     net")
     numbers = [int(number) for number in args.only.split(",") if number] or range(args.cases)
     trials = []
-    for trial in run(numbers, partial(draw, args.seed, ops=args.ops.split(","), mib=args.mib), engines, trip):
+    for trial in run(numbers, make, engines, trip):
         print(trial, flush=True)
         trials.append(trial)
     summarise(trials)

@@ -112,7 +112,9 @@ def filled(d: Draw) -> Case:
 def made(function: Function, options: str) -> Case:
     """For an operation that has no input. One element is added, so that no compiler can keep the result."""
     zero = Operand(np.zeros((1,), "uint8"))
-    return Case([zero], lambda xp, zero: function(xp) + zero, options, {"torch": _on_gpu(function), "cupy": _bare(function)})
+    return Case(
+        [zero], lambda xp, zero: function(xp) + zero, options, {"torch": _on_gpu(function), "cupy": _bare(function)}
+    )
 
 
 def _bare(function: Function) -> Function:

@@ -56,7 +56,7 @@ class Draw:
         self.rng, self.op, self.size_bytes = rng, op, size_bytes
 
     def pick[T](self, choices: Sequence[T]) -> T:
-        return choices[self.rng.integers(len(choices))]
+        return choices[int(self.rng.integers(len(choices)))]
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability

@@ -136,5 +136,7 @@ def get_window(d: Draw) -> Case:
     window, length = d.pick(["hann", "hamming", "blackman"]), d.elements("float64")
     case = made(lambda xp: scipy_of(xp, "signal").get_window(window, length), f"{window} {length}")
     case.spellings["jax"] = None
-    case.spellings["torch"] = lambda xp, zero: getattr(native(xp), f"{window}_window")(length, dtype=xp.float64, device=zero.device)
+    case.spellings["torch"] = lambda xp, zero: getattr(native(xp), f"{window}_window")(
+        length, dtype=xp.float64, device=zero.device
+    )
     return case

@@ -36,9 +36,10 @@ struct FixedNest {
         return offsets;
     }
 
-    // Adds how far position number `index` among the axes from FIRST up to END lies from their start.
-    template <int FIRST, int END>
-    __device__ void move(int (&moves)[OPERANDS], int index) const {
+    // Moves on to position number `index` among the axes from FIRST up to END.
+    template <int FIRST = 0, int END = RANK>
+    __device__ Offsets moved(Offsets offsets, int index) const {
+        int moves[OPERANDS] = {};
 #pragma unroll
         for (int axis = END - 1; axis >= FIRST; axis--) {
             int steps = axis == FIRST ? index : axes[axis].length.divide(index);
@@ -47,20 +48,10 @@ struct FixedNest {
                 moves[operand] += steps * static_cast<int>(axes[axis].stride[operand]);
             }
         }
-    }
-
-    static __device__ Offsets moved(Offsets offsets, const int (&moves)[OPERANDS]) {
 #pragma unroll
         for (int operand = 0; operand < OPERANDS; operand++) {
             offsets.of[operand] += moves[operand];
         }
         return offsets;
-    }
-
-    template <int FIRST = 0, int END = RANK>
-    __device__ Offsets moved(Offsets offsets, int index) const {
-        int moves[OPERANDS] = {};
-        move<FIRST, END>(moves, index);
-        return moved(offsets, moves);
     }
 };

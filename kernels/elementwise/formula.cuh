@@ -48,7 +48,9 @@ struct Loaded : Elements<COUNT, Operands>... {
 
     // What a formula takes as its `load`.
     __device__ auto at(int index) const {
-        return [this, index](auto one) { return static_cast<const Elements<COUNT, decltype(one)>*>(this)->elements.of[index]; };
+        return [this, index](auto one) {
+            return static_cast<const Elements<COUNT, decltype(one)>*>(this)->elements.of[index];
+        };
     }
 };
 

@@ -53,24 +53,37 @@ __global__ void __launch_bounds__(MAP_THREADS)
                      static_cast<int>(threadIdx.x % COLUMNS) + step * MAP_THREADS % COLUMNS};
     };
     auto is_inside = [&](Place place) { return place.row < height && place.column < width; };
-    // One column axis is stepped along from the corner, which the compiler turns into one addition for each element.
-    corner = AXIS + 2 == RANK ? nest.template moved<AXIS + 1, RANK>(corner, left) : corner;
-    auto offsets_of = [&](Place place) {
-        int moves[OPERANDS] = {};
-        nest.template move<AXIS + 1, RANK>(moves, AXIS + 2 == RANK ? place.column : left + place.column);
-        nest.template move<AXIS, AXIS + 1>(moves, place.row);
-        return nest.moved(corner, moves);
-    };
-
-    target += corner.of[OPERANDS - 1];
-    typename Formula::template Loaded<STEPS> loaded;
-    loaded.each([&](auto operand, auto& elements) {
-        constexpr int PLACE = decltype(operand)::PLACE;
+    // Calls `work(step, place, offsets)` for each of a thread's elements. Where those are evenly spaced, one addition
+    // leads from each to the next.
+    auto walk = [&](auto place_of, bool is_even, auto work) {
+        auto offsets = corner;
 #pragma unroll
         for (int step = 0; step < STEPS; step++) {
-            Place place = TRANSPOSED >> PLACE & 1 ? down_columns(step) : along_rows(step);
-            const auto* first = operand.start(bound) + corner.of[PLACE];
-            elements.of[step] = is_inside(place) ? first[offsets_of(place).of[PLACE] - corner.of[PLACE]] : typename decltype(operand)::Type{};
+            Place place = place_of(step), last = place_of(step > 0 ? step - 1 : 0);
+            if (step == 0 || !is_even) {
+                offsets = nest.template moved<AXIS + 1, RANK>(corner, left + place.column);
+                offsets = nest.template moved<AXIS, AXIS + 1>(offsets, place.row);
+            } else {
+                offsets = nest.template moved<RANK - 1, RANK>(offsets, place.column - last.column);
+                offsets = nest.template moved<AXIS, AXIS + 1>(offsets, place.row - last.row);
+            }
+            work(step, place, offsets);
+        }
+    };
+    constexpr bool EVEN_DOWN = AXIS + 2 == RANK && MAP_THREADS % ROWS == 0;
+    constexpr bool EVEN_ALONG = AXIS + 2 == RANK || COLUMNS <= MAP_THREADS;
+
+    typename Formula::template Loaded<STEPS> loaded;
+    loaded.each([&](auto operand, auto& elements) {
+        using Operand = decltype(operand);
+        auto read = [&](int step, Place place, auto offsets) {
+            const auto* element = operand.start(bound) + offsets.of[Operand::PLACE];
+            elements.of[step] = is_inside(place) ? *element : typename Operand::Type{};
+        };
+        if constexpr (TRANSPOSED >> Operand::PLACE & 1) {
+            walk(down_columns, EVEN_DOWN, read);
+        } else {
+            walk(along_rows, EVEN_ALONG, read);
         }
     });
     auto each_transposed = [&](auto work) {
@@ -83,15 +96,18 @@ __global__ void __launch_bounds__(MAP_THREADS)
             }
         });
     };
-    each_transposed([&](auto& tile, int step, auto& x) { tile[down_columns(step).column][down_columns(step).row] = x; });
+    each_transposed(
+        [&](auto& tile, int step, auto& x) { tile[down_columns(step).column][down_columns(step).row] = x; });
     __syncthreads();
     each_transposed([&](auto& tile, int step, auto& x) { x = tile[along_rows(step).column][along_rows(step).row]; });
-#pragma unroll
-    for (int step = 0; step < STEPS; step++) {
-        Place place = along_rows(step);
-        if (is_inside(place)) {
-            auto offsets = offsets_of(place);
-            target[offsets.of[OPERANDS - 1] - corner.of[OPERANDS - 1]] = term::settle(Formula::at(bound, offsets.of, loaded.at(step)));
-        }
+    // With the first step outside any branch, the others can use its conversions of the formula's constants.
+    if (!is_inside(along_rows(0))) {
+        return;
     }
+    walk(along_rows, EVEN_ALONG, [&](int step, Place place, auto offsets) {
+        Target* element = target + offsets.of[OPERANDS - 1];
+        if (step == 0 || is_inside(place)) {
+            *element = term::settle(Formula::at(bound, offsets.of, loaded.at(step)));
+        }
+    });
 }

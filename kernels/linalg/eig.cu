@@ -91,8 +91,9 @@ __device__ void find_vector(const Schur<T>& schur, int number, Strided x, Stride
 // its basis, whose columns lie an odd number apart. Any other is worked on where it lies. `scratch` has room for two
 // complex matrices for each that wants vectors.
 template <class T>
-__global__ void __launch_bounds__(EIG_THREADS) eig(T* matrices, complex128* values, T* all_vectors, int* info, complex128* scratch,
-                                                   int64 count, int64 order, int64 held, int64 bench_bytes) {
+__global__ void __launch_bounds__(EIG_THREADS)
+    eig(T* matrices, complex128* values, T* all_vectors, int* info, complex128* scratch, int64 count, int64 order,
+        int64 held, int64 bench_bytes) {
     int64 item = global_thread() / WARP;
     if (item >= count) {
         return;

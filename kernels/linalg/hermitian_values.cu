@@ -60,7 +60,9 @@ __global__ void __launch_bounds__(EIGH_THREADS)
         w[i] = convert<T>(tau * widen(w[i]) + widen(v[i]) * excess);
     }
     __syncthreads();
-    auto updated = [&](T entry, int i, T v_j, T w_j) { return entry - (mirrored_product(v[i], w_j) + mirrored_product(w[i], v_j)); };
+    auto updated = [&](T entry, int i, T v_j, T w_j) {
+        return entry - (mirrored_product(v[i], w_j) + mirrored_product(w[i], v_j));
+    };
     double below = 0;
     for (int i = thread; i < rest; i += EIGH_THREADS) {
         next[i] = updated(next[i], i, v[0], w[0]);
@@ -145,7 +147,8 @@ __global__ void bisect(char* all_notes, RealOf<T>* values, int64 note_bytes, int
     while (__any_sync(WHOLE_WARP, high > low + 1)) {
         uint64 gap = static_cast<uint64>(high) - low, part = max(1ULL, gap / (BISECTION_LANES + 1));
         auto guess = [&](int lane) { return static_cast<int64>(low + min(gap, part * (lane + 1))); };
-        bool suffices = count_up_to(of_rank<Real>(guess(Guessers::member())), notes.diagonal, notes.squares_beside, n) > value % n;
+        bool suffices =
+            count_up_to(of_rank<Real>(guess(Guessers::member())), notes.diagonal, notes.squares_beside, n) > value % n;
         int first = BISECTION_LANES - Guessers::largest(suffices ? BISECTION_LANES - Guessers::member() : 0);
         if (gap > 1) {
             high = first < BISECTION_LANES ? guess(first) : high;

@@ -27,7 +27,8 @@ struct Claim {
         double size = fabs(real_part(entry)) + fabs(imaginary_part(entry));
         unsigned seat = static_cast<unsigned>(PLACES - place) << THREAD_BITS | threadIdx.x;
         return IS_SINGLE<T> ? Claim{magnitude(static_cast<float>(size)), 0, seat}
-                            : Claim{static_cast<unsigned>(__double2hiint(size)), static_cast<unsigned>(__double2loint(size)), seat};
+                            : Claim{static_cast<unsigned>(__double2hiint(size)),
+                                    static_cast<unsigned>(__double2loint(size)), seat};
     }
 
     __device__ int place() const { return PLACES - static_cast<int>(seat >> THREAD_BITS); }
@@ -51,7 +52,8 @@ struct Claim {
 // Finds the pivot of step k among a block's rows, and copies its row to `above`. Steps alternate between two sets of
 // candidates, and so need only one barrier.
 template <class T, int ROWS, int WIDTH>
-__device__ Claim<T> elect(Claim<T> claim, int k, const T (&rows)[ROWS][WIDTH], const int (&places)[ROWS], T (&above)[WIDTH]) {
+__device__ Claim<T> elect(Claim<T> claim, int k, const T (&rows)[ROWS][WIDTH], const int (&places)[ROWS],
+                          T (&above)[WIDTH]) {
     constexpr int PACK = 16 / sizeof(T);
     __shared__ Pack<T, PACK> candidates[2][WARP][WIDTH / PACK];
     __shared__ Claim<T> claims[2][WARP];
@@ -92,7 +94,8 @@ template <class T, int CREW, int ROWS, int WIDTH>
 __global__ void __launch_bounds__(CREW > WARP ? CREW : LU_STRIP_THREADS)
     factorise_panel(T* matrices, int* pivots, int* info, Panel panel) {
     int64 number = CREW > WARP ? blockIdx.x : global_thread() / CREW, item = min(number, panel.count - 1);
-    int member = threadIdx.x % CREW, height = number == item ? panel.height() : 0, stride = static_cast<int>(panel.rows);
+    int member = threadIdx.x % CREW, height = number == item ? panel.height() : 0,
+        stride = static_cast<int>(panel.rows);
     int width = static_cast<int>(min(panel.columns - panel.first, int64{WIDTH})), steps = panel.steps(WIDTH);
     T* corner = matrices + (item * panel.columns + panel.first) * panel.rows + panel.first;
     T rows[ROWS][WIDTH];

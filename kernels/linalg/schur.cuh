@@ -38,7 +38,8 @@ struct TwoByTwo {
             z = {gap.re, first.im};
             return;
         }
-        complex128 root = sizeof(T) == sizeof(double) ? complex128{sqrt(real_part(discriminant)), 0} : complex_math::root(convert<complex128>(discriminant));
+        complex128 root = sizeof(T) == sizeof(double) ? complex128{sqrt(real_part(discriminant)), 0}
+                                                      : complex_math::root(convert<complex128>(discriminant));
         z = gap.re * root.re + gap.im * root.im < 0 ? gap - root : gap + root;
         T change = z == complex128{} ? T{} : product / convert<T>(z);
         first = convert<complex128>(a + change);
@@ -222,7 +223,8 @@ struct Schur {
 
     // Chases a bulge down the rows from `low` to `high`, of which there are at least three.
     __device__ void sweep(int low, int high, TwoByTwo<T> pair) {
-        complex128 first = convert<complex128>(h(low, low)) - pair.first, second = convert<complex128>(h(low, low)) - pair.second;
+        complex128 first = convert<complex128>(h(low, low)) - pair.first,
+                   second = convert<complex128>(h(low, low)) - pair.second;
         double scale = 1 / (size_of(second) + size_of(h(low + 1, low)));
         T beneath = h(low + 1, low) * scale;
         T x = convert<T>(first * (second * scale)) + beneath * h(low, low + 1);
@@ -253,8 +255,10 @@ struct Schur {
                     reflect(&h(k, j), 1, conjugate(reflector.tau), v1, v2);
                 }
             });
-            share(is_whole ? 0 : low, min(k + 3, high) + 1, [&](int i) { reflect(&h(i, k), h.stride, reflector.tau, conjugate(v1), conjugate(v2)); });
-            share(0, is_whole ? n : 0, [&](int i) { reflect(&basis(i, k), basis.stride, reflector.tau, conjugate(v1), conjugate(v2)); });
+            share(is_whole ? 0 : low, min(k + 3, high) + 1,
+                  [&](int i) { reflect(&h(i, k), h.stride, reflector.tau, conjugate(v1), conjugate(v2)); });
+            share(0, is_whole ? n : 0,
+                  [&](int i) { reflect(&basis(i, k), basis.stride, reflector.tau, conjugate(v1), conjugate(v2)); });
         }
     }
 

@@ -22,7 +22,8 @@ struct Square {
 
     // The lanes past its order act as rows of the identity.
     __device__ Square(const T* corner, int stride, int order)
-        : diagonal(Lanes<SIZE>::member() < order ? corner[Lanes<SIZE>::member() * (stride + 1)] : convert<T>(1)), order(order) {
+        : diagonal(Lanes<SIZE>::member() < order ? corner[Lanes<SIZE>::member() * (stride + 1)] : convert<T>(1)),
+          order(order) {
         int i = Lanes<SIZE>::member();
 #pragma unroll
         for (int k = 0; k < SIZE; k++) {

@@ -46,7 +46,8 @@ struct Chunk {
             });
         }
         each([&](int round, int lane, int index) {
-            states[round][lane] = index < size ? Reducer::lift(convert<Total>(packs[round].of[lane]), 0) : Reducer::identity();
+            states[round][lane] =
+                index < size ? Reducer::lift(convert<Total>(packs[round].of[lane]), 0) : Reducer::identity();
         });
     }
 
@@ -221,10 +222,12 @@ __global__ void __launch_bounds__(SCAN_THREADS)
     using State = typename Reducer::State;
     constexpr int WARPS = SCAN_THREADS / WARP;
     __shared__ State of_warps[WARPS], of_levels[WARPS];
-    unsigned tile = blockIdx.x / static_cast<unsigned>(lines.count), line = blockIdx.x % static_cast<unsigned>(lines.count);
+    unsigned tile = blockIdx.x / static_cast<unsigned>(lines.count),
+             line = blockIdx.x % static_cast<unsigned>(lines.count);
     int warp = threadIdx.x / WARP;
     auto offsets = starts.locate(line);
-    Chunk<Reducer, Total, WIDTH, ROUNDS> chunk(Squad(WARP), (int64{tile} * WARPS + warp) * WARP * WIDTH * ROUNDS, lines.length);
+    Chunk<Reducer, Total, WIDTH, ROUNDS> chunk(Squad(WARP), (int64{tile} * WARPS + warp) * WARP * WIDTH * ROUNDS,
+                                               lines.length);
     chunk.read(source + offsets.of[0], lines.source_stride);
     State total = chunk.total();
     if (threadIdx.x % WARP == 0) {

@@ -60,21 +60,29 @@ __global__ void segment_sum(const Source* __restrict__ source, const Total* __re
                             int64 outer_per_job, Layout layout) {
     Squad squad(SQUAD);
     int64 task = squad.number();
-    int64 outer = task / layout.inner / segments;
-    if (outer >= layout.outer) {
+    int64 line = layout.inner == 1 ? task : task / layout.inner, inner = task - line * layout.inner;
+    if (line >= layout.outer * segments) {
         return;
     }
+    int64 outer = layout.outer == 1 ? 0 : line / segments,
+          job = layout.outer == outer_per_job ? 0 : outer / outer_per_job;
     // Bad offsets fail their job elsewhere. Here they must only do no harm.
-    const int64* bounds = offsets + outer / outer_per_job * (segments + 1) + task / layout.inner % segments;
+    const int64* bounds = offsets + job * (segments + 1) + line - outer * segments;
     int64 start = max(0LL, min(bounds[0], layout.length));
     Remainder<FAN> rest = {start, max(start, min(bounds[1], layout.length)), layout.length};
 
-    int64 inner = task % layout.inner;
-    Total total = rest.template climb<Total>(squad, source + outer * rest.length * layout.inner + inner, layout);
+    const Source* elements = source + outer * rest.length * layout.inner + inner;
+    Total total = {};
+    if (rest.end - rest.start < FAN) {
+        total = add_range<Total>(squad, elements, layout.inner, rest.start, rest.end);
+        rest.start = rest.end;
+    } else {
+        total = rest.template climb<Total>(squad, elements, layout);
+    }
     while (rest.start < rest.end) {
-        const Total* line = levels + outer * rest.length * layout.inner + inner;
+        const Total* sums = levels + outer * rest.length * layout.inner + inner;
         levels += layout.outer * rest.length * layout.inner;
-        total = total + rest.template climb<Total>(squad, line, layout);
+        total = total + rest.template climb<Total>(squad, sums, layout);
     }
     total = squad.sum(total);
     if (squad.member == 0) {

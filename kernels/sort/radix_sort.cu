@@ -1,14 +1,17 @@
 // One pass of a stable sort of long, dense lines, by one byte of their keys. The passes start from the lowest byte.
 //
-// A line is cut into tiles, and those are gathered into parts. A block has a thread for each value of the digit. No block
-// waits for another, so a pass takes three calls:
+// A line is cut into tiles, and those are gathered into parts. A block has a thread for each value of the digit. No
+// block waits for another, so a pass takes three calls:
 //   count_digits  counts each part's digits, as [line][digit][part], and those of the part's tiles before each tile, as
 //                 [line][tile][digit];
 //   sum_counts    replaces each part's count by the sum of those before, and writes the totals, as [line][digit];
 //   distribute    moves each tile's elements to their places. Neighbouring tiles run at the same time, and so complete
 //                 each other's sectors of the target while those are in the cache.
 //
-// In the last, each warp ranks its adjacent elements among those with the same digit, which it finds
+// The first pass also notes the bits in which a line's keys differ. Two later passes in whose bytes none do are left
+// out, which leaves the elements where the next pass looks for them.
+//
+// In the last call, each warp ranks its adjacent elements among those with the same digit, which it finds
 // by ballots. The tile is put in order in shared memory, so that neighbouring threads write neighbouring elements.
 // Elements move as they are, and their keys are computed anew in every pass.
 #include "common/team.cuh"
@@ -19,10 +22,18 @@ constexpr int DIGITS = 1 << DIGIT_BITS;
 constexpr int WARPS = DIGITS / WARP;
 static_assert(DIGITS == RADIX_SORT_THREADS);
 
-
 // Of each line. A part has `span` tiles.
 struct Cuts {
     int64 length, tiles, span, parts;
+};
+
+// `bytes` has the bits of the pass and of its partner, or none if it has no partner.
+struct Pass {
+    int64 number;
+    uint64 bytes;
+    uint64* differing;
+
+    __device__ bool is_idle(int64 line) const { return bytes != 0 && (differing[line] & bytes) == 0; }
 };
 
 // A thread's elements of a tile, SPACING apart, with zeros past the `left` that there are.
@@ -48,23 +59,29 @@ struct Digits {
     SortKeys<Bits> order;
     int shift;
 
-    __device__ int of(Bits bits) const {
+    __device__ KeyOf<Bits> key_of(Bits bits) const {
         KeyOf<Bits> key = order.key_of(bits);
         if constexpr (SINGLES) {
             int plain = __float_as_int(__fmaf_rn(__int_as_float(bits), order.flip == 0 ? 1.0f : -1.0f, 0.0f));
             key = plain ^ (plain >> 31 | SortKeys<Bits>::TOP);
         }
-        return static_cast<int>(key >> shift) & (DIGITS - 1);
+        return key;
     }
+
+    __device__ int of(Bits bits) const { return static_cast<int>(key_of(bits) >> shift) & (DIGITS - 1); }
 };
 
 template <class Bits, bool SINGLES, int ITEMS>
 __global__ void __launch_bounds__(DIGITS)
-    count_digits(int64 first_block, const Bits* __restrict__ source, int64* __restrict__ counts, uint32* __restrict__ within,
-                 int64 pass, Cuts cuts, KeyFields fields) {
+    count_digits(int64 first_block, const Bits* __restrict__ source, int64* __restrict__ counts,
+                 uint32* __restrict__ within, Pass pass, Cuts cuts, KeyFields fields) {
     __shared__ uint32 tally[DIGITS];
     int64 line = (first_block + blockIdx.x) / cuts.parts, part = first_block + blockIdx.x - line * cuts.parts;
-    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass.number) * DIGIT_BITS};
+    if (pass.is_idle(line)) {
+        return;
+    }
+    KeyOf<Bits> model = digits.key_of(source[line * cuts.length]), differing = 0;
     tally[threadIdx.x] = 0;
     for (int64 tile = part * cuts.span; tile < min((part + 1) * cuts.span, cuts.tiles); tile++) {
         int64 first = tile * ITEMS * DIGITS + threadIdx.x;
@@ -78,11 +95,16 @@ __global__ void __launch_bounds__(DIGITS)
         for (int item = 0; item < ITEMS; item++) {
             if (item * DIGITS < left) {
                 atomicAdd(&tally[digits.of(read[item])], 1u);
+                differing |= digits.key_of(read[item]) ^ model;
             }
         }
     }
     __syncthreads();
     counts[(line * DIGITS + threadIdx.x) * cuts.parts + part] = tally[threadIdx.x];
+    differing = Lanes<WARP>::united(differing);
+    if (pass.number == 0 && threadIdx.x % WARP == 0) {
+        atomicOr(&pass.differing[line], uint64{differing});
+    }
 }
 
 // Of the values of the members before this one.
@@ -142,7 +164,10 @@ __device__ inline unsigned peers_of(int digit) {
     for (int bit = 0; bit < DIGIT_BITS; bit++) {
         unsigned alike;
         // In C++, the compiler takes an instruction more for each bit.
-        asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }" : "=r"(alike) : "r"(digit & 1 << bit));
+        asm volatile(
+            "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+            : "=r"(alike)
+            : "r"(digit & 1 << bit));
         peers &= alike;
     }
     return peers;
@@ -167,7 +192,7 @@ __global__ void __launch_bounds__(DIGITS, 2)
     distribute(int64 first_block, const Bits* __restrict__ source, Bits* __restrict__ target,
                const Position* __restrict__ positions, void* __restrict__ moved_positions,
                const int64* __restrict__ counts, const uint32* __restrict__ within, const int64* __restrict__ totals,
-               int64 pass, Cuts cuts, KeyFields fields) {
+               Pass pass, Cuts cuts, KeyFields fields) {
     constexpr int TILE = ITEMS * DIGITS;
     __shared__ int tallies[WARPS][DIGITS];
     // From a slot of the ordered tile to its place in the line, for each digit.
@@ -179,6 +204,9 @@ __global__ void __launch_bounds__(DIGITS, 2)
     } ordered;
 
     int64 block = first_block + blockIdx.x, line = block / cuts.tiles, tile = block - line * cuts.tiles;
+    if (pass.is_idle(line)) {
+        return;
+    }
     int64 line_start = line * cuts.length, digit = line * DIGITS + threadIdx.x;
     int lane = threadIdx.x % WARP, first = threadIdx.x / WARP * WARP * ITEMS + lane;
     int size = static_cast<int>(min(cuts.length - tile * TILE, int64{TILE})), left = size - first;
@@ -187,7 +215,7 @@ __global__ void __launch_bounds__(DIGITS, 2)
     int64 earlier = counts[digit * cuts.parts + tile / cuts.span] + within[block * DIGITS + threadIdx.x];
     auto next = static_cast<Position>(sum_before_in_block(totals[digit]) + earlier);
 
-    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass.number) * DIGIT_BITS};
     int* tally = tallies[threadIdx.x / WARP];
 #pragma unroll
     for (int other = 0; other < DIGITS; other += WARP) {
@@ -223,12 +251,12 @@ __global__ void __launch_bounds__(DIGITS, 2)
         ordered.elements[slots[item]] = read[item];
     }
     Position carried[ITEMS], places[ITEMS];
-    if (CARRIES && pass > 0) {
+    if (CARRIES && pass.number > 0) {
         fetch<WARP>(carried, positions + line_start + tile * TILE + first, left);
     }
     __syncthreads();
 
-    bool is_last = CARRIES && pass == sizeof(Bits) - 1;
+    bool is_last = CARRIES && pass.number == sizeof(Bits) - 1;
     target += line_start;
 #pragma unroll
     for (int item = 0; item < ITEMS; item++) {
@@ -243,7 +271,8 @@ __global__ void __launch_bounds__(DIGITS, 2)
         __syncthreads();
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
-            ordered.positions[slots[item]] = pass > 0 ? carried[item] : static_cast<Position>(tile * TILE + first) + item * WARP;
+            ordered.positions[slots[item]] =
+                pass.number > 0 ? carried[item] : static_cast<Position>(tile * TILE + first) + item * WARP;
         }
         __syncthreads();
 #pragma unroll

@@ -79,7 +79,7 @@ class ArchitectureTest {
             Map.entry("cuda.library", "problem tensor device plan work cuda.driver cuda.compile"),
             Map.entry("cuda.steps", "tensor device plan work cuda.driver cuda.compile cuda.library"),
             Map.entry("cuda.elementwise", "tensor device plan work cuda.driver cuda.compile cuda.steps"),
-Map.entry("cuda.signal", "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps"),
+            Map.entry("cuda.signal", "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps"),
             Map.entry(
                     "cuda.linalg",
                     "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps cuda.fusion expand graph"),

@@ -1,12 +1,11 @@
 package io.warpline.compiler;
 
-import io.warpline.plan.View;
 import io.warpline.graph.Node;
-import java.util.function.BiPredicate;
-
 import io.warpline.graph.Rewrite;
+import io.warpline.plan.View;
 import io.warpline.work.CostModel;
 import java.util.List;
+import java.util.function.BiPredicate;
 
 /**
  * What a back end asks of the compiler.
@@ -17,4 +16,8 @@ import java.util.List;
  * @param takesSides whether a formula may have side outputs
  */
 public record Capabilities(
-        List<Rewrite<?>> rewrites, CostModel costs, BiPredicate<Node, View> takesMatrices, boolean takesSides, Joining joining) {}
+        List<Rewrite<?>> rewrites,
+        CostModel costs,
+        BiPredicate<Node, View> takesMatrices,
+        boolean takesSides,
+        Joining joining) {}

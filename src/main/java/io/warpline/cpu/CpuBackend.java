@@ -61,7 +61,8 @@ public final class CpuBackend implements Backend {
     public Capabilities capabilities() {
         return new Capabilities(
                 CpuRewrites.of((task, _, rows, columns) -> DirectSolves.takes(task, rows, columns)),
-                FUSION_COSTS, (_, view) -> view.hasDenseMatrices(),
+                FUSION_COSTS,
+                (_, view) -> view.hasDenseMatrices(),
                 false,
                 Joining.NONE);
     }

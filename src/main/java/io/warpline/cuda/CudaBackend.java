@@ -1,7 +1,5 @@
 package io.warpline.cuda;
 
-import io.warpline.cuda.linalg.GemmStep;
-
 import io.warpline.compiler.Capabilities;
 import io.warpline.cuda.compile.BrokenCompilerException;
 import io.warpline.cuda.driver.Card;
@@ -11,6 +9,7 @@ import io.warpline.cuda.driver.PinnedRanges;
 import io.warpline.cuda.fusion.Fusions;
 import io.warpline.cuda.library.Installation;
 import io.warpline.cuda.linalg.DirectSteps;
+import io.warpline.cuda.linalg.GemmStep;
 import io.warpline.cuda.rewrites.CudaRewrites;
 import io.warpline.device.Backend;
 import io.warpline.device.Device;
@@ -46,7 +45,9 @@ public final class CudaBackend implements Backend {
         return new Capabilities(
                 CudaRewrites.of(DirectSteps.offer(hardware.blockSharedBytes()), hardware),
                 CostModel.ofGpu(hardware.multiprocessors(), hardware.hasFastDoubles()),
-                GemmStep::takesInPlace, true, new Fusions(hardware));
+                GemmStep::takesInPlace,
+                true,
+                new Fusions(hardware));
     }
 
     /**

@@ -81,15 +81,17 @@ final class CudaGraphCache implements AutoCloseable {
 
     /** Queues the segment as a graph, or returns false if it has none yet. */
     boolean tryReplay(CudaProgram program, CudaProgram.Segment segment, LaunchContext launch, long[] external) {
-        return tryReplay(new Key(program, segment, program.callsOf(segment.first(), segment.end()), launch.frame(), external), () -> {
-            if (segment.isFirst()) {
-                recorder.mark(before);
-            }
-            new Recording(program, launch, recorder).add(segment.first(), segment.end());
-            if (segment.isLast()) {
-                recorder.mark(after);
-            }
-        });
+        return tryReplay(
+                new Key(program, segment, program.callsOf(segment.first(), segment.end()), launch.frame(), external),
+                () -> {
+                    if (segment.isFirst()) {
+                        recorder.mark(before);
+                    }
+                    new Recording(program, launch, recorder).add(segment.first(), segment.end());
+                    if (segment.isLast()) {
+                        recorder.mark(after);
+                    }
+                });
     }
 
     /**
@@ -99,7 +101,12 @@ final class CudaGraphCache implements AutoCloseable {
      */
     boolean tryReplay(
             CudaProgram program, Loop loop, Duration turn, boolean isOverdue, LaunchContext launch, long[] external) {
-        Key key = new Key(program, new Trips(loop.test(), turn), program.callsOf(loop.first(), loop.end()), launch.frame(), external);
+        Key key = new Key(
+                program,
+                new Trips(loop.test(), turn),
+                program.callsOf(loop.first(), loop.end()),
+                launch.frame(),
+                external);
         Runnable work = () -> new Recording(program, launch, recorder).repeat(loop, turn);
         if (isOverdue && !graphs.containsKey(key)) {
             tryAdd(key, work);

@@ -1,7 +1,5 @@
 package io.warpline.cuda;
 
-import java.util.Arrays;
-
 import static java.util.Objects.requireNonNull;
 
 import io.warpline.cuda.compile.KernelLoader;
@@ -23,6 +21,7 @@ import io.warpline.work.Piece;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -48,8 +47,6 @@ final class CudaProgram implements Program {
         boolean isFirst() {
             return first == 0;
         }
-
-        
     }
 
     private final Plan plan;
@@ -57,7 +54,7 @@ final class CudaProgram implements Program {
     private final KernelSet kernels;
     private final List<Step> steps;
     private final List<StepWork> work;
-private final int[] callsBefore;
+    private final int[] callsBefore;
     private final List<Segment> segments;
     private final FftPlans fftPlans;
 
@@ -81,7 +78,11 @@ private final int[] callsBefore;
                         .repeated(plan.loops().mostRunsOf(step)))
                 .toList();
         this.callsBefore = new int[steps.size() + 1];
-        Arrays.setAll(callsBefore, step -> step == 0 ? 0 : callsBefore[step - 1] + steps.get(step - 1).calls());
+        Arrays.setAll(
+                callsBefore,
+                step -> step == 0
+                        ? 0
+                        : callsBefore[step - 1] + steps.get(step - 1).calls());
         BitSet unrecordable = new BitSet();
         IntStream.range(0, steps.size()).filter(step -> !isReplayable(step)).forEach(unrecordable::set);
         for (Loop loop : plan.loops().all()) {
@@ -216,7 +217,8 @@ private final int[] callsBefore;
             boolean isRecordable = !unrecordable.get(first);
             int change = isRecordable ? unrecordable.nextSetBit(first) : unrecordable.nextClearBit(first);
             int end = change < 0 ? count : change;
-            boolean pays = callsOf(first, end) >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == count && end > 0);
+            boolean pays =
+                    callsOf(first, end) >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == count && end > 0);
             segments.add(new Segment(first, end, end == count, isRecordable && pays));
             first = end;
         } while (first < count);

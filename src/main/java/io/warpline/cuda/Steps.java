@@ -1,23 +1,20 @@
 package io.warpline.cuda;
 
-import io.warpline.cuda.linalg.EigSteps;
-import io.warpline.cuda.linalg.Substitutions;
-
+import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.elementwise.LargeMapStep;
 import io.warpline.cuda.elementwise.MapStep;
-
-import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.linalg.BatchStep;
 import io.warpline.cuda.linalg.CholeskySteps;
 import io.warpline.cuda.linalg.DirectSteps;
+import io.warpline.cuda.linalg.EigSteps;
 import io.warpline.cuda.linalg.EighSteps;
 import io.warpline.cuda.linalg.EquilibrationStep;
 import io.warpline.cuda.linalg.GemmStep;
 import io.warpline.cuda.linalg.LuSteps;
 import io.warpline.cuda.linalg.ProductStep;
 import io.warpline.cuda.linalg.QrSteps;
-import io.warpline.cuda.linalg.ScratchStep;
 import io.warpline.cuda.linalg.SparseProductStep;
+import io.warpline.cuda.linalg.Substitutions;
 import io.warpline.cuda.linalg.SvdSteps;
 import io.warpline.cuda.linalg.TridiagonalStep;
 import io.warpline.cuda.signal.BlockDctStep;
@@ -92,14 +89,12 @@ final class Steps {
             case Primitive.Equilibrate scaling -> new EquilibrationStep(scaling, kernels);
             case Primitive.LuFactor factor -> LuSteps.of(factor, (Primitive.LuFactor) model, kernels);
             case Primitive.LuSolve solve -> Substitutions.of(solve, (Primitive.LuSolve) model, kernels);
-            case Primitive.TriangularSolve solve ->
-                Substitutions.of(solve, (Primitive.TriangularSolve) model, kernels);
+            case Primitive.TriangularSolve solve -> Substitutions.of(solve, (Primitive.TriangularSolve) model, kernels);
             case Primitive.Cholesky cholesky -> CholeskySteps.byLibrary(cholesky, (Primitive.Cholesky) model, kernels);
             case Primitive.Qr qr -> QrSteps.of(qr, (Primitive.Qr) model, kernels);
             case Primitive.Svd svd -> SvdSteps.of(svd, (Primitive.Svd) model, kernels);
-            case Primitive.Eigh eigh -> EighSteps.of(eigh, kernels);
-            case Primitive.Eig eig ->
-                EigSteps.of(eig, (Primitive.Eig) model, kernels);
+            case Primitive.Eigh eigh -> EighSteps.of(eigh, (Primitive.Eigh) model, kernels);
+            case Primitive.Eig eig -> EigSteps.of(eig, (Primitive.Eig) model, kernels);
         };
     }
 }

@@ -24,21 +24,36 @@ public final class Bins {
         if (values.isEmpty() || bins == 0) {
             return values.graph().zeros(new TensorType(dtype, values.shape().with(axis, bins)));
         }
-        Node keys = keys(indices, bins);
-        Node order = Ordering.argsort(keys, 0, false);
-        Node sorted = keys.lookUp(0, order);
-        Node terms = Lookups.take(values, axis, order);
-        ReduceOp.SegmentSum sum = new ReduceOp.SegmentSum(axis, dtype);
+        Sorted sorted = Sorted.of(values, axis, indices, bins);
+        Node offsets =
+                Ordering.search(sorted.keys, values.graph().iota(bins + 1).as(sorted.keys.dtype()), false);
+        return sorted.values.then(new ReduceOp.SegmentSum(axis, dtype), offsets);
+    }
+
+    /** Adds such sums to the bins that lie along an axis of x, and rounds once. */
+    public static Node addedTo(Node x, Node values, int axis, Node indices, DType total) {
+        long bins = x.length(axis);
         long count = indices.length(0);
-        if (2 * count > bins) {
-            return terms.then(sum, Ordering.search(sorted, values.graph().iota(bins + 1).as(keys.dtype()), false));
+        if (values.isEmpty() || 2 * count > bins) {
+            return x.plus(sums(values, axis, indices, bins, total)).as(x.dtype());
         }
-        // Most bins are empty. So there is a sum for each index, of which the last of equal ones has them all.
-        Node starts = Ordering.search(sorted, sorted, false);
-        Node sums = terms.then(sum, starts.concat(0, starts.number((double) count).expand(0)));
-        Node all = values.graph().iota(bins).as(keys.dtype());
-        Node last = Ordering.search(sorted, all, true).plus(-1);
-        return Lookups.take(sums, axis, last.where(sorted.lookUp(0, last).equalTo(all), -1));
+        // Most bins stay as they are. Each index gets a sum, and the last of equal ones, which has all their values,
+        // wins.
+        Sorted sorted = Sorted.of(values, axis, indices, bins);
+        Node starts = Ordering.search(sorted.keys, sorted.keys, false);
+        Node sums = sorted.values.then(
+                new ReduceOp.SegmentSum(axis, total),
+                starts.concat(0, starts.number((double) count).expand(0)));
+        Node places = sorted.keys.as(DType.INT64);
+        return Ordering.scatter(x, axis, places, Lookups.take(x, axis, places).plus(sums));
+    }
+
+    private record Sorted(Node keys, Node values) {
+        static Sorted of(Node values, int axis, Node indices, long bins) {
+            Node keys = Bins.keys(indices, bins);
+            Node order = Ordering.argsort(keys, 0, false);
+            return new Sorted(keys.lookUp(0, order), Lookups.take(values, axis, order));
+        }
     }
 
     /** A GPU's sort takes a pass for each byte. */

@@ -1,13 +1,12 @@
 package io.warpline.expand;
 
-import java.util.function.UnaryOperator;
-
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.Rewrite;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
+import java.util.function.UnaryOperator;
 
 /** Writes variances, norms and {@code logsumexp} as plain reductions. */
 public final class Statistics {

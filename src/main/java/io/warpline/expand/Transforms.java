@@ -78,6 +78,42 @@ public final class Transforms {
         return result.scaled(dft.scale());
     }
 
+    /**
+     * A real transform of even length, by an unscaled complex one of half that. The even samples are its real parts, and the odd ones its
+     * imaginary parts. Their spectra are the parts of its own that are symmetric and antisymmetric.
+     */
+    public static Node inPairs(Node rows, SignalOp.Dft dft, UnaryOperator<Node> transform) {
+        long half = dft.length() / 2;
+        if (dft.sides() == SignalOp.Sides.FROM_REAL) {
+            Node both = transform.apply(rows.slice(-1, 0, half, 2).withImaginary(rows.slice(-1, 1, half, 2)));
+            Node bin = rows.graph().iota(half + 1);
+            Node own = both.lookUp(-1, bin.where(bin.lessThan((double) half), 0));
+            Node mirrored = both.lookUp(-1, bin.number((double) half).minus(bin).where(bin.greaterThan(0), 0));
+            return withRealEnds(butterflies(own, mirrored, dft), dft.length()).scaled(dft.scale() / 2);
+        }
+        Node bins = withRealEnds(rows, dft.length());
+        Node both = transform
+                .apply(butterflies(bins.slice(-1, 0, half), bins.slice(-1, half, half, -1), dft))
+                .expand(-1);
+        return rows.graph()
+                .iota(2)
+                .equalTo(0)
+                .choose(both.real(), both.imaginary())
+                .reshape(rows.shape().with(-1, dft.length()))
+                .scaled(dft.scale());
+    }
+
+    /** Each bin plus its mirror image's conjugate, and their difference turned by the bin's angle and a quarter more. */
+    private static Node butterflies(Node bins, Node mirrored, SignalOp.Dft dft) {
+        Node angles = bins.graph()
+                .iota(bins.length(-1))
+                .as(DType.FLOAT64)
+                .plus((double) dft.length() / 4)
+                .scaled((dft.inverse() ? 2 : -2) * Math.PI / (double) dft.length());
+        Node images = mirrored.conjugate();
+        return bins.plus(images).plus(bins.minus(images).times(turns(angles).as(bins.dtype())));
+    }
+
     /** The float64 frequency of each bin, or of those up to the middle, for samples that lie {@code spacing} apart. */
     public static Node frequencies(GraphBuilder graph, long points, boolean isHalved, double spacing) {
         Node bin = graph.iota(isHalved ? points / 2 + 1 : points);

@@ -32,7 +32,7 @@ public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
     }
 
     /** Its type. */
-public TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
+    public TensorType typeOf(int position, TensorType padded, List<Tensor> downloaded) {
         Counted counted = outputs.get(position);
         if (counted == null) {
             return padded;

@@ -15,6 +15,7 @@ import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.library.SelfTest;
 import io.warpline.cuda.linalg.Panels;
 import io.warpline.cuda.steps.Step;
+import io.warpline.device.LargeMapContract;
 import io.warpline.plan.FusedCode;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
@@ -141,6 +142,10 @@ class KernelCompileTest {
         plansOf(planner, Example.all(), dtypes).forEach(calls::run);
         plansOf(planner, Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL)
                 .forEach(calls::run);
+        LargeMapContract.layouts()
+                .forEach(layout -> Stream.of(DType.UINT8, DType.FLOAT32, DType.COMPLEX128)
+                        .forEach(dtype -> calls.run(
+                                LargeMapContract.planOf(planner, layout, dtype).plan())));
         calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sum(b)"));
         calls.run(LoopPlansTest.planOf("a = sin(x); b = add(y, a); c = sin(z)"));
         calls.argumentsOf.put(RegionCopier.KERNEL, Set.of());

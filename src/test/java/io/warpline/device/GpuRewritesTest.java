@@ -8,6 +8,7 @@ import io.warpline.cpu.CpuBackend;
 import io.warpline.pipeline.Pipeline;
 import io.warpline.plan.BoundPlan;
 import io.warpline.plan.Plan;
+import io.warpline.plan.PlanPrinter;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
@@ -167,6 +168,40 @@ class GpuRewritesTest extends OnBackend {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "fft | | 30 19845",
+                "ifft | axis=0 norm=ortho | 19845 30",
+                "rfft | | 30 44100",
+                "rfft | | 60 19845",
+                "irfft | | 30 22051",
+                "matmul | | 32 40007, 40007 30",
+                "matmul | | 2 24 32768, 32768 64",
+                "concat | axis=1 | 700000 1, 700000 2, 700000 1, 700000 1, 700000 3",
+                "stack | axis=-1 | 2200000, 2200000",
+                "sum | axis=1 | 2200000 1 2",
+                "argmin | axis=1 | 2200000 1",
+                "svdvals | | 2 50 50",
+                "pinv | | 90 66",
+                "pinv | | 2 52 70"
+            })
+    void soDoThoseOfLargeArrays(String line) {
+        Example example = Example.parse(line);
+        try (LaneRig plain = new LaneRig(plainBackend)) {
+            for (DType dtype : example.takenOf(List.of(DType.FLOAT32, DType.FLOAT64))) {
+                Tensor[] inputs = example.inputs(random, dtype).toArray(Tensor[]::new);
+                String op = example.operation().name();
+
+                assertThat(PlanPrinter.print(example.plan(rig.planner, dtype).orElseThrow()))
+                        .isNotEqualTo(PlanPrinter.print(
+                                example.plan(plain.planner, dtype).orElseThrow()));
+                Reference.assertAlike(
+                        rig.run(op, example.params(), inputs), plain.run(op, example.params(), inputs), 200, true);
+            }
+        }
+    }
+
     /** Any other sign would differ by far more. The shapes lie at the edges of one block, of two, and of a further level. */
     @ParameterizedTest
     @ValueSource(strings = {"1025 1", "2 1026 3", "2 1 3 2051 2", "513 35", "6000 48", "513 64", "577 64", "3000 64"})
@@ -225,13 +260,12 @@ class GpuRewritesTest extends OnBackend {
     }
 
     /** Both sides give LAPACK the same doubles but for the roughening, so nothing else can change a bit. */
-    @ParameterizedTest
-    @ValueSource(strings = {"eigh", "eigvalsh"})
-    void repeatedEntriesAreRoughened(String op) {
+    @Test
+    void repeatedEntriesAreRoughened() {
         Tensor ones = Entries.REPEATED.matrix(DType.FLOAT64);
         try (LaneRig plain = new LaneRig(plainBackend)) {
-            assertThat(Tensors.reals(rig.run(op, "", ones).getFirst()))
-                    .isNotEqualTo(Tensors.reals(plain.run(op, "", ones).getFirst()));
+            assertThat(Tensors.reals(rig.run("eigh", "", ones).getFirst()))
+                    .isNotEqualTo(Tensors.reals(plain.run("eigh", "", ones).getFirst()));
         }
     }
 

@@ -39,7 +39,8 @@ public final class GpuRewrites {
                 Stream.of(CudaRewrites.of(Decompositions.Offer.NONE, Cards.H100), DEFINITIONS, own.rewrites())
                         .flatMap(List::stream)
                         .toList(),
-                CostModel.H100, (_, _) -> false,
+                CostModel.H100,
+                (_, _) -> false,
                 false,
                 own.joining());
     }

@@ -17,7 +17,8 @@ public final class PlainBackend {
                     Cosines.EXPAND,
                     Convolutions.EXPAND,
                     Transforms.EXPAND),
-            CostModel.H100, (_, _) -> false,
+            CostModel.H100,
+            (_, _) -> false,
             false,
             Joining.NONE);
 

@@ -1,14 +1,11 @@
 package io.warpline.compiler.passes;
 
-import java.util.function.BiPredicate;
-
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Graph;
 import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.LoopOp;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
-import io.warpline.plan.Axis;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Primitive;
@@ -23,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -38,7 +36,8 @@ import java.util.stream.IntStream;
  *
  * @param maxTerms of one kernel. With none to spare, each node has a kernel to itself.
  */
-public record Fuse(CostModel costs, BiPredicate<Node, View> takesMatrices, int maxTerms) implements UnaryOperator<Graph> {
+public record Fuse(CostModel costs, BiPredicate<Node, View> takesMatrices, int maxTerms)
+        implements UnaryOperator<Graph> {
     /** A broadcast can be far larger than any device. One past both of these is computed as often as it takes. */
     private static final double AMPLE_BYTES = 256 << 20;
 

@@ -35,7 +35,10 @@ public final class FormulaCode {
             lines.append("        auto t")
                     .append(place)
                     .append(" = ")
-                    .append(term instanceof Term.Load load ? "load(" + typeOf(load) + "{})" : spell(term, new Places(operandOf(term), constantOf(term), arguments.toString())))
+                    .append(
+                            term instanceof Term.Load load
+                                    ? "load(" + typeOf(load) + "{})"
+                                    : spell(term, new Places(operandOf(term), constantOf(term), arguments.toString())))
                     .append(";\n");
         }
         String result = "t" + (terms.size() - 1);

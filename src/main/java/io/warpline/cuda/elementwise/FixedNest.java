@@ -1,11 +1,10 @@
 package io.warpline.cuda.elementwise;
 
-import java.util.function.IntPredicate;
-
-import java.util.stream.LongStream;
 import io.warpline.plan.LoopNest;
-import java.util.stream.IntStream;
 import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** The axes along which one job's loop nest moves, for {@code fixed_nest.cuh}. */
 record FixedNest(LoopNest nest, int firstAxis) {
@@ -61,7 +60,10 @@ record FixedNest(LoopNest nest, int firstAxis) {
 
     /** A bit for each operand that passes. */
     int operandsWhere(IntPredicate test) {
-        return IntStream.range(0, nest.operandCount()).filter(test).map(operand -> 1 << operand).sum();
+        return IntStream.range(0, nest.operandCount())
+                .filter(test)
+                .map(operand -> 1 << operand)
+                .sum();
     }
 
     long[] encode() {

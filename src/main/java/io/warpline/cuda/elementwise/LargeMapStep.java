@@ -1,16 +1,16 @@
 package io.warpline.cuda.elementwise;
 
 import io.warpline.cuda.compile.SharedConstant;
-import java.util.Optional;
-import io.warpline.work.StepWork;
-import io.warpline.work.Slice;
 import io.warpline.cuda.driver.KernelCall;
-import io.warpline.work.CostModel;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
-import io.warpline.device.Frame;
 import io.warpline.cuda.steps.TieredKernel;
+import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
+import io.warpline.work.CostModel;
+import io.warpline.work.Slice;
+import io.warpline.work.StepWork;
+import java.util.Optional;
 
 /** A map that is large enough for a kernel that is compiled for its layout. */
 public final class LargeMapStep implements Step {
@@ -40,7 +40,8 @@ public final class LargeMapStep implements Step {
         }
         return FixedNest.of(map.nest())
                 .flatMap(nest -> Tiles.of(map, nest)
-                        .or(() -> positions < MIN_PACKED_POSITIONS ? Optional.empty() : Optional.of(Packs.of(map, nest)))
+                        .or(() ->
+                                positions < MIN_PACKED_POSITIONS ? Optional.empty() : Optional.of(Packs.of(map, nest)))
                         .map(scheme -> new LargeMapStep(map, nest, scheme, kernels)));
     }
 
@@ -71,7 +72,8 @@ public final class LargeMapStep implements Step {
             KernelCall call = scheme.describe(launch.kernelWith(target, first * scheme.blocksPerBand()))
                     .struct(TieredKernel.bind(map.formula(), frame))
                     .struct(nest);
-            kernel.enqueue(call, (end - first + otherJobs * scheme.bands()) * scheme.blocksPerBand() * THREADS, THREADS);
+            kernel.enqueue(
+                    call, (end - first + otherJobs * scheme.bands()) * scheme.blocksPerBand() * THREADS, THREADS);
             return;
         }
         long from = scheme.positionOf(first);

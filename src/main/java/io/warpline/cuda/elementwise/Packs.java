@@ -1,11 +1,11 @@
 package io.warpline.cuda.elementwise;
 
-import java.util.stream.IntStream;
-import io.warpline.cuda.driver.KernelCall;
-import io.warpline.cuda.compile.SharedConstant;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Primitive;
 import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.plan.Primitive;
+import java.util.stream.IntStream;
 
 /** The scheme of {@code packed_map.cu}. A band is one block. */
 record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
@@ -23,7 +23,7 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
     static Packs of(Primitive.Map map, FixedNest nest) {
         int width = map.formula().sides().isEmpty() ? KernelCall.PACK_BYTES / widestBytes(map) : 1;
         if (!Scheme.isLight(map.formula())) {
-            width = Math.min(width, HEAVY_ELEMENTS_PER_THREAD);
+            width = Math.min(width, 2 * HEAVY_ELEMENTS_PER_THREAD);
         }
         while (!new Packs(map, nest, width).isWorthwhile()) {
             width /= 2;
@@ -65,7 +65,8 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
 
     @Override
     public KernelCall describe(KernelCall call) {
-        boolean staysAligned = nest.operandsWhere(operand -> isPacked(operand) && nest.jobStride(operand) % width != 0) == 0;
+        boolean staysAligned =
+                nest.operandsWhere(operand -> isPacked(operand) && nest.jobStride(operand) % width != 0) == 0;
         return call.and(map.nest().count(1), staysAligned ? Long.MAX_VALUE : 1).struct(FixedNest.divisor(bands()));
     }
 
@@ -75,7 +76,7 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
 
     private int steps() {
         int most = Scheme.isLight(map.formula()) ? MAX_ELEMENTS_PER_THREAD : HEAVY_ELEMENTS_PER_THREAD;
-        return Math.min(BYTES_IN_FLIGHT / widestBytes(map), most) / width;
+        return Math.max(1, Math.min(BYTES_IN_FLIGHT / widestBytes(map), most) / width);
     }
 
     private boolean isWorthwhile() {

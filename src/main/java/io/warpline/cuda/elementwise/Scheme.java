@@ -1,13 +1,13 @@
 package io.warpline.cuda.elementwise;
 
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.plan.Formula;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Term;
+import io.warpline.tensor.DType;
 import java.util.Map;
 import java.util.TreeMap;
-import io.warpline.plan.Operator;
-import io.warpline.plan.Formula;
-import io.warpline.tensor.DType;
-import io.warpline.cuda.driver.KernelCall;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Term;
 
 /** How a kernel shares out the positions of a large map. A band is some of its blocks, which take neighbouring positions. */
 sealed interface Scheme permits Packs, Tiles {

@@ -1,13 +1,13 @@
 package io.warpline.cuda.elementwise;
 
-import java.util.Map;
-import java.util.stream.LongStream;
-import io.warpline.cuda.driver.KernelCall;
-import io.warpline.cuda.compile.SharedConstant;
-import java.util.Optional;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Primitive;
 import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.cuda.compile.KernelName;
+import io.warpline.cuda.compile.SharedConstant;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.plan.Primitive;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.LongStream;
 
 /**
  * The scheme of {@code tiled_map.cu}.
@@ -65,7 +65,10 @@ record Tiles(Primitive.Map map, FixedNest nest, int axis, int transposed, int he
                 width /= 2;
             }
         }
-        if (rows <= MAX_EXACT_ROWS && columns >= THREADS && 2 * rows * THREADS <= 3L * elements && rows * THREADS * bytes <= MAX_TILE_BYTES) {
+        if (rows <= MAX_EXACT_ROWS
+                && columns >= THREADS
+                && 2 * rows * THREADS <= 3L * elements
+                && rows * THREADS * bytes <= MAX_TILE_BYTES) {
             height = rows;
             width = Math.max(THREADS, width);
         }

@@ -207,7 +207,7 @@ final class Candidate {
                     * items.largestOperand().dtype().sizeBytes());
         }
         bytes *= items.wasteOfFolding();
-double teams = op.span() == 0
+        double teams = op.span() == 0
                 ? (double) kernel.nest().count(1)
                 : (double) items.count() / (double) batch.length(0) * (double) Math.ceilDiv(batch.length(0), op.span());
         return estimates.nanosOf(kernel, op.mapping(), op.span(), teams * jobs, bytes * jobs) / jobs + afterwards;

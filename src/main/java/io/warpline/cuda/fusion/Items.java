@@ -132,12 +132,16 @@ record Items(Subgraph subgraph, List<Axis> batch, boolean folds) {
         }
         long along = strideOf(batch.getFirst(), largest);
         long across = strideOf(batch.getLast(), largest);
-        return 0 < along && along < across ? Estimates.wasteOfRuns(along * largest.dtype().sizeBytes()) : 1;
+        return 0 < along && along < across
+                ? Estimates.wasteOfRuns(along * largest.dtype().sizeBytes())
+                : 1;
     }
 
     private long strideOf(Axis axis, Node operand) {
         int place = axis.placeIn(operand);
-        return place == Dimension.NONE ? 0 : Math.abs(subgraph.viewOf(operand).axis(place).stride());
+        return place == Dimension.NONE
+                ? 0
+                : Math.abs(subgraph.viewOf(operand).axis(place).stride());
     }
 
     Node largestOperand() {

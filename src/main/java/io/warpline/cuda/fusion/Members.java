@@ -102,9 +102,10 @@ public final class Members {
         long depth = product.input(0).length(-1);
         long shorter = Math.min(product.length(-2), product.length(-1));
         if (shorter >= MIN_TILED_SIDE && depth >= MIN_TILED_DEPTH) {
-return false;
-}
-return shorter <= MAX_SIDE ? shorter * Math.min(depth, 2 * MAX_SIDE) <= MAX_SIDE * MAX_SIDE
+            return false;
+        }
+        return shorter <= MAX_SIDE
+                ? shorter * Math.min(depth, 2 * MAX_SIDE) <= MAX_SIDE * MAX_SIDE
                 : depth <= MAX_SIDE / 2;
     }
 }

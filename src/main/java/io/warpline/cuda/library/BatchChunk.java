@@ -1,7 +1,7 @@
 package io.warpline.cuda.library;
 
-import java.util.stream.LongStream;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** The part of a batch that one call takes. */
 public record BatchChunk(long first, int count) {

@@ -2,7 +2,6 @@ package io.warpline.cuda.library;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.warpline.cuda.driver.Library;
 import io.warpline.device.NativeFunction;
@@ -13,7 +12,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.util.function.Function;
-import org.apache.commons.lang3.ArrayUtils;
 
 /** The cuBLAS routines in use. Handles, streams and device memory are plain addresses. */
 public final class Cublas extends Library {
@@ -23,7 +21,7 @@ public final class Cublas extends Library {
     private static final int STATUS_ALLOC_FAILED = 3;
     private static final int NO_TRANSPOSE = 0;
     private static final int TRANSPOSE = 1;
-private static final int LEFT_SIDE = 0;
+    private static final int LEFT_SIDE = 0;
     private static final int LOWER = 0;
     private static final int UPPER = 1;
     private static final int STORED_DIAGONAL = 0;
@@ -77,16 +75,21 @@ private static final int LEFT_SIDE = 0;
         int compute = wide ? COMPUTE_64F : primitive.allowTf32() && dtype != DType.FLOAT16 ? COMPUTE_TF32 : COMPUTE_32F;
         call(
                 gemm,
-                handle, primitive.b().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE, primitive.a().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE, tile.columns(),
+                handle,
+                primitive.b().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE,
+                primitive.a().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE,
+                tile.columns(),
                 tile.rows(),
                 primitive.depth(),
                 wide ? DOUBLE_ONE : SINGLE_ONE,
                 b.address(),
                 type,
-                (int) primitive.b().pitch(), b.spacing(),
+                (int) primitive.b().pitch(),
+                b.spacing(),
                 a.address(),
                 type,
-                (int) primitive.a().pitch(), a.spacing(),
+                (int) primitive.a().pitch(),
+                a.spacing(),
                 ZERO,
                 product.address(),
                 type,

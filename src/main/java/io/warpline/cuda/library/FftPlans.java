@@ -31,7 +31,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class FftPlans implements AutoCloseable {
     static final int MAX_PLANS = 256;
 
-    private static final long MAX_TOTAL_LENGTH = 1 << 24;
+    /** A convolution of tens of millions of samples needs two plans of that length. */
+    private static final long MAX_TOTAL_LENGTH = 1 << 27;
 
     /** When destroying falls so far behind that this many times the limits are idle, those who add plans destroy them too. */
     private static final int MAX_BACKLOG_FACTOR = 2;

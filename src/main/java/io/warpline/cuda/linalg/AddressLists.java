@@ -2,12 +2,9 @@ package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.driver.Kernel;
-import io.warpline.cuda.library.BatchChunk;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.plan.Matrices;
-import java.util.List;
-import java.util.stream.LongStream;
 
 /** The arrays of addresses that NVIDIA's batched Cholesky takes. */
 final class AddressLists {
@@ -23,7 +20,7 @@ final class AddressLists {
     }
 
     /** Writes at {@code addresses} where each matrix of the launch starts. */
- void write(LaunchContext launch, long addresses, Matrices matrices) {
+    void write(LaunchContext launch, long addresses, Matrices matrices) {
         long count = launch.frame().count(matrices);
         launch.kernelWith(
                         addresses,
@@ -31,6 +28,5 @@ final class AddressLists {
                         launch.frame().address(matrices.buffer()),
                         matrices.elementsEach() * matrices.dtype().sizeBytes())
                 .enqueueOver(fill, count);
-        
     }
 }

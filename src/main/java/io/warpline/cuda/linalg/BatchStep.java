@@ -47,9 +47,12 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
     }
 
     @Override
-public int calls() { return step.calls(); }
+    public int calls() {
+        return step.calls();
+    }
 
-@Override public boolean isSlow() {
+    @Override
+    public boolean isSlow() {
         return step.isSlow();
     }
 

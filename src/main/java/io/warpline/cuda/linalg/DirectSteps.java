@@ -1,17 +1,16 @@
 package io.warpline.cuda.linalg;
 
-import io.warpline.graph.Decomposition;
-import io.warpline.tensor.DType;
-import io.warpline.graph.Node;
-
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.fusion.Members;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
 import io.warpline.expand.Decompositions;
+import io.warpline.graph.Decomposition;
+import io.warpline.graph.Node;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
 
 /** The operations that one kernel of ours does whole, and the matrices that those kernels take. */
 public final class DirectSteps {

@@ -1,14 +1,14 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
-import io.warpline.tensor.DType;
-import io.warpline.plan.Primitive;
+import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.Step;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Matrices;
-import io.warpline.cuda.driver.Kernel;
 import io.warpline.device.Frame;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
 
 /** General eigenvalues: {@code eig.cu}, since NVIDIA has no batched routine, or cuSOLVER for one large matrix at a time. */
 public final class EigSteps {
@@ -30,11 +30,16 @@ public final class EigSteps {
         int order = a.rows();
         long numberBytes = (order + order % 2L) * 2 * Integer.BYTES;
         long matrixBytes = (long) order * (order | 1) * a.dtype().sizeBytes();
-        int held = Math.clamp((KernelCall.PORTABLE_SHARED_BYTES - KernelCall.PACK_BYTES - numberBytes) / matrixBytes, 0, eig.withVectors() ? 2 : 1);
+        int held = Math.clamp(
+                (KernelCall.PORTABLE_SHARED_BYTES - KernelCall.PACK_BYTES - numberBytes) / matrixBytes,
+                0,
+                eig.withVectors() ? 2 : 1);
         if (held == 0 && (order > MAX_ORDER || model.matrices().count() * ORDER_PER_ITEM < order)) {
-            return ScratchStep.looped(a, launch -> launch.stream().libraries.eigensolver().general(launch, eig));
+            return ScratchStep.looped(
+                    a, launch -> launch.stream().libraries.eigensolver().general(launch, eig));
         }
-        int benchBytes = (int) Math.ceilDiv(numberBytes + held * matrixBytes, KernelCall.PACK_BYTES) * KernelCall.PACK_BYTES;
+        int benchBytes =
+                (int) Math.ceilDiv(numberBytes + held * matrixBytes, KernelCall.PACK_BYTES) * KernelCall.PACK_BYTES;
         int warps = held == 0 ? 1 : Math.clamp(KernelCall.PORTABLE_SHARED_BYTES / benchBytes, 1, MAX_WARPS);
         long scratchBytes = 2 * eig.vectors().buffer().elementCount() * DType.COMPLEX128.sizeBytes();
         Kernel kernel = kernels.get(KernelName.of("linalg/eig.cu", "eig", a.dtype()));

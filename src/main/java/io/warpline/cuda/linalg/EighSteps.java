@@ -1,11 +1,10 @@
 package io.warpline.cuda.linalg;
 
-import io.warpline.cuda.library.BatchChunk;
-
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.library.BatchChunk;
 import io.warpline.cuda.steps.Step;
 import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
@@ -29,6 +28,9 @@ public final class EighSteps {
     private static final long MAX_BYTES_PER_CALL = 32L << 20;
 
     private static final int MAX_MATRICES_PER_CALL = 256;
+
+    /** For fewer, that routine takes longer than a call for each does. */
+    private static final int MIN_BATCH = 6;
 
     private EighSteps() {}
 
@@ -55,13 +57,14 @@ public final class EighSteps {
         });
     }
 
-    public static Step of(Primitive.Eigh eigh, Step.KernelSource kernels) {
+    public static Step of(Primitive.Eigh eigh, Primitive.Eigh model, Step.KernelSource kernels) {
         Matrices a = eigh.matrices();
         if (HermitianValues.takes(a.dtype(), a.rows(), eigh.withVectors())) {
             return HermitianValues.of(eigh, kernels);
         }
-        int perCall =
-                Math.clamp(MAX_BYTES_PER_CALL / (a.elementsEach() * a.dtype().sizeBytes()), 1, MAX_MATRICES_PER_CALL);
+        int perCall = model.matrices().count() < MIN_BATCH
+                ? 1
+                : Math.clamp(MAX_BYTES_PER_CALL / (a.elementsEach() * a.dtype().sizeBytes()), 1, MAX_MATRICES_PER_CALL);
         return ScratchStep.looped(
                 a,
                 perCall,

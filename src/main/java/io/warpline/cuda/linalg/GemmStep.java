@@ -1,15 +1,13 @@
 package io.warpline.cuda.linalg;
 
 import io.warpline.cuda.driver.KernelCall;
-
-import io.warpline.graph.Matmul;
-import io.warpline.graph.Node;
 import io.warpline.cuda.fusion.Members;
-
 import io.warpline.cuda.library.Cublas;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
+import io.warpline.graph.Matmul;
+import io.warpline.graph.Node;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.View;
@@ -21,9 +19,9 @@ import io.warpline.work.Tile;
 /** Multiplies with cuBLAS, in one call for each run of evenly spaced matrices. */
 public final class GemmStep implements Step {
     /** Each takes a call. */
-private static final long MAX_RUNS_IN_PLACE = 16;
+    private static final long MAX_RUNS_IN_PLACE = 16;
 
-private final Primitive.Gemm gemm;
+    private final Primitive.Gemm gemm;
     private final LoopNest nest;
 
     public GemmStep(Primitive.Gemm gemm) {
@@ -42,7 +40,9 @@ private final Primitive.Gemm gemm;
                 && (factor.hasDenseMatrices() || pitch * factor.dtype().sizeBytes() % KernelCall.PACK_BYTES == 0)
                 && factor.origin() * factor.dtype().sizeBytes() % KernelCall.PACK_BYTES == 0
                 && factor.batch().axes().stream().allMatch(axis -> axis.stride() >= 0)
-                && LoopNest.overJobs(factor.batch().broadcastTo(kernel.batchShape())).runCount(1) <= MAX_RUNS_IN_PLACE;
+                && LoopNest.overJobs(factor.batch().broadcastTo(kernel.batchShape()))
+                                .runCount(1)
+                        <= MAX_RUNS_IN_PLACE;
     }
 
     @Override

@@ -1,14 +1,14 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
-import io.warpline.tensor.DType;
-import io.warpline.plan.Primitive;
+import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.Step;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Matrices;
-import io.warpline.cuda.driver.Kernel;
 import io.warpline.device.Frame;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import io.warpline.tensor.DType;
 
 /** Calls {@code hermitian_values.cu}, for large matrices whose eigenvectors are not wanted. */
 public final class HermitianValues {

@@ -1,14 +1,14 @@
 package io.warpline.cuda.linalg;
 
+import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
-import java.util.Optional;
-import io.warpline.plan.Primitive;
+import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.steps.Step;
-import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Matrices;
-import io.warpline.cuda.driver.Kernel;
 import io.warpline.device.Frame;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
+import java.util.Optional;
 
 /** LU: {@code lu_factor.cu} while a block can hold a panel, and beyond that {@code tall_lu.cu}, or cuSOLVER for one matrix at a time. */
 public final class LuSteps {
@@ -68,9 +68,10 @@ public final class LuSteps {
                 launch.kernelWith(frame.address(a.buffer()), frame.address(lu.pivots()), frame.address(lu.info()))
                         .struct(panel)
                         .enqueue(factorise, count * threads, fitsWarp ? STRIP_THREADS : threads);
-                update.ifPresent(kernel -> launch.kernelWith(frame.address(a.buffer()), frame.address(lu.pivots()), otherStrips)
-                        .struct(panel)
-                        .enqueue(kernel, count * otherStrips * stripThreads, stripThreads));
+                update.ifPresent(
+                        kernel -> launch.kernelWith(frame.address(a.buffer()), frame.address(lu.pivots()), otherStrips)
+                                .struct(panel)
+                                .enqueue(kernel, count * otherStrips * stripThreads, stripThreads));
             }
         });
     }

@@ -13,9 +13,9 @@ public record Panels(int threads, int width) {
     public static final int MAX_ORDER = 256;
 
     /** A Cholesky factorisation needs only one panel in shared memory, and no pivots. */
-static final int MAX_CHOLESKY_ORDER = 2 * MAX_ORDER;
+    static final int MAX_CHOLESKY_ORDER = 2 * MAX_ORDER;
 
-/** With more right-hand sides, cuBLAS does better by spreading a system over the card. */
+    /** With more right-hand sides, cuBLAS does better by spreading a system over the card. */
     public static final int MAX_SIDES = 1024;
 
     /** With more, a block takes about a millisecond for one matrix. */
@@ -61,7 +61,7 @@ static final int MAX_CHOLESKY_ORDER = 2 * MAX_ORDER;
     private static Panels of(Primitive.Direct direct) {
         int threads = Math.ceilDiv(direct.rows(), KernelCall.WARP) * KernelCall.WARP;
         boolean isLu = direct.task() != Primitive.Direct.Task.CHOLESKY;
-boolean narrow = isLu && direct.rows() <= MAX_NARROW_LU_ORDER;
+        boolean narrow = isLu && direct.rows() <= MAX_NARROW_LU_ORDER;
         int fitting = Math.min(MAX_ROW_BYTES, MAX_PANELS_BYTES / (isLu ? 2 : 1) / threads)
                 / direct.a().dtype().sizeBytes();
         return new Panels(threads, Math.min(narrow ? NARROW : WIDE, Integer.highestOneBit(fitting)));

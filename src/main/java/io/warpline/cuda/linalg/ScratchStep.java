@@ -7,7 +7,12 @@ import java.util.function.Consumer;
 
 /** A step that is only an action, and the scratch memory that it expects for one job. */
 public record ScratchStep(
-        long bytesPerJob, boolean isSlow, boolean isReplayable, int matricesPerCall, int calls, Consumer<LaunchContext> action)
+        long bytesPerJob,
+        boolean isSlow,
+        boolean isReplayable,
+        int matricesPerCall,
+        int calls,
+        Consumer<LaunchContext> action)
         implements Step {
     static Step ofKernel(long bytesPerJob, boolean isSlow, Consumer<LaunchContext> action) {
         return ofKernels(1, bytesPerJob, isSlow, action);
@@ -35,9 +40,9 @@ public record ScratchStep(
     /** The same for one that takes several. */
     public static Step looped(Matrices matrices, int perCall, Consumer<LaunchContext> action) {
         return new ScratchStep(matrices.elementsEach() * matrices.dtype().sizeBytes(), true, false, perCall, 1, action);
-}
+    }
 
-@Override
+    @Override
     public void enqueue(LaunchContext launch) {
         action.accept(launch);
     }

@@ -1,16 +1,16 @@
 package io.warpline.cuda.linalg;
 
-import io.warpline.cuda.compile.SharedConstant;
-import io.warpline.cuda.library.BatchChunk;
-import io.warpline.plan.Primitive;
-import io.warpline.cuda.driver.KernelCall;
-import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.compile.KernelName;
-import io.warpline.plan.Matrices;
-import io.warpline.plan.Buffer;
+import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.library.BatchChunk;
 import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
+import io.warpline.plan.Matrices;
+import io.warpline.plan.Primitive;
 
 /** Solves with triangles and with LU factors: by {@code substitution.cu}, or by a library for one large matrix at a time. */
 public final class Substitutions {
@@ -27,7 +27,7 @@ public final class Substitutions {
 
     private static final long ENOUGH_BLOCKS = 256;
 
-    /** Past this order, cuBLAS does better with very many right-hand sides, by matrix products, and with one, by many blocks. */
+    /** Past this order, cuBLAS does better with very many right-hand sides, by matrix products, and with one, by many blocks. For a lone matrix the first holds from half the order. */
     private static final int MAX_ORDER_FOR_ANY_SIDES = 1024;
 
     private static final int MAX_SIDES_IF_LARGE = 256;
@@ -54,10 +54,18 @@ public final class Substitutions {
         if (takes(model.sides())) {
             return byKernel(Factors.LU, a, solve.pivots(), solve.sides(), kernels);
         }
-        return oneByOne(solve.sides(), (launch, item, sides, columns) -> launch.stream()
-                .libraries
-                .cusolver()
-                .luSolve(launch, a, launch.frame().address(a, item), launch.frame().address(solve.pivots(), item * a.rows()), sides, columns));
+        return oneByOne(
+                solve.sides(),
+                (launch, item, sides, columns) -> launch.stream()
+                        .libraries
+                        .cusolver()
+                        .luSolve(
+                                launch,
+                                a,
+                                launch.frame().address(a, item),
+                                launch.frame().address(solve.pivots(), item * a.rows()),
+                                sides,
+                                columns));
     }
 
     public static Step of(Primitive.TriangularSolve solve, Primitive.TriangularSolve model, Step.KernelSource kernels) {
@@ -65,21 +73,27 @@ public final class Substitutions {
         if (takes(model.sides())) {
             return byKernel(solve.lower() ? Factors.LOWER : Factors.UPPER, a, Buffer.NONE, solve.sides(), kernels);
         }
-        return oneByOne(solve.sides(), (launch, item, sides, columns) -> launch.stream()
-                .libraries
-                .cublas()
-                .solveTriangular(launch.stream().cublas, solve, launch.frame().address(a, item), sides, columns));
+        return oneByOne(
+                solve.sides(),
+                (launch, item, sides, columns) -> launch.stream()
+                        .libraries
+                        .cublas()
+                        .solveTriangular(
+                                launch.stream().cublas, solve, launch.frame().address(a, item), sides, columns));
     }
 
     private static boolean takes(Matrices sides) {
-        return sides.rows() <= MAX_ORDER_FOR_ANY_SIDES
+        return sides.rows()
+                        <= MAX_ORDER_FOR_ANY_SIDES
+                                / (sides.count() == 1 && sides.columns() > MAX_SIDES_IF_LARGE ? 2 : 1)
                 || (widestStripOf(sides) > 0
                         && sides.columns() <= MAX_SIDES_IF_LARGE
                         && sides.count() * sides.columns() > 1);
     }
 
     /** No strip's width changes a bit of the answer, so it can follow the size of the launch. */
-    private static Step byKernel(Factors factors, Matrices a, Buffer pivots, Matrices sides, Step.KernelSource kernels) {
+    private static Step byKernel(
+            Factors factors, Matrices a, Buffer pivots, Matrices sides, Step.KernelSource kernels) {
         int order = a.rows();
         boolean isSquare = order <= KernelCall.WARP;
         int size = isSquare ? (int) Math.max(MIN_SQUARE, KernelCall.ceilPowerOfTwo(order)) : panelOf(sides);
@@ -90,7 +104,8 @@ public final class Substitutions {
             Frame frame = launch.frame();
             long count = frame.count(a);
             long enough = ENOUGH_BLOCKS * Math.max(1, THREADS / threads);
-            int widest = Math.clamp(count * sides.columns() / enough, 1, Math.min(sides.columns(), widestStripOf(sides)));
+            int widest =
+                    Math.clamp(count * sides.columns() / enough, 1, Math.min(sides.columns(), widestStripOf(sides)));
             long strips = Math.ceilDiv(sides.columns(), widest);
             int width = (int) Math.ceilDiv(sides.columns(), strips);
             launch.kernelWith(

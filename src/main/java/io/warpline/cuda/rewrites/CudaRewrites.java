@@ -1,8 +1,7 @@
 package io.warpline.cuda.rewrites;
 
-import io.warpline.cuda.linalg.HermitianValues;
-
 import io.warpline.cuda.driver.Hardware;
+import io.warpline.cuda.linalg.HermitianValues;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
 import io.warpline.expand.Decompositions;
@@ -21,18 +20,21 @@ public final class CudaRewrites {
         return List.of(
                 ManySides.REWRITE,
                 SingularByEigenvalues.REWRITE,
- Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh eigh && !offer.takes(node, op) && !HermitianValues.takes(node.input(0).dtype(), node.input(0).length(-1), eigh.withVectors())),
+                Decompositions.widen((node, op) -> op instanceof Decomposition.Eigh eigh
+                        && !offer.takes(node, op)
+                        && !HermitianValues.takes(
+                                node.input(0).dtype(), node.input(0).length(-1), eigh.withVectors())),
                 Decompositions.expandUnless(offer),
                 TallMatrices.REWRITE,
                 Pads.CROP,
-ShortAxes.LONE_ELEMENTS,
-ShortAxes.NARROW_PIECES,
+                ShortAxes.LONE_ELEMENTS,
+                ShortAxes.NARROW_PIECES,
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
-DeepProducts.REWRITE,
+                DeepProducts.REWRITE,
                 // Before the others make transforms of their own, which would need a kernel for each length.
                 LongTransforms.rewrite(hardware),
-OwnTransforms.rewrite(hardware),
+                OwnTransforms.rewrite(hardware),
                 BlockDcts.REWRITE,
                 Cosines.EXPAND,
                 CommonLengths.CONVOLUTIONS,

@@ -1,13 +1,13 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.cuda.fusion.Members;
+import io.warpline.graph.Matmul;
+import io.warpline.graph.Node;
 import io.warpline.graph.Rewrite;
 import io.warpline.plan.Reducer;
-import io.warpline.cuda.fusion.Members;
-import java.util.List;
-import io.warpline.graph.Node;
 import io.warpline.tensor.DType;
-import io.warpline.graph.Matmul;
 import io.warpline.tensor.Shape;
+import java.util.List;
 
 /**
  * A product of few rows and columns is one or two of cuBLAS's tiles, which leave most of the card idle however long its sums are. So those
@@ -49,8 +49,6 @@ final class DeepProducts {
 
     /** So many of the first rows, along a new last axis of the batch. */
     private static Node stretchesOf(Node matrices, long rows) {
-        return matrices.transposed()
-                .windows(rows / STRETCH, STRETCH, STRETCH)
-                .moveAxis(-3, -1);
+        return matrices.transposed().windows(rows / STRETCH, STRETCH, STRETCH).moveAxis(-3, -1);
     }
 }

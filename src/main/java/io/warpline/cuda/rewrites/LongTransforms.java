@@ -1,14 +1,15 @@
 package io.warpline.cuda.rewrites;
 
-import io.warpline.graph.Rewrite;
-import io.warpline.plan.Primitive;
-import java.util.stream.LongStream;
+import io.warpline.cuda.driver.Hardware;
 import io.warpline.expand.Transforms;
 import io.warpline.graph.Node;
+import io.warpline.graph.Rewrite;
 import io.warpline.graph.SignalOp;
-import io.warpline.cuda.driver.Hardware;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 
 /**
  * Takes a transform that is too long for a multiprocessor in two passes of {@link OwnTransforms}, if its length has only small factors
@@ -34,8 +35,17 @@ final class LongTransforms {
                         && !Primitive.Fft.isCommon(dft.length())
                         && Primitive.Fft.hasOnlySmallFactors(dft.length())
                         && !OwnTransforms.takes(node, dft, hardware)
-                        && dft.length() / heightOf(dft.length()) <= MAX_SIDE,
-                (node, dft) -> Transforms.asComplex(node.input(0), dft, rows -> inTwoPasses(rows, dft.inverse())));
+                        && pointsOf(dft) / heightOf(pointsOf(dft)) <= MAX_SIDE,
+                (node, dft) -> {
+                    UnaryOperator<Node> transform = rows -> inTwoPasses(rows, dft.inverse());
+                    return OwnTransforms.isPaired(dft)
+                            ? Transforms.inPairs(node.input(0), dft, transform)
+                            : Transforms.asComplex(node.input(0), dft, transform);
+                });
+    }
+
+    private static long pointsOf(SignalOp.Dft dft) {
+        return OwnTransforms.isPaired(dft) ? dft.length() / 2 : dft.length();
     }
 
     private static Node inTwoPasses(Node rows, boolean inverse) {
@@ -46,7 +56,8 @@ final class LongTransforms {
                 .times(matrices.indices(-1))
                 .as(DType.FLOAT64)
                 .scaled((inverse ? 2 : -2) * Math.PI / (double) length);
-        Node turned = along(matrices, -2, inverse).times(Transforms.turns(angles).as(rows.dtype()));
+        Node turned =
+                along(matrices, -2, inverse).times(Transforms.turns(angles).as(rows.dtype()));
         return along(turned, -1, inverse).transposed().reshape(rows.shape());
     }
 

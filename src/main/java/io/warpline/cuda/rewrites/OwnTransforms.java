@@ -30,7 +30,7 @@ final class OwnTransforms {
                 && Primitive.Fft.hasOnlySmallFactors(dft.length());
     }
 
-    private static boolean isPaired(SignalOp.Dft dft) {
+    static boolean isPaired(SignalOp.Dft dft) {
         return dft.sides() != Sides.COMPLEX && dft.length() % 2 == 0;
     }
 

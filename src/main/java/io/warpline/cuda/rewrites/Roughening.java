@@ -1,7 +1,6 @@
 package io.warpline.cuda.rewrites;
 
 import io.warpline.cuda.linalg.HermitianValues;
-
 import io.warpline.graph.LibraryOp;
 import io.warpline.graph.Node;
 import io.warpline.graph.Rewrite;
@@ -16,7 +15,9 @@ import io.warpline.tensor.DType;
  */
 final class Roughening {
     static final Rewrite<LibraryOp.Eigh> REWRITE = new Rewrite<>(
-            LibraryOp.Eigh.class, (node, eigh) -> !HermitianValues.takes(node.dtype(), node.length(-1), eigh.withVectors()), (node, eigh) -> roughened(node.input(0)).then(eigh));
+            LibraryOp.Eigh.class,
+            (node, eigh) -> !HermitianValues.takes(node.dtype(), node.length(-1), eigh.withVectors()),
+            (node, eigh) -> roughened(node.input(0)).then(eigh));
 
     /** An odd number with irregular bits, whose powers wrap around many times. */
     private static final double SCRAMBLER = 2_654_435_761.0;

@@ -1,11 +1,11 @@
 package io.warpline.cuda.rewrites;
 
-import java.util.List;
-import io.warpline.graph.Node;
-import java.util.stream.Gatherers;
-import io.warpline.graph.ReduceOp;
 import io.warpline.graph.ArrayOp;
+import io.warpline.graph.Node;
+import io.warpline.graph.ReduceOp;
 import io.warpline.graph.Rewrite;
+import java.util.List;
+import java.util.stream.Gatherers;
 
 /** Writes as one formula what a large array's short axis would make slow. */
 final class ShortAxes {
@@ -34,7 +34,8 @@ final class ShortAxes {
                         .gather(Gatherers.windowFixed(ShortAxes.MAX_JOINED))
                         .map(pieces -> picked(pieces, concat.axis()))
                         .toList();
-                return joined.getFirst().concat(concat.axis(), joined.stream().skip(1).toArray(Node[]::new));
+                return joined.getFirst()
+                        .concat(concat.axis(), joined.stream().skip(1).toArray(Node[]::new));
             });
 
     /** A smaller array stays in the cache. */
@@ -55,7 +56,9 @@ final class ShortAxes {
     private static boolean isNarrow(Node piece, int axis) {
         return !piece.isEmpty()
                 && !piece.base().op().isFusible()
-                && piece.type().sizeBytes() / piece.shape().dropLast(piece.rank() - axis).elementCount() < SECTOR_BYTES;
+                && piece.type().sizeBytes()
+                                / piece.shape().dropLast(piece.rank() - axis).elementCount()
+                        < SECTOR_BYTES;
     }
 
     private static Node picked(List<Node> pieces, int axis) {

@@ -1,16 +1,14 @@
 package io.warpline.cuda.rewrites;
 
-import io.warpline.tensor.Shape;
-
-import io.warpline.plan.Exponents;
-import io.warpline.graph.GraphBuilder;
-import io.warpline.cuda.linalg.HermitianValues;
-import io.warpline.tensor.TensorType;
-import io.warpline.graph.Node;
 import io.warpline.graph.Decomposition;
-import io.warpline.graph.Rewrite;
-import io.warpline.plan.Operator;
+import io.warpline.graph.GraphBuilder;
 import io.warpline.graph.Matmul;
+import io.warpline.graph.Node;
+import io.warpline.graph.Rewrite;
+import io.warpline.plan.Exponents;
+import io.warpline.plan.Operator;
+import io.warpline.tensor.Shape;
+import io.warpline.tensor.TensorType;
 import java.util.List;
 
 /**
@@ -27,7 +25,8 @@ final class SingularByEigenvalues {
     static final Rewrite<Decomposition.Svd> REWRITE = new Rewrite<>(
             Decomposition.Svd.class,
             SingularByEigenvalues::takes,
-            (node, svd) -> Exponents.isSingle(node.dtype()) ? bySquares(node, svd.basis()) : byEmbedding(node, svd.basis()));
+            (node, svd) ->
+                    Exponents.isSingle(node.dtype()) ? bySquares(node, svd.basis()) : byEmbedding(node, svd.basis()));
 
     /** With fewer, Jacobi's method needs few enough rotations. */
     private static final int MIN_COLUMNS = 49;
@@ -47,8 +46,8 @@ final class SingularByEigenvalues {
         return !a.isEmpty()
                 && a.length(-1) >= MIN_COLUMNS
                 && a.length(-1) <= MAX_COLUMNS
- && a.rank() < Shape.MAX_RANK
- && (a.length(-1) > MAX_JACOBI_COLUMNS || a.batchShape().elementCount() < MIN_JACOBI_BATCH);
+                && a.rank() < Shape.MAX_RANK
+                && (a.length(-1) > MAX_JACOBI_COLUMNS || a.batchShape().elementCount() < MIN_JACOBI_BATCH);
     }
 
     private static Node bySquares(Node node, long basis) {
@@ -60,7 +59,8 @@ final class SingularByEigenvalues {
         }
         Node v = eigh.result(1).flip(-1);
         // With the longest near 1, the columns fit single precision.
-        Node columns = Matmul.of(a, v, false).dividedByTwoTo(values.slice(-1, 0, 1).exponent().expand(-1).clamped(-200, 200));
+        Node columns = Matmul.of(a, v, false)
+                .dividedByTwoTo(values.slice(-1, 0, 1).exponent().expand(-1).clamped(-200, 200));
         return node.graph()
                 .tuple(
                         orthonormal(columns.as(node.dtype()), basis),
@@ -75,7 +75,10 @@ final class SingularByEigenvalues {
         boolean isTall = a.length(-2) > order;
         Node qr = a.then(new Decomposition.Qr(Math.max(order, basis)));
         Node wide = (isTall ? qr.result(1).slice(-2, 0, order) : a).fitted(-1, 2 * order);
-        Node eigh = wide.number(0).broadcastTo(wide.shape()).concat(-2, wide).then(new Decomposition.Eigh(false, basis > 0));
+        Node eigh = wide.number(0)
+                .broadcastTo(wide.shape())
+                .concat(-2, wide)
+                .then(new Decomposition.Eigh(false, basis > 0));
         Node values = notNegative(eigh.result(0).flip(-1).slice(-1, 0, order));
         if (basis == 0) {
             return withoutVectors(node, values, eigh.result(2));
@@ -93,7 +96,8 @@ final class SingularByEigenvalues {
     /** So many columns of Q, of which the first point as the given ones do. */
     private static Node orthonormal(Node columns, long basis) {
         Node qr = columns.then(new Decomposition.Qr(basis));
-        Node isNegative = qr.result(1).diagonal(0).real().fitted(-1, basis).lessThan(0).expand(-2);
+        Node isNegative =
+                qr.result(1).diagonal(0).real().fitted(-1, basis).lessThan(0).expand(-2);
         return isNegative.choose(qr.result(0).negated(), qr.result(0));
     }
 
@@ -104,6 +108,7 @@ final class SingularByEigenvalues {
     private static Node withoutVectors(Node node, Node values, Node statuses) {
         List<TensorType> types = node.op().types(node.inputs());
         GraphBuilder graph = node.graph();
-        return graph.tuple(graph.zeros(types.get(0)), values.as(types.get(1).dtype()), graph.zeros(types.get(2)), statuses);
+        return graph.tuple(
+                graph.zeros(types.get(0)), values.as(types.get(1).dtype()), graph.zeros(types.get(2)), statuses);
     }
 }

@@ -43,7 +43,8 @@ public final class FftStep implements Step {
         } else {
             this.workAreaFactor = 2 * fft.length() > MAX_LENGTH_WITHOUT_WORK_AREA ? AWKWARD_WORK_AREA_FACTOR : 0;
         }
-        this.maxRows = Math.max(1, (workAreaFactor == 0 ? MAX_BATCH_BYTES : MAX_WORK_AREA_BYTES / workAreaFactor) / rowBytes);
+        this.maxRows =
+                Math.max(1, (workAreaFactor == 0 ? MAX_BATCH_BYTES : MAX_WORK_AREA_BYTES / workAreaFactor) / rowBytes);
     }
 
     @Override

@@ -1,11 +1,10 @@
 package io.warpline.cuda.steps;
 
-import java.util.List;
-import java.util.ArrayList;
-
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.SortKeys;
+import java.util.ArrayList;
+import java.util.List;
 
 /** A kernel's work, whose blocks can be called in any number of ranges. Its first parameter is the number of a range's first block. */
 public final class Grid {
@@ -53,7 +52,7 @@ public final class Grid {
         for (long first = from; first < to; first += MAX_BLOCKS_PER_CALL) {
             KernelCall call = launch.kernelWith(first).and(parameters);
             structs.forEach(call::struct);
-call.enqueue(kernel, Math.min(to - first, MAX_BLOCKS_PER_CALL) * threads, threads, sharedBytes);
+            call.enqueue(kernel, Math.min(to - first, MAX_BLOCKS_PER_CALL) * threads, threads, sharedBytes);
         }
     }
 }

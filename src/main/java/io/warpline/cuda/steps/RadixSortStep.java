@@ -7,6 +7,7 @@ import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
+import io.warpline.work.Slice;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -17,14 +18,11 @@ public final class RadixSortStep extends GridStep {
     /** A larger tile writes longer runs of each digit. It passes through shared memory, of which a kernel may declare 48 KiB. */
     private static final int TILE_BYTES = 32 << 10;
 
-    /** Of a thread's elements, which must fit its registers. */
-    private static final int MAX_CARRYING_ITEMS = Integer.getInteger("items", 24);
-
     /** About what a large card holds at once. More would only add counts. */
     private static final long ENOUGH_BLOCKS = 1024;
 
     /** In tiles. It keeps a block short, and its counts within 32 bits. */
-private static final long MAX_SPAN = 128;
+    private static final long MAX_SPAN = 128;
 
     private static final long MAX_LENGTH_FOR_NARROW_POSITIONS = 1L << Integer.SIZE;
 
@@ -35,23 +33,25 @@ private static final long MAX_SPAN = 128;
     private final int passes;
     private final DType position;
     private final long tiles;
-private final long span;
+    private final long span;
     private final long parts;
 
     /** Where each thing starts in the workspace. Only a sort that gives positions has the last two. */
-    private record Offsets(long totals, long within, long elements, long otherElements, long positions, long end) {}
+    private record Offsets(
+            long totals, long differing, long within, long elements, long otherElements, long positions, long end) {}
 
     public RadixSortStep(Primitive.Sort sort, KernelSource kernels) {
         String bits = "uint" + sort.keys().bits();
         boolean singles = sort.source().dtype() == DType.FLOAT32;
-this.sort = sort;
+        this.sort = sort;
         this.passes = sort.keys().sizeBytes();
         this.position = sort.length() <= MAX_LENGTH_FOR_NARROW_POSITIONS ? DType.UINT32 : DType.UINT64;
         int widest = Math.max(sort.keys().sizeBytes(), sort.givesPositions() ? position.sizeBytes() : Integer.BYTES);
-        int items = Math.min(TILE_BYTES / DIGITS / widest, sort.givesPositions() ? MAX_CARRYING_ITEMS : Integer.MAX_VALUE);
+        int items = TILE_BYTES / DIGITS / widest;
         this.countDigits = kernels.get(KernelName.of(FILE, "count_digits", bits, singles, items));
         this.sumCounts = kernels.get(KernelName.of(FILE, "sum_counts"));
-        this.distribute = kernels.get(KernelName.of(FILE, "distribute", bits, singles, items, sort.givesPositions(), position));
+        this.distribute =
+                kernels.get(KernelName.of(FILE, "distribute", bits, singles, items, sort.givesPositions(), position));
         this.tiles = Math.ceilDiv(sort.length(), (long) items * DIGITS);
         this.span = Math.min(MAX_SPAN, Math.ceilDiv(tiles, Math.ceilDiv(ENOUGH_BLOCKS, sort.lines())));
         this.parts = Math.ceilDiv(tiles, span);
@@ -66,16 +66,36 @@ this.sort = sort;
         long totalsBytes = sort.lines() * jobs * DIGITS * Long.BYTES;
         long spares = passes == 1 ? 0 : sort.source().elementCount() * jobs;
         long sparesForPositions = sort.givesPositions() ? spares : 0;
-        long within = totalsBytes * (parts + 1);
-long elements = within + sort.lines() * jobs * tiles * DIGITS * Integer.BYTES;
+        long differing = totalsBytes * (parts + 1);
+        long within = differing + Frame.align(sort.lines() * jobs * Long.BYTES);
+        long elements = within + sort.lines() * jobs * tiles * DIGITS * Integer.BYTES;
         long otherElements = elements + Frame.align(spares * sort.keys().sizeBytes());
         long positions =
                 otherElements + Frame.align(sparesForPositions * sort.keys().sizeBytes());
         return new Offsets(
-                totalsBytes * parts, within, elements,
+                totalsBytes * parts,
+                differing,
+                within,
+                elements,
                 otherElements,
                 positions,
                 positions + sparesForPositions * position.sizeBytes());
+    }
+
+    @Override
+    public void enqueue(LaunchContext launch, Slice slice) {
+        if (slice.isFirst()) {
+            Offsets offsets = offsets(launch.frame().jobs());
+            launch.zero(launch.workspace(offsets.end()) + offsets.differing(), offsets.within() - offsets.differing());
+        }
+        super.enqueue(launch, slice);
+    }
+
+    /** The first pass is always needed, and so is a last one that widens the positions. The others pair up from the highest. */
+    private long pairedBytes(int pass) {
+        int highest = passes - (sort.givesPositions() ? 2 : 1);
+        int lower = pass - 1 + (highest - pass) % 2;
+        return pass > highest || lower < 1 ? 0 : 0xffffL << (Byte.SIZE * lower);
     }
 
     @Override
@@ -86,16 +106,19 @@ long elements = within + sort.lines() * jobs * tiles * DIGITS * Integer.BYTES;
         long target = frame.address(sort.target());
         long totals = workspace + offsets.totals();
         long within = workspace + offsets.within();
-long[] elementSides = {
+        long[] elementSides = {
             workspace + offsets.elements(), sort.givesPositions() ? workspace + offsets.otherElements() : target
         };
         long[] positionSides = {workspace + offsets.positions(), target};
         List<Grid> grids = new ArrayList<>();
         for (int pass = 0; pass < passes; pass++) {
+            long[] fields = {pass, pairedBytes(pass), workspace + offsets.differing()};
             int side = (passes - pass) % 2;
             long source = pass == 0 ? frame.address(sort.source()) : elementSides[1 - side];
             grids.add(new Grid(countDigits, lines * parts, DIGITS)
-                    .with(source, workspace, within, pass).struct(sort.length(), tiles, span, parts)
+                    .with(source, workspace, within)
+                    .struct(fields)
+                    .struct(sort.length(), tiles, span, parts)
                     .struct(sort.keys()));
             grids.add(new Grid(sumCounts, lines * squad, DIGITS).with(workspace, totals, parts, squad));
             grids.add(new Grid(distribute, lines * tiles, DIGITS)
@@ -104,7 +127,11 @@ long[] elementSides = {
                             elementSides[side],
                             positionSides[1 - side],
                             positionSides[side],
-                            workspace, within, totals, pass).struct(sort.length(), tiles, span, parts)
+                            workspace,
+                            within,
+                            totals)
+                    .struct(fields)
+                    .struct(sort.length(), tiles, span, parts)
                     .struct(sort.keys()));
         }
         return grids;

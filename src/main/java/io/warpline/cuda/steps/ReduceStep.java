@@ -52,6 +52,9 @@ public final class ReduceStep implements Step {
 
     private static final long MIN_AMPLE_ELEMENTS = 1 << 22;
 
+    /** Of the outputs that a block reads side by side. */
+    private static final int MAX_ACROSS = 128;
+
     /** So many neighbours read whole sectors of a row. */
     private static final int MIN_AMPLE_GROUP = 8;
 
@@ -71,8 +74,8 @@ public final class ReduceStep implements Step {
     private record Cut(long length, int group, int elementsPerThread, long neighbours) {
         /** {@code neighbours} says how many outputs read adjacent elements. It is 1 for a reduction along rows. */
         static Cut of(long length, long outputs, long neighbours) {
-            
-            long widest = THREADS / KernelCall.ceilPowerOfTwo(Math.min(neighbours, Integer.getInteger("across", 32)));
+
+            long widest = THREADS / KernelCall.ceilPowerOfTwo(Math.min(neighbours, MAX_ACROSS));
             long group = Math.ceilDiv(length, MIN_ELEMENTS_PER_THREAD);
             if (length * outputs >= MIN_AMPLE_ELEMENTS) {
                 group = Math.min(group, Math.max(MIN_AMPLE_GROUP, Math.ceilDiv(length, AMPLE_ELEMENTS_PER_THREAD)));
@@ -139,7 +142,10 @@ public final class ReduceStep implements Step {
         DType target = reduce.target().dtype();
         boolean alongRows = IntStream.range(0, modelled.operandCount())
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
-        Cut cut = Cut.of(reduced.count(1), outputs, alongRows ? 1 : model.kept().length(model.kept().rank() - 1, 1));
+        Cut cut = Cut.of(
+                reduced.count(1),
+                outputs,
+                alongRows ? 1 : model.kept().length(model.kept().rank() - 1, 1));
         KernelName own = KernelName.of(
                 FILE,
                 "reduce",
@@ -202,7 +208,15 @@ public final class ReduceStep implements Step {
             Slice share = pass == 0 ? slice : Slice.WHOLE;
             long skipped = share.from(cut.blocks(outputs));
             KernelCall call = launch.kernelWith(states, frame.address(reduce.target()))
-                    .struct(outputs, tasks, cut.length(), cut.span(), cut.group(), cut.neighbours() > 1 ? 1 : 0, cut.tasksPerBlock(), skipped);
+                    .struct(
+                            outputs,
+                            tasks,
+                            cut.length(),
+                            cut.span(),
+                            cut.group(),
+                            cut.neighbours() > 1 ? 1 : 0,
+                            cut.tasksPerBlock(),
+                            skipped);
             if (pass == 0) {
                 call.struct(TieredKernel.bind(reduce.formula(), frame))
                         .struct(keptNest)
@@ -210,7 +224,9 @@ public final class ReduceStep implements Step {
             } else {
                 call.struct(earlierStates);
             }
-            passes.get(pass).kernel().enqueue(call, (share.to(cut.blocks(outputs)) - skipped) * cut.threads(), cut.threads());
+            passes.get(pass)
+                    .kernel()
+                    .enqueue(call, (share.to(cut.blocks(outputs)) - skipped) * cut.threads(), cut.threads());
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }

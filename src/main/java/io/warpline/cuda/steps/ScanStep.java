@@ -1,15 +1,15 @@
 package io.warpline.cuda.steps;
 
-import java.util.stream.LongStream;
-import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.compile.FormulaCode;
 import io.warpline.cuda.compile.KernelName;
-import io.warpline.tensor.DType;
+import io.warpline.cuda.compile.SharedConstant;
+import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.KernelCall;
+import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Reducer;
-import io.warpline.device.Frame;
-import io.warpline.cuda.compile.SharedConstant;
-import io.warpline.cuda.driver.KernelCall;
-import io.warpline.cuda.compile.FormulaCode;
+import io.warpline.tensor.DType;
+import java.util.stream.LongStream;
 
 /**
  * Calls {@code scan.cu}. The method follows one job's shape: a squad for each row, a thread for each column or part of one, and a chain of
@@ -24,10 +24,10 @@ public final class ScanStep implements Step {
     /** A shorter part is not worth reading twice. */
     private static final long MIN_SPAN = 32;
 
-    private static final long MIN_CHAINED_LENGTH = 2048;
+    private static final long MIN_CHAINED_LENGTH = 4096;
 
-    /** Of the states that a thread holds. */
-    private static final int CHUNK_BYTES = Integer.getInteger("chunk", 128);
+    /** Of the states that a thread holds. In a chain it has twice as many, since a block's wait is then spread over more. */
+    private static final int CHUNK_BYTES = 128;
 
     /** A shorter row leaves too many of a warp's packs empty. */
     private static final long MIN_PACKED_LENGTH = 256;
@@ -65,8 +65,10 @@ public final class ScanStep implements Step {
         boolean isPacked = !isStrided && length >= MIN_PACKED_LENGTH;
         int width = isPacked ? Math.clamp(KernelCall.PACK_BYTES / target.sizeBytes(), 1, 4) : 1;
         int stateBytes = total.sizeBytes() * (scan.reducer() == Reducer.PRODUCT ? 2 : 1);
-        int rounds = length < MIN_PACKED_LENGTH ? SHORT_ROUNDS : Math.max(1, CHUNK_BYTES / stateBytes / width);
         this.isChained = !areColumns && length >= MIN_CHAINED_LENGTH && allLines * KernelCall.WARP < ENOUGH_THREADS;
+        int rounds = length < MIN_PACKED_LENGTH
+                ? SHORT_ROUNDS
+                : Math.max(1, (isChained ? 2 : 1) * CHUNK_BYTES / stateBytes / width);
         this.squad = areColumns ? 1 : squadFor(length, target);
         if (isChained) {
             this.span = (long) THREADS * width * rounds;
@@ -132,7 +134,8 @@ public final class ScanStep implements Step {
     }
 
     private static long squadFor(long length, DType target) {
-        long members = Math.max(Math.ceilDiv(length, SHORT_ROUNDS), Math.min(length, SECTOR_BYTES / target.sizeBytes()));
+        long members =
+                Math.max(Math.ceilDiv(length, SHORT_ROUNDS), Math.min(length, SECTOR_BYTES / target.sizeBytes()));
         return Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(members));
     }
 }

@@ -15,8 +15,8 @@ public final class SearchStep extends GridStep {
     /** Several blocks then fit a multiprocessor. */
     private static final int MAX_TREE_BYTES = 32 << 10;
 
-    /** Each block builds the tree anew, so there should be no more than fill a large card a few times. */
-    private static final long ENOUGH_BLOCKS = 2048;
+    /** Each block builds the tree anew, so there should be no more than fill a large card. */
+    private static final long ENOUGH_BLOCKS = 512;
 
     private static final long MIN_SPAN = 4L * THREADS;
     private static final long MAX_SPAN = 1 << 16;

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class DeviceCopy {
     public final SharedTensor tensor;
 
-/** What is booked for it. The tensor may be shortened later. */
-public final long blockBytes;
+    /** What is booked for it. The tensor may be shortened later. */
+    public final long blockBytes;
 
     /** How many launches use it, and how many of those are large. They belong to the scheduler. */
     public int pins;
@@ -25,7 +25,7 @@ public final long blockBytes;
 
     public DeviceCopy(SharedTensor tensor, Device device, TransferListener listener) {
         this.tensor = tensor;
-this.blockBytes = tensor.blockBytes();
+        this.blockBytes = tensor.blockBytes();
         this.device = device;
         this.listener = listener;
     }

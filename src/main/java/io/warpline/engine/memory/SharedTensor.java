@@ -25,7 +25,7 @@ public final class SharedTensor implements AutoCloseable {
     }
 
     private volatile TensorType type;
-private volatile Backing backing;
+    private volatile Backing backing;
     private final Consumer<SharedTensor> onRelease;
     private final AtomicInteger holders = new AtomicInteger(1);
 

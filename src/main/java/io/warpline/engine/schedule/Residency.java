@@ -153,8 +153,8 @@ final class Residency {
         pinnedBytes += (Integer.signum(copy.pins + change) - Integer.signum(copy.pins)) * copy.blockBytes;
         copy.pins += change;
         if (kind == Lane.Kind.LARGE) {
-            largePinnedBytes += (Integer.signum(copy.largePins + change) - Integer.signum(copy.largePins))
-                    * copy.blockBytes;
+            largePinnedBytes +=
+                    (Integer.signum(copy.largePins + change) - Integer.signum(copy.largePins)) * copy.blockBytes;
             copy.largePins += change;
         }
     }

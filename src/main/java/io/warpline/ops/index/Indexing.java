@@ -117,8 +117,7 @@ public final class Indexing {
                 .as(x.dtype().isInexact() ? x.dtype().promote(given) : x.dtype())
                 .reshape(x.shape().with(axis, indices.shape().elementCount()));
         DType total = ResultTypes.sum(x.dtype().isInexact() ? x.wide().dtype() : x.dtype());
-        return x.plus(Bins.sums(values, axis, indices.flatten(), x.length(axis), total))
-                .as(x.dtype());
+        return Bins.addedTo(x, values, axis, indices.flatten(), total);
     }
 
     private static Node slice(Call call) {

@@ -124,7 +124,9 @@ public final class Tallies {
                                         ? Shape.MAX_ELEMENTS
                                         : Math.max(x.length(-1), DEFAULT_BINS / Math.max(1, lines))));
         // Without its sign, a negative number is the largest. So one pass serves the length and both checks.
-        Node largest = x.as(DType.UINT64).reduceLast(Reducer.MAX, x.rank(), DType.UINT64).as(DType.INT64);
+        Node largest = x.as(DType.UINT64)
+                .reduceLast(Reducer.MAX, x.rank(), DType.UINT64)
+                .as(DType.INT64);
         Node needed = x.isEmpty() ? largest : largest.plus(1);
         call.refuseIf(largest.lessThan(0), "The input 'x' holds a negative number.");
         call.refuseIf(

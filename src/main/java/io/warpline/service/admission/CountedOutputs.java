@@ -1,13 +1,11 @@
 package io.warpline.service.admission;
 
-import io.warpline.tensor.TensorType;
-
-import io.warpline.engine.Engine;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.plan.BoundPlan;
 import io.warpline.tensor.Tensor;
+import io.warpline.tensor.TensorType;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -15,12 +13,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Gives their true lengths to the outputs of a job that has run, and drops the counts. */
-record CountedOutputs( Reservation memory, JobLimits limits, BoundPlan bound, KeptOutputs kept) {
+record CountedOutputs(Reservation memory, JobLimits limits, BoundPlan bound, KeptOutputs kept) {
     /** Cancelling the result cancels {@code running}. */
     CompletableFuture<Completion> after(CompletableFuture<Completion> running) {
         CompletableFuture<Completion> outcome = new CompletableFuture<>();
         // A kept one may be copied, which a lane must not wait for.
-Executor executor = kept.positions().isEmpty() ? Runnable::run : Thread::startVirtualThread;
+        Executor executor = kept.positions().isEmpty() ? Runnable::run : Thread::startVirtualThread;
         memory.retain();
         var _ = running.whenCompleteAsync(
                 (padded, failure) -> {
@@ -46,7 +44,7 @@ Executor executor = kept.positions().isEmpty() ? Runnable::run : Thread::startVi
         Iterator<Tensor> downloaded = padded.outputs().iterator();
         Iterator<SharedTensor> stored = padded.kept().iterator();
         List<Tensor> returned = new ArrayList<>();
-        
+
         for (int position = 0; position < bound.outputNames().size(); position++) {
             if (!kept.positions().contains(position)) {
                 returned.add(bound.trueLengths().trim(position, downloaded.next(), padded.outputs()));
@@ -61,7 +59,8 @@ Executor executor = kept.positions().isEmpty() ? Runnable::run : Thread::startVi
         limits.requireResultWithin(
                 returned.stream().mapToLong(output -> output.type().sizeBytes()).sum());
         return new Completion(
-                returned, padded.kept(),
+                returned,
+                padded.kept(),
                 padded.deviceId(),
                 padded.batchJobs(),
                 padded.queueNanos(),

@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -20,7 +19,7 @@ import java.util.stream.IntStream;
  * @param names that they are stored under
  * @param types the least that they can be
  */
-public record KeptOutputs(Set<Integer> positions,  List<String> names, List<TensorType> types) {
+public record KeptOutputs(Set<Integer> positions, List<String> names, List<TensorType> types) {
     private static final KeptOutputs NONE = new KeptOutputs(Set.of(), List.of(), List.of());
 
     /** Throws a {@link Problem} if the options name an output that the plan does not have. */
@@ -43,7 +42,6 @@ public record KeptOutputs(Set<Integer> positions,  List<String> names, List<Tens
                 .toList();
         return new KeptOutputs(
                 Set.copyOf(positions),
-                
                 positions.stream()
                         .map(position -> requireNonNull(storedNames.get(outputNames.get(position))))
                         .toList(),

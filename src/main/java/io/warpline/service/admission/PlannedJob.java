@@ -152,9 +152,7 @@ public final class PlannedJob {
 
     private CompletableFuture<Completion> queue(Job job) {
         CompletableFuture<Completion> running = job.submit(load(), stored, bound.checkedSteps());
-        return bound.trueLengths().isEmpty()
-                ? running
-                : new CountedOutputs( memory, limits, bound, kept).after(running);
+        return bound.trueLengths().isEmpty() ? running : new CountedOutputs(memory, limits, bound, kept).after(running);
     }
 
     private Job admit(JobOptions options) {

@@ -105,7 +105,14 @@ public final class Walk {
         Value step = isDealt() ? parameters.number(tripStep()) : Value.literal("1");
         Value left = length % span == 0
                 ? null
-                : code.let(1, Cost.ONE, "static_cast<int>(min(($ - $ - 1) / $ + 1, 0LL + $))", parameters.number(length), first, step, trips);
+                : code.let(
+                        1,
+                        Cost.ONE,
+                        "static_cast<int>(min(($ - $ - 1) / $ + 1, 0LL + $))",
+                        parameters.number(length),
+                        first,
+                        step,
+                        trips);
         Scope loop = code.foldingLoop(() -> {
             position = left == null ? trip : code.let(1, Cost.ONE, "min($, $ - 1)", trip, left);
             isPresent = left == null ? null : code.let(0, Cost.ONE, "$ < $", trip, left);
