@@ -26,7 +26,7 @@ def reduction(d: Draw) -> Case:
     shape = d.shape(dtype)
     axis = d.axis(shape) if d.op.startswith("arg") else d.axes(shape)
     values = d.numbers(shape, dtype)
-    x = d.laid_out(1 + values / values.size if d.op == "prod" else values)
+    x = d.laid_out(1 + values / math.sqrt(values.size) if d.op == "prod" else values)
     if d.op == "vector_norm":
         order = d.pick([1, 2, 2, math.inf])
         return Case([x], lambda xp, x: xp.linalg.vector_norm(x, axis=axis, ord=order), f"axis={axis} ord={order}")

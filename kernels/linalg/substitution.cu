@@ -110,16 +110,17 @@ __device__ void sweep(const T* __restrict__ a, int n, T* x, int spacing, int wid
         for (int i = top + threadIdx.x; i < bottom; fetch(i += blockDim.x)) {
 #pragma unroll 2
             for (int j = 0; j < width; j++) {
-                T entry = x[j * spacing + i];
+                // The products are often far smaller than the entry, and would each lose digits to it.
+                T sum = {};
 #pragma unroll
                 for (int k = 0; k < SIZE; k += PACK) {
                     auto known = load_pack<PACK>(x + j * spacing + first + k);
 #pragma unroll
                     for (int index = 0; index < PACK; index++) {
-                        entry = minus_product(entry, row[k + index], known.of[index]);
+                        sum = plus_product(sum, row[k + index], known.of[index]);
                     }
                 }
-                x[j * spacing + i] = entry;
+                x[j * spacing + i] = x[j * spacing + i] - sum;
             }
         }
         __syncthreads();

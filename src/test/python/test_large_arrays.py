@@ -20,6 +20,15 @@ def test_reductions_of_a_middle_axis(shape):
     assert np.array_equal(run("argmax", x, axis=1), x.argmax(1))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "int8", "bool"])
+def test_reductions_of_three_elements(dtype):
+    x = np.round(random((3, 4_200_000))).astype(dtype)
+    if dtype == "float32":
+        x.flat[::5] = np.nan
+    for op in "argmax", "argmin", "max", "min", "sum":
+        np.testing.assert_array_equal(run(op, x, axis=0), getattr(np, op)(x, axis=0), strict=True)
+
+
 def test_a_long_sort_keeps_the_bits_of_zeros_and_nans():
     x = random((50_021,), "float32")
     x[::9], x[::18], x[7::99], x[8::99] = 0, -0.0, 1e-42, -np.inf

@@ -182,6 +182,9 @@ class GpuRewritesTest extends OnBackend {
                 "stack | axis=-1 | 2200000, 2200000",
                 "sum | axis=1 | 2200000 1 2",
                 "argmin | axis=1 | 2200000 1",
+                "argmax | axis=0 | 3 2200000",
+                "mean | axis=0 | 2 2200000",
+                "min | axis=1,2 | 2200000 4 1 2",
                 "svdvals | | 2 50 50",
                 "pinv | | 90 66",
                 "pinv | | 2 52 70"

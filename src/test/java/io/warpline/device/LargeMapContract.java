@@ -31,15 +31,15 @@ public abstract class LargeMapContract extends OnBackend {
     /** Each has the steps and the shapes of its inputs. Odd lengths leave a second job's packs unaligned. */
     public static List<String> layouts() {
         return List.of(
-                "r = add(x, y) | 524301, 524301",
-                "r = add(x, y) | 1024 528, 1024 1",
-                "r = add(x, y) | 174771 3, 3",
+                "r = maximum(x, y) | 524301, 524301",
+                "r = maximum(x, y) | 1024 528, 1024 1",
+                "r = maximum(x, y) | 174771 3, 3",
                 "v = index(x) key=::-1,1::2; r = maximum(v, y) | 1025 1030, 1025 515",
-                "v = matrix_transpose(x); r = add(v, y) | 301 257, 257 301",
-                "v = matrix_transpose(x); r = add(v, y) | 2 12001 3, 12001",
-                "v = matrix_transpose(x); r = add(v, y) | 9 9001, 9001 9",
-                "v = matrix_transpose(x); r = add(v, y) | 4001 17, 1",
-                "v = permute_dims(x) axes=2,1,0; w = roll(y) shift=1 axis=0; r = add(v, w) | 13 75 70, 70 75 13");
+                "v = matrix_transpose(x); r = maximum(v, y) | 301 257, 257 301",
+                "v = matrix_transpose(x); r = maximum(v, y) | 2 12001 3, 12001",
+                "v = matrix_transpose(x); r = maximum(v, y) | 9 9001, 9001 9",
+                "v = matrix_transpose(x); r = maximum(v, y) | 4001 17, 1",
+                "v = permute_dims(x) axes=2,1,0; w = roll(y) shift=1 axis=0; r = maximum(v, w) | 13 75 70, 70 75 13");
     }
 
     public static BoundPlan planOf(Planner planner, String layout, DType dtype) {

@@ -14,6 +14,9 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
     /** Fills the card when a block takes each, and keeps every window aligned. */
     private static final int MATRICES_AT_ONCE = 512;
 
+    /** The same for a chain of kernels that each spread over the card. It keeps a slice of large matrices short. */
+    private static final long ELEMENTS_AT_ONCE = 1 << 25;
+
     /** A lone block takes as long as this many do together. */
     private static final int MATRICES_PER_WAVE = 256;
 
@@ -79,6 +82,9 @@ public record BatchStep(Primitive primitive, Batch batch, Step step) implements 
     }
 
     private long groupSize() {
+        if (step.calls() > 1) {
+            return Math.clamp(ELEMENTS_AT_ONCE / batch.order() / batch.order(), 1, MATRICES_AT_ONCE);
+        }
         return step.matricesPerCall() == 0 ? MATRICES_AT_ONCE : step.matricesPerCall();
     }
 

@@ -27,7 +27,7 @@ public final class CudaRewrites {
                 Decompositions.expandUnless(offer),
                 TallMatrices.REWRITE,
                 Pads.CROP,
-                ShortAxes.LONE_ELEMENTS,
+                ShortAxes.FEW_ELEMENTS,
                 ShortAxes.NARROW_PIECES,
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,

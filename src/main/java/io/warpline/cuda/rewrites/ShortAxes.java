@@ -1,24 +1,22 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.expand.Reduction;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Node;
 import io.warpline.graph.ReduceOp;
 import io.warpline.graph.Rewrite;
+import io.warpline.plan.Operator;
+import io.warpline.plan.Reducer;
+import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.stream.Gatherers;
+import java.util.stream.LongStream;
 
 /** Writes as one formula what a large array's short axis would make slow. */
 final class ShortAxes {
-    /** A reduction's kernel gives each result a thread, which here would have one element to read. */
-    static final Rewrite<ReduceOp.Reduce> LONE_ELEMENTS = new Rewrite<>(
-            ReduceOp.Reduce.class,
-            (node, reduce) -> isLarge(node) && node.shape().equals(node.input(0).shape()),
-            (node, reduce) -> switch (reduce.reducer()) {
-                case ARGMAX, ARGMIN -> node.graph().zeros(node.type());
-                case MAX, MIN, PRODUCT -> node.input(0).as(node.dtype());
-                // A sum starts from zero, and so is never -0.
-                case SUM -> node.input(0).as(node.dtype()).plus(0);
-            });
+    /** A reduction's kernel gives each result a thread, which takes longer to find its place than to read so few elements. */
+    static final Rewrite<ReduceOp.Reduce> FEW_ELEMENTS =
+            new Rewrite<>(ReduceOp.Reduce.class, ShortAxes::foldsFew, ShortAxes::folded);
 
     /**
      * Each piece of a concatenation has a kernel. If it writes less than a sector of memory at a time, that takes as long as writing all
@@ -50,6 +48,56 @@ final class ShortAxes {
 
     private static boolean isLarge(Node node) {
         return node.type().sizeBytes() >= MIN_BYTES;
+    }
+
+    /** Several that are computed are left to a fused kernel, as each would be a formula of its own. */
+    private static boolean foldsFew(Node node, ReduceOp.Reduce reduce) {
+        Node x = node.input(0);
+        long length = new Reduction(x, reduce.axes()).length();
+        return isLarge(node)
+                && (length == 1
+                        || (length <= MAX_JOINED
+                                && reduce.reducer() != Reducer.PRODUCT
+                                && !x.base().op().isFusible()
+                                && reduce.axes().stream().anyMatch(axis -> x.length(axis) == length)));
+    }
+
+    private static Node folded(Node node, ReduceOp.Reduce reduce) {
+        Node x = node.input(0).as(reduce.reducer().totalDtype(node.input(0).dtype()));
+        List<Node> elements = reduce.axes().stream()
+                .filter(axis -> x.length(axis) > 1)
+                .findFirst()
+                .map(axis -> LongStream.range(0, x.length(axis))
+                        .mapToObj(index -> node.input(0).slice(axis, index, 1).as(x.dtype()))
+                        .toList())
+                .orElse(List.of(x));
+        Node result = switch (reduce.reducer()) {
+            // A sum starts from zero, and so is never -0.
+            case SUM -> elements.stream().reduce(x.number(0), Node::plus);
+            case PRODUCT -> x;
+            case MAX ->
+                elements.stream().reduce((a, b) -> a.apply(Operator.MAXIMUM, b)).orElseThrow();
+            case MIN ->
+                elements.stream().reduce((a, b) -> a.apply(Operator.MINIMUM, b)).orElseThrow();
+            case ARGMAX, ARGMIN ->
+                placeOfBest(elements, reduce.reducer() == Reducer.ARGMAX).broadcastTo(node.shape());
+        };
+        return result.as(node.dtype());
+    }
+
+    /** NaN beats every number, and a tie goes to the first. */
+    private static Node placeOfBest(List<Node> elements, boolean isLargest) {
+        Node best = elements.getFirst();
+        Node place = best.graph().constant(DType.INT64, 0);
+        for (int index = 1; index < elements.size(); index++) {
+            Node next = elements.get(index);
+            Node beats = (isLargest ? next.greaterThan(best) : best.greaterThan(next))
+                    .or(next.isNaN())
+                    .and(best.isNaN().not());
+            place = beats.choose(place.number(index), place);
+            best = beats.choose(next, best);
+        }
+        return place;
     }
 
     /** One that is computed is left to a fused kernel, which need not compute it for its neighbours' places too. */

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Transforms with cuFFT. A plan fixes its number of rows, so the rows go in batches whose sizes are powers of two: a few
+ * Transforms with cuFFT. A plan fixes its number of rows, so those of small jobs go in batches whose sizes are powers of two: a few
  * plans then serve every launch of one length, and nothing is padded.
  */
 public final class FftStep implements Step {
@@ -20,6 +20,9 @@ public final class FftStep implements Step {
 
     /** Each call leaves the card partly idle at its start and its end, so there should be few. */
     private static final long MAX_WORK_AREA_BYTES = 1L << 30;
+
+    /** So much is worth a plan of its own, which saves a call for each bit of its number of rows. */
+    private static final long MIN_EXACT_BYTES = 32L << 20;
 
     /** Up to here a length of small factors is transformed in shared memory, and so is any other of half the length. */
     private static final long MAX_LENGTH_WITHOUT_WORK_AREA = 2048;
@@ -89,7 +92,9 @@ public final class FftStep implements Step {
                     fft.source().dtype(),
                     fft.target().dtype(),
                     fft.length(),
-                    Long.highestOneBit(Math.min(left, maxRows))));
+                    left * rowBytes >= MIN_EXACT_BYTES
+                            ? Math.min(left, maxRows)
+                            : Long.highestOneBit(Math.min(left, maxRows))));
         }
         return batches;
     }

@@ -20,7 +20,7 @@ class FixedNestTest {
             long[] fields = FixedNest.divisor(divisor);
             int multiple = random.nextInt(Integer.MAX_VALUE) / divisor * divisor;
             for (int number : new int[] {0, multiple, Math.max(0, multiple - 1), Integer.MAX_VALUE}) {
-                int high = (int) (number * (fields[1] & 0xffffffffL) >>> Integer.SIZE);
+                int high = (int) ((number * (fields[1] & 0xffffffffL)) >>> Integer.SIZE);
                 assertThat((high + number) >>> fields[2]).isEqualTo(number / divisor);
             }
         }
