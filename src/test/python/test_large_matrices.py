@@ -50,10 +50,10 @@ def test_substitutions(count, n, sides, dtype):
 
 
 @floats
-@pytest.mark.parametrize("count", [1, 4])
-def test_cholesky_of_few_large_matrices_and_of_several(count, dtype):
-    x = random((count, 290, 290), dtype)
-    a = x @ x.conj().mT / 290 + np.eye(290, dtype=dtype)
+@pytest.mark.parametrize(("count", "n"), [(1, 290), (4, 290), (4, 520)])
+def test_cholesky_of_few_large_matrices_and_of_several(count, n, dtype):
+    x = random((count, n, n), dtype)
+    a = x @ x.conj().mT / n + np.eye(n, dtype=dtype)
     close(run("cholesky", a), np.linalg.cholesky(wide(a)), dtype)
 
 

@@ -136,8 +136,12 @@ class KernelCompileTest {
         Planner planner = plannerFor(architecture);
         Stream<String> solves = IntStream.iterate(1, order -> order <= Panels.MAX_ORDER, order -> 4 * order)
                 .mapToObj(order -> "solve | | # #, # 2".replace("#", Integer.toString(order)));
-        Stream<String> others =
-                Stream.of("matmul | | 2 3, 3 4", "fft | norm=ortho | 2 3", "sum | | 3", "sum | | 2000000000");
+        Stream<String> others = Stream.of(
+                "matmul | | 2 3, 3 4",
+                "fft | norm=ortho | 2 3",
+                "sum | | 3",
+                "sum | | 2000000000",
+                "cholesky | | 4 600 600");
         RecordedCalls calls = new RecordedCalls();
         plansOf(planner, Example.all(), dtypes).forEach(calls::run);
         plansOf(planner, Stream.concat(solves, others).map(Example::parse).toList(), DType.ALL)

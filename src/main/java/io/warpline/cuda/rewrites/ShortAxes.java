@@ -58,8 +58,15 @@ final class ShortAxes {
                 && (length == 1
                         || (length <= MAX_JOINED
                                 && reduce.reducer() != Reducer.PRODUCT
-                                && !x.base().op().isFusible()
+                                && isInMemory(x)
                                 && reduce.axes().stream().anyMatch(axis -> x.length(axis) == length)));
+    }
+
+    /** But for any conversions. */
+    private static boolean isInMemory(Node x) {
+        return x.base().applies(Operator.CAST)
+                ? isInMemory(x.base().input(0))
+                : !x.base().op().isFusible();
     }
 
     private static Node folded(Node node, ReduceOp.Reduce reduce) {
