@@ -109,7 +109,7 @@ DOES(cuMemcpyDtoHAsync_v2, (void* host, long device, long size), memset(host, 0,
 
 PROPERTY(cublasGetProperty) HANDLE(cublasCreate_v2) IDLE(cublasDestroy_v2) IDLE(cublasSetStream_v2) IDLE(cublasSetWorkspace_v2)
 IDLE(cublasSetMathMode) IDLE(cublasGemmStridedBatchedEx) IDLE(cublasSgemm_v2)
-EACH(cublas, getrfBatched) EACH(cublas, getrsBatched) EACH(cublas, trsm_v2) EACH(cublas, trsmBatched)
+EACH(cublas, trsm_v2)
 
 PROPERTY(cufftGetProperty) GIVES(cufftCreate, int, 1) IDLE(cufftDestroy) IDLE(cufftSetAutoAllocation) IDLE(cufftMakePlanMany64)
 IDLE(cufftSetStream) IDLE(cufftSetWorkArea) IDLE(cufftXtExec)

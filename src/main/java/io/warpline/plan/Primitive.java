@@ -258,8 +258,8 @@ public sealed interface Primitive {
     }
 
     /**
-     * Multiplies matrices. The three views share their batch shape and dtype, each matrix is dense and row-major (but for a factor that a back end takes as it lies), and no
-     * side is 0 or longer than an {@code int}.
+     * Multiplies matrices. The three views share their batch shape and dtype, and no side is 0 or longer than an {@code int}. Each matrix is
+     * dense and row-major, except in a factor that the back end takes as it lies.
      */
     record Gemm(View a, View b, View product, boolean allowTf32) implements Primitive {
         /** Over the matrices of {@code a}, {@code b} and {@code product}, in that order. */

@@ -17,7 +17,7 @@ public final class EigSteps {
     /** A warp's time grows with the cube of the order, and soon passes the library's for a whole batch. */
     private static final int MAX_ORDER = 256;
 
-    /** For a matrix that does not fit shared memory, a warp takes about as long as the library does for one of this order more. */
+    /** Outside shared memory, a warp takes about as long as the library does for one matrix for each so many of order. */
     private static final int ORDER_PER_ITEM = 32;
 
     /** A larger matrix takes so long that quick jobs would wait behind it on a small lane. */

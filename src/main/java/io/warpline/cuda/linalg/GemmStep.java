@@ -29,7 +29,10 @@ public final class GemmStep implements Step {
         this.nest = gemm.nest();
     }
 
-    /** A narrow product is left its copy, which a fused kernel then does without, and {@link ProductStep} needs. */
+    /**
+     * Whether cuBLAS should read a factor as it lies. A narrow product keeps its copy, which {@link ProductStep} needs and a fused kernel
+     * does without.
+     */
     public static boolean takesInPlace(Node kernel, View factor) {
         long pitch = factor.pitch();
         return kernel.op() instanceof Matmul

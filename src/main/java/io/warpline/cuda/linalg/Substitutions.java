@@ -27,7 +27,10 @@ public final class Substitutions {
 
     private static final long ENOUGH_BLOCKS = 256;
 
-    /** Past this order, cuBLAS does better with very many right-hand sides, by matrix products, and with one, by many blocks. For a lone matrix the first holds from half the order. */
+    /**
+     * Past this order, cuBLAS does better with very many right-hand sides, by matrix products, and with one, by many blocks. For a lone
+     * matrix the first holds from half the order.
+     */
     private static final int MAX_ORDER_FOR_ANY_SIDES = 1024;
 
     private static final int MAX_SIDES_IF_LARGE = 256;
