@@ -1,7 +1,7 @@
 // Functions of complex numbers, which do not overflow or underflow on the way to a result that fits.
 //
-// The long ones are in double precision and out of line. So a kernel has one copy of each, which both complex dtypes
-// and the other functions share, and it compiles sooner.
+// The long ones are in double precision and out of line. So a kernel has one copy of each, which the other
+// functions share, and it compiles sooner. complex_singles.cuh has quicker ones for ordinary complex64 numbers.
 #pragma once
 
 #include "elementwise/powers.cuh"
@@ -167,6 +167,10 @@ __device__ __noinline__ inline complex128 logarithm(complex128 z) {
                                                : log(radius) - shift * LN_2;
     return {size, angle_of(z)};
 }
+
+__device__ inline complex128 natural_logarithm(complex128 z) { return logarithm(z); }
+__device__ inline complex128 logarithm_to_two(complex128 z) { return logarithm(z) * LOG2_E; }
+__device__ inline complex128 logarithm_to_ten(complex128 z) { return logarithm(z) * LOG10_E; }
 
 __device__ __noinline__ inline complex128 logarithm_of_one_plus(complex128 z) {
     complex128 sum = {1 + z.re, z.im};

@@ -15,7 +15,10 @@ constexpr double VAST = 0x1p500;
 
 enum class Twin { SINE, COSINE };
 
-__device__ inline complex128 swapped(complex128 z) { return {z.im, z.re}; }
+template <class Real>
+__device__ Complex<Real> swapped(Complex<Real> z) {
+    return {z.im, z.re};
+}
 
 // A product in which a zero wins over infinity and NaN.
 __device__ inline double zero_or_product(double a, double b) {

@@ -24,6 +24,13 @@ struct Floored {
 // An integer divided by 0 gives 0 and leaves 0, and the least one divided by -1 wraps around.
 template <class Integer>
 __device__ Floored<Integer> floored(Integer a, Integer b) {
+    if constexpr (sizeof(Integer) == sizeof(uint64)) {
+        // Outside the branch, the elements of a thread can share the reciprocal of one divisor.
+        uint32 low = static_cast<uint32>(a), divisor = static_cast<uint32>(b), whole = low / max(divisor, 1u);
+        if (static_cast<uint64>(a | b) >> 32 == 0 && divisor != 0) {
+            return {static_cast<Integer>(whole), static_cast<Integer>(low - whole * divisor)};
+        }
+    }
     if (b == 0) {
         return {};
     }

@@ -2,7 +2,7 @@
 // The host widens bool and float16 first, and gives all the arguments of an operator one type.
 #pragma once
 
-#include "elementwise/complex_trigonometry.cuh"
+#include "elementwise/complex_singles.cuh"
 #include "elementwise/division.cuh"
 #include "elementwise/logarithms.cuh"
 #include "elementwise/random.cuh"
@@ -35,19 +35,21 @@ __device__ inline uint64 wrapping(int64 x) { return x; }
         }                                     \
     };
 
-// Complex arguments are worked in double precision, whatever their own.
-#define ANALYTIC(Name, of_real, of_complex)                \
-    struct Name {                                          \
-        template <class Real>                              \
-        static __device__ Real of(Real x) {                \
-            return of_real;                                \
-        }                                                  \
-        template <class Real>                              \
-        static __device__ complex128 of(Complex<Real> x) { \
-            using namespace complex_math;                  \
-            complex128 z = widen(x);                       \
-            return of_complex;                             \
-        }                                                  \
+// `of_complex` is spelt alike in both precisions. A complex64 is worked in its own if it `is_plain`.
+#define ANALYTIC(Name, of_real, of_complex, is_plain)                        \
+    struct Name {                                                            \
+        template <class Real>                                                \
+        static __device__ Real of(Real x) {                                  \
+            return of_real;                                                  \
+        }                                                                    \
+        static __device__ complex128 of(complex128 z) {                      \
+            using namespace complex_math;                                    \
+            return of_complex;                                               \
+        }                                                                    \
+        static __device__ complex64 of(complex64 z) {                        \
+            using namespace complex_singles;                                 \
+            return is_plain ? of_complex : convert<complex64>(of(widen(z))); \
+        }                                                                    \
     };
 
 // Real arguments are worked in another way than integers.
@@ -71,7 +73,7 @@ UNARY(Cast, x)
 UNARY(Negative, -wrapping(x))
 UNARY(Conjugate, conjugate(x))
 UNARY(Imaginary, imaginary_part(x))
-UNARY(Angle, complex_math::angle_of(convert<complex128>(x)))
+
 UNARY(IsFinite, is_finite(x))
 UNARY(Exponent, exponent_of(x))
 UNARY(Floor, floor(x))
@@ -100,25 +102,36 @@ BINARY(GreaterEqual, b < a || a == b)
 BINARY(Maximum, is_nan(a) || b < a ? a : b)
 BINARY(Minimum, is_nan(a) || a < b ? a : b)
 BINARY(FromParts, (Complex<T>{a, b}))
-ANALYTIC(Sqrt, sqrt(x), root(z))
-ANALYTIC(Exp, exp(x), exponential(z))
-ANALYTIC(Expm1, expm1(x), exponential_minus_one(z))
-ANALYTIC(Log, log(x), logarithm(z))
-ANALYTIC(Log1p, log1p(x), logarithm_of_one_plus(z))
-ANALYTIC(Log2, binary_logarithm(x), logarithm(z) * LOG2_E)
-ANALYTIC(Log10, decimal_logarithm(x), logarithm(z) * LOG10_E)
-ANALYTIC(Sin, sin(x), swapped(hyperbolic(swapped(z), Twin::SINE)))
-ANALYTIC(Cos, cos(x), hyperbolic({-z.im, z.re}, Twin::COSINE))
-ANALYTIC(Tan, tan(x), swapped(hyperbolic_tangent(swapped(z))))
-ANALYTIC(Asin, asin(x), arc(z, Twin::SINE))
-ANALYTIC(Acos, acos(x), arc(z, Twin::COSINE))
-ANALYTIC(Atan, atan(x), swapped(area_tangent(swapped(z))))
-ANALYTIC(Sinh, sinh(x), hyperbolic(z, Twin::SINE))
-ANALYTIC(Cosh, cosh(x), hyperbolic(z, Twin::COSINE))
-ANALYTIC(Tanh, tanh(x), hyperbolic_tangent(z))
-ANALYTIC(Asinh, asinh(x), swapped(arc(swapped(z), Twin::SINE)))
-ANALYTIC(Acosh, acosh(x), area_cosine(z))
-ANALYTIC(Atanh, atanh(x), area_tangent(z))
+ANALYTIC(Sqrt, sqrt(x), root(z), is_ordinary(z))
+ANALYTIC(Exp, exp(x), exponential(z), is_modest(z))
+ANALYTIC(Expm1, expm1(x), exponential_minus_one(z), is_modest(z))
+ANALYTIC(Log, log(x), natural_logarithm(z), is_ordinary(z))
+ANALYTIC(Log1p, log1p(x), logarithm_of_one_plus(z), is_clear_of_minus_one(z))
+ANALYTIC(Log2, binary_logarithm(x), logarithm_to_two(z), is_ordinary(z))
+ANALYTIC(Log10, decimal_logarithm(x), logarithm_to_ten(z), is_ordinary(z))
+ANALYTIC(Sin, sin(x), swapped(hyperbolic(swapped(z), Twin::SINE)), is_modest(swapped(z)))
+ANALYTIC(Cos, cos(x), hyperbolic(decltype(z){-z.im, z.re}, Twin::COSINE), is_modest(swapped(z)))
+ANALYTIC(Tan, tan(x), swapped(hyperbolic_tangent(swapped(z))), is_sloping(swapped(z)))
+ANALYTIC(Asin, asin(x), arc(z, Twin::SINE), is_clear_of_ones(z))
+ANALYTIC(Acos, acos(x), arc(z, Twin::COSINE), is_clear_of_ones(z))
+ANALYTIC(Atan, atan(x), swapped(area_tangent(swapped(z))), is_clear_of_ones(swapped(z)))
+ANALYTIC(Sinh, sinh(x), hyperbolic(z, Twin::SINE), is_modest(z))
+ANALYTIC(Cosh, cosh(x), hyperbolic(z, Twin::COSINE), is_modest(z))
+ANALYTIC(Tanh, tanh(x), hyperbolic_tangent(z), is_sloping(z))
+ANALYTIC(Asinh, asinh(x), swapped(arc(swapped(z), Twin::SINE)), is_clear_of_ones(swapped(z)))
+ANALYTIC(Acosh, acosh(x), area_cosine(z), is_clear_of_ones(z))
+ANALYTIC(Atanh, atanh(x), area_tangent(z), is_clear_of_ones(z))
+
+struct Angle {
+    template <class T>
+    static __device__ auto of(T x) {
+        if constexpr (IS_SINGLE<T>) {
+            return complex_singles::angle_of(convert<complex64>(x));
+        } else {
+            return complex_math::angle_of(convert<complex128>(x));
+        }
+    }
+};
 
 struct Sign {
     template <class T>

@@ -7,20 +7,30 @@
 #include "common/fixed_nest.cuh"
 #include "common/overlap.cuh"
 #include "elementwise/formula.cuh"
+#include "elementwise/wanted.cuh"
 
-// The target is the last of the OPERANDS. `count` has one job's positions, and `blocks` the blocks that take them.
-// Only the first `aligned_jobs` keep their packs aligned.
+// `count` has one job's positions, and `blocks` the blocks that take them. Only the first `aligned_jobs` keep their
+// packs aligned.
+struct Packing {
+    FastDivisor blocks;
+    int64 count, aligned_jobs;
+};
+
+// The target is the last of the OPERANDS.
 template <class Target, int OPERANDS, int RANK, int WIDTH, int STEPS, bool IN_ROWS, unsigned FLAT, unsigned PACKED,
           unsigned FIXED, class Formula>
 __global__ void __launch_bounds__(MAP_THREADS)
-    packed_map(Target* target, int64 first_block, int64 count, int64 aligned_jobs, FastDivisor blocks,
+    packed_map(Target* target, int64 first_block, Wanted wanted, const __grid_constant__ Packing packing,
                const __grid_constant__ Bindings bound, const __grid_constant__ FixedNest<OPERANDS, RANK> nest) {
     constexpr int TARGET = OPERANDS - 1, SPAN = MAP_THREADS * WIDTH * STEPS;
     int job = static_cast<int>(first_block) + blockIdx.x;
-    int first = blocks.divide(job) * SPAN, size = min(SPAN, static_cast<int>(count) - first);
+    int first = packing.blocks.divide(job) * SPAN, size = min(SPAN, static_cast<int>(packing.count) - first);
     auto start = nest.start(job);
     await_earlier_kernel();
-    if (size < SPAN || job >= aligned_jobs) {
+    if (wanted.excludes(job, first)) {
+        return;
+    }
+    if (size < SPAN || job >= packing.aligned_jobs) {
 #pragma unroll 1
         for (int index = threadIdx.x; index < size; index += MAP_THREADS) {
             auto offsets = nest.moved(start, first + index);

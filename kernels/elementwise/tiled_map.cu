@@ -8,6 +8,7 @@
 #include "common/fixed_nest.cuh"
 #include "common/overlap.cuh"
 #include "elementwise/formula.cuh"
+#include "elementwise/wanted.cuh"
 
 // `down` and `across` count a band's tiles, `bands` those of a matrix, and `batch` the matrices of a job.
 struct Tiling {
@@ -28,7 +29,7 @@ __device__ auto& tile_of(Operand) {
 // The target is the last of the OPERANDS.
 template <class Target, int OPERANDS, int RANK, int AXIS, int ROWS, int COLUMNS, unsigned TRANSPOSED, class Formula>
 __global__ void __launch_bounds__(MAP_THREADS)
-    tiled_map(Target* target, int64 first_block, const __grid_constant__ Tiling tiling,
+    tiled_map(Target* target, int64 first_block, Wanted wanted, const __grid_constant__ Tiling tiling,
               const __grid_constant__ Bindings bound, const __grid_constant__ FixedNest<OPERANDS, RANK> nest) {
     constexpr int STEPS = ROWS * COLUMNS / MAP_THREADS;
     int block = static_cast<int>(first_block) + blockIdx.x;
@@ -38,6 +39,9 @@ __global__ void __launch_bounds__(MAP_THREADS)
     int height = static_cast<int>(tiling.rows) - top, width = static_cast<int>(tiling.columns) - left;
     auto corner = nest.template moved<0, AXIS + 1>(nest.start(block), matrix * static_cast<int>(tiling.rows) + top);
     await_earlier_kernel();
+    if (wanted.excludes(block, (matrix * tiling.rows + top) * tiling.columns)) {
+        return;
+    }
 
     struct Place {
         int row, column;

@@ -7,11 +7,18 @@
 #include "common/packs.cuh"
 #include "linalg/scaling.cuh"
 
-enum class Factors { LOWER, UPPER, LU };
+enum class Factors { LOWER, UNIT_LOWER, UPPER, LU, PIVOTS };
 
-// A task is a strip of one matrix's right-hand sides.
+template <Factors FACTORS>
+constexpr bool HAS_PIVOTS = FACTORS == Factors::LU || FACTORS == Factors::PIVOTS;
+template <Factors FACTORS>
+constexpr bool HAS_LOWER = FACTORS != Factors::UPPER && FACTORS != Factors::PIVOTS;
+template <Factors FACTORS>
+constexpr bool HAS_UPPER = FACTORS == Factors::UPPER || FACTORS == Factors::LU;
+
+// A task is a strip of one matrix's right-hand sides. The systems may be diagonal blocks of matrices of order `stride`.
 struct Systems {
-    int64 count, order, columns, strips, strip_width;
+    int64 count, order, stride, columns, strips, strip_width;
 };
 
 template <class T, int SIZE>
@@ -54,34 +61,35 @@ __global__ void __launch_bounds__(SUBSTITUTION_THREADS)
     int64 item = min(number, systems.count - 1), left = (task - number * systems.strips) * systems.strip_width;
     int n = static_cast<int>(systems.order), i = Lanes<SIZE>::member(), source = i;
     int width = number == item && i < n ? static_cast<int>(min(systems.columns - left, systems.strip_width)) : 0;
-    Square<T, SIZE> square(matrices + item * n * n, n, n);
-    if (FACTORS == Factors::LU) {
+    int stride = static_cast<int>(systems.stride);
+    Square<T, SIZE> square(matrices + item * stride * stride, stride, n);
+    if (HAS_PIVOTS<FACTORS>) {
         int own = i < n ? pivots[item * n + i] - 1 : i;
         for (int k = n - 1; k >= 0; k--) {
             int pivot = Lanes<SIZE>::from(k, own);
             source = source == k ? pivot : source == pivot ? k : source;
         }
     }
-    T* sides = all_sides + (item * systems.columns + left) * n + i;
+    T* sides = all_sides + (item * systems.columns + left) * stride + i;
     T next = width > 0 ? *sides : T{};
     for (int j = 0; j < systems.strip_width; j++) {
-        T x = FACTORS == Factors::LU ? Lanes<SIZE>::from(source, next) : next;
-        next = j + 1 < width ? sides[(j + 1) * n] : T{};
-        if (FACTORS != Factors::UPPER) {
-            x = square.template solve<true, FACTORS == Factors::LU>(x);
+        T x = HAS_PIVOTS<FACTORS> ? Lanes<SIZE>::from(source, next) : next;
+        next = j + 1 < width ? sides[(j + 1) * stride] : T{};
+        if (HAS_LOWER<FACTORS>) {
+            x = square.template solve<true, FACTORS != Factors::LOWER>(x);
         }
-        if (FACTORS != Factors::LOWER) {
+        if (HAS_UPPER<FACTORS>) {
             x = square.template solve<false, false>(x);
         }
         if (j < width) {
-            sides[j * n] = x;
+            sides[j * stride] = x;
         }
     }
 }
 
 // One triangle, a panel of SIZE columns at a time. `x` has `width` right-hand sides, `spacing` apart.
 template <bool IS_LOWER, bool HAS_UNIT_DIAGONAL, int SIZE, class T>
-__device__ void sweep(const T* __restrict__ a, int n, T* x, int spacing, int width) {
+__device__ void sweep(const T* __restrict__ a, int n, int stride, T* x, int spacing, int width) {
     constexpr int PACK = 16 / sizeof(T);
     for (int done = 0; done < n; done += SIZE) {
         int first = IS_LOWER ? done : (n - 1 - done) / SIZE * SIZE, size = min(SIZE, n - first);
@@ -90,13 +98,13 @@ __device__ void sweep(const T* __restrict__ a, int n, T* x, int spacing, int wid
         auto fetch = [&](int i) {
 #pragma unroll
             for (int k = 0; k < SIZE; k++) {
-                row[k] = i < bottom && k < size ? a[(first + k) * n + i] : T{};
+                row[k] = i < bottom && k < size ? a[(first + k) * stride + i] : T{};
             }
         };
         // It arrives while the square is being solved.
         fetch(top + threadIdx.x);
         if (threadIdx.x / WARP * WARP / SIZE < width) {
-            Square<T, SIZE> square(a + first * n + first, n, size);
+            Square<T, SIZE> square(a + first * stride + first, stride, size);
             for (int of_warp = threadIdx.x / WARP * WARP / SIZE; of_warp < width; of_warp += blockDim.x / SIZE) {
                 int j = of_warp + threadIdx.x % WARP / SIZE, i = Lanes<SIZE>::member();
                 T* entry = x + j * spacing + first + i;
@@ -137,8 +145,9 @@ __global__ void __launch_bounds__(2 * SUBSTITUTION_THREADS)
     int width = static_cast<int>(min(systems.columns - left, systems.strip_width));
     T* x = reinterpret_cast<T*>(shared_memory());
     int* sources = reinterpret_cast<int*>(x + systems.strip_width * spacing);
-    T* sides = all_sides + (item * systems.columns + left) * n;
-    if (FACTORS == Factors::LU) {
+    int stride = static_cast<int>(systems.stride);
+    T* sides = all_sides + (item * systems.columns + left) * stride;
+    if (HAS_PIVOTS<FACTORS>) {
         int* swaps = reinterpret_cast<int*>(x);
         for (int i = threadIdx.x; i < n; i += blockDim.x) {
             sources[i] = i;
@@ -151,22 +160,22 @@ __global__ void __launch_bounds__(2 * SUBSTITUTION_THREADS)
         __syncthreads();
     }
     for (int i = threadIdx.x; i < n; i += blockDim.x) {
-        int source = FACTORS == Factors::LU ? sources[i] : i;
+        int source = HAS_PIVOTS<FACTORS> ? sources[i] : i;
 #pragma unroll 4
         for (int j = 0; j < width; j++) {
-            x[j * spacing + i] = sides[j * n + source];
+            x[j * spacing + i] = sides[j * stride + source];
         }
     }
     __syncthreads();
-    if (FACTORS != Factors::UPPER) {
-        sweep<true, FACTORS == Factors::LU, SIZE>(matrices + item * n * n, n, x, spacing, width);
+    if (HAS_LOWER<FACTORS>) {
+        sweep<true, FACTORS != Factors::LOWER, SIZE>(matrices + item * stride * stride, n, stride, x, spacing, width);
     }
-    if (FACTORS != Factors::LOWER) {
-        sweep<false, false, SIZE>(matrices + item * n * n, n, x, spacing, width);
+    if (HAS_UPPER<FACTORS>) {
+        sweep<false, false, SIZE>(matrices + item * stride * stride, n, stride, x, spacing, width);
     }
     for (int i = threadIdx.x; i < n; i += blockDim.x) {
         for (int j = 0; j < width; j++) {
-            sides[j * n + i] = x[j * spacing + i];
+            sides[j * stride + i] = x[j * spacing + i];
         }
     }
 }

@@ -153,8 +153,10 @@ struct Share {
 // RANK is that of `reduced` if it is 1 or 2, which saves a loop for each element, and else 0. With two axes, each
 // element takes a division in the type Index. FIXED and DENSE describe the last axis, as in LoopNest::advance, and
 // OUTER_FIXED all the others.
-template <class Reducer, class Target, int OPERANDS, int RANK, class Index, unsigned OUTER_FIXED, unsigned FIXED,
-          unsigned DENSE, class Formula>
+//
+// A thread folds its own elements by OwnReducer, which may have fewer bits if they are small integers.
+template <class Reducer, class OwnReducer, class Target, int OPERANDS, int RANK, class Index, unsigned OUTER_FIXED,
+          unsigned FIXED, unsigned DENSE, class Formula>
 __global__ void __launch_bounds__(REDUCE_THREADS)
     reduce(typename Reducer::State* parts, Target* target, const __grid_constant__ Cut cut,
            const __grid_constant__ Bindings bound, const __grid_constant__ ReduceNest<OPERANDS> kept,
@@ -183,8 +185,9 @@ __global__ void __launch_bounds__(REDUCE_THREADS)
             }
             return evaluate<Formula>(bound, offsets.of);
         };
-        auto lift = [](auto read, int64 index) { return Reducer::lift(term::settle(read), index); };
-        state = share.template fold<(RANK == 1 ? BATCH_ON_ONE_AXIS : BATCH_ON_MORE_AXES)>(read_at, lift);
+        auto lift = [](auto read, int64 index) { return OwnReducer::lift(term::settle(read), index); };
+        state = Reducer::widened(
+            Share<OwnReducer>(cut).template fold<(RANK == 1 ? BATCH_ON_ONE_AXIS : BATCH_ON_MORE_AXES)>(read_at, lift));
     }
     share.deliver(state, parts, target);
 }

@@ -1,7 +1,7 @@
 // The ways to fold elements into one: the device's half of Reducer.java.
 //
 // Each has a State, with an identity and an associative join; `lift` makes a state of one element and its position, and
-// `finish` makes the result.
+// `finish` makes the result. `widened` takes a state of the same reducer in a type that may be narrower.
 #pragma once
 
 #include "elementwise/operators.cuh"
@@ -13,6 +13,7 @@ struct Plain {
     using Element = T;
     using State = T;
     static __device__ T lift(T x, int64) { return x; }
+    static __device__ T widened(T state) { return state; }
     static __device__ T finish(T state) { return state; }
 };
 
@@ -32,26 +33,29 @@ struct Product {
         int64 exponent;
     };
 
+    // Powers of two change no digit, so a mantissa may drift until a product of two could leave the range.
+    static constexpr int MAX_DRIFT = 128;
+
     static __device__ State normalised(T x, int64 exponent) {
-        if constexpr (sizeof(T) == sizeof(double)) {
-            // The same for a normal number, in far fewer instructions.
-            int high = __double2hiint(x), excess = (high >> 20 & 0x7ff) - 1023;
-            if (excess > -1023 && excess <= 1023) {
-                return {__hiloint2double(high - excess * (1 << 20), __double2loint(x)), exponent + excess};
-            }
-        }
-        double size = larger_part(x);
-        int excess = size != 0 && is_finite(x) ? ilogb(size) : 0;
+        int excess = larger_part(x) != 0 && is_finite(x) ? ilogb(larger_part(x)) : 0;
         return {shifted(x, -excess), exponent + excess};
     }
 
-    static __device__ State identity() { return {convert<T>(1), 0}; }
-    static __device__ State lift(T x, int64) { return normalised(x, 0); }
-    static __device__ State join(State a, State b) {
-        return normalised(a.mantissa * b.mantissa, a.exponent + b.exponent);
+    static __device__ State bounded(T x, int64 exponent) {
+        unsigned biased = __double2hiint(sizeof(T) == sizeof(double) ? real_part(x) : larger_part(x)) >> 20 & 0x7ff;
+        bool stays = biased - (1023 - MAX_DRIFT) <= 2 * MAX_DRIFT || x == T{};
+        return stays ? State{x, exponent} : normalised(x, exponent);
     }
+
+    static __device__ State identity() { return {convert<T>(1), 0}; }
+    static __device__ State lift(T x, int64) { return bounded(x, 0); }
+    static __device__ State join(State a, State b) { return bounded(a.mantissa * b.mantissa, a.exponent + b.exponent); }
+    static __device__ State widened(State state) { return state; }
+
     static __device__ T finish(State state) {
-        return shifted(state.mantissa, static_cast<int>(max(-4096LL, min(state.exponent, 4096LL))));
+        return state.exponent == 0
+                   ? state.mantissa
+                   : shifted(state.mantissa, static_cast<int>(max(-4096LL, min(state.exponent, 4096LL))));
     }
 };
 
@@ -62,28 +66,19 @@ struct Product<uint64> : Plain<uint64> {
     static __device__ uint64 join(uint64 a, uint64 b) { return a * b; }
 };
 
+template <class T>
+constexpr bool IS_INTEGER = static_cast<RealOf<T>>(0.5) == 0;
+
 // The value that every other beats or equals.
 template <class T, bool LARGEST>
 __device__ T worst() {
-    double bound = LARGEST ? -infinity() : infinity();
-    return convert<T>(complex128{bound, bound});
-}
-
-template <>
-__device__ inline int64 worst<int64, true>() {
-    return -INT64_LARGEST - 1;
-}
-template <>
-__device__ inline int64 worst<int64, false>() {
-    return INT64_LARGEST;
-}
-template <>
-__device__ inline uint64 worst<uint64, true>() {
-    return 0;
-}
-template <>
-__device__ inline uint64 worst<uint64, false>() {
-    return ~0ULL;
+    if constexpr (IS_INTEGER<T>) {
+        T least = IS_SIGNED<T> ? static_cast<T>(1ULL << (8 * sizeof(T) - 1)) : 0;
+        return LARGEST ? least : ~least;
+    } else {
+        double bound = LARGEST ? -infinity() : infinity();
+        return convert<T>(complex128{bound, bound});
+    }
 }
 
 template <class T>
@@ -115,6 +110,11 @@ struct PositionOfBest {
     static __device__ State join(State a, State b) {
         return beats(b.value, a.value) || (b.position < a.position && !beats(a.value, b.value)) ? b : a;
     }
+    template <class Narrow>
+    static __device__ State widened(Narrow state) {
+        return {state.value, state.position};
+    }
+
     static __device__ int64 finish(State state) { return state.position; }
 };
 

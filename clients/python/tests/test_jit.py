@@ -81,6 +81,12 @@ def test_each_call_of_a_chain_is_one_job():
         same(x, noise(10_000) + 5)
 
 
+def test_many_results_may_each_have_a_length_of_their_own():
+    limits = np.linspace(-2, 2, 20)
+    above = wl.jit(lambda x: [x[x > limit] for limit in limits])(wl.asarray(X))
+    assert [part.shape for part in above] == [X[limit < X].shape for limit in limits]
+
+
 def test_a_result_may_have_a_length_that_depends_on_the_data():
     positive = wl.jit(lambda x: (x[x > 0], *wl.nonzero(x > 0)))
     for a in X, -X, 0 * X:

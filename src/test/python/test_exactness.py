@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from client import run, wide
+from client import random, run, wide
 
 complexes = pytest.mark.parametrize("dtype", ["complex64", "complex128"])
 
@@ -138,3 +138,31 @@ def test_powers_that_just_fit(dtype):
     for a, n in zip(base, [2, -2, -1], strict=True):
         each_close(run("pow", a, np.array(n, dtype)), a.astype(np.clongdouble) ** n)
     each_close(run("pow", base, np.array(0.5, dtype)), np.sqrt(base.astype(np.clongdouble)), roundings=limits.maxexp)
+
+
+def delicate_numbers():
+    """Ordinary ones, and those near where a function has a zero, a pole, a cut or a branch point."""
+    z, size = random((20_000,), "complex128"), 10 ** (2 * random((20_000,), salt=1))
+    near = z * np.minimum(size, 1) / 9
+    centres = [1, -1, 1j, -1j, np.pi, np.pi / 2, 1j * np.pi, 0.5j * np.pi, np.exp(1j * z.real), np.exp(1j * z.real) - 1]
+    axes = [z.real * 3 + 0j, np.conj(z.real * 3 + 0j), z.imag * 3j, np.conj(z.imag * 3j) * -1]
+    return np.concatenate([z, z * 9, z * size, *(centre + near for centre in centres), *axes]).astype("complex64")
+
+
+@pytest.mark.parametrize(
+    "op",
+    ["sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "angle"]
+    + [f"{a}{name}{h}" for a in ("", "a") for name in ("sin", "cos", "tan") for h in ("", "h")],
+)
+def test_functions_of_complex64_are_within_six_roundings(op):
+    x = delicate_numbers()
+    with np.errstate(all="ignore"):
+        want = getattr(np, op)(x.astype(np.clongdouble))
+        fits = np.isfinite(want.astype(x.dtype))
+    each_close(run(op, x[fits]), want[fits], roundings=6)
+
+
+def test_complex_logarithms_are_whole_at_the_powers_of_their_base():
+    powers = np.arange(-20, 21)
+    assert np.array_equal(run("log2", (2.0**powers).astype("complex64")), powers)
+    assert np.array_equal(run("log10", (10.0**powers).astype("complex64")), powers)

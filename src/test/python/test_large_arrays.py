@@ -54,6 +54,47 @@ def test_scatter_add_of_few_indices_and_of_many(count):
     close(run("scatter_add", x, indices, values), wanted, "float32", roundings=1)
 
 
+@pytest.mark.parametrize("dtype", ["float32", "int16"])
+@pytest.mark.parametrize(("shape", "axis"), [((30_001, 37), 0), ((110_003, 10), 1), ((6, 61_001, 3), 1)], ids=str)
+def test_scatter_add_into_many_lines(shape, axis, dtype):
+    x = random(shape, dtype)
+    x.flat[::2] = -0.0
+    indices = np.abs(random((shape[axis] // 2,)) * shape[axis] / 9).astype("int64") % shape[axis]
+    indices[::4] = 1
+    values = random(np.take(x, indices, axis).shape, dtype, salt=1)
+    wanted = wide(x).copy()
+    np.add.at(wanted, (*[slice(None)] * axis, indices), values)
+    got = run("scatter_add", x, indices, values, axis=axis, integers="numpy")
+    close(got, wanted, dtype, roundings=1)
+    assert np.delete(got, indices, axis).tobytes() == np.delete(x, indices, axis).tobytes()
+
+
+@pytest.mark.parametrize("largest", [True, False])
+@pytest.mark.parametrize(("shape", "k"), [((3, 200_003), 9), ((300, 1001), 5), ((2, 40_000), 700)], ids=str)
+def test_topk_of_long_lines_gives_ties_to_the_first(shape, k, largest):
+    x = np.round(random(shape, "float32") * 2)
+    x[0] = np.nan
+    x[0, -k // 2 :] = np.inf
+    keys = np.where(np.isnan(x), 1000, np.minimum(x, 999))
+    wanted = np.argsort(-keys if largest else keys, stable=True)[:, :k]
+    close(run("topk", x, k=k, largest=largest)[1], wanted)
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((300_007,), 0), ((9001, 5), 0), ((3, 20_000), 1)], ids=str)
+def test_a_long_variance_keeps_its_digits_wherever_the_line_starts(shape, axis):
+    x = np.sort(1e6 + random(shape), axis)
+    x.flat[0] -= 500
+    close(run("var", x, axis=axis), np.var(x.astype(np.longdouble), axis).astype(x.dtype), roundings=64)
+    assert not run("var", np.full(shape, 0.1), axis=axis).any()
+
+
+def test_running_products_may_leave_the_range_and_come_back():
+    powers = np.repeat([[3, -3, -70, 70], [-1000, 1000, 1, -1]], 3000, axis=1)
+    with np.errstate(over="ignore"):
+        wanted = np.ldexp(1.0, np.cumsum(powers, 1))
+    assert np.array_equal(run("cumulative_prod", 2.0**powers, axis=1), wanted)
+
+
 def test_several_sums_along_one_long_axis():
     x = random((4, 1_500_003), "float32")
     close(run("cov", x, dtype="float32"), np.cov(x), "float32", roundings=64)

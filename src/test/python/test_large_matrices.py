@@ -38,7 +38,10 @@ def test_the_first_of_equal_entries_is_the_pivot(n):
 
 
 @floats
-@pytest.mark.parametrize(("count", "n", "sides"), [(70, 3, 1), (5, 4, 37), (3, 32, 3), (300, 40, 19), (1, 1100, 2)])
+@pytest.mark.parametrize(
+    ("count", "n", "sides"),
+    [(70, 3, 1), (5, 4, 37), (3, 32, 3), (300, 40, 19), (1, 1100, 2), (2, 513, 1), (70, 65, 31), (3, 203, 700)],
+)
 def test_substitutions(count, n, sides, dtype):
     a, b = random((count, n, n), dtype), random((count, n, sides), dtype, salt=1)
     lu, pivots = map(np.stack, zip(*map(scipy.linalg.lu_factor, a), strict=True))

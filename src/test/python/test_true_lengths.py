@@ -97,3 +97,24 @@ def test_jobs_that_run_together_each_have_their_own_length():
     with ThreadPoolExecutor(16) as pool:
         for mask, got in zip(masks, pool.map(lambda mask: run("nonzero", mask), masks), strict=True):
             close(got, np.array(np.nonzero(mask)))
+
+
+def test_the_answer_has_the_shapes_that_the_data_gave_to_stored_outputs(name):
+    steps = [step("at", "nonzero", x=X), step("unique", "unique_inverse", x=X)]
+    outputs = {"a": "unique.values", "b": "unique.inverse_indices", "c": "at", "d": "unique.values"}
+    job = {"steps": steps, "outputs": outputs, "store": {key: f"{name}-{key}" for key in "bcd"}}
+    assert request("POST", "/v1/jobs", job)[0].headers["Warpline-Shapes"] == "c=2x3,d=4"
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.6, 1])
+@pytest.mark.parametrize("shape", [(700_001,), (9001, 1, 7, 11)], ids=str)
+def test_a_large_result_is_whole_up_to_its_length(shape, share):
+    x = random(shape, "float32")
+    mask = np.random.default_rng(1).random(shape) < share
+    # A client's bool may be any byte.
+    mask.view("uint8")[::3] *= 0x80
+    close(run("nonzero", mask), np.array(np.nonzero(mask)))
+    close(run("nonzero", mask, axis=-1), np.nonzero(mask)[-1])
+    close(run("index", x, mask, key="a"), x[mask], roundings=0)
+    rows = mask.reshape(len(mask), -1)[:, 0]
+    close(run("index", x, rows, key="a"), x[rows], roundings=0)

@@ -429,6 +429,7 @@ components:
         Warpline-Revision: {description: The version of the saved pipeline that ran., schema: {type: string}}
         Warpline-Batch: {description: How many jobs shared the launch., schema: {type: integer}}
         Warpline-Outputs: {description: "The names of the outputs in order, unless they take more than 12 KiB.", schema: {type: string}}
+        Warpline-Shapes: {description: "If store names outputs, the shapes of the first 16 of those whose length depends on the data, as in a=5,b=5x3.", schema: {type: string}}
         Warpline-Profile: {description: "With profile=true, a Profile as JSON, with as many of the slowest kernels as fit 3 KiB.", schema: {type: string}}
         Server-Timing: {description: Milliseconds in each phase., schema: {type: string}}
       content:

@@ -96,19 +96,12 @@ def nonzero(x: Operand, /, *, size: int | None = None) -> tuple[Array, ...]:
     Their length depends on the data, so this runs a job at once. With ``size`` it does not: they are cut to that
     length, or padded with zeros.
     """
-    array = Array(require_rank("nonzero", node_of(x), 1))
-    if size is None and array._node.is_traced:
-        # No step can take the rows of a result whose length is open, so each is selected on its own.
-        mask = astype(array, dtypes.bool)
-        positions = (arange(n)[(..., *[None] * (array.ndim - 1 - axis))] for axis, n in enumerate(array.shape))
-        return tuple(broadcast_to(along, array.shape)[mask] for along in positions)
-    length = UNKNOWN if size is None else shape_of([size])[0]
-    node = add_node(
-        "nonzero", [array._node], dtypes.int64, (array.ndim, length), size=None if size is None else whole(size)
-    )
+    node = require_rank("nonzero", node_of(x), 1)
+    shape, room = ((UNKNOWN,), None) if size is None else (shape_of([size]), whole(size))
+    rows = [add_node("nonzero", [node], dtypes.int64, shape, axis=axis, size=room) for axis in range(len(node.shape))]
     if size is None:
-        measure([node])
-    return tuple(Array(node))
+        measure(rows)
+    return tuple(map(Array, rows))
 
 
 def searchsorted(

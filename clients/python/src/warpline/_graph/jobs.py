@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from warpline._service.bodies import NPY, job_body, json_body, npy_body, read_arrays
 from warpline._service.client import read_json, read_nothing
+from warpline._service.connection import Answer
 from warpline._service.current import current_client, current_keeper
 from warpline._service.keeper import TTL_SECONDS, Keeper, Kept
 from warpline.errors import LostArrayError, ServiceError
 
 from .documents import located
-from .lengths import is_known
+from .lengths import Shape, is_known
 from .nodes import Node
 from .origin import Origin
 
@@ -81,8 +82,8 @@ class Job:
             document = encode(fields | {"inputs": {name: {"tensor": kept.name} for name, kept in tensors.items()}})
             headers = {"Accept": NPY, **self._keeper.take_header(), **({"Prefer": "compiled"} if compiled else {})}
             try:
-                values = self._keeper.client.request(
-                    "POST", "/v1/jobs", job_body(document, arrays), read_arrays, headers
+                values, shapes = self._keeper.client.request(
+                    "POST", "/v1/jobs", job_body(document, arrays), _read_outputs, headers
                 )
                 break
             except ServiceError as error:
@@ -92,12 +93,15 @@ class Job:
                 if lost[0].host is None:
                     raise _lost(lost[0]) from None
                 lost[0].kept = None
-        self._deliver(values)
+        self._deliver(values, shapes)
 
-    def _deliver(self, values: list[NDArray[Any]]) -> None:
+    def _deliver(self, values: list[NDArray[Any]], stored_shapes: dict[str, Shape]) -> None:
         for node, value in zip(self._returned, values, strict=True):
             _set_host(node, value)
             node.step = None
+        for name, shape in stored_shapes.items():
+            if (counted := self._stored[name][0]) is not None:
+                counted.shape = shape
         stored = [(node, kept) for node, kept in self._stored.values() if node is not None]
         if unmeasured := [(node, kept) for node, kept in stored if not is_known(node.shape)]:
             shapes = self._keeper.shapes_of([kept for _, kept in unmeasured])
@@ -105,6 +109,13 @@ class Job:
                 node.shape = shape
         for node, kept in stored:
             node.kept, node.has_true_length, node.step = kept, False, None
+
+
+def _read_outputs(answer: Answer) -> tuple[list[NDArray[Any]], dict[str, Shape]]:
+    """Those that came back, and the shapes that the data gave to stored ones."""
+    listed = answer.headers.get("warpline-shapes")
+    entries = (entry.split("=") for entry in listed.split(",")) if listed else ()
+    return read_arrays(answer), {name: tuple(map(int, shape.split("x"))) for name, shape in entries}
 
 
 def encode_call(fields: dict[str, Any]) -> bytes:

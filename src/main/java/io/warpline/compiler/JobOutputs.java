@@ -1,5 +1,6 @@
 package io.warpline.compiler;
 
+import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Node;
 import io.warpline.ops.Results;
 import io.warpline.plan.TrueLengths;
@@ -42,20 +43,27 @@ final class JobOutputs {
         return new TrueLengths(Map.copyOf(counted), counts.size());
     }
 
-    /** Closes the gaps that padding leaves between rows, so that the true result is a prefix of the buffer and the host copies nothing. */
+    /** Closes the gaps that padding leaves between rows, so that the true result is a prefix of the buffer and the host copies nothing. The rest need not be computed. */
     private static Node compacted(Node padded, Results.Padding padding) {
         long[] lengths = padded.shape().lengths();
         long rows = Shape.of(Arrays.copyOf(lengths, padding.axis())).elementCount();
-        if (rows == 1 || padded.isEmpty()) {
+        Node count = padding.count();
+        if (padded.isEmpty() || (rows == 1 && !padded.op().isFusible())) {
             return padded;
         }
+        if (rows == 1) {
+            return padded.then(new ArrayOp.Prefix(padding.axis()), count);
+        }
+        long rowElements = padded.shape().elementCount() / rows;
+        long entryElements = rowElements / lengths[padding.axis()];
+        Node trueRow = count.times(count.number((double) entryElements));
         Node flat = padded.flatten();
         Node target = flat.indices(0);
-        long rowElements = flat.length(0) / rows;
-        long entryElements = rowElements / lengths[padding.axis()];
-        Node paddedRow = target.number((double) rowElements);
-        Node trueRow = padding.count().times(target.number((double) entryElements));
-        Node source = target.floorDividedBy(trueRow).times(paddedRow).plus(target.remainder(trueRow));
-        return flat.lookUp(0, source).reshape(padded.shape());
+        Node source = target.floorDividedBy(trueRow)
+                .times(count.number((double) rowElements))
+                .plus(target.remainder(trueRow));
+        return flat.lookUp(0, source)
+                .then(new ArrayOp.Prefix(0), trueRow.times(count.number((double) rows)))
+                .reshape(padded.shape());
     }
 }

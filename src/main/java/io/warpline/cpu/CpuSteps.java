@@ -44,6 +44,7 @@ final class CpuSteps {
             case Primitive.Repeat repeat -> new Looped((frame, _) -> repeat(frame, repeat.target()), 1);
             case Primitive.LoopTest test -> new Looped((frame, _) -> LoopTests.over(test, frame), 1);
             case Primitive.Map map -> new Generated(() -> new MapLoop(map)::over);
+            case Primitive.Prefix prefix -> new Generated(() -> new MapLoop(prefix.map())::over);
             case Primitive.Reduce reduce -> new Generated(() -> new ReduceLoop(reduce, (Primitive.Reduce) model)::over);
             case Primitive.Scan scan -> new Generated(() -> new ScanLoop(scan)::over);
             case Primitive.SegmentSum sum -> new Looped((frame, _) -> SegmentSums.over(sum, frame));

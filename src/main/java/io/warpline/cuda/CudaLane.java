@@ -7,6 +7,7 @@ import io.warpline.cuda.driver.EventClock;
 import io.warpline.cuda.driver.FaultClassifier;
 import io.warpline.cuda.driver.GpuContext;
 import io.warpline.cuda.driver.Kernel;
+import io.warpline.cuda.driver.LongWait;
 import io.warpline.cuda.library.CudaStream;
 import io.warpline.cuda.library.FftPlans;
 import io.warpline.cuda.library.Installation;
@@ -37,8 +38,10 @@ final class CudaLane implements Lane {
     private final EventClock clock = new EventClock();
     private final Event started = new Event(false);
     private final Event uploaded = new Event(false);
-    private final Event computed;
-    private final Event downloaded;
+    private final Event computed = new Event(false);
+    private final Event downloaded = new Event(false);
+    private final boolean spins;
+    private final LongWait longWait;
     private final CudaGraphCache graphs;
     private final CudaWalk.Tools tools;
     private final FaultClassifier faults;
@@ -59,8 +62,8 @@ final class CudaLane implements Lane {
                 new RegionCopier(kernels.apply(RegionCopier.KERNEL), context.pinnedRanges, stream.call),
                 new StatusCopier(kernels.apply(StatusCopier.KERNEL), context.pinnedRanges, stream.call));
         // Spinning saves a small launch the time to wake; through a large one it would only burn a core.
-        this.computed = new Event(kind != Kind.SMALL);
-        this.downloaded = new Event(kind != Kind.SMALL);
+        this.spins = kind == Kind.SMALL;
+        this.longWait = new LongWait(stream.handle);
         this.graphs = new CudaGraphCache(stream, context, uploaded, computed);
         this.tools = new CudaWalk.Tools(graphs, transfers, context.libraryLock(), clock);
         this.faults = context.faults;
@@ -74,7 +77,7 @@ final class CudaLane implements Lane {
             compute((CudaProgram) program, launch, external, jobs.getFirst().profile());
             if (count * Buffer.totalBytes(program.plan().downloads()) > ChunkedCopy.CHUNK_BYTES) {
                 // Or the wait for the first chunk would spin through the whole computation.
-                computed.await();
+                await(computed);
             }
             transfers.download(program.plan(), launch.frame(), jobs);
         });
@@ -98,7 +101,7 @@ final class CudaLane implements Lane {
                 walk.repeat(loop, Pieces.LENGTH);
             }
             computed.mark(stream.handle);
-            computed.await();
+            await(computed);
             tripsLeft.accept(loop == null ? 0 : walk.tripsLeft(loop));
             if (piece.isLast()) {
                 transfers.download(program.plan(), launch.frame(), jobs);
@@ -114,6 +117,7 @@ final class CudaLane implements Lane {
     public void close() {
         graphs.close();
         List.of(started, uploaded, computed, downloaded).forEach(Event::close);
+        longWait.close();
         transfers.close();
         arena.close();
         stream.close();
@@ -127,7 +131,7 @@ final class CudaLane implements Lane {
                     started.mark(stream.handle);
                     work.accept(launch);
                     downloaded.mark(stream.handle);
-                    downloaded.await();
+                    await(downloaded);
                 } catch (RuntimeException | Error e) {
                     // What was enqueued still uses the buffers.
                     stream.synchronize();
@@ -152,6 +156,14 @@ final class CudaLane implements Lane {
             if (segment.isLast()) {
                 computed.mark(stream.handle);
             }
+        }
+    }
+
+    private void await(Event last) {
+        if (spins) {
+            last.await();
+        } else {
+            longWait.await(last);
         }
     }
 

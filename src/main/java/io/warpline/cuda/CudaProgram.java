@@ -33,7 +33,7 @@ import java.util.stream.Stream;
 /** A plan as steps on a stream. */
 final class CudaProgram implements Program {
     /** Fewer are queued one by one as quickly as a graph is. */
-    private static final int MIN_GRAPH_STEPS = 4;
+    private static final int MIN_GRAPH_CALLS = 4;
 
     /** A longer upload gives the host the time to queue a few steps. */
     private static final long MAX_TINY_UPLOAD_BYTES = 1024;
@@ -218,7 +218,7 @@ final class CudaProgram implements Program {
             int change = isRecordable ? unrecordable.nextSetBit(first) : unrecordable.nextClearBit(first);
             int end = change < 0 ? count : change;
             boolean pays =
-                    callsOf(first, end) >= MIN_GRAPH_STEPS || (isOnStoredTensors && end - first == count && end > 0);
+                    callsOf(first, end) >= MIN_GRAPH_CALLS || (isOnStoredTensors && end - first == count && end > 0);
             segments.add(new Segment(first, end, end == count, isRecordable && pays));
             first = end;
         } while (first < count);

@@ -36,6 +36,7 @@ import io.warpline.cuda.steps.SearchStep;
 import io.warpline.cuda.steps.SegmentSumStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.steps.TopKStep;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
 import java.util.List;
@@ -61,7 +62,8 @@ final class Steps {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
             case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
             case Primitive.LoopTest test -> new LoopTestStep(test, kernels);
-            case Primitive.Map map -> LargeMapStep.of(map, kernels).orElseGet(() -> new MapStep(map, kernels));
+            case Primitive.Map map -> LargeMapStep.of(new Primitive.Prefix(map, Buffer.NONE, 0), kernels);
+            case Primitive.Prefix prefix -> LargeMapStep.of(prefix, kernels);
             case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
             case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);
             case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);

@@ -105,6 +105,11 @@ public final class Frame {
         return elementCount(buffer) * buffer.dtype().sizeBytes();
     }
 
+    /** 0 for {@link Buffer#NONE}. */
+    public long addressOrNull(Buffer buffer) {
+        return buffer.equals(Buffer.NONE) ? 0 : address(buffer);
+    }
+
     public long workspaceAddress() {
         return workspaceAddress;
     }

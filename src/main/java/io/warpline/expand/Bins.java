@@ -9,6 +9,9 @@ import java.util.stream.Stream;
 
 /** Counts and sums by a list of int64 indices, each of which names one of so many bins. An index equal to that number names none. */
 public final class Bins {
+    /** Finding where a bin's indices start takes about as long as copying so many elements. */
+    private static final long MIN_ELEMENTS_PER_SEARCH = 8;
+
     private Bins() {}
 
     public static Node counts(Node indices, long bins) {
@@ -24,35 +27,43 @@ public final class Bins {
         if (values.isEmpty() || bins == 0) {
             return values.graph().zeros(new TensorType(dtype, values.shape().with(axis, bins)));
         }
-        Sorted sorted = Sorted.of(values, axis, indices, bins);
-        Node offsets =
-                Ordering.search(sorted.keys, values.graph().iota(bins + 1).as(sorted.keys.dtype()), false);
-        return sorted.values.then(new ReduceOp.SegmentSum(axis, dtype), offsets);
+        Sorted sorted = Sorted.of(indices, bins);
+        return values.then(new ReduceOp.SegmentSum(axis, dtype), sorted.offsets(bins), sorted.order);
     }
 
     /** Adds such sums to the bins that lie along an axis of x, and rounds once. */
     public static Node addedTo(Node x, Node values, int axis, Node indices, DType total) {
+        if (values.isEmpty() || x.isEmpty()) {
+            return x;
+        }
         long bins = x.length(axis);
         long count = indices.length(0);
-        if (values.isEmpty() || 2 * count > bins) {
-            return x.plus(sums(values, axis, indices, bins, total)).as(x.dtype());
+        Sorted sorted = Sorted.of(indices, bins);
+        if (2 * count > bins || x.shape().elementCount() >= MIN_ELEMENTS_PER_SEARCH * bins) {
+            return values.then(new ReduceOp.SegmentSum(axis, x.dtype()), sorted.offsets(bins), sorted.order, x);
         }
-        // Most bins stay as they are. Each index gets a sum, and the last of equal ones, which has all their values,
-        // wins.
-        Sorted sorted = Sorted.of(values, axis, indices, bins);
+        // Most bins stay as they are. Each index gets a sum, and the last of equal ones, which has them all, wins.
         Node starts = Ordering.search(sorted.keys, sorted.keys, false);
-        Node sums = sorted.values.then(
+        Node sums = values.then(
                 new ReduceOp.SegmentSum(axis, total),
-                starts.concat(0, starts.number((double) count).expand(0)));
+                starts.concat(0, starts.number((double) count).expand(0)),
+                sorted.order);
         Node places = sorted.keys.as(DType.INT64);
         return Ordering.scatter(x, axis, places, Lookups.take(x, axis, places).plus(sums));
     }
 
-    private record Sorted(Node keys, Node values) {
-        static Sorted of(Node values, int axis, Node indices, long bins) {
+    private record Sorted(Node keys, Node order) {
+        /** Sorting one or two bytes again is quicker than fetching them by the order. */
+        static Sorted of(Node indices, long bins) {
             Node keys = Bins.keys(indices, bins);
             Node order = Ordering.argsort(keys, 0, false);
-            return new Sorted(keys.lookUp(0, order), Lookups.take(values, axis, order));
+            return new Sorted(
+                    keys.dtype().sizeBytes() <= Short.BYTES ? Ordering.sort(keys, 0, false) : keys.lookUp(0, order),
+                    order);
+        }
+
+        Node offsets(long bins) {
+            return Ordering.search(keys, keys.graph().iota(bins + 1).as(keys.dtype()), false);
         }
     }
 

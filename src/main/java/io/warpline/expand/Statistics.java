@@ -6,6 +6,7 @@ import io.warpline.graph.Rewrite;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Writes variances, norms and {@code logsumexp} as plain reductions. */
@@ -22,6 +23,11 @@ public final class Statistics {
     /** What one pass loses stays well within the 29 bits that float64 has beyond float32. */
     private static final long MAX_ONE_PASS_LENGTH = 1 << 22;
 
+    /** A long variance starts from the mean of one element in so many. */
+    private static final int SAMPLING = 8;
+
+    private static final long MIN_SAMPLED_LENGTH = 1 << 13;
+
     /** Brings the square of the largest float64, or of the smallest, well within range. */
     private static final double RESCUE = 0x1p600;
 
@@ -30,13 +36,14 @@ public final class Statistics {
 
     private Statistics() {}
 
-    /** Two passes, as one loses the digits of a small spread around a large mean. */
+    /** A plain sum of squares would lose the digits of a small spread around a large mean. So it takes two passes, or one from near the mean. */
     private static Node spread(Reduction over, double freedom, boolean root) {
         DType dtype = over.x().dtype();
-        if ((dtype == DType.FLOAT32 || dtype == DType.FLOAT16)
-                && !over.x().isEmpty()
-                && over.length() <= MAX_ONE_PASS_LENGTH) {
-            Node squares = squaresInOnePass(over);
+        Optional<Node> centre = dtype.isComplex() || over.x().isEmpty() || (root && over.mayBeExtreme())
+                ? Optional.empty()
+                : nearMean(over);
+        if (centre.isPresent()) {
+            Node squares = squaresInOnePass(over, centre.get());
             Node variance = squares.dividedBy(squares.number(freedom));
             return root ? variance.apply(Operator.SQRT) : variance;
         }
@@ -74,15 +81,28 @@ public final class Statistics {
     }
 
     /**
-     * Sums the differences from the first element, and their squares, as the two parts of one complex number. No element lies
-     * further from the mean than the root of the length in deviations, so the subtraction loses at most a factor of the length.
+     * The mean of one element in k lies within the root of k deviations of the whole mean, so a pass from there loses at most a factor of k.
+     * Empty if a second pass would cost little, as a fused kernel has its line at hand.
      */
-    private static Node squaresInOnePass(Reduction over) {
-        Node first = over.x();
-        for (int axis : over.axes()) {
-            first = first.slice(axis, 0, 1);
+    private static Optional<Node> nearMean(Reduction over) {
+        Node x = over.x();
+        if ((x.dtype() == DType.FLOAT32 || x.dtype() == DType.FLOAT16) && over.length() <= MAX_ONE_PASS_LENGTH) {
+            Node first = x;
+            for (int axis : over.axes()) {
+                first = first.slice(axis, 0, 1);
+            }
+            return Optional.of(first.wide());
         }
-        Node difference = over.x().wide().minus(first.wide());
+        return over.axes().stream()
+                .filter(axis -> over.length() >= MIN_SAMPLED_LENGTH && x.length(axis) >= SAMPLING)
+                .findFirst()
+                .map(axis -> x.slice(axis, 0, Math.ceilDiv(x.length(axis), SAMPLING)))
+                .map(sample -> new Reduction(sample, over.axes()).mean(sample));
+    }
+
+    /** Sums the differences from a centre, and their squares, as the two parts of one complex number. */
+    private static Node squaresInOnePass(Reduction over, Node centre) {
+        Node difference = over.x().wide().minus(centre);
         Node sums = over.sum(difference.withImaginary(difference.times(difference)));
         Node total = sums.real();
         return sums.imaginary().minus(total.times(total.dividedBy(total.number((double) over.length()))));

@@ -136,6 +136,17 @@ public sealed interface ArrayOp extends Op {
         }
     }
 
+    /**
+     * The same, but past so many positions of an axis, which the second input gives as an int64 scalar, the memory may hold anything. Any
+     * earlier axes have length 1.
+     */
+    record Prefix(int axis) implements ArrayOp {
+        @Override
+        public List<TensorType> types(List<Node> inputs) {
+            return List.of(inputs.getFirst().type());
+        }
+    }
+
     /** One result of a node that has several. */
     record Result(int index) implements ArrayOp {
         @Override

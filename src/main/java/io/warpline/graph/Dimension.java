@@ -27,6 +27,7 @@ public record Dimension(List<Integer> ofInputs, int ofResult) {
             case ArrayOp.Input _ ->
                 node.axes().stream().map(axis -> new Dimension(List.of(), axis)).toList();
             case ArrayOp.Constant _, ArrayOp.Argument _, ArrayOp.Iota _, ArrayOp.Tuple _, LoopOp _ -> List.of();
+            case ArrayOp.Prefix(int axis) -> allBut(node, List.of(axis));
             case ArrayOp.Apply _, ArrayOp.Store _ -> batchOf(node, 0);
             case ArrayOp.Result _ ->
                 node.axes().stream()
@@ -73,7 +74,10 @@ public record Dimension(List<Integer> ofInputs, int ofResult) {
             case ReduceOp.Scan scan -> allBut(node, List.of(scan.axis()));
             case ReduceOp.SegmentSum sum ->
                 node.axesBut(List.of(sum.axis())).stream()
-                        .map(axis -> of(axis, axis, NONE))
+                        .map(axis -> new Dimension(
+                                List.of(axis, NONE, NONE, axis)
+                                        .subList(0, node.inputs().size()),
+                                axis))
                         .toList();
             case OrderOp.Sort _, OrderOp.Compact _ -> batchOf(node, 1);
             case OrderOp.Search _ ->

@@ -90,7 +90,7 @@ public final class Ordering {
                 updates.as(base.dtype()).broadcastTo(base.shape().with(place, count)));
     }
 
-    /** The int64 positions along the last axis of the elements that are not zero, cut or padded with zeros to {@code size}. */
+    /** The int64 positions along the last axis of the elements that are not zero, with room for {@code size}. Past their count it may hold anything. */
     public static Compacted compact(Node x, long size) {
         Node mask = x.as(DType.BOOL);
         if (mask.isEmpty() || size == 0) {

@@ -69,12 +69,12 @@ public sealed interface ReduceOp extends Op {
         }
     }
 
-    /** The first input's sums between each two neighbours of the second, which are int64 offsets. */
+    /** The first input's sums between each two neighbours of the second, which are int64 offsets. An order and then a base may follow, as in {@link Primitive.SegmentSum}. */
     record SegmentSum(int axis, DType dtype) implements ReduceOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
             return List.of(new TensorType(
-                    dtype, inputs.getFirst().shape().with(axis, inputs.getLast().length(0) - 1)));
+                    dtype, inputs.getFirst().shape().with(axis, inputs.get(1).length(0) - 1)));
         }
     }
 

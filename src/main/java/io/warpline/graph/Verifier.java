@@ -65,7 +65,8 @@ public final class Verifier {
                 reindex.map().liesWithin(node.input(0).shape());
             case ArrayOp.Reshape reshape ->
                 reshape.shape().elementCount() == node.input(0).shape().elementCount();
-            case ArrayOp.Lookup _, ReduceOp.SegmentSum _ -> node.input(1).dtype() == DType.INT64;
+            case ArrayOp.Lookup _, ArrayOp.Prefix _, ReduceOp.SegmentSum _ ->
+                node.input(1).dtype() == DType.INT64;
             case ArrayOp.Concat(int axis) ->
                 haveOneDtype(inputs)
                         && inputs.stream()

@@ -64,9 +64,10 @@ public final class Counted {
             Node output = outputs.get(position);
             Integer axis = axes.get(position);
             if (axis != null && count != null) {
-                output = size.isPresent() ? output.fitted(axis, size.get()) : output;
-                output = count.greaterThan(output.indices(axis)).choose(output, output.number(0));
-                if (size.isEmpty()) {
+                if (size.isPresent()) {
+                    Node fitted = output.fitted(axis, size.get());
+                    output = count.greaterThan(fitted.indices(axis)).choose(fitted, fitted.number(0));
+                } else {
                     paddings.put(names.get(position), new Results.Padding(axis, count));
                 }
             }

@@ -17,10 +17,16 @@ public final class BufferUses {
                         .flatMap(List::stream)
                         .toList();
             case Primitive.Map map -> of(map.formula(), map.target());
+            case Primitive.Prefix prefix ->
+                Stream.concat(Stream.of(prefix.wanted()), of(prefix.map()).stream())
+                        .toList();
             case Primitive.Reduce reduce -> of(reduce.formula(), reduce.target());
             case Primitive.Scan scan ->
                 List.of(scan.source().buffer(), scan.target().buffer());
-            case Primitive.SegmentSum sum -> List.of(sum.source().buffer(), sum.offsets(), sum.target());
+            case Primitive.SegmentSum sum ->
+                Stream.of(sum.source().buffer(), sum.offsets(), sum.order(), sum.base(), sum.target())
+                        .filter(buffer -> !buffer.equals(Buffer.NONE))
+                        .toList();
             case Primitive.Histogram histogram -> List.of(histogram.source(), histogram.edges(), histogram.counts());
             case Primitive.TopK topK -> List.of(topK.source().buffer(), topK.positions());
             case Primitive.Sort sort -> List.of(sort.source(), sort.target());

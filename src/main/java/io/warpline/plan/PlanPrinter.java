@@ -70,6 +70,7 @@ public final class PlanPrinter {
                         + ">";
             case LoopNest nest -> spell(nest);
             case Formula formula -> spell(formula);
+            case Primitive inner -> "(" + print(inner) + ")";
             case Enum<?> constant -> Names.lower(constant.name());
             case Double number -> String.format(Locale.ROOT, "%.6g", number).replaceFirst("\\.?0+(?=e|$)", "");
             case List<?> list -> list.stream().map(PlanPrinter::spell).collect(joining(" ", "(", ")"));

@@ -44,6 +44,9 @@ public sealed interface Primitive {
     /** Evaluates a formula at each position of a loop nest over its operands and, last, the target. */
     record Map(Formula formula, LoopNest nest, Buffer target) implements Primitive {}
 
+    /** A map of which only so many first runs of positions are wanted. The number is an int64, and may be shared. */
+    record Prefix(Map map, Buffer wanted, long runLength) implements Primitive {}
+
     /**
      * For each {@code kept} position, folds a formula over the {@code reduced} ones, of which there is at least one. The
      * formula has the reducer's {@linkplain Reducer#totalDtype total dtype}. The order depends on one job's shape alone.
@@ -67,8 +70,11 @@ public sealed interface Primitive {
     /**
      * Sums a dense source of rank 3 along its middle axis, between each two neighbouring int64 offsets. It is safe with any
      * offsets.
+     *
+     * @param order the int64 positions along that axis in which it is read, or {@link Buffer#NONE} for their own order
+     * @param base of the target's type, to which the sums are added before they are rounded, or {@link Buffer#NONE}
      */
-    record SegmentSum(View source, Buffer offsets, Buffer target) implements Primitive {
+    record SegmentSum(View source, Buffer offsets, Buffer order, Buffer base, Buffer target) implements Primitive {
         public long segments() {
             return offsets.elementCount() - 1;
         }
@@ -127,7 +133,7 @@ public sealed interface Primitive {
         }
     }
 
-    /** The int64 positions of each dense line's true elements, cut or padded with zeros, and how many there are in all. */
+    /** The int64 positions of each dense line's first true elements, and how many there are in all. Any further room is not written. */
     record Compact(Buffer mask, Buffer positions, Buffer counts) implements Primitive {
         public long lines() {
             return counts.elementCount();

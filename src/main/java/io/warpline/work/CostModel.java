@@ -85,6 +85,7 @@ public final class CostModel {
         return switch (primitive) {
             case Primitive.Zero _, Primitive.Repeat _, Primitive.LoopTest _ -> 0;
             case Primitive.Map map -> each(map.nest().count(1), operationsOf(map.formula()) + ACCESS);
+            case Primitive.Prefix prefix -> computeNanosOf(prefix.map());
             case Primitive.Reduce reduce -> each(positionsOf(reduce), operationsOf(reduce.formula()) + FOLD);
             case Primitive.Scan scan -> eachAlone(scan.source().shape().elementCount(), TALLY);
             case Primitive.SegmentSum sum ->
@@ -145,6 +146,7 @@ public final class CostModel {
             case Primitive.Map map ->
                 bytesOf(map.formula(), map.nest().count(1))
                         + bytesOf(map.target(), map.nest().count(1));
+            case Primitive.Prefix prefix -> bytesOf(prefix.map());
             case Primitive.Reduce reduce ->
                 bytesOf(reduce.formula(), positionsOf(reduce))
                         + (double) reduce.target().sizeBytes();

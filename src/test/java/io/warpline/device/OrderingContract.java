@@ -89,7 +89,11 @@ public abstract class OrderingContract extends OnBackend {
         assertGives(
                 inputs -> {
                     Ordering.Compacted compacted = Ordering.compact(inputs.getFirst(), size);
-                    return List.of(compacted.positions(), compacted.count());
+                    Node isWritten = compacted
+                            .count()
+                            .expand(-1)
+                            .greaterThan(compacted.positions().indices(-1));
+                    return List.of(compacted.positions().where(isWritten, 0), compacted.count());
                 },
                 List.of(new Input(Shape.of(lines, length), mask)),
                 found.stream()

@@ -30,6 +30,7 @@ enum Access {
     static Access of(Node node, int input) {
         return switch (node.op()) {
             case ArrayOp.Lookup _ -> input == 0 ? STRIDED : FORMULA;
+            case ArrayOp.Prefix _ -> input == 0 ? FORMULA : DENSE;
             case LoopOp.Enter _, LoopOp.Carried _ -> input == node.inputs().size() - 1 ? FORMULA : DENSE;
             case ArrayOp.Argument _, ArrayOp.Result _, LoopOp _ -> DENSE;
             case ArrayOp _, ReduceOp.OverAxes _, ReduceOp.Violation _, SignalOp.Transform _ -> FORMULA;

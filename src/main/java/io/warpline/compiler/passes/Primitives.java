@@ -41,6 +41,11 @@ final class Primitives {
         return switch (node.op()) {
             case ArrayOp.Store _, LoopOp.Enter _, LoopOp.Carried _ ->
                 List.of(assign(formulas.getFirst().build(node.dtype()), target));
+            case ArrayOp.Prefix(int axis) ->
+                List.of(new Primitive.Prefix(
+                        assign(formulas.getFirst().build(node.dtype()), target),
+                        inputs.getFirst().buffer(),
+                        node.shape().with(axis, 1).elementCount()));
             case ArrayOp.Concat(int axis) -> concat(node, axis, formulas, target);
             case ReduceOp.Reduce reduce ->
                 List.of(reduce(
@@ -59,8 +64,7 @@ final class Primitives {
             case ReduceOp.Scan scan ->
                 List.of(new Primitive.Scan(
                         scan.reducer(), inputs.getFirst().moveAxis(scan.axis(), -1), target.moveAxis(scan.axis(), -1)));
-            case ReduceOp.SegmentSum sum ->
-                List.of(segmentSum(inputs.getFirst(), sum.axis(), inputs.getLast(), target));
+            case ReduceOp.SegmentSum sum -> List.of(segmentSum(sum.axis(), inputs, target));
             case ReduceOp.Histogram _ ->
                 Stream.<Primitive>of(
                                 new Primitive.Zero(target.buffer()),
@@ -111,7 +115,7 @@ final class Primitives {
         };
     }
 
-    static Primitive assign(Formula formula, View target) {
+    static Primitive.Map assign(Formula formula, View target) {
         return new Primitive.Map(
                 formula,
                 LoopNest.overJobs(Stream.concat(formula.operands().stream(), Stream.of(target))
@@ -168,12 +172,15 @@ final class Primitives {
         return new Primitive.Reduce(reducer, formula, kept, reduced, target);
     }
 
-    private static Primitive segmentSum(View source, int axis, View offsets, View target) {
+    private static Primitive segmentSum(int axis, List<View> inputs, View target) {
+        View source = inputs.getFirst();
         long outer = source.shape().dropLast(source.rank() - axis).elementCount();
         long inner = source.shape().with(axis, 1).elementCount() / outer;
         return new Primitive.SegmentSum(
                 View.dense(source.buffer(), Shape.of(outer, source.length(axis), inner)),
-                offsets.buffer(),
+                inputs.get(1).buffer(),
+                inputs.size() > 2 ? inputs.get(2).buffer() : Buffer.NONE,
+                inputs.size() > 3 ? inputs.get(3).buffer() : Buffer.NONE,
                 target.buffer());
     }
 

@@ -13,7 +13,7 @@ import java.util.List;
 
 /**
  * {@link Primitive.Compact}. Its items are parts of lines. It counts each part's true elements, turns the counts into the place where each
- * part's positions start, and writes them there. Each part also pads its own stretch of the result.
+ * part's positions start, and writes them there.
  */
 public final class Compactions {
     private static final int SPAN = 1 << 14;
@@ -42,7 +42,7 @@ public final class Compactions {
     public static Loop over(Primitive.Compact compact, Frame frame, Cores cores) {
         Compactions work = new Compactions(compact, frame);
         long lines = compact.lines() * frame.jobs();
-        double nanos = NANOS_PER_ELEMENT * (double) Math.min(SPAN, compact.length() + compact.size());
+        double nanos = NANOS_PER_ELEMENT * (double) Math.min(SPAN, compact.length());
         return Loop.inTurn(List.of(
                 cores.loop(lines * work.parts, nanos, () -> Loop.Body.ofEach(work::count)),
                 cores.loop(lines, (double) work.parts, () -> Loop.Body.ofEach(work::findStarts)),
@@ -50,7 +50,7 @@ public final class Compactions {
     }
 
     private static long partsOf(Primitive.Compact compact) {
-        return Math.ceilDiv(Math.max(compact.length(), compact.size()), SPAN);
+        return Math.ceilDiv(compact.length(), SPAN);
     }
 
     private void count(long task) {
@@ -82,13 +82,6 @@ public final class Compactions {
         for (long place = starts.getAtIndex(JAVA_LONG, task), position = first; place < end; position++) {
             positions.setAtIndex(JAVA_LONG, origin + place, position);
             place += bitAt(line * compact.length() + position);
-        }
-        long firstZero = Math.max(first, total);
-        long zeros = Math.min(first + SPAN, compact.size()) - firstZero;
-        if (zeros > 0) {
-            positions
-                    .asSlice((origin + firstZero) * Long.BYTES, zeros * Long.BYTES)
-                    .fill((byte) 0);
         }
     }
 

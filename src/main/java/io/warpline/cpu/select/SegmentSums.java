@@ -5,11 +5,13 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Elements;
 import java.lang.foreign.MemorySegment;
 import org.apache.commons.numbers.core.Sum;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums the segments of one line after another. Each move either passes an element or ends a segment, so every line takes the same
@@ -20,6 +22,8 @@ public final class SegmentSums implements Loop.Body {
     private final Primitive.SegmentSum sum;
     private final MemorySegment source;
     private final MemorySegment offsets;
+    private final @Nullable MemorySegment order;
+    private final @Nullable MemorySegment base;
     private final MemorySegment target;
     private final long length;
     private final long inner;
@@ -31,11 +35,14 @@ public final class SegmentSums implements Loop.Body {
     private Sum real = Sum.create();
     private Sum imaginary = Sum.create();
     private long whole;
+    private boolean isEmpty = true;
 
     private SegmentSums(Primitive.SegmentSum sum, Frame frame) {
         this.sum = sum;
         this.source = Segments.of(frame, sum.source().buffer());
         this.offsets = Segments.of(frame, sum.offsets());
+        this.order = sum.order().equals(Buffer.NONE) ? null : Segments.of(frame, sum.order());
+        this.base = sum.base().equals(Buffer.NONE) ? null : Segments.of(frame, sum.base());
         this.target = Segments.of(frame, sum.target());
         this.length = sum.source().length(1);
         this.inner = sum.source().length(2);
@@ -67,14 +74,17 @@ public final class SegmentSums implements Loop.Body {
     private void moveAlongLine(long moves) {
         long outer = line / inner;
         long column = line % inner;
-        long firstOffset = outer / sum.source().length(0) * sum.offsets().elementCount();
+        long job = outer / sum.source().length(0);
+        long firstOffset = job * sum.offsets().elementCount();
         long start = offsets.getAtIndex(JAVA_LONG, firstOffset);
         for (long move = 0; move < moves; move++) {
             if (segment == sum.segments()) {
                 index++;
             } else if (index < Math.min(length, offsets.getAtIndex(JAVA_LONG, firstOffset + segment + 1))) {
                 if (index >= start) {
-                    add((outer * length + index) * inner + column);
+                    long place = order == null ? index : order.getAtIndex(JAVA_LONG, job * length + index);
+                    add(source, sum.source().dtype(), (outer * length + place) * inner + column);
+                    isEmpty = false;
                 }
                 index++;
             } else {
@@ -83,24 +93,34 @@ public final class SegmentSums implements Loop.Body {
         }
     }
 
-    private void add(long element) {
-        DType dtype = sum.source().dtype();
+    private void add(MemorySegment elements, DType dtype, long element) {
         if (dtype.isInexact()) {
-            real.add(Elements.real(source, dtype, element));
-            imaginary.add(Elements.imaginary(source, dtype, element));
+            real.add(Elements.real(elements, dtype, element));
+            imaginary.add(Elements.imaginary(elements, dtype, element));
         } else {
-            whole += Elements.integer(source, dtype, element);
+            whole += Elements.integer(elements, dtype, element);
         }
     }
 
     private void store(long element) {
-        if (sum.source().dtype().isInexact()) {
-            Elements.put(target, sum.target().dtype(), element, real.getAsDouble(), imaginary.getAsDouble());
+        DType dtype = sum.target().dtype();
+        if (base != null && isEmpty) {
+            // Adding zero would lose the sign of another.
+            MemorySegment.copy(
+                    base, element * dtype.sizeBytes(), target, element * dtype.sizeBytes(), dtype.sizeBytes());
+            return;
+        }
+        if (base != null) {
+            add(base, dtype, element);
+        }
+        if (dtype.isInexact()) {
+            Elements.put(target, dtype, element, real.getAsDouble(), imaginary.getAsDouble());
             real = Sum.create();
             imaginary = Sum.create();
         } else {
-            Elements.putInteger(target, sum.target().dtype(), element, whole);
+            Elements.putInteger(target, dtype, element, whole);
             whole = 0;
         }
+        isEmpty = true;
     }
 }

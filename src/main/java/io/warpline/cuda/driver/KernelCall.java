@@ -134,6 +134,10 @@ public class KernelCall {
                 kernel.function(), blocks, 1, 1, threadsPerBlock, 1, 1, sharedBytes, stream, pointer, null));
     }
 
+    public static int wholeWarps(int threads) {
+        return Math.ceilDiv(threads, WARP) * WARP;
+    }
+
     /** The size of the smallest group of threads that covers {@code count} and divides a block. */
     public static long ceilPowerOfTwo(long count) {
         return Long.highestOneBit(2 * count - 1);

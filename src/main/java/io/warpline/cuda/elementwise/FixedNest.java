@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The axes along which one job's loop nest moves, for {@code fixed_nest.cuh}. */
-record FixedNest(LoopNest nest, int firstAxis) {
+record FixedNest(LoopNest nest) {
     /** Leaves room for the positions of a block that overhangs the end. */
     private static final long MAX_OFFSET = Integer.MAX_VALUE - (1 << 16);
 
@@ -15,7 +15,7 @@ record FixedNest(LoopNest nest, int firstAxis) {
 
     /** Empty unless its positions and offsets fit 32 bits. It must have several positions. */
     static Optional<FixedNest> of(LoopNest nest) {
-        FixedNest fixed = new FixedNest(nest, nest.length(0, 1) == 1 ? 1 : 0);
+        FixedNest fixed = new FixedNest(nest);
         boolean fits = fixed.rank() <= MAX_RANK
                 && nest.count(1) <= MAX_OFFSET
                 && IntStream.range(0, nest.operandCount()).allMatch(operand -> fixed.reach(operand) <= MAX_OFFSET);
@@ -29,15 +29,15 @@ record FixedNest(LoopNest nest, int firstAxis) {
     }
 
     int rank() {
-        return nest.rank() - firstAxis;
+        return nest.rank() - firstAxis();
     }
 
     long length(int axis) {
-        return nest.length(firstAxis + axis, 1);
+        return nest.length(firstAxis() + axis, 1);
     }
 
     long stride(int operand, int axis) {
-        return nest.stride(operand, firstAxis + axis);
+        return nest.stride(operand, firstAxis() + axis);
     }
 
     long origin(int operand) {
@@ -77,6 +77,10 @@ record FixedNest(LoopNest nest, int firstAxis) {
             }
         }
         return fields.build().toArray();
+    }
+
+    private int firstAxis() {
+        return nest.length(0, 1) == 1 ? 1 : 0;
     }
 
     private long reach(int operand) {

@@ -6,6 +6,7 @@ import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.steps.TieredKernel;
 import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
@@ -22,27 +23,39 @@ public final class LargeMapStep implements Step {
     private static final int THREADS = SharedConstant.MAP_THREADS.value();
 
     private final Primitive.Map map;
+    private final Buffer wanted;
+    private final long runLength;
     private final Scheme scheme;
     private final TieredKernel kernel;
     private final long[] nest;
+    private final long bands;
+    private final long blocksPerBand;
+    private final long[] layout;
 
-    private LargeMapStep(Primitive.Map map, FixedNest nest, Scheme scheme, KernelSource kernels) {
-        this.map = map;
+    private LargeMapStep(Primitive.Prefix prefix, FixedNest nest, Scheme scheme, KernelSource kernels) {
+        this.map = prefix.map();
+        this.wanted = prefix.wanted();
+        this.runLength = prefix.runLength();
         this.scheme = scheme;
         this.kernel = MapStep.withStandIn(map, scheme.kernel(), kernels);
         this.nest = nest.encode();
+        this.bands = scheme.bands();
+        this.blocksPerBand = scheme.blocksPerBand();
+        this.layout = scheme.layout();
     }
 
-    public static Optional<Step> of(Primitive.Map map, KernelSource kernels) {
+    /** A {@link MapStep} if it is small, or has no such kernel. Without a number of runs, all are wanted. */
+    public static Step of(Primitive.Prefix prefix, KernelSource kernels) {
+        Primitive.Map map = prefix.map();
         long positions = map.nest().count(1);
-        if (positions < MIN_TILED_POSITIONS) {
-            return Optional.empty();
-        }
-        return FixedNest.of(map.nest())
+        return Optional.of(map.nest())
+                .filter(_ -> positions >= MIN_TILED_POSITIONS)
+                .flatMap(FixedNest::of)
                 .flatMap(nest -> Tiles.of(map, nest)
                         .or(() ->
                                 positions < MIN_PACKED_POSITIONS ? Optional.empty() : Optional.of(Packs.of(map, nest)))
-                        .map(scheme -> new LargeMapStep(map, nest, scheme, kernels)));
+                        .<Step>map(scheme -> new LargeMapStep(prefix, nest, scheme, kernels)))
+                .orElseGet(() -> new MapStep(map, kernels));
     }
 
     @Override
@@ -52,7 +65,7 @@ public final class LargeMapStep implements Step {
 
     @Override
     public StepWork work(double nanos) {
-        return new StepWork(nanos, scheme.bands(), CostModel.KERNEL_NANOS);
+        return new StepWork(nanos, bands, CostModel.KERNEL_NANOS);
     }
 
     @Override
@@ -64,16 +77,17 @@ public final class LargeMapStep implements Step {
     @Override
     public void enqueue(LaunchContext launch, Slice slice) {
         Frame frame = launch.frame();
-        long first = slice.from(scheme.bands());
-        long end = slice.to(scheme.bands());
+        long first = slice.from(bands);
+        long end = slice.to(bands);
         long otherJobs = frame.jobs() - 1L;
         long target = frame.address(map.target());
         if (kernel.isCompiled()) {
-            KernelCall call = scheme.describe(launch.kernelWith(target, first * scheme.blocksPerBand()))
+            KernelCall call = launch.kernelWith(target, first * blocksPerBand)
+                    .struct(frame.addressOrNull(wanted), wanted.jobStride(), runLength)
+                    .struct(layout)
                     .struct(TieredKernel.bind(map.formula(), frame))
                     .struct(nest);
-            kernel.enqueue(
-                    call, (end - first + otherJobs * scheme.bands()) * scheme.blocksPerBand() * THREADS, THREADS);
+            kernel.enqueue(call, (end - first + otherJobs * bands) * blocksPerBand * THREADS, THREADS);
             return;
         }
         long from = scheme.positionOf(first);

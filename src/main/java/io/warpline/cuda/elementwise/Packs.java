@@ -6,6 +6,7 @@ import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Primitive;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The scheme of {@code packed_map.cu}. A band is one block. */
 record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
@@ -64,10 +65,10 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
     }
 
     @Override
-    public KernelCall describe(KernelCall call) {
+    public long[] layout() {
         boolean staysAligned =
                 nest.operandsWhere(operand -> isPacked(operand) && nest.jobStride(operand) % width != 0) == 0;
-        return call.and(map.nest().count(1), staysAligned ? Long.MAX_VALUE : 1).struct(FixedNest.divisor(bands()));
+        return ArrayUtils.addAll(FixedNest.divisor(bands()), map.nest().count(1), staysAligned ? Long.MAX_VALUE : 1);
     }
 
     private long span() {

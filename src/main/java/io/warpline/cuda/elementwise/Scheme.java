@@ -1,7 +1,6 @@
 package io.warpline.cuda.elementwise;
 
 import io.warpline.cuda.compile.KernelName;
-import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Formula;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Term;
@@ -24,8 +23,8 @@ sealed interface Scheme permits Packs, Tiles {
     /** The first position of a band, or of what follows the last. */
     long positionOf(long band);
 
-    /** Adds the parameters that come between the first block and the bindings. */
-    KernelCall describe(KernelCall call);
+    /** The fields of its kernel's own parameter. */
+    long[] layout();
 
     /** The operands that a formula reads at its own position, and the size of each one's elements. */
     static Map<Integer, Integer> loadedSizes(Formula formula) {

@@ -112,11 +112,11 @@ record Tiles(Primitive.Map map, FixedNest nest, int axis, int transposed, int he
     }
 
     @Override
-    public KernelCall describe(KernelCall call) {
+    public long[] layout() {
         LongStream divisors = LongStream.of(down(), across(), bandsPerMatrix(), nest.count(0, axis))
                 .flatMap(count -> LongStream.of(FixedNest.divisor(count)));
-        return call.struct(LongStream.concat(LongStream.of(nest.length(axis), columns()), divisors)
-                .toArray());
+        return LongStream.concat(LongStream.of(nest.length(axis), columns()), divisors)
+                .toArray();
     }
 
     private long columns() {

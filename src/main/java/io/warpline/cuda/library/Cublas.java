@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import io.warpline.cuda.driver.Library;
 import io.warpline.device.NativeFunction;
+import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
 import io.warpline.work.Tile;
@@ -33,6 +34,9 @@ public final class Cublas extends Library {
     private static final MemorySegment ZERO = Arena.global().allocateFrom(JAVA_DOUBLE, 0, 0);
     private static final MemorySegment SINGLE_ONE = Arena.global().allocateFrom(JAVA_FLOAT, 1, 0);
     private static final MemorySegment DOUBLE_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, 1, 0);
+
+    private static final MemorySegment SINGLE_MINUS_ONE = Arena.global().allocateFrom(JAVA_FLOAT, -1, 0);
+    private static final MemorySegment DOUBLE_MINUS_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, -1, 0);
 
     /** Evenly spaced matrices; the spacing is in elements. */
     public record Run(long address, long spacing) {}
@@ -97,6 +101,38 @@ public final class Cublas extends Library {
                 product.spacing(),
                 count,
                 compute,
+                DEFAULT_ALGORITHM);
+    }
+
+    /** In column-major right-hand sides, takes from so many rows the product of a block of the factors with {@code depth} others. */
+    public void subtractProducts(
+            long handle, Matrices sides, int rows, int depth, Run factors, long known, long target, int count) {
+        int type = dataType(sides.dtype());
+        boolean wide = sides.dtype().realPart() == DType.FLOAT64;
+        call(
+                gemm,
+                handle,
+                NO_TRANSPOSE,
+                NO_TRANSPOSE,
+                rows,
+                sides.columns(),
+                depth,
+                wide ? DOUBLE_MINUS_ONE : SINGLE_MINUS_ONE,
+                factors.address(),
+                type,
+                sides.rows(),
+                factors.spacing(),
+                known,
+                type,
+                sides.rows(),
+                sides.elementsEach(),
+                wide ? DOUBLE_ONE : SINGLE_ONE,
+                target,
+                type,
+                sides.rows(),
+                sides.elementsEach(),
+                count,
+                wide ? COMPUTE_64F : COMPUTE_32F,
                 DEFAULT_ALGORITHM);
     }
 

@@ -41,9 +41,7 @@ public final class EighSteps {
     static Step direct(Primitive.Direct direct, Step.KernelSource kernels) {
         int order = direct.rows();
         DType dtype = direct.a().dtype();
-        int crew = order <= KernelCall.WARP
-                ? (int) KernelCall.ceilPowerOfTwo(order)
-                : Math.ceilDiv(order, KernelCall.WARP) * KernelCall.WARP;
+        int crew = order <= KernelCall.WARP ? (int) KernelCall.ceilPowerOfTwo(order) : KernelCall.wholeWarps(order);
         int benchBytes = benchBytes(dtype, order);
         int crews = crew > KernelCall.WARP
                 ? 1

@@ -11,6 +11,7 @@ import io.warpline.graph.Node;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.View;
+import io.warpline.tensor.DType;
 import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
 import io.warpline.work.StepWork;
@@ -20,6 +21,9 @@ import io.warpline.work.Tile;
 public final class GemmStep implements Step {
     /** Each takes a call. */
     private static final long MAX_RUNS_IN_PLACE = 16;
+
+    /** With a shorter side, copying a factor takes a good part of the time of the product. */
+    private static final long MIN_SIDE_TO_ALIGN = 512;
 
     private final Primitive.Gemm gemm;
     private final LoopNest nest;
@@ -39,13 +43,24 @@ public final class GemmStep implements Step {
                 && !Members.canJoin(kernel)
                 && factor.hasDenseLines()
                 && pitch <= Integer.MAX_VALUE
-                // cuBLAS's quickest kernels need aligned lines, which may be worth a copy.
-                && (factor.hasDenseMatrices() || pitch * factor.dtype().sizeBytes() % KernelCall.PACK_BYTES == 0)
-                && factor.origin() * factor.dtype().sizeBytes() % KernelCall.PACK_BYTES == 0
+                && (isAligned(factor) || !isWorthAligning(kernel))
                 && factor.batch().axes().stream().allMatch(axis -> axis.stride() >= 0)
                 && LoopNest.overJobs(factor.batch().broadcastTo(kernel.batchShape()))
                                 .runCount(1)
                         <= MAX_RUNS_IN_PLACE;
+    }
+
+    /** Or as aligned as a copy would be. */
+    private static boolean isAligned(View factor) {
+        int sizeBytes = factor.dtype().sizeBytes();
+        return (factor.hasDenseMatrices() || factor.pitch() * sizeBytes % KernelCall.PACK_BYTES == 0)
+                && factor.origin() * sizeBytes % KernelCall.PACK_BYTES == 0;
+    }
+
+    /** cuBLAS's quickest kernels need aligned lines, and its tensor cores for float16 gain most from them. */
+    private static boolean isWorthAligning(Node product) {
+        return product.dtype() == DType.FLOAT16
+                || Math.min(product.length(-2), product.length(-1)) >= MIN_SIDE_TO_ALIGN;
     }
 
     @Override

@@ -63,8 +63,8 @@ public final class LuSteps {
             long count = frame.count(a);
             for (int first = 0; first < a.shorterSide(); first += width) {
                 long[] panel = {count, a.rows(), a.columns(), first};
-                int threads = fitsWarp ? crew : wholeWarps(Math.ceilDiv(a.rows() - first, rowsEach));
-                int stripThreads = Math.min(STRIP_THREADS, wholeWarps(a.rows() - first));
+                int threads = fitsWarp ? crew : KernelCall.wholeWarps(Math.ceilDiv(a.rows() - first, rowsEach));
+                int stripThreads = Math.min(STRIP_THREADS, KernelCall.wholeWarps(a.rows() - first));
                 launch.kernelWith(frame.address(a.buffer()), frame.address(lu.pivots()), frame.address(lu.info()))
                         .struct(panel)
                         .enqueue(factorise, count * threads, fitsWarp ? STRIP_THREADS : threads);
@@ -91,9 +91,5 @@ public final class LuSteps {
                     a.columns());
             team.enqueue(call, kernel, frame.count(a));
         });
-    }
-
-    private static int wholeWarps(int threads) {
-        return Math.ceilDiv(threads, KernelCall.WARP) * KernelCall.WARP;
     }
 }

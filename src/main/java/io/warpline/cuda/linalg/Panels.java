@@ -59,7 +59,7 @@ public record Panels(int threads, int width) {
 
     /** A wider panel halves the passes over the rest, but takes more registers. In a small LU the panels are most of the work. */
     private static Panels of(Primitive.Direct direct) {
-        int threads = Math.ceilDiv(direct.rows(), KernelCall.WARP) * KernelCall.WARP;
+        int threads = KernelCall.wholeWarps(direct.rows());
         boolean isLu = direct.task() != Primitive.Direct.Task.CHOLESKY;
         boolean narrow = isLu && direct.rows() <= MAX_NARROW_LU_ORDER;
         int fitting = Math.min(MAX_ROW_BYTES, MAX_PANELS_BYTES / (isLu ? 2 : 1) / threads)

@@ -35,7 +35,7 @@ final class LongTransforms {
                         && !Primitive.Fft.isCommon(dft.length())
                         && Primitive.Fft.hasOnlySmallFactors(dft.length())
                         && !OwnTransforms.takes(node, dft, hardware)
-                        && pointsOf(dft) / heightOf(pointsOf(dft)) <= MAX_SIDE,
+                        && widthOf(OwnTransforms.pointsOf(dft)) <= MAX_SIDE,
                 (node, dft) -> {
                     UnaryOperator<Node> transform = rows -> inTwoPasses(rows, dft.inverse());
                     return OwnTransforms.isPaired(dft)
@@ -44,8 +44,8 @@ final class LongTransforms {
                 });
     }
 
-    private static long pointsOf(SignalOp.Dft dft) {
-        return OwnTransforms.isPaired(dft) ? dft.length() / 2 : dft.length();
+    private static long widthOf(long length) {
+        return length / heightOf(length);
     }
 
     private static Node inTwoPasses(Node rows, boolean inverse) {

@@ -21,13 +21,19 @@ final class OwnTransforms {
 
     /** A row must leave half of the registers free, and a quarter of the shared memory, which is enough to pad most. */
     static boolean takes(Node node, SignalOp.Dft dft, Hardware hardware) {
-        long points = isPaired(dft) ? dft.length() / 2 : dft.length();
+
         long mostBytes =
                 Math.min((long) hardware.registers() * Integer.BYTES / 2, hardware.blockSharedBytes() * 3L / 4);
         return !node.isEmpty()
                 && dft.length() > 1
-                && points <= mostBytes / node.dtype().promote(DType.COMPLEX64).sizeBytes()
+                && pointsOf(dft)
+                        <= mostBytes / node.dtype().promote(DType.COMPLEX64).sizeBytes()
                 && Primitive.Fft.hasOnlySmallFactors(dft.length());
+    }
+
+    /** Of the complex transform that does the work. */
+    static long pointsOf(SignalOp.Dft dft) {
+        return isPaired(dft) ? dft.length() / 2 : dft.length();
     }
 
     static boolean isPaired(SignalOp.Dft dft) {

@@ -47,7 +47,7 @@ final class Carries {
     List<Grid> grids(Frame frame, long workspace) {
         int levels = counts.length;
         List<Grid> grids = new ArrayList<>();
-        grids.add(new Grid(findPowers, frame.jobs(), Math.ceilDiv(entries(), KernelCall.WARP) * KernelCall.WARP)
+        grids.add(new Grid(findPowers, frame.jobs(), KernelCall.wholeWarps(entries()))
                 .with(
                         frame.address(filter.sections()),
                         workspace + levelOffset(levels, frame.jobs()),

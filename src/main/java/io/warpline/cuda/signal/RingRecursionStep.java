@@ -44,7 +44,7 @@ public final class RingRecursionStep extends GridStep {
 
     @Override
     protected List<Grid> grids(Frame frame, long workspace) {
-        int threads = Math.min(MAX_THREADS, Math.ceilDiv(filter.order(), KernelCall.WARP) * KernelCall.WARP);
+        int threads = Math.min(MAX_THREADS, KernelCall.wholeWarps(filter.order()));
         List<Grid> grids = new ArrayList<>();
         for (long from = 0; from < filter.length(); from += STRETCH) {
             Buffer starts = from == 0 ? filter.starts() : filter.ends();

@@ -10,6 +10,7 @@ import java.util.List;
 
 /** Calls {@code compact.cu}. The workspace has the count of each part. */
 public final class CompactStep extends GridStep {
+    private static final String FILE = "sort/compact.cu";
     private static final int THREADS = SharedConstant.COMPACT_THREADS.value();
 
     /** About what a large card holds at once. */
@@ -19,21 +20,21 @@ public final class CompactStep extends GridStep {
     private static final long MIN_SPAN = 2048;
 
     private final Primitive.Compact compact;
-    private final Kernel kernel;
-    private final long squad;
+    private final Kernel count;
+    private final Kernel fill;
     private final long span;
     private final long parts;
 
     public CompactStep(Primitive.Compact compact, KernelSource kernels) {
-        long extent = Math.max(compact.length(), compact.size());
+        long length = compact.length();
         this.compact = compact;
-        this.kernel = kernels.get(KernelName.of("sort/compact.cu", "compact"));
-        this.squad = Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(extent));
-        // Each part reads the counts of all, so it should be several times as long as they are many.
+        this.count = kernels.get(KernelName.of(FILE, "compact", true));
+        this.fill = kernels.get(KernelName.of(FILE, "compact", false));
+        // Each part reads the counts of those before it, so it should be as long as they are many.
         long shortest =
-                Math.max(2 * (long) Math.sqrt((double) extent), extent / Math.ceilDiv(ENOUGH_TASKS, compact.lines()));
+                Math.max((long) Math.sqrt((double) length), length / Math.ceilDiv(ENOUGH_TASKS, compact.lines()));
         this.span = Math.ceilDiv(shortest, MIN_SPAN) * MIN_SPAN;
-        this.parts = Math.ceilDiv(extent, span);
+        this.parts = Math.ceilDiv(length, span);
     }
 
     @Override
@@ -43,24 +44,22 @@ public final class CompactStep extends GridStep {
 
     @Override
     protected List<Grid> grids(Frame frame, long workspace) {
-        Grid fill = grid(frame, workspace, false);
-        return parts == 1 ? List.of(fill) : List.of(grid(frame, workspace, true), fill);
+        Grid last = grid(frame, workspace, fill);
+        return parts == 1 ? List.of(last) : List.of(grid(frame, workspace, count), last);
     }
 
-    private Grid grid(Frame frame, long workspace, boolean countsOnly) {
+    private Grid grid(Frame frame, long workspace, Kernel kernel) {
         long tasks = compact.lines() * frame.jobs() * parts;
-        return new Grid(kernel, Math.ceilDiv(tasks * squad, THREADS), THREADS)
+        return new Grid(kernel, Math.ceilDiv(tasks * KernelCall.WARP, THREADS), THREADS)
                 .with(
                         frame.address(compact.mask()),
                         frame.address(compact.positions()),
                         frame.address(compact.counts()),
                         workspace,
-                        countsOnly ? 1 : 0,
                         tasks,
                         compact.length(),
                         compact.size(),
                         span,
-                        parts,
-                        squad);
+                        parts);
     }
 }

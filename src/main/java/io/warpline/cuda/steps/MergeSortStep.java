@@ -35,7 +35,7 @@ public final class MergeSortStep extends GridStep {
         this.teamSpan = Math.max(1, run / sort.length()) * sort.length();
         int teams = Math.max(1, USUAL_THREADS / teamSize);
         this.blockSpan = teams * teamSpan;
-        this.threads = Math.ceilDiv(teams * teamSize, KernelCall.WARP) * KernelCall.WARP;
+        this.threads = KernelCall.wholeWarps(teams * teamSize);
         this.sharedBytes =
                 (threads * run + 1) * (Math.max(Integer.BYTES, sort.keys().sizeBytes()) + Short.BYTES);
     }

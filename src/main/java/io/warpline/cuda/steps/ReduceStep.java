@@ -8,8 +8,10 @@ import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
 import io.warpline.plan.Formula;
 import io.warpline.plan.LoopNest;
+import io.warpline.plan.Operator;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Reducer;
+import io.warpline.plan.Term;
 import io.warpline.tensor.DType;
 import io.warpline.work.CostModel;
 import io.warpline.work.Slice;
@@ -112,7 +114,7 @@ public final class ReduceStep implements Step {
         }
 
         int threads() {
-            return Math.ceilDiv(tasksPerBlock() * group, KernelCall.WARP) * KernelCall.WARP;
+            return KernelCall.wholeWarps(tasksPerBlock() * group);
         }
 
         long statesBytes(long outputs) {
@@ -150,6 +152,7 @@ public final class ReduceStep implements Step {
                 FILE,
                 "reduce",
                 reducer,
+                picksAmongSmallIntegers(reduce) ? FormulaCode.spell(reduce.reducer(), DType.INT32) : reducer,
                 target,
                 formula.operands().size(),
                 reduced.rank() <= 2 ? reduced.rank() : 0,
@@ -230,6 +233,16 @@ public final class ReduceStep implements Step {
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }
+    }
+
+    private static boolean picksAmongSmallIntegers(Primitive.Reduce reduce) {
+        List<Term> terms = reduce.formula().terms();
+        return reduce.reducer() != Reducer.SUM
+                && reduce.reducer() != Reducer.PRODUCT
+                && terms.getLast() instanceof Term.Apply last
+                && last.operator() == Operator.CAST
+                && last.dtype() == DType.INT64
+                && terms.get(last.arguments().getFirst()).dtype().promote(DType.INT32) == DType.INT32;
     }
 
     /** A GPU divides far faster in 32 bits. */

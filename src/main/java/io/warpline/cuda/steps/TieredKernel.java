@@ -8,7 +8,6 @@ import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.device.Frame;
-import io.warpline.plan.Buffer;
 import io.warpline.plan.Formula;
 import io.warpline.plan.LoopNest;
 import io.warpline.plan.Term;
@@ -80,8 +79,7 @@ public final class TieredKernel {
     public static long[] bind(Formula formula, Frame frame) {
         long[] fields = new long[Formula.MAX_OPERANDS + Formula.MAX_CONSTANTS];
         for (int index = 0; index < formula.operands().size(); index++) {
-            Buffer buffer = formula.operands().get(index).buffer();
-            fields[index] = buffer.equals(Buffer.NONE) ? 0 : frame.address(buffer);
+            fields[index] = frame.addressOrNull(formula.operands().get(index).buffer());
         }
         for (int index = 0; index < formula.constants().size(); index++) {
             fields[Formula.MAX_OPERANDS + index] =

@@ -19,7 +19,13 @@ public final class TopKStep implements Step {
     /** A narrower heat sorts sooner, but must drop most of its candidates to pay for the next round. */
     private static final int MIN_WIDTH_PER_WINNER = 16;
 
-    private record Round(long candidates, long width) {
+    /** One thread reads a group, so larger ones would leave a long line few threads. */
+    private static final int MAX_GROUP = 64;
+
+    /** With fewer members, the second tournament costs what the first has saved. */
+    private static final int MIN_GROUP = 3;
+
+    private record Round(long candidates, long width, boolean opensGroups) {
         long heats() {
             return Math.ceilDiv(candidates, width);
         }
@@ -29,6 +35,7 @@ public final class TopKStep implements Step {
     private final Kernel kernel;
     private final long lines;
     private final long[] lineNest;
+    private final long[] groups;
     private final List<Round> rounds = new ArrayList<>();
 
     public TopKStep(Primitive.TopK topK, KernelSource kernels) {
@@ -38,21 +45,36 @@ public final class TopKStep implements Step {
                 "reduce/topk.cu", "topk", source, source.isInexact() ? DType.FLOAT64 : Reducer.MAX.totalDtype(source)));
         this.lines = topK.lines().count(1);
         this.lineNest = KernelCall.encode(topK.lines());
+        long length = topK.source().length(-1);
+        long balanced = Math.min(MAX_GROUP, (long) Math.sqrt((double) length / topK.k()));
+        long size = balanced < MIN_GROUP ? 1 : balanced;
+        this.groups = new long[] {length, Math.ceilDiv(length, size), size};
+        addTournament(Math.ceilDiv(length, size), false);
+        if (size > 1) {
+            addTournament(topK.k() * size, true);
+        }
+    }
+
+    private void addTournament(long entrants, boolean opensGroups) {
         long widest = Math.min(SLOTS, KernelCall.ceilPowerOfTwo((long) topK.k() * MIN_WIDTH_PER_WINNER));
-        long candidates = topK.source().length(-1);
-        do {
-            rounds.add(new Round(candidates, Math.min(widest, KernelCall.ceilPowerOfTwo(candidates))));
-            candidates = rounds.getLast().heats() * topK.k();
-        } while (rounds.getLast().heats() > 1);
+        Round round = new Round(entrants, Math.min(widest, KernelCall.ceilPowerOfTwo(entrants)), opensGroups);
+        rounds.add(round);
+        if (round.heats() > 1) {
+            addTournament(round.heats() * topK.k(), false);
+        }
     }
 
     @Override
     public long workspaceBytes(int jobs) {
-        long entrants = 0;
-        for (int round = 1; round < rounds.size(); round++) {
-            entrants += rounds.get(round).candidates();
-        }
-        return entrants * lines * jobs * Long.BYTES;
+        long heats = rounds.subList(0, rounds.size() - 1).stream()
+                .mapToLong(Round::heats)
+                .sum();
+        return heats * topK.k() * lines * jobs * Long.BYTES;
+    }
+
+    @Override
+    public int calls() {
+        return rounds.size();
     }
 
     @Override
@@ -60,20 +82,20 @@ public final class TopKStep implements Step {
         Frame frame = launch.frame();
         long entrants = 0;
         long free = launch.workspace(workspaceBytes(frame.jobs()));
-        for (Round round : rounds) {
+        for (int number = 0; number < rounds.size(); number++) {
+            Round round = rounds.get(number);
             long heats = round.heats() * lines * frame.jobs();
-            long winners = round.heats() == 1 ? frame.address(topK.positions()) : free;
+            long winners = number == rounds.size() - 1 ? frame.address(topK.positions()) : free;
             launch.kernelWith(
                             frame.address(topK.source().buffer()),
                             entrants,
                             winners,
                             lines * frame.jobs(),
-                            round.candidates(),
-                            round.heats(),
-                            round.width(),
                             topK.k(),
                             topK.largest() ? 1 : 0,
                             topK.source().axis(-1).stride())
+                    .struct(groups)
+                    .struct(round.candidates(), round.heats(), round.width(), round.opensGroups() ? 1 : 0)
                     .struct(lineNest)
                     .enqueue(kernel, Math.ceilDiv(heats * round.width(), SLOTS) * THREADS, THREADS);
             entrants = winners;

@@ -4,6 +4,10 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.service.admission.Answer;
+import io.warpline.tensor.Shape;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 
 /** The headers that say what a result is, where it ran and how long that took. */
 public final class ResultHeaders {
@@ -11,9 +15,13 @@ public final class ResultHeaders {
     static final CharSequence DEVICE = HttpHeaders.createOptimized("Warpline-Device");
     static final CharSequence BATCH = HttpHeaders.createOptimized("Warpline-Batch");
     static final CharSequence OUTPUTS = HttpHeaders.createOptimized("Warpline-Outputs");
+    static final CharSequence SHAPES = HttpHeaders.createOptimized("Warpline-Shapes");
     static final CharSequence REVISION = HttpHeaders.createOptimized("Warpline-Revision");
     static final CharSequence PROFILE = HttpHeaders.createOptimized("Warpline-Profile");
     static final CharSequence TIMING = HttpHeaders.createOptimized("Server-Timing");
+
+    /** Clients and proxies refuse long headers. */
+    private static final int MAX_SHAPES = 16;
 
     private ResultHeaders() {}
 
@@ -27,6 +35,16 @@ public final class ResultHeaders {
         String names = answer.result().namesHeader();
         if (names != null) {
             response.putHeader(OUTPUTS, names);
+        }
+        Map<String, Shape> shapes = answer.storedShapes();
+        if (!shapes.isEmpty()) {
+            response.putHeader(
+                    SHAPES,
+                    shapes.entrySet().stream()
+                            .limit(MAX_SHAPES)
+                            .map(output -> output.getKey() + "="
+                                    + StringUtils.join(output.getValue().lengths(), 'x'))
+                            .collect(Collectors.joining(",")));
         }
         if (answer.revision() != null) {
             response.putHeader(REVISION, answer.revision());

@@ -24,6 +24,23 @@ public final class Reductions {
         Node of(Reduction over, double correction, boolean root);
     }
 
+    /** The sum of some terms, and how many of the elements are not NaN. */
+    private record Tally(Node sum, Node count) {
+        /** Real sums share a kernel as the parts of one number. */
+        static Tally of(Reduction over, Node terms) {
+            Node counts = over.x().equalTo(over.x()).wide();
+            if (terms.dtype().isComplex()) {
+                return new Tally(over.sum(terms), over.sum(counts));
+            }
+            Node both = over.sum(terms.wide().withImaginary(counts));
+            return new Tally(both.real(), both.imaginary());
+        }
+
+        Node mean() {
+            return sum.partwise(part -> part.dividedBy(count));
+        }
+    }
+
     static final Param<Optional<List<Long>>> AXES = Param.integers(
                     "axis", "The axes to reduce. With none, all of them, batch axes included.")
             .optional();
@@ -175,11 +192,13 @@ public final class Reductions {
             return plainSpread(over, correction, root);
         }
         Node counts = over.x().equalTo(over.x());
-        Node count = over.sum(counts);
-        Node zeroed = nanAsZero(over.x());
-        Node scale = root ? new Reduction(zeroed, over.axes()).safeScale() : count.number(1);
-        Node x = zeroed.wide().scaled(scale);
-        Node mean = over.sum(x).partwise(part -> part.dividedBy(count));
+        Node scale = root
+                ? new Reduction(nanAsZero(over.x()), over.axes()).safeScale()
+                : over.x().graph().constant(DType.FLOAT64, 1);
+        Node x = nanAsZero(over.x()).wide().scaled(scale);
+        Tally tally = Tally.of(over, x);
+        Node count = tally.count;
+        Node mean = tally.mean();
         Node freedom = count.plus(-correction);
         Node variance = over.sum(x.minus(mean).squaredMagnitude().where(counts, 0))
                 .dividedBy(freedom)
@@ -203,8 +222,8 @@ public final class Reductions {
     }
 
     private static Node nanMean(Reduction over) {
-        Node x = over.x();
-        Node count = over.sum(x.equalTo(x));
-        return over.sum(nanAsZero(x)).partwise(part -> part.dividedBy(count)).as(ResultTypes.inexact(x.dtype()));
+        return Tally.of(over, nanAsZero(over.x()))
+                .mean()
+                .as(ResultTypes.inexact(over.x().dtype()));
     }
 }

@@ -6,15 +6,23 @@ import io.warpline.graph.ReduceOp;
 import io.warpline.ops.Call;
 import io.warpline.ops.Counted;
 import io.warpline.ops.Operation;
+import io.warpline.ops.Param;
 import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
 import java.util.List;
+import java.util.Optional;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** The different values of a tensor, and the places of those that are not zero. */
 public final class Sets {
+    private static final Param<Optional<Long>> AXIS =
+            Param.integer("axis", "Gives only this axis's row, as a list.").optional();
+
     public static final List<Operation> OPERATIONS = List.of(
             Operation.named("nonzero", "The indices of the elements that are not zero, with a row for each axis of x.")
                     .example("", "3 4 int32 0..1")
+                    .params(AXIS)
                     .counted(Sets::nonzero),
             unique("unique_values", "The different elements, in rising order. No NaN equals another.")
                     .counted(call -> Runs.of(call).values()),
@@ -108,13 +116,26 @@ public final class Sets {
     private static Counted nonzero(Call call) {
         Node x = call.input("x", 1);
         Ordering.Compacted found = Ordering.compact(x.flatten(), roomOf(call));
-        Node[] rows = new Node[x.rank() - 1];
-        Node rest = found.positions().expand(0);
-        for (int axis = x.rank() - 1; axis > 0; axis--) {
-            Node length = rest.number((double) x.length(axis));
-            rows[axis - 1] = rest.remainder(length);
-            rest = rest.floorDividedBy(length);
+        Counted counted = Counted.by(found.count());
+        if (call.get(AXIS).isPresent()) {
+            return counted.padded(
+                    indicesAlong(x.shape(), call.axis(call.get(AXIS).get(), "x"), found.positions()), 0);
         }
-        return Counted.by(found.count()).padded(rest.concat(0, rows), 1);
+        Node[] rows = x.axes().stream()
+                .map(axis -> indicesAlong(x.shape(), axis, found.positions()).expand(0))
+                .toArray(Node[]::new);
+        return counted.padded(rows[0].concat(0, ArrayUtils.remove(rows, 0)), 1);
+    }
+
+    /** Of positions in row-major order. Dividing is far quicker in 32 bits. */
+    private static Node indicesAlong(Shape shape, int axis, Node positions) {
+        if (shape.length(axis) == shape.elementCount() || shape.elementCount() == 0) {
+            return positions;
+        }
+        long stride =
+                shape.elementCount() / shape.dropLast(shape.rank() - axis - 1).elementCount();
+        Node flat = positions.as(shape.elementCount() < 1L << Integer.SIZE ? DType.UINT32 : DType.INT64);
+        Node steps = stride == 1 ? flat : flat.floorDividedBy(flat.number((double) stride));
+        return (axis == 0 ? steps : steps.remainder(flat.number((double) shape.length(axis)))).as(DType.INT64);
     }
 }

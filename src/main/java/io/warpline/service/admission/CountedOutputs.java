@@ -11,14 +11,22 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 
 /** Gives their true lengths to the outputs of a job that has run, and drops the counts. */
 record CountedOutputs(Reservation memory, JobLimits limits, BoundPlan bound, KeptOutputs kept) {
     /** Cancelling the result cancels {@code running}. */
     CompletableFuture<Completion> after(CompletableFuture<Completion> running) {
         CompletableFuture<Completion> outcome = new CompletableFuture<>();
-        // A kept one may be copied, which a lane must not wait for.
-        Executor executor = kept.positions().isEmpty() ? Runnable::run : Thread::startVirtualThread;
+        // A kept one that is on the host is copied, which a lane must not wait for.
+        Executor executor = task -> {
+            if (running.state() == Future.State.SUCCESS
+                    && running.resultNow().kept().stream().anyMatch(SharedTensor::isOnHost)) {
+                Thread.startVirtualThread(task);
+            } else {
+                task.run();
+            }
+        };
         memory.retain();
         var _ = running.whenCompleteAsync(
                 (padded, failure) -> {
