@@ -1,8 +1,8 @@
 // Primitive.Equilibrate, for a batch of column-major matrices; see equilibration.cuh.
 //
-// `survey` reads them once, with a thread for each of the HEIGHT rows of a tile, so that one large matrix fills the
+// `survey` reads them once, with a thread for each row of a tile, so that one large matrix fills the
 // card too. `choose` gives each a crew of SIZE threads, which reads it again only if it is not ordinary. `rescale` then
-// changes those that must change, by tiles again.
+// changes those that must change, by tiles again. For small matrices, `equilibrate` does all that in one kernel.
 #include "linalg/equilibration.cuh"
 
 template <class T>
@@ -25,6 +25,9 @@ struct Batch {
     }
 
     __device__ T& at(int64 item, int64 i, int64 j) const { return matrices[(item * n + j) * m + i]; }
+    __device__ bool substitutes() const {
+        return purpose == PURPOSE_PACKED_SUBSTITUTION || purpose == PURPOSE_SUBSTITUTION;
+    }
     __device__ bool is_of_l(int64 i, int64 j) const { return purpose == PURPOSE_PACKED_SUBSTITUTION && i > j; }
 
     // A finite entry of L counts as zero.
@@ -34,31 +37,30 @@ struct Batch {
     }
 };
 
-// This thread's row of its tile: `width` entries from column `first` on. Tiles that share a warp have one width.
-template <int HEIGHT>
+// This thread's row of its tile: `width` entries from column `first` on.
 struct Strip {
     int64 item, i, first;
     int width;
 
     __device__ Strip(int64 m, int64 n) {
         // A matrix has fewer than 2^31 entries.
-        unsigned down = (m + HEIGHT - 1) / HEIGHT,
+        unsigned down = (m + WARP - 1) / WARP,
                  tiles = down * ((n + EQUILIBRATE_TILE_COLUMNS - 1) / EQUILIBRATE_TILE_COLUMNS);
-        int64 number = global_thread() / HEIGHT;
+        int64 number = global_thread() / WARP;
         item = tiles == 1 ? number : number / tiles;
         unsigned tile = number - item * tiles;
-        i = tile % down * HEIGHT + Lanes<HEIGHT>::member();
+        i = tile % down * WARP + Lanes<WARP>::member();
         first = tile / down * EQUILIBRATE_TILE_COLUMNS;
         width = static_cast<int>(min(n - first, static_cast<int64>(EQUILIBRATE_TILE_COLUMNS)));
     }
 };
 
-template <class T, int HEIGHT>
+template <class T>
 __global__ void survey(const Batch<T> a) {
-    auto [item, i, first, width] = Strip<HEIGHT>(a.m, a.n);
+    auto [item, i, first, width] = Strip(a.m, a.n);
     // The whole warp must shuffle, so the tiles past the end survey the last matrix again.
     item = min(item, a.count - 1);
-    bool leads = Lanes<HEIGHT>::member() == 0;
+    bool leads = Lanes<WARP>::member() == 0;
     int* findings = a.findings_of(item);
     constexpr int AHEAD = 4;
     int of_row = EXPONENT_OF_ZERO, least = 0;
@@ -73,7 +75,7 @@ __global__ void survey(const Batch<T> a) {
         for (int k = 0; k < AHEAD; k++) {
             of_row = max(of_row, exponents[k]);
             least = exponents[k] != EXPONENT_OF_ZERO ? min(least, exponents[k]) : least;
-            int of_column = Lanes<HEIGHT>::largest(exponents[k] - EXPONENT_OF_ZERO);
+            int of_column = Lanes<WARP>::largest(exponents[k] - EXPONENT_OF_ZERO);
             if (leads && start + k < width) {
                 atomicMax(findings + a.m + first + start + k, of_column);
             }
@@ -82,7 +84,7 @@ __global__ void survey(const Batch<T> a) {
     if (i < a.m) {
         atomicMax(findings + i, of_row - EXPONENT_OF_ZERO);
     }
-    int depth = Lanes<HEIGHT>::largest(-least);
+    int depth = Lanes<WARP>::largest(-least);
     if (leads) {
         atomicMax(findings + a.m + a.n, depth);
     }
@@ -114,14 +116,13 @@ __device__ void fit_rows_to_purpose(const Batch<T>& a, int64 item, int m, Shifts
 }
 
 template <class T, int SIZE>
-__global__ void __launch_bounds__(SIZE < 128 ? 128 : SIZE)
-    choose(int16* all_rows, int16* all_columns, const Batch<T> a) {
+__device__ void choose_shifts(int16* all_rows, int16* all_columns, const Batch<T>& a) {
     using Threads = Crew<SIZE>;
     constexpr int ORDINARY = Bounds<T>::ORDINARY;
     int64 item = global_thread() / SIZE;
     bool present = item < a.count;
     bool eliminates = a.purpose == PURPOSE_ELIMINATION;
-    bool substitutes = a.purpose == PURPOSE_PACKED_SUBSTITUTION || a.purpose == PURPOSE_SUBSTITUTION;
+    bool substitutes = a.substitutes();
     int m = present ? static_cast<int>(a.m) : 0, n = present ? static_cast<int>(a.n) : 0;
     int64 lines = static_cast<int64>(m) + n;
     int* findings = a.findings_of(item);
@@ -164,16 +165,95 @@ __global__ void __launch_bounds__(SIZE < 128 ? 128 : SIZE)
     }
 }
 
-template <class T, int HEIGHT>
-__global__ void rescale(const Batch<T> a) {
-    auto [item, i, first, width] = Strip<HEIGHT>(a.m, a.n);
-    if (item >= a.count || i >= a.m || !a.findings_of(item)[a.m + a.n]) {
+template <class T, int SIZE>
+__global__ void __launch_bounds__(SIZE) choose(int16* all_rows, int16* all_columns, const Batch<T> a) {
+    choose_shifts<T, SIZE>(all_rows, all_columns, a);
+}
+
+// The entries of row i from column `first` up to `end`, if the matrix must change.
+template <class T>
+__device__ void rescale_row(const Batch<T>& a, int64 item, int64 i, int64 first, int64 end) {
+    if (!a.findings_of(item)[a.m + a.n]) {
         return;
     }
     bool failed = a.statuses[item] != STATUS_OK;
     auto shifts = a.template shifts_of<WARP>(item);
-    for (int64 j = first; j < first + width; j++) {
+    for (int64 j = first; j < end; j++) {
         T& entry = a.at(item, i, j);
         entry = failed ? convert<T>(i == j ? 1 : 0) : a.is_of_l(i, j) ? entry : shifted(entry, -shifts.at(i, j));
+    }
+}
+
+template <class T>
+__global__ void rescale(const Batch<T> a) {
+    auto [item, i, first, width] = Strip(a.m, a.n);
+    if (item < a.count && i < a.m) {
+        rescale_row(a, item, i, first, first + width);
+    }
+}
+
+// Whether a look at all the entries together shows that the matrix stays as it is. No line is smaller than the least
+// entry, nor in a square than the least on the diagonal.
+template <class T, int SIZE>
+__device__ bool is_plainly_ordinary(const Batch<T>& a, int64 item) {
+    using Threads = Lanes<SIZE>;
+    int size = static_cast<int>(a.m * a.n), step = a.m == a.n ? static_cast<int>(a.m) + 1 : 1;
+    const T* entries = &a.at(item, 0, 0);
+    unsigned top = 0, least_but_zeros = ~0u, weakest = ~0u;
+#pragma unroll 8
+    for (int index = Threads::member(); index < size; index += SIZE) {
+        top = max(top, magnitude(entries[index]));
+        least_but_zeros = min(least_but_zeros, magnitude(entries[index]) - 1);
+    }
+    for (int index = Threads::member() * step; index < size; index += SIZE * step) {
+        weakest = min(weakest, magnitude(entries[index]));
+    }
+    auto exponent = [](unsigned bits) { return static_cast<int>(bits >> EXPONENT_SHIFT<T>) - EXPONENT_BIAS<T>; };
+    int highest = exponent(Threads::largest(top)),
+        spread = a.purpose == PURPOSE_ELIMINATION ? Bounds<T>::ROW_SPREAD : 1 << 20;
+    return highest <= Bounds<T>::ORDINARY && exponent(weakest) >= max(highest - spread, -Bounds<T>::ORDINARY) &&
+           (a.substitutes() || exponent(least_but_zeros) >= Bounds<T>::TINY);
+}
+
+// What `survey` finds, by one crew.
+template <class T, int SIZE>
+__device__ void survey_alone(const Batch<T>& a, int64 item) {
+    int m = item < a.count ? static_cast<int>(a.m) : 0, n = item < a.count ? static_cast<int>(a.n) : 0, least = 0;
+    int* findings = a.findings_of(item);
+    for (int line = Lanes<SIZE>::member(); line < m + n; line += SIZE) {
+        int largest = EXPONENT_OF_ZERO;
+        for (int k = 0; k < (line < m ? n : m); k++) {
+            int exponent = line < m ? a.exponent_at(item, line, k) : a.exponent_at(item, k, line - m);
+            largest = max(largest, exponent);
+            least = exponent != EXPONENT_OF_ZERO ? min(least, exponent) : least;
+        }
+        findings[line] = largest - EXPONENT_OF_ZERO;
+    }
+    int depth = Lanes<SIZE>::largest(-least);
+    if (item < a.count && Lanes<SIZE>::member() == 0) {
+        findings[m + n] = depth;
+    }
+}
+
+template <class T, int SIZE>
+__global__ void __launch_bounds__(EQUILIBRATE_THREADS)
+    equilibrate(int16* all_rows, int16* all_columns, const Batch<T> a) {
+    int64 item = global_thread() / SIZE;
+    int member = Lanes<SIZE>::member(), m = item < a.count ? static_cast<int>(a.m) : 0;
+    if (__all_sync(WHOLE_WARP, is_plainly_ordinary<T, SIZE>(a, min(item, a.count - 1)))) {
+        for (int line = member; m > 0 && line < m + a.n; line += SIZE) {
+            (line < m ? all_rows[item * m + line] : all_columns[item * a.n + line - m]) = 0;
+        }
+        if (m > 0 && member == 0) {
+            a.statuses[item] = STATUS_OK;
+        }
+        return;
+    }
+    survey_alone<T, SIZE>(a, item);
+    __syncwarp();
+    choose_shifts<T, SIZE>(all_rows, all_columns, a);
+    __syncwarp();
+    for (int i = member; i < m; i += SIZE) {
+        rescale_row(a, item, i, 0, a.n);
     }
 }

@@ -36,17 +36,16 @@ struct Determinant {
 
     __device__ T value() const { return unless_failed(PivotProduct<T>::finish(product)); }
 
-    __device__ T sign() const { return unless_failed(product.mantissa / convert<Wide<T>>(size_of(product.mantissa))); }
+    __device__ T sign() const { return unless_failed(product.mantissa / convert<Wide<T>>(size())); }
 
     // Of its size.
     __device__ RealOf<T> logarithm() const {
-        auto [mantissa, exponent] = PivotProduct<T>::normalised(product.mantissa, product.exponent);
-        double plain = log(size_of(mantissa)) + static_cast<double>(exponent) * complex_math::LN_2;
+        double plain = log(size()) + static_cast<double>(product.exponent) * complex_math::LN_2;
         return status == STATUS_NON_FINITE ? not_a_number<RealOf<T>>()
                                            : convert<RealOf<T>>(status == STATUS_SINGULAR ? -infinity() : plain);
     }
 
-    static __device__ double size_of(Wide<T> mantissa) { return sqrt(squared_magnitude(mantissa)); }
+    __device__ double size() const { return sqrt(squared_magnitude(product.mantissa)); }
 
     __device__ T unless_failed(Wide<T> x) const {
         return status == STATUS_NON_FINITE ? not_a_number<T>() : status == STATUS_SINGULAR ? T{} : convert<T>(x);

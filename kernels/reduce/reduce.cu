@@ -22,6 +22,9 @@ using ReduceNest =
 
 struct Cut {
     int64 outputs, tasks, length, span, group, across, tasks_per_block;
+    // If adjacent elements lie along an earlier axis of the outputs than the last, its length and the number of outputs
+    // in one step along it. Tasks then take that axis first. Otherwise the second is 1.
+    int64 adjacent_length, adjacent_step;
     // The blocks that earlier calls of this pass have had.
     int64 skipped_blocks;
 };
@@ -53,7 +56,18 @@ struct Share {
 
     __device__ int64 part() const { return has_other_parts() ? task / cut.outputs : 0; }
 
-    __device__ int64 output() const { return task - part() * cut.outputs; }
+    __device__ int64 output() const {
+        int64 number = task - part() * cut.outputs;
+        if (cut.adjacent_step == 1) {
+            return number;
+        }
+        int64 line = number / cut.adjacent_length, outer = line / cut.adjacent_step;
+        return (outer * cut.adjacent_length + number - line * cut.adjacent_length) * cut.adjacent_step + line -
+               outer * cut.adjacent_step;
+    }
+
+    // Among the parts' states, or the results.
+    __device__ int64 place() const { return cut.adjacent_step == 1 ? task : part() * cut.outputs + output(); }
 
     // Takes BATCH elements at a time, so that as many loads are in flight. A short batch reads its last element again,
     // but `lift` gets each element only once.
@@ -142,9 +156,9 @@ struct Share {
         State state = joined(own);
         if (writes()) {
             if (has_other_parts()) {
-                parts[task] = state;
+                parts[place()] = state;
             } else {
-                target[task] = convert<Target>(reducer.finish(state));
+                target[place()] = convert<Target>(reducer.finish(state));
             }
         }
     }
@@ -213,9 +227,9 @@ __device__ void deliver_any(const Share<Reducer>& share, AnyState own, void* par
     AnyState state = share.joined(own);
     if (share.writes()) {
         if (share.has_other_parts()) {
-            share.reducer.write(state, parts, share.task);
+            share.reducer.write(state, parts, share.place());
         } else {
-            share.reducer.finish(state, target, share.task);
+            share.reducer.finish(state, target, share.place());
         }
     }
 }

@@ -95,6 +95,12 @@ def test_running_products_may_leave_the_range_and_come_back():
     assert np.array_equal(run("cumulative_prod", 2.0**powers, axis=1), wanted)
 
 
+@pytest.mark.parametrize("bins", [1, 2, 130, 4096, 4097])
+def test_weights_in_few_bins_and_in_many(bins):
+    x, weights = np.abs(random((70_001,)) * bins / 2).astype("int32"), np.round(random((70_001,), salt=1) * 99)
+    close(run("bincount", x, weights, size=bins)[0], np.bincount(x, weights, bins)[:bins], roundings=0)
+
+
 def test_several_sums_along_one_long_axis():
     x = random((4, 1_500_003), "float32")
     close(run("cov", x, dtype="float32"), np.cov(x), "float32", roundings=64)

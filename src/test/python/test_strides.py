@@ -75,3 +75,11 @@ def test_transforms_of_every_radix(length):
     close(run("ifft", x), np.fft.ifft(x))
     close(run("rfft", x.real), np.fft.rfft(x.real))
     close(run("irfft", x, n=length), np.fft.irfft(x, n=length))
+
+
+@pytest.mark.parametrize("shape", [(700, 10, 19), (9, 2, 3, 401, 7)], ids=str)
+@pytest.mark.parametrize("op", ["sum", "argmin"])
+def test_reductions_over_a_batch_of_transposed_matrices(op, shape):
+    x = np.round(random(shape, "float32") * 9)
+    got = through([step("t", "matrix_transpose", x="x"), step("y", op, {"axis": 0}, x="t")], x=x)
+    close(got, FOLDS[op](x.mT, axis=0), roundings=0)

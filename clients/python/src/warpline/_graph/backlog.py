@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Iterable
 
 from .lengths import is_known
-from .nodes import Node
+from .nodes import MAX_SMALL_BYTES, Node
 
 # So much is stored between two searches.
 SEARCH_EVERY_BYTES = 256 << 20
@@ -18,20 +18,27 @@ class Backlog:
     """The large values that jobs have stored, or are about to. A race between threads only moves a search."""
 
     def __init__(self) -> None:
-        self._stored: weakref.WeakKeyDictionary[Node, None] = weakref.WeakKeyDictionary()
+        self._stored: set[weakref.ref[Node]] = set()
         self._new_bytes = 0
 
     def due_with(self, outputs: Iterable[Node]) -> list[Node]:
         """The arrays to compute along with these outputs of a job. Most often there are none."""
         for node in outputs:
-            if is_known(node.shape) and not node.is_small and node not in self._stored:
-                self._stored[node] = None
-                self._new_bytes += node.size_bytes
+            size_bytes = node.size_bytes if is_known(node.shape) else 0
+            if size_bytes > MAX_SMALL_BYTES and (reference := weakref.ref(node)) not in self._stored:
+                self._stored.add(reference)
+                self._new_bytes += size_bytes
         if self._new_bytes < SEARCH_EVERY_BYTES:
             return []
         self._new_bytes = 0
-        stored = [alive for reference in self._stored.keyrefs() if (alive := reference()) is not None]
-        pinned = [node for node in stored if not node.is_held() and node.has_fed_a_step()]
+        pinned = []
+        for reference in list(self._stored):
+            if (stored := reference()) is None:
+                self._stored.discard(reference)
+            elif stored.has_fed_a_step() and not stored.is_held():
+                pinned.append(stored)
+        if not pinned:
+            return []
         room_bytes = sum(node.size_bytes for node in pinned) // 2
         due = []
         for node in sorted(_arrays_waiting_for(pinned), key=lambda node: node.size_bytes):

@@ -11,6 +11,7 @@ import io.warpline.cpu.linalg.SparseProducts;
 import io.warpline.cpu.linalg.TridiagonalSolves;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.cpu.runtime.Segments;
+import io.warpline.cpu.select.BinSums;
 import io.warpline.cpu.select.Compactions;
 import io.warpline.cpu.select.Histograms;
 import io.warpline.cpu.select.Medians;
@@ -49,6 +50,7 @@ final class CpuSteps {
             case Primitive.Scan scan -> new Generated(() -> new ScanLoop(scan)::over);
             case Primitive.SegmentSum sum -> new Looped((frame, _) -> SegmentSums.over(sum, frame));
             case Primitive.Histogram histogram -> new Looped((frame, _) -> Histograms.over(histogram, frame));
+            case Primitive.BinSums sums -> new Looped((frame, cores) -> BinSums.over(sums, frame, cores));
             case Primitive.TopK topK -> new Looped((frame, cores) -> TopK.over(topK, frame, cores));
             case Primitive.Sort sort -> {
                 Sorts sorts = new Sorts(sort);

@@ -23,6 +23,7 @@ import io.warpline.cuda.signal.MedianStep;
 import io.warpline.cuda.signal.PolyphaseStep;
 import io.warpline.cuda.signal.RecursionStep;
 import io.warpline.cuda.signal.RingRecursionStep;
+import io.warpline.cuda.steps.BinSumsStep;
 import io.warpline.cuda.steps.CompactStep;
 import io.warpline.cuda.steps.FusedStep;
 import io.warpline.cuda.steps.HistogramStep;
@@ -68,6 +69,7 @@ final class Steps {
             case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);
             case Primitive.SegmentSum sum -> new SegmentSumStep(sum, (Primitive.SegmentSum) model, kernels);
             case Primitive.Histogram histogram -> new HistogramStep(histogram, kernels);
+            case Primitive.BinSums sums -> new BinSumsStep(sums, kernels);
             case Primitive.TopK topK -> new TopKStep(topK, kernels);
             case Primitive.Sort sort ->
                 MergeSortStep.takes(sort) ? new MergeSortStep(sort, kernels) : new RadixSortStep(sort, kernels);

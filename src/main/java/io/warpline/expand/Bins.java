@@ -3,14 +3,23 @@ package io.warpline.expand;
 import io.warpline.graph.Node;
 import io.warpline.graph.Ordering;
 import io.warpline.graph.ReduceOp;
+import io.warpline.plan.Primitive;
+import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
+import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Counts and sums by a list of int64 indices, each of which names one of so many bins. An index equal to that number names none. */
 public final class Bins {
     /** Finding where a bin's indices start takes about as long as copying so many elements. */
     private static final long MIN_ELEMENTS_PER_SEARCH = 8;
+
+    private static final long MIN_PART_LENGTH = 2048;
+
+    /** About the warps that a large GPU holds at once. */
+    private static final long MAX_PARTS = 4096;
 
     private Bins() {}
 
@@ -22,16 +31,23 @@ public final class Bins {
         return keys(indices, bins).then(new ReduceOp.Histogram(), edges);
     }
 
-    /** Each index goes with one position of an axis of the values. A stable sort brings each bin's together, so their order is fixed. */
-    public static Node sums(Node values, int axis, Node indices, long bins, DType dtype) {
-        if (values.isEmpty() || bins == 0) {
-            return values.graph().zeros(new TensorType(dtype, values.shape().with(axis, bins)));
+    /** The float64 sums of a list of real weights, in a fixed order. Unless the bins are few, a stable sort brings each one's together. */
+    public static Node sums(Node weights, Node indices, long bins) {
+        if (weights.isEmpty() || bins == 0) {
+            return weights.graph().zeros(new TensorType(DType.FLOAT64, Shape.of(bins)));
+        }
+        if (bins <= Primitive.BinSums.MAX_BINS) {
+            long parts = Math.clamp(weights.length(0) / Math.max(MIN_PART_LENGTH, 2 * bins), 1, MAX_PARTS);
+            return indices.as(DType.UINT16)
+                    .then(new ReduceOp.BinSums(parts, bins), weights)
+                    .reduce(Reducer.SUM, List.of(0), DType.FLOAT64)
+                    .without(List.of(0));
         }
         Sorted sorted = Sorted.of(indices, bins);
-        return values.then(new ReduceOp.SegmentSum(axis, dtype), sorted.offsets(bins), sorted.order);
+        return weights.then(new ReduceOp.SegmentSum(0, DType.FLOAT64), sorted.offsets(bins), sorted.order);
     }
 
-    /** Adds such sums to the bins that lie along an axis of x, and rounds once. */
+    /** Adds values to the bins that lie along an axis of x, and rounds once. Each index goes with one position of that axis of the values. */
     public static Node addedTo(Node x, Node values, int axis, Node indices, DType total) {
         if (values.isEmpty() || x.isEmpty()) {
             return x;

@@ -26,7 +26,12 @@ public record Dimension(List<Integer> ofInputs, int ofResult) {
         return switch (node.op()) {
             case ArrayOp.Input _ ->
                 node.axes().stream().map(axis -> new Dimension(List.of(), axis)).toList();
-            case ArrayOp.Constant _, ArrayOp.Argument _, ArrayOp.Iota _, ArrayOp.Tuple _, LoopOp _ -> List.of();
+            case ArrayOp.Constant _,
+                    ArrayOp.Argument _,
+                    ArrayOp.Iota _,
+                    ArrayOp.Tuple _,
+                    LoopOp _,
+                    ReduceOp.BinSums _ -> List.of();
             case ArrayOp.Prefix(int axis) -> allBut(node, List.of(axis));
             case ArrayOp.Apply _, ArrayOp.Store _ -> batchOf(node, 0);
             case ArrayOp.Result _ ->

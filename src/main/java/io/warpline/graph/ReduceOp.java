@@ -86,6 +86,14 @@ public sealed interface ReduceOp extends Op {
         }
     }
 
+    /** Of a list of keys and one of weights. See {@link Primitive.BinSums}. */
+    record BinSums(long parts, long bins) implements ReduceOp {
+        @Override
+        public List<TensorType> types(List<Node> inputs) {
+            return List.of(new TensorType(DType.FLOAT64, Shape.of(parts, bins)));
+        }
+    }
+
     /** See {@link Primitive.TopK}. */
     record TopK(int k, boolean largest) implements ReduceOp {
         @Override

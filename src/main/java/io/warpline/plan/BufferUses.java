@@ -28,6 +28,7 @@ public final class BufferUses {
                         .filter(buffer -> !buffer.equals(Buffer.NONE))
                         .toList();
             case Primitive.Histogram histogram -> List.of(histogram.source(), histogram.edges(), histogram.counts());
+            case Primitive.BinSums sums -> List.of(sums.keys(), sums.weights(), sums.sums());
             case Primitive.TopK topK -> List.of(topK.source().buffer(), topK.positions());
             case Primitive.Sort sort -> List.of(sort.source(), sort.target());
             case Primitive.Search search -> List.of(search.table(), search.values(), search.target());

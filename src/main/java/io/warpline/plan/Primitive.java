@@ -83,6 +83,24 @@ public sealed interface Primitive {
     /** Adds one to an int64 count for each element within the edges. The last bin includes its right edge. */
     record Histogram(Buffer source, Buffer edges, Buffer counts) implements Primitive {}
 
+    /**
+     * Cuts a list of real weights into parts, and adds up each part's in float64 by their uint16 keys, in a fixed order. A key that names no bin
+     * is dropped.
+     */
+    record BinSums(Buffer keys, Buffer weights, long parts, Buffer sums) implements Primitive {
+        /** A warp keeps them in shared memory. */
+        public static final int MAX_BINS = 4096;
+
+        public int bins() {
+            return (int) (sums.elementCount() / parts);
+        }
+
+        /** Of a part. The last ones may be shorter, or empty. */
+        public long span() {
+            return Math.ceilDiv(keys.elementCount(), parts);
+        }
+    }
+
     /** The int64 positions of the best {@code k} along the last axis: ties go to the first, and NaN is the largest. */
     record TopK(View source, int k, boolean largest, Buffer positions) implements Primitive {
         public LoopNest lines() {

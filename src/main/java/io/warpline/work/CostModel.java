@@ -94,6 +94,7 @@ public final class CostModel {
                 eachAlone(
                         histogram.source().elementCount(),
                         TALLY + ACCESS * doublings(histogram.edges().elementCount()));
+            case Primitive.BinSums sums -> eachAlone(sums.keys().elementCount(), TALLY);
             case Primitive.TopK topK -> each(topK.source().shape().elementCount(), weights.ranking());
             case Primitive.Sort sort -> sorting(sort);
             case Primitive.Search search -> search(search);

@@ -74,6 +74,9 @@ final class Primitives {
                                         target.buffer()))
                         .limit(node.input(0).isEmpty() ? 1 : 2)
                         .toList();
+            case ReduceOp.BinSums sums ->
+                List.of(new Primitive.BinSums(
+                        inputs.getFirst().buffer(), inputs.getLast().buffer(), sums.parts(), target.buffer()));
             case ReduceOp.TopK topK ->
                 List.of(new Primitive.TopK(inputs.getFirst(), topK.k(), topK.largest(), target.buffer()));
             case OrderOp order -> List.of(ordering(order, inputs, results));
@@ -248,11 +251,16 @@ final class Primitives {
         return lines.broadcastTo(batch.append(lines.length(-1)));
     }
 
-    /** With one matrix on the right, a dense batch on the left is one tall matrix. */
+    /** With one matrix on the right, a batch of evenly spaced rows on the left is one tall matrix. */
     private static Primitive gemm(View a, View b, View product, boolean allowTf32) {
         long allRows = a.shape().dropLast(1).elementCount();
-        if (b.batch().shape().elementCount() == 1 && a.isDense() && allRows <= Integer.MAX_VALUE) {
-            a = View.dense(a.buffer(), Shape.of(allRows, a.length(-1)));
+        View tall = a.isColumnMajor() ? null : a.reshaped(Shape.of(allRows, a.length(-1)));
+        if (b.batch().shape().elementCount() == 1
+                && tall != null
+                && tall.hasDenseLines()
+                && !tall.isColumnMajor()
+                && Math.max(allRows, tall.pitch()) <= Integer.MAX_VALUE) {
+            a = tall;
             b = b.select(List.of(b.rank() - 2, b.rank() - 1));
             product = View.dense(product.buffer(), Shape.of(allRows, b.length(-1)));
         }

@@ -41,6 +41,7 @@ final class Sharing {
     static boolean takesWholeBuffers(Node kernel) {
         return kernel.op() instanceof LibraryOp
                 || kernel.op() instanceof ReduceOp.SegmentSum
+                || kernel.op() instanceof ReduceOp.BinSums
                 || kernel.op() instanceof ReduceOp.Histogram;
     }
 

@@ -9,16 +9,15 @@ import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
 import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
+import org.jspecify.annotations.Nullable;
 
-/** Calls the three kernels of {@code equilibrate.cu}. */
+/** Calls {@code equilibrate.cu}: one kernel for small matrices, and three for large ones. */
 public final class EquilibrationStep implements Step {
-    private static final int BLOCK_THREADS = 128;
+    private static final String FILE = "linalg/equilibrate.cu";
+    private static final int BLOCK_THREADS = SharedConstant.EQUILIBRATE_THREADS.value();
 
     /** Each thread takes a row of so many entries. */
     private static final int TILE_COLUMNS = SharedConstant.EQUILIBRATE_TILE_COLUMNS.value();
-
-    /** With a whole warp for a tile, a small matrix would leave most threads idle. */
-    private static final int SMALL_TILE_ROWS = 8;
 
     /** The threads for each matrix come in few sizes, and so make few kernels. */
     private static final int SMALL_CREW = 4;
@@ -29,19 +28,24 @@ public final class EquilibrationStep implements Step {
 
     private final Primitive.Equilibrate primitive;
     private final int crew;
-    private final int tileRows;
-    private final Kernel survey;
     private final Kernel choose;
-    private final Kernel rescale;
+
+    /** Null for small matrices. */
+    private final @Nullable Tiled tiled;
+
+    private record Tiled(Kernel survey, Kernel rescale) {}
 
     public EquilibrationStep(Primitive.Equilibrate primitive, KernelSource kernels) {
         Matrices a = primitive.matrices();
         this.primitive = primitive;
         this.crew = crewFor(Math.max(a.rows(), a.columns()));
-        this.tileRows = crew == SMALL_CREW ? SMALL_TILE_ROWS : KernelCall.WARP;
-        this.survey = kernels.get(KernelName.of("linalg/equilibrate.cu", "survey", a.dtype(), tileRows));
-        this.choose = kernels.get(KernelName.of("linalg/equilibrate.cu", "choose", a.dtype(), crew));
-        this.rescale = kernels.get(KernelName.of("linalg/equilibrate.cu", "rescale", a.dtype(), tileRows));
+        boolean isSmall = crew < LARGE_CREW;
+        this.choose = kernels.get(KernelName.of(FILE, isSmall ? "equilibrate" : "choose", a.dtype(), crew));
+        this.tiled = isSmall
+                ? null
+                : new Tiled(
+                        kernels.get(KernelName.of(FILE, "survey", a.dtype())),
+                        kernels.get(KernelName.of(FILE, "rescale", a.dtype())));
     }
 
     @Override
@@ -59,14 +63,20 @@ public final class EquilibrationStep implements Step {
             a.columns(),
             SharedConstant.numberOf(primitive.purpose())
         };
-        long tileThreads =
-                count * Math.ceilDiv(a.rows(), tileRows) * Math.ceilDiv(a.columns(), TILE_COLUMNS) * tileRows;
-        launch.zero(findings, findingsBytes(count));
-        launch.kernelWith().struct(batch).enqueue(survey, tileThreads, BLOCK_THREADS);
+        long tileThreads = count
+                * Math.ceilDiv(a.rows(), KernelCall.WARP)
+                * Math.ceilDiv(a.columns(), TILE_COLUMNS)
+                * KernelCall.WARP;
+        if (tiled != null) {
+            launch.zero(findings, findingsBytes(count));
+            launch.kernelWith().struct(batch).enqueue(tiled.survey, tileThreads, BLOCK_THREADS);
+        }
         launch.kernelWith(frame.address(primitive.rows()), frame.address(primitive.columns()))
                 .struct(batch)
                 .enqueue(choose, count * crew, Math.max(crew, BLOCK_THREADS));
-        launch.kernelWith().struct(batch).enqueue(rescale, tileThreads, BLOCK_THREADS);
+        if (tiled != null) {
+            launch.kernelWith().struct(batch).enqueue(tiled.rescale, tileThreads, BLOCK_THREADS);
+        }
     }
 
     @Override

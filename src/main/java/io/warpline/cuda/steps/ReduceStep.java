@@ -57,6 +57,11 @@ public final class ReduceStep implements Step {
     /** Of the outputs that a block reads side by side. */
     private static final int MAX_ACROSS = 128;
 
+    /** With fewer outputs, a later pass is short of threads, and gives each output more by reading only a few side by side. */
+    private static final long MIN_OUTPUTS_FOR_WIDE_PARTS = 1 << 14;
+
+    private static final long FEW_ACROSS = 8;
+
     /** So many neighbours read whole sectors of a row. */
     private static final int MIN_AMPLE_GROUP = 8;
 
@@ -127,6 +132,7 @@ public final class ReduceStep implements Step {
     private final Primitive.Reduce reduce;
     private final long[] keptNest;
     private final long[] reducedNest;
+    private final int adjacentAxis;
     private final List<Pass> passes = new ArrayList<>();
 
     public ReduceStep(Primitive.Reduce reduce, Primitive.Reduce model, KernelSource kernels) {
@@ -144,10 +150,9 @@ public final class ReduceStep implements Step {
         DType target = reduce.target().dtype();
         boolean alongRows = IntStream.range(0, modelled.operandCount())
                 .anyMatch(operand -> Math.abs(modelled.stride(operand, modelled.rank() - 1)) == 1);
-        Cut cut = Cut.of(
-                reduced.count(1),
-                outputs,
-                alongRows ? 1 : model.kept().length(model.kept().rank() - 1, 1));
+        this.adjacentAxis = alongRows ? reduce.kept().rank() - 1 : adjacentAxisOf(reduce.kept());
+        Cut cut =
+                Cut.of(reduced.count(1), outputs, alongRows ? 1 : model.kept().length(adjacentAxisOf(model.kept()), 1));
         KernelName own = KernelName.of(
                 FILE,
                 "reduce",
@@ -165,7 +170,10 @@ public final class ReduceStep implements Step {
         passes.add(new Pass(
                 cut, TieredKernel.of(kernels, formula, List.of(reduce.kept(), reduced), own, STAND_IN, choices)));
         while (cut.parts() > 1) {
-            cut = Cut.of(cut.parts(), outputs, outputs);
+            cut = Cut.of(
+                    cut.parts(),
+                    outputs,
+                    outputs < MIN_OUTPUTS_FOR_WIDE_PARTS ? Math.min(outputs, FEW_ACROSS) : outputs);
             KernelName later = KernelName.of(FILE, "reduce_parts", reducer, target);
             passes.add(new Pass(cut, TieredKernel.of(kernels, later, STAND_IN_FOR_PARTS, choices)));
         }
@@ -205,6 +213,11 @@ public final class ReduceStep implements Step {
         long outputs = frame.elementCount(reduce.target());
         long states = frame.workspaceAddress();
         long earlierStates = 0;
+        long adjacentLength = reduce.kept().length(adjacentAxis, frame.jobs());
+        long adjacentStep = 1;
+        for (int axis = adjacentAxis + 1; axis < reduce.kept().rank(); axis++) {
+            adjacentStep *= reduce.kept().length(axis, 1);
+        }
         for (int pass = 0; pass < (slice.isLast() ? passes.size() : 1); pass++) {
             Cut cut = passes.get(pass).cut();
             long tasks = outputs * cut.parts();
@@ -219,6 +232,8 @@ public final class ReduceStep implements Step {
                             cut.group(),
                             cut.neighbours() > 1 ? 1 : 0,
                             cut.tasksPerBlock(),
+                            adjacentLength,
+                            pass == 0 ? adjacentStep : 1,
                             skipped);
             if (pass == 0) {
                 call.struct(TieredKernel.bind(reduce.formula(), frame))
@@ -233,6 +248,14 @@ public final class ReduceStep implements Step {
             earlierStates = states;
             states += cut.statesBytes(outputs);
         }
+    }
+
+    /** The last axis along which an operand has adjacent elements, or else the last of all. */
+    private static int adjacentAxisOf(LoopNest kept) {
+        return IntStream.range(0, kept.rank())
+                .filter(axis -> kept.length(axis, 1) > 1 && kept.operandsWithStride(1, axis) != 0)
+                .max()
+                .orElse(kept.rank() - 1);
     }
 
     private static boolean picksAmongSmallIntegers(Primitive.Reduce reduce) {

@@ -141,7 +141,7 @@ public final class Tallies {
                 .flatten();
         Node totals = call.optionalInput("weights").isEmpty()
                 ? Bins.counts(indices, shape.elementCount())
-                : Bins.sums(weightsOf(call, x).flatten(), 0, indices, shape.elementCount(), DType.FLOAT64);
+                : Bins.sums(weightsOf(call, x).flatten(), indices, shape.elementCount());
         return Counted.by(needed.apply(Operator.MAXIMUM, x.number((double) least)))
                 .padded(totals.reshape(shape), -1);
     }
