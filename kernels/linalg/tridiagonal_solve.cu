@@ -4,37 +4,31 @@
 // entry becomes a row of U, which has three entries and a right-hand side. Those rows go to `upper`, as [row][task], so
 // that neighbouring threads write and read side by side. The matrix is read several rows at a time, which uses each
 // sector of the cache whole and lets the reads overlap.
-#include "common/loop_nest.cuh"
-#include "common/packs.cuh"
-
-template <class T>
-struct alignas(16) BandRow {
-    T first, second, third, side;
-};
+#include "linalg/band.cuh"
 
 template <class T>
 __device__ RealOf<T> pivot_size(T x) {
     return fabs(real_part(x)) + fabs(imaginary_part(x));
 }
 
-// `systems` finds the three diagonals and the right-hand sides.
+// It skips the systems that `findings`, if there are any, show tridiagonal_chunks.cu to have solved.
 template <class T>
 __global__ void __launch_bounds__(TRIDIAGONAL_THREADS)
-    solve_tridiagonal(int64 first_block, const T* __restrict__ below, const T* __restrict__ diagonal,
-                      const T* __restrict__ above, const T* __restrict__ sides, T* __restrict__ target,
-                      ItemStatus* __restrict__ statuses, BandRow<T>* __restrict__ upper, int64 order, int64 columns,
-                      int64 tasks, const __grid_constant__ LoopNest<4> systems) {
+    solve_tridiagonal(int64 first_block, ItemStatus* __restrict__ statuses, BandRow<T>* __restrict__ upper,
+                      const Findings* findings, int64 tasks, const __grid_constant__ Bands<T> bands,
+                      const __grid_constant__ LoopNest<4> systems) {
     constexpr int ROWS = 32 / sizeof(T);
     int64 task = first_block * TRIDIAGONAL_THREADS + global_thread();
     if (task >= tasks) {
         return;
     }
-    int64 system = task / columns, column = task - system * columns;
+    int64 order = bands.order, columns = bands.columns, system = task / columns, column = task - system * columns;
+    if (findings != nullptr && findings[system].show_solved()) {
+        statuses[system] = STATUS_OK;
+        return;
+    }
     auto at = systems.locate(system);
-    auto row_at = [&](int64 row) {
-        return BandRow<T>{row > 0 ? below[at.of[0] + row - 1] : T{}, diagonal[at.of[1] + row],
-                          row < order - 1 ? above[at.of[2] + row] : T{}, sides[at.of[3] + row * columns + column]};
-    };
+    auto row_at = [&](int64 row) { return bands.row_at(at, row, column); };
 
     BandRow<T> top = row_at(0), held{top.second, top.third, T{}, top.side};
     bool is_clean = is_finite(top.second) && is_finite(top.third), is_singular = false;
@@ -67,7 +61,7 @@ __global__ void __launch_bounds__(TRIDIAGONAL_THREADS)
         statuses[system] = status;
     }
 
-    target += system * order * columns + column;
+    T* target = bands.target + system * order * columns + column;
     T next{}, after_next{};
     for (int64 last = order - 1; last >= 0; last -= ROWS) {
         BandRow<T> rows[ROWS];

@@ -91,7 +91,7 @@ struct Share {
             }
 #pragma unroll
             for (int step = 1; step < BATCH; step++) {
-                states[0] = reducer.join(states[0], states[step]);
+                states[0] = reducer::join_few<Reducer>(states[0], states[step]);
             }
             state = reducer.join(state, states[0]);
         };

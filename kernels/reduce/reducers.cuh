@@ -1,13 +1,10 @@
 // The ways to fold elements into one: the device's half of Reducer.java.
 //
 // Each has a State, with an identity and an associative join; `lift` makes a state of one element and its position, and
-// `finish` makes the result. Sums and products also have `join_few`, which is quicker, for up to 256 states that `lift`
-// or `join` has made.
-// `widened` takes a state of the same reducer in a type that may be narrower.
+// `finish` makes the result. `widened` takes a state of the same reducer in a type that may be narrower.
 #pragma once
 
 #include "elementwise/operators.cuh"
-#include "linalg/scaling.cuh"
 
 namespace reducer {
 
@@ -24,7 +21,12 @@ template <class T>
 struct Sum : Plain<T> {
     static __device__ T identity() { return {}; }
     static __device__ T join(T a, T b) { return a + b; }
-    static __device__ T join_few(T a, T b) { return a + b; }
+};
+
+template <class T>
+struct Running {
+    T mantissa;
+    int64 exponent;
 };
 
 // Keeps the exponent apart. Otherwise one part could overflow while another is zero, and their product be NaN.
@@ -32,37 +34,38 @@ template <class T>
 struct Product {
     using Element = T;
 
-    struct State {
-        T mantissa;
-        int64 exponent;
-    };
+    using State = Running<T>;
 
-    // With the larger part from 1 to 4, unless it is zero or not finite. Without branches, a thread's elements overlap.
+    static __device__ __noinline__ State normalised_slowly(T x, int64 exponent) {
+        int excess = larger_part(x) != 0 && is_finite(x) ? ilogb(larger_part(x)) : 0;
+        return {shifted(x, -excess), exponent + excess};
+    }
+
+    // With the larger part from 1 to 2, unless it is zero or not finite.
     static __device__ State normalised(T x, int64 exponent) {
-        constexpr int LIFT = 54;
-        bool is_tiny = magnitude(x) < MAGNITUDE_AT<T, -1022>, stays = magnitude(x) - 1 >= NON_FINITE_MAGNITUDE<T> - 1;
-        x = x * (is_tiny ? power_of_two(LIFT) : 1);
-        int excess = stays ? 0 : min(static_cast<int>(magnitude(x) >> EXPONENT_SHIFT<T>) - EXPONENT_BIAS<T>, 1022);
-        return {x * power_of_two(-excess), exponent + (is_tiny && !stays ? excess - LIFT : excess)};
+        int excess = (__double2hiint(sizeof(T) == sizeof(double) ? real_part(x) : larger_part(x)) >> 20 & 0x7ff) - 1023;
+        return abs(excess) < 1023 ? State{x * power_of_two(-excess), exponent + excess}
+                                  : normalised_slowly(x, exponent);
     }
 
-    static __device__ double power_of_two(int exponent) {
-        return Scale<double>::with_leading_bits((1023 + exponent) << 20);
-    }
+    static __device__ double power_of_two(int exponent) { return __hiloint2double((1023 + exponent) << 20, 0); }
 
     static __device__ State identity() { return {convert<T>(1), 0}; }
     static __device__ State lift(T x, int64) { return normalised(x, 0); }
-    static __device__ State join_few(State a, State b) { return {a.mantissa * b.mantissa, a.exponent + b.exponent}; }
+
     static __device__ State join(State a, State b) {
         return normalised(a.mantissa * b.mantissa, a.exponent + b.exponent);
     }
     static __device__ State widened(State state) { return state; }
 
-    // Only the last product can round.
+    static __device__ __noinline__ T finish_slowly(State state) {
+        return shifted(state.mantissa, static_cast<int>(max(-4096LL, min(state.exponent, 4096LL))));
+    }
+
     static __device__ T finish(State state) {
-        auto [mantissa, exponent] = normalised(state.mantissa, state.exponent);
-        int shift = static_cast<int>(max(-2000LL, min(exponent, 2000LL)));
-        return mantissa * power_of_two(shift / 2) * power_of_two(shift - shift / 2);
+        return state.exponent > -1023 && state.exponent < 1023
+                   ? state.mantissa * power_of_two(static_cast<int>(state.exponent))
+                   : finish_slowly(state);
     }
 };
 
@@ -71,8 +74,18 @@ template <>
 struct Product<uint64> : Plain<uint64> {
     static __device__ uint64 identity() { return 1; }
     static __device__ uint64 join(uint64 a, uint64 b) { return a * b; }
-    static __device__ uint64 join_few(uint64 a, uint64 b) { return a * b; }
 };
+
+// The same as `join`, for up to 256 states that `lift` or `join` has made. So few cannot take a mantissa out of range.
+template <class Reducer, class State>
+__device__ State join_few(State a, State b) {
+    return Reducer::join(a, b);
+}
+
+template <class Reducer, class T>
+__device__ Running<T> join_few(Running<T> a, Running<T> b) {
+    return {a.mantissa * b.mantissa, a.exponent + b.exponent};
+}
 
 template <class T>
 constexpr bool IS_INTEGER = static_cast<RealOf<T>>(0.5) == 0;

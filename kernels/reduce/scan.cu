@@ -54,7 +54,7 @@ struct Chunk {
     // Of the whole chunk, which is quicker to find than the running totals.
     __device__ State total() const {
         State sum = Reducer::identity();
-        each([&](int round, int lane, int) { sum = Reducer::join_few(sum, states[round][lane]); });
+        each([&](int round, int lane, int) { sum = reducer::join_few<Reducer>(sum, states[round][lane]); });
         return squad.fold(sum, [](State a, State b) { return Reducer::join(a, b); });
     }
 
@@ -66,22 +66,22 @@ struct Chunk {
         for (int round = 0; round < ROUNDS; round++) {
 #pragma unroll
             for (int lane = 1; lane < WIDTH; lane++) {
-                states[round][lane] = Reducer::join_few(states[round][lane - 1], states[round][lane]);
+                states[round][lane] = reducer::join_few<Reducer>(states[round][lane - 1], states[round][lane]);
             }
             State own = states[round][WIDTH - 1], before = carry;
             if (!SKIPS_EMPTY_ROUNDS || (round * WIDTH * squad.size < size && squad.size > 1)) {
                 for (int distance = 1; distance < squad.size; distance *= 2) {
                     State earlier = squad.from(squad.member - distance, own);
-                    own = squad.member >= distance ? Reducer::join_few(earlier, own) : own;
+                    own = squad.member >= distance ? reducer::join_few<Reducer>(earlier, own) : own;
                 }
                 State earlier = squad.from(squad.member - 1, own);
-                before = squad.member > 0 ? Reducer::join_few(carry, earlier) : carry;
+                before = squad.member > 0 ? reducer::join_few<Reducer>(carry, earlier) : carry;
                 own = squad.from(squad.size - 1, own);
             }
             carry = Reducer::join(carry, own);
 #pragma unroll
             for (int lane = 0; lane < WIDTH; lane++) {
-                states[round][lane] = Reducer::join_few(before, states[round][lane]);
+                states[round][lane] = reducer::join_few<Reducer>(before, states[round][lane]);
             }
         }
         return carry;
@@ -93,7 +93,8 @@ struct Chunk {
         Target* start = line + first * stride;
         Pack<Target, WIDTH> packs[ROUNDS];
         each([&](int round, int lane, int) {
-            packs[round].of[lane] = convert<Target>(Reducer::finish(Reducer::join_few(before, states[round][lane])));
+            packs[round].of[lane] =
+                convert<Target>(Reducer::finish(reducer::join_few<Reducer>(before, states[round][lane])));
         });
         if (is_packed(start, stride)) {
 #pragma unroll

@@ -70,7 +70,9 @@ def test_scatter_add_into_many_lines(shape, axis, dtype):
 
 
 @pytest.mark.parametrize("largest", [True, False])
-@pytest.mark.parametrize(("shape", "k"), [((3, 200_003), 9), ((300, 1001), 5), ((2, 40_000), 700)], ids=str)
+@pytest.mark.parametrize(
+    ("shape", "k"), [((3, 200_003), 9), ((300, 1001), 5), ((2, 140_000), 700), ((300, 1001), 50)], ids=str
+)
 def test_topk_of_long_lines_gives_ties_to_the_first(shape, k, largest):
     x = np.round(random(shape, "float32") * 2)
     x[0] = np.nan
@@ -86,6 +88,15 @@ def test_a_long_variance_keeps_its_digits_wherever_the_line_starts(shape, axis):
     x.flat[0] -= 500
     close(run("var", x, axis=axis), np.var(x.astype(np.longdouble), axis).astype(x.dtype), roundings=64)
     assert not run("var", np.full(shape, 0.1), axis=axis).any()
+
+
+def test_long_deviations_in_any_units():
+    units = np.array([[1], [1e300], [1e-300], [2e307], [1e-312], [1e150], [1e150]])
+    x = random((len(units), 9001)) * units
+    x[-2, :-1], x[-1] = 1e-300, 1e200
+    wanted = np.std(x.astype(np.longdouble) - x[:, :1], axis=1)
+    np.testing.assert_allclose(run("std", x, axis=1), wanted, rtol=1e-14, atol=1e-323)
+    np.testing.assert_allclose(run("std", x.T, axis=0), wanted, rtol=1e-14, atol=1e-323)
 
 
 def test_running_products_may_leave_the_range_and_come_back():

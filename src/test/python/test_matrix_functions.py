@@ -30,8 +30,17 @@ def test_expm_gives_each_matrix_its_own_squarings(dtype, order):
         ([[-1e20, 0], [0, -1e25]], np.zeros((2, 2))),
     ],
 )
-def test_expm_of_matrices_whose_answer_is_known(a, want):
-    assert_near(run("expm", np.array(a, float)), np.array(want, float), 1e-13)
+@pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-13), ("float32", 2e-7)])
+def test_expm_of_matrices_whose_answer_is_known(a, want, dtype, tolerance):
+    assert_near(run("expm", np.array(a, dtype)), np.array(want, dtype), tolerance)
+
+
+def test_expm_in_single_precision_keeps_its_digits_through_many_squarings():
+    angles = np.array([2.2, 4.2, 1e3, 1e6], "float32")
+    want = np.exp(1j * angles.astype(float)).astype("complex64")
+    assert_near(run("expm", 1j * angles[:, None, None]), want[:, None, None], 2e-7)
+    result, statuses = run("expm", np.array([-3e38 * np.eye(2), [[1, np.inf], [0, 1]]], "float32"), on_error="nan")
+    assert statuses.tolist() == [0, 3] and not result[0].any() and np.isnan(result[1]).all()
 
 
 def test_expm_takes_integers():

@@ -105,6 +105,27 @@ def test_solve_tridiagonal_is_backward_stable(batch, order, columns, dtype):
     assert (np.abs(times(*map(wide, matrix), wide(x)) - b) <= 30 * np.finfo(dtype).eps * bound).all()
 
 
+@floats
+@pytest.mark.parametrize(("order", "columns"), [(96, 1), (129, 3), (513, 1), (20_003, 2)])
+def test_long_systems_are_stable_whether_or_not_the_diagonal_dominates(order, columns, dtype):
+    dl, d, du = bands((7,), order, dtype)
+    d[:2] += 20
+    for band in dl, d, du:
+        band[1] *= np.finfo(dtype).tiny ** 0.8
+    dl[2:6], d[2:6], du[2:6] = -1, 2, -1
+    # Insulated ends make the whole singular, or the part before a gap.
+    d[3, 0] = d[3, -1] = d[4, 0] = d[4, 40] = 1
+    dl[4, 40] = du[4, 40] = 0
+    d[5, order // 2] = np.nan
+    b = random((7, order, columns), dtype, salt=5)
+    x, status = run("solve_tridiagonal", dl, d, du, b, rhs="matrix", on_error="nan")
+    assert status.tolist() == [0, 0, 0, 1, 1, 3, 0] and np.isnan(x[3:6]).all()
+    fine = [0, 1, 2, 6]
+    matrix, x, b = (dl[fine], d[fine], du[fine]), x[fine], b[fine]
+    bound = times(*map(np.abs, matrix), np.abs(x)).max(axis=-2, keepdims=True)
+    assert (np.abs(times(*map(wide, matrix), wide(x)) - b) <= 30 * np.finfo(dtype).eps * bound).all()
+
+
 def test_solve_tridiagonal_pivots_and_broadcasts():
     dl, du, b = np.ones(5, "int16"), random((2, 1, 5)) + 4, random((3, 6))
     dense = np.diag(dl, -1) + np.eye(6, k=1) * np.pad(du, [(0, 0), (0, 0), (0, 1)])[..., None]

@@ -9,8 +9,7 @@ from warpline._graph.lengths import UNKNOWN
 
 from . import dtypes
 from .array import Array
-from .creation import arange, astype
-from .manipulation import along_or_flat, broadcast_to
+from .manipulation import along_or_flat
 from .operands import Operand, indices_of, node_as, node_of, promoted, require_real
 from .shapes import (
     axis_of,

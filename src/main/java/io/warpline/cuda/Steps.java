@@ -84,7 +84,8 @@ final class Steps {
             case Primitive.Polyphase filter -> new PolyphaseStep(filter, (Primitive.Polyphase) model, kernels);
             case Primitive.SparseProduct product ->
                 new SparseProductStep(product, (Primitive.SparseProduct) model, kernels);
-            case Primitive.TridiagonalSolve solve -> new TridiagonalStep(solve, kernels);
+            case Primitive.TridiagonalSolve solve ->
+                new TridiagonalStep(solve, (Primitive.TridiagonalSolve) model, kernels);
             case Primitive.Gemm gemm -> ProductStep.takes(gemm) ? new ProductStep(gemm, kernels) : new GemmStep(gemm);
             case Primitive.Fft fft -> new FftStep(fft);
             case Primitive.Fused fused -> new FusedStep(fused, kernels);

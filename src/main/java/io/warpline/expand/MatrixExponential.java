@@ -11,7 +11,8 @@ import io.warpline.tensor.DType;
 import java.util.List;
 
 /**
- * exp(A) as r(A / 2^s), squared s times, where r is the Pade approximant of degree 13. It works in double precision.
+ * exp(A) as r(A / 2^s), squared s times, where r is the Pade approximant of degree 13. It works in double precision. For a result in single
+ * precision, r is a {@link TaylorExponential}, which needs no solve.
  *
  * <p>Each matrix has its own s, chosen as by Al-Mohy and Higham (2009). The norms of A's powers can be far smaller than those of A
  * suggest, and every needless squaring costs accuracy.
@@ -22,7 +23,7 @@ public final class MatrixExponential {
     /** The size of A up to which r is exact in double precision. */
     private static final double REACH = 4.25;
 
-    /** Enough for a norm of 10^39, which no float32 passes. */
+    /** Enough for a norm of 10^39. */
     private static final int MAX_SQUARINGS = 128;
 
     private static final double UNIT_ROUNDOFF = 0x1p-53;
@@ -73,6 +74,14 @@ public final class MatrixExponential {
             return List.of(matrices, Statuses.allFine(matrices, 2).numbers());
         }
         Node a = matrices.wide();
+        if (a.dtype() != matrices.dtype()) {
+            Statuses statuses = Statuses.screen(matrices);
+            TaylorExponential series = TaylorExponential.of(statuses.admit(a));
+            return List.of(
+                    statuses.blank(squared(series.root(), series.squarings(), TaylorExponential.MAX_SQUARINGS), 2)
+                            .as(matrices.dtype()),
+                    statuses.numbers());
+        }
         Node needed = halvingsFor(norm(a));
         Node fits = needed.lessThan(MAX_SQUARINGS + 1);
         Node most = needed.where(fits, 0);
@@ -87,8 +96,7 @@ public final class MatrixExponential {
         Node screened = Statuses.screen(a).numbers();
         Node own = fits.dropLast(2).choose(solved.result(1), screened.number(ItemStatus.NO_CONVERGENCE.number()));
         Statuses statuses = new Statuses(screened.choose(screened, own));
-        return List.of(
-                statuses.blank(squared(solved.result(0), squarings), 2).as(matrices.dtype()), statuses.numbers());
+        return List.of(statuses.blank(squared(solved.result(0), squarings, MAX_SQUARINGS), 2), statuses.numbers());
     }
 
     /** {@code small} are the powers of A / 2^most, and the norm of A alone would ask for {@code most}. */
@@ -99,14 +107,16 @@ public final class MatrixExponential {
         // Where the powers cancel, their rounding errors do not. So the error's first term is bounded by absolute
         // values.
         Node absolute = small.first().abs().timesTwoTo(most.minus(fewest));
-        Node error = norm(cube(cube(cube(absolute)))).dividedBy(norm(absolute)).scaled(FIRST_ERROR / UNIT_ROUNDOFF);
+        Node error = normOfPower(product(product(absolute, absolute), absolute), 9)
+                .dividedBy(norm(absolute))
+                .scaled(FIRST_ERROR / UNIT_ROUNDOFF);
         Node chosen = fewest.plus(wholeAndPositive(error.apply(Operator.LOG2).scaled(1.0 / (2 * DEGREE))));
         return most.greaterThan(chosen).choose(chosen, most);
     }
 
     /** Squares each matrix as often as its own count says. */
-    private static Node squared(Node matrices, Node counts) {
-        LoopBuilder loop = new LoopBuilder(matrices.graph(), MAX_SQUARINGS);
+    private static Node squared(Node matrices, Node counts, int most) {
+        LoopBuilder loop = new LoopBuilder(matrices.graph(), most);
         Node power = loop.carry(matrices);
         Node left = loop.carry(counts);
         Node isDue = left.greaterThan(0);
@@ -121,26 +131,31 @@ public final class MatrixExponential {
         return wholeAndPositive(size.scaled(1 / REACH).apply(Operator.LOG2));
     }
 
-    private static Node wholeAndPositive(Node x) {
+    static Node wholeAndPositive(Node x) {
         return x.apply(Operator.CEIL).apply(Operator.MAXIMUM, x.number(0));
     }
 
     /** The largest sum of a column's sizes. It keeps the rank. */
-    private static Node norm(Node a) {
+    static Node norm(Node a) {
         return a.abs()
                 .reduce(Reducer.SUM, List.of(a.rank() - 2), DType.FLOAT64)
                 .reduce(Reducer.MAX, List.of(a.rank() - 1), DType.FLOAT64);
     }
 
-    private static Node root(Node x, int degree) {
+    static Node root(Node x, int degree) {
         return x.apply(Operator.POWER, x.number(1.0 / degree));
     }
 
-    private static Node cube(Node a) {
-        return product(product(a, a), a);
+    /** Of a matrix with no negative entry. The sums of its columns can go through the products in its place. */
+    private static Node normOfPower(Node a, int power) {
+        Node sums = a.reduce(Reducer.SUM, List.of(a.rank() - 2), DType.FLOAT64);
+        for (int factors = 1; factors < power; factors++) {
+            sums = product(sums, a);
+        }
+        return sums.reduce(Reducer.MAX, List.of(a.rank() - 1), DType.FLOAT64);
     }
 
-    private static Node product(Node a, Node b) {
+    static Node product(Node a, Node b) {
         return a.then(new Matmul(false), b);
     }
 

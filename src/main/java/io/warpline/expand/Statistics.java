@@ -39,13 +39,16 @@ public final class Statistics {
     /** A plain sum of squares would lose the digits of a small spread around a large mean. So it takes two passes, or one from near the mean. */
     private static Node spread(Reduction over, double freedom, boolean root) {
         DType dtype = over.x().dtype();
-        Optional<Node> centre = dtype.isComplex() || over.x().isEmpty() || (root && over.mayBeExtreme())
-                ? Optional.empty()
-                : nearMean(over);
-        if (centre.isPresent()) {
-            Node squares = squaresInOnePass(over, centre.get());
-            Node variance = squares.dividedBy(squares.number(freedom));
+        Optional<Reduction> sample = dtype.isComplex() || over.x().isEmpty() ? Optional.empty() : sampleOf(over);
+        if (sample.isPresent() && !(root && over.mayBeExtreme())) {
+            Node centre = sample.get().length() == 1
+                    ? sample.get().x().wide()
+                    : sample.get().mean(sample.get().x());
+            Node variance = varianceOf(over, momentsOf(over, over.x().wide().minus(centre)), freedom);
             return root ? variance.apply(Operator.SQRT) : variance;
+        }
+        if (sample.isPresent() && !over.x().base().op().isFusible()) {
+            return deviationWithRescue(over, sample.get(), freedom);
         }
         Node x = over.x().wide();
         if (!root || !over.mayBeExtreme()) {
@@ -84,28 +87,52 @@ public final class Statistics {
      * The mean of one element in k lies within the root of k deviations of the whole mean, so a pass from there loses at most a factor of k.
      * Empty if a second pass would cost little, as a fused kernel has its line at hand.
      */
-    private static Optional<Node> nearMean(Reduction over) {
+    private static Optional<Reduction> sampleOf(Reduction over) {
         Node x = over.x();
         if ((x.dtype() == DType.FLOAT32 || x.dtype() == DType.FLOAT16) && over.length() <= MAX_ONE_PASS_LENGTH) {
             Node first = x;
             for (int axis : over.axes()) {
                 first = first.slice(axis, 0, 1);
             }
-            return Optional.of(first.wide());
+            return Optional.of(new Reduction(first, over.axes()));
         }
         return over.axes().stream()
                 .filter(axis -> over.length() >= MIN_SAMPLED_LENGTH && x.length(axis) >= SAMPLING)
                 .findFirst()
-                .map(axis -> x.slice(axis, 0, Math.ceilDiv(x.length(axis), SAMPLING)))
-                .map(sample -> new Reduction(sample, over.axes()).mean(sample));
+                .map(axis -> new Reduction(x.slice(axis, 0, Math.ceilDiv(x.length(axis), SAMPLING)), over.axes()));
     }
 
-    /** Sums the differences from a centre, and their squares, as the two parts of one complex number. */
-    private static Node squaresInOnePass(Reduction over, Node centre) {
-        Node difference = over.x().wide().minus(centre);
-        Node sums = over.sum(difference.withImaginary(difference.times(difference)));
-        Node total = sums.real();
-        return sums.imaginary().minus(total.times(total.dividedBy(total.number((double) over.length()))));
+    /** The sums of the differences from a centre and of their squares, as the two parts of one complex number. */
+    private static Node momentsOf(Reduction over, Node differences) {
+        return over.sum(differences.withImaginary(differences.times(differences)));
+    }
+
+    private static Node varianceOf(Reduction over, Node moments, double freedom) {
+        Node total = moments.real();
+        Node squares = moments.imaginary().minus(total.times(total.dividedBy(total.number((double) over.length()))));
+        return squares.dividedBy(squares.number(freedom));
+    }
+
+    /** A second pass scales the lines whose squares have overflowed or underflowed. It looks the others up out of range, and so reads none. */
+    private static Node deviationWithRescue(Reduction over, Reduction sample, double freedom) {
+        Node x = over.x();
+        Node centres = sample.mean(sample.x().withImaginary(sample.x().scaled(1 / RESCUE)));
+        Node plain = momentsOf(over, x.minus(centres.real()));
+        Node fits = plain.imaginary().isFinite();
+        Node isTiny = plain.imaginary().lessThan(MIN_PLAIN_SQUARES);
+        Node serves = fits.and(isTiny.not());
+        Node lowering = plain.real().number(1).where(fits, 1 / RESCUE);
+        Node raising = lowering.number(RESCUE).where(isTiny, 1);
+        int axis = over.axes().getLast();
+        Node again = x.lookUp(axis, x.indices(axis).where(serves.not(), -1));
+        Node rescued = momentsOf(
+                over,
+                again.times(lowering)
+                        .minus(fits.choose(centres.real(), centres.imaginary()))
+                        .times(raising));
+        return varianceOf(over, serves.choose(plain, rescued), freedom)
+                .apply(Operator.SQRT)
+                .dividedBy(lowering.times(raising));
     }
 
     private static Node norm(Reduction over, double order) {

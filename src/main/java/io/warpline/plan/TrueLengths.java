@@ -6,9 +6,10 @@ import io.warpline.tensor.Tensor;
 import io.warpline.tensor.TensorType;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
- * Which of a job's outputs have a length that depends on its data. To its plan such an output is padded, with the true result as a prefix,
+ * Which of a job's outputs have a length that depends on its data. To its plan such an output is padded, with the true result as a prefix and anything after it,
  * and the counts are further outputs after the job's own. So these jobs merge and split like any other.
  *
  * @param outputs by their positions
@@ -23,6 +24,15 @@ public record TrueLengths(Map<Integer, Counted> outputs, int countCount) {
 
     public boolean covers(int position) {
         return !isEmpty() && outputs.containsKey(position);
+    }
+
+    /** The job's own outputs, from all of its plan's. */
+    public List<Tensor> trim(List<Tensor> padded) {
+        return isEmpty()
+                ? padded
+                : IntStream.range(0, padded.size() - countCount)
+                        .mapToObj(position -> trim(position, padded.get(position), padded))
+                        .toList();
     }
 
     /** The output at a position, without its padding. {@code downloaded} ends with the counts. */

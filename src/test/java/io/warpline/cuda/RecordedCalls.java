@@ -9,7 +9,6 @@ import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.library.CudaStream;
 import io.warpline.cuda.library.Cufft;
-import io.warpline.cuda.linalg.GemmStep;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.Step;
@@ -88,9 +87,7 @@ final class RecordedCalls implements LaunchContext {
         try {
             step.enqueue(this);
         } catch (NeedsLibrary ended) {
-            assertThat(step)
-                    .as("only these call libraries")
-                    .matches(it -> !it.isReplayable() || it instanceof GemmStep);
+            assertThat(step).as("only these call libraries").matches(Step::callsLibrary);
         }
     }
 

@@ -94,7 +94,12 @@ final class LaneRig implements AutoCloseable {
         List<Tensor> first = jobs.getFirst();
         BoundPlan bound = planner.plan(Catalogue.find(op), Tensors.arguments(arguments), typesOf(first, stored));
         return runMerged(
-                bound.plan(), jobs.stream().map(inputs -> fed(bound, inputs)).toList());
+                        bound.plan(),
+                        jobs.stream().map(inputs -> fed(bound, inputs)).toList())
+                .stream()
+                .<Supplier<List<Tensor>>>map(
+                        outputs -> () -> bound.trueLengths().trim(outputs.get()))
+                .toList();
     }
 
     static List<InputType> typesOf(List<Tensor> inputs, int stored) {

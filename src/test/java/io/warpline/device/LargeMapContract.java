@@ -39,6 +39,7 @@ public abstract class LargeMapContract extends OnBackend {
                 "v = matrix_transpose(x); r = maximum(v, y) | 2 12001 3, 12001",
                 "v = matrix_transpose(x); r = maximum(v, y) | 9 9001, 9001 9",
                 "v = matrix_transpose(x); r = maximum(v, y) | 4001 17, 1",
+                "v = matrix_transpose(x); r = maximum(v, y) | 101 18 43, 43 1",
                 "v = permute_dims(x) axes=2,1,0; w = roll(y) shift=1 axis=0; r = maximum(v, w) | 13 75 70, 70 75 13");
     }
 

@@ -64,6 +64,7 @@ public enum SharedConstant {
     SPARSE_THREADS(256),
     SPARSE_TILE(Primitive.SparseProduct.TILE),
     TRIDIAGONAL_THREADS(64),
+    TRIDIAGONAL_CHUNK_ROWS(8),
 
     /** With its other arguments, the loop nest of a fused kernel must fit 4 KiB. */
     FUSED_NEST_FIELDS(400),

@@ -22,6 +22,9 @@ public class KernelCall {
     /** The widest access to memory, and the alignment that it needs. */
     public static final int PACK_BYTES = 16;
 
+    /** The least that the memory reads or writes. */
+    public static final int SECTOR_BYTES = 32;
+
     /** The shared memory that every card can give a block. */
     public static final int PORTABLE_SHARED_BYTES = 64 << 10;
 

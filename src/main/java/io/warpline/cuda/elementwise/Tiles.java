@@ -30,10 +30,17 @@ record Tiles(Primitive.Map map, FixedNest nest, int axis, int transposed, int he
     private static final int MAX_TILE_BYTES = 24 << 10;
 
     private static final int MAX_ELEMENTS = 16 * THREADS;
-    private static final int MAX_HEAVY_ELEMENTS = 4 * THREADS;
+
+    /** The code has a formula once for each of a thread's elements, so a long one would be slow to compile. */
+    private static final int MAX_BRIEF_TERMS = 8;
+
+    private static final int MAX_LONG_ELEMENTS = 4 * THREADS;
 
     /** Up to here, a tile has exactly the matrix's rows, since rounding them up would leave many threads idle. */
     private static final int MAX_EXACT_ROWS = 24;
+
+    /** Writing part of a sector is slow. A tile that is so many times as wide as it is high has fewer such ends. */
+    private static final int UNALIGNED_WIDENING = 4;
 
     private static final int MAX_TILES_DOWN_A_BAND = 16;
 
@@ -52,14 +59,15 @@ record Tiles(Primitive.Map map, FixedNest nest, int axis, int transposed, int he
             return Optional.empty();
         }
         int bytes = sizes.values().stream().mapToInt(Integer::intValue).sum();
+        boolean isBrief = Scheme.isLight(map.formula()) || map.formula().terms().size() <= MAX_BRIEF_TERMS;
         int elements = Math.clamp(
-                Integer.highestOneBit(MAX_TILE_BYTES / bytes),
-                THREADS,
-                Scheme.isLight(map.formula()) ? MAX_ELEMENTS : MAX_HEAVY_ELEMENTS);
+                Integer.highestOneBit(MAX_TILE_BYTES / bytes), THREADS, isBrief ? MAX_ELEMENTS : MAX_LONG_ELEMENTS);
         long height = KernelCall.ceilPowerOfTwo(rows);
         long width = KernelCall.ceilPowerOfTwo(columns);
+        int widening =
+                columns * map.target().dtype().sizeBytes() % KernelCall.SECTOR_BYTES == 0 ? 1 : UNALIGNED_WIDENING;
         while (height * width > elements) {
-            if (height >= width) {
+            if (height * widening >= width) {
                 height /= 2;
             } else {
                 width /= 2;

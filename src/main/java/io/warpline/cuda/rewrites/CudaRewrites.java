@@ -29,6 +29,7 @@ public final class CudaRewrites {
                 Pads.CROP,
                 ShortAxes.FEW_ELEMENTS,
                 ShortAxes.NARROW_PIECES,
+                SortedTopK.REWRITE,
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
                 DeepProducts.REWRITE,

@@ -1,5 +1,6 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.expand.Reduction;
 import io.warpline.graph.ArrayOp;
 import io.warpline.graph.Node;
@@ -38,8 +39,6 @@ final class ShortAxes {
 
     /** A smaller array stays in the cache. */
     private static final long MIN_BYTES = 16 << 20;
-
-    private static final int SECTOR_BYTES = 32;
 
     /** What one formula has operands and constants for. */
     private static final int MAX_JOINED = 4;
@@ -113,7 +112,7 @@ final class ShortAxes {
                 && !piece.base().op().isFusible()
                 && piece.type().sizeBytes()
                                 / piece.shape().dropLast(piece.rank() - axis).elementCount()
-                        < SECTOR_BYTES;
+                        < KernelCall.SECTOR_BYTES;
     }
 
     private static Node picked(List<Node> pieces, int axis) {

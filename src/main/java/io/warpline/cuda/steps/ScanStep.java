@@ -32,10 +32,9 @@ public final class ScanStep implements Step {
     /** A shorter row leaves too many of a warp's packs empty. */
     private static final long MIN_PACKED_LENGTH = 256;
 
-    private static final int SHORT_ROUNDS = 4;
+    private static final long MIN_PACKED_PRODUCTS = 32;
 
-    /** What a squad should write at once, since a narrower write takes the memory as long. */
-    private static final int SECTOR_BYTES = 32;
+    private static final int SHORT_ROUNDS = 4;
 
     private final Primitive.Scan scan;
     private final Kernel kernel;
@@ -62,14 +61,16 @@ public final class ScanStep implements Step {
         long allLines = model.lines().count(1);
         boolean isStrided = model.target().axis(-1).stride() != 1;
         boolean areColumns = isStrided && allLines >= KernelCall.WARP;
-        boolean isPacked = !isStrided && length >= MIN_PACKED_LENGTH;
+        // A product has a larger state to pass between threads, and so gives each more adjacent elements.
+        boolean isPacked =
+                !isStrided && length >= (scan.reducer() == Reducer.PRODUCT ? MIN_PACKED_PRODUCTS : MIN_PACKED_LENGTH);
         int width = isPacked ? Math.clamp(KernelCall.PACK_BYTES / target.sizeBytes(), 1, 4) : 1;
         int stateBytes = total.sizeBytes() * (scan.reducer() == Reducer.PRODUCT ? 2 : 1);
         this.isChained = !areColumns && length >= MIN_CHAINED_LENGTH && allLines * KernelCall.WARP < ENOUGH_THREADS;
-        int rounds = length < MIN_PACKED_LENGTH
+        int rounds = length < MIN_PACKED_LENGTH && !isPacked
                 ? SHORT_ROUNDS
                 : Math.max(1, (isChained ? 2 : 1) * CHUNK_BYTES / stateBytes / width);
-        this.squad = areColumns ? 1 : squadFor(length, target);
+        this.squad = areColumns ? 1 : squadFor(Math.ceilDiv(length, length < MIN_PACKED_LENGTH ? width : 1), target);
         if (isChained) {
             this.span = (long) THREADS * width * rounds;
         } else if (areColumns) {
@@ -134,8 +135,8 @@ public final class ScanStep implements Step {
     }
 
     private static long squadFor(long length, DType target) {
-        long members =
-                Math.max(Math.ceilDiv(length, SHORT_ROUNDS), Math.min(length, SECTOR_BYTES / target.sizeBytes()));
+        long members = Math.max(
+                Math.ceilDiv(length, SHORT_ROUNDS), Math.min(length, KernelCall.SECTOR_BYTES / target.sizeBytes()));
         return Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(members));
     }
 }

@@ -22,9 +22,6 @@ public final class TopKStep implements Step {
     /** One thread reads a group, so larger ones would leave a long line few threads. */
     private static final int MAX_GROUP = 64;
 
-    /** With fewer members, the second tournament costs what the first has saved. */
-    private static final int MIN_GROUP = 3;
-
     private record Round(long candidates, long width, boolean opensGroups) {
         long heats() {
             return Math.ceilDiv(candidates, width);
@@ -46,13 +43,10 @@ public final class TopKStep implements Step {
         this.lines = topK.lines().count(1);
         this.lineNest = KernelCall.encode(topK.lines());
         long length = topK.source().length(-1);
-        long balanced = Math.min(MAX_GROUP, (long) Math.sqrt((double) length / topK.k()));
-        long size = balanced < MIN_GROUP ? 1 : balanced;
+        long size = Math.min(MAX_GROUP, (long) Math.sqrt((double) length / topK.k()));
         this.groups = new long[] {length, Math.ceilDiv(length, size), size};
         addTournament(Math.ceilDiv(length, size), false);
-        if (size > 1) {
-            addTournament(topK.k() * size, true);
-        }
+        addTournament(topK.k() * size, true);
     }
 
     private void addTournament(long entrants, boolean opensGroups) {

@@ -101,15 +101,11 @@ public final class RandomNumbers {
                 call.get(ENDPOINT) ? "at most" : "less than");
 
         Node span = last.as(DType.UINT64).minus(low.as(DType.UINT64)).plus(1);
-        boolean isNarrow = dtype.sizeBytes() < Long.BYTES;
-        // Multiplying is quicker where the upper word is known to be zero.
-        span = isNarrow ? span.as(DType.UINT32).as(DType.UINT64) : span;
         Node middle = leading.times(span);
         Node carry = middle.greaterThan(middle.plus(trailing.apply(Operator.MULTIPLY_HIGH, span)));
         Node place = leading.apply(Operator.MULTIPLY_HIGH, span).plus(carry);
-        // A span of all 32 or 64 bits has wrapped around to 0.
-        Node ofWholeSpan = isNarrow ? leading.apply(Operator.SHIFT_RIGHT, leading.number(Integer.SIZE)) : leading;
-        return span.choose(place, ofWholeSpan).plus(low.as(DType.UINT64)).as(dtype);
+        // A span of all 64 bits has wrapped around to 0.
+        return span.choose(place, leading).plus(low.as(DType.UINT64)).as(dtype);
     }
 
     private static Node bound(Call call, String name, Shape result) {

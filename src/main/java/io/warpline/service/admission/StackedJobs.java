@@ -13,7 +13,6 @@ import io.warpline.problem.Problem;
 import io.warpline.tensor.Tensor;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Jobs that differ only in the elements of their inputs, and run as one launch. Each succeeds or fails by itself. */
@@ -67,11 +66,7 @@ public final class StackedJobs {
             throw failure;
         }
         List<Tensor> padded = job.rows == 1 ? requireNonNull(completion).outputs() : job.outputsOfRow(row);
-        return bound.trueLengths().isEmpty()
-                ? padded
-                : IntStream.range(0, bound.outputNames().size())
-                        .mapToObj(position -> bound.trueLengths().trim(position, padded.get(position), padded))
-                        .toList();
+        return bound.trueLengths().trim(padded);
     }
 
     private MemorySegment[] rowOf(List<MemorySegment> stacks, int row) {

@@ -191,13 +191,13 @@ public abstract class SplitContract {
         List<Tensor> inputs =
                 bound.feeds().stream().map(feed -> given.get(feed.position())).toList();
         assertThat(plan.splits()).as("the ways to cut %s", example).anyMatch(split -> split.length() > 1);
-        List<Tensor> whole = run(plan, null, inputs);
+        List<Tensor> whole = bound.trueLengths().trim(run(plan, null, inputs));
         for (Split split : plan.splits()) {
             if (split.cutsIntoItems()) {
                 assertThat(plan.primitives()).hasAtLeastOneElementOfType(Primitive.Fused.class);
             }
             Reference.assertAlike(
-                    run(plan, divide(split), inputs),
+                    bound.trueLengths().trim(run(plan, divide(split), inputs)),
                     whole,
                     Reference.isRepeatable(plan) && !split.isFolded() && !split.cutsIntoItems() ? 0 : 1000,
                     true);

@@ -10,7 +10,6 @@ final class Access {
     /** The cache serves one line in a cycle, and so much of shared memory if no two words lie in one bank. */
     static final int LINE_BYTES = 128;
 
-    private static final int SECTOR_BYTES = 32;
     private static final int BANKS = LINE_BYTES / Integer.BYTES;
 
     private final long[] addresses;
@@ -27,7 +26,8 @@ final class Access {
         long used = distinct(addresses, bytes) * bytes;
         long lines = distinct(addresses, LINE_BYTES);
         return lines <= 2
-                || (used >= lines * SECTOR_BYTES && 2 * used > distinct(addresses, SECTOR_BYTES) * SECTOR_BYTES);
+                || (used >= lines * KernelCall.SECTOR_BYTES
+                        && 2 * used > distinct(addresses, KernelCall.SECTOR_BYTES) * KernelCall.SECTOR_BYTES);
     }
 
     /** {@code missed} is the share of its sectors that the first cache does not have. */
@@ -37,7 +37,7 @@ final class Access {
                 0,
                 0,
                 (double) Math.max(leastCycles(), distinct(addresses, LINE_BYTES)),
-                missed * (double) distinct(addresses, SECTOR_BYTES) * SECTOR_BYTES);
+                missed * (double) distinct(addresses, KernelCall.SECTOR_BYTES) * KernelCall.SECTOR_BYTES);
     }
 
     /** Wide accesses go half or a quarter of a warp at a time, unless lanes share their addresses. */
