@@ -31,7 +31,8 @@ from programs import Engine, engine, net_of, round_trip
 WAVE = 14
 # For the outputs that were checked to be freed, which would delay the first case.
 SETTLING_SECONDS = 0.6
-WARM_UP_ROUNDS, WARM_UP_CALLS = 4, 2000
+WARM_UP_SEED, WARM_UP_WAVES = 0, 3
+WARM_UP_ROUNDS, WARM_UP_CALLS = 4, 5000
 SAMPLING_SECONDS = 0.04
 MAX_SAMPLES = 25
 MAX_CHECKED_ELEMENTS = 1 << 20
@@ -97,6 +98,10 @@ def agree(ours: Data, theirs: Data) -> bool:
     return bool((np.isfinite(ours) == finite).all() and error <= tolerance * np.linalg.norm(theirs[finite]))
 
 
+def in_double(case: Case) -> list[Data]:
+    return [np.asarray(case.function(np, *(x.view(np, x.stored.astype("float64")) for x in case.operands)))]
+
+
 def prepare(number: int, make: Callable[[int], tuple[str, Case]], engines: dict[str, Engine]) -> Trial:
     """Makes each engine's first call. Warpline comes first, and one peer that agrees with it is enough."""
     op, case = make(number)
@@ -110,6 +115,7 @@ def prepare(number: int, make: Callable[[int], tuple[str, Case]], engines: dict[
             outputs = call()
             if name == "warpline" or unconfirmed:
                 got = case.comparable([e.get(output) for output in outputs])
+                got = got if name == "warpline" or not case.peers_drift else in_double(case)
                 is_confirmed = name != "warpline" and all(map(agree, unconfirmed, got))
                 unconfirmed = [] if is_confirmed else unconfirmed or got
             trial.calls[name] = call
@@ -152,8 +158,10 @@ def run(
                 e.free()
 
 
-def warm_up(e: Engine) -> None:
-    """A service that has just started takes up to 0.3 ms longer for a large job, until the JVM compiles its path."""
+def warm_up(e: Engine, mib: Sequence[float]) -> None:
+    """The JVM compiles a job's path after thousands of them, and again after the first jobs of other kinds."""
+    others = partial(draw, WARM_UP_SEED, ops=sorted(FAMILIES), mib=mib)
+    list(run(range(WARM_UP_WAVES * WAVE), others, {"warpline": e}, 0))
     for _ in range(WARM_UP_ROUNDS):
         call = call_of("warpline", e, Case([Operand(np.ones(1 << 23, "float32"))], lambda xp, x: -x))
         e.get(call()[0])
@@ -183,7 +191,7 @@ def main() -> None:
     args = parser.parse_args()
     engines = {name: engine(name) for name in ["warpline", *args.peers.split(",")]}
     make = partial(draw, args.seed, ops=args.ops.split(","), mib=args.mib)
-    warm_up(engines["warpline"])
+    warm_up(engines["warpline"], args.mib)
     trip = round_trip(engines["warpline"])
     print(f"round-trip {trip:.3f} ms\ncase     net")
     numbers = [int(number) for number in args.only.split(",") if number] or range(args.cases)

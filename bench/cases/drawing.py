@@ -40,6 +40,7 @@ class Case:
     """``spellings`` has the function for each engine that calls it otherwise, or None if that has none.
 
     ``comparable`` leaves out of the outputs what an engine is free to choose, such as the signs of eigenvectors.
+    Where ``peers_drift``, the answer is checked against NumPy's in float64 instead.
     """
 
     operands: list[Operand]
@@ -47,6 +48,7 @@ class Case:
     options: str = ""
     spellings: dict[str, Function | None] = field(default_factory=dict)
     comparable: Callable[[list[Data]], list[Data]] = lambda outputs: outputs
+    peers_drift: bool = False
 
 
 class Draw:

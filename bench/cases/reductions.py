@@ -30,7 +30,8 @@ def reduction(d: Draw) -> Case:
     if d.op == "vector_norm":
         order = d.pick([1, 2, 2, math.inf])
         return Case([x], lambda xp, x: xp.linalg.vector_norm(x, axis=axis, ord=order), f"axis={axis} ord={order}")
-    return Case([x], lambda xp, x: getattr(xp, d.op)(x, axis=axis), f"axis={axis}")
+    # In float32, a product of millions of numbers near 1 drifts by several percent.
+    return Case([x], lambda xp, x: getattr(xp, d.op)(x, axis=axis), f"axis={axis}", peers_drift=d.op == "prod")
 
 
 @family("logsumexp softmax log_softmax")
@@ -80,7 +81,8 @@ def running(d: Draw) -> Case:
     shape = d.shape(dtype)
     axis, values = d.axis(shape), d.numbers(shape, dtype)
     x = d.laid_out(1 + values / shape[axis] if d.op == "cumulative_prod" else values)
-    return Case([x], lambda xp, x: getattr(xp, d.op)(x, axis=axis), f"axis={axis}")
+    drifts = d.op == "cumulative_prod"
+    return Case([x], lambda xp, x: getattr(xp, d.op)(x, axis=axis), f"axis={axis}", peers_drift=drifts)
 
 
 @family("segment_sum")
