@@ -208,11 +208,10 @@ __device__ bool is_plainly_ordinary(const Batch<T>& a, int64 item) {
     for (int index = Threads::member() * step; index < size; index += SIZE * step) {
         weakest = min(weakest, magnitude(entries[index]));
     }
-    auto exponent = [](unsigned bits) { return static_cast<int>(bits >> EXPONENT_SHIFT<T>) - EXPONENT_BIAS<T>; };
-    int highest = exponent(Threads::largest(top)),
-        spread = a.purpose == PURPOSE_ELIMINATION ? Bounds<T>::ROW_SPREAD : 1 << 20;
-    return highest <= Bounds<T>::ORDINARY && exponent(weakest) >= max(highest - spread, -Bounds<T>::ORDINARY) &&
-           (a.substitutes() || exponent(least_but_zeros) >= Bounds<T>::TINY);
+    top = Threads::largest(top);
+    return Ordinary<T>::matrix(top) &&
+           weakest >= (a.purpose == PURPOSE_ELIMINATION ? Ordinary<T>::least_row(top) : Ordinary<T>::LOW) &&
+           (a.substitutes() || least_but_zeros >= MAGNITUDE_AT<T, Bounds<T>::TINY>);
 }
 
 // What `survey` finds, by one crew.

@@ -1,8 +1,12 @@
 package io.warpline.expand;
 
+import static io.warpline.expand.Squarings.norm;
+import static io.warpline.expand.Squarings.product;
+import static io.warpline.expand.Squarings.root;
+import static io.warpline.expand.Squarings.squared;
+import static io.warpline.expand.Squarings.wholeAndPositive;
+
 import io.warpline.graph.Decomposition;
-import io.warpline.graph.LoopBuilder;
-import io.warpline.graph.Matmul;
 import io.warpline.graph.Node;
 import io.warpline.plan.ItemStatus;
 import io.warpline.plan.Operator;
@@ -114,36 +118,8 @@ public final class MatrixExponential {
         return most.greaterThan(chosen).choose(chosen, most);
     }
 
-    /** Squares each matrix as often as its own count says. */
-    private static Node squared(Node matrices, Node counts, int most) {
-        LoopBuilder loop = new LoopBuilder(matrices.graph(), most);
-        Node power = loop.carry(matrices);
-        Node left = loop.carry(counts);
-        Node isDue = left.greaterThan(0);
-        return loop.finish(
-                        isDue.reduceLast(Reducer.MAX, isDue.rank(), DType.BOOL),
-                        List.of(isDue.choose(product(power, power), power), left.plus(-1)),
-                        List.of(power))
-                .getLast();
-    }
-
     private static Node halvingsFor(Node size) {
         return wholeAndPositive(size.scaled(1 / REACH).apply(Operator.LOG2));
-    }
-
-    static Node wholeAndPositive(Node x) {
-        return x.apply(Operator.CEIL).apply(Operator.MAXIMUM, x.number(0));
-    }
-
-    /** The largest sum of a column's sizes. It keeps the rank. */
-    static Node norm(Node a) {
-        return a.abs()
-                .reduce(Reducer.SUM, List.of(a.rank() - 2), DType.FLOAT64)
-                .reduce(Reducer.MAX, List.of(a.rank() - 1), DType.FLOAT64);
-    }
-
-    static Node root(Node x, int degree) {
-        return x.apply(Operator.POWER, x.number(1.0 / degree));
     }
 
     /** Of a matrix with no negative entry. The sums of its columns can go through the products in its place. */
@@ -153,10 +129,6 @@ public final class MatrixExponential {
             sums = product(sums, a);
         }
         return sums.reduce(Reducer.MAX, List.of(a.rank() - 1), DType.FLOAT64);
-    }
-
-    static Node product(Node a, Node b) {
-        return a.then(new Matmul(false), b);
     }
 
     private static double[] coefficients() {

@@ -1,7 +1,7 @@
 package io.warpline.expand;
 
-import static io.warpline.expand.MatrixExponential.norm;
-import static io.warpline.expand.MatrixExponential.product;
+import static io.warpline.expand.Squarings.norm;
+import static io.warpline.expand.Squarings.product;
 
 import io.warpline.graph.Node;
 import io.warpline.plan.Operator;
@@ -32,10 +32,10 @@ record TaylorExponential(Node root, Node squarings) {
         while (powers.size() <= BLOCK) {
             powers.add(product(powers.getLast(), a));
         }
-        Node size = MatrixExponential.root(norm(powers.get(BLOCK - 1)), BLOCK - 1)
-                .apply(Operator.MAXIMUM, MatrixExponential.root(norm(powers.get(BLOCK)), BLOCK));
+        Node size = Squarings.root(norm(powers.get(BLOCK - 1)), BLOCK - 1)
+                .apply(Operator.MAXIMUM, Squarings.root(norm(powers.get(BLOCK)), BLOCK));
         // A halving divides the error by 2^17, and its squaring doubles it.
-        Node squarings = MatrixExponential.wholeAndPositive(
+        Node squarings = Squarings.wholeAndPositive(
                 size.scaled(1 / REACH).apply(Operator.LOG2).scaled((DEGREE + 1.0) / DEGREE));
         for (int power = 1; power <= BLOCK; power++) {
             powers.set(power, powers.get(power).scaled(squarings.number(1).dividedByTwoTo(squarings.scaled(power))));
