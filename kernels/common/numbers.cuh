@@ -116,9 +116,11 @@ __device__ void assign(Integer& target, Re re, Im) {
     target = static_cast<Integer>(static_cast<int64>(re));
 }
 
+// With a branch, the compiler would not see that two conversions of one constant are equal.
 template <class Re, class Im>
 __device__ void assign(uint64& target, Re re, Im) {
-    target = re > 0 ? static_cast<uint64>(re) : static_cast<uint64>(static_cast<int64>(re));
+    uint64 if_positive = static_cast<uint64>(re), otherwise = static_cast<int64>(re);
+    target = re > 0 ? if_positive : otherwise;
 }
 
 template <class Re, class Im>

@@ -15,6 +15,21 @@
 struct Bindings {
     const void* operands[MAX_OPERANDS];
     double constants[MAX_CONSTANTS];
+
+    // After each branch of a formula, the compiler reads a parameter again, and repeats all that depends on it. It
+    // would leave out a plain copy.
+    __device__ Bindings in_registers() const {
+        Bindings copy;
+#pragma unroll
+        for (int operand = 0; operand < MAX_OPERANDS; operand++) {
+            copy.operands[operand] = operands[operand];
+        }
+#pragma unroll
+        for (int place = 0; place < MAX_CONSTANTS; place++) {
+            copy.constants[place] = constants[place];
+        }
+        return copy;
+    }
 };
 
 namespace term {

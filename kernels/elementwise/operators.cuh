@@ -85,7 +85,6 @@ UNARY(SingleNormal, deviate::normal<float>(x))
 UNARY(DoubleNormal, deviate::normal<double>(x))
 BINARY(Add, wrapping(a) + wrapping(b))
 BINARY(Subtract, wrapping(a) - wrapping(b))
-BINARY(MultiplyHigh, __umul64hi(a, b))
 ORDERED(FloorDivide, floored_quotient(a, b), floored(a, b).quotient)
 ORDERED(Remainder, floored_remainder(a, b), floored(a, b).remainder)
 BINARY(Copysign, copysign(a, b))
@@ -203,15 +202,15 @@ struct Power {
     }
 };
 
-struct PhiloxFirst {
+struct Philox {
     static __device__ uint64 of(uint64 key, uint64 stream, uint64 position) {
-        return philox::block(key, stream, position).first;
+        return philox::bits(key, stream, position);
     }
 };
 
-struct PhiloxSecond {
-    static __device__ uint64 of(uint64 key, uint64 stream, uint64 position) {
-        return philox::block(key, stream, position).second;
+struct RandomBelow {
+    static __device__ uint64 of(uint64 bits, uint64 position, uint64 span) {
+        return philox::below(bits, position, span);
     }
 };
 

@@ -44,10 +44,14 @@ __global__ void __launch_bounds__(MAP_THREADS)
         auto offsets = nest.moved(start, IN_ROWS ? pack : pack + lane);
 #pragma unroll
         for (int operand = 0; operand < OPERANDS; operand++) {
-            if (FLAT >> operand & 1) {
+            if (PACKED >> operand & 1) {
+                // The mask changes nothing, but shows the compiler which work the lanes have in common.
+                offsets.of[operand] =
+                    (FLAT >> operand & 1 ? start.of[operand] + pack : offsets.of[operand]) & -WIDTH | lane;
+            } else if (FLAT >> operand & 1) {
                 offsets.of[operand] = start.of[operand] + pack + lane;
             } else if (FIXED >> operand & 1) {
-                offsets.of[operand] = IN_ROWS ? offsets.of[operand] : start.of[operand];
+                offsets.of[operand] = IN_ROWS && RANK > 1 ? offsets.of[operand] : start.of[operand];
             } else if (IN_ROWS) {
                 offsets.of[operand] += lane * nest.axes[RANK - 1].stride[operand];
             }
@@ -69,13 +73,14 @@ __global__ void __launch_bounds__(MAP_THREADS)
             }
         });
     }
+    Bindings held = bound.in_registers();
     // Nothing is written until all is computed, so that the reads of lookups are in flight together.
     decltype(evaluate<Formula>(bound, start.of)) results[STEPS][WIDTH];
 #pragma unroll
     for (int index = 0; index < STEPS * WIDTH; index++) {
         int step = index / WIDTH, lane = index % WIDTH;
         auto offsets = offsets_of(step, lane);
-        results[step][lane] = Formula::at(bound, offsets.of, loaded[step].at(lane));
+        results[step][lane] = Formula::at(held, offsets.of, loaded[step].at(lane));
     }
 #pragma unroll
     for (int step = 0; step < STEPS; step++) {

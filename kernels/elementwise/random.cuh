@@ -1,8 +1,8 @@
 // Random bits, and normal deviates made of them: the device's half of RandomFunctions.java, which must give the same
 // bits.
 //
-// The bits are those of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Each element takes a block of its own, so
-// it needs nothing from its neighbours, and the compiler drops the work on words that go unused.
+// The bits are those of Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). An even position takes the first half of a
+// block, and the next position the second. A thread that is known to have both computes the block once.
 //
 // A deviate is the normal quantile of a fraction. With t as the chance of a larger magnitude, x = 1 - t and
 // w = -log2(1 - x^2), the magnitude over x is a smooth function of w, and in the tails of its root (Giles, 2011). The
@@ -13,10 +13,6 @@
 
 namespace philox {
 
-struct Block {
-    uint64 first, second;
-};
-
 // With shifts and casts, the compiler would keep the words in 64 bits, and each product would take an addition more.
 __device__ inline uint32 high_word(uint64 x) { return __double2hiint(__longlong_as_double(x)); }
 
@@ -24,9 +20,10 @@ __device__ inline uint32 low_word(uint64 x) { return __double2loint(__longlong_a
 
 __device__ inline uint64 joined(uint32 low, uint32 high) { return static_cast<uint64>(high) << 32 | low; }
 
-// `position` and `stream` are the lower and the upper half of the counter.
-__device__ inline Block block(uint64 key, uint64 stream, uint64 position) {
-    uint32 a = low_word(position), b = high_word(position), c = low_word(stream), d = high_word(stream);
+// The even position and the stream are the lower and the upper half of the counter.
+__device__ inline uint64 bits(uint64 key, uint64 stream, uint64 position) {
+    uint64 even = position & ~1ULL;
+    uint32 a = low_word(even), b = high_word(even), c = low_word(stream), d = high_word(stream);
     uint32 low_key = low_word(key), high_key = high_word(key);
 #pragma unroll
     for (int round = 0; round < 10; round++) {
@@ -38,7 +35,17 @@ __device__ inline Block block(uint64 key, uint64 stream, uint64 position) {
         low_key += 0x9E3779B9u;
         high_key += 0xBB67AE85u;
     }
-    return {joined(a, b), joined(c, d)};
+    return position % 2 == 0 ? joined(a, b) : joined(c, d);
+}
+
+// The whole part of the span times a fraction of 128 bits. With so many, no draw needs to be rejected. The trailing
+// half is made only if it could carry, which for a small span is next to never.
+__device__ inline uint64 below(uint64 leading, uint64 position, uint64 span) {
+    uint64 whole = span == 0 ? leading : __umul64hi(leading, span), fraction = leading * span;
+    if (fraction + span < fraction) {
+        whole += fraction + __umul64hi(bits(leading, 0, position), span) < fraction;
+    }
+    return whole;
 }
 
 }  // namespace philox

@@ -20,7 +20,7 @@ SEED, STREAM = np.uint64(0xFEDCBA9876543210), np.uint64(0x3000000100000002)
 WORD = 2**32 - 1
 
 
-def philox(seed, stream, positions):
+def block(seed, stream, positions):
     """The two halves of each block."""
     a, b, c, d, low, high = (
         np.array(half, np.uint64, ndmin=1) >> shift & WORD for half in (positions, stream, seed) for shift in (0, 32)
@@ -30,6 +30,11 @@ def philox(seed, stream, positions):
         a, b, c, d = of_c >> 32 ^ b ^ low, of_c & WORD, of_a >> 32 ^ d ^ high, of_a & WORD
         low, high = (low + 0x9E3779B9) & WORD, (high + 0xBB67AE85) & WORD
     return b << 32 | a, d << 32 | c
+
+
+def philox(seed, stream, positions):
+    positions = np.array(positions, np.uint64)
+    return np.choose(positions % 2 == 1, block(seed, stream, positions - positions % 2))
 
 
 def deviates(bits):
@@ -46,22 +51,23 @@ def test_the_generator_gives_the_published_answers(line):
     halves = np.array([int(word, 16) for word in line.split()], "<u4").view("<u8")
     position, stream, seed, first, second = halves
     everything = np.uint64(0), np.uint64(2**64 - 1)
-    assert run("random_integers", seed, *everything, stream, position, shape=[], dtype="uint64", endpoint=True) == first
-    # The second half shows only in the carries of integers, which are compared with this reference.
-    assert philox(seed, stream, position) == (first, second)
+    assert block(seed, stream, position) == (first, second)
+    even = position - position % 2
+    got = run("random_integers", seed, *everything, stream, even, shape=2, dtype="uint64", endpoint=True)
+    np.testing.assert_array_equal(got, np.ravel(block(seed, stream, even)))
 
 
 @pytest.mark.parametrize(("dtype", "digits"), [("float16", 11), ("float32", 24), ("float64", 53)])
 def test_uniform_numbers_are_the_leading_bits(dtype, digits):
     got = run("random_uniform", SEED, STREAM, shape=[30, 100], dtype=dtype)
-    bits = philox(SEED, STREAM + 2**62, np.arange(3000))[0]
+    bits = philox(SEED, STREAM + 2**62, np.arange(3000))
     np.testing.assert_array_equal(got.ravel(), ((bits >> 64 - digits) / 2**digits).astype(dtype), strict=True)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 def test_normal_numbers_are_quantiles(dtype):
     got = run("random_normal", SEED, STREAM, shape=200_000, dtype=dtype)
-    want, eps = deviates(philox(SEED, STREAM + 2**63, np.arange(200_000))[0]), np.finfo(dtype).eps
+    want, eps = deviates(philox(SEED, STREAM + 2**63, np.arange(200_000))), np.finfo(dtype).eps
     assert got.dtype == dtype
     # SciPy itself is up to 4 roundings of float64 from the truth.
     np.testing.assert_allclose(got, want, 2 * float(eps) + 4 * np.finfo(float).eps, eps)
@@ -70,19 +76,19 @@ def test_normal_numbers_are_quantiles(dtype):
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_the_far_tails_are_as_accurate(dtype):
     """The rounds are undone, to find the counters whose bits are as near to 0 as can be."""
-    bits = np.array([sign * (3**power // 2) for power in range(40) for sign in (1, -1)]).astype(np.uint64)
-    a, b, c, d = bits & WORD, bits >> 32, 0 * bits, 0 * bits
+    bits = np.array([sign * (3**power // 2) for power in range(40) for sign in (1, -1) * 8]).astype(np.uint64)
+    a, b, c, d = bits & WORD, bits >> 32, np.arange(bits.size, dtype=np.uint64), 0 * bits
     for bumps in reversed(range(10)):
         before_a, before_c = d * pow(0xD2511F53, -1, 2**32) & WORD, b * pow(0xCD9E8D57, -1, 2**32) & WORD
         b = a ^ before_c * 0xCD9E8D57 >> 32 ^ bumps * 0x9E3779B9 & WORD
         d = c ^ before_a * 0xD2511F53 >> 32 ^ bumps * 0xBB67AE85 & WORD
         a, c = before_a, before_c
-    got = run("random_normal", np.uint64(0), (d << 32 | c) ^ 2**63, b << 32 | a, shape=[], dtype=dtype)
+    got = run("random_normal", np.uint64(0), (d << 32 | c) ^ 2**63, b << 32 | a, shape=[], dtype=dtype)[a % 2 == 0]
     assert got.max() > 9
-    np.testing.assert_allclose(got, deviates(bits), 4 * np.finfo(dtype).eps)
+    np.testing.assert_allclose(got, deviates(bits[a % 2 == 0]), 4 * np.finfo(dtype).eps)
 
 
-@pytest.mark.parametrize(("dtype", "digest"), [("float32", "d38e442feb31590b"), ("float64", "53817fea84ff214b")])
+@pytest.mark.parametrize(("dtype", "digest"), [("float32", "77c5df6fff6ad3ab"), ("float64", "76bbdf9d2e17ce51")])
 def test_normal_numbers_keep_their_bits_on_every_device_and_in_every_release(dtype, digest):
     assert hashlib.sha256(run("random_normal", SEED, shape=1 << 20, dtype=dtype)).hexdigest().startswith(digest)
 
@@ -93,11 +99,20 @@ def test_integers_scale_all_128_bits(dtype):
     lows, lasts = [least, least, least + 1, most, 0], [most, most - 1, most, most, most // 3 * 2]
     bounds = [np.array(ends, "uint8" if dtype == "bool" else dtype) for ends in (lows, lasts)]
     got = run("random_integers", SEED, *bounds, shape=[100, 5], dtype=dtype, endpoint=True)
-    first, second = (half.astype(object).reshape(100, 5) for half in philox(SEED, 0, np.arange(500)))
+    leading = philox(SEED, 0, np.arange(500))
+    first, second = (half.astype(object).reshape(100, 5) for half in (leading, philox(leading, 0, np.arange(500))))
     low, last = (ends.astype(object) for ends in bounds)
     np.testing.assert_array_equal(
         got, (low + ((first << 64 | second) * (last - low + 1) >> 128)).astype(dtype), strict=True
     )
+
+
+@pytest.mark.parametrize("offset", [None, 0, 7])
+@pytest.mark.parametrize("length", [300_000, 300_001])
+def test_neighbours_of_a_large_draw_share_blocks(offset, length):
+    seeds, positions = np.uint64([5, 6]), np.arange(length) + (offset or 0)
+    got = run("random_uniform", seeds, *([] if offset is None else [0, offset]), shape=length)
+    np.testing.assert_array_equal(got, (philox(seeds[:, None], 2**62, positions) >> 11) / 2**53)
 
 
 def test_high_may_lie_one_past_the_dtype():
@@ -119,7 +134,7 @@ def test_distributions_seeds_and_streams_are_unrelated():
 def test_a_job_needs_no_tensor_and_reaches_far_positions():
     drawn = step("z", "random_uniform", {"shape": [2**20, 2**20]}, seed=int(SEED), offset=5)
     answer = job(drawn, step("end", "index", {"key": "-1, -3:"}, x="z"))
-    bits = philox(SEED, 2**62, np.arange(3) + 2**40 + 2)[0]
+    bits = philox(SEED, 2**62, np.arange(3) + 2**40 + 2)
     assert answer["outputs"]["result"]["data"] == ((bits >> 11) / 2**53).tolist()
 
 

@@ -56,8 +56,6 @@ public enum Operator {
     ADD(2, Domain.NUMBERS, Cost.PLAIN),
     SUBTRACT(2, Domain.NUMBERS, Cost.PLAIN),
     MULTIPLY(2, Domain.NUMBERS, Cost.PLAIN),
-    /** The upper half of the whole product. */
-    MULTIPLY_HIGH(2, Domain.WORDS, Cost.PLAIN),
     DIVIDE(2, Domain.INEXACT, Cost.DIVISION),
     /** The quotient, rounded down. An integer divided by 0 gives 0. */
     FLOOR_DIVIDE(2, Domain.ORDERED, Cost.DIVISION),
@@ -81,9 +79,10 @@ public enum Operator {
     GREATER_EQUAL(2, Domain.NUMBERS, Cost.PLAIN, _ -> DType.BOOL),
     /** A complex number, from its real and imaginary parts. */
     FROM_PARTS(2, Domain.REAL, Cost.PLAIN, parts -> parts.promote(DType.COMPLEX64)),
-    /** The first half of a block of Philox4x32-10, from its key, and the upper and the lower half of its counter. */
-    PHILOX_FIRST(3, Domain.WORDS, Cost.POWER),
-    PHILOX_SECOND(3, Domain.WORDS, Cost.POWER),
+    /** The 64 random bits of a seed, a stream and a position. An even position and the next share a block of Philox4x32-10. */
+    PHILOX(3, Domain.WORDS, Cost.POWER),
+    /** From such bits, their position and a span: a random number below the span, where 0 stands for 2^64. */
+    RANDOM_BELOW(3, Domain.WORDS, Cost.DIVISION),
     /** The second argument where the first is true, and the third elsewhere. */
     WHERE(3, Domain.ANY, Cost.PLAIN);
 
@@ -158,7 +157,7 @@ public enum Operator {
     }
 
     public boolean isRandom() {
-        return this == PHILOX_FIRST || this == PHILOX_SECOND;
+        return this == PHILOX;
     }
 
     public boolean takes(DType arguments) {

@@ -44,10 +44,6 @@ public final class IntegerFunctions {
         return true;
     }
 
-    public static long multiplyHigh(long a, long b) {
-        return Math.unsignedMultiplyHigh(a, b);
-    }
-
     @Vectorises
     public static long add(long a, long b) {
         return a + b;

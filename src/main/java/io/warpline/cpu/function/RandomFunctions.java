@@ -133,12 +133,32 @@ public final class RandomFunctions {
 
     private RandomFunctions() {}
 
-    public static long philoxFirst(long key, long stream, long position) {
-        return philox(key, stream, position, true);
+    public static long philox(long key, long stream, long position) {
+        int a = (int) position & -2;
+        int b = highWord(position);
+        int c = (int) stream;
+        int d = highWord(stream);
+        int lowKey = (int) key;
+        int highKey = highWord(key);
+        for (int round = 0; round < ROUNDS; round++) {
+            long ofA = Integer.toUnsignedLong(a) * 0xD2511F53L;
+            long ofC = Integer.toUnsignedLong(c) * 0xCD9E8D57L;
+            a = highWord(ofC) ^ b ^ lowKey;
+            b = (int) ofC;
+            c = highWord(ofA) ^ d ^ highKey;
+            d = (int) ofA;
+            lowKey += 0x9E3779B9;
+            highKey += 0xBB67AE85;
+        }
+        return (position & 1) == 0 ? joined(a, b) : joined(c, d);
     }
 
-    public static long philoxSecond(long key, long stream, long position) {
-        return philox(key, stream, position, false);
+    public static long randomBelow(long bits, long position, long span) {
+        long whole = span == 0 ? bits : Math.unsignedMultiplyHigh(bits, span);
+        long fraction = bits * span;
+        boolean carries = overflows(fraction, span)
+                && overflows(fraction, Math.unsignedMultiplyHigh(philox(bits, 0, position), span));
+        return carries ? whole + 1 : whole;
     }
 
     public static float singleNormal(long bits) {
@@ -161,24 +181,8 @@ public final class RandomFunctions {
         return Math.copySign(x * ratio, odd);
     }
 
-    private static long philox(long key, long stream, long position, boolean isFirst) {
-        int a = (int) position;
-        int b = highWord(position);
-        int c = (int) stream;
-        int d = highWord(stream);
-        int lowKey = (int) key;
-        int highKey = highWord(key);
-        for (int round = 0; round < ROUNDS; round++) {
-            long ofA = Integer.toUnsignedLong(a) * 0xD2511F53L;
-            long ofC = Integer.toUnsignedLong(c) * 0xCD9E8D57L;
-            a = highWord(ofC) ^ b ^ lowKey;
-            b = (int) ofC;
-            c = highWord(ofA) ^ d ^ highKey;
-            d = (int) ofA;
-            lowKey += 0x9E3779B9;
-            highKey += 0xBB67AE85;
-        }
-        return isFirst ? joined(a, b) : joined(c, d);
+    private static boolean overflows(long a, long b) {
+        return Long.compareUnsigned(a + b, a) < 0;
     }
 
     private static int highWord(long x) {

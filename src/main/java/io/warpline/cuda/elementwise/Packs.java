@@ -5,6 +5,8 @@ import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.plan.Primitive;
+import io.warpline.plan.Term;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
 
@@ -18,11 +20,14 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
     private static final int MAX_ELEMENTS_PER_THREAD = 16;
     private static final int HEAVY_ELEMENTS_PER_THREAD = 4;
 
+    /** They share the work that depends on the seed alone. */
+    private static final int RANDOM_ELEMENTS_PER_THREAD = 8;
+
     /** A warp that reads element by element then still touches few lines of the cache at a time. */
     private static final int MAX_GATHERED_BYTES = 4;
 
     static Packs of(Primitive.Map map, FixedNest nest) {
-        int width = map.formula().sides().isEmpty() ? KernelCall.PACK_BYTES / widestBytes(map) : 1;
+        int width = map.formula().sides().isEmpty() ? KernelCall.PACK_BYTES / widestBytes(map, nest) : 1;
         if (!Scheme.isLight(map.formula())) {
             width = Math.min(width, 2 * HEAVY_ELEMENTS_PER_THREAD);
         }
@@ -77,7 +82,16 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
 
     private int steps() {
         int most = Scheme.isLight(map.formula()) ? MAX_ELEMENTS_PER_THREAD : HEAVY_ELEMENTS_PER_THREAD;
-        return Math.max(1, Math.min(BYTES_IN_FLIGHT / widestBytes(map), most) / width);
+        return Math.max(
+                1,
+                (isRandom() ? RANDOM_ELEMENTS_PER_THREAD : Math.min(BYTES_IN_FLIGHT / widestBytes(map, nest), most))
+                        / width);
+    }
+
+    private boolean isRandom() {
+        return map.formula().terms().stream()
+                .anyMatch(term ->
+                        term instanceof Term.Apply apply && apply.operator().isRandom());
     }
 
     private boolean isWorthwhile() {
@@ -106,8 +120,11 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
                 .allMatch(axis -> nest.stride(operand, axis) == 0);
     }
 
-    private static int widestBytes(Primitive.Map map) {
-        return Scheme.loadedSizes(map.formula()).values().stream()
+    /** A lone number is read once, whatever its size. */
+    private static int widestBytes(Primitive.Map map, FixedNest nest) {
+        return Scheme.loadedSizes(map.formula()).entrySet().stream()
+                .filter(load -> IntStream.range(0, nest.rank()).anyMatch(axis -> nest.stride(load.getKey(), axis) != 0))
+                .map(Map.Entry::getValue)
                 .reduce(map.target().dtype().sizeBytes(), Math::max);
     }
 }

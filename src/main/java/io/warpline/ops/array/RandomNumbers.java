@@ -65,7 +65,7 @@ public final class RandomNumbers {
             case FLOAT32 -> 24;
             default -> 53;
         };
-        Node bits = bits(call, Operator.PHILOX_FIRST, UNIFORM_START);
+        Node bits = bits(call, UNIFORM_START);
         return bits.apply(Operator.SHIFT_RIGHT, bits.number(Long.SIZE - digits))
                 .as(dtype.promote(DType.FLOAT32))
                 .scaled(Math.scalb(1.0, -digits))
@@ -74,21 +74,19 @@ public final class RandomNumbers {
 
     private static Node normal(Call call) {
         DType dtype = floatDtype(call);
-        return bits(call, Operator.PHILOX_FIRST, NORMAL_START)
+        return bits(call, NORMAL_START)
                 .apply(dtype == DType.FLOAT64 ? Operator.DOUBLE_NORMAL : Operator.SINGLE_NORMAL)
                 .as(dtype);
     }
 
-    /** The whole part of the span times a fraction of 128 bits. With so many, no draw needs to be rejected. */
     private static Node integers(Call call) {
         DType dtype = call.get(INTEGER_DTYPE);
         if (dtype.isInexact()) {
             throw Problem.invalid("The parameter 'dtype' must be an integer dtype or bool, but is %s.", dtype.label());
         }
-        Node leading = bits(call, Operator.PHILOX_FIRST, INTEGERS_START);
-        Node trailing = bits(call, Operator.PHILOX_SECOND, INTEGERS_START);
-        Node low = bound(call, "low", leading.shape());
-        Node high = bound(call, "high", leading.shape());
+        Node bits = bits(call, INTEGERS_START);
+        Node low = bound(call, "low", bits.shape());
+        Node high = bound(call, "high", bits.shape());
         Node last = call.get(ENDPOINT) ? high : high.minus(high.number(1));
         call.refuseIf(
                 isOutside(low, dtype).or(isOutside(last, dtype)),
@@ -101,11 +99,9 @@ public final class RandomNumbers {
                 call.get(ENDPOINT) ? "at most" : "less than");
 
         Node span = last.as(DType.UINT64).minus(low.as(DType.UINT64)).plus(1);
-        Node middle = leading.times(span);
-        Node carry = middle.greaterThan(middle.plus(trailing.apply(Operator.MULTIPLY_HIGH, span)));
-        Node place = leading.apply(Operator.MULTIPLY_HIGH, span).plus(carry);
-        // A span of all 64 bits has wrapped around to 0.
-        return span.choose(place, leading).plus(low.as(DType.UINT64)).as(dtype);
+        return bits.apply(Operator.RANDOM_BELOW, positions(call), span)
+                .plus(low.as(DType.UINT64))
+                .as(dtype);
     }
 
     private static Node bound(Call call, String name, Shape result) {
@@ -122,8 +118,8 @@ public final class RandomNumbers {
         return integers == DType.UINT64 ? integers : DType.INT64;
     }
 
-    /** Half a block for each element. The axes of the seeds, streams and offsets broadcast, and come before those of the shape. */
-    private static Node bits(Call call, Operator half, double start) {
+    /** The axes of the seeds, streams and offsets broadcast, and come before those of the shape. */
+    private static Node bits(Call call, double start) {
         Shape shape = call.get(Creation.SHAPE);
         Node seed = word(call, "seed");
         Node stream = word(call, "stream");
@@ -131,10 +127,15 @@ public final class RandomNumbers {
         Checks.batchOf("seed", seed.shape(), "offset", offset.shape());
         Checks.batchOf("stream", stream.shape(), "offset", offset.shape());
         Checks.batchOf("seed", seed.shape(), "stream", stream.shape());
-        Node position = call.graph().iota(shape.elementCount()).reshape(shape).as(DType.UINT64);
         stream = stream.isConstant(0) ? stream.number(start) : stream.plus(start);
-        position = offset.isConstant(0) ? position : position.plus(offset.appendAxes(shape.rank()));
-        return seed.appendAxes(shape.rank()).apply(half, stream.appendAxes(shape.rank()), position);
+        return seed.appendAxes(shape.rank()).apply(Operator.PHILOX, stream.appendAxes(shape.rank()), positions(call));
+    }
+
+    private static Node positions(Call call) {
+        Shape shape = call.get(Creation.SHAPE);
+        Node offset = word(call, "offset");
+        Node indices = call.graph().iota(shape.elementCount()).reshape(shape).as(DType.UINT64);
+        return offset.isConstant(0) ? indices : indices.plus(offset.appendAxes(shape.rank()));
     }
 
     private static Node word(Call call, String name) {

@@ -28,6 +28,9 @@ public final class GlobalArray {
     /** A smaller item is one access. */
     private static final int MIN_STAGED_BYTES = 17;
 
+    /** Of an array that all items read, such as a job's own numbers. */
+    private static final int MAX_HELD_NUMBERS = 8;
+
     private final Context context;
     private final Walk walk;
     private final Extent extent;
@@ -81,6 +84,9 @@ public final class GlobalArray {
         Code code = context.code();
         if (isPosition()) {
             return code.let(2, Cost.ONE, "$ + ($)", walk.moved(start, extent), offset);
+        }
+        if (isHeldThroughSpan() && offset.isConstant()) {
+            return code.within(code.kernel, () -> global().load(offset));
         }
         if (staged != null) {
             return staged.load(offset);
@@ -141,6 +147,11 @@ public final class GlobalArray {
         return extent.buffer().equals(Buffer.NONE);
     }
 
+    /** What is computed from such numbers alone then leaves the loop too. */
+    private boolean isHeldThroughSpan() {
+        return walk.folds() && !moves() && extent.itemStride() == 0 && extent.size() <= MAX_HELD_NUMBERS;
+    }
+
     private boolean canBeStaged() {
         long bytes = extent.size() * dtype.sizeBytes();
         Mapping mapping = context.mapping();
@@ -161,7 +172,7 @@ public final class GlobalArray {
         if (global == null) {
             Memory.Kind kind = context.mapping().isTiled()
                     ? Memory.Kind.OVERLAPPING
-                    : extent.itemStride() == 0 ? Memory.Kind.COMMON : Memory.Kind.OWN;
+                    : extent.itemStride() == 0 && !isHeldThroughSpan() ? Memory.Kind.COMMON : Memory.Kind.OWN;
             long itemStride = context.mapping().isTiled() ? 0 : extent.itemStride();
             global = new Memory(
                     context.code(),

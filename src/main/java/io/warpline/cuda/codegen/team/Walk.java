@@ -49,6 +49,10 @@ public final class Walk {
         return parameters;
     }
 
+    boolean folds() {
+        return span > 0;
+    }
+
     /** Along the folded axis. */
     long strideOf(Extent extent) {
         return span == 0 ? 0 : extent.items().getFirst().stride();
