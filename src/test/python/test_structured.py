@@ -6,6 +6,7 @@ from client import DTYPES, SEED, close, floats, random, refused, run, wide
 
 # How many entries each row has.
 ROWS = {
+    "spanning tiles": [4095, 4096, 0, 4097, 1, 6143, *[3] * 700, 80_000, 6144, 0, 0, 9000],
     "even": [5] * 1000,
     "one": [1],
     "mostly empty": [0] * 3000 + [2] + [0] * 1500,
