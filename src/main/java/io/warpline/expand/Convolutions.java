@@ -34,7 +34,7 @@ public final class Convolutions {
     }
 
     /** The least even length from {@code least} up whose factors are 2, 3 and 5. */
-    private static long quickLength(long least) {
+    public static long quickLength(long least) {
         long best = Long.MAX_VALUE;
         for (long fives = 1; fives < least * 5; fives *= 5) {
             for (long odd = fives; odd < least * 5; odd *= 3) {

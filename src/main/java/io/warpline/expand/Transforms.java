@@ -5,7 +5,9 @@ import io.warpline.graph.Node;
 import io.warpline.graph.Rewrite;
 import io.warpline.graph.SignalOp;
 import io.warpline.plan.Operator;
+import io.warpline.plan.Primitive;
 import io.warpline.tensor.DType;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
@@ -36,8 +38,17 @@ public final class Transforms {
 
     /** Transforms complex numbers along each span in turn. The input is cut or padded with zeros to fit. */
     public static Node complex(Node x, List<Span> spans, boolean inverse, double scale) {
+        // An axis with a large factor goes last. It is moved to the end for a library, which would leave the others'
+        // elements far apart.
+        List<Integer> awkward = spans.stream()
+                .filter(span -> !Primitive.Fft.hasOnlySmallFactors(span.length()))
+                .map(Span::axis)
+                .toList();
+        List<Span> ordered = spans.stream()
+                .sorted(Comparator.comparing(span -> awkward.contains(span.axis())))
+                .toList();
         for (int index = 0; index < spans.size(); index++) {
-            x = along(x, spans.get(index), SignalOp.Sides.COMPLEX, inverse, index == spans.size() - 1 ? scale : 1);
+            x = along(x, ordered.get(index), SignalOp.Sides.COMPLEX, inverse, index == spans.size() - 1 ? scale : 1);
         }
         return x;
     }

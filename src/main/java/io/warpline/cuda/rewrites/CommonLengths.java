@@ -17,9 +17,7 @@ import io.warpline.tensor.Shape;
 final class CommonLengths {
     static final Rewrite<SignalOp.Convolve> CONVOLUTIONS = new Rewrite<>(
             SignalOp.Convolve.class,
-            (node, _) -> node.inputs().stream().noneMatch(input -> isLarge(input.shape(), input.dtype())),
-            (node, convolve) ->
-                    Convolutions.throughSpectra(node, convolve, least -> Long.highestOneBit(2 * least - 1)));
+            (node, convolve) -> Convolutions.throughSpectra(node, convolve, CommonLengths::above));
 
     static final Rewrite<SignalOp.Dft> BLUESTEIN = new Rewrite<>(
             SignalOp.Dft.class,
@@ -32,7 +30,11 @@ final class CommonLengths {
 
     private CommonLengths() {}
 
-    private static boolean isLarge(Shape points, DType dtype) {
+    static long above(long least) {
+        return Long.highestOneBit(2 * least - 1);
+    }
+
+    static boolean isLarge(Shape points, DType dtype) {
         return points.elementCount() * dtype.promote(DType.COMPLEX64).sizeBytes() >= MIN_BYTES_FOR_ANY_LENGTH;
     }
 

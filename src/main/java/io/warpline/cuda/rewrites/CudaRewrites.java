@@ -2,7 +2,6 @@ package io.warpline.cuda.rewrites;
 
 import io.warpline.cuda.driver.Hardware;
 import io.warpline.cuda.linalg.HermitianValues;
-import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
 import io.warpline.expand.Decompositions;
 import io.warpline.expand.Pads;
@@ -33,13 +32,13 @@ public final class CudaRewrites {
                 Roughening.REWRITE,
                 ScatteredProducts.REWRITE,
                 DeepProducts.REWRITE,
-                // Before the others make transforms of their own, which would need a kernel for each length.
+                BlockDcts.REWRITE,
+                LargeSignals.CONVOLUTIONS,
+                LargeSignals.COSINES,
                 LongTransforms.rewrite(hardware),
                 OwnTransforms.rewrite(hardware),
-                BlockDcts.REWRITE,
                 Cosines.EXPAND,
                 CommonLengths.CONVOLUTIONS,
-                Convolutions.EXPAND,
                 CommonLengths.BLUESTEIN,
                 Transforms.EXPAND);
     }
