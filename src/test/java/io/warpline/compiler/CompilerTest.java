@@ -40,6 +40,8 @@ class CompilerTest {
         m = mean(x) axis=1 keepdims=true; d = subtract(x, m); a = sum(d); b = max(d); return a, b | reduce map reduce reduce
         a = pow(x, 2.5); b = pow(a, a); c = pow(b, a); s = sum(c); t = max(c); return s, t   | map reduce reduce
         a = astype(x) dtype=float64; b = astype(a) dtype=float32; c = matmul(b, b)           | gemm
+        w = astype(x) dtype=float64; a = nanmax(w); return a                                 | reduce reduce map
+        m = greater(x, 0); a = where(m, x, 1); b = where(m, 2, x); s = sum(a); t = max(b); return s, t | reduce reduce
         """)
     void kernelsEndWhereMemoryIsNeededOrPays(String steps, String kinds) {
         assertThat(plan(steps, "8192 8192").plan().primitives())

@@ -55,7 +55,8 @@ public record Fuse(CostModel costs, BiPredicate<Node, View> takesMatrices, int m
                 : new Run(this, uses, crowdedOut, new HashSet<>(), new HashMap<>()).over(graph);
     }
 
-    private boolean isWorthStoring(Node node, Footprint footprint, Uses.Count count) {
+    private boolean isWorthStoring(Node node, Footprint footprint, Uses uses, Node old) {
+        Uses.Count count = uses.of(old);
         if (count.evaluations() <= 1) {
             return false;
         }
@@ -70,8 +71,8 @@ public record Fuse(CostModel costs, BiPredicate<Node, View> takesMatrices, int m
         if (read == 0 && footprint.workBytes() <= 2 * costs.bytesOf(Operator.ADD, DType.INT64)) {
             return false;
         }
-        double saved =
-                (count.evaluations() - 1) * footprint.workBytes() * (double) elements + (count.passes() - 1) * read;
+        double saved = (count.evaluations() - 1) * footprint.workBytes() * (double) elements
+                + (count.passes() - uses.passesBesideInputs(old) - 1) * read;
         return saved > (count.passes() + 1) * size + costs.kernelBytes()
                 && size <= Math.max(AMPLE_BYTES, MAX_GROWTH * read);
     }
@@ -105,7 +106,7 @@ public record Fuse(CostModel costs, BiPredicate<Node, View> takesMatrices, int m
             return computes
                             && (count.needsMemory()
                                     || wanted.contains(old)
-                                    || rules.isWorthStoring(node, footprintOf(node), count))
+                                    || rules.isWorthStoring(node, footprintOf(node), uses, old))
                     ? store(node)
                     : node;
         }

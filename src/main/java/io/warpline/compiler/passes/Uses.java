@@ -21,12 +21,19 @@ final class Uses {
     record Count(double evaluations, double passes, boolean needsMemory) {}
 
     /** How many elements a group takes of a node, in each of so many trips of a loop that the node lies outside. */
-    private record Read(double elements, double trips) {}
+    private record Read(double elements, double trips) {
+        double passesOver(Node node) {
+            return trips * Math.min(1, elements / elementsOf(node));
+        }
+    }
 
     /** What a loop is presumed to take, unless its limit is lower. */
     private static final long USUAL_TRIPS = 16;
 
     private final List<Count> counts;
+
+    /** For each node, the groups that read it. */
+    private final List<Map<Integer, Read>> reads;
 
     /**
      * Goes from the roots down. Nodes that are computed together for each element form a group, which its last node names. A node that
@@ -34,8 +41,7 @@ final class Uses {
      */
     Uses(Graph graph) {
         int size = graph.nodes().size();
-        // For each node, the groups that read it.
-        List<Map<Integer, Read>> reads = Stream.<Map<Integer, Read>>generate(() -> new HashMap<>(2))
+        this.reads = Stream.<Map<Integer, Read>>generate(() -> new HashMap<>(2))
                 .limit(size)
                 .toList();
         BitSet needsMemory = new BitSet();
@@ -52,7 +58,7 @@ final class Uses {
             double trips = 1;
             for (Read read : own.values()) {
                 evaluations += read.trips() * read.elements() / elements;
-                passes += read.trips() * Math.min(1, read.elements() / elements);
+                passes += read.passesOver(node);
                 trips = Math.max(trips, read.trips());
             }
             found[node.id()] = new Count(evaluations, passes, needsMemory.get(node.id()));
@@ -80,6 +86,19 @@ final class Uses {
 
     Count of(Node node) {
         return counts.get(node.id());
+    }
+
+    /** Those of its passes that read its large inputs too, as a sum of x under a mask of x does. Storing it would spare them nothing. */
+    double passesBesideInputs(Node node) {
+        List<Node> large = node.inputs().stream()
+                .filter(input -> elementsOf(input) == elementsOf(node))
+                .toList();
+        return reads.get(node.id()).entrySet().stream()
+                .filter(group -> !large.isEmpty()
+                        && large.stream()
+                                .allMatch(input -> reads.get(input.id()).containsKey(group.getKey())))
+                .mapToDouble(group -> group.getValue().passesOver(node))
+                .sum();
     }
 
     private static long tripsOf(Node reader, Node input) {

@@ -193,14 +193,18 @@ public final class Reductions {
         }
         Node counts = over.x().equalTo(over.x());
         Node scale = root
-                ? new Reduction(nanAsZero(over.x()), over.axes()).safeScale()
+                ? new Reduction(over.x().abs().where(counts, 0), over.axes()).safeScale()
                 : over.x().graph().constant(DType.FLOAT64, 1);
-        Node x = nanAsZero(over.x()).wide().scaled(scale);
-        Tally tally = Tally.of(over, x);
+        Tally tally = Tally.of(over, nanAsZero(over.x()).wide().scaled(scale));
         Node count = tally.count;
         Node mean = tally.mean();
         Node freedom = count.plus(-correction);
-        Node variance = over.sum(x.minus(mean).squaredMagnitude().where(counts, 0))
+        Node variance = over.sum(over.x()
+                        .wide()
+                        .scaled(scale)
+                        .minus(mean)
+                        .squaredMagnitude()
+                        .where(counts, 0))
                 .dividedBy(freedom)
                 .where(freedom.greaterThan(0), Double.NaN);
         return root ? variance.apply(Operator.SQRT).dividedBy(scale) : variance;
