@@ -24,6 +24,9 @@ final class SubstitutionKernel {
 
     private static final long ENOUGH_BLOCKS = 256;
 
+    /** About what a large card holds of the kernel for panels. */
+    private static final long ENOUGH_THREADS = 1 << 16;
+
     /** The enum of the kernels. */
     enum Factors {
         LOWER,
@@ -74,6 +77,12 @@ final class SubstitutionKernel {
         int widest = Math.clamp(count * columns / enough, 1, Math.min(columns, widestStripOf(dtype, order)));
         long strips = Math.ceilDiv(columns, widest);
         int width = (int) Math.ceilDiv(columns, strips);
+        if (!isSquare) {
+            // Only a warp for each right-hand side works on a square, so the others should make room for further
+            // blocks.
+            int share = (int) Math.ceilDiv(ENOUGH_THREADS, count * strips);
+            threads = Math.min(threads, KernelCall.wholeWarps(Math.max(share, width * size)));
+        }
         launch.kernelWith(
                         frame.address(systems.a.buffer(), first * (systems.order() + 1L)),
                         frame.addressOrNull(systems.pivots),
