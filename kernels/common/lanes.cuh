@@ -18,6 +18,16 @@ __device__ T shuffled(unsigned lanes, T value, int source, int width) {
     return value;
 }
 
+// The lanes of a whole warp whose flag is zero if this one's is, and not otherwise.
+__device__ inline unsigned lanes_alike(int flag) {
+    unsigned alike;
+    // In C++, the compiler takes an instruction more.
+    asm volatile("{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
+                 : "=r"(alike)
+                 : "r"(flag));
+    return alike;
+}
+
 template <int SIZE>
 struct Lanes {
     static __device__ int member() { return threadIdx.x % SIZE; }

@@ -31,8 +31,7 @@ __global__ void __launch_bounds__(WARP)
             int key = own_keys[read];
             unsigned peers = __ballot_sync(WHOLE_WARP, key < bins);
             for (int bit = 1; bit < bins; bit *= 2) {
-                unsigned set = __ballot_sync(WHOLE_WARP, key & bit);
-                peers &= key & bit ? set : ~set;
+                peers &= lanes_alike(key & bit);
             }
             bool leads = __ffs(peers) - 1 == lane;
             double weight = convert<double>(own_weights[read]), sum = weight;

@@ -118,12 +118,12 @@ __device__ void sort_slots(Key* keys, uint16* origins, int length, int team_size
 }
 
 // A team has `team_span` elements, which are whole lines. Shared memory has a key for each slot and one more, and then
-// an origin for each slot.
+// an origin for each slot. The target or the positions may be null.
 template <class Bits, int RUN>
 __global__ void __launch_bounds__(MERGE_SORT_THREADS, 2)
-    merge_sort(int64 first_block, const Bits* __restrict__ source, void* __restrict__ target, int64 elements,
-               int64 line_length, int64 team_size, int64 team_span, int64 block_span, int64 gives_positions,
-               KeyFields fields) {
+    merge_sort(int64 first_block, const Bits* __restrict__ source, Bits* __restrict__ target,
+               int64* __restrict__ positions, int64 elements, int64 line_length, int64 team_size, int64 team_span,
+               int64 block_span, KeyFields fields) {
     using Key = KeyOf<Bits>;
     SortKeys<Bits> order(fields);
     Key* keys = reinterpret_cast<Key*>(shared_memory());
@@ -155,11 +155,11 @@ __global__ void __launch_bounds__(MERGE_SORT_THREADS, 2)
         keys[item * blockDim.x + threadIdx.x] = present >> item & 1 ? key : ~Key{0};
     }
 
-    if (!__syncthreads_or(is_lossy || gives_positions)) {
+    if (!__syncthreads_or(is_lossy || positions != nullptr)) {
         sort_slots<RUN, false>(keys, origins, length, team);
         for (int slot = threadIdx.x; slot < blockDim.x * RUN; slot += blockDim.x) {
             if (int element = element_in(slot); element < count) {
-                static_cast<Bits*>(target)[start + element] = order.bits_of(keys[slot]);
+                target[start + element] = order.bits_of(keys[slot]);
             }
         }
         return;
@@ -169,10 +169,11 @@ __global__ void __launch_bounds__(MERGE_SORT_THREADS, 2)
     for (int slot = threadIdx.x; slot < blockDim.x * RUN; slot += blockDim.x) {
         if (int element = element_in(slot); element < count) {
             int origin = element + origins[slot] - slot;
-            if (gives_positions) {
-                static_cast<int64*>(target)[start + element] = line.remainder(origin);
-            } else {
-                static_cast<Bits*>(target)[start + element] = source[origin];
+            if (positions != nullptr) {
+                positions[start + element] = line.remainder(origin);
+            }
+            if (target != nullptr) {
+                target[start + element] = source[origin];
             }
         }
     }

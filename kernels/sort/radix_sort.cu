@@ -8,8 +8,8 @@
 //   distribute    moves each tile's elements to their places. Neighbouring tiles run at the same time, and so complete
 //                 each other's sectors of the target while those are in the cache.
 //
-// The first pass also notes the bits in which a line's keys differ. Two later passes in whose bytes none do are left
-// out, which leaves the elements where the next pass looks for them.
+// The first pass also notes the bits in which a line's keys differ. A pass in whose byte none do is left out, and
+// the others go to and fro between two sides in such a way that they end on the first.
 //
 // In the last call, each warp ranks its adjacent elements among those with the same digit, which it finds
 // by ballots. The tile is put in order in shared memory, so that neighbouring threads write neighbouring elements.
@@ -27,13 +27,36 @@ struct Cuts {
     int64 length, tiles, span, parts;
 };
 
-// `bytes` has the bits of the pass and of its partner, or none if it has no partner.
-struct Pass {
-    int64 number;
-    uint64 bytes;
-    uint64* differing;
+// Without a target for the elements, the first side is spare too. Only the last pass writes positions as int64.
+template <class Bits>
+struct Sides {
+    const Bits* source;
+    Bits* elements[2];
+    void* positions[2];
+    int64 gives_elements;
+};
 
-    __device__ bool is_idle(int64 line) const { return bytes != 0 && (differing[line] & bytes) == 0; }
+// What a pass does to a line whose keys differ in those bits. One with equal keys still takes the first pass.
+template <class Bits>
+struct Turn {
+    bool is_idle, is_first, is_last, ends_on_first_side;
+
+    __device__ Turn(int64 pass, uint64 differing) {
+        unsigned active = 0;
+#pragma unroll
+        for (int byte = 0; byte < sizeof(Bits); byte++) {
+            active |= (differing >> byte * DIGIT_BITS) % DIGITS != 0 ? 1u << byte : 0;
+        }
+        active = max(active, 1u);
+        is_idle = (active >> pass) % 2 == 0;
+        is_first = __ffs(active) == pass + 1;
+        is_last = active >> pass == 1;
+        ends_on_first_side = __popc(active >> pass) % 2 == 1;
+    }
+
+    __device__ const Bits* source(const Sides<Bits>& sides) const {
+        return is_first ? sides.source : ends_on_first_side ? sides.elements[1] : sides.elements[0];
+    }
 };
 
 // A thread's elements of a tile, SPACING apart, with zeros past the `left` that there are.
@@ -73,14 +96,16 @@ struct Digits {
 
 template <class Bits, bool SINGLES, int ITEMS>
 __global__ void __launch_bounds__(DIGITS)
-    count_digits(int64 first_block, const Bits* __restrict__ source, int64* __restrict__ counts,
-                 uint32* __restrict__ within, Pass pass, Cuts cuts, KeyFields fields) {
+    count_digits(int64 first_block, int64 pass, uint64* all_differing, int64* __restrict__ counts,
+                 uint32* __restrict__ within, Sides<Bits> sides, Cuts cuts, KeyFields fields) {
     __shared__ uint32 tally[DIGITS];
     int64 line = (first_block + blockIdx.x) / cuts.parts, part = first_block + blockIdx.x - line * cuts.parts;
-    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass.number) * DIGIT_BITS};
-    if (pass.is_idle(line)) {
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
+    Turn<Bits> turn(pass, pass == 0 ? 0 : all_differing[line]);
+    if (turn.is_idle) {
         return;
     }
+    const Bits* source = turn.source(sides);
     KeyOf<Bits> model = digits.key_of(source[line * cuts.length]), differing = 0;
     tally[threadIdx.x] = 0;
     for (int64 tile = part * cuts.span; tile < min((part + 1) * cuts.span, cuts.tiles); tile++) {
@@ -102,8 +127,8 @@ __global__ void __launch_bounds__(DIGITS)
     __syncthreads();
     counts[(line * DIGITS + threadIdx.x) * cuts.parts + part] = tally[threadIdx.x];
     differing = Lanes<WARP>::united(differing);
-    if (pass.number == 0 && threadIdx.x % WARP == 0) {
-        atomicOr(&pass.differing[line], uint64{differing});
+    if (pass == 0 && threadIdx.x % WARP == 0) {
+        atomicOr(&all_differing[line], uint64{differing});
     }
 }
 
@@ -162,13 +187,7 @@ __device__ inline unsigned peers_of(int digit) {
     unsigned peers = WHOLE_WARP;
 #pragma unroll
     for (int bit = 0; bit < DIGIT_BITS; bit++) {
-        unsigned alike;
-        // In C++, the compiler takes an instruction more for each bit.
-        asm volatile(
-            "{ .reg .pred set; setp.ne.u32 set, %1, 0; vote.sync.ballot.b32 %0, set, -1; @!set not.b32 %0, %0; }"
-            : "=r"(alike)
-            : "r"(digit & 1 << bit));
-        peers &= alike;
+        peers &= lanes_alike(digit & 1 << bit);
     }
     return peers;
 }
@@ -185,14 +204,13 @@ __device__ inline int rank_in_warp(int digit, int* tally) {
     return rank;
 }
 
-// If it CARRIES positions, the first pass has none to read, and the last writes only them, as int64. A Position holds
-// any place within a line.
+// If it CARRIES positions, the first pass has none to read, and the others keep them as a Position, which holds any
+// place within a line. On the first side, those lie at the start of the room for the line's int64 ones.
 template <class Bits, bool SINGLES, int ITEMS, bool CARRIES, class Position>
 __global__ void __launch_bounds__(DIGITS, 2)
-    distribute(int64 first_block, const Bits* __restrict__ source, Bits* __restrict__ target,
-               const Position* __restrict__ positions, void* __restrict__ moved_positions,
-               const int64* __restrict__ counts, const uint32* __restrict__ within, const int64* __restrict__ totals,
-               Pass pass, Cuts cuts, KeyFields fields) {
+    distribute(int64 first_block, int64 pass, const uint64* __restrict__ differing, const int64* __restrict__ counts,
+               const uint32* __restrict__ within, const int64* __restrict__ totals, Sides<Bits> sides, Cuts cuts,
+               KeyFields fields) {
     constexpr int TILE = ITEMS * DIGITS;
     __shared__ int tallies[WARPS][DIGITS];
     // From a slot of the ordered tile to its place in the line, for each digit.
@@ -204,18 +222,19 @@ __global__ void __launch_bounds__(DIGITS, 2)
     } ordered;
 
     int64 block = first_block + blockIdx.x, line = block / cuts.tiles, tile = block - line * cuts.tiles;
-    if (pass.is_idle(line)) {
+    Turn<Bits> turn(pass, differing[line]);
+    if (turn.is_idle) {
         return;
     }
     int64 line_start = line * cuts.length, digit = line * DIGITS + threadIdx.x;
     int lane = threadIdx.x % WARP, first = threadIdx.x / WARP * WARP * ITEMS + lane;
     int size = static_cast<int>(min(cuts.length - tile * TILE, int64{TILE})), left = size - first;
     Bits read[ITEMS];
-    fetch<WARP>(read, source + line_start + tile * TILE + first, left);
+    fetch<WARP>(read, turn.source(sides) + line_start + tile * TILE + first, left);
     int64 earlier = counts[digit * cuts.parts + tile / cuts.span] + within[block * DIGITS + threadIdx.x];
     auto next = static_cast<Position>(sum_before_in_block(totals[digit]) + earlier);
 
-    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass.number) * DIGIT_BITS};
+    Digits<Bits, SINGLES> digits{SortKeys<Bits>(fields), static_cast<int>(pass) * DIGIT_BITS};
     int* tally = tallies[threadIdx.x / WARP];
 #pragma unroll
     for (int other = 0; other < DIGITS; other += WARP) {
@@ -251,19 +270,23 @@ __global__ void __launch_bounds__(DIGITS, 2)
         ordered.elements[slots[item]] = read[item];
     }
     Position carried[ITEMS], places[ITEMS];
-    if (CARRIES && pass.number > 0) {
-        fetch<WARP>(carried, positions + line_start + tile * TILE + first, left);
+    auto positions_on = [&](bool first_side) {
+        return first_side ? reinterpret_cast<Position*>(static_cast<int64*>(sides.positions[0]) + line_start)
+                          : static_cast<Position*>(sides.positions[1]) + line_start;
+    };
+    if (CARRIES && !turn.is_first) {
+        fetch<WARP>(carried, positions_on(!turn.ends_on_first_side) + tile * TILE + first, left);
     }
     __syncthreads();
 
-    bool is_last = CARRIES && pass.number == sizeof(Bits) - 1;
-    target += line_start;
+    bool writes_elements = !CARRIES || !turn.is_last || sides.gives_elements;
+    Bits* target = (turn.ends_on_first_side ? sides.elements[0] : sides.elements[1]) + line_start;
 #pragma unroll
     for (int item = 0; item < ITEMS; item++) {
         int slot = item * DIGITS + threadIdx.x;
         Bits bits = ordered.elements[slot];
         places[item] = jumps[digits.of(bits)] + slot;
-        if (slot < size && !is_last) {
+        if (slot < size && writes_elements) {
             target[places[item]] = bits;
         }
     }
@@ -272,16 +295,17 @@ __global__ void __launch_bounds__(DIGITS, 2)
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
             ordered.positions[slots[item]] =
-                pass.number > 0 ? carried[item] : static_cast<Position>(tile * TILE + first) + item * WARP;
+                turn.is_first ? static_cast<Position>(tile * TILE + first) + item * WARP : carried[item];
         }
         __syncthreads();
+        Position* moved = positions_on(turn.ends_on_first_side);
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
             int slot = item * DIGITS + threadIdx.x;
-            if (slot < size && is_last) {
-                (static_cast<int64*>(moved_positions) + line_start)[places[item]] = ordered.positions[slot];
+            if (slot < size && turn.is_last) {
+                reinterpret_cast<int64*>(moved)[places[item]] = ordered.positions[slot];
             } else if (slot < size) {
-                (static_cast<Position*>(moved_positions) + line_start)[places[item]] = ordered.positions[slot];
+                moved[places[item]] = ordered.positions[slot];
             }
         }
     }

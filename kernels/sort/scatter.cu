@@ -3,6 +3,8 @@
 // Each row has a claim, which starts as 0. `claim_rows` raises it to the number of each update that names the row,
 // counting from 1, so the last wins in whatever order the threads run. `fill_rows` then writes every row once, from its
 // update or from the base. It moves the widest units that divide a row. Lines with the same indices share their claims.
+//
+// Distinct indices need no claims. `fill_rows` then only copies the base, and `place_rows` writes the updates over it.
 #include "common/loop_nest.cuh"
 #include "common/packs.cuh"
 
@@ -27,7 +29,7 @@ __global__ void __launch_bounds__(SCATTER_THREADS) claim_rows(int64 first_block,
     }
 }
 
-// From one job's to the next job's, in lines, and from one line's claims to the next line's.
+// From one job's to the next job's, in lines, and from one line's claims to the next line's. Indices lie as claims do.
 struct ScatterStrides {
     int64 base, updates, claims, claims_by_line;
 };
@@ -44,7 +46,8 @@ __global__ void __launch_bounds__(SCATTER_THREADS)
         int64 unit = min(first + item * SCATTER_THREADS, units - 1);
         int64 rows = quotient(unit, row_units), all_lines = quotient(rows, length), job = quotient(all_lines, lines);
         int64 line = all_lines - job * lines, row = rows - all_lines * length;
-        int64 claim = claims[(job * strides.claims + line * strides.claims_by_line) * length + row];
+        int64 claim =
+            claims == nullptr ? 0 : claims[(job * strides.claims + line * strides.claims_by_line) * length + row];
         int64 from = claim == 0 ? (job * strides.base + line) * length + row
                                 : (job * strides.updates + line) * count + claim - 1;
         moved[item] = (claim == 0 ? base : updates)[unit + (from - rows) * row_units];
@@ -54,5 +57,24 @@ __global__ void __launch_bounds__(SCATTER_THREADS)
         if (first + item * SCATTER_THREADS < units) {
             target[first + item * SCATTER_THREADS] = moved[item];
         }
+    }
+}
+
+// A thread for each unit of the updates.
+template <class Unit>
+__global__ void __launch_bounds__(SCATTER_THREADS)
+    place_rows(int64 first_block, const int64* __restrict__ indices, const Unit* __restrict__ updates,
+               Unit* __restrict__ target, int64 units, int64 row_units, int64 lines, int64 length, int64 count,
+               ScatterStrides strides) {
+    int64 unit = first_block * SCATTER_THREADS + global_thread();
+    if (unit >= units) {
+        return;
+    }
+    int64 rows = quotient(unit, row_units), all_lines = quotient(rows, count), job = quotient(all_lines, lines);
+    int64 line = all_lines - job * lines, update = rows - all_lines * count;
+    int64 row = indices[(job * strides.claims + line * strides.claims_by_line) * count + update];
+    if (row >= 0 && row < length) {
+        int64 from = (job * strides.updates + line) * count + update;
+        target[unit + (all_lines * length + row - rows) * row_units] = updates[unit + (from - rows) * row_units];
     }
 }

@@ -1,4 +1,5 @@
-// For each value, how many entries of a sorted table lie before it.
+// For each value, how many entries of a sorted table lie before it or, if the target holds bools, whether the next
+// entry equals it.
 //
 // The answer is the table's length if its last entry does. Otherwise it is found bit by bit, from the highest. The keys
 // that the first `levels` bits can ask for are kept in shared memory as a tree, level after level, so that the threads
@@ -35,10 +36,10 @@ struct SearchKey<Bits, 2> {
     }
 };
 
-template <class Bits, int PARTS>
+template <class Bits, int PARTS, class Target>
 __global__ void __launch_bounds__(SEARCH_THREADS)
     search(int64 first_block, const Pack<Bits, PARTS>* __restrict__ table, const Pack<Bits, PARTS>* __restrict__ values,
-           int64* __restrict__ target, int64 length, int64 table_stride, int64 count, int64 values_stride, int64 span,
+           Target* __restrict__ target, int64 length, int64 table_stride, int64 count, int64 values_stride, int64 span,
            int64 blocks_per_job, int64 steps, int64 levels, int64 right, KeyFields fields) {
     using Key = SearchKey<Bits, PARTS>;
     constexpr int ITEMS = 4;
@@ -94,8 +95,13 @@ __global__ void __launch_bounds__(SEARCH_THREADS)
         }
 #pragma unroll
         for (int item = 0; item < ITEMS; item++) {
+            int64 answer = is_past[item] ? length : found[item];
+            if constexpr (sizeof(Target) == sizeof(boolean)) {
+                Key next = Key::of(order, table[min(answer, length - 1)]);
+                answer = !(next < bounds[item]) && !(bounds[item] < next);
+            }
             if (first + item * SEARCH_THREADS < end) {
-                target[first + item * SEARCH_THREADS] = is_past[item] ? length : found[item];
+                target[first + item * SEARCH_THREADS] = convert<Target>(answer);
             }
         }
     }

@@ -2,8 +2,10 @@
 
 import numpy as np
 import pytest
+import scipy.fft
+import scipy.signal
 
-from client import close, random, run, wide
+from client import agrees, close, random, run, wide
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int64", "complex128"])
@@ -39,10 +41,42 @@ def test_a_long_sort_keeps_the_bits_of_zeros_and_nans():
 
 
 def test_lines_whose_keys_differ_in_some_bytes_only():
-    masks = np.array([[0xFF], [0xFFFFF], [0xFFFF00000000FF], [0xFF0000], [-1]])
-    x = random((5, 20_011)).view("int64") & masks
+    masks = np.array([[0xFF], [0xFFFFF], [0xFFFF00000000FF], [0xFF0000], [0], [0xFF00FF00], [-1], [-(2**56)]])
+    x = random((8, 20_011)).view("int64") & masks
     assert np.array_equal(run("sort", x), np.sort(x))
     assert np.array_equal(run("argsort", x), np.argsort(x, stable=True))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32", "int64"])
+@pytest.mark.parametrize("kinds", [1, 200, 30_000])
+def test_a_long_list_gives_its_runs_and_their_order_from_one_sort(kinds, dtype):
+    x = np.random.default_rng(kinds).integers(0, kinds, 70_001).astype(dtype)
+    for got, wanted in zip(run("unique_all", x), np.unique_all(x), strict=True):
+        np.testing.assert_array_equal(got, wanted, strict=True)
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((90_001,), 0), ((3, 40_000, 2), 1)], ids=str)
+def test_scatter_add_into_few_of_many_places(shape, axis):
+    x = random(shape, "float32")
+    indices = np.random.default_rng(1).zipf(1.2, 12_000) % shape[axis]
+    values = random(np.take(x, indices, axis).shape, "float32", salt=1)
+    wanted = wide(x).copy()
+    np.add.at(wanted, (*[slice(None)] * axis, indices), values)
+    close(run("scatter_add", x, indices, values, axis=axis), wanted, "float32", roundings=1)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize(("shape", "kernel"), [((1500, 1401), (9, 6)), ((3, 700_001), (1, 40))], ids=str)
+def test_large_convolutions(shape, kernel, dtype):
+    agrees("fftconvolve", scipy.signal.fftconvolve, random(shape, dtype), random(kernel, dtype), roundings=32)
+
+
+@pytest.mark.parametrize("reference", [scipy.fft.dctn, scipy.fft.idctn])
+@pytest.mark.parametrize(
+    ("shape", "axes"), [((6, 600, 625), (1, 2)), ((45, 50_001), (0,)), ((22, 100_000), (1,))], ids=str
+)
+def test_large_cosine_transforms(shape, axes, reference):
+    agrees(reference.__name__, reference, random(shape, "float32"), axes=axes, roundings=32)
 
 
 @pytest.mark.parametrize("count", [6, 60])

@@ -43,8 +43,9 @@ public final class Bins {
                     .reduce(Reducer.SUM, List.of(0), DType.FLOAT64)
                     .without(List.of(0));
         }
-        Sorted sorted = Sorted.of(indices, bins);
-        return weights.then(new ReduceOp.SegmentSum(0, DType.FLOAT64), sorted.offsets(bins), sorted.order);
+        Ordering.Sorted sorted = Ordering.sorted(keys(indices, bins));
+        return weights.then(
+                new ReduceOp.SegmentSum(0, DType.FLOAT64), offsets(sorted.elements(), bins), sorted.order());
     }
 
     /** Adds values to the bins that lie along an axis of x, and rounds once. Each index goes with one position of that axis of the values. */
@@ -54,33 +55,21 @@ public final class Bins {
         }
         long bins = x.length(axis);
         long count = indices.length(0);
-        Sorted sorted = Sorted.of(indices, bins);
+        Ordering.Sorted sorted = Ordering.sorted(keys(indices, bins));
         if (2 * count > bins || x.shape().elementCount() >= MIN_ELEMENTS_PER_SEARCH * bins) {
-            return values.then(new ReduceOp.SegmentSum(axis, x.dtype()), sorted.offsets(bins), sorted.order, x);
+            return values.then(
+                    new ReduceOp.SegmentSum(axis, x.dtype()), offsets(sorted.elements(), bins), sorted.order(), x);
         }
-        // Most bins stay as they are. Each index gets a sum, and the last of equal ones, which has them all, wins.
-        Node starts = Ordering.search(sorted.keys, sorted.keys, false);
-        Node sums = values.then(
-                new ReduceOp.SegmentSum(axis, total),
-                starts.concat(0, starts.number((double) count).expand(0)),
-                sorted.order);
-        Node places = sorted.keys.as(DType.INT64);
-        return Ordering.scatter(x, axis, places, Lookups.take(x, axis, places).plus(sums));
+        // Most bins stay as they are, so only the runs of equal indices get a sum.
+        Runs runs = new Runs(sorted.elements(), count);
+        Node sums = values.then(new ReduceOp.SegmentSum(axis, total), runs.offsets(), sorted.order());
+        Node places = runs.values().as(DType.INT64).where(runs.count().greaterThan(indices.indices(0)), (double) bins);
+        return Ordering.scatterDistinct(
+                x, axis, places, Lookups.take(x, axis, places).plus(sums));
     }
 
-    private record Sorted(Node keys, Node order) {
-        /** Sorting one or two bytes again is quicker than fetching them by the order. */
-        static Sorted of(Node indices, long bins) {
-            Node keys = Bins.keys(indices, bins);
-            Node order = Ordering.argsort(keys, 0, false);
-            return new Sorted(
-                    keys.dtype().sizeBytes() <= Short.BYTES ? Ordering.sort(keys, 0, false) : keys.lookUp(0, order),
-                    order);
-        }
-
-        Node offsets(long bins) {
-            return Ordering.search(keys, keys.graph().iota(bins + 1).as(keys.dtype()), false);
-        }
+    private static Node offsets(Node keys, long bins) {
+        return Ordering.search(keys, keys.graph().iota(bins + 1).as(keys.dtype()), false);
     }
 
     /** A GPU's sort takes a pass for each byte. */

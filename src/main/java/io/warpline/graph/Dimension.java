@@ -87,7 +87,7 @@ public record Dimension(List<Integer> ofInputs, int ofResult) {
             case OrderOp.Sort _, OrderOp.Compact _ -> batchOf(node, 1);
             case OrderOp.Search _ ->
                 node.axes().stream().map(axis -> of(axis, NONE, axis)).toList();
-            case OrderOp.Scatter(int along) ->
+            case OrderOp.Scatter(int along, boolean _) ->
                 node.axesBut(List.of(along)).stream()
                         .map(axis -> of(axis, axis, axis < node.input(1).rank() - 1 ? axis : NONE, axis))
                         .toList();

@@ -7,25 +7,28 @@ import java.util.List;
 
 /** The ops that put elements in order, or find or give them a place. {@link Ordering} builds them, and no input of theirs is empty. */
 public sealed interface OrderOp extends Op {
-    /** See {@link Primitive.Sort}. */
-    record Sort(boolean descending, boolean givesPositions) implements OrderOp {
+    /** Its results are the elements, their positions, or both in that order. See {@link Primitive.Sort}. */
+    record Sort(boolean descending, boolean givesElements, boolean givesPositions) implements OrderOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
             Node x = inputs.getFirst();
-            return List.of(givesPositions ? new TensorType(DType.INT64, x.shape()) : x.type());
+            List<TensorType> both = List.of(x.type(), new TensorType(DType.INT64, x.shape()));
+            return both.subList(givesElements ? 0 : 1, givesPositions ? 2 : 1);
         }
     }
 
     /** Of a table and values. See {@link Primitive.Search}. */
-    record Search(boolean right) implements OrderOp {
+    record Search(Primitive.Search.Answer answer) implements OrderOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
-            return List.of(new TensorType(DType.INT64, inputs.getLast().shape()));
+            return List.of(new TensorType(
+                    answer == Primitive.Search.Answer.PRESENCE ? DType.BOOL : DType.INT64,
+                    inputs.getLast().shape()));
         }
     }
 
     /** Of a base, indices and updates. See {@link Ordering#scatter}. */
-    record Scatter(int axis) implements OrderOp {
+    record Scatter(int axis, boolean areDistinct) implements OrderOp {
         @Override
         public List<TensorType> types(List<Node> inputs) {
             return List.of(inputs.getFirst().type());

@@ -1,5 +1,6 @@
 package io.warpline.graph;
 
+import io.warpline.plan.Primitive.Search.Answer;
 import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
@@ -19,6 +20,9 @@ public final class Ordering {
      */
     public record Compacted(Node positions, Node count) {}
 
+    /** The results of {@link #sort} and {@link #argsort}. */
+    public record Sorted(Node elements, Node order) {}
+
     private Ordering() {}
 
     /** Equal elements keep their order, in either direction, and every element keeps its bits. */
@@ -28,7 +32,7 @@ public final class Ordering {
         }
         return x.dtype().isComplex()
                 ? x.lookUp(axis, argsort(x, axis, descending))
-                : along(x, axis, new OrderOp.Sort(descending, false)).as(x.dtype());
+                : along(x, axis, new OrderOp.Sort(descending, true, false)).as(x.dtype());
     }
 
     /** The float64 median of each real line along the last axis, which is not empty and keeps length 1. It is NaN if an element is. */
@@ -48,7 +52,7 @@ public final class Ordering {
             return zeros(x, x.shape());
         }
         if (!x.dtype().isComplex()) {
-            return along(x, axis, new OrderOp.Sort(descending, true));
+            return along(x, axis, new OrderOp.Sort(descending, false, true));
         }
         // Stable sorts by each key in turn, the least significant first.
         Node byParts = resorted(argsort(x.imaginary(), axis, descending), x.real(), axis, descending);
@@ -56,16 +60,36 @@ public final class Ordering {
         return resorted(byParts, realIsNan.plus(realIsNan).plus(isNan(x.imaginary())), axis, false);
     }
 
+    /** Both for an ascending sort of a list, in the time of one. */
+    public static Sorted sorted(Node list) {
+        if (list.length(0) <= 1 || list.dtype().isComplex()) {
+            Node order = argsort(list, 0, false);
+            return new Sorted(list.length(0) <= 1 ? list : list.lookUp(0, order), order);
+        }
+        Node both = numeric(list).then(new OrderOp.Sort(false, true, true));
+        return new Sorted(both.result(0).as(list.dtype()), both.result(1));
+    }
+
     /**
      * For each value, how many entries of an ascending table of rank 1 are less, as an int64. With {@code right}, equal ones count too.
      * They are compared in the dtype that holds both.
      */
     public static Node search(Node table, Node values, boolean right) {
+        return search(table, values, right ? Answer.RIGHT : Answer.LEFT);
+    }
+
+    /** Whether such a table has each value. NaN equals nothing. */
+    public static Node contains(Node table, Node values) {
+        Node found = search(table, values, Answer.PRESENCE).as(DType.BOOL);
+        return values.dtype().isInexact() ? found.and(values.isNaN().not()) : found;
+    }
+
+    private static Node search(Node table, Node values, Answer answer) {
         if (table.isEmpty() || values.isEmpty()) {
             return zeros(values, values.shape());
         }
         DType dtype = table.dtype().promote(values.dtype());
-        return numeric(table.as(dtype)).then(new OrderOp.Search(right), numeric(values.as(dtype)));
+        return numeric(table.as(dtype)).then(new OrderOp.Search(answer), numeric(values.as(dtype)));
     }
 
     /**
@@ -76,6 +100,15 @@ public final class Ordering {
      * @param updates they are cast to the base's dtype, and broadcast to its shape with as many positions as there are indices
      */
     public static Node scatter(Node base, int axis, Node indices, Node updates) {
+        return scatter(base, axis, indices, updates, false);
+    }
+
+    /** The same for indices of which no two name the same position, which is quicker. */
+    public static Node scatterDistinct(Node base, int axis, Node indices, Node updates) {
+        return scatter(base, axis, indices, updates, true);
+    }
+
+    private static Node scatter(Node base, int axis, Node indices, Node updates, boolean areDistinct) {
         if (base.isEmpty() || indices.isEmpty()) {
             return base;
         }
@@ -85,7 +118,7 @@ public final class Ordering {
                 ? indices.flatten()
                 : indices.broadcastTo(base.shape().dropLast(base.rank() - place).append(count));
         return base.then(
-                new OrderOp.Scatter(place),
+                new OrderOp.Scatter(place, areDistinct),
                 lists,
                 updates.as(base.dtype()).broadcastTo(base.shape().with(place, count)));
     }

@@ -98,7 +98,7 @@ public final class Verifier {
                         && first.dtype() != DType.BOOL
                         && !first.dtype().isComplex();
             case OrderOp.Search _ -> first.dtype() != DType.BOOL && first.rank() == 1 && haveOneDtype(inputs);
-            case OrderOp.Scatter(int axis) ->
+            case OrderOp.Scatter(int axis, boolean _) ->
                 inputs.get(1).dtype() == DType.INT64
                         && inputs.getLast()
                                 .type()

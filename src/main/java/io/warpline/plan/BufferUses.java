@@ -24,13 +24,11 @@ public final class BufferUses {
             case Primitive.Scan scan ->
                 List.of(scan.source().buffer(), scan.target().buffer());
             case Primitive.SegmentSum sum ->
-                Stream.of(sum.source().buffer(), sum.offsets(), sum.order(), sum.base(), sum.target())
-                        .filter(buffer -> !buffer.equals(Buffer.NONE))
-                        .toList();
+                present(sum.source().buffer(), sum.offsets(), sum.order(), sum.base(), sum.target());
             case Primitive.Histogram histogram -> List.of(histogram.source(), histogram.edges(), histogram.counts());
             case Primitive.BinSums sums -> List.of(sums.keys(), sums.weights(), sums.sums());
             case Primitive.TopK topK -> List.of(topK.source().buffer(), topK.positions());
-            case Primitive.Sort sort -> List.of(sort.source(), sort.target());
+            case Primitive.Sort sort -> present(sort.source(), sort.elements(), sort.positions());
             case Primitive.Search search -> List.of(search.table(), search.values(), search.target());
             case Primitive.Scatter scatter ->
                 List.of(scatter.base(), scatter.indices(), scatter.updates(), scatter.target());
@@ -98,5 +96,9 @@ public final class BufferUses {
                         formula.operands().stream().map(View::buffer).filter(value -> !value.equals(Buffer.NONE)),
                         Stream.of(target))
                 .toList();
+    }
+
+    private static List<Buffer> present(Buffer... buffers) {
+        return Stream.of(buffers).filter(buffer -> !buffer.equals(Buffer.NONE)).toList();
     }
 }

@@ -109,11 +109,19 @@ public sealed interface Primitive {
     }
 
     /**
-     * Sorts dense lines of two or more real numbers, stably, in the order of their {@link SortKeys}. The target gets the elements, or the int64
-     * positions that they had.
+     * Sorts dense lines of two or more real numbers, stably, in the order of their {@link SortKeys}. It gives the elements, the int64
+     * positions that they had, or both. What is not wanted is {@link Buffer#NONE}.
      */
-    record Sort(Buffer source, long length, boolean descending, boolean givesPositions, Buffer target)
+    record Sort(Buffer source, long length, boolean descending, Buffer elements, Buffer positions)
             implements Primitive {
+        public boolean givesElements() {
+            return !elements.equals(Buffer.NONE);
+        }
+
+        public boolean givesPositions() {
+            return !positions.equals(Buffer.NONE);
+        }
+
         public long lines() {
             return source.elementCount() / length;
         }
@@ -124,10 +132,19 @@ public sealed interface Primitive {
     }
 
     /**
-     * For each value, the int64 number of a sorted table's entries that are less or, with {@code right}, no greater. The search tries
+     * For each value, counts the entries of a sorted table that lie before it. The search tries
      * the last entry, and then each bit of that number from the highest, so back ends agree even on a table that is not sorted. The table or the values may be shared.
      */
-    record Search(Buffer table, Buffer values, boolean right, Buffer target) implements Primitive {
+    record Search(Buffer table, Buffer values, Answer answer, Buffer target) implements Primitive {
+        public enum Answer {
+            /** The int64 number of entries that are less. */
+            LEFT,
+            /** That of those that are no greater. */
+            RIGHT,
+            /** The bool that says whether the entry after the lesser ones has the value's key. */
+            PRESENCE
+        }
+
         /** Beside the one for the last entry. */
         public int steps() {
             return Long.SIZE - Long.numberOfLeadingZeros(table.elementCount() - 1);
@@ -143,8 +160,17 @@ public sealed interface Primitive {
      * equal indices the last wins, and one that is out of range is dropped. Any of the three sources may be shared.
      *
      * @param indices {@code count} for each line, or for all the lines alike
+     * @param areDistinct whether it is known that no two of a line's indices name the same row
      */
-    record Scatter(Buffer base, Buffer indices, Buffer updates, long lines, long length, long count, Buffer target)
+    record Scatter(
+            Buffer base,
+            Buffer indices,
+            boolean areDistinct,
+            Buffer updates,
+            long lines,
+            long length,
+            long count,
+            Buffer target)
             implements Primitive {
         public long rowBytes() {
             return base.sizeBytes() / lines / length;

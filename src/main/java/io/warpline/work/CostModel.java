@@ -211,8 +211,7 @@ public final class CostModel {
     /** Each byte of the keys, or each few doublings of a short line, takes about three passes over the data. */
     private double sorting(Primitive.Sort sort) {
         double rounds = Math.min(sort.source().dtype().sizeBytes(), doublings(sort.length()) / 2.0);
-        double moved = (double) (sort.source().sizeBytes()
-                + (sort.givesPositions() ? sort.target().sizeBytes() : 0));
+        double moved = (double) (sort.source().sizeBytes() + sort.positions().sizeBytes());
         return rounds
                 * (3 * moved / speeds.memoryBytes() + eachAlone(sort.source().elementCount(), ACCESS));
     }

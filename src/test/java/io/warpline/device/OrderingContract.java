@@ -12,6 +12,7 @@ import io.warpline.plan.Plan;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -57,22 +58,28 @@ public abstract class OrderingContract extends OnBackend {
         long[] indices = random.longs((long) lists * count, -2, length + 2).toArray();
         indices[0] = Long.MIN_VALUE;
         indices[count - 1] = 1L << Integer.SIZE;
-        long[] wanted = base.clone();
-        for (int update = 0; update < lines * count; update++) {
-            long index = indices[update % indices.length];
-            if (index >= 0 && index < length) {
-                System.arraycopy(
-                        updates, update * width, wanted, (update / count * length + (int) index) * width, width);
-            }
-        }
-
-        assertGives(
+        assertScatters(
                 inputs -> List.of(Ordering.scatter(inputs.getFirst(), 1, inputs.get(1), inputs.getLast())),
-                List.of(
-                        new Input(Shape.of(lines, length, width), base),
-                        new Input(Shape.of(lists, count), indices),
-                        new Input(Shape.of(lines, count, width), updates)),
-                wanted);
+                new Input(Shape.of(lines, length, width), base),
+                new Input(Shape.of(lists, count), indices),
+                new Input(Shape.of(lines, count, width), updates));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, 3, 40, 1", "3, 1, 40, 6", "2, 2, 9000, 1"})
+    void distinctIndicesEachPlaceTheirUpdate(int lines, int lists, int length, int width) {
+        int count = length / 2;
+        long[] base = random.longs((long) lines * length * width).toArray();
+        long[] updates = random.longs((long) lines * count * width).toArray();
+        long[] indices = IntStream.range(0, lists)
+                .mapToObj(_ -> random.longs(-2, length + 2).distinct().limit(count))
+                .flatMapToLong(list -> list)
+                .toArray();
+        assertScatters(
+                inputs -> List.of(Ordering.scatterDistinct(inputs.getFirst(), 1, inputs.get(1), inputs.getLast())),
+                new Input(Shape.of(lines, length, width), base),
+                new Input(Shape.of(lists, count), indices),
+                new Input(Shape.of(lines, count, width), updates));
     }
 
     @ParameterizedTest
@@ -100,6 +107,26 @@ public abstract class OrderingContract extends OnBackend {
                         .flatMapToLong(line -> LongStream.of(Arrays.copyOf(line, size)))
                         .toArray(),
                 found.stream().mapToLong(line -> line.length).toArray());
+    }
+
+    private void assertScatters(Function<List<Node>, List<Node>> work, Input base, Input indices, Input updates) {
+        long length = base.shape().length(1);
+        long count = updates.shape().length(1);
+        long rowBytes = base.shape().length(2) * Long.BYTES;
+        long[] wanted = base.data().toArray(ValueLayout.JAVA_LONG);
+        for (long update = 0; update < base.shape().length(0) * count; update++) {
+            long index = indices.data()
+                    .getAtIndex(ValueLayout.JAVA_LONG, update % indices.shape().elementCount());
+            if (index >= 0 && index < length) {
+                MemorySegment.copy(
+                        updates.data(),
+                        update * rowBytes,
+                        MemorySegment.ofArray(wanted),
+                        (update / count * length + index) * rowBytes,
+                        rowBytes);
+            }
+        }
+        assertGives(work, List.of(base, indices, updates), wanted);
     }
 
     private void assertGives(Function<List<Node>, List<Node>> work, List<Input> inputs, long[]... wanted) {

@@ -192,13 +192,19 @@ final class Primitives {
         Buffer last = inputs.getLast().buffer();
         Buffer target = results.getFirst().buffer();
         return switch (op) {
-            case OrderOp.Sort(boolean descending, boolean givesPositions) ->
-                new Primitive.Sort(first.buffer(), first.length(-1), descending, givesPositions, target);
-            case OrderOp.Search(boolean right) -> new Primitive.Search(first.buffer(), last, right, target);
-            case OrderOp.Scatter(int axis) ->
+            case OrderOp.Sort(boolean descending, boolean givesElements, boolean givesPositions) ->
+                new Primitive.Sort(
+                        first.buffer(),
+                        first.length(-1),
+                        descending,
+                        givesElements ? target : Buffer.NONE,
+                        givesPositions ? results.getLast().buffer() : Buffer.NONE);
+            case OrderOp.Search search -> new Primitive.Search(first.buffer(), last, search.answer(), target);
+            case OrderOp.Scatter(int axis, boolean areDistinct) ->
                 new Primitive.Scatter(
                         first.buffer(),
                         inputs.get(1).buffer(),
+                        areDistinct,
                         last,
                         first.shape().dropLast(first.rank() - axis).elementCount(),
                         first.length(axis),

@@ -4,6 +4,7 @@ import io.warpline.cpu.runtime.Cores;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
+import io.warpline.plan.Primitive.Search.Answer;
 import io.warpline.plan.SortKeys;
 import java.util.Arrays;
 
@@ -62,14 +63,20 @@ public final class Searches implements Loop.Body {
                 advance(job * search.table().jobStride(), length - 1, step, size);
             }
             for (int index = 0; index < size; index++) {
-                target.set(first++, found[index]);
+                target.set(first++, search.answer() == Answer.PRESENCE ? presence(job, index) : found[index]);
             }
         }
     }
 
+    private long presence(long job, int index) {
+        long entry = job * search.table().jobStride()
+                + Math.min(found[index], search.table().elementCount() - 1);
+        return majorOf(table, entry) == majors[index] && minorOf(table, entry) == minors[index] ? 1 : 0;
+    }
+
     /** It adds by a mask, since a branch would be mispredicted every other time. */
     private void advance(long start, long length, long step, int size) {
-        long ifEqual = search.right() ? -1 : 0;
+        long ifEqual = search.answer() == Answer.RIGHT ? -1 : 0;
         for (int index = 0; index < size; index++) {
             long reach = found[index] + step;
             long entry = start + Math.min(reach, length) - 1;

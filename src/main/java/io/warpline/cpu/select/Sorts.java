@@ -4,6 +4,7 @@ import io.warpline.cpu.runtime.Cores;
 import io.warpline.cpu.runtime.Loop;
 import io.warpline.cpu.runtime.Segments;
 import io.warpline.device.Frame;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.SortKeys;
 import java.lang.foreign.MemorySegment;
@@ -15,7 +16,7 @@ import java.util.List;
  *
  * <p>The first pass sorts each chunk, which is all that a short line needs. Each further pass makes one sorted run of many. For each
  * chunk of that, it finds the stretch of every run that belongs there, and sorts these together. Passes go to and fro between the
- * workspace and the target, and end in the target.
+ * workspace and the target, and end in the target. That is where the positions go, or else the elements.
  */
 public final class Sorts {
     /** With more, finding the stretches would take longer than sorting them. */
@@ -24,6 +25,7 @@ public final class Sorts {
     private static final double NANOS_PER_ELEMENT = 15;
 
     private final Primitive.Sort sort;
+    private final Buffer target;
     private final SortKeys order;
     private final int chunkSize;
     private final long chunks;
@@ -36,6 +38,7 @@ public final class Sorts {
 
     public Sorts(Primitive.Sort sort) {
         this.sort = sort;
+        this.target = sort.givesPositions() ? sort.positions() : sort.elements();
         this.order = sort.keys();
         this.chunkSize = (int) Math.min(Chunk.MAX_SIZE, sort.length());
         this.chunks = Math.ceilDiv(sort.length(), chunkSize);
@@ -53,7 +56,7 @@ public final class Sorts {
         int places = sort.givesPositions() ? Math.min(2, runLengths.size() - 1) : 0;
         return chunks == 1
                 ? 0
-                : jobs * (sort.target().sizeBytes() + places * sort.source().sizeBytes());
+                : jobs * (target.sizeBytes() + places * sort.source().sizeBytes());
     }
 
     public Loop over(Frame frame, Cores cores) {
@@ -74,12 +77,16 @@ public final class Sorts {
     private Side writtenBy(int pass, Frame frame) {
         int later = runLengths.size() - 1 - pass;
         MemorySegment workspace = Segments.workspace(frame, workspaceBytes(frame.jobs()));
-        Words target = Words.of(frame, sort.target());
-        Words results = later % 2 == 0 ? target : new Words(workspace, target.sizeBytes());
+        Words results = later % 2 == 0
+                ? Words.of(frame, target)
+                : new Words(workspace, target.dtype().sizeBytes());
         if (!sort.givesPositions()) {
             return new Side(results, results);
         }
-        long offset = frame.sizeBytes(sort.target()) + pass % 2 * frame.sizeBytes(sort.source());
+        if (later == 0 && sort.givesElements()) {
+            return new Side(Words.of(frame, sort.elements()), results);
+        }
+        long offset = frame.sizeBytes(target) + pass % 2 * frame.sizeBytes(sort.source());
         return new Side(
                 new Words(later == 0 ? MemorySegment.NULL : workspace.asSlice(offset), order.sizeBytes()), results);
     }

@@ -50,18 +50,18 @@ public final class MergeSortStep extends GridStep {
 
     @Override
     protected List<Grid> grids(Frame frame, long workspace) {
-        long elements = frame.elementCount(sort.target());
+        long elements = sort.source().elementCount() * frame.jobs();
         return List.of(new Grid(kernel, Math.ceilDiv(elements, blockSpan), threads)
                 .sharing(sharedBytes)
                 .with(
                         frame.address(sort.source()),
-                        frame.address(sort.target()),
+                        frame.addressOrNull(sort.elements()),
+                        frame.addressOrNull(sort.positions()),
                         elements,
                         sort.length(),
                         teamSize,
                         teamSpan,
-                        blockSpan,
-                        sort.givesPositions() ? 1 : 0)
+                        blockSpan)
                 .struct(sort.keys()));
     }
 }

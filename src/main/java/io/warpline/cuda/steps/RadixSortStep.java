@@ -36,7 +36,7 @@ public final class RadixSortStep extends GridStep {
     private final long span;
     private final long parts;
 
-    /** Where each thing starts in the workspace. Only a sort that gives positions has the last two. */
+    /** Where each thing starts in the workspace. The last two are empty unless the sort needs them. */
     private record Offsets(
             long totals, long differing, long within, long elements, long otherElements, long positions, long end) {}
 
@@ -65,13 +65,12 @@ public final class RadixSortStep extends GridStep {
     private Offsets offsets(int jobs) {
         long totalsBytes = sort.lines() * jobs * DIGITS * Long.BYTES;
         long spares = passes == 1 ? 0 : sort.source().elementCount() * jobs;
-        long sparesForPositions = sort.givesPositions() ? spares : 0;
         long differing = totalsBytes * (parts + 1);
         long within = differing + Frame.align(sort.lines() * jobs * Long.BYTES);
         long elements = within + sort.lines() * jobs * tiles * DIGITS * Integer.BYTES;
         long otherElements = elements + Frame.align(spares * sort.keys().sizeBytes());
-        long positions =
-                otherElements + Frame.align(sparesForPositions * sort.keys().sizeBytes());
+        long positions = otherElements
+                + (sort.givesElements() ? 0 : Frame.align(spares * sort.keys().sizeBytes()));
         return new Offsets(
                 totalsBytes * parts,
                 differing,
@@ -79,7 +78,7 @@ public final class RadixSortStep extends GridStep {
                 elements,
                 otherElements,
                 positions,
-                positions + sparesForPositions * position.sizeBytes());
+                positions + (sort.givesPositions() ? spares * position.sizeBytes() : 0));
     }
 
     @Override
@@ -91,47 +90,35 @@ public final class RadixSortStep extends GridStep {
         super.enqueue(launch, slice);
     }
 
-    /** The first pass is always needed, and so is a last one that widens the positions. The others pair up from the highest. */
-    private long pairedBytes(int pass) {
-        int highest = passes - (sort.givesPositions() ? 2 : 1);
-        int lower = pass - 1 + (highest - pass) % 2;
-        return pass > highest || lower < 1 ? 0 : 0xffffL << (Byte.SIZE * lower);
-    }
-
     @Override
     protected List<Grid> grids(Frame frame, long workspace) {
         Offsets offsets = offsets(frame.jobs());
         long lines = sort.lines() * frame.jobs();
         long squad = Math.min(KernelCall.WARP, KernelCall.ceilPowerOfTwo(parts));
-        long target = frame.address(sort.target());
         long totals = workspace + offsets.totals();
         long within = workspace + offsets.within();
-        long[] elementSides = {
-            workspace + offsets.elements(), sort.givesPositions() ? workspace + offsets.otherElements() : target
+        long differing = workspace + offsets.differing();
+        long[] sides = {
+            frame.address(sort.source()),
+            sort.givesElements() ? frame.address(sort.elements()) : workspace + offsets.otherElements(),
+            workspace + offsets.elements(),
+            frame.addressOrNull(sort.positions()),
+            workspace + offsets.positions(),
+            sort.givesElements() ? 1 : 0
         };
-        long[] positionSides = {workspace + offsets.positions(), target};
+        long[] cuts = {sort.length(), tiles, span, parts};
         List<Grid> grids = new ArrayList<>();
         for (int pass = 0; pass < passes; pass++) {
-            long[] fields = {pass, pairedBytes(pass), workspace + offsets.differing()};
-            int side = (passes - pass) % 2;
-            long source = pass == 0 ? frame.address(sort.source()) : elementSides[1 - side];
             grids.add(new Grid(countDigits, lines * parts, DIGITS)
-                    .with(source, workspace, within)
-                    .struct(fields)
-                    .struct(sort.length(), tiles, span, parts)
+                    .with(pass, differing, workspace, within)
+                    .struct(sides)
+                    .struct(cuts)
                     .struct(sort.keys()));
             grids.add(new Grid(sumCounts, lines * squad, DIGITS).with(workspace, totals, parts, squad));
             grids.add(new Grid(distribute, lines * tiles, DIGITS)
-                    .with(
-                            source,
-                            elementSides[side],
-                            positionSides[1 - side],
-                            positionSides[side],
-                            workspace,
-                            within,
-                            totals)
-                    .struct(fields)
-                    .struct(sort.length(), tiles, span, parts)
+                    .with(pass, differing, workspace, within, totals)
+                    .struct(sides)
+                    .struct(cuts)
                     .struct(sort.keys()));
         }
         return grids;

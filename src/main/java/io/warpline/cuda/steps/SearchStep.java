@@ -31,8 +31,12 @@ public final class SearchStep extends GridStep {
         DType dtype = search.table().dtype();
         long count = search.values().elementCount();
         this.search = search;
-        this.kernel = kernels.get(
-                KernelName.of("sort/search.cu", "search", "uint" + search.keys().bits(), dtype.isComplex() ? 2 : 1));
+        this.kernel = kernels.get(KernelName.of(
+                "sort/search.cu",
+                "search",
+                "uint" + search.keys().bits(),
+                dtype.isComplex() ? 2 : 1,
+                search.target().dtype()));
         this.keyBytes = Math.max(Integer.BYTES, dtype.sizeBytes());
         this.span = Math.min(MAX_SPAN, Math.ceilDiv(count, ENOUGH_BLOCKS * MIN_SPAN) * MIN_SPAN);
         // A level with more nodes than the block has values would cost more reads than it saves.
@@ -57,7 +61,7 @@ public final class SearchStep extends GridStep {
                         blocks,
                         search.steps(),
                         levels,
-                        search.right() ? 1 : 0)
+                        search.answer() == Primitive.Search.Answer.RIGHT ? 1 : 0)
                 .struct(search.keys()));
     }
 }

@@ -7,7 +7,6 @@ import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.DType;
-import io.warpline.tensor.TensorType;
 import java.util.List;
 
 /** Operations that look for values among others. */
@@ -70,17 +69,12 @@ public final class Searching {
     }
 
     private static Node isIn(Node elements, Node set) {
-        if (elements.isEmpty() || set.isEmpty()) {
-            return elements.graph().zeros(new TensorType(DType.BOOL, elements.shape()));
-        }
         DType dtype = elements.dtype().promote(set.dtype());
         if (dtype.isInexact() && !elements.dtype().isInexact() && !set.dtype().isInexact()) {
             // No dtype holds both uint64 and a signed one, but they have the same bits wherever they can be equal.
             Node signed = elements.as(DType.INT64);
             return isIn(signed, set.as(DType.INT64)).and(signed.greaterThan(-1));
         }
-        Node table = Ordering.sort(set.as(dtype), 0, false);
-        Node place = Ordering.search(table, elements, false).clamped(0, table.length(0) - 1.0);
-        return table.lookUp(0, place.flatten()).reshape(elements.shape()).equalTo(elements);
+        return Ordering.contains(Ordering.sort(set.as(dtype), 0, false), elements);
     }
 }

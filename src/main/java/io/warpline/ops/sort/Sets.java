@@ -1,13 +1,12 @@
 package io.warpline.ops.sort;
 
+import io.warpline.expand.Runs;
 import io.warpline.graph.Node;
 import io.warpline.graph.Ordering;
-import io.warpline.graph.ReduceOp;
 import io.warpline.ops.Call;
 import io.warpline.ops.Counted;
 import io.warpline.ops.Operation;
 import io.warpline.ops.Param;
-import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.List;
@@ -25,87 +24,52 @@ public final class Sets {
                     .params(AXIS)
                     .counted(Sets::nonzero),
             unique("unique_values", "The different elements, in rising order. No NaN equals another.")
-                    .counted(call -> Runs.of(call).values()),
+                    .counted(call -> values(runsOf(call))),
             unique("unique_counts", "The different elements, and how often each occurs.")
                     .outputs("values", "counts")
                     .counted(call -> {
-                        Runs runs = Runs.of(call);
-                        return runs.values().padded(runs.lengths(), 0);
+                        Runs runs = runsOf(call);
+                        return values(runs).padded(runs.lengths(), 0);
                     }),
             unique("unique_inverse", "The different elements, and for each element of x its place among them.")
                     .outputs("values", "inverse_indices")
                     .counted(call -> {
-                        Runs runs = Runs.of(call);
-                        return runs.values().whole(runs.inverse());
+                        Ordering.Sorted sorted = Ordering.sorted(call.input("x").flatten());
+                        Runs runs = new Runs(sorted.elements(), roomOf(call));
+                        return values(runs).whole(inverse(call, runs, sorted.order()));
                     }),
             unique(
                             "unique_all",
                             "The different elements, the flat index at which each first occurs, the place of each element of x among them, and how often each occurs.")
                     .outputs("values", "indices", "inverse_indices", "counts")
                     .counted(call -> {
-                        Runs runs = Runs.of(call);
-                        return runs.values()
-                                .padded(runs.firstIndices(), 0)
-                                .whole(runs.inverse())
+                        Ordering.Sorted sorted = Ordering.sorted(call.input("x").flatten());
+                        Runs runs = new Runs(sorted.elements(), roomOf(call));
+                        // The sort is stable, so a run starts with the first occurrence.
+                        return values(runs)
+                                .padded(sorted.order().lookUp(0, runs.firsts()), 0)
+                                .whole(inverse(call, runs, sorted.order()))
                                 .padded(runs.lengths(), 0);
                     }));
-
-    /** The runs of equal neighbours among the sorted elements of x. There is room for that many of them. */
-    private record Runs(Node x, Node sorted, long room) {
-        /** Even where the order is needed too, sorting the elements again is quicker than fetching them by it. */
-        static Runs of(Call call) {
-            Node x = call.input("x");
-            return new Runs(x, Ordering.sort(x.flatten(), 0, false), roomOf(call));
-        }
-
-        Counted values() {
-            return Counted.by(starts().count()).padded(sorted.lookUp(0, firsts()), 0);
-        }
-
-        /** The sort is stable, so a run starts with the first occurrence. */
-        Node firstIndices() {
-            return orderOf(x).lookUp(0, firsts());
-        }
-
-        Node lengths() {
-            Node hasNext = starts().count().greaterThan(firsts().indices(0).plus(1));
-            return starts().positions()
-                    .slice(0, 1, room)
-                    .where(hasNext, (double) sorted.length(0))
-                    .minus(firsts());
-        }
-
-        Node inverse() {
-            Node numbers = isStart()
-                    .then(new ReduceOp.Scan(Reducer.SUM, 0, DType.INT64))
-                    .plus(-1);
-            return Ordering.scatter(numbers.number(0).broadcastTo(numbers.shape()), 0, orderOf(x), numbers)
-                    .reshape(x.shape());
-        }
-
-        private static Node orderOf(Node x) {
-            return Ordering.argsort(x.flatten(), 0, false);
-        }
-
-        private Node isStart() {
-            Node index = sorted.indices(0);
-            return index.equalTo(0).or(sorted.notEqualTo(sorted.lookUp(0, index.plus(-1))));
-        }
-
-        /** With one more than there is room for, which is where the last of them ends. */
-        private Ordering.Compacted starts() {
-            return Ordering.compact(isStart(), room + 1);
-        }
-
-        private Node firsts() {
-            return starts().positions().slice(0, 0, room);
-        }
-    }
 
     private Sets() {}
 
     private static Operation.Declaration unique(String name, String summary) {
         return Operation.named(name, summary).example("", "3 4 0..5");
+    }
+
+    private static Runs runsOf(Call call) {
+        return new Runs(Ordering.sort(call.input("x").flatten(), 0, false), roomOf(call));
+    }
+
+    private static Counted values(Runs runs) {
+        return Counted.by(runs.count()).padded(runs.values(), 0);
+    }
+
+    private static Node inverse(Call call, Runs runs, Node order) {
+        Node numbers = runs.numbers();
+        return Ordering.scatterDistinct(numbers.number(0).broadcastTo(numbers.shape()), 0, order, numbers)
+                .reshape(call.input("x").shape());
     }
 
     private static long roomOf(Call call) {
