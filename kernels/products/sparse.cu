@@ -4,7 +4,7 @@
 // about SPARSE_TILE rows and entries together, which keeps the blocks equally busy however uneven the rows are. Only a
 // tile's last row can reach past that many entries, and the whole block then shares it.
 //
-// A row that is longer than two tiles leaves the next tiles without rows. Their blocks each take SPARSE_TILE of its
+// A row of two tiles or more leaves the next tiles without rows. Their blocks each take SPARSE_TILE of its
 // entries, from the end, and leave a partial sum. `join_parts` then adds those to that of the row's own tile.
 //
 // The offsets are valid. An index that is out of range reads the last row of x.

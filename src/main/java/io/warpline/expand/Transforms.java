@@ -38,8 +38,7 @@ public final class Transforms {
 
     /** Transforms complex numbers along each span in turn. The input is cut or padded with zeros to fit. */
     public static Node complex(Node x, List<Span> spans, boolean inverse, double scale) {
-        // An axis with a large factor goes last. It is moved to the end for a library, which would leave the others'
-        // elements far apart.
+        // A library takes a length with a large factor. That transposes the array, so the other axes go first.
         List<Integer> awkward = spans.stream()
                 .filter(span -> !Primitive.Fft.hasOnlySmallFactors(span.length()))
                 .map(Span::axis)

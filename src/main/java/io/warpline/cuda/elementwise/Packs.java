@@ -82,10 +82,9 @@ record Packs(Primitive.Map map, FixedNest nest, int width) implements Scheme {
 
     private int steps() {
         int most = Scheme.isLight(map.formula()) ? MAX_ELEMENTS_PER_THREAD : HEAVY_ELEMENTS_PER_THREAD;
-        return Math.max(
-                1,
-                (isRandom() ? RANDOM_ELEMENTS_PER_THREAD : Math.min(BYTES_IN_FLIGHT / widestBytes(map, nest), most))
-                        / width);
+        int elements =
+                isRandom() ? RANDOM_ELEMENTS_PER_THREAD : Math.min(BYTES_IN_FLIGHT / widestBytes(map, nest), most);
+        return Math.max(1, elements / width);
     }
 
     private boolean isRandom() {

@@ -78,8 +78,7 @@ final class SubstitutionKernel {
         long strips = Math.ceilDiv(columns, widest);
         int width = (int) Math.ceilDiv(columns, strips);
         if (!isSquare) {
-            // Only a warp for each right-hand side works on a square, so the others should make room for further
-            // blocks.
+            // Most warps idle while a square is solved, so in a large batch they make room for further blocks.
             int share = (int) Math.ceilDiv(ENOUGH_THREADS, count * strips);
             threads = Math.min(threads, KernelCall.wholeWarps(Math.max(share, width * size)));
         }
