@@ -85,10 +85,6 @@ public record Call(
                 .toList();
     }
 
-    public List<Node> furtherInputs() {
-        return furtherNames().stream().map(this::input).toList();
-    }
-
     /** An input that must have {@code minRank} axes or more. */
     public Node input(String name, int minRank) {
         Node input = input(name);

@@ -1,11 +1,7 @@
 package io.warpline.plan;
 
-/**
- * Where one of a plan's inputs or outputs lies outside a launch. Whether merged jobs share it is its buffer's to say.
- *
- * @param isWritable whether an instruction may overwrite the buffer
- */
-public record Binding(Buffer buffer, Place place, boolean isWritable) {
+/** Where one of a plan's inputs or outputs lies outside a launch. Whether merged jobs share it is its buffer's to say. */
+public record Binding(Buffer buffer, Place place) {
     public enum Place {
         /** In the job's own host memory, from which it is uploaded, or to which it is downloaded. */
         HOST,

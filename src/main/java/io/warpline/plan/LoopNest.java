@@ -3,7 +3,6 @@ package io.warpline.plan;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -68,18 +67,6 @@ public final class LoopNest {
             operands.add(axes);
         }
         return new LoopNest(operands, origins);
-    }
-
-    /** This loop nest with some axes, but not the first, held at their start. */
-    public LoopNest without(Set<Integer> held) {
-        return new LoopNest(
-                Stream.of(strides)
-                        .map(steps -> IntStream.range(0, rank())
-                                .filter(axis -> !held.contains(axis))
-                                .mapToObj(axis -> new Axis(lengths[axis], steps[axis]))
-                                .toList())
-                        .toList(),
-                origins);
     }
 
     /** The same positions, beneath one more axis of length 1. Some operand must move. */

@@ -36,7 +36,10 @@ public final class Plan {
     private final Contents contents;
     private final Supplier<List<Split>> splits;
     private final long graphBytes;
+
+    /** Where each output goes. */
     private final List<Binding> results;
+
     private final List<Buffer> uploads;
     private final List<Buffer> downloads;
     private final List<Buffer> external;
@@ -60,8 +63,7 @@ public final class Plan {
         this.results = IntStream.range(0, outputs().size())
                 .mapToObj(index -> new Binding(
                         outputs().get(index).buffer(),
-                        kept.contains(index) ? Binding.Place.DEVICE : Binding.Place.HOST,
-                        true))
+                        kept.contains(index) ? Binding.Place.DEVICE : Binding.Place.HOST))
                 .toList();
         this.uploads = buffersOf(inputs(), Binding.Place.HOST).toList();
         this.downloads = Stream.concat(
@@ -95,11 +97,6 @@ public final class Plan {
 
     public List<Output> outputs() {
         return contents.outputs();
-    }
-
-    /** Where each output goes. */
-    public List<Binding> results() {
-        return results;
     }
 
     public List<Check> checks() {

@@ -120,23 +120,12 @@ public record View(Buffer buffer, long origin, List<Axis> axes) {
         return withAxes(moved);
     }
 
-    /** Puts other axes in the place of one. */
-    private View replace(int axis, List<Axis> replacements) {
-        List<Axis> replaced = new ArrayList<>(axes);
-        replaced.remove(Math.floorMod(axis, rank()));
-        replaced.addAll(Math.floorMod(axis, rank()), replacements);
-        return withAxes(replaced);
-    }
-
+    /** {@code count} neighbouring positions of an axis, from {@code start}. */
     public View slice(int axis, long start, long count) {
-        return slice(axis, start, count, 1);
-    }
-
-    /** {@code count} positions of an axis, from {@code start} and {@code step} apart, which may be backwards. */
-    public View slice(int axis, long start, long count, long step) {
         long stride = axis(axis).stride();
-        return new View(buffer, count == 0 ? origin : origin + start * stride, axes)
-                .replace(axis, List.of(new Axis(count, count > 1 ? stride * step : stride)));
+        List<Axis> sliced = new ArrayList<>(axes);
+        sliced.set(Math.floorMod(axis, rank()), new Axis(count, stride));
+        return new View(buffer, count == 0 ? origin : origin + start * stride, sliced);
     }
 
     /** The same elements in row-major order, in another shape, or null if no strides can show them so. */

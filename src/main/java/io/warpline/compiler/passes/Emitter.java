@@ -75,7 +75,7 @@ public final class Emitter {
         if (isStored) {
             readOnly.add(buffer);
         }
-        return new Binding(buffer, isStored ? Binding.Place.DEVICE : Binding.Place.HOST, !isStored);
+        return new Binding(buffer, isStored ? Binding.Place.DEVICE : Binding.Place.HOST);
     }
 
     private void emit(Node node) {

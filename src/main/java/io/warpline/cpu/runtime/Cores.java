@@ -67,10 +67,6 @@ public final class Cores implements AutoCloseable {
         helpers.allowCoreThreadTimeOut(true);
     }
 
-    public int count() {
-        return count;
-    }
-
     /** A loop whose items are all independent. */
     public Loop loop(long items, double nanosEach, Supplier<Loop.Body> bodies) {
         return new Loop(items, (from, to) -> run(from, to, nanosEach, bodies));
