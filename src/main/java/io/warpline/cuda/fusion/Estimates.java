@@ -40,7 +40,6 @@ record Estimates(Hardware hardware) {
     private static final int MAX_THREAD_REGISTERS = 255;
     private static final int MAX_RESIDENT_BLOCKS = 16;
     private static final int REGISTER_GRAIN = 8;
-    private static final double SECTOR_BYTES = 32;
 
     /** What the driver keeps of shared memory for each block. */
     private static final int RESERVED_SHARED_BYTES = 1024;
@@ -165,7 +164,7 @@ record Estimates(Hardware hardware) {
 
     /** How many times as long memory takes if each block reads it in runs of only so many bytes. */
     static double wasteOfRuns(long bytes) {
-        double runs = SECTOR_BYTES / (double) bytes;
+        double runs = KernelCall.SECTOR_BYTES / (double) bytes;
         return runs < 1 ? 1 + runs * runs : 2 * runs;
     }
 

@@ -1,5 +1,6 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Transforms;
 import io.warpline.graph.Node;
@@ -17,7 +18,7 @@ import io.warpline.tensor.Shape;
 final class CommonLengths {
     static final Rewrite<SignalOp.Convolve> CONVOLUTIONS = new Rewrite<>(
             SignalOp.Convolve.class,
-            (node, convolve) -> Convolutions.throughSpectra(node, convolve, CommonLengths::above));
+            (node, convolve) -> Convolutions.throughSpectra(node, convolve, KernelCall::ceilPowerOfTwo));
 
     static final Rewrite<SignalOp.Dft> BLUESTEIN = new Rewrite<>(
             SignalOp.Dft.class,
@@ -30,10 +31,6 @@ final class CommonLengths {
 
     private CommonLengths() {}
 
-    static long above(long least) {
-        return Long.highestOneBit(2 * least - 1);
-    }
-
     static boolean isLarge(Shape points, DType dtype) {
         return points.elementCount() * dtype.promote(DType.COMPLEX64).sizeBytes() >= MIN_BYTES_FOR_ANY_LENGTH;
     }
@@ -44,7 +41,7 @@ final class CommonLengths {
      */
     private static Node byChirps(Node rows, boolean inverse) {
         long length = rows.length(-1);
-        long padded = Long.highestOneBit(2 * length - 1) * 2;
+        long padded = 2 * KernelCall.ceilPowerOfTwo(length);
         Node index = rows.indices(-1);
         Node square = index.times(index);
         // Whole turns are taken off exactly, so the angle keeps its digits.

@@ -1,5 +1,6 @@
 package io.warpline.cuda.rewrites;
 
+import io.warpline.cuda.driver.KernelCall;
 import io.warpline.expand.Convolutions;
 import io.warpline.expand.Cosines;
 import io.warpline.graph.Node;
@@ -36,6 +37,6 @@ final class LargeSignals {
                 convolve,
                 least -> getsPlans || least <= MAX_OWN_LENGTH
                         ? Convolutions.quickLength(least)
-                        : CommonLengths.above(least));
+                        : KernelCall.ceilPowerOfTwo(least));
     }
 }
