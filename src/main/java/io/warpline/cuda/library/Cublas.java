@@ -7,6 +7,7 @@ import io.warpline.cuda.driver.Library;
 import io.warpline.device.NativeFunction;
 import io.warpline.plan.Matrices;
 import io.warpline.plan.Primitive;
+import io.warpline.plan.View;
 import io.warpline.tensor.DType;
 import io.warpline.work.Tile;
 import java.lang.foreign.Arena;
@@ -34,12 +35,22 @@ public final class Cublas extends Library {
     private static final MemorySegment ZERO = Arena.global().allocateFrom(JAVA_DOUBLE, 0, 0);
     private static final MemorySegment SINGLE_ONE = Arena.global().allocateFrom(JAVA_FLOAT, 1, 0);
     private static final MemorySegment DOUBLE_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, 1, 0);
-
     private static final MemorySegment SINGLE_MINUS_ONE = Arena.global().allocateFrom(JAVA_FLOAT, -1, 0);
     private static final MemorySegment DOUBLE_MINUS_ONE = Arena.global().allocateFrom(JAVA_DOUBLE, -1, 0);
 
     /** Evenly spaced matrices; the spacing is in elements. */
     public record Run(long address, long spacing) {}
+
+    /** So many products of m by n, whose sums have k terms. */
+    private record Products(DType dtype, boolean allowTf32, int m, int n, int k, int count) {}
+
+    /** Column-major matrices, and whether cuBLAS is to transpose them. */
+    private record Operand(Run run, int pitch, boolean isTransposed) {
+        /** Stands for the transposes of a view's matrices. */
+        static Operand transposing(View view, Run run) {
+            return new Operand(run, (int) view.pitch(), view.isColumnMajor());
+        }
+    }
 
     private final NativeFunction create = bind("cublasCreate_v2", "p");
     private final NativeFunction destroy = bind("cublasDestroy_v2", "l");
@@ -74,66 +85,28 @@ public final class Cublas extends Library {
     /** cuBLAS reads row-major matrices as their transposes, so it is asked for b' a', which is (a b)'. */
     public void multiply(long handle, Primitive.Gemm primitive, Tile tile, Run a, Run b, Run product, int count) {
         DType dtype = primitive.a().dtype();
-        int type = dataType(dtype);
-        boolean wide = dtype.realPart() == DType.FLOAT64;
-        int compute = wide ? COMPUTE_64F : primitive.allowTf32() && dtype != DType.FLOAT16 ? COMPUTE_TF32 : COMPUTE_32F;
-        call(
-                gemm,
+        gemm(
                 handle,
-                primitive.b().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE,
-                primitive.a().isColumnMajor() ? TRANSPOSE : NO_TRANSPOSE,
-                tile.columns(),
-                tile.rows(),
-                primitive.depth(),
-                wide ? DOUBLE_ONE : SINGLE_ONE,
-                b.address(),
-                type,
-                (int) primitive.b().pitch(),
-                b.spacing(),
-                a.address(),
-                type,
-                (int) primitive.a().pitch(),
-                a.spacing(),
+                new Products(dtype, primitive.allowTf32(), tile.columns(), tile.rows(), primitive.depth(), count),
+                one(dtype),
+                Operand.transposing(primitive.b(), b),
+                Operand.transposing(primitive.a(), a),
                 ZERO,
-                product.address(),
-                type,
-                primitive.columns(),
-                product.spacing(),
-                count,
-                compute,
-                DEFAULT_ALGORITHM);
+                new Operand(product, primitive.columns(), false));
     }
 
     /** In column-major right-hand sides, takes from so many rows the product of a block of the factors with {@code depth} others. */
     public void subtractProducts(
             long handle, Matrices sides, int rows, int depth, Run factors, long known, long target, int count) {
-        int type = dataType(sides.dtype());
-        boolean wide = sides.dtype().realPart() == DType.FLOAT64;
-        call(
-                gemm,
+        DType dtype = sides.dtype();
+        gemm(
                 handle,
-                NO_TRANSPOSE,
-                NO_TRANSPOSE,
-                rows,
-                sides.columns(),
-                depth,
-                wide ? DOUBLE_MINUS_ONE : SINGLE_MINUS_ONE,
-                factors.address(),
-                type,
-                sides.rows(),
-                factors.spacing(),
-                known,
-                type,
-                sides.rows(),
-                sides.elementsEach(),
-                wide ? DOUBLE_ONE : SINGLE_ONE,
-                target,
-                type,
-                sides.rows(),
-                sides.elementsEach(),
-                count,
-                wide ? COMPUTE_64F : COMPUTE_32F,
-                DEFAULT_ALGORITHM);
+                new Products(dtype, false, rows, sides.columns(), depth, count),
+                isWide(dtype) ? DOUBLE_MINUS_ONE : SINGLE_MINUS_ONE,
+                new Operand(factors, sides.rows(), false),
+                new Operand(new Run(known, sides.elementsEach()), sides.rows(), false),
+                one(dtype),
+                new Operand(new Run(target, sides.elementsEach()), sides.rows(), false));
     }
 
     /** The product of two float32 matrices of one entry. */
@@ -153,10 +126,51 @@ public final class Cublas extends Library {
                 STORED_DIAGONAL,
                 order,
                 columns,
-                dtype.realPart() == DType.FLOAT64 ? DOUBLE_ONE : SINGLE_ONE,
+                one(dtype),
                 triangle,
                 order,
                 sides,
                 order);
+    }
+
+    /** Makes each c alpha a b + beta c. */
+    private void gemm(
+            long handle, Products products, MemorySegment alpha, Operand a, Operand b, MemorySegment beta, Operand c) {
+        DType dtype = products.dtype;
+        int type = dataType(dtype);
+        boolean usesTf32 = products.allowTf32 && dtype != DType.FLOAT16;
+        call(
+                gemm,
+                handle,
+                a.isTransposed ? TRANSPOSE : NO_TRANSPOSE,
+                b.isTransposed ? TRANSPOSE : NO_TRANSPOSE,
+                products.m,
+                products.n,
+                products.k,
+                alpha,
+                a.run.address,
+                type,
+                a.pitch,
+                a.run.spacing,
+                b.run.address,
+                type,
+                b.pitch,
+                b.run.spacing,
+                beta,
+                c.run.address,
+                type,
+                c.pitch,
+                c.run.spacing,
+                products.count,
+                isWide(dtype) ? COMPUTE_64F : usesTf32 ? COMPUTE_TF32 : COMPUTE_32F,
+                DEFAULT_ALGORITHM);
+    }
+
+    private static MemorySegment one(DType dtype) {
+        return isWide(dtype) ? DOUBLE_ONE : SINGLE_ONE;
+    }
+
+    private static boolean isWide(DType dtype) {
+        return dtype.realPart() == DType.FLOAT64;
     }
 }
