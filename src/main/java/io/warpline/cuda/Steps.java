@@ -37,7 +37,6 @@ import io.warpline.cuda.steps.SearchStep;
 import io.warpline.cuda.steps.SegmentSumStep;
 import io.warpline.cuda.steps.Step;
 import io.warpline.cuda.steps.TopKStep;
-import io.warpline.plan.Buffer;
 import io.warpline.plan.Primitive;
 import io.warpline.work.Batch;
 import java.util.List;
@@ -63,7 +62,7 @@ final class Steps {
             case Primitive.Zero zero -> launch -> launch.zero(zero.target());
             case Primitive.Repeat repeat -> launch -> launch.repeat(repeat.target());
             case Primitive.LoopTest test -> new LoopTestStep(test, kernels);
-            case Primitive.Map map -> LargeMapStep.of(new Primitive.Prefix(map, Buffer.NONE, 0), kernels);
+            case Primitive.Map map -> LargeMapStep.of(map, kernels);
             case Primitive.Prefix prefix -> LargeMapStep.of(prefix, kernels);
             case Primitive.Reduce reduce -> new ReduceStep(reduce, (Primitive.Reduce) model, kernels);
             case Primitive.Scan scan -> new ScanStep(scan, (Primitive.Scan) model, kernels);

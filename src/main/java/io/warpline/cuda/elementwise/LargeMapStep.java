@@ -23,7 +23,10 @@ public final class LargeMapStep implements Step {
     private static final int THREADS = SharedConstant.MAP_THREADS.value();
 
     private final Primitive.Map map;
+
+    /** {@link Buffer#NONE} if all the positions are. */
     private final Buffer wanted;
+
     private final long runLength;
     private final Scheme scheme;
     private final TieredKernel kernel;
@@ -32,10 +35,11 @@ public final class LargeMapStep implements Step {
     private final long blocksPerBand;
     private final long[] layout;
 
-    private LargeMapStep(Primitive.Prefix prefix, FixedNest nest, Scheme scheme, KernelSource kernels) {
-        this.map = prefix.map();
-        this.wanted = prefix.wanted();
-        this.runLength = prefix.runLength();
+    private LargeMapStep(
+            Primitive.Map map, Buffer wanted, long runLength, FixedNest nest, Scheme scheme, KernelSource kernels) {
+        this.map = map;
+        this.wanted = wanted;
+        this.runLength = runLength;
         this.scheme = scheme;
         this.kernel = MapStep.withStandIn(map, scheme.kernel(), kernels);
         this.nest = nest.encode();
@@ -44,9 +48,17 @@ public final class LargeMapStep implements Step {
         this.layout = scheme.layout();
     }
 
-    /** A {@link MapStep} if it is small, or has no such kernel. Without a number of runs, all are wanted. */
+    /** A {@link MapStep} if it is small, or has no such kernel. */
+    public static Step of(Primitive.Map map, KernelSource kernels) {
+        return of(map, Buffer.NONE, 0, kernels);
+    }
+
+    /** The same. A {@link MapStep} also computes the positions that are not wanted. */
     public static Step of(Primitive.Prefix prefix, KernelSource kernels) {
-        Primitive.Map map = prefix.map();
+        return of(prefix.map(), prefix.wanted(), prefix.runLength(), kernels);
+    }
+
+    private static Step of(Primitive.Map map, Buffer wanted, long runLength, KernelSource kernels) {
         long positions = map.nest().count(1);
         return Optional.of(map.nest())
                 .filter(_ -> positions >= MIN_TILED_POSITIONS)
@@ -54,7 +66,7 @@ public final class LargeMapStep implements Step {
                 .flatMap(nest -> Tiles.of(map, nest)
                         .or(() ->
                                 positions < MIN_PACKED_POSITIONS ? Optional.empty() : Optional.of(Packs.of(map, nest)))
-                        .<Step>map(scheme -> new LargeMapStep(prefix, nest, scheme, kernels)))
+                        .<Step>map(scheme -> new LargeMapStep(map, wanted, runLength, nest, scheme, kernels)))
                 .orElseGet(() -> new MapStep(map, kernels));
     }
 
