@@ -25,6 +25,7 @@ import io.warpline.cuda.signal.RecursionStep;
 import io.warpline.cuda.signal.RingRecursionStep;
 import io.warpline.cuda.steps.BinSumsStep;
 import io.warpline.cuda.steps.CompactStep;
+import io.warpline.cuda.steps.DistinctScatterStep;
 import io.warpline.cuda.steps.FusedStep;
 import io.warpline.cuda.steps.HistogramStep;
 import io.warpline.cuda.steps.LoopTestStep;
@@ -73,7 +74,8 @@ final class Steps {
             case Primitive.Sort sort ->
                 MergeSortStep.takes(sort) ? new MergeSortStep(sort, kernels) : new RadixSortStep(sort, kernels);
             case Primitive.Search search -> new SearchStep(search, kernels);
-            case Primitive.Scatter scatter -> new ScatterStep(scatter, kernels);
+            case Primitive.Scatter scatter ->
+                scatter.areDistinct() ? new DistinctScatterStep(scatter, kernels) : new ScatterStep(scatter, kernels);
             case Primitive.Compact compact -> new CompactStep(compact, kernels);
             case Primitive.Median median -> new MedianStep(median, kernels);
             case Primitive.Recursion filter ->
