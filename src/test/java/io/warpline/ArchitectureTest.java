@@ -73,12 +73,17 @@ class ArchitectureTest {
             Map.entry("device", "problem tensor plan compiler work"),
             Map.entry(
                     "cuda",
-                    "problem tensor device plan compiler expand graph work cuda.rewrites cuda.fusion cuda.driver cuda.compile cuda.library cuda.steps cuda.elementwise cuda.linalg cuda.signal"),
+                    "problem tensor device plan compiler expand graph work cuda.rewrites cuda.fusion cuda.driver cuda.compile cuda.library cuda.steps cuda.elementwise cuda.reduce cuda.sort cuda.products cuda.linalg cuda.signal"),
             Map.entry("cuda.driver", "problem tensor device plan"),
             Map.entry("cuda.compile", "problem tensor device plan cuda.driver"),
             Map.entry("cuda.library", "problem tensor device plan work cuda.driver cuda.compile"),
             Map.entry("cuda.steps", "tensor device plan work cuda.driver cuda.compile cuda.library"),
             Map.entry("cuda.elementwise", "tensor device plan work cuda.driver cuda.compile cuda.steps"),
+            Map.entry("cuda.reduce", "tensor device plan work cuda.driver cuda.compile cuda.steps"),
+            Map.entry("cuda.sort", "tensor device plan work cuda.driver cuda.compile cuda.steps"),
+            Map.entry(
+                    "cuda.products",
+                    "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps cuda.fusion graph"),
             Map.entry("cuda.signal", "tensor device plan work cuda.driver cuda.compile cuda.library cuda.steps"),
             Map.entry(
                     "cuda.linalg",

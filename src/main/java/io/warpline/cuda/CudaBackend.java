@@ -9,7 +9,7 @@ import io.warpline.cuda.driver.PinnedRanges;
 import io.warpline.cuda.fusion.Fusions;
 import io.warpline.cuda.library.Installation;
 import io.warpline.cuda.linalg.DirectSteps;
-import io.warpline.cuda.linalg.GemmStep;
+import io.warpline.cuda.products.GemmStep;
 import io.warpline.cuda.rewrites.CudaRewrites;
 import io.warpline.device.Backend;
 import io.warpline.device.Device;

@@ -1,4 +1,4 @@
-/** The steps for products, solves and factorisations. */
+/** The steps for solves and factorisations. */
 @NullMarked
 package io.warpline.cuda.linalg;
 

@@ -40,7 +40,7 @@ public final class Grid {
         return this;
     }
 
-    Grid struct(SortKeys keys) {
+    public Grid struct(SortKeys keys) {
         return struct(keys.sign(), keys.infinity(), keys.flip());
     }
 

@@ -36,7 +36,7 @@ public final class TieredKernel {
     }
 
     /** For a kernel that has no formula. {@code choices} pick among the stand-in's types. */
-    static TieredKernel of(Step.KernelSource source, KernelName own, KernelName standIn, long... choices) {
+    public static TieredKernel of(Step.KernelSource source, KernelName own, KernelName standIn, long... choices) {
         return new TieredKernel(source.getEither(own, standIn), choices, null);
     }
 

@@ -1,4 +1,4 @@
-/** How an instruction runs on a stream, and the steps for reductions, sorting and loops. */
+/** How an instruction runs on a stream, and the steps for fused kernels and for the tests of loops. */
 @NullMarked
 package io.warpline.cuda.steps;
 

@@ -1,4 +1,4 @@
-package io.warpline.cuda.linalg;
+package io.warpline.cuda.products;
 
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;

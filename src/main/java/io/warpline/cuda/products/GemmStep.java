@@ -1,4 +1,4 @@
-package io.warpline.cuda.linalg;
+package io.warpline.cuda.products;
 
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.fusion.Members;

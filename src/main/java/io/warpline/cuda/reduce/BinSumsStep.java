@@ -1,8 +1,10 @@
-package io.warpline.cuda.steps;
+package io.warpline.cuda.reduce;
 
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.steps.Grid;
+import io.warpline.cuda.steps.GridStep;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
 import java.util.List;

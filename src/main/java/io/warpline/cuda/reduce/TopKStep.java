@@ -1,9 +1,11 @@
-package io.warpline.cuda.steps;
+package io.warpline.cuda.reduce;
 
 import io.warpline.cuda.compile.KernelName;
 import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
+import io.warpline.cuda.steps.LaunchContext;
+import io.warpline.cuda.steps.Step;
 import io.warpline.device.Frame;
 import io.warpline.plan.Primitive;
 import io.warpline.plan.Reducer;

@@ -1,0 +1,5 @@
+/** The steps that fold, count or rank elements. */
+@NullMarked
+package io.warpline.cuda.reduce;
+
+import org.jspecify.annotations.NullMarked;
