@@ -5,6 +5,7 @@ import io.warpline.plan.Reducer;
 import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import io.warpline.tensor.TensorType;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.ArrayUtils;
@@ -56,6 +57,15 @@ public final class Node implements Arithmetic, Views {
             default -> innermost;
         };
         this.depth = deepest + 1;
+    }
+
+    /** The dtype that holds them all. */
+    public static DType jointDtype(List<Node> nodes) {
+        return nodes.stream()
+                .map(Node::dtype)
+                // Integers meet a float one by one: int8 and uint8 fit float16, though together they need int16.
+                .sorted(Comparator.comparing(DType::isInexact).reversed())
+                .reduce(DType.BOOL, DType::promote);
     }
 
     /** Its place among a finished graph's nodes. While the graph is built, it counts the nodes that were made before. */

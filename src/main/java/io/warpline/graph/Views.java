@@ -6,7 +6,6 @@ import io.warpline.tensor.DType;
 import io.warpline.tensor.Shape;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -115,11 +114,7 @@ public sealed interface Views permits Node {
     /** This, and then the others along an axis, in the dtype that holds them all. */
     default Node concat(int axis, Node... others) {
         List<Node> all = List.of(ArrayUtils.insert(0, others, self()));
-        DType dtype = all.stream()
-                .map(Node::dtype)
-                // Integers meet a float one by one: int8 and uint8 fit float16, though together they need int16.
-                .sorted(Comparator.comparing(DType::isInexact).reversed())
-                .reduce(DType.BOOL, DType::promote);
+        DType dtype = Node.jointDtype(all);
         List<Node> parts = all.stream()
                 .filter(part -> part.length(axis) > 0)
                 .map(part -> part.as(dtype))

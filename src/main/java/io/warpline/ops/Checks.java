@@ -1,5 +1,6 @@
 package io.warpline.ops;
 
+import io.warpline.graph.Node;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.Shape;
 
@@ -21,6 +22,13 @@ public final class Checks {
                 .orElseThrow(() -> Problem.invalid(
                         "The batch axes of '%s', %s, and of '%s', %s, do not broadcast. Each pair of lengths must be equal, or one of them 1.",
                         first, left, second, right));
+    }
+
+    /** Whether each of a list of int64 offsets is less than the one before it, or lies outside 0 to {@code end}. */
+    public static Node badOffsets(Node offsets, long end) {
+        // Before the first offset, a lookup finds 0.
+        Node previous = offsets.lookUp(0, offsets.indices(0).plus(-1));
+        return previous.greaterThan(offsets).or(offsets.greaterThan((double) end));
     }
 
     public static long within(String param, long value, long least, long most) {

@@ -25,10 +25,10 @@ public final class ResultTypes {
         return inexact(dtype).promote(DType.COMPLEX64);
     }
 
-    /** Of a product of matrices or vectors: bool stays, and integers become float64. */
-    public static DType product(Node a, Node b) {
+    /** Of a product of matrices or vectors: bool stays, and integers become float64 unless the job wants NumPy's. */
+    public static DType product(Call call, Node a, Node b) {
         DType promoted = a.dtype().promote(b.dtype());
-        return promoted == DType.BOOL ? promoted : inexact(promoted);
+        return promoted == DType.BOOL || call.hasNumpyIntegers() ? promoted : inexact(promoted);
     }
 
     /** Of a sum: integers get 64 bits. */

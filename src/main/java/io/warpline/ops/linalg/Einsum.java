@@ -89,11 +89,7 @@ final class Einsum {
 
     /** Unless the job wants NumPy's integers, they are treated as by a sum if there is one input, and otherwise as by a product. */
     private static DType dtypeOf(Call call) {
-        DType dtype = call.inputs().stream()
-                .map(Node::dtype)
-                // Integers meet a float one by one: int8 and uint8 fit float16, though together they need int16.
-                .sorted(Comparator.comparing(DType::isInexact).reversed())
-                .reduce(DType.BOOL, DType::promote);
+        DType dtype = Node.jointDtype(call.inputs());
         if (call.hasNumpyIntegers() || dtype == DType.BOOL) {
             return dtype;
         }

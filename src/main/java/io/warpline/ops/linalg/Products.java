@@ -91,13 +91,8 @@ public final class Products {
                     a.shape(), left.length(-1), b.shape(), right.length(-2));
         }
         Checks.batchOf("a", left.batchShape(), "b", right.batchShape());
-        Node product = multiply(left, right, dtypeOf(call, a, b), call.get(PRECISION) == Precision.TF32);
+        Node product = multiply(left, right, ResultTypes.product(call, a, b), call.get(PRECISION) == Precision.TF32);
         return (a.rank() == 1 ? product.transposed().dropLast(1) : product).dropLast(b.rank() == 1 ? 1 : 0);
-    }
-
-    /** Integers become float64, unless the job wants NumPy's. */
-    private static DType dtypeOf(Call call, Node a, Node b) {
-        return call.hasNumpyIntegers() ? a.dtype().promote(b.dtype()) : ResultTypes.product(a, b);
     }
 
     private static boolean isInteger(DType dtype) {
@@ -136,7 +131,7 @@ public final class Products {
         List<Node> vectors = vectorsOf(call);
         Node a = vectors.getFirst();
         Node b = vectors.getLast();
-        DType dtype = dtypeOf(call, a, b);
+        DType dtype = ResultTypes.product(call, a, b);
         return factor(a, dtype).conjugate().times(factor(b, dtype)).reduceLast(Reducer.SUM, 1, dtype);
     }
 
@@ -150,7 +145,8 @@ public final class Products {
         Node own = a.indices(-1);
         Node next = own.plus(1).where(own.lessThan(2), 0);
         Node previous = own.plus(-1).where(own.greaterThan(0), 2);
-        DType dtype = dtypeOf(call, a, b) == DType.BOOL ? DType.FLOAT64 : dtypeOf(call, a, b);
+        DType promoted = ResultTypes.product(call, a, b);
+        DType dtype = promoted == DType.BOOL ? DType.FLOAT64 : promoted;
         Node product = factor(a.lookUp(-1, next), dtype)
                 .times(b.lookUp(-1, previous))
                 .minus(factor(a.lookUp(-1, previous), dtype).times(b.lookUp(-1, next)));
@@ -164,7 +160,7 @@ public final class Products {
             throw Problem.invalid(
                     "The inputs 'a' and 'b' must have rank 1, but have shapes %s and %s.", a.shape(), b.shape());
         }
-        return a.expand(1).as(dtypeOf(call, a, b)).times(b);
+        return a.expand(1).as(ResultTypes.product(call, a, b)).times(b);
     }
 
     private static Node tensordot(Call call) {
@@ -186,7 +182,7 @@ public final class Products {
         Node right = b.select(
                         Stream.concat(ofB.stream(), b.axesBut(ofB).stream()).toList())
                 .reshape(Shape.of(summed.elementCount(), columns.elementCount()));
-        return multiply(left, right, dtypeOf(call, a, b), false).reshape(rows.append(columns.lengths()));
+        return multiply(left, right, ResultTypes.product(call, a, b), false).reshape(rows.append(columns.lengths()));
     }
 
     private static BigInteger exponent(String text) {
@@ -206,7 +202,7 @@ public final class Products {
                 ? Solvers.invert(a)
                 : List.of(a, Statuses.allFine(a, 2).numbers());
         Node base = start.getFirst();
-        DType dtype = dtypeOf(call, base, base);
+        DType dtype = ResultTypes.product(call, base, base);
         if (n.signum() == 0 || a.isEmpty()) {
             return List.of(
                     a.graph().identity(dtype, a.length(-1), a.length(-1)).broadcastTo(a.shape()), start.getLast());

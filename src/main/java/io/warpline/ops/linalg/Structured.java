@@ -48,13 +48,12 @@ public final class Structured {
     private static Node sparseProduct(Call call) {
         Node data = call.input("data", 1);
         Node given = call.input("x", 1);
-        boolean vectors =
-                call.get(RHS) == Systems.Rhs.VECTOR || (call.get(RHS) == Systems.Rhs.AUTO && given.rank() == 1);
+        boolean vectors = call.get(RHS).meansVectors(given);
         Node x = vectors ? given.expand(-1) : call.input("x", 2);
         Shape batch = Checks.batchOf("data", data.shape().dropLast(1), "x", x.batchShape());
         Node offsets = validOffsets(call, data.length(-1));
         Node indices = checkedIndices(call, offsets, x.length(-2));
-        DType dtype = call.hasNumpyIntegers() ? data.dtype().promote(x.dtype()) : ResultTypes.product(data, x);
+        DType dtype = ResultTypes.product(call, data, x);
         Shape shape = batch.append(offsets.length(0) - 1, x.length(-1));
         Node product;
         if (shape.elementCount() == 0 || data.isEmpty() || x.isEmpty()) {
@@ -89,11 +88,7 @@ public final class Structured {
                     "The input 'indptr' must be a list with one entry more than the matrix has rows, but has shape %s.",
                     offsets.shape());
         }
-        // Before the first offset, a lookup finds 0.
-        Node previous = offsets.lookUp(0, offsets.indices(0).plus(-1));
-        Node isBad = previous.greaterThan(offsets)
-                .or(offsets.greaterThan((double) entries))
-                .reduceLast(Reducer.MAX, 1, DType.BOOL);
+        Node isBad = Checks.badOffsets(offsets, entries).reduceLast(Reducer.MAX, 1, DType.BOOL);
         call.refuseIf(
                 isBad, "The input 'indptr' must lie from 0 to %d, the number of entries, and never decrease.", entries);
         return isBad.choose(offsets.number(0), offsets);

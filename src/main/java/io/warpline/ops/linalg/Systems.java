@@ -23,7 +23,11 @@ record Systems(Node sides, boolean vectors, Shape batch, DType dtype) {
     enum Rhs {
         AUTO,
         VECTOR,
-        MATRIX
+        MATRIX;
+
+        boolean meansVectors(Node sides) {
+            return this == VECTOR || (this == AUTO && sides.rank() == 1);
+        }
     }
 
     static final Param<Rhs> RHS = Param.choice(
@@ -44,7 +48,7 @@ record Systems(Node sides, boolean vectors, Shape batch, DType dtype) {
                     "The input 'b', of shape %s, could be one vector for each matrix in '%s', or matrices. Pass rhs=vector or rhs=matrix.",
                     b.shape(), matrices);
         }
-        boolean vectors = rhs == Rhs.VECTOR || (rhs == Rhs.AUTO && b.rank() == 1);
+        boolean vectors = rhs.meansVectors(b);
         Node sides = vectors ? b.expand(-1) : call.input("b", 2);
         if (sides.length(-2) != rows.length(-1)) {
             throw Problem.invalid(

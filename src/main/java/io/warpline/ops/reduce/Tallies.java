@@ -101,10 +101,8 @@ public final class Tallies {
                     offsets.shape());
         }
         long length = x.length(axis);
-        // Before the first offset, a lookup finds 0.
-        Node previous = offsets.lookUp(0, offsets.indices(0).plus(-1));
         call.refuseIf(
-                previous.greaterThan(offsets).or(offsets.greaterThan((double) length)),
+                Checks.badOffsets(offsets, length),
                 "The input 'offsets' must lie from 0 to %d, the length of the axis, and never decrease.",
                 length);
         return x.then(new ReduceOp.SegmentSum(axis, ResultTypes.sum(x.dtype())), offsets);

@@ -98,7 +98,7 @@ record Convolution(Node a, Node b, Mode mode, List<Integer> named, List<Integer>
             throw Problem.invalid(
                     "The inputs 'a', of shape %s, and 'b', of shape %s, must not be empty.", a.shape(), b.shape());
         }
-        DType dtype = call.hasNumpyIntegers() ? a.dtype().promote(b.dtype()) : ResultTypes.product(a, b);
+        DType dtype = ResultTypes.product(call, a, b);
         boolean isWhole = !a.dtype().isInexact() && !b.dtype().isInexact();
         Method method = call.get(METHOD);
         DType working = dtype.isInexact() || method == Method.FFT ? ResultTypes.working(dtype) : DType.INT64;
