@@ -14,8 +14,8 @@ from ._api.array import Array
 from ._api.dtypes import complex_of, dtype_or, inexact, real_of, working
 from ._api.info import Device, check_device
 from ._api.operands import Operand, node_of
-from ._api.shapes import Axes, axis_of, known, require_choice, whole, wholes
-from ._api.statistics import real_parameter
+from ._api.parameters import real_parameter, require_choice, whole, whole_or_none, wholes
+from ._api.shapes import Axes, axis_of, known
 from ._graph.building import add_node
 from ._graph.nodes import Node
 
@@ -193,7 +193,7 @@ def ifftshift(x: Operand, /, axes: Axes | None = None) -> Array:
 
 
 def _along(op: str, x: Operand, n: int | None, axis: int, norm: Norm, **params: Any) -> Array:
-    points = None if n is None else whole(n)
+    points = whole_or_none(n)
     return _transform(op, node_of(x), [points], [axis], norm, n=points, axis=whole(axis), **params)
 
 

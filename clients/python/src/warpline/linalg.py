@@ -15,21 +15,10 @@ from ._api.creation import zeros
 from ._api.dtypes import complex_of, dtype_or, inexact, real_of, summed, working
 from ._api.manipulation import expand_dims, matrix_transpose, moveaxis
 from ._api.operands import Operand, is_weak, node_of
+from ._api.parameters import diagonal_number, real_parameter, require_choice, whole
 from ._api.products import matmul, tensordot, vecdot
-from ._api.shapes import (
-    Axes,
-    axes_of,
-    axis_of,
-    broadcast,
-    diagonal_number,
-    known,
-    least,
-    replaced,
-    require_choice,
-    require_rank,
-    whole,
-)
-from ._api.statistics import real_parameter, reduction
+from ._api.shapes import Axes, axes_of, axis_of, broadcast, known, least, replaced, require_rank
+from ._api.statistics import reduction
 from ._api.structured import solve_tridiagonal, sparse_matmul
 from ._graph.building import add_node, add_step
 from ._graph.lengths import Shape

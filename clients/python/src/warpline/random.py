@@ -15,7 +15,8 @@ from ._api.dtypes import dtype_or, float64, int64, uint64
 from ._api.manipulation import broadcast_arrays
 from ._api.number import Number
 from ._api.operands import Operand, node_of, scalar
-from ._api.shapes import Lengths, broadcast, require_fit, shape_of, wholes
+from ._api.parameters import wholes
+from ._api.shapes import Lengths, broadcast, require_fit, shape_of
 from ._graph.building import add_step
 from ._graph.nodes import DType, Node
 

@@ -11,7 +11,8 @@ from warpline._graph.nodes import Node
 from .array import Array
 from .dtypes import dtype_or, float64, result_type
 from .operands import Operand, node_of, require_real
-from .shapes import broadcast, require_fit, require_rank, whole
+from .parameters import whole
+from .shapes import broadcast, require_fit, require_rank
 
 __all__ = ["corrcoef", "cov"]
 

@@ -16,7 +16,8 @@ from .info import Device, check_device
 from .manipulation import broadcast_arrays, reshape, stack
 from .number import Number
 from .operands import Operand, copied, holds_arrays, node_as, node_of
-from .shapes import Lengths, diagonal_number, require_choice, require_fit, require_rank, shape_of, whole, wholes
+from .parameters import diagonal_number, require_choice, whole, wholes
+from .shapes import Lengths, require_fit, require_rank, shape_of
 
 __all__ = [
     "arange",

@@ -16,7 +16,8 @@ from warpline._graph.lengths import Shape
 from .array import Array
 from .dtypes import dtype_or
 from .operands import node_as, node_of
-from .shapes import broadcast, require_choice
+from .parameters import require_choice
+from .shapes import broadcast
 
 __all__ = ["einsum"]
 

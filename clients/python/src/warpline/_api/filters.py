@@ -4,13 +4,15 @@ from typing import Any, Literal, get_args, overload
 
 import numpy as np
 
-from .._graph.building import add_node, add_step
-from .._graph.lengths import UNKNOWN, Shape
-from .._graph.nodes import DType, Node
+from warpline._graph.building import add_node, add_step
+from warpline._graph.lengths import UNKNOWN, Shape
+from warpline._graph.nodes import DType, Node
+
 from .array import Array
 from .dtypes import working
 from .operands import Operand, node_of
-from .shapes import Axes, axes_of, axis_of, broadcast, differ, known, replaced, require_choice, require_rank, whole
+from .parameters import require_choice, whole
+from .shapes import Axes, axes_of, axis_of, broadcast, differ, known, replaced, require_rank
 from .windows import NamedWindow, spell_window
 
 __all__ = ["convolve", "correlate", "fftconvolve", "lfilter", "median_filter", "resample_poly", "sosfilt"]

@@ -12,7 +12,8 @@ from warpline._graph.nodes import Handle, Node
 from . import dtypes
 from .number import Number
 from .operands import copied, holds_arrays, node_of
-from .shapes import broadcast, known, shape_of, whole
+from .parameters import whole_or_none
+from .shapes import broadcast, known, shape_of
 
 # The service names index arrays by letters, and `x` is taken.
 _NAMES = string.ascii_lowercase[: string.ascii_lowercase.index("x")]
@@ -117,7 +118,7 @@ def _item_of(item: Any) -> Any:
     if item is None or item is ... or isinstance(item, int | Number):
         return item
     if isinstance(item, slice):
-        return slice(*(None if bound is None else whole(bound) for bound in (item.start, item.stop, item.step)))
+        return slice(*map(whole_or_none, (item.start, item.stop, item.step)))
     if isinstance(item, Handle) or holds_arrays(item):
         node = node_of(item)
     else:

@@ -17,6 +17,7 @@ from warpline._graph.nodes import DType, Node
 from .array import Array
 from .number import Number
 from .operands import Operand, node_of
+from .parameters import whole, whole_or_none, wholes
 from .parts import View, is_dense
 from .shapes import (
     Axes,
@@ -32,8 +33,6 @@ from .shapes import (
     require_joinable,
     require_rank,
     shape_of,
-    whole,
-    wholes,
 )
 
 __all__ = [
@@ -225,9 +224,7 @@ def repeat(x: Operand, repeats: int | Operand, /, axis: int | None = None, *, si
         total = wl.sum(wl.maximum(broadcast_to(Array(counts), (Array(node).shape[along],)), 0))
         size = None if total._node.is_traced else int(total)
     shape = replaced(node.shape, along, UNKNOWN if size is None else shape_of([size])[0])
-    result = add_node(
-        "repeat", [node, counts], node.dtype, shape, axis=along, size=None if size is None else whole(size)
-    )
+    result = add_node("repeat", [node, counts], node.dtype, shape, axis=along, size=whole_or_none(size))
     if size is None:
         measure([result])
     return Array(result)

@@ -10,7 +10,8 @@ from warpline._graph.nodes import Node
 
 from .array import Array
 from .operands import Operand, node_as, node_of
-from .shapes import axis_of, require_choice, shape_of, whole
+from .parameters import require_choice, whole
+from .shapes import axis_of, shape_of
 
 __all__ = ["pad"]
 

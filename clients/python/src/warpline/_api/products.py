@@ -8,7 +8,8 @@ from warpline._graph.building import add_node
 
 from .array import Array
 from .operands import Operand, node_of
-from .shapes import Axes, axes_of, axis_of, broadcast, differ, reduced, replaced, require_rank, whole
+from .parameters import whole
+from .shapes import Axes, axes_of, axis_of, broadcast, differ, reduced, replaced, require_rank
 
 __all__ = ["matmul", "tensordot", "vecdot"]
 

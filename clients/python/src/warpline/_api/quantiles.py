@@ -7,7 +7,8 @@ from warpline._graph.building import add_node
 from .array import Array
 from .dtypes import float64, inexact, result_type
 from .operands import Operand, is_weak, node_as, node_of, require_real
-from .shapes import Axes, axes_of, reduced, require_choice
+from .parameters import require_choice
+from .shapes import Axes, axes_of, reduced
 from .statistics import reduction, with_elements
 
 __all__ = ["median", "nanmedian", "nanpercentile", "nanquantile", "percentile", "quantile"]

@@ -11,18 +11,8 @@ from . import dtypes
 from .array import Array
 from .manipulation import along_or_flat
 from .operands import Operand, indices_of, node_as, node_of, promoted, require_real
-from .shapes import (
-    axis_of,
-    broadcast,
-    differ,
-    known,
-    replaced,
-    require_choice,
-    require_fit,
-    require_rank,
-    shape_of,
-    whole,
-)
+from .parameters import require_choice, whole
+from .shapes import axis_of, broadcast, differ, known, replaced, require_fit, require_rank, shape_of
 
 __all__ = [
     "interp",

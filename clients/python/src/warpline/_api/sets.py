@@ -12,7 +12,8 @@ from warpline._graph.lengths import UNKNOWN
 from . import dtypes
 from .array import Array
 from .operands import Operand, node_of, promoted
-from .shapes import shape_of, whole
+from .parameters import whole_or_none
+from .shapes import shape_of
 
 __all__ = ["isin", "unique_all", "unique_counts", "unique_inverse", "unique_values"]
 
@@ -69,7 +70,7 @@ def unique_all(x: Operand, /, *, size: int | None = None) -> UniqueAllResult:
 
 def _unique(op: str, x: Operand, size: int | None, names: tuple[str, ...]) -> list[Array]:
     node = node_of(x)
-    step = add_step(op, [node], {"size": None if size is None else whole(size)})
+    step = add_step(op, [node], {"size": whole_or_none(size)})
     length = (UNKNOWN,) if size is None else shape_of([size])
     outputs = [
         Array(

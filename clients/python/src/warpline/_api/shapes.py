@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
@@ -10,28 +10,12 @@ from warpline._graph.lengths import UNKNOWN, Shape
 from warpline._graph.nodes import Node
 
 from .number import Number
+from .parameters import wholes
 
 Axes = int | Sequence[int]
 Lengths = SupportsIndex | Sequence[SupportsIndex]
 
 MAX_RANK = 64
-_MAX_WHOLE = 2**63 - 1
-
-
-def whole(value: SupportsIndex) -> Any:
-    """A whole number as a parameter takes it."""
-    return value if isinstance(value, Number) else operator.index(value)
-
-
-def diagonal_number(value: SupportsIndex) -> Any:
-    """The same for a diagonal. One that is past the service's integers lies outside every matrix, as their ends do."""
-    return value if isinstance(value, Number) else max(-_MAX_WHOLE, min(whole(value), _MAX_WHOLE))
-
-
-def wholes(values: Any) -> list[Any]:
-    """The same for one number or several."""
-    is_one = not isinstance(values, Iterable) or getattr(values, "ndim", 1) == 0
-    return [whole(value) for value in ([values] if is_one else values)]
 
 
 def known(value: SupportsIndex) -> int:
@@ -104,8 +88,3 @@ def require_rank(op: str, x: Node, least_rank: int) -> Node:
     if len(x.shape) < least_rank:
         raise ValueError(f"{op} needs an array of rank {least_rank} or more, but this one has shape {x.shape}.")
     return x
-
-
-def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, but is {value!r}.")

@@ -15,8 +15,8 @@ from .creation import zeros_like
 from .dtypes import complex_of, float16, float32, float64, inexact, real_of
 from .number import Number
 from .operands import Operand, node_of
-from .shapes import axes_of, axis_of, known, least, replaced, require_choice, require_rank, whole, wholes
-from .statistics import real_parameter
+from .parameters import real_parameter, require_choice, whole, whole_or_none, wholes
+from .shapes import axes_of, axis_of, known, least, replaced, require_rank
 from .windows import NamedWindow, is_named, spell_window
 
 __all__ = ["detrend", "get_window", "hilbert", "istft", "stft", "welch"]
@@ -157,7 +157,7 @@ def hilbert(x: Operand, N: int | None = None, axis: int = -1) -> Array:
     if length < 1:
         raise ValueError(f"hilbert needs at least one point along axis {along}, but would have {length}.")
     shape = replaced(node.shape, along, length)
-    return Array(add_node("hilbert", [node], complex_of(node.dtype), shape, n=_whole_or_none(N), axis=along))
+    return Array(add_node("hilbert", [node], complex_of(node.dtype), shape, n=whole_or_none(N), axis=along))
 
 
 def detrend(
@@ -221,10 +221,6 @@ def _trend(given: Any) -> str:
         raise TypeError("detrend cannot be a function. Use 'constant', 'linear' or False.")
     require_choice("detrend", given, [*_TRENDS, False, None])
     return _TRENDS[given] if given else "none"
-
-
-def _whole_or_none(value: int | None) -> Any:
-    return None if value is None else whole(value)
 
 
 def _is_empty(x: Node) -> bool:

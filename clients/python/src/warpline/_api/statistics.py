@@ -14,8 +14,8 @@ from . import dtypes
 from .array import Array
 from .dtypes import dtype_of, dtype_or, inexact, real_of, summed
 from .manipulation import reshape
-from .number import Number
 from .operands import Operand, indices_of, node_as, node_of, require_real
+from .parameters import real_parameter, whole, whole_or_none
 from .shapes import (
     Axes,
     axes_of,
@@ -27,7 +27,6 @@ from .shapes import (
     require_joinable,
     require_rank,
     shape_of,
-    whole,
 )
 
 __all__ = [
@@ -262,7 +261,7 @@ def bincount(x: Operand, /, weights: Operand | None = None, minlength: int = 0, 
         size = builtins.max(minlength, 0 if 0 in node.shape else int(max(Array(node))) + 1)
     shape = replaced(node.shape, -1, UNKNOWN if size is None else shape_of([size])[0])
     dtype = dtypes.int64 if shares is None else dtypes.float64
-    params = {"minlength": whole(minlength), "size": None if size is None else whole(size)}
+    params = {"minlength": whole(minlength), "size": whole_or_none(size)}
     result = add_node("bincount", [node, shares], dtype, shape, **params)
     if size is None:
         measure([result])
@@ -275,11 +274,6 @@ def reduction(op: str, x: Node, axis: Axes | None, keepdims: bool, result: DType
     return Array(
         add_node(op, [x], result, reduced(x.shape, axes, keepdims), axis=axes, keepdims=bool(keepdims), **params)
     )
-
-
-def real_parameter(value: Any) -> Any:
-    """A real number as a parameter takes it. JSON has no infinity, so it goes as text."""
-    return value if isinstance(value, Number) else repr(float(value))
 
 
 def _spread(op: str, x: Operand, axis: Axes | None, keepdims: bool, correction: float, ddof: float | None) -> Array:
@@ -300,9 +294,7 @@ def with_elements(op: str, x: Operand, axis: Axes | None) -> Node:
 def _search(op: str, x: Operand, axis: int | None, keepdims: bool) -> Array:
     node = with_elements(op, x, axis)
     shape = reduced(node.shape, axes_of(axis, len(node.shape)), keepdims)
-    return Array(
-        add_node(op, [node], dtypes.int64, shape, axis=None if axis is None else whole(axis), keepdims=bool(keepdims))
-    )
+    return Array(add_node(op, [node], dtypes.int64, shape, axis=whole_or_none(axis), keepdims=bool(keepdims)))
 
 
 def _scan(op: str, x: Operand, axis: int | None, dtype: DTypeLike | None, include_initial: bool) -> Array:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .._graph.building import add_node
+from warpline._graph.building import add_node
+
 from .array import Array
 from .dtypes import working
 from .operands import Operand, node_of

@@ -9,7 +9,7 @@ from warpline._api.array import Array
 from warpline._api.dtypes import int64
 from warpline._api.number import Number
 from warpline._api.operands import Operand, is_weak, node_as, node_of, scalar
-from warpline._api.shapes import whole
+from warpline._api.parameters import whole
 from warpline._graph.building import add_loop, tracing
 from warpline._graph.lengths import is_known
 from warpline._graph.nodes import Body, Node
