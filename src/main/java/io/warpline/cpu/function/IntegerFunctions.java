@@ -30,11 +30,6 @@ public final class IntegerFunctions {
     }
 
     @Vectorises(0)
-    public static long conjugate(long x) {
-        return x;
-    }
-
-    @Vectorises(0)
     public static long imaginary(long x) {
         return 0;
     }
