@@ -104,6 +104,13 @@ final class Payloads {
         return Checksums.of(pieces);
     }
 
+    /** For a document that is about to be written to the database. */
+    void requireRoomForRow(Handle sql, long sizeBytes) {
+        if (headroom.roomForRows(sql, sizeBytes) < sizeBytes) {
+            throw noRoom();
+        }
+    }
+
     /** The refusal of new data. A 507 has an alert of its own, but a 503 needs the outage's. */
     Problem noRoom() {
         Problem refusal = headroom.refusal();

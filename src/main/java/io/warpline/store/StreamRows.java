@@ -24,6 +24,7 @@ public final class StreamRows {
     /** Long after any replica could still be running it. */
     private static final Duration REMEMBERED_FOR = Duration.ofDays(30);
 
+    private static final String ROWS_WHERE = "SELECT tenant, name, generation, version, state FROM streams WHERE ";
     private static final String THE_ROW = "tenant = :tenant AND name = :name AND generation = :generation";
 
     /** One stream, from its first save to its deletion. */
@@ -96,8 +97,7 @@ public final class StreamRows {
 
     /** Of all tenants. */
     public List<Row> current() {
-        return database.read(sql -> rowsOf(
-                sql.select("SELECT tenant, name, generation, version, state FROM streams WHERE deleted_ms IS NULL")));
+        return database.read(sql -> rowsOf(sql.select(ROWS_WHERE + "deleted_ms IS NULL")));
     }
 
     /** Empty if that version has been replaced. Throws a {@link Problem} if it is damaged. */
@@ -121,9 +121,7 @@ public final class StreamRows {
         return database.write(sql -> {
             Row present = lock(sql, tenant, name);
             Change change = editor.edit(present, new View(sql, tenant));
-            if (payloads.headroom.roomForRows(sql, change.document().length) < change.document().length) {
-                throw payloads.noRoom();
-            }
+            payloads.requireRoomForRow(sql, change.document().length);
             Key key = present == null ? insert(sql, tenant, name) : present.key();
             sql.createUpdate(
                             "UPDATE streams SET version = :version, document = :document, checksum = :checksum, state = :state, pipeline = :pipeline WHERE "
@@ -176,8 +174,7 @@ public final class StreamRows {
     public List<Key> uncleared(Duration age) {
         return database
                 .read(sql -> rowsOf(sql.select(
-                        "SELECT tenant, name, generation, version, state FROM streams WHERE deleted_ms <= ? AND cleared_ms IS NULL",
-                        clock.millis() - age.toMillis())))
+                        ROWS_WHERE + "deleted_ms <= ? AND cleared_ms IS NULL", clock.millis() - age.toMillis())))
                 .stream()
                 .map(Row::key)
                 .toList();
@@ -203,11 +200,7 @@ public final class StreamRows {
     /** Begins a change, and finds the stream of that name. */
     private static @Nullable Row lock(Handle sql, String tenant, String name) {
         var _ = Versions.raiseRevision(sql);
-        return rowsOf(sql.select(
-                        "SELECT tenant, name, generation, version, state FROM streams WHERE tenant = ? AND name = ? AND deleted_ms IS NULL",
-                        tenant,
-                        name))
-                .stream()
+        return rowsOf(sql.select(ROWS_WHERE + "tenant = ? AND name = ? AND deleted_ms IS NULL", tenant, name)).stream()
                 .findAny()
                 .orElse(null);
     }

@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One version of a saved tensor, mapped from its file. */
 public final class TensorFile implements AutoCloseable {
-    private static final String KIND = "tensor";
-
     private final Versions.Key key;
     private final MappedFile file;
     private final Tensor tensor;
@@ -28,7 +26,7 @@ public final class TensorFile implements AutoCloseable {
             this.tensor = file.tensor();
         } catch (Problem notNpy) {
             file.close();
-            throw Damage.ofVersion(KIND, key, "it is not a whole .npy file");
+            throw Damage.ofVersion(Versions.TENSOR, key, "it is not a whole .npy file");
         }
     }
 
@@ -44,11 +42,11 @@ public final class TensorFile implements AutoCloseable {
                 checksum = found;
                 onFirstChecksum.accept(found);
             } else if (checksum != found) {
-                throw Damage.ofVersion(KIND, key, Damage.CHANGED);
+                throw Damage.ofVersion(Versions.TENSOR, key, Damage.CHANGED);
             }
             return tensor.data();
         } catch (InternalError unreadable) {
-            throw Damage.ofVersion(KIND, key, "its file cannot be read to the end");
+            throw Damage.ofVersion(Versions.TENSOR, key, "its file cannot be read to the end");
         }
     }
 

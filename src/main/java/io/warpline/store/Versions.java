@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class Versions {
     private static final Logger LOG = Logger.getLogger(Versions.class);
 
-    private static final String TENSOR = "tensor";
+    static final String TENSOR = "tensor";
     static final String PIPELINE = "pipeline";
 
     /** Another replica may accept jobs with a version until it hears that it is retired. */
@@ -166,9 +166,7 @@ public final class Versions {
     /** Returns whether it replaces a version. */
     public boolean savePipeline(Key key, byte[] document, PipelineGuard guard) {
         return database.write(sql -> {
-            if (payloads.headroom.roomForRows(sql, document.length) < document.length) {
-                throw payloads.noRoom();
-            }
+            payloads.requireRoomForRow(sql, document.length);
             return save(sql, PIPELINE, key, document, guard.in(sql, key.tenant()));
         });
     }
