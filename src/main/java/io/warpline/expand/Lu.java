@@ -25,8 +25,8 @@ public record Lu(Node factors, Node pivots, Equilibration equilibration, Statuse
     public static Lu of(Node a, Primitive.Equilibrate.Purpose purpose) {
         Equilibration equilibration = Equilibration.of(a, purpose);
         Node all = equilibration.matrices().transposed().then(new LibraryOp.LuFactor());
-        // A factorisation that overflows compares NaNs, and may then name any row. The vendors' routines follow pivots
-        // unchecked.
+        // A factorisation that overflows compares NaNs, and may then name any row.
+        // The vendors' routines follow pivots unchecked.
         Node pivots = all.result(1).clamped(1, (double) a.length(-2));
         return new Lu(
                 all.result(0).transposed(),

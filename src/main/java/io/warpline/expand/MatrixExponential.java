@@ -108,8 +108,7 @@ public final class MatrixExponential {
         Node size = root(norm(small.fourth()), 4).apply(Operator.MAXIMUM, root(norm(small.sixth()), 6));
         Node fewest = halvingsFor(size.timesTwoTo(most));
 
-        // Where the powers cancel, their rounding errors do not. So the error's first term is bounded by absolute
-        // values.
+        // Where the powers cancel, their rounding errors do not. So absolute values bound the error's first term.
         Node absolute = small.first().abs().timesTwoTo(most.minus(fewest));
         Node error = normOfPower(product(product(absolute, absolute), absolute), 9)
                 .dividedBy(norm(absolute))

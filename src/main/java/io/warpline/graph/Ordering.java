@@ -56,8 +56,8 @@ public final class Ordering {
         }
         // Stable sorts by each key in turn, the least significant first.
         Node byParts = resorted(argsort(x.imaginary(), axis, descending), x.real(), axis, descending);
-        Node realIsNan = isNan(x.real());
-        return resorted(byParts, realIsNan.plus(realIsNan).plus(isNan(x.imaginary())), axis, false);
+        Node realIsNan = oneIfNan(x.real());
+        return resorted(byParts, realIsNan.plus(realIsNan).plus(oneIfNan(x.imaginary())), axis, false);
     }
 
     /** Both for an ascending sort of a list, in the time of one. */
@@ -146,7 +146,7 @@ public final class Ordering {
         return x.dtype() == DType.BOOL ? x.as(DType.UINT8) : x;
     }
 
-    private static Node isNan(Node x) {
+    private static Node oneIfNan(Node x) {
         return x.isNaN().as(DType.UINT8);
     }
 

@@ -1,4 +1,4 @@
-/** Steps whose path depends on their data: ranks, medians, histograms and ragged sums. */
+/** Steps whose path depends on their data: sorts, searches, scatters, compactions, ranks, medians, histograms and ragged sums. */
 @NullMarked
 package io.warpline.cpu.select;
 

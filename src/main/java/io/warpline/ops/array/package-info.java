@@ -1,4 +1,4 @@
-/** The operations that make arrays, rearrange them, and pick or replace their elements. */
+/** The operations that make, join and rearrange arrays. */
 @NullMarked
 package io.warpline.ops.array;
 

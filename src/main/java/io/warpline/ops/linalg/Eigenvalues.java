@@ -63,8 +63,7 @@ public final class Eigenvalues {
     private static List<Node> general(Call call, boolean withVectors) {
         Node a = Sizes.toRotate(call.square("a"), 0);
         DType dtype = ResultTypes.complex(a.dtype());
-        // A change of units makes some entries huge and others tiny. In single precision, scaling would lose the tiny
-        // ones.
+        // A change of units makes some entries huge and others tiny, which scaling in single precision would lose.
         Scaled scaled = Scaled.of(a.wide());
         List<Node> results = scaled.through(new LibraryOp.Eig(withVectors));
         Statuses statuses = scaled.statuses().failing(results.getLast(), ItemStatus.NO_CONVERGENCE);

@@ -72,8 +72,7 @@ final class Einsum {
 
     private static Labelled product(List<Labelled> factors, List<Integer> result, Map<Integer, Long> lengths) {
         ContractionOrder order = new ContractionOrder(lengths, Set.copyOf(result));
-        // The factor with the earlier axes of the result goes on the left, so that the last product seldom needs
-        // transposing.
+        // The factor with the result's earlier axes goes on the left, so the last product seldom needs transposing.
         Comparator<Labelled> byPlaceInResult = Comparator.comparingInt(factor ->
                 factor.labels().stream().mapToInt(result::indexOf).max().orElse(-1));
         while (factors.size() > 1) {

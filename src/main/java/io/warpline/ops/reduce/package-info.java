@@ -1,4 +1,4 @@
-/** Reductions, norms, running sums and counts. */
+/** Reductions, norms, statistics, running sums and counts. */
 @NullMarked
 package io.warpline.ops.reduce;
 

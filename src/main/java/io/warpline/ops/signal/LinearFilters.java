@@ -57,8 +57,7 @@ final class LinearFilters {
         } else if (order == feedback || order <= Primitive.Recursion.maxParallelOrder(dtype)) {
             filtered = recur(section(b, a, order), x, start, dtype);
         } else {
-            // The states of a numerator and of the denominator that follows it add up to that of the two as one
-            // section.
+            // The states of a numerator and of the denominator after it add up to that of the two as one section.
             Filtered fed = withoutFeedback(b, x, start);
             Filtered all = recur(section(a.number(1).expand(0), a, feedback), fed.lines(), Optional.empty(), b.dtype());
             filtered = new Filtered(all.lines(), fed.states().plus(part(all.states(), 0, order)));

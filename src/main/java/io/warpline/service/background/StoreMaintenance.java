@@ -150,7 +150,7 @@ final class StoreMaintenance implements AutoCloseable {
         } catch (Problem problem) {
             store.reportStall(problem);
         } catch (RuntimeException | OutOfMemoryError e) {
-            LOG.error("StoreMaintenance failed", e);
+            LOG.error("The store's maintenance failed", e);
         }
     }
 }
