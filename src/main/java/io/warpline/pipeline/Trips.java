@@ -1,5 +1,6 @@
 package io.warpline.pipeline;
 
+import io.warpline.ops.Checks;
 import io.warpline.ops.Param;
 import io.warpline.problem.Problem;
 import java.util.Map;
@@ -34,10 +35,6 @@ public final class Trips {
     /** {@code values} gives the text of a step's value. */
     public long count(Function<ParamText.Gap, String> values) {
         long count = param.from(Map.of(param.name(), text.filled(values)));
-        if (count < 0 || count > MAX_TRIPS) {
-            throw Problem.invalid(
-                    "The parameter '%s' must be from 0 to %d, but is %d.", param.name(), MAX_TRIPS, count);
-        }
-        return count;
+        return Checks.within(param.name(), count, 0, MAX_TRIPS);
     }
 }
