@@ -112,10 +112,12 @@ s3_env() {
   conda_env minio-server
 }
 
-# Starts the built service on a free port with an empty data folder, and runs a command with WARPLINE_PORT and WARPLINE_URL set.
+# Starts the built service on a free port with an empty data folder, and runs a command with WARPLINE_PORT, WARPLINE_URL and
+# on Linux WARPLINE_SOCKET set.
 with_service() (
   folder=$(mktemp -d)
   : >"$folder/log"
+  [ "$(uname -sm)" != 'Linux x86_64' ] || export WARPLINE_SOCKET=$folder/socket
   WARPLINE_DATA_DIR=$folder/data QUARKUS_HTTP_PORT=0 bin/serve >>"$folder/log" 2>&1 &
   service=$!
   trap 'kill "$service" 2>/dev/null && wait "$service" || true; rm -rf "$folder"' EXIT

@@ -12,8 +12,7 @@ import pytest
 
 import warpline as wl
 from service import eventually, noise, request, same, tensors
-from warpline._graph import jobs
-from warpline._service import keeper
+from warpline._service import current, keeper
 
 
 def kept(scale=1):
@@ -32,8 +31,8 @@ def test_a_tensor_goes_with_the_last_array_that_needs_it():
 
 
 def test_a_tensor_outlives_its_time_to_live_while_its_array_lives(monkeypatch):
-    monkeypatch.setattr(jobs, "TTL_SECONDS", 8)
-    monkeypatch.setattr(keeper, "RENEW_SECONDS", 0)
+    monkeypatch.setattr(current, "_current", None)
+    wl.connect(ttl=8)
     x, _ = kept()
     request("POST", "/v1/ops/abs?store=witness&ttl=8", {"x": 1})
     eventually(lambda: "witness" not in tensors())

@@ -58,23 +58,24 @@ def eventually(probe):
 
 @contextlib.contextmanager
 def running(command, log, ready, **environment):
-    """Yields the match of the pattern `ready` in the command's output, and kills the command afterwards."""
+    """Yields the match of the pattern `ready` in the command's output, and its process id. It is killed afterwards."""
     with log.open("w") as output:
         process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | environment, cwd=ROOT)
     try:
         eventually(lambda: process.poll() is not None or re.search(ready, log.read_text()))
         assert process.poll() is None, log.read_text()
-        yield re.search(ready, log.read_text())
+        yield re.search(ready, log.read_text()), process.pid
     finally:
         process.kill()
         process.wait()
 
 
 class Service:
-    def __init__(self, port, log):
+    def __init__(self, port, log, pid=None):
         self.address = f"127.0.0.1:{port}"
         self.url = f"http://{self.address}"
         self.log = log
+        self.pid = pid
 
     def send(self, method, path, body=None, headers=None):
         """Returns the status and the body. A dict is sent as JSON."""
@@ -113,8 +114,8 @@ def service(folder, **settings):
         "WARPLINE_DATA_DIR": str(folder / "data"),
         "WARPLINE_METRICS_KEY": METRICS_KEY,
     }
-    with running(command_of(APP), log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as listening:
-        yield Service(listening.group(1), log)
+    with running(command_of(APP), log, r"Listening on: http://[\d.]+:(\d+)", **defaults | settings) as (listening, pid):
+        yield Service(listening.group(1), log, pid)
 
 
 def running_broker(command, folder):

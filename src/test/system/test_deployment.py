@@ -28,6 +28,7 @@ DEPLOY = ROOT / "deploy"
 DOCKERFILE = (ROOT / "Dockerfile.nvidia").read_text().replace("\\\n", " ")
 SETTINGS = (ROOT / "src/main/java/io/warpline/app/Settings.java").read_text()
 SOLVE = (ROOT / "seeds/solve/job.json").read_bytes()
+CLIENT_SETTINGS = {"WARPLINE_URL", "WARPLINE_KEY"}
 
 # What the service needs to close once its jobs have had their time.
 CLOSING_SECONDS = 10
@@ -73,7 +74,7 @@ class Manifests:
         self.objects = list(yaml.safe_load_all(output_of(program("kustomize"), "build", folder)))
         self.set = self.spec("StatefulSet")
         self.pod = self.set["template"]["spec"]
-        [self.container] = self.pod["containers"]
+        self.container, *self.sidecars = self.pod["containers"]
         self.settings = self.named("ConfigMap", self.container["envFrom"][0]["configMapRef"]["name"])["data"]
 
     def named(self, kind, name):
@@ -115,7 +116,23 @@ def test_every_setting_that_is_named_exists(name):
     files = [path for path in [ROOT / name, *(ROOT / name).rglob("*")] if path.is_file()]
     named = {setting for path in files for setting in re.findall(r"WARPLINE_\w+", path.read_text())}
     assert named
-    assert named - known == set()
+    assert named - known - CLIENT_SETTINGS == set()
+
+
+def test_the_sidecar_finds_the_socket_and_is_in_its_group(tmp_path):
+    base, sidecar = (os.path.relpath(DEPLOY / "kubernetes" / name, tmp_path) for name in ("base", "sidecar"))
+    (tmp_path / "kustomization.yaml").write_text(yaml.safe_dump({"resources": [base], "components": [sidecar]}))
+    manifests = Manifests(tmp_path)
+    [client] = manifests.sidecars
+    socket = Path(manifests.settings["WARPLINE_SOCKET"])
+    environment = {each["name"]: each.get("value") for each in client["env"]}
+    assert environment == {"WARPLINE_URL": f"unix:{socket}", "WARPLINE_KEY": None}
+    [own], [theirs] = (
+        [mount["name"] for mount in container["volumeMounts"] if Path(mount["mountPath"]) == socket.parent]
+        for container in (manifests.container, client)
+    )
+    assert own == theirs
+    assert "runAsGroup" in manifests.pod["securityContext"].keys() - client["securityContext"].keys()
 
 
 def test_the_image_is_given_what_the_build_reads():

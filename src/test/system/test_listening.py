@@ -146,7 +146,10 @@ def test_tls_carries_large_bodies_and_closes_the_plain_port(tmp_path, settings):
         "QUARKUS_HTTP_INSECURE_REQUESTS": "disabled",
         "WARPLINE_API_KEYS": "north:key",
     }
-    with running(command_of(APP), tmp_path / "log", r"Listening on: (https://127.0.0.1:\d+)", **settings) as listening:
+    with running(command_of(APP), tmp_path / "log", r"Listening on: (https://127.0.0.1:\d+)", **settings) as (
+        listening,
+        _,
+    ):
         x = np.random.default_rng(0).random(3 << 20)
         body = io.BytesIO()
         np.save(body, x)
@@ -166,7 +169,7 @@ def test_the_management_build_keeps_metrics_and_probes_off_the_clients_port(tmp_
     settings |= {"QUARKUS_MANAGEMENT_PORT": str(port), "WARPLINE_API_KEYS": "north:key"}
     ready = rf"Listening on: http://127.0.0.1:(\d+)\. Management interface listening on http://127.0.0.1:{port}"
     log = tmp_path / "log"
-    with running(command_of(ROOT / "target/management-app"), log, ready, **settings) as listening:
+    with running(command_of(ROOT / "target/management-app"), log, ready, **settings) as (listening, _):
         clients, operators = Service(listening[1], log), Service(port, log)
         key = {"Authorization": "Bearer key"}
         for path in ["/q/metrics", "/q/health/live", "/q/health/ready", "/q/openapi"]:

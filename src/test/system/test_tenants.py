@@ -163,6 +163,9 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         south.ask(404, "GET", "/v1/dead-letters")
         south.ask(404, "POST", "/v1/dead-letters/replay")
 
+        # Likewise without a Unix socket, and test_socket.py.
+        south.ask(400, "POST", "/v1/regions")
+
         # A new route fails this until it is tried above. The built-in operations share one.
         for method, route in routes_of(north.warpline):
             pattern = re.sub(r"\{\w+}", "[^/]+", re.sub(r"^/v1/ops/\w+$", "/v1/ops/abs", route))

@@ -53,6 +53,7 @@ from ._programs.running import eval, run
 from ._programs.stored import load, save
 from ._programs.streams import save_stream
 from ._service.current import connect
+from ._shared.arrays import shared_empty
 from .errors import *
 
 __version__ = "0.1.0"
@@ -80,6 +81,7 @@ __all__ = [
     "save",
     "save_pipeline",
     "save_stream",
+    "shared_empty",
     "signal",
     "special",
 ]

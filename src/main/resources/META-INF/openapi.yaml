@@ -309,6 +309,29 @@ paths:
                 properties:
                   missing: {type: array, description: The names in renew and describe that stand for no tensor., items: {type: string}}
                   tensors: {type: object, description: The others in describe., additionalProperties: {$ref: "#/components/schemas/TensorReference"}}
+  /v1/regions:
+    post:
+      operationId: shareRegion
+      summary: Only on the Unix socket. Maps and pins a sealed memory file, for jobs to name until this connection closes.
+      parameters:
+        - {name: Expect, in: header, required: true, schema: {type: string, enum: [100-continue]}}
+      requestBody:
+        required: true
+        description: One byte, sent after the 100 with the file's descriptor in SCM_RIGHTS.
+        content:
+          application/octet-stream:
+            schema: {$ref: "#/components/schemas/Binary"}
+      responses:
+        "201":
+          description: The memory is shared.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [region, size]
+                properties:
+                  region: {type: string}
+                  size: {type: integer, format: int64}
   /v2/models/{model}/infer:
     post:
       operationId: infer
@@ -567,6 +590,20 @@ components:
         tensor: {type: string, description: The name of a stored tensor.}
         dtype: {$ref: "#/components/schemas/Dtype"}
         shape: {type: array, items: {type: integer, format: int64, minimum: 0}}
+    TensorInRegion:
+      type: object
+      description: Elements in shared memory, little-endian and in C order. Only a synchronous job on the Unix socket may name them.
+      required: [region, dtype, shape]
+      properties:
+        region: {type: string}
+        offset: {type: integer, format: int64, minimum: 0, default: 0}
+        dtype: {$ref: "#/components/schemas/Dtype"}
+        shape: {type: array, items: {type: integer, format: int64, minimum: 0}}
+    JobInput:
+      anyOf:
+        - {$ref: "#/components/schemas/Tensor"}
+        - {$ref: "#/components/schemas/TensorInRegion"}
+        - {$ref: "#/components/schemas/TensorType"}
     Tensor:
       oneOf:
         - {$ref: "#/components/schemas/TensorReference"}
@@ -713,12 +750,19 @@ components:
         outputs: {$ref: "#/components/schemas/Outputs"}
         params: {type: object}
         inputs:
-          type: object
-          maxProperties: 1024
-          additionalProperties:
-            anyOf:
-              - {$ref: "#/components/schemas/Tensor"}
-              - {$ref: "#/components/schemas/TensorType"}
+          oneOf:
+            - {type: object, maxProperties: 1024, additionalProperties: {$ref: "#/components/schemas/JobInput"}}
+            - {type: array, description: "With op, objects in its order.", maxItems: 1024, items: {$ref: "#/components/schemas/JobInput"}}
+        into:
+          oneOf:
+            - {type: array, description: A place in shared memory for each output that is returned., items: {$ref: "#/components/schemas/TensorInRegion"}}
+            - type: object
+              description: Room for all of them. If they do not fit, they come in the answer.
+              required: [region, size]
+              properties:
+                region: {type: string}
+                offset: {type: integer, format: int64, minimum: 0, default: 0}
+                size: {type: integer, format: int64, minimum: 0}
         priority: {type: integer, minimum: 0, maximum: 9}
         timeout: {type: number, description: Seconds until the job is stopped with a 504.}
         integers: {$ref: "#/components/schemas/Integers"}
@@ -742,6 +786,7 @@ components:
             oneOf:
               - {$ref: "#/components/schemas/TypedTensor"}
               - {$ref: "#/components/schemas/TensorReference"}
+              - {$ref: "#/components/schemas/TensorInRegion"}
         profile: {$ref: "#/components/schemas/Profile"}
     Plan:
       type: object

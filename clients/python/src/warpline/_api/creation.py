@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from warpline._graph.building import add_node
+from warpline._graph.jobs import is_shared, upload
 from warpline._graph.lengths import UNKNOWN
+from warpline._graph.nodes import Node
 
 from . import dtypes
 from .array import Array
@@ -43,7 +45,10 @@ __all__ = [
 def asarray(
     obj: Any, /, dtype: DTypeLike | None = None, *, device: Device | None = None, copy: bool | None = None
 ) -> Array:
-    """An array with the values that ``obj`` has now. They are sent with the first job that needs them."""
+    """An array with the values that ``obj`` has now.
+
+    They are sent with the first job that needs them. Those in shared memory go to the device now, with no copy.
+    """
     check_device(device)
     if isinstance(obj, Array):
         converted = astype(obj, dtype_or(dtype, obj.dtype), copy=bool(copy))
@@ -56,6 +61,10 @@ def asarray(
         return Array(node_as(obj, dtype_or(dtype, obj._node.dtype)))
     if holds_arrays(obj):
         return stack([asarray(item, dtype=dtype) for item in obj])
+    if isinstance(obj, np.ndarray) and is_shared(obj) and dtype_or(dtype, obj.dtype) == obj.dtype:
+        node = Node(dtype_of(obj.dtype), obj.shape)
+        upload(node, obj)
+        return Array(node)
     return Array(copied(obj, None if dtype is None else dtype_of(dtype)))
 
 

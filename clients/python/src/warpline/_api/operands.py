@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 import warpline as wl
 from warpline._graph.building import add_node
 from warpline._graph.documents import json_number
-from warpline._graph.evaluation import MAX_TRANSFER_BYTES
+from warpline._graph.jobs import MAX_TRANSFER_BYTES
 from warpline._graph.nodes import DType, Handle, Input, Node
 
 from .dtypes import dtype_of, int64, real_of, result_type

@@ -9,12 +9,9 @@ from warpline.errors import ServiceError, UnreachableError
 
 from .backlog import Backlog
 from .documents import MAX_STEPS, MAX_TENSORS, Document
-from .jobs import MAX_FORM_BYTES, Job, download, encode_call, upload
+from .jobs import MAX_FORM_BYTES, MAX_TRANSFER_BYTES, Job, download, encode_call, upload
 from .lengths import is_known
 from .nodes import Node, Step, pending_steps
-
-# Half of what the service sends or takes at once, by default.
-MAX_TRANSFER_BYTES = 1 << 30
 
 _backlog = Backlog()
 

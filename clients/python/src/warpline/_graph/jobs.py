@@ -11,18 +11,24 @@ from warpline._service.bodies import NPY, job_body, json_body, npy_body, read_ar
 from warpline._service.client import read_json, read_nothing
 from warpline._service.connection import Answer
 from warpline._service.current import current_client, current_keeper
-from warpline._service.keeper import TTL_SECONDS, Keeper, Kept
+from warpline._service.keeper import Keeper, Kept
+from warpline._shared.jobs import Fields, Reply, send_shared
+from warpline._shared.regions import Placed
 from warpline.errors import LostArrayError, ServiceError
 
 from .documents import located
 from .lengths import Shape, is_known
-from .nodes import Node
+from .nodes import MAX_SMALL_BYTES, Node
 from .origin import Origin
 
 T = TypeVar("T")
 
 # Larger inputs get a request each, whose bytes the service does not have to search for the end of a form's part.
 MAX_FORM_BYTES = 16 << 20
+# Half of what the service sends or takes at once, by default.
+MAX_TRANSFER_BYTES = 1 << 30
+
+_COPY = "builtin:astype"
 
 
 class Prepared:
@@ -76,15 +82,13 @@ class Job:
     def run(self, fields: dict[str, Any], encode: Callable[[dict[str, Any]], bytes], *, compiled: bool = False) -> None:
         """``fields`` says what to compute. With ``compiled``, the job waits for its fused kernels."""
         if self._stored:
-            fields |= {"store": {name: kept.name for name, (_, kept) in self._stored.items()}, "ttl": TTL_SECONDS}
+            fields |= {"store": {name: kept.name for name, (_, kept) in self._stored.items()}, "ttl": self._keeper.ttl}
         while True:
             tensors, arrays = _place(self._inputs, self._keeper)
-            document = encode(fields | {"inputs": {name: {"tensor": kept.name} for name, kept in tensors.items()}})
+            references = {name: {"tensor": kept.name} for name, kept in tensors.items()}
             headers = {"Accept": NPY, **self._keeper.take_header(), **({"Prefer": "compiled"} if compiled else {})}
             try:
-                values, shapes = self._keeper.client.request(
-                    "POST", "/v1/jobs", job_body(document, arrays), _read_outputs, headers
-                )
+                reply = self._send(fields, references, arrays, encode, headers)
                 break
             except ServiceError as error:
                 lost = [self._inputs[name] for name, kept in tensors.items() if kept.name == error.missing]
@@ -93,7 +97,24 @@ class Job:
                 if lost[0].host is None:
                     raise _lost(lost[0]) from None
                 lost[0].kept = None
-        self._deliver(values, shapes)
+        self._deliver(reply.values, _stored_shapes(reply.headers))
+
+    def _send(
+        self,
+        fields: Fields,
+        references: Fields,
+        arrays: dict[str, NDArray[Any]],
+        encode: Callable[[Fields], bytes],
+        headers: Mapping[str, str],
+    ) -> Reply:
+        def write(tensors: list[Fields], more: Fields) -> bytes:
+            return encode(fields | more | {"inputs": references | dict(zip(arrays, tensors, strict=True))})
+
+        client = self._keeper.client
+        sizes = (node.size_bytes for node in self._returned if is_known(node.shape))
+        return send_shared(client, list(arrays.values()), write, headers, output_sizes=sizes) or client.request(
+            "POST", "/v1/jobs", job_body(encode(fields | {"inputs": references}), arrays), _read_reply, headers
+        )
 
     def _deliver(self, values: list[NDArray[Any]], stored_shapes: dict[str, Shape]) -> None:
         for node, value in zip(self._returned, values, strict=True):
@@ -111,25 +132,39 @@ class Job:
             node.kept, node.has_true_length, node.step = kept, False, None
 
 
-def _read_outputs(answer: Answer) -> tuple[list[NDArray[Any]], dict[str, Shape]]:
-    """Those that came back, and the shapes that the data gave to stored ones."""
-    listed = answer.headers.get("warpline-shapes")
+def _read_reply(answer: Answer) -> Reply:
+    return Reply(read_arrays(answer), answer.headers)
+
+
+def _stored_shapes(headers: Mapping[str, str]) -> dict[str, Shape]:
+    """The shapes that the data gave to stored outputs."""
+    listed = headers.get("warpline-shapes")
     entries = (entry.split("=") for entry in listed.split(",")) if listed else ()
-    return read_arrays(answer), {name: tuple(map(int, shape.split("x"))) for name, shape in entries}
+    return {name: tuple(map(int, shape.split("x"))) for name, shape in entries}
 
 
 def encode_call(fields: dict[str, Any]) -> bytes:
     return json.dumps(fields).encode()
 
 
+def is_shared(value: NDArray[Any]) -> bool:
+    """Whether the service can take it from where it lies, and that is quicker than to copy it."""
+    is_sized = MAX_SMALL_BYTES < value.nbytes <= MAX_TRANSFER_BYTES
+    return is_sized and Placed.find(value) is not None and current_client().is_local
+
+
 def upload(node: Node, value: NDArray[Any]) -> Kept:
     """Sends a node's value in a request of its own. A large one is then not kept on the host as well."""
     keeper = current_keeper()
     kept = keeper.reserve()
-    query = urlencode({"dtype": node.dtype.name, "store": kept.name, "ttl": TTL_SECONDS})
-    keeper.client.request(
-        "POST", f"/v1/ops/builtin:astype?{query}", npy_body([value]), read_nothing, keeper.take_header()
-    )
+    params = {"dtype": node.dtype.name, "store": kept.name, "ttl": keeper.ttl}
+    headers = keeper.take_header()
+
+    def write(tensors: list[Fields], _: Fields) -> bytes:
+        return encode_call({"op": _COPY, "params": params, "inputs": tensors})
+
+    if not send_shared(keeper.client, [value], write, headers, output_sizes=()):
+        keeper.client.request("POST", f"/v1/ops/{_COPY}?{urlencode(params)}", npy_body([value]), read_nothing, headers)
     node.kept = kept
     if value.nbytes > MAX_FORM_BYTES:
         node.host = None
@@ -142,11 +177,25 @@ def download(node: Node) -> NDArray[Any]:
     if value is None:
         assert kept is not None
         try:
-            (value,) = kept.keeper.client.request("GET", f"/v1/tensors/{kept.name}", None, read_arrays, {"Accept": NPY})
+            value = _fetch(node, kept)
         except ServiceError as error:
             raise (_lost(node) if error.missing else error) from None
         _set_host(node, value)
     return value
+
+
+def _fetch(node: Node, kept: Kept) -> NDArray[Any]:
+    def write(_: list[Fields], fields: Fields) -> bytes:
+        params = {"dtype": node.dtype.name}
+        return encode_call({"op": _COPY, "params": params, "inputs": [{"tensor": kept.name}], **fields})
+
+    client = kept.keeper.client
+    # Only a job writes to shared memory, and a job's result has a limit that a tensor's may pass.
+    sizes = [node.size_bytes] if node.size_bytes <= MAX_TRANSFER_BYTES else []
+    reply = send_shared(client, [], write, {}, output_sizes=sizes) or client.request(
+        "GET", f"/v1/tensors/{kept.name}", None, _read_reply, {"Accept": NPY}
+    )
+    return reply.values[0]
 
 
 def _place(inputs: Mapping[str, Node], keeper: Keeper) -> tuple[dict[str, Kept], dict[str, NDArray[Any]]]:

@@ -14,7 +14,6 @@ from warpline._graph.nodes import Node
 from warpline._service.bodies import json_body, npy_body
 from warpline._service.client import read_json, read_nothing
 from warpline._service.current import current_client, current_keeper
-from warpline._service.keeper import TTL_SECONDS
 
 
 def save(name: str, x: Operand) -> None:
@@ -31,7 +30,7 @@ def load(name: str) -> Array:
         "inputs": {"x": {"tensor": name}},
         "steps": [{"id": "copy", "op": "builtin:flip", "inputs": ["x"], "params": {"axis": []}}],
         "store": kept.name,
-        "ttl": TTL_SECONDS,
+        "ttl": keeper.ttl,
     }
     answer = keeper.client.request(
         "POST", "/v1/jobs", json_body(json.dumps(job).encode()), read_json, keeper.take_header()

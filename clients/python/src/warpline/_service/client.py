@@ -1,5 +1,6 @@
 """Requests to one service: connections, retries, and problems as exceptions."""
 
+import functools
 import json
 import random
 from collections import deque
@@ -42,17 +43,27 @@ class Client:
 
     def __init__(self, url: str, key: str | None, timeout: float, retry_for: float) -> None:
         address = urlsplit(url)
-        if address.scheme not in ("http", "https") or not address.hostname:
-            raise ValueError(f"The service's URL must be like http://127.0.0.1:8080, but is {url!r}.")
+        socket_path = url.partition(":")[2] if address.scheme == "unix" else ""
+        if not socket_path and (address.scheme not in ("http", "https") or not address.hostname):
+            raise ValueError(
+                f"The service's URL must be like http://127.0.0.1:8080 or unix:/run/warpline.sock, but is {url!r}."
+            )
         if address.username is not None:
             raise ValueError("The service's URL cannot hold a user or a password. Set WARPLINE_KEY, or pass key=.")
         if key and not (key.isascii() and key.isprintable()):
             raise ValueError("The key may hold only visible ASCII characters.")
         self.url = url
-        self._is_secure = address.scheme == "https"
-        self._host, self._port = address.hostname, address.port or (443 if self._is_secure else 80)
-        self._root = quote(address.path.rstrip("/"), safe="/%:@")
-        self._headers = {"Host": address.netloc.encode("idna").decode()}
+        # Whether memory can be shared with the service.
+        self.is_local = bool(socket_path)
+        if self.is_local:
+            self._connect = functools.partial(Connection.over_unix, socket_path)
+            self._root, self._headers = "", {"Host": "localhost"}
+        else:
+            is_secure = address.scheme == "https"
+            port = address.port or (443 if is_secure else 80)
+            self._connect = functools.partial(Connection.over_tcp, address.hostname or "", port, is_secure=is_secure)
+            self._root = quote(address.path.rstrip("/"), safe="/%:@")
+            self._headers = {"Host": address.netloc.encode("idna").decode()}
         if key:
             self._headers["Authorization"] = f"Bearer {key}"
         self._timeout = timeout
@@ -70,22 +81,49 @@ class Client:
         timeout: float | None = None,
     ) -> T:
         """Returns what ``read`` makes of the answer. A request with a ``timeout`` of its own is not retried."""
-        waited = 0.0
-        while True:
-            try:
-                return self._exchange(method, path, body, read, headers or {}, timeout or self._timeout)
-            except _Busy as busy:
-                # Clients that were refused together should not come back together.
-                pause = max(busy.retry_after, 0.05) * random.SystemRandom().uniform(1, 1.25)
-                waited += pause
-                if timeout is not None or waited > self._retry_for:
-                    raise busy.error from None
-                sleep(pause)
+        return self._attempt(
+            lambda: self._exchange(method, path, body, read, headers or {}, timeout or self._timeout),
+            is_retried=timeout is None,
+        )
+
+    def share(self, descriptor: int, *, is_retried: bool) -> tuple[str, Connection]:
+        """Has the service map a sealed file. Returns the region's id, and the connection that it lives as long as."""
+        return self._attempt(lambda: self._share(descriptor), is_retried=is_retried)
 
     def close(self) -> None:
         """Closes the idle connections. A later request opens another."""
         while connection := self._borrow():
             connection.close()
+
+    def _attempt(self, exchange: Callable[[], T], *, is_retried: bool) -> T:
+        waited = 0.0
+        while True:
+            try:
+                return exchange()
+            except _Busy as busy:
+                # Clients that were refused together should not come back together.
+                pause = max(busy.retry_after, 0.05) * random.SystemRandom().uniform(1, 1.25)
+                waited += pause
+                if not is_retried or waited > self._retry_for:
+                    raise busy.error from None
+                sleep(pause)
+            except OSError as cause:
+                raise UnreachableError(
+                    f"No answer came from Warpline at {self.url} ({cause}). Start the service, or say where it is "
+                    "with WARPLINE_URL or warpline.connect()."
+                ) from None
+
+    def _share(self, descriptor: int) -> tuple[str, Connection]:
+        head = head_of("POST", "/v1/regions", {**self._headers, "Content-Length": "1", "Expect": "100-continue"})
+        connection = self._connect(min(self._timeout, CONNECT_SECONDS))
+        try:
+            answer = connection.pass_descriptor(head, descriptor, self._timeout)
+            if answer.status >= 300:
+                raise _error_of(answer)
+            return read_json(answer)["region"], connection
+        except BaseException:
+            connection.close()
+            raise
 
     def _exchange(
         self,
@@ -108,8 +146,7 @@ class Client:
                     connection.close()
                     connection = None
             if connection is None:
-                patience = min(timeout, CONNECT_SECONDS)
-                connection = Connection(self._host, self._port, is_secure=self._is_secure, timeout=patience)
+                connection = self._connect(min(timeout, CONNECT_SECONDS))
                 answer = self._send(connection, method, path, body, headers, timeout)
             if answer.status >= 300:
                 raise _error_of(answer)
@@ -119,11 +156,6 @@ class Client:
                 self._idle.append(connection)
                 connection = None
             return result
-        except OSError as cause:
-            raise UnreachableError(
-                f"No answer came from Warpline at {self.url} ({cause}). Start the service, or say where it is "
-                "with WARPLINE_URL or warpline.connect()."
-            ) from None
         finally:
             # On an interrupt, this is what cancels the job.
             if connection is not None:

@@ -30,10 +30,10 @@ class ProtocolError(OSError):
 class Answer:
     """A response, whose body is read as a file is. ``headers`` has its names in lower case."""
 
-    def __init__(self, source: io.BufferedReader) -> None:
+    def __init__(self, source: io.BufferedReader, least_status: int = 200) -> None:
         self._source = source
-        self.status = 100
-        while self.status < 200:
+        self._read_head()
+        while self.status < least_status:
             self._read_head()
         self._is_chunked = "chunked" in self.headers.get("transfer-encoding", "").lower()
         length = "0" if self.status in (204, 304) else self.headers.get("content-length")
@@ -107,13 +107,23 @@ class Answer:
 class Connection:
     """It serves one request at a time. Each failure is an ``OSError``."""
 
-    def __init__(self, host: str, port: int, *, is_secure: bool, timeout: float) -> None:
-        self._socket = socket.create_connection((host, port), timeout)
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        if is_secure:
-            self._socket = _tls().wrap_socket(self._socket, server_hostname=host)
-        self._source = self._socket.makefile("rb")
+    def __init__(self, connected: socket.socket) -> None:
+        self._socket = connected
+        self._source = connected.makefile("rb")
         self._was_quick = False
+
+    @staticmethod
+    def over_tcp(host: str, port: int, timeout: float, *, is_secure: bool) -> "Connection":
+        connected = socket.create_connection((host, port), timeout)
+        connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        return Connection(_tls().wrap_socket(connected, server_hostname=host) if is_secure else connected)
+
+    @staticmethod
+    def over_unix(path: str, timeout: float) -> "Connection":
+        with socket.socket(socket.AF_UNIX) as opening:
+            opening.settimeout(timeout)
+            opening.connect(path)
+            return Connection(opening.dup())
 
     def exchange(self, head: bytes, body: Iterable[bytes | memoryview], timeout: float) -> Answer:
         """``timeout`` bounds each wait for the peer."""
@@ -134,6 +144,16 @@ class Connection:
         answer = Answer(self._source)
         self._was_quick = time.perf_counter() < deadline
         return answer
+
+    def pass_descriptor(self, head: bytes, descriptor: int, timeout: float) -> Answer:
+        """The head must announce one byte, and expect 100 Continue."""
+        self._socket.settimeout(timeout)
+        self._socket.sendall(head)
+        answer = Answer(self._source, least_status=100)
+        if answer.status != 100:
+            return answer
+        socket.send_fds(self._socket, [b"\0"], [descriptor])
+        return Answer(self._source)
 
     def close(self) -> None:
         """It takes no lock, so that a forked child can close its copy."""

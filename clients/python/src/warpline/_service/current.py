@@ -13,21 +13,25 @@ _keepers: weakref.WeakSet[Keeper] = weakref.WeakSet()
 _current: Keeper | None = None
 
 
-def connect(url: str | None = None, *, key: str | None = None, timeout: float = 1800, retry_for: float = 60) -> None:
+def connect(
+    url: str | None = None, *, key: str | None = None, timeout: float = 1800, retry_for: float = 60, ttl: float = 1800
+) -> None:
     """Chooses the service for all later jobs. Nothing is sent until there is a job.
 
     Arrays that live on the previous service are copied over when they are next used.
 
     Args:
-        url: Where the service listens. The default is ``WARPLINE_URL``, or else ``http://127.0.0.1:8080``.
+        url: Where the service listens, or ``unix:PATH`` for its socket. The default is ``WARPLINE_URL``, or else
+            ``http://127.0.0.1:8080``.
         key: An API key or a token. The default is ``WARPLINE_KEY``.
         timeout: Seconds to wait for an answer. After that the job is cancelled.
         retry_for: Seconds for which to try again while the service says that it is busy.
+        ttl: Seconds for which the service keeps this process's arrays if the process is killed or suspended.
     """
     global _current
     url = url or os.environ.get("WARPLINE_URL") or DEFAULT_URL
     key = os.environ.get("WARPLINE_KEY", "") if key is None else key
-    previous, _current = _current, Keeper(Client(url.strip(), key.strip(), timeout, retry_for))
+    previous, _current = _current, Keeper(Client(url.strip(), key.strip(), timeout, retry_for), ttl)
     _keepers.add(_current)
     if previous is not None:
         previous.client.close()

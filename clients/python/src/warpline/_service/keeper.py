@@ -18,8 +18,7 @@ from warpline.errors import ServiceError
 from .bodies import json_body
 from .client import Client, read_json
 
-TTL_SECONDS = 1800
-RENEW_SECONDS = 60
+RENEWALS_IN_A_TTL = 30
 RELEASE_SECONDS = 0.2
 UPKEEP_TIMEOUT_SECONDS = 5
 MAX_NAMES_IN_HEADER = 100
@@ -42,8 +41,9 @@ class Kept:
 class Keeper:
     """The tensors that this process holds on one service."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, ttl: float) -> None:
         self.client = client
+        self.ttl = ttl
         self._held: set[str] = set()
         self.begin()
 
@@ -97,7 +97,7 @@ class Keeper:
                 if not self._held and not self._released:
                     self._thread = None
                     return
-            if time.monotonic() - renewed >= RENEW_SECONDS:
+            if time.monotonic() - renewed >= self.ttl / RENEWALS_IN_A_TTL:
                 renewed = time.monotonic()
                 self._send({"renew": list(self._held)})
 

@@ -113,7 +113,7 @@ class ArchitectureTest {
             Map.entry("service.background", BENEATH_SERVICE + SERVICE),
             Map.entry("service.streams", BENEATH_SERVICE + "service.accounting service.registry service.admission"),
             Map.entry("access", "problem"),
-            Map.entry("connection", ""),
+            Map.entry("connection", "device"),
             Map.entry(
                     "http",
                     ADAPTER

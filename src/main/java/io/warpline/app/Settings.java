@@ -80,6 +80,9 @@ public interface Settings {
     @Positive
     int maxConnections();
 
+    /** A Unix socket to listen on too, over which clients on this machine can share memory. */
+    Optional<Path> socket();
+
     /** Where compiled kernels are kept. By default, in the user's cache folder. */
     Optional<Path> kernelCache();
 

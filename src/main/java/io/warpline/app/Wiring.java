@@ -74,6 +74,7 @@ final class Wiring {
         try {
             Config config = ConfigProvider.getConfig();
             settings = SettingsReader.read(config);
+            settings.socket().ifPresent(UnixSocket::clear);
             AccessPolicy policy = AccessPolicy.of(settings, config.getValue("quarkus.http.host", String.class));
             var limits = new JobLimits(
                     settings.maxRequestSize(),

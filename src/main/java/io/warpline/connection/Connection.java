@@ -51,6 +51,7 @@ public final class Connection extends ChannelDuplexHandler {
     private long droppedBytes;
     private boolean isDownload;
     private boolean hasUnread;
+    private volatile boolean mayIdle;
 
     Connection(Channel channel, HttpLimits limits, Connections all) {
         this.channel = channel;
@@ -63,6 +64,14 @@ public final class Connection extends ChannelDuplexHandler {
         Connection connection = channel.pipeline().get(Connection.class);
         if (connection != null) {
             connection.isDownload = true;
+        }
+    }
+
+    /** Says that the connection owns something that its client still needs, so it stays open however long it is idle. */
+    public static void keepOpen(Channel channel) {
+        Connection connection = channel.pipeline().get(Connection.class);
+        if (connection != null) {
+            connection.mayIdle = true;
         }
     }
 
@@ -81,9 +90,9 @@ public final class Connection extends ChannelDuplexHandler {
         });
     }
 
-    /** Since when the next move has been the client's, or {@link #NOT_WAITING}. For any thread. */
+    /** Since when the next move has been the client's, or {@link #NOT_WAITING} if it should not make room for others. For any thread. */
     long waitingSinceNanos() {
-        return waitingSinceNanos;
+        return mayIdle ? NOT_WAITING : waitingSinceNanos;
     }
 
     /** Closes it, unless a request has come meanwhile. For any thread. */
@@ -196,7 +205,7 @@ public final class Connection extends ChannelDuplexHandler {
     private void checkPatience() {
         boolean isIdle = hasHadRequest && !isDropping && channel.isWritable();
         Duration patience = isIdle ? limits.idleTimeout() : limits.transferTimeout();
-        long since = waitingSinceNanos;
+        long since = isIdle && mayIdle ? NOT_WAITING : waitingSinceNanos;
         long leftNanos = since == NOT_WAITING ? Long.MAX_VALUE : since + patience.toNanos() - System.nanoTime();
         if (leftNanos <= 0) {
             hangUp();

@@ -10,6 +10,7 @@ import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Program;
 import io.warpline.plan.Plan;
+import io.warpline.work.Batch;
 import io.warpline.work.CostModel;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -41,12 +42,17 @@ record CpuDevice(DeviceInfo info, DeviceMemory memory, OpenBlas blas, Cores core
         Block arena = memory.keep(memory.arenaBytes());
         return new Lane() {
             @Override
-            public Timings run(Program program, long[] external, List<Buffers> jobs) {
-                int count = Buffers.countOf(jobs);
-                long footprintBytes = program.footprintBytes(count);
+            public Timings run(List<Batch> batches) {
+                return batches.stream().map(this::run).reduce(Timings::plus).orElseThrow();
+            }
+
+            private Timings run(Batch batch) {
+                CpuProgram program = (CpuProgram) batch.program();
+                long footprintBytes = batch.footprintBytes();
                 try (Block own = footprintBytes > arena.sizeBytes() ? memory.take(footprintBytes) : null) {
                     long address = (own == null ? arena : own).address();
-                    return ((CpuProgram) program).run(new Frame(program.layout(), count, address, external), jobs);
+                    return program.run(
+                            new Frame(program.layout(), batch.count(), address, batch.external()), batch.jobs());
                 }
             }
 

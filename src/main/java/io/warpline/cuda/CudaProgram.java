@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.warpline.cuda.compile.KernelLoader;
 import io.warpline.cuda.compile.KernelSet;
 import io.warpline.cuda.library.FftPlans;
+import io.warpline.cuda.signal.FftStep;
 import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.cuda.steps.LoopTestStep;
 import io.warpline.cuda.steps.Step;
@@ -34,6 +35,9 @@ import java.util.stream.Stream;
 final class CudaProgram implements Program {
     /** Fewer are queued one by one as quickly as a graph is. */
     private static final int MIN_GRAPH_CALLS = 4;
+
+    /** Queueing more, one by one, takes as long as a launch of their own does, in which they can be a CUDA graph. */
+    private static final int MAX_MIXED_CALLS = 16;
 
     /** A longer upload gives the host the time to queue a few steps. */
     private static final long MAX_TINY_UPLOAD_BYTES = 1024;
@@ -114,13 +118,13 @@ final class CudaProgram implements Program {
 
     @Override
     public Run begin(Block block, long[] external, Lane.Buffers job) {
+        Lane.Batch batch = new Lane.Batch(this, external, List.of(job));
         return new Run() {
             private boolean goesOn;
 
             @Override
             public Lane.Timings advance(Lane lane, Piece piece) {
-                return ((CudaLane) lane)
-                        .run(CudaProgram.this, block, external, job, piece, trips -> goesOn = trips > 0);
+                return ((CudaLane) lane).run(batch, block, piece, trips -> goesOn = trips > 0);
             }
 
             @Override
@@ -145,6 +149,14 @@ final class CudaProgram implements Program {
     @Override
     public boolean isSlow() {
         return steps.stream().anyMatch(Step::isSlow);
+    }
+
+    /** Loops and the libraries' factorisations wait for the device, and the other programs would wait with them. */
+    @Override
+    public boolean canMix() {
+        return callsOf(0, steps.size()) <= MAX_MIXED_CALLS
+                && plan.loops().all().isEmpty()
+                && steps.stream().allMatch(step -> step.isReplayable() || step instanceof FftStep);
     }
 
     @Override

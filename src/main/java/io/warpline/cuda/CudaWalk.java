@@ -41,16 +41,22 @@ final class CudaWalk implements Loops.Visitor {
     private final @Nullable Profile profile;
     private long hostTrips;
 
-    CudaWalk(Tools tools, CudaProgram program, LaunchContext launch, long[] external, @Nullable Profile profile) {
+    CudaWalk(Tools tools, LaneContext launch) {
         this.tools = tools;
-        this.program = program;
+        this.program = launch.program();
         this.launch = launch;
-        this.external = external;
-        this.profile = profile;
+        this.external = launch.batch().external();
+        this.profile = launch.batch().jobs().getFirst().profile();
     }
 
     void run(int first, int end) {
         program.plan().loops().walk(first, end, this);
+    }
+
+    /** The whole program, on the best kernels that it has by now. */
+    void runAll() {
+        var _ = program.kernels().refresh();
+        run(0, program.plan().instructions().size());
     }
 
     /** For a launch of one job. */

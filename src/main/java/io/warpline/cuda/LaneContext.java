@@ -8,18 +8,19 @@ import io.warpline.cuda.steps.LaunchContext;
 import io.warpline.device.Block;
 import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
-import io.warpline.device.Program;
+import io.warpline.device.Lane;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import jcuda.driver.JCudaDriver;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a program, or of a piece of it, on a stream: its device memory, and what its steps need. */
+/** One batch, or a piece of a long job, on a stream: its device memory, and what its steps need. */
 final class LaneContext implements LaunchContext, AutoCloseable {
     private final CudaStream stream;
 
@@ -27,10 +28,9 @@ final class LaneContext implements LaunchContext, AutoCloseable {
     private Frame frame;
 
     private final DeviceMemory memory;
-    private final Program program;
-    private final int jobs;
+    private final Lane.Batch batch;
 
-    /** What a long job holds between its pieces. */
+    /** What its job holds beyond this context. */
     private final long keptBytes;
 
     private final List<Block> borrowed = new ArrayList<>();
@@ -42,39 +42,53 @@ final class LaneContext implements LaunchContext, AutoCloseable {
     /** The largest block of the pool that a library has asked for. */
     private @Nullable Block scratch;
 
-    /** Uses the lane's own {@code arena} if the launch fits it, and otherwise a block of the pool. */
-    static LaneContext of(
-            CudaStream stream, Program program, long[] external, int jobs, Block arena, DeviceMemory memory) {
-        long footprintBytes = program.footprintBytes(jobs);
-        if (footprintBytes <= arena.sizeBytes()) {
-            return new LaneContext(stream, program, external, jobs, arena, 0, memory);
+    /** A context for each batch, side by side in the lane's own {@code arena}. A lone batch that outgrows it takes a block of the pool. */
+    static List<LaneContext> of(CudaStream stream, List<Lane.Batch> batches, Block arena, DeviceMemory memory) {
+        Lane.Batch first = batches.getFirst();
+        if (batches.size() == 1 && first.footprintBytes() > arena.sizeBytes()) {
+            Block block = memory.take(first.footprintBytes());
+            LaneContext launch = new LaneContext(stream, first, block.address(), block.sizeBytes(), 0, memory);
+            launch.borrowed.add(block);
+            return List.of(launch);
         }
-        Block block = memory.take(footprintBytes);
-        LaneContext launch = new LaneContext(stream, program, external, jobs, block, 0, memory);
-        launch.borrowed.add(block);
-        return launch;
+        List<LaneContext> contexts = new ArrayList<>(batches.size());
+        long offset = 0;
+        for (Lane.Batch batch : batches) {
+            long sizeBytes = batches.size() == 1 ? arena.sizeBytes() : batch.footprintBytes();
+            Objects.checkFromIndexSize(offset, sizeBytes, arena.sizeBytes());
+            contexts.add(new LaneContext(stream, batch, arena.address() + offset, sizeBytes, 0, memory));
+            offset += sizeBytes;
+        }
+        return contexts;
     }
 
     /** For a piece of a long job, which has a block of its own. */
-    static LaneContext ofPiece(CudaStream stream, Program program, long[] external, Block block, DeviceMemory memory) {
-        return new LaneContext(stream, program, external, 1, block, block.sizeBytes(), memory);
+    static LaneContext ofPiece(CudaStream stream, Lane.Batch job, Block block, DeviceMemory memory) {
+        return new LaneContext(stream, job, block.address(), block.sizeBytes(), block.sizeBytes(), memory);
+    }
+
+    /** For a part of a job, in one of the slots that its block is cut into. */
+    static LaneContext ofPart(
+            CudaStream stream, Lane.Batch part, Block block, long slotBytes, int slot, DeviceMemory memory) {
+        return new LaneContext(stream, part, block.address() + slot * slotBytes, slotBytes, block.sizeBytes(), memory);
     }
 
     private LaneContext(
-            CudaStream stream,
-            Program program,
-            long[] external,
-            int jobs,
-            Block block,
-            long keptBytes,
-            DeviceMemory memory) {
+            CudaStream stream, Lane.Batch batch, long address, long sizeBytes, long keptBytes, DeviceMemory memory) {
         this.stream = stream;
         this.memory = memory;
-        this.program = program;
-        this.jobs = jobs;
+        this.batch = batch;
         this.keptBytes = keptBytes;
-        this.frame = new Frame(program.layout(), jobs, block.address(), external);
-        this.workspaceBytes = block.address() + block.sizeBytes() - frame.workspaceAddress();
+        this.frame = new Frame(batch.program().layout(), batch.count(), address, batch.external());
+        this.workspaceBytes = address + sizeBytes - frame.workspaceAddress();
+    }
+
+    Lane.Batch batch() {
+        return batch;
+    }
+
+    CudaProgram program() {
+        return (CudaProgram) batch.program();
     }
 
     @Override
@@ -96,7 +110,7 @@ final class LaneContext implements LaunchContext, AutoCloseable {
         }
         if (scratch == null || sizeBytes > scratch.sizeBytes()) {
             // Merged jobs may need less when each is tried again alone.
-            scratch = jobs > 1 ? memory.take(sizeBytes) : memory.takeScratch(sizeBytes, heldBytes());
+            scratch = batch.count() > 1 ? memory.take(sizeBytes) : memory.takeScratch(sizeBytes, heldBytes());
             borrowed.add(scratch);
         }
         return scratch.address();
@@ -122,8 +136,8 @@ final class LaneContext implements LaunchContext, AutoCloseable {
     }
 
     @Override
-    public Cufft.Transform transform(Cufft.Batch batch) {
-        return transforms.computeIfAbsent(batch, stream.fftPlans::take);
+    public Cufft.Transform transform(Cufft.Batch rows) {
+        return transforms.computeIfAbsent(rows, stream.fftPlans::take);
     }
 
     @Override
@@ -152,7 +166,7 @@ final class LaneContext implements LaunchContext, AutoCloseable {
 
     private long heldBytes() {
         return keptBytes
-                + program.layout().externalBytes()
+                + batch.program().layout().externalBytes()
                 + borrowed.stream().mapToLong(Block::sizeBytes).sum();
     }
 }

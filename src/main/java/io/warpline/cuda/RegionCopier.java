@@ -7,7 +7,6 @@ import io.warpline.cuda.compile.SharedConstant;
 import io.warpline.cuda.driver.Kernel;
 import io.warpline.cuda.driver.KernelCall;
 import io.warpline.cuda.driver.PinnedRanges;
-import io.warpline.device.Frame;
 import io.warpline.device.Lane;
 import io.warpline.device.Region;
 import io.warpline.plan.Buffer;
@@ -31,6 +30,9 @@ final class RegionCopier {
     private static final long SPAN_BYTES = SharedConstant.REGION_SPAN_BYTES.value();
     private static final int THREADS = 256;
 
+    /** Some region is not one run of pinned memory. */
+    private static final long OUT_OF_REACH = -1;
+
     private final Future<Kernel> kernel;
     private final PinnedRanges pinned;
     private final KernelCall call;
@@ -47,25 +49,28 @@ final class RegionCopier {
      *
      * @param table pinned memory, which is the kernel's until the stream is past it
      */
-    boolean tryCopy(
-            List<Buffer> buffers,
-            Frame frame,
-            List<Lane.Buffers> jobs,
-            Transfers.Direction direction,
-            MemorySegment table) {
+    boolean tryCopy(List<LaneContext> contexts, Transfers.Direction direction, MemorySegment table) {
         long totalBytes = 0;
         long longestBytes = 0;
-        for (Buffer buffer : buffers) {
-            long sizeBytes = Lane.Buffers.isSmall(buffer) ? buffer.sizeBytes() : 0;
-            totalBytes += sizeBytes * jobs.size();
-            longestBytes = Math.max(longestBytes, sizeBytes);
+        long regions = 0;
+        for (LaneContext context : contexts) {
+            int jobs = context.batch().jobs().size();
+            for (Buffer buffer : direction.buffersOf(context)) {
+                long sizeBytes = Lane.Buffers.isSmall(buffer) ? buffer.sizeBytes() : 0;
+                totalBytes += sizeBytes * jobs;
+                longestBytes = Math.max(longestBytes, sizeBytes);
+                regions += jobs;
+            }
         }
-        if (totalBytes < MIN_BYTES
-                || ENTRY_BYTES * buffers.size() * jobs.size() > table.byteSize()
-                || kernel.state() != Future.State.SUCCESS) {
+        // Staged, each batch takes a copy of its own.
+        boolean pays = totalBytes >= MIN_BYTES || contexts.size() > 1;
+        if (!pays || ENTRY_BYTES * regions > table.byteSize() || kernel.state() != Future.State.SUCCESS) {
             return false;
         }
-        long entries = fill(table, buffers, frame, jobs, direction);
+        long entries = 0;
+        for (int index = 0; index < contexts.size() && entries != OUT_OF_REACH; index++) {
+            entries = fill(table, entries, contexts.get(index), direction);
+        }
         if (entries > 0) {
             long spans = Math.ceilDiv(longestBytes, SPAN_BYTES);
             call.with(table.address(), spans).enqueue(kernel.resultNow(), entries * spans * THREADS, THREADS);
@@ -73,16 +78,13 @@ final class RegionCopier {
         return entries > 0;
     }
 
-    /** Returns the number of entries, or 0 if a region is out of the kernel's reach. */
-    private long fill(
-            MemorySegment table,
-            List<Buffer> buffers,
-            Frame frame,
-            List<Lane.Buffers> jobs,
-            Transfers.Direction direction) {
+    /** Adds a batch's entries after the {@code earlier} ones. Returns the number of all, or {@link #OUT_OF_REACH}. */
+    private long fill(MemorySegment table, long earlier, LaneContext context, Transfers.Direction direction) {
+        List<Buffer> buffers = direction.buffersOf(context);
+        List<Lane.Buffers> jobs = context.batch().jobs();
         boolean isUp = direction == Transfers.Direction.UP;
         PinnedRanges.Range range = PinnedRanges.Range.NONE;
-        long entries = 0;
+        long entries = earlier;
         for (int index = 0; index < buffers.size(); index++) {
             Buffer buffer = buffers.get(index);
             long sizeBytes = buffer.sizeBytes();
@@ -90,10 +92,10 @@ final class RegionCopier {
                 Region region = direction.regionsOf(jobs.get(job)).get(index);
                 range = range.holds(region.memory()) ? range : pinned.nearest(region.memory());
                 if (region.runs() != 1 || region.runBytes() != sizeBytes || !range.holds(region.memory())) {
-                    return 0;
+                    return OUT_OF_REACH;
                 }
                 long host = region.memory().address();
-                long device = frame.address(buffer, job * buffer.jobStride());
+                long device = context.frame().address(buffer, job * buffer.jobStride());
                 long entry = entries++ * ENTRY_BYTES;
                 table.set(JAVA_LONG, entry, isUp ? host : device);
                 table.set(JAVA_LONG, entry + Long.BYTES, isUp ? device : host);

@@ -1,13 +1,12 @@
 package io.warpline.cuda;
 
+import static java.util.Objects.requireNonNull;
+
 import io.warpline.cuda.driver.ChunkedCopy;
 import io.warpline.cuda.driver.Driver;
-import io.warpline.device.DeviceMemory;
 import io.warpline.device.Frame;
 import io.warpline.device.Lane;
-import io.warpline.device.MemorySource;
 import io.warpline.device.Region;
-import io.warpline.device.StartupException;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import java.lang.foreign.MemorySegment;
@@ -18,32 +17,29 @@ import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves a launch's tensors between the host and the device.
  *
  * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
- * on the device, and neighbouring buffers cross in one copy, however many jobs there are. If they are many and pinned, a
+ * on the device, and neighbouring buffers cross in one copy, however many jobs there are. If they are pinned, and many or of several batches, a
  * {@link RegionCopier} moves them instead. When the staging buffer is full, the lane waits for its copies, and fills it again.
  *
  * <p>Large tensors are pinned already and cross from where they lie, in chunks. A copy engine serves one stream until that has
  * nothing queued, so only one chunk is queued at a time, and other streams' copies get between them.
  */
-final class Transfers implements AutoCloseable {
+final class Transfers {
     /** The driver's limit for a copy of many runs. */
     private static final long MAX_PITCH_BYTES = Integer.MAX_VALUE;
 
-    /** For 8,192 regions. A launch with more is staged. */
-    private static final long TABLE_BYTES = 256 << 10;
-
-    private static final long PINNED_BYTES = DeviceMemory.MAX_ARENA_BYTES + 2 * TABLE_BYTES;
-
     private final CUstream stream;
-    private final MemorySource pinned;
     private final MemorySegment staging;
-    private final MemorySegment tables;
-    private final RegionCopier copier;
-    private final StatusCopier statuses;
+    private final long maxQueuedBytes;
+
+    /** Null on a stream that runs no kernels. */
+    private final @Nullable Kernels kernels;
+
     private long queuedBytes;
 
     /** The bytes that will cross in one copy, at this offset in the staging buffer and at this address on the device. */
@@ -61,38 +57,46 @@ final class Transfers implements AutoCloseable {
         UP,
         DOWN;
 
+        List<Buffer> buffersOf(LaneContext context) {
+            Plan plan = context.program().plan();
+            return this == UP ? plan.uploads() : plan.downloads();
+        }
+
         List<Region> regionsOf(Lane.Buffers job) {
             return this == UP ? job.uploads() : job.downloads();
         }
     }
 
-    Transfers(CUstream stream, MemorySource pinned, RegionCopier copier, StatusCopier statuses) {
-        long address = pinned.allocate(PINNED_BYTES);
-        if (address == 0) {
-            throw new StartupException(
-                    "Host memory cannot be pinned for the GPU. Free some, or raise the memory limit.");
+    /** The kernels that copy. {@code tables} is pinned, with a half for each direction, since one is written while the other is waiting. */
+    record Kernels(RegionCopier regions, StatusCopier statuses, MemorySegment tables) {
+        boolean tryCopy(List<LaneContext> contexts, Direction direction) {
+            long halfBytes = tables.byteSize() / 2;
+            return regions.tryCopy(
+                    contexts, direction, tables.asSlice(direction == Direction.UP ? 0 : halfBytes, halfBytes));
         }
-        this.stream = stream;
-        this.pinned = pinned;
-        this.copier = copier;
-        this.statuses = statuses;
-        MemorySegment memory = MemorySegment.ofAddress(address).reinterpret(PINNED_BYTES);
-        this.staging = memory.asSlice(0, DeviceMemory.MAX_ARENA_BYTES);
-        this.tables = memory.asSlice(DeviceMemory.MAX_ARENA_BYTES);
     }
 
-    void upload(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        enqueue(plan, frame, jobs, Direction.UP);
+    /** {@code staging} is pinned, and holds at least one small tensor. */
+    Transfers(CUstream stream, MemorySegment staging, long maxQueuedBytes, @Nullable Kernels kernels) {
+        this.stream = stream;
+        this.staging = staging;
+        this.maxQueuedBytes = maxQueuedBytes;
+        this.kernels = kernels;
+    }
+
+    void upload(List<LaneContext> contexts) {
+        enqueue(contexts, Direction.UP);
     }
 
     /** Reuses the staging buffer, which is safe because the stream is past the upload by then. */
-    void download(Plan plan, Frame frame, List<Lane.Buffers> jobs) {
-        enqueue(plan, frame, jobs, Direction.DOWN);
+    void download(List<LaneContext> contexts) {
+        enqueue(contexts, Direction.DOWN);
     }
 
     /** Fetches a few words between a launch's upload and its download, and waits for them. They last until the next call. */
     MemorySegment read(long address, long sizeBytes) {
-        MemorySegment words = tableOf(Direction.DOWN).asSlice(0, sizeBytes);
+        MemorySegment words =
+                requireNonNull(kernels).tables().asSlice(kernels.tables().byteSize() / 2, sizeBytes);
         Driver.check(JCudaDriver.cuMemcpyDtoHAsync(Driver.host(words), Driver.device(address), sizeBytes, stream));
         Driver.check(JCudaDriver.cuStreamSynchronize(stream));
         return words;
@@ -104,25 +108,27 @@ final class Transfers implements AutoCloseable {
         arrivals.clear();
     }
 
-    @Override
-    public void close() {
-        pinned.free(staging.address());
-    }
-
-    /** Each has its own, since the download's is written while the upload may still be waiting. */
-    private MemorySegment tableOf(Direction direction) {
-        return tables.asSlice(direction == Direction.UP ? 0 : TABLE_BYTES, TABLE_BYTES);
-    }
-
-    private void enqueue(Plan plan, Frame frame, List<Lane.Buffers> jobs, Direction direction) {
-        List<Buffer> buffers = direction == Direction.UP ? plan.uploads() : plan.downloads();
+    private void enqueue(List<LaneContext> contexts, Direction direction) {
         // A launch that failed may have left some, whose jobs have gone.
         arrivals.clear();
         queuedBytes = 0;
         spanOffset = 0;
         spanBytes = 0;
+        boolean isStack = contexts.getFirst().batch().jobs().getFirst().rows() > 1;
+        boolean isStaged = isStack || kernels == null || !kernels.tryCopy(contexts, direction);
+        for (LaneContext context : contexts) {
+            enqueue(context, direction, isStaged);
+        }
+        endSpan(direction);
+    }
+
+    /** Copies a batch's large tensors. Unless the small ones are staged, the copier has moved them. */
+    private void enqueue(LaneContext context, Direction direction, boolean isStaged) {
+        Plan plan = context.program().plan();
+        Frame frame = context.frame();
+        List<Buffer> buffers = direction.buffersOf(context);
+        List<Lane.Buffers> jobs = context.batch().jobs();
         int rows = jobs.getFirst().rows();
-        boolean isStaged = rows > 1 || !copier.tryCopy(buffers, frame, jobs, direction, tableOf(direction));
         for (int index = 0; index < buffers.size(); index++) {
             Buffer buffer = buffers.get(index);
             long sizeBytes = rows * buffer.sizeBytes();
@@ -131,7 +137,7 @@ final class Transfers implements AutoCloseable {
                 long address = frame.address(buffer, job * buffer.jobStride());
                 if (sizeBytes > Lane.Buffers.MAX_HEAP_BYTES) {
                     boolean isStatuses = direction == Direction.DOWN && rows == 1 && plan.hasStatusesAt(index);
-                    if (!isStatuses || !statuses.tryCopy(address, region)) {
+                    if (!isStatuses || kernels == null || !kernels.statuses().tryCopy(address, region)) {
                         copy(region, address, direction);
                     }
                 } else if (isStaged) {
@@ -139,7 +145,6 @@ final class Transfers implements AutoCloseable {
                 }
             }
         }
-        endSpan(direction);
     }
 
     /** It joins the span if only the padding of a slot lies between them. */
@@ -224,7 +229,7 @@ final class Transfers implements AutoCloseable {
     /** It spins, since a chunk crosses in less time than a thread takes to wake. */
     private void awaitRoom(long sizeBytes) {
         queuedBytes += sizeBytes;
-        if (queuedBytes > ChunkedCopy.CHUNK_BYTES) {
+        if (queuedBytes > maxQueuedBytes) {
             Driver.check(JCudaDriver.cuStreamSynchronize(stream));
             queuedBytes = sizeBytes;
         }

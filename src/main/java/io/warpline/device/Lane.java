@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One thread's way onto a device: on a GPU, a stream with its own library handles. Only that thread may use it. */
 public interface Lane extends AutoCloseable {
+    /** How many parts {@link #runParts} has under way, each with memory of its own: one for each phase, and one to spare. */
+    int PARTS_UNDER_WAY = 4;
 
     /** Which jobs a lane serves. Small jobs have lanes of their own so that they never wait behind large ones. */
     enum Kind {
@@ -33,13 +35,26 @@ public interface Lane extends AutoCloseable {
             this(uploads, downloads, 1, null);
         }
 
-        /** The jobs of a launch. */
-        public static int countOf(List<Buffers> jobs) {
-            return jobs.size() * jobs.getFirst().rows;
-        }
-
         public static boolean isSmall(Buffer buffer) {
             return buffer.sizeBytes() <= MAX_HEAP_BYTES;
+        }
+    }
+
+    /**
+     * Merged jobs of one plan.
+     *
+     * @param program loaded by the lane's device, and ready
+     * @param external the device address of each of the plan's external buffers
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Batches are never compared.
+    record Batch(Program program, long[] external, List<Buffers> jobs) {
+        /** With every row of a stack. */
+        public int count() {
+            return jobs.size() * jobs.getFirst().rows();
+        }
+
+        public long footprintBytes() {
+            return program.footprintBytes(count());
         }
     }
 
@@ -54,14 +69,21 @@ public interface Lane extends AutoCloseable {
     }
 
     /**
-     * Runs the jobs as one launch. However it ends, the device has finished with their buffers by then.
+     * Runs the batches as one launch. However it ends, the device has finished with their buffers by then.
      *
-     * @param program loaded by this lane's device, and ready
-     * @param external the device address of each of the plan's external buffers
+     * @param batches several only if their programs {@linkplain Program#canMix can mix}, and they fit the lane's arena together
      * @throws io.warpline.problem.Problem if the device has no memory for it now
      * @throws DeviceLostException if the device will never work again in this process
      */
-    Timings run(Program program, long[] external, List<Buffers> jobs);
+    Timings run(List<Batch> batches);
+
+    /** The same for the parts of one job, of which only the last may have another program. A GPU copies some while it computes others. */
+    default Timings runParts(List<Batch> parts) {
+        return parts.stream()
+                .map(part -> run(List.of(part)))
+                .reduce(Timings::plus)
+                .orElseThrow();
+    }
 
     @Override
     void close();

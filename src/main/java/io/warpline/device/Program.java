@@ -60,6 +60,11 @@ public interface Program {
         return false;
     }
 
+    /** Whether it is quicker in one launch with other programs than in a launch of its own. */
+    default boolean canMix() {
+        return false;
+    }
+
     /** Whether the last bits of a job's outputs may depend on how many jobs share its launch. */
     default boolean variesWithLaunchSize() {
         return false;

@@ -22,6 +22,7 @@ import io.warpline.plan.Plan;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.tensor.TensorType;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +43,14 @@ public final class Engine implements AutoCloseable {
 
     /** The lanes of each device, for small and for large jobs. */
     public record Lanes(int small, int large) {}
+
+    /**
+     * Where a job's outputs go, other than to memory that is reserved for them.
+     *
+     * @param kept the positions of those that are to be stored
+     * @param targets none, or host memory for each of the others, which lives as long as the job's reservation
+     */
+    public record Outputs(Set<Integer> kept, List<MemorySegment> targets) {}
 
     private final HostMemory hostMemory;
     private final List<Device> devices;
@@ -115,36 +124,40 @@ public final class Engine implements AutoCloseable {
      * The second stage of admission: decides how the plan runs, and reserves the results' memory in {@code reservation}. It never
      * waits for other jobs, but a plan that is new to it takes a while to load.
      *
-     * @param kept the positions of the outputs that are to be stored
      * @throws Problem if the job cannot run now, or ever
      */
-    public Job admit(Plan plan, Set<Integer> kept, Reservation reservation, String tenant, JobOptions options) {
+    public Job admit(Plan plan, Outputs outputs, Reservation reservation, String tenant, JobOptions options) {
         requireDevices();
-        return admit(executables.of(plan, kept), reservation, tenant, options);
+        return admit(
+                executables.of(plan, outputs.kept(), options.overlapsCopies()),
+                outputs.targets(),
+                reservation,
+                tenant,
+                options);
     }
 
     /** How many jobs of this plan a {@linkplain Job stack} may have. It may take a while too. */
     public int maxRowsOf(Plan plan) {
-        return executables.of(plan, Set.of()).maxRows();
+        return executables.of(plan, Set.of(), false).maxRows();
     }
 
     /** As {@link #admit}, for a stack of up to so many. It may get more rows than jobs. */
     public Job admitStack(Plan plan, int jobs, Reservation reservation, String tenant, JobOptions options) {
         requireDevices();
-        Strategy strategy = executables.of(plan, Set.of());
+        Strategy strategy = executables.of(plan, Set.of(), false);
         if (jobs > strategy.maxRows()) {
             // The plan has been loaded anew since the caller asked, and with other estimates.
             throw Problem.of(Code.OVERLOADED, "A launch no longer has room for %d jobs. Try again.", jobs);
         }
-        return new Job(strategy, jobs, reservation, List.of(), tenant, options, scheduler::submit);
+        return new Job(strategy, jobs, reservation, List.of(), List.of(), tenant, options, scheduler::submit);
     }
 
     /** As {@link #admit}, for an event loop. If the plan would have to be loaded, it reserves nothing and returns null. */
     public @Nullable Job admitIfLoaded(
-            Plan plan, Set<Integer> kept, Reservation reservation, String tenant, JobOptions options) {
+            Plan plan, Outputs outputs, Reservation reservation, String tenant, JobOptions options) {
         requireDevices();
-        Strategy strategy = executables.ifLoaded(plan, kept);
-        return strategy == null ? null : admit(strategy, reservation, tenant, options);
+        Strategy strategy = executables.ifLoaded(plan, outputs.kept(), options.overlapsCopies());
+        return strategy == null ? null : admit(strategy, outputs.targets(), reservation, tenant, options);
     }
 
     /**
@@ -153,17 +166,19 @@ public final class Engine implements AutoCloseable {
      * @throws Problem if no device could ever run it
      */
     public Estimate estimate(Plan plan, Set<Integer> kept) {
-        return Estimate.of(executables.choose(plan, kept));
+        return Estimate.of(executables.choose(plan, kept, false));
     }
 
     /** Loads a plan, which takes a while, and completes once it has all its own kernels. */
-    public CompletableFuture<?> compile(Plan plan, Set<Integer> kept, String tenant) {
-        return executables.of(plan, kept).prepare(new Program.Demand(tenant, Program.Readiness.COMPILED, () -> false));
+    public CompletableFuture<?> compile(Plan plan, Set<Integer> kept, String tenant, JobOptions options) {
+        return executables
+                .of(plan, kept, options.overlapsCopies())
+                .prepare(new Program.Demand(tenant, Program.Readiness.COMPILED, () -> false));
     }
 
     /** Whether that has been done, or a job has waited for it. */
-    public boolean isCompiled(Plan plan, Set<Integer> kept) {
-        Strategy strategy = executables.ifLoaded(plan, kept);
+    public boolean isCompiled(Plan plan, Set<Integer> kept, JobOptions options) {
+        Strategy strategy = executables.ifLoaded(plan, kept, options.overlapsCopies());
         return strategy != null && strategy.isCompiled();
     }
 
@@ -196,7 +211,12 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    private Job admit(Strategy strategy, Reservation reservation, String tenant, JobOptions options) {
+    private Job admit(
+            Strategy strategy,
+            List<MemorySegment> targets,
+            Reservation reservation,
+            String tenant,
+            JobOptions options) {
         List<SharedTensor> kept = strategy.keptOutputs().isEmpty()
                 ? List.of()
                 : strategy.keptOutputs().stream()
@@ -204,7 +224,7 @@ public final class Engine implements AutoCloseable {
                                 strategy.whole().plan().outputs().get(position).type())
                         .map(type -> reservation.attach(share(type, reservation.reserveScratch(type.sizeBytes()))))
                         .toList();
-        return new Job(strategy, Job.NO_STACK, reservation, kept, tenant, options, scheduler::submit);
+        return new Job(strategy, Job.NO_STACK, reservation, kept, targets, tenant, options, scheduler::submit);
     }
 
     private void trim() {

@@ -8,6 +8,8 @@ import io.warpline.http.transfer.Linger;
 import io.warpline.http.transfer.Preference;
 import io.warpline.http.transfer.ProfiledBody;
 import io.warpline.http.transfer.ResultHeaders;
+import io.warpline.job.Destination;
+import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
 import io.warpline.job.TraceContext;
 import io.warpline.service.JobService;
@@ -22,7 +24,11 @@ import io.warpline.wire.bytes.ResultBody;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +36,18 @@ import org.jspecify.annotations.Nullable;
 final class JobExchange {
     private static final CharSequence RELEASE = HttpHeaders.createOptimized("Warpline-Release");
 
-    /** The answer of a job that stores its outputs. */
-    record Receipt(String id, String device, Map<String, TensorResource.TensorEntry> outputs) {}
+    /** The answer of a job whose outputs are stored, or lie in shared memory. Each entry can be sent as another job's input. */
+    record Receipt(String id, String device, Map<String, Record> outputs) {}
+
+    private record InRegion(String region, long offset, String dtype, List<Long> shape) {
+        static InRegion of(Destination.Place place) {
+            return new InRegion(
+                    place.range().region(),
+                    place.range().offset(),
+                    place.type().dtype().label(),
+                    LongStream.of(place.type().shape().lengths()).boxed().toList());
+        }
+    }
 
     private final ClientConnection client;
     private final JobService service;
@@ -85,7 +101,9 @@ final class JobExchange {
         if (linger != null) {
             linger.onJob(System.nanoTime());
         }
-        exchange.run(submission, resolved.isQuickToRead(body), submission.readerOf(resolved, body), answer -> {
+        Supplier<JobRequest> reader =
+                client.isLocal() ? submission.localReaderOf(resolved, body) : submission.readerOf(resolved, body);
+        exchange.run(submission, resolved.isQuickToRead(body), reader, answer -> {
             send(answer, reply);
             if (linger != null) {
                 linger.onAnswer(System.nanoTime());
@@ -94,7 +112,7 @@ final class JobExchange {
     }
 
     private void send(Answer answer, Format asked) {
-        Format format = answer.kept().isEmpty() ? asked : Format.JSON;
+        Format format = answer.carriesOutputs() ? asked : Format.JSON;
         if (answer.completion().profile() == null) {
             send(answer, format, null);
         } else {
@@ -104,16 +122,17 @@ final class JobExchange {
 
     private void send(Answer answer, Format format, @Nullable MemorySegment profile) {
         ResultHeaders.put(client.response(), answer);
-        ResultBody body = answer.kept().isEmpty() ? format.bodyOf(answer.result()) : Exchange.bodyOf(receiptOf(answer));
+        ResultBody body = answer.carriesOutputs() ? format.bodyOf(answer.result()) : Exchange.bodyOf(receiptOf(answer));
         Download.send(client, submission, format, profile == null ? body : new ProfiledBody(profile, body));
     }
 
     private static Receipt receiptOf(Answer answer) {
         JobResult result = answer.result();
-        Map<String, TensorResource.TensorEntry> outputs = new LinkedHashMap<>();
-        answer.kept()
-                .forEach(kept ->
-                        outputs.put(result.names().get(outputs.size()), TensorResource.TensorEntry.referenceTo(kept)));
+        Map<String, Record> outputs = new LinkedHashMap<>();
+        Stream.<Record>concat(
+                        answer.kept().stream().map(TensorResource.TensorEntry::referenceTo),
+                        answer.places().stream().map(InRegion::of))
+                .forEach(entry -> outputs.put(result.names().get(outputs.size()), entry));
         return new Receipt(result.id(), result.deviceId(), outputs);
     }
 

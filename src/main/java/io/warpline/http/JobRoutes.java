@@ -29,6 +29,7 @@ final class JobRoutes {
     private static final String PLANS = "/v1/plans";
     private static final String PREPARED = "/v1/prepared";
     private static final String KEPT = "/v1/kept";
+    private static final String REGIONS = "/v1/regions";
     static final String OPERATIONS = "/v1/ops";
 
     static final String TENSORS = "/v1/tensors";
@@ -82,6 +83,8 @@ final class JobRoutes {
             new RegistryExchange(new ClientConnection(routing, limits), service).prepare();
         } else if (isPost && path.equals(KEPT)) {
             new RegistryExchange(new ClientConnection(routing, limits), service).updateKept();
+        } else if (isPost && path.equals(REGIONS)) {
+            new RegistryExchange(new ClientConnection(routing, limits), service).shareRegion();
         } else if (method.equals(HttpMethod.PUT) && path.startsWith(TENSOR_PREFIX)) {
             new RegistryExchange(new ClientConnection(routing, limits), service)
                     .putTensor(path.substring(TENSOR_PREFIX.length()));
@@ -108,6 +111,8 @@ final class JobRoutes {
             refuseMethod(routing, PREPARED, "POST", "POST with a pipeline's document");
         } else if (path.equals(KEPT)) {
             refuseMethod(routing, KEPT, "POST", "POST with the names to release, renew or describe");
+        } else if (path.equals(REGIONS)) {
+            refuseMethod(routing, REGIONS, "POST", "POST with a descriptor, over the Unix socket");
         } else if (BROKEN_ESCAPE.matcher(routing.request().uri()).find()) {
             Refusal.send(
                     new ClientConnection(routing, limits),

@@ -25,11 +25,13 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
 
-/** One request that saves a tensor or a pipeline, prepares a pipeline, reads a tensor, or releases, renews and describes kept ones. */
+/** One request that saves a tensor or a pipeline, prepares a pipeline, reads a tensor, releases, renews and describes kept ones, or shares a region. */
 final class RegistryExchange {
     private static final int CREATED = 201;
 
     private record Prepared(String op) {}
+
+    private record Shared(String region, long size) {}
 
     private record KeptAnswer(List<String> missing, Map<String, TensorResource.TensorEntry> tensors) {
         static KeptAnswer of(KeptRequest.Outcome outcome) {
@@ -89,6 +91,19 @@ final class RegistryExchange {
                 KeptRequest::requireSize,
                 body -> KeptAnswer.of(KeptRequest.read(body)
                         .applyTo(registries.tensorsOf(tenant).table())));
+    }
+
+    void shareRegion() {
+        exchange.attempt(() -> {
+            client.requireNoQuery("A POST to " + client.path());
+            exchange.receiveFile(file -> exchange.await(() -> request.shareRegion(file), entry -> {
+                client.holdUntilClosed(entry::close);
+                exchange.attempt(() -> {
+                    client.response().setStatusCode(CREATED);
+                    exchange.answer(new Shared(entry.id(), entry.sizeBytes()));
+                });
+            }));
+        });
     }
 
     void getTensor(String name) {

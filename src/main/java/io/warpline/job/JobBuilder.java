@@ -27,6 +27,9 @@ public final class JobBuilder implements InputSink {
     private final LinkedRoutine.Library library;
     private final Map<String, String> arguments;
     private final Map<String, JobInput> inputs = new LinkedHashMap<>();
+    private final List<JobInput> listedInputs = new ArrayList<>();
+    private final RegionUses regionUses;
+    private @Nullable Destination destination;
     private @Nullable LinkedRoutine linked;
     private @Nullable PipelineBuilder steps;
     private @Nullable Map<String, String> keptNames;
@@ -43,6 +46,16 @@ public final class JobBuilder implements InputSink {
      * @param arguments parameters and options, with keys in lower case
      */
     public JobBuilder(@Nullable LinkedRoutine linked, Map<String, String> arguments, LinkedRoutine.Library library) {
+        this(linked, arguments, library, Regions.NONE);
+    }
+
+    /** The same for a job that may name shared memory. */
+    public JobBuilder(
+            @Nullable LinkedRoutine linked,
+            Map<String, String> arguments,
+            LinkedRoutine.Library library,
+            Regions regions) {
+        this.regionUses = new RegionUses(regions);
         this.library = library;
         this.linked = linked;
         this.arguments = new HashMap<>(arguments);
@@ -83,6 +96,14 @@ public final class JobBuilder implements InputSink {
             throw Problem.invalid("The option 'store' is given twice.");
         }
         keptNames = names;
+    }
+
+    public RegionUses regionUses() {
+        return regionUses;
+    }
+
+    public void deliverTo(Destination wanted) {
+        destination = wanted;
     }
 
     /** The job is refused unless it has these. */
@@ -135,6 +156,16 @@ public final class JobBuilder implements InputSink {
         }
     }
 
+    /** Adds the next of a list of inputs. Their names are found at the end, since the operation may come later. */
+    public <E extends Exception> void listedInput(Description<E> description) throws E {
+        requireRoomForInput(listedInputs.size());
+        try {
+            listedInputs.add(description.read());
+        } catch (Problem problem) {
+            throw NamedInput.unreadable(Integer.toString(listedInputs.size()), problem);
+        }
+    }
+
     public static void requireRoomForInput(int count) {
         if (count == MAX_INPUTS) {
             throw Problem.invalid("A job may have up to %d inputs.", MAX_INPUTS);
@@ -142,6 +173,8 @@ public final class JobBuilder implements InputSink {
     }
 
     public JobRequest finish() {
+        nameListedInputs();
+        regionUses.requireNoOverlap();
         LinkedRoutine named = steps == null ? requireLinked() : pipelineOf(steps);
         LinkedRoutine known = named.with(applyIntegers(named.routine().taking(inputs.keySet())));
         List<NamedInput> given =
@@ -151,8 +184,20 @@ public final class JobBuilder implements InputSink {
         }
         given.addAll(known.attachments());
         JobOptions options = takeOptions(known.routine());
-        return new JobRequest(
-                known, arguments, waitsForKernels ? options.waitingForKernels() : options, given, wantedOutputs);
+        options = waitsForKernels ? options.waitingForKernels() : options;
+        options = regionUses.isEmpty() || options.isProfiled() ? options : options.overlappingCopies();
+        return new JobRequest(known, arguments, options, given, wantedOutputs, destination);
+    }
+
+    private void nameListedInputs() {
+        if (steps != null && !listedInputs.isEmpty()) {
+            throw Problem.invalid(
+                    "A job with steps must name its inputs, so its field 'inputs' must be a JSON object.");
+        }
+        for (int position = 0; position < listedInputs.size(); position++) {
+            JobInput listed = listedInputs.get(position);
+            input(inputAt(position), () -> listed);
+        }
     }
 
     /** The planner finds this option among the arguments, unless a pipeline's own parameter has its place there. */

@@ -21,13 +21,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param isProfiled whether it runs alone, and has each of its kernels timed
  * @param waitsForKernels whether it would rather wait for its fused kernels than run at once on those that exist
+ * @param overlapsCopies whether it is cut into parts, if that lets some cross the bus while others compute
  */
 public record JobOptions(
         int priority,
         Optional<Duration> timeout,
         Optional<Keeping> keeping,
         boolean isProfiled,
-        boolean waitsForKernels) {
+        boolean waitsForKernels,
+        boolean overlapsCopies) {
     /** Which outputs become stored tensors. */
     public sealed interface Keeping {
         /** How long each lives after its last use. */
@@ -41,7 +43,7 @@ public record JobOptions(
     public record KeepSome(Map<String, String> names, Duration ttl) implements Keeping {}
 
     public static final int MAX_PRIORITY = 9;
-    public static final JobOptions DEFAULT = new JobOptions(5, Optional.empty(), Optional.empty(), false, false);
+    public static final JobOptions DEFAULT = new JobOptions(5, Optional.empty(), Optional.empty(), false, false, false);
 
     private static final Duration MAX_DURATION = Duration.ofDays(365);
     private static final Param<Long> PRIORITY = Param.integer("priority", "From 0 to 9. Higher priorities run first.")
@@ -91,11 +93,17 @@ public record JobOptions(
                 TIMEOUT.from(arguments),
                 keepingOf(arguments, keptNames),
                 PROFILE.from(arguments),
+                false,
                 false);
     }
 
     public JobOptions waitingForKernels() {
-        return new JobOptions(priority, timeout, keeping, isProfiled, true);
+        return new JobOptions(priority, timeout, keeping, isProfiled, true, overlapsCopies);
+    }
+
+    /** For a job in shared memory. Over a socket, the bus is a small part of a job's time. */
+    public JobOptions overlappingCopies() {
+        return new JobOptions(priority, timeout, keeping, isProfiled, waitsForKernels, true);
     }
 
     /** With what is left of the timeout. Throws a {@link Problem} if nothing is. */
@@ -108,7 +116,13 @@ public record JobOptions(
                     Code.DEADLINE_EXCEEDED,
                     "The job's timeout passed while it waited to run. Give it a longer one, or a higher priority.");
         }
-        return new JobOptions(priority, Optional.of(timeout.get().minus(waited)), keeping, isProfiled, waitsForKernels);
+        return new JobOptions(
+                priority,
+                Optional.of(timeout.get().minus(waited)),
+                keeping,
+                isProfiled,
+                waitsForKernels,
+                overlapsCopies);
     }
 
     private static Optional<Keeping> keepingOf(Map<String, String> arguments, @Nullable Map<String, String> keptNames) {

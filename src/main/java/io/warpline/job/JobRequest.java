@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A job as its body describes it. The elements of its inputs are not decoded until {@link #load}. */
 public final class JobRequest {
@@ -19,18 +20,21 @@ public final class JobRequest {
     private final JobOptions options;
     private final List<NamedInput> inputs;
     private final Set<String> wantedOutputs;
+    private final @Nullable Destination destination;
 
     JobRequest(
             LinkedRoutine linked,
             Map<String, String> arguments,
             JobOptions options,
             List<NamedInput> inputs,
-            Set<String> wantedOutputs) {
+            Set<String> wantedOutputs,
+            @Nullable Destination destination) {
         this.linked = linked;
         this.arguments = arguments;
         this.options = options;
         this.inputs = inputs;
         this.wantedOutputs = wantedOutputs;
+        this.destination = destination;
     }
 
     public LinkedRoutine linked() {
@@ -44,6 +48,11 @@ public final class JobRequest {
 
     public JobOptions options() {
         return options;
+    }
+
+    /** Null if its outputs come in the answer. */
+    public @Nullable Destination destination() {
+        return destination;
     }
 
     /** With its attachments. */
@@ -119,7 +128,7 @@ public final class JobRequest {
         for (int position = 0; position < tensors.size(); position++) {
             others.set(position, new NamedInput(inputs.get(position).name(), null, tensors.get(position)));
         }
-        return new JobRequest(linked, arguments, options, others, wantedOutputs);
+        return new JobRequest(linked, arguments, options, others, wantedOutputs, destination);
     }
 
     /** The names of the plan's stored inputs. */

@@ -26,6 +26,6 @@ public record NamedInput(String name, @Nullable String step, JobInput input) {
     }
 
     public static Problem unreadable(String name, Problem problem) {
-        return Problem.of(problem.code(), "The input %s cannot be read. %s", Problem.quote(name), problem.detail());
+        return problem.after("The input " + Problem.quote(name) + " cannot be read.");
     }
 }

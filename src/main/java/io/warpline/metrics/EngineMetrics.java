@@ -25,7 +25,7 @@ public final class EngineMetrics implements EngineListener {
     public EngineMetrics(MeterRegistry registry, List<Device> devices) {
         this.registry = registry;
         this.batchJobs = DistributionSummary.builder("warpline.batch.jobs")
-                .description("How many jobs share a launch")
+                .description("How many jobs of one plan share a launch")
                 .serviceLevelObjectives(BATCH_BUCKETS)
                 .register(registry);
         this.byDevice = devices.stream()

@@ -41,6 +41,10 @@ public final class LoadMetrics {
                 host::reservedBytes);
         all.gauge("warpline.host.memory.limit.bytes", "Host memory that jobs in flight may reserve", host::limitBytes);
         all.gauge("warpline.host.memory.pinned.bytes", "Page-locked host memory, in use or idle", backend::pinnedBytes);
+        all.gauge(
+                "warpline.host.memory.shared.bytes",
+                "The regions that clients share over the Unix socket",
+                host::sharedBytes);
 
         List<Device> devices = backend.devices();
         IntStream.range(0, devices.size())

@@ -36,6 +36,7 @@ public final class Plan {
     private final Contents contents;
     private final Supplier<List<Split>> splits;
     private final long graphBytes;
+    private final long heapBytes;
 
     /** Where each output goes. */
     private final List<Binding> results;
@@ -57,6 +58,12 @@ public final class Plan {
         this.contents = contents;
         this.splits = splits;
         this.graphBytes = graphBytes;
+        long sourceBytes = primitives().stream()
+                .mapToLong(primitive -> primitive instanceof Primitive.Fused fused
+                        ? fused.code().source().length()
+                        : 0)
+                .sum();
+        this.heapBytes = graphBytes + sourceBytes + (long) instructions().size() * HEAP_BYTES_PER_INSTRUCTION;
         this.keepsOutputs = !kept.isEmpty();
         this.hasFusedKernels = primitives().stream().anyMatch(Primitive.Fused.class::isInstance);
         this.loops = new Loops(primitives());
@@ -105,12 +112,7 @@ public final class Plan {
 
     /** About what it keeps alive on the heap, once it is loaded. */
     public long heapBytes() {
-        long sources = primitives().stream()
-                .mapToLong(primitive -> primitive instanceof Primitive.Fused fused
-                        ? fused.code().source().length()
-                        : 0)
-                .sum();
-        return graphBytes + sources + (long) instructions().size() * HEAP_BYTES_PER_INSTRUCTION;
+        return heapBytes;
     }
 
     /** The inputs that come with each job. */

@@ -89,7 +89,12 @@ public final class Problem extends RuntimeException {
                 : new Problem(code, "In step " + quote(id) + ": " + detail, items, id, missing);
     }
 
-    /** The stored tensor or prepared pipeline that was not found, which a client may be able to make again. */
+    /** This problem, with a sentence before its detail that says where it was found. */
+    public Problem after(String sentence) {
+        return new Problem(code, sentence + " " + detail, items, step, missing);
+    }
+
+    /** The stored tensor, prepared pipeline or region that was not found, which a client may be able to make again. */
     public @Nullable String missing() {
         return missing;
     }

@@ -1,10 +1,12 @@
 package io.warpline.service;
 
+import io.warpline.engine.memory.MemoryFile;
 import io.warpline.service.accounting.Tenant;
 import io.warpline.service.admission.Admission;
 import io.warpline.service.admission.Lifecycle;
 import io.warpline.service.registry.PipelineRegistry;
 import io.warpline.service.registry.Precondition;
+import io.warpline.service.registry.RegionRegistry;
 import io.warpline.service.registry.Registries;
 import io.warpline.service.registry.Saved;
 import io.warpline.service.registry.SavedPipeline;
@@ -17,7 +19,7 @@ import io.warpline.wire.json.SavedPipelineReader;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** A request that saves a tensor or a pipeline, or reads a tensor. All three block. */
+/** A request that saves a tensor or a pipeline, reads a tensor, or shares a region. All four block. */
 public final class RegistryRequest extends RequestScope {
     /** A stored tensor and its elements, which live until the request is closed. */
     public record Reading(StoredTensor entry, Tensor tensor) {}
@@ -49,6 +51,13 @@ public final class RegistryRequest extends RequestScope {
         Saved<SavedPipeline> saved = registry.save(name, SavedPipelineReader.compact(body), condition);
         registries.awaitReplicas();
         return saved;
+    }
+
+    /** Closes the file. The caller owns the entry. */
+    public RegionRegistry.Entry shareRegion(MemoryFile file) {
+        try (file) {
+            return registries.regions().add(tenant.name(), tenant.memory().map(file));
+        }
     }
 
     public Reading readTensor(String name) {

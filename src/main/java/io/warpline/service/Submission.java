@@ -7,6 +7,7 @@ import io.warpline.engine.schedule.Completion;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobStatus;
 import io.warpline.job.LinkedRoutine;
+import io.warpline.job.Regions;
 import io.warpline.problem.Problem;
 import io.warpline.service.accounting.JobListener;
 import io.warpline.service.accounting.JobTracker;
@@ -85,6 +86,12 @@ public final class Submission extends RequestScope {
     /** What {@link #run} needs to read a body in one of the usual formats. */
     public Supplier<JobRequest> readerOf(ResolvedHeaders headers, MemorySegment body) {
         return () -> JobReader.read(headers, body, registries.pipelinesOf(tenant.name()));
+    }
+
+    /** The same for a client on the Unix socket, whose job may name its tenant's regions. */
+    public Supplier<JobRequest> localReaderOf(ResolvedHeaders headers, MemorySegment body) {
+        Regions regions = registries.regions().forJob(tenant.name(), memory());
+        return () -> JobReader.read(headers, body, registries.pipelinesOf(tenant.name()), regions);
     }
 
     /**

@@ -3,6 +3,7 @@ package io.warpline.wire;
 import io.warpline.job.JobBuilder;
 import io.warpline.job.JobRequest;
 import io.warpline.job.LinkedRoutine;
+import io.warpline.job.Regions;
 import io.warpline.problem.Code;
 import io.warpline.problem.Problem;
 import io.warpline.wire.json.JsonJobReader;
@@ -21,7 +22,13 @@ public final class JobReader {
      * @throws Problem if the body is not a job
      */
     public static JobRequest read(ResolvedHeaders resolved, MemorySegment body, LinkedRoutine.Library library) {
-        return read(resolved, body, new JobBuilder(resolved.linked, resolved.arguments, library));
+        return read(resolved, body, library, Regions.NONE);
+    }
+
+    /** The same for a job that may name shared memory. */
+    public static JobRequest read(
+            ResolvedHeaders resolved, MemorySegment body, LinkedRoutine.Library library, Regions regions) {
+        return read(resolved, body, new JobBuilder(resolved.linked, resolved.arguments, library, regions));
     }
 
     /** The same for a job that will be planned and not run, whose inputs may have only a type. */

@@ -113,7 +113,7 @@ final class MultipartReader {
                 JsonSource.read(
                         content,
                         "A part must be JSON or .npy (numpy.save).",
-                        json -> JsonTensorReader.describe(json, builder.needsData()));
+                        json -> JsonTensorReader.describe(json, builder));
             case NPZ, MULTIPART ->
                 throw Problem.malformed("A part must be .npy or JSON. Send an archive as the whole body.");
         });

@@ -71,7 +71,7 @@ class FusedSplitsTest {
                 .<Device>mapToObj(index -> new FakeDevice("gpu" + index, bytes) {})
                 .toList();
         return new Executables(devices, DeviceCapacity.of(devices, 1), 2, FakeDevice.MAX_JOB_TIME)
-                .choose(plan, Set.of())
+                .choose(plan, Set.of(), false)
                 .split();
     }
 }

@@ -152,7 +152,8 @@ final class LaneRig implements AutoCloseable {
             long[] external =
                     stored.stream().mapToLong(data -> store(data, blocks)).toArray();
             if (slices == 0) {
-                Futures.join(CompletableFuture.supplyAsync(() -> lane.run(program, external, buffers), thread));
+                Futures.join(CompletableFuture.supplyAsync(
+                        () -> lane.run(List.of(new Lane.Batch(program, external, buffers))), thread));
             } else {
                 runInPieces(program, external, buffers.getFirst());
             }

@@ -129,7 +129,9 @@ class EngineOnCpuTest {
     }
 
     private boolean isLoaded(Plan plan, Set<Integer> kept) {
-        return engine.admitIfLoaded(plan, kept, reservation, "tenant", JobOptions.DEFAULT) != null;
+        return engine.admitIfLoaded(
+                        plan, new Engine.Outputs(kept, List.of()), reservation, "tenant", JobOptions.DEFAULT)
+                != null;
     }
 
     private Plan plan(String op, String arguments, long rows) {
@@ -146,7 +148,12 @@ class EngineOnCpuTest {
         for (int index = 0; index < input.byteSize() / Float.BYTES; index++) {
             input.setAtIndex(ValueLayout.JAVA_FLOAT_UNALIGNED, index, index);
         }
-        return engine.admit(plan, kept, reservation, "tenant", JobOptions.from(Tensors.arguments(options)))
+        return engine.admit(
+                        plan,
+                        new Engine.Outputs(kept, List.of()),
+                        reservation,
+                        "tenant",
+                        JobOptions.from(Tensors.arguments(options)))
                 .submit(List.of(input), List.of(), List.of())
                 .join();
     }

@@ -213,7 +213,7 @@ class EngineTest {
                         List.of(InputType.sent(new TensorType(DType.FLOAT32, Shape.of(length)))))
                 .plan();
         try (Reservation reservation = memory.share(100).admit()) {
-            return engine.admit(plan, Set.of(), reservation, "tenant", options)
+            return engine.admit(plan, new Engine.Outputs(Set.of(), List.of()), reservation, "tenant", options)
                     .submit(List.of(MemorySegment.NULL), List.of(), List.of());
         }
     }

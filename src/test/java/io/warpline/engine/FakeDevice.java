@@ -11,6 +11,7 @@ import io.warpline.engine.schedule.EngineListener;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Primitive;
 import io.warpline.testing.FakeMemory;
+import io.warpline.work.Batch;
 import io.warpline.work.CostModel;
 import io.warpline.work.StepWork;
 import java.lang.foreign.MemorySegment;
@@ -86,7 +87,7 @@ public class FakeDevice implements Device {
     public Lane openLane(Lane.Kind kind) {
         return new Lane() {
             @Override
-            public Timings run(Program program, long[] external, List<Buffers> jobs) {
+            public Timings run(List<Batch> batches) {
                 started.release();
                 mayEnd.acquireUninterruptibly();
                 if (failure != null) {
@@ -125,7 +126,12 @@ public class FakeDevice implements Device {
 
         @Override
         public Run begin(Block block, long[] external, Lane.Buffers job) {
-            return (lane, _) -> lane.run(this, external, List.of());
+            return (lane, _) -> lane.run(List.of());
+        }
+
+        @Override
+        public boolean canMix() {
+            return true;
         }
 
         @Override

@@ -12,7 +12,21 @@ public final class Event implements AutoCloseable {
 
     /** A wait for it spins, which burns a core, unless it {@code sleeps}. */
     public Event(boolean sleeps) {
-        Driver.check(JCudaDriver.cuEventCreate(handle, sleeps ? CUevent_flags.CU_EVENT_BLOCKING_SYNC : 0));
+        this(sleeps ? CUevent_flags.CU_EVENT_BLOCKING_SYNC : 0);
+    }
+
+    private Event(int flags) {
+        Driver.check(JCudaDriver.cuEventCreate(handle, flags));
+    }
+
+    /** One that cannot be timed, and costs the device less. */
+    public static Event forOrder() {
+        return new Event(CUevent_flags.CU_EVENT_DISABLE_TIMING);
+    }
+
+    /** Makes all that the stream gets from now on wait for it. */
+    public void holdUp(CUstream stream) {
+        Driver.check(JCudaDriver.cuStreamWaitEvent(stream, handle, 0));
     }
 
     /** Puts it after all that the stream has so far. */
@@ -21,7 +35,6 @@ public final class Event implements AutoCloseable {
     }
 
     public void await() {
-
         Driver.check(JCudaDriver.cuEventSynchronize(handle));
     }
 

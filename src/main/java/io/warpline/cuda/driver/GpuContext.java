@@ -13,6 +13,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -35,6 +36,9 @@ public final class GpuContext implements AutoCloseable {
     private static final int COPIER_THREADS = 2;
 
     public final PinnedRanges pinnedRanges;
+
+    /** How many lanes have a launch under way. */
+    public final AtomicInteger launches = new AtomicInteger();
 
     /** As {@link Card} has it. */
     public final int architecture;
@@ -144,7 +148,7 @@ public final class GpuContext implements AutoCloseable {
         // JCuda's own call wraps the memory in a ByteBuffer, and so fails from 2 GiB up.
         NativeFunction hostAlloc = new NativeFunction(
                 NativeLibraries.open(NativeLibraries.DRIVER).orElseThrow(), "cuMemHostAlloc", "i:pli");
-        return new Source(
+        return new PinnedSource(
                 size -> {
                     try (Arena arena = Arena.ofConfined()) {
                         MemorySegment address = arena.allocate(JAVA_LONG);
@@ -181,7 +185,7 @@ public final class GpuContext implements AutoCloseable {
     }
 
     /** Hands each call to a thread of this context. */
-    private final class Source implements MemorySource {
+    private class Source implements MemorySource {
         private final LongUnaryOperator allocate;
         private final LongToIntFunction free;
 
@@ -205,6 +209,31 @@ public final class GpuContext implements AutoCloseable {
             var _ = guardedOn(allocators, () -> {
                 Driver.check(free.applyAsInt(address));
                 return address;
+            });
+        }
+    }
+
+    /** Memory that it pins stays out of {@link #pinnedRanges}, since only copies are sure to reach that at the host's address. */
+    private final class PinnedSource extends Source {
+        PinnedSource(LongUnaryOperator allocate, LongToIntFunction free) {
+            super(allocate, free);
+        }
+
+        /** The memory is a client's, so no result counts against the GPU. */
+        @Override
+        public boolean pin(MemorySegment memory) {
+            return on(
+                            allocators,
+                            () -> JCudaDriver.cuMemHostRegister(
+                                    Driver.host(memory), memory.byteSize(), JCudaDriver.CU_MEMHOSTREGISTER_PORTABLE))
+                    == CUresult.CUDA_SUCCESS;
+        }
+
+        @Override
+        public void unpin(MemorySegment memory) {
+            var _ = guardedOn(allocators, () -> {
+                Driver.check(JCudaDriver.cuMemHostUnregister(Driver.host(memory)));
+                return memory;
             });
         }
     }

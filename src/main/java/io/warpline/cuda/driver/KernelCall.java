@@ -141,7 +141,7 @@ public class KernelCall {
         return Math.ceilDiv(threads, WARP) * WARP;
     }
 
-    /** The size of the smallest group of threads that covers {@code count} and divides a block. */
+    /** The least power of two from {@code count} up. */
     public static long ceilPowerOfTwo(long count) {
         return Long.highestOneBit(2 * count - 1);
     }

@@ -36,7 +36,7 @@ public final class CudaStream implements AutoCloseable {
     }
 
     /** The GPU starts the work of an urgent stream ahead of other streams' waiting work. */
-    static CUstream create(boolean urgent) {
+    public static CUstream create(boolean urgent) {
         int[] least = new int[1];
         int[] greatest = new int[1];
         Driver.check(JCudaDriver.cuCtxGetStreamPriorityRange(least, greatest));

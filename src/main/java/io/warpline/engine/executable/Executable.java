@@ -19,6 +19,7 @@ import java.util.List;
  * @param nanos how long one job takes by itself
  * @param shareNanos how much each job adds to a launch
  * @param isLong whether it runs in pieces
+ * @param canMix whether it may share a launch with other plans
  */
 public record Executable(
         Plan plan,
@@ -30,10 +31,11 @@ public record Executable(
         long shareNanos,
         boolean isLong,
         Lane.Kind kind,
+        boolean canMix,
         int maxMergedJobs) {
 
     /** Past this, merging saves nothing more and the first job waits for the rest to be gathered. */
-    static final int MAX_MERGED_JOBS = 256;
+    public static final int MAX_MERGED_JOBS = 256;
 
     /** Of a job on a small lane, and of the jobs that merge into any launch. */
     private static final Duration MAX_SHORT_WORK = Duration.ofMillis(10);
@@ -46,11 +48,43 @@ public record Executable(
                 footprintBytes,
                 externalBytes,
                 rows * cost,
-                nanos + (rows - 1.0) * (double) shareNanos,
+                nanosOf(rows),
                 rows * shareNanos,
                 isLong,
                 kind,
+                false,
                 1);
+    }
+
+    /** That of this job when one lane runs all its parts in one launch. */
+    Executable overlapping(ChosenSplit split) {
+        long partBytes = Math.max(
+                split.full().executable().footprintBytes(),
+                split.last().executable().footprintBytes());
+        return new Executable(
+                plan,
+                programs,
+                Lane.PARTS_UNDER_WAY * partBytes,
+                split.full().executable().externalBytes(),
+                cost,
+                nanos,
+                shareNanos,
+                false,
+                Lane.Kind.LARGE,
+                false,
+                1);
+    }
+
+    /** Whether one job spends more of its time on the bus than computing. */
+    boolean isBoundByBus() {
+        return !isLong
+                && nanos <= 2 * CostModel.H100.transferNanosOf(plan)
+                && programs.stream().noneMatch(Program::isSlow);
+    }
+
+    /** How long so many merged jobs take. */
+    public double nanosOf(int jobs) {
+        return nanos + (jobs - 1.0) * (double) shareNanos;
     }
 
     public static Executable of(Plan plan, List<Device> devices, List<DeviceCapacity> capacities) {
@@ -90,6 +124,7 @@ public record Executable(
                 shareNanos,
                 isLong,
                 isSmall ? Lane.Kind.SMALL : Lane.Kind.LARGE,
+                isSmall && programs.stream().allMatch(Program::canMix),
                 isLong
                         ? 1
                         : Math.clamp(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides how each plan runs on these devices, whole or in parts, and remembers it. */
 public final class Executables {
-    private record Key(Plan plan, Set<Integer> kept) {}
+    private record Key(Plan plan, Set<Integer> kept, boolean overlapsCopies) {}
 
     private final List<Device> devices;
     private final List<DeviceCapacity> capacities;
@@ -35,29 +35,30 @@ public final class Executables {
                 .maximumWeight(HeapShares.MAX_CACHED_WEIGHT)
                 .<Key, Strategy>weigher((_, strategy) -> HeapShares.weightOf(strategy.heapBytes()))
                 .executor(Runnable::run)
-                .build(key -> choose(key.plan(), key.kept()));
+                .build(key -> choose(key.plan(), key.kept(), key.overlapsCopies()));
     }
 
     /**
      * It takes a while for a plan that is not {@linkplain #ifLoaded loaded}.
      *
      * @param kept the positions of the outputs that are to be stored
+     * @param overlapsCopies see {@link SplitPolicy#overlap}
      * @throws Problem if the plan can never run
      */
-    public Strategy of(Plan plan, Set<Integer> kept) {
-        return known.get(new Key(plan, Set.copyOf(kept)));
+    public Strategy of(Plan plan, Set<Integer> kept, boolean overlapsCopies) {
+        return known.get(new Key(plan, Set.copyOf(kept), overlapsCopies));
     }
 
     /** The same if it takes no more than a look-up, and otherwise null. */
-    public @Nullable Strategy ifLoaded(Plan plan, Set<Integer> kept) {
-        return known.getIfPresent(new Key(plan, kept));
+    public @Nullable Strategy ifLoaded(Plan plan, Set<Integer> kept, boolean overlapsCopies) {
+        return known.getIfPresent(new Key(plan, kept, overlapsCopies));
     }
 
     /**
      * The same, without the cache. Outputs that are to stay are made on one device. If none has room for that, they come to the host as
      * the others do.
      */
-    public Strategy choose(Plan plan, Set<Integer> kept) {
+    public Strategy choose(Plan plan, Set<Integer> kept, boolean overlapsCopies) {
         if (!kept.isEmpty()) {
             Executable keeping = load(plan.keeping(kept));
             if (policy.fits(keeping)) {
@@ -68,6 +69,11 @@ public final class Executables {
         Executable whole = load(plan);
         requireTimeFor(whole);
         ChosenSplit split = policy.choose(whole).orElse(null);
+        ChosenSplit overlapped =
+                split == null && overlapsCopies ? policy.overlap(whole).orElse(null) : null;
+        if (overlapped != null) {
+            return Strategy.overlapped(whole, overlapped, kept);
+        }
         if (split == null && !policy.fits(whole)) {
             DeviceCapacity largest =
                     Collections.max(capacities, Comparator.comparingLong(DeviceCapacity::largeCapacityBytes));

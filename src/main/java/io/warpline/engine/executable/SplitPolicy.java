@@ -1,6 +1,7 @@
 package io.warpline.engine.executable;
 
 import io.warpline.device.BlockPool;
+import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import io.warpline.plan.Split;
 import java.util.ArrayList;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 /**
  * The policy that cuts jobs. It cuts one that no device can hold, into parts of which each large lane can run one at a time, so
  * that upload, compute and download overlap. It cuts a long one that would keep the memory of short ones too. With several
- * devices it also cuts any that takes a while, if that adds little work.
+ * devices it also cuts any that takes a while, if that adds little work. A job in shared memory is cut so that the bus never rests.
  *
  * <p>It looks at shapes and capacities, never at the load, so a job is cut in the same way every time.
  */
@@ -37,6 +38,12 @@ final class SplitPolicy {
 
     /** Folding gives up the same bits, so it must be better to be chosen. */
     private static final double FOLDING_HANDICAP = 1.1;
+
+    /** What crosses the bus for one part, in the busier direction. The first part's upload and the last one's download overlap nothing. */
+    private static final long OVERLAP_PART_BYTES = 4L << 20;
+
+    /** With fewer, what overlaps does not pay for the launches. */
+    private static final long MIN_OVERLAP_PARTS = 3;
 
     private record Candidate(ChosenSplit chosen, double score) {}
 
@@ -76,6 +83,24 @@ final class SplitPolicy {
                 .flatMap(parts -> best(whole, splits, parts).stream())
                 .filter(chosen -> chosen.cost() <= MAX_OVERHEAD * (double) whole.cost())
                 .findFirst();
+    }
+
+    /**
+     * Cuts a job that fits, so that a lane can upload some parts while it computes and downloads others. Empty unless the parts give the same bits, and each
+     * computes in less time than it spends on the bus: a job that mostly computes needs the whole device more.
+     */
+    Optional<ChosenSplit> overlap(Executable whole) {
+        Plan plan = whole.plan();
+        long busBytes = Math.max(Buffer.totalBytes(plan.uploads()), Buffer.totalBytes(plan.downloads()));
+        long parts = Math.min(MAX_PARTS, Math.ceilDiv(busBytes, OVERLAP_PART_BYTES));
+        if (parts < MIN_OVERLAP_PARTS || !whole.isBoundByBus() || !fits(whole)) {
+            return Optional.empty();
+        }
+        List<Split> splits =
+                splitsOf(whole, split -> !split.isFolded() && !split.cutsStoredTensor() && !split.cutsIntoItems());
+        return best(whole, splits, parts)
+                .filter(chosen -> chosen.cost() <= MAX_OVERHEAD * (double) whole.cost())
+                .filter(chosen -> chosen.full().executable().isBoundByBus() && fits(whole.overlapping(chosen)));
     }
 
     private static List<Split> splitsOf(Executable whole, Predicate<Split> isTaken) {

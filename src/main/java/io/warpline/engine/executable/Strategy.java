@@ -17,12 +17,23 @@ public final class Strategy {
     private final Executable whole;
     private final boolean isPadded;
     private final @Nullable ChosenSplit split;
+    private final boolean isOverlapped;
     private final List<Integer> keptOutputs;
 
     private volatile boolean isRunnable;
     private volatile boolean isCompiled;
 
     public Strategy(Executable whole, @Nullable ChosenSplit split, Set<Integer> keptOutputs) {
+        this(whole, split, keptOutputs, false);
+    }
+
+    /** All the parts are one task, which one lane runs. */
+    static Strategy overlapped(Executable whole, ChosenSplit split, Set<Integer> keptOutputs) {
+        return new Strategy(whole.overlapping(split), split, keptOutputs, true);
+    }
+
+    private Strategy(Executable whole, @Nullable ChosenSplit split, Set<Integer> keptOutputs, boolean isOverlapped) {
+        this.isOverlapped = isOverlapped;
         this.whole = whole;
         this.split = split;
         this.isPadded = whole.programs().stream().anyMatch(Program::variesWithLaunchSize);
@@ -36,6 +47,16 @@ public final class Strategy {
     /** Null if it runs whole. */
     public @Nullable ChosenSplit split() {
         return split;
+    }
+
+    /** Its split if each part is a task of its own, and null if the job is one task. */
+    public @Nullable ChosenSplit splitIntoTasks() {
+        return isOverlapped ? null : split;
+    }
+
+    /** Its split if one task runs all the parts, and otherwise null. */
+    public @Nullable ChosenSplit overlappedSplit() {
+        return isOverlapped ? split : null;
     }
 
     /** How many jobs a stack may have. */

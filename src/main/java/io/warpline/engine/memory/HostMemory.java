@@ -8,12 +8,15 @@ import io.warpline.device.MemorySource;
  *
  * <p>Bytes are reserved before they are allocated. Small buffers are cells of pinned slabs, or heap arrays when those are full; the
  * rest are blocks of the back end's pinned pool. The two have separate shares of the limit, so large bodies can never crowd out
- * small jobs. Outputs that are stored may reserve up to half of the second share.
+ * small jobs. Outputs that are stored and regions that clients share, which both outlive their jobs, may reserve up to half of the second share.
  */
 public final class HostMemory implements AutoCloseable {
     private static final int SMALL_SHARE_OF_LIMIT = 16;
     private static final int SMALL_SHARE_OF_HEAP = 4;
     private static final int PLANS_SHARE_OF_HEAP = 4;
+
+    /** Each has a mapping, and keeps its connection open. */
+    private static final int MAX_REGIONS = 4096;
 
     private final HostShare whole;
 
@@ -29,6 +32,7 @@ public final class HostMemory implements AutoCloseable {
         this.whole = new HostShare(
                 new HostPools(source, hasSlabs ? small.limit() : 0, pooled.limit()),
                 new Budget(maxJobs),
+                new Budget(MAX_REGIONS),
                 small,
                 pooled,
                 new Budget(pooled.limit() / 2),
@@ -59,6 +63,11 @@ public final class HostMemory implements AutoCloseable {
 
     public long reservedBytes() {
         return whole.small.used() + whole.pooled.used();
+    }
+
+    /** Of the regions that clients share. It is part of what is reserved. */
+    public long sharedBytes() {
+        return whole.pools.regions.mappedBytes();
     }
 
     public void trim() {

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The back end's host memory: slabs for the small buffers, which are made at once and kept, and a pool of blocks for the rest. */
+/** The back end's host memory: slabs for the small buffers, which are made at once and kept, a pool of blocks for the rest, and clients' regions. */
 final class HostPools implements AutoCloseable {
     private static final long MAX_SLAB_BYTES = 2L << 20;
 
@@ -14,6 +14,7 @@ final class HostPools implements AutoCloseable {
     private static final int SLABS = Math.min(64, 2 * Runtime.getRuntime().availableProcessors());
 
     final BlockPool blocks;
+    final RegionMapper regions;
 
     private final MemorySource source;
     private final List<Slab> slabs;
@@ -24,6 +25,7 @@ final class HostPools implements AutoCloseable {
     HostPools(MemorySource source, long slabsLimitBytes, long blocksLimitBytes) {
         long wantedBytes = Math.min(MAX_SLAB_BYTES, slabsLimitBytes / SLABS / Slab.UNIT_BYTES * Slab.UNIT_BYTES);
         this.source = source;
+        this.regions = new RegionMapper(source);
         this.blocks = new BlockPool(source, blocksLimitBytes);
         this.slabsAddress = wantedBytes == 0 ? 0 : source.allocate(SLABS * wantedBytes);
         long slabBytes = slabsAddress == 0 ? 0 : wantedBytes;
@@ -40,6 +42,7 @@ final class HostPools implements AutoCloseable {
     /** Memory that is in use stays valid, since a socket may still be reading it. */
     @Override
     public void close() {
+        regions.close();
         blocks.close();
         if (slabsAddress != 0 && slabs.stream().filter(Slab::retire).count() == SLABS) {
             source.free(slabsAddress);

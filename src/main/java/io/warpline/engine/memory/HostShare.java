@@ -12,14 +12,25 @@ public final class HostShare {
     final Budget small;
     final Budget pooled;
     final HeapBudget heap;
-    private final Budget scratch;
+    private final Budget regions;
 
-    HostShare(HostPools pools, Budget jobs, Budget small, Budget pooled, Budget scratch, HeapBudget heap) {
+    /** The part of {@link #pooled} that may outlive its jobs. */
+    private final Budget lasting;
+
+    HostShare(
+            HostPools pools,
+            Budget jobs,
+            Budget regions,
+            Budget small,
+            Budget pooled,
+            Budget lasting,
+            HeapBudget heap) {
         this.pools = pools;
         this.jobs = jobs;
         this.small = small;
         this.pooled = pooled;
-        this.scratch = scratch;
+        this.regions = regions;
+        this.lasting = lasting;
         this.heap = heap;
     }
 
@@ -39,34 +50,47 @@ public final class HostShare {
         return new Reservation(this);
     }
 
+    /**
+     * Maps and pins a client's memory, which takes a while. The caller holds the region.
+     *
+     * @throws Problem if the file is not safe to map, or there is no room for it
+     */
+    public SharedRegion map(MemoryFile file) {
+        long sizeBytes = file.sealedSizeBytes();
+        reserveLasting(sizeBytes);
+        if (!regions.tryTake(1)) {
+            giveBackLasting(sizeBytes);
+            throw Problem.of(
+                    Code.OVERLOADED,
+                    "No more regions may be shared, where the limit is %d. Put many arrays in each region.",
+                    regions.limit());
+        }
+        Runnable giveBack = () -> {
+            regions.giveBack(1);
+            giveBackLasting(sizeBytes);
+        };
+        try {
+            return pools.regions.map(file, sizeBytes, giveBack);
+        } catch (RuntimeException e) {
+            giveBack.run();
+            throw e;
+        }
+    }
+
     HostShare part(int percent) {
         return new HostShare(
                 pools,
                 jobs.part(percent),
+                regions.part(percent),
                 small.part(percent),
                 pooled.part(percent),
-                scratch.part(percent),
+                lasting.part(percent),
                 heap.part(percent));
     }
 
     SharedTensor.Backing reserveScratch(long sizeBytes) {
-        if (!scratch.tryTake(sizeBytes)) {
-            throw Problem.of(
-                    sizeBytes > scratch.limit() ? Code.TOO_LARGE : Code.OVERLOADED,
-                    "Outputs that are stored may take %s, and this one needs %s beside the %s that others have. Delete some, let them expire, or raise %s.",
-                    ByteSizes.describe(scratch.limit()),
-                    ByteSizes.describe(sizeBytes),
-                    ByteSizes.describe(scratch.used()),
-                    setting());
-        }
-        if (!pooled.tryTake(sizeBytes)) {
-            scratch.giveBack(sizeBytes);
-            throw overloaded(sizeBytes);
-        }
-        return new ScratchBuffer(sizeBytes, () -> {
-            pooled.giveBack(sizeBytes);
-            scratch.giveBack(sizeBytes);
-        });
+        reserveLasting(sizeBytes);
+        return new ScratchBuffer(sizeBytes, () -> giveBackLasting(sizeBytes));
     }
 
     Problem overloaded(long neededBytes) {
@@ -79,5 +103,26 @@ public final class HostShare {
 
     String setting() {
         return pooled.describe("WARPLINE_HOST_MEMORY");
+    }
+
+    private void reserveLasting(long sizeBytes) {
+        if (!lasting.tryTake(sizeBytes)) {
+            throw Problem.of(
+                    sizeBytes > lasting.limit() ? Code.TOO_LARGE : Code.OVERLOADED,
+                    "Outputs that are stored may take %s together with shared regions, and this one needs %s beside the %s that others have. Delete some, let them expire, or raise %s.",
+                    ByteSizes.describe(lasting.limit()),
+                    ByteSizes.describe(sizeBytes),
+                    ByteSizes.describe(lasting.used()),
+                    setting());
+        }
+        if (!pooled.tryTake(sizeBytes)) {
+            lasting.giveBack(sizeBytes);
+            throw overloaded(sizeBytes);
+        }
+    }
+
+    private void giveBackLasting(long sizeBytes) {
+        pooled.giveBack(sizeBytes);
+        lasting.giveBack(sizeBytes);
     }
 }

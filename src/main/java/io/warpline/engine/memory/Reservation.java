@@ -21,11 +21,9 @@ public final class Reservation implements Allocator, AutoCloseable {
     @GuardedBy("this")
     private final List<HostBuffer> buffers = new ArrayList<>(4);
 
+    /** They let go of what it holds with other jobs: stored tensors, regions and objects on the heap. */
     @GuardedBy("this")
-    private final List<SharedTensor> tensors = new ArrayList<>();
-
-    @GuardedBy("this")
-    private final List<HeapBudget.Hold> heapHolds = new ArrayList<>();
+    private final List<Runnable> releases = new ArrayList<>();
 
     @GuardedBy("this")
     private long smallBytes;
@@ -84,7 +82,7 @@ public final class Reservation implements Allocator, AutoCloseable {
     public synchronized void holdOnHeap(Object object, long sizeBytes) {
         requireOpen();
         if (!memory.heap.isNegligible(sizeBytes)) {
-            heapHolds.add(memory.heap.hold(object, sizeBytes));
+            onClose(memory.heap.hold(object, sizeBytes)::release);
         }
     }
 
@@ -112,9 +110,13 @@ public final class Reservation implements Allocator, AutoCloseable {
     }
 
     /** Takes over the caller's hold on a stored tensor, and returns the tensor. */
-    public synchronized SharedTensor attach(SharedTensor tensor) {
-        tensors.add(tensor);
+    public SharedTensor attach(SharedTensor tensor) {
+        onClose(tensor::close);
         return tensor;
+    }
+
+    synchronized void onClose(Runnable release) {
+        releases.add(release);
     }
 
     /** Adds a holder, who must close the reservation too. */
@@ -130,10 +132,8 @@ public final class Reservation implements Allocator, AutoCloseable {
         if (--holders == 0) {
             buffers.forEach(HostBuffer::free);
             buffers.clear();
-            tensors.forEach(SharedTensor::close);
-            tensors.clear();
-            heapHolds.forEach(HeapBudget.Hold::release);
-            heapHolds.clear();
+            releases.forEach(Runnable::run);
+            releases.clear();
             memory.jobs.giveBack(1);
         }
     }

@@ -1,4 +1,4 @@
-/** The host memory that jobs reserve, and the stored tensors that they share. */
+/** The host memory that jobs reserve, the stored tensors that they share, and clients' regions. */
 @NullMarked
 package io.warpline.engine.memory;
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param outputs those that it returns, in their order
  * @param kept those that it stores, in their order
  * @param deviceId several, with commas, if it was split
- * @param batchJobs how many jobs shared the launch
+ * @param batchJobs how many jobs were merged with it, itself included
  * @param timings added up over its parts
  * @param profile null unless the job asked for it
  */

@@ -8,6 +8,7 @@ import io.warpline.engine.executable.DeviceCapacity;
 import io.warpline.engine.memory.DeviceCopy;
 import io.warpline.engine.memory.SharedTensor;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -117,11 +118,10 @@ final class DeviceQueues {
         List<DeviceCopy> unsaved = leader.isResuming() ? List.of() : residency.makeRoom(leader, spareBytes(leader));
         Launch launch;
         if (unsaved.isEmpty()) {
-            launch = new Launch(this, kind, leader, lanes.queue.take(), claim(leader), nowNanos);
-            launch.tasks().forEach(this::stopExpecting);
+            launch = Launch.of(this, kind, takeBatches(lanes.queue, leader), nowNanos);
             findLeader();
         } else {
-            launch = new Launch(this, kind, leader, List.of(), unsaved, nowNanos);
+            launch = Launch.saving(this, kind, leader, unsaved, nowNanos);
             leader.hasSaved = true;
         }
         if (isIdle()) {
@@ -135,15 +135,19 @@ final class DeviceQueues {
     void finish(Launch launch, boolean succeeded, long nowNanos) {
         LaneGroup lanes = vacate(launch, nowNanos);
         if (launch.tasks().isEmpty()) {
-            residency.dropSaved(launch.copies());
+            residency.dropSaved(launch.unsaved());
             return;
         }
-        long cost = launch.tasks().size() * launch.leader().costLeft;
+        long cost = 0;
+        for (Batch batch : launch.batches()) {
+            cost += batch.tasks().size() * batch.leader().costLeft;
+            release(batch.leader(), batch.copies(), succeeded);
+        }
         lanes.backlogCost -= cost;
         if (succeeded) {
             lanes.observe(cost, nowNanos);
         }
-        release(launch.leader(), launch.copies(), succeeded);
+
         findLeader();
     }
 
@@ -230,6 +234,29 @@ final class DeviceQueues {
 
     private void reconsider() {
         longTasks.reconsider().forEach(large.queue::add);
+    }
+
+    /** The leader's batch, and those that follow it in the queue for as long as they can join it. So none overtakes another. */
+    private List<Batch> takeBatches(FairQueue queue, Task leader) {
+        List<Batch> batches = new ArrayList<>();
+        batches.add(takeBatch(queue, leader, leader.executable.maxMergedJobs()));
+        LaunchRoom room = new LaunchRoom(capacity);
+        while (leader.canMix() && queue.size() > 0) {
+            room.take(batches.getLast());
+            Task next = queue.leader();
+            int places = room.placesFor(next);
+            if (places == 0 || !residency.hasRoomFor(next)) {
+                break;
+            }
+            batches.add(takeBatch(queue, next, places));
+        }
+        return batches;
+    }
+
+    private Batch takeBatch(FairQueue queue, Task leader, int most) {
+        Batch batch = new Batch(queue.take(most), claim(leader));
+        batch.tasks().forEach(this::stopExpecting);
+        return batch;
     }
 
     /** A long task claims its memory at its first piece. */

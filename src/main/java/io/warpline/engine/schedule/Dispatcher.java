@@ -88,16 +88,21 @@ final class Dispatcher {
             return;
         }
         launch.queues().finish(launch, true, nowNanos);
-        for (Task task : launch.tasks()) {
-            task.job.progress.open.remove(task);
-            task.job.progress.add(launch, timings);
-            task.job.progress.finishedTasks++;
-            release(task.job, nowNanos, nowNanos);
-            endIfSettled(task.job);
+        for (Batch batch : launch.batches()) {
+            for (Task task : batch.tasks()) {
+                task.job.progress.open.remove(task);
+                task.job.progress.add(launch, batch, timings);
+                task.job.progress.finishedTasks++;
+                release(task.job, nowNanos, nowNanos);
+                endIfSettled(task.job);
+            }
         }
     }
 
-    /** Tasks that have run out of memory are placed again, and the others fail their jobs. */
+    /**
+     * Tasks that have run out of memory are placed again, and the others fail their jobs. If the launch had several batches, any of them may
+     * be to blame, so each is tried again in a launch of its own.
+     */
     void fail(Launch launch, Problem problem, long nowNanos) {
         DeviceQueues queues = launch.queues();
         queues.finish(launch, false, nowNanos);
@@ -106,7 +111,10 @@ final class Dispatcher {
             stop(launch.leader().job, problem);
         }
         for (Task task : launch.tasks()) {
-            if (problem.code() == Code.OVERLOADED
+            if (launch.batches().size() > 1 && task.job.progress.failure == null) {
+                task.hasFailedMixed = true;
+                place(task, nowNanos);
+            } else if (problem.code() == Code.OVERLOADED
                     && task.job.progress.failure == null
                     && ++task.failures < MAX_ATTEMPTS) {
                 task.hasSaved = false;
@@ -160,7 +168,7 @@ final class Dispatcher {
     private void pause(Launch launch, Lane.Timings timings, long nowNanos) {
         Job job = launch.leader().job;
         launch.queues().pause(launch, timings, nowNanos);
-        job.progress.add(launch, timings);
+        job.progress.add(launch, launch.batches().getFirst(), timings);
         if (job.progress.failure != null) {
             stop(job, job.progress.failure);
         }
@@ -169,7 +177,7 @@ final class Dispatcher {
     /** Places the job's next tasks. Combining waits for all the parts. */
     private void release(Job job, long arrivalNanos, long nowNanos) {
         Progress progress = job.progress;
-        ChosenSplit split = job.strategy.split();
+        ChosenSplit split = job.strategy.splitIntoTasks();
         long ready = split == null || progress.finishedTasks >= split.parts() ? job.taskCount() : split.parts();
         // Parts that overlap would count each other's time.
         int most = job.profile == null ? window : 1;

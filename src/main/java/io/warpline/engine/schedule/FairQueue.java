@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * The policy that picks the next launch: the most urgent task of the tenant that has been served least, and with it every
+ * The policy that picks the next batch: the most urgent task of the tenant that has been served least, and with it every
  * waiting task that can merge, up to a cap. It never holds a task back to fill a batch, so a lone job pays nothing and batches
  * grow with load.
  *
@@ -46,7 +46,7 @@ final class FairQueue {
         return size;
     }
 
-    /** The task that leads the next launch. The queue must not be empty. */
+    /** The task that leads the next batch. The queue must not be empty. */
     Task leader() {
         return waiting().getFirst().tasks.first();
     }
@@ -58,14 +58,14 @@ final class FairQueue {
         return Math.max(task.job.options.priority(), next.job.options.priority());
     }
 
-    /** Removes the next launch's tasks, of which the leader is the first. */
-    List<Task> take() {
+    /** Removes the next batch, of up to so many tasks. The leader is the first. */
+    List<Task> take(int most) {
         List<Share> waiting = waiting();
         Task leader = waiting.getFirst().tasks.first();
         long level = waiting.getFirst().served;
         List<Task> tasks = new ArrayList<>();
         for (Share share : waiting) {
-            List<Task> own = share.tasks.take(leader.signature(), leader.executable.maxMergedJobs() - tasks.size());
+            List<Task> own = share.tasks.take(leader.signature(), most - tasks.size());
             share.served += own.size() * leader.turnNanos();
             tasks.addAll(own);
         }

@@ -55,6 +55,7 @@ public final class Job {
             int stackedJobs,
             Reservation reservation,
             List<SharedTensor> kept,
+            List<MemorySegment> targets,
             String tenant,
             JobOptions options,
             Consumer<Job> queue) {
@@ -62,7 +63,7 @@ public final class Job {
         this.isStack = stackedJobs != NO_STACK;
         this.count = isStack ? stackedJobs : 1;
         this.rows = isStack ? strategy.rowsFor(stackedJobs) : 1;
-        this.memory = new JobMemory(strategy, rows, reservation, kept);
+        this.memory = new JobMemory(strategy, rows, reservation, kept, targets);
         this.reservation = reservation;
         this.tenant = tenant;
         this.options = options;
@@ -102,12 +103,12 @@ public final class Job {
     }
 
     long taskCount() {
-        ChosenSplit split = strategy.split();
+        ChosenSplit split = strategy.splitIntoTasks();
         return split == null ? 1 : split.taskCount();
     }
 
     Lane.Kind firstKind() {
-        ChosenSplit split = strategy.split();
+        ChosenSplit split = strategy.splitIntoTasks();
         return (split == null ? strategy.whole() : split.full().executable()).kind();
     }
 

@@ -16,6 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -47,8 +48,16 @@ final class JobMemory {
     /** Of a split job: each input's place among the uploads, or among the stored tensors. */
     private final int[] places;
 
-    /** Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors. */
-    JobMemory(Strategy strategy, int rows, Reservation reservation, List<SharedTensor> kept) {
+    /**
+     * Reserves room for all that comes back. Outputs that are to be stored but are downloaded go straight to their tensors, and the others
+     * to their {@code targets}, if there are any. Checks and states never do, since they are read again.
+     */
+    JobMemory(
+            Strategy strategy,
+            int rows,
+            Reservation reservation,
+            List<SharedTensor> kept,
+            List<MemorySegment> targets) {
         ChosenSplit split = strategy.split();
         this.plan = strategy.whole().plan();
         this.rows = rows;
@@ -58,10 +67,14 @@ final class JobMemory {
         this.places = split == null ? NO_PLACES : placesOf(plan.inputs());
         Map<Integer, Long> entries = split == null ? Map.of() : split.entryBuffers();
         int first = plan.inputs().size();
+        Iterator<MemorySegment> unused = targets.iterator();
         for (Buffer download : plan.downloads()) {
             int keptIndex = plan.keepsOutputs() ? -1 : keptIndexOf(results.size());
             if (keptIndex >= 0) {
                 results.add(kept.get(keptIndex)::data);
+            } else if (unused.hasNext()) {
+                MemorySegment target = unused.next();
+                results.add(() -> target);
             } else {
                 reserve(entries.getOrDefault(first + results.size(), rows * download.sizeBytes()));
             }

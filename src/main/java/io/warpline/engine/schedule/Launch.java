@@ -1,26 +1,29 @@
 package io.warpline.engine.schedule;
 
 import io.warpline.device.Lane;
+import io.warpline.engine.executable.ChosenSplit;
 import io.warpline.engine.memory.DeviceCopy;
 import io.warpline.plan.Buffer;
 import io.warpline.plan.Plan;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * One turn of a lane: tasks that run together, or a piece of a long one. With no tasks, it saves stored tensors that must be evicted
+ * One turn of a lane: batches that run together, or a piece of a long task. With no batches, it saves stored tensors that must be evicted
  * for the leader, which stays queued.
  *
- * @param copies those of the tasks' tensors, or those to save
+ * @param tasks those of all the batches
+ * @param unsaved the copies to save
  */
 record Launch(
         DeviceQueues queues,
         Lane.Kind kind,
         Task leader,
+        List<Batch> batches,
         List<Task> tasks,
-        List<DeviceCopy> copies,
+        List<DeviceCopy> unsaved,
         long startedNanos) {
 
     /** Patience errs far on the long side, since other processes may share the device, and stored tensors may lie on a slow disk. */
@@ -29,13 +32,24 @@ record Launch(
     private static final int PATIENCE_PER_ESTIMATE = 100;
     private static final int PATIENCE_NANOS_PER_STORED_BYTE = 100;
 
+    static Launch of(DeviceQueues queues, Lane.Kind kind, List<Batch> batches, long nowNanos) {
+        List<Task> tasks = new ArrayList<>();
+        batches.forEach(batch -> tasks.addAll(batch.tasks()));
+        return new Launch(queues, kind, tasks.getFirst(), batches, tasks, List.of(), nowNanos);
+    }
+
+    static Launch saving(DeviceQueues queues, Lane.Kind kind, Task leader, List<DeviceCopy> unsaved, long nowNanos) {
+        return new Launch(queues, kind, leader, List.of(), List.of(), unsaved, nowNanos);
+    }
+
     /** If it takes longer than this, its device has hung. */
     double patienceNanos() {
         double estimate = leader.longRun == null
                 ? leader.executable.nanos()
                 : leader.longRun.pieces.next().nanos();
-        double storedBytes =
-                copies.stream().mapToLong(copy -> copy.tensor.blockBytes()).sum();
+        double storedBytes = Stream.concat(unsaved.stream(), batches.stream().flatMap(batch -> batch.copies().stream()))
+                .mapToLong(copy -> copy.tensor.blockBytes())
+                .sum();
         return (double) MIN_PATIENCE.toNanos()
                 + PATIENCE_PER_ESTIMATE * estimate
                 + PATIENCE_NANOS_PER_STORED_BYTE * storedBytes;
@@ -44,22 +58,13 @@ record Launch(
     /** Does the work, on the lane's thread and with no lock held. */
     Lane.Timings run(Lane lane, EngineListener listener) {
         if (tasks.isEmpty()) {
-            copies.forEach(copy -> copy.tensor.data());
+            unsaved.forEach(copy -> copy.tensor.data());
             return new Lane.Timings(0, 0, 0);
         }
         LongRun run = leader.longRun;
-        Lane.Timings timings = run == null ? runWhole(lane) : run.advance(lane, this::external, leader::buffers);
-        if (leader.job.hasClient()) {
-            Plan plan = leader.executable.plan();
-            int rows = tasks.size() * leader.job.rows;
-            if (endsTasks()) {
-                listener.launchEnded(queues.device.info(), tasks.size() * leader.job.count);
-            }
-            listener.transferred(
-                    queues.device.info(),
-                    leader.isResuming() ? 0 : rows * Buffer.totalBytes(plan.uploads()),
-                    endsTasks() ? rows * Buffer.totalBytes(plan.downloads()) : 0);
-        }
+        Lane.Timings timings =
+                run == null ? runWhole(lane) : run.advance(lane, batches.getFirst()::external, leader::buffers);
+        batches.forEach(batch -> report(batch, listener));
         return timings;
     }
 
@@ -70,25 +75,32 @@ record Launch(
 
     /** Lets go of the saved tensors, after the dispatcher has heard of the end and with no lock held. */
     void release() {
-        if (tasks.isEmpty()) {
-            copies.forEach(copy -> copy.tensor.close());
-        }
+        unsaved.forEach(copy -> copy.tensor.close());
     }
 
     private Lane.Timings runWhole(Lane lane) {
-        List<Lane.Buffers> buffers = new ArrayList<>(tasks.size());
-        tasks.forEach(task -> buffers.add(task.buffers()));
-        return lane.run(leader.executable.programs().get(queues.index), external(), buffers);
+        ChosenSplit overlapped = leader.job.strategy.overlappedSplit();
+        if (overlapped != null) {
+            return lane.runParts(batches.getFirst().partsOnDevice(overlapped, queues.index));
+        }
+        List<Lane.Batch> loaded = new ArrayList<>(batches.size());
+        batches.forEach(batch -> loaded.add(batch.onDevice(queues.index)));
+        return lane.run(loaded);
     }
 
-    private long[] external() {
-        int inputs = copies.size() - leader.outputs.size();
-        long[] external = new long[copies.size()];
-        Arrays.setAll(
-                external,
-                index -> index < inputs
-                        ? copies.get(index).filledAddress()
-                        : copies.get(index).outputAddress());
-        return external;
+    private void report(Batch batch, EngineListener listener) {
+        Task first = batch.leader();
+        if (!first.job.hasClient()) {
+            return;
+        }
+        Plan plan = first.executable.plan();
+        int rows = batch.tasks().size() * first.job.rows;
+        if (endsTasks()) {
+            listener.launchEnded(queues.device.info(), batch.tasks().size() * first.job.count);
+        }
+        listener.transferred(
+                queues.device.info(),
+                first.isResuming() ? 0 : rows * Buffer.totalBytes(plan.uploads()),
+                endsTasks() ? rows * Buffer.totalBytes(plan.downloads()) : 0);
     }
 }

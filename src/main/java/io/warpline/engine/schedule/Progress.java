@@ -29,14 +29,14 @@ final class Progress {
     private int batchJobs;
     private Lane.@Nullable Timings timings;
 
-    void add(Launch launch, Lane.Timings taken) {
+    void add(Launch launch, Batch batch, Lane.Timings taken) {
         String deviceId = launch.queues().device.info().id();
         if (!deviceIds.contains(deviceId)) {
             deviceIds.add(deviceId);
         }
 
         queueNanos = Math.min(queueNanos, launch.startedNanos() - queuedAtNanos);
-        batchJobs = Math.max(batchJobs, launch.tasks().size());
+        batchJobs = Math.max(batchJobs, batch.tasks().size());
         timings = timings == null ? taken : timings.plus(taken);
     }
 

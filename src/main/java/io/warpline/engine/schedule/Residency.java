@@ -61,6 +61,11 @@ final class Residency {
                                 <= capacity.largeCapacityBytes());
     }
 
+    /** Whether a small launch has room for the task without evicting. */
+    boolean hasRoomFor(Task task) {
+        return bytesOf(task, _ -> false) <= freeBytes();
+    }
+
     /**
      * Evicts until the task, and if possible {@code spareBytes} more, will fit. A victim that the host lacks cannot go yet. Those
      * are returned, pinned and held, to be saved and then passed to {@link #dropSaved}.

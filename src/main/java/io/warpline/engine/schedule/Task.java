@@ -36,6 +36,9 @@ final class Task {
     /** Whether tensors have been saved for it since then. */
     boolean hasSaved;
 
+    /** Whether a launch that it shared with other plans has failed. */
+    boolean hasFailedMixed;
+
     /** Of a long task that has been placed. */
     @Nullable
     LongRun longRun;
@@ -56,15 +59,16 @@ final class Task {
     private long dueNanos;
 
     Task(Job job, long index, long arrivalNanos, long sequence) {
-        ChosenSplit split = job.strategy.split();
+        ChosenSplit split = job.strategy.splitIntoTasks();
+        ChosenSplit anySplit = job.strategy.split();
         this.job = job;
         this.index = index;
         Executable single =
                 split == null ? job.strategy.whole() : split.stageOf(index).executable();
         this.executable = job.isStack ? single.stacked(job.rows) : single;
-        this.tensors = split == null
+        this.tensors = anySplit == null
                 ? job.memory.external()
-                : job.memory.external(split.stageOf(index).planned());
+                : job.memory.external(anySplit.stageOf(index).planned());
         this.distinctTensors = tensors.isEmpty() ? Set.of() : Set.copyOf(tensors);
         this.outputs = executable.plan().keepsOutputs() ? Set.copyOf(job.memory.kept) : Set.of();
         arrive(arrivalNanos, job.options.priority());
@@ -102,9 +106,18 @@ final class Task {
         return failures > 0 ? Lane.Kind.LARGE : executable.kind();
     }
 
-    /** Tasks merge when their signatures are equal. One that is tried again, timed or a stack has a launch to itself. */
+    /** Tasks merge when their signatures are equal. */
     Object signature() {
-        return failures > 0 || job.profile != null || job.isStack ? this : signature;
+        return runsAlone() ? this : signature;
+    }
+
+    /** Whether its batch may share a launch with those of other signatures. */
+    boolean canMix() {
+        return executable.canMix() && !runsAlone() && !hasFailedMixed;
+    }
+
+    private boolean runsAlone() {
+        return failures > 0 || job.profile != null || job.isStack || job.strategy.overlappedSplit() != null;
     }
 
     /** It may block. */

@@ -1,6 +1,7 @@
 package io.warpline.http.transfer;
 
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.unix.DomainSocketChannel;
 import io.netty.util.concurrent.EventExecutor;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.vertx.core.http.HttpHeaders;
@@ -8,6 +9,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.ext.web.RoutingContext;
+import io.warpline.connection.Connection;
 import io.warpline.connection.HttpLimits;
 import io.warpline.problem.Problem;
 import java.time.Duration;
@@ -82,6 +84,17 @@ public final class ClientConnection {
 
     public void putTag(String tag) {
         response().putHeader(HttpHeaders.ETAG, '"' + tag + '"');
+    }
+
+    /** Whether it has come over the Unix socket. */
+    public boolean isLocal() {
+        return channel.channel() instanceof DomainSocketChannel;
+    }
+
+    /** Keeps the connection open while it is idle, and runs {@code release} when it closes, or now if it has. */
+    public void holdUntilClosed(Runnable release) {
+        Connection.keepOpen(channel.channel());
+        var _ = channel.channel().closeFuture().addListener(_ -> release.run());
     }
 
     public String tenant() {

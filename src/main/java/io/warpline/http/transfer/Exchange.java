@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.json.Json;
+import io.warpline.engine.memory.MemoryFile;
 import io.warpline.engine.memory.Reservation;
 import io.warpline.job.JobRequest;
 import io.warpline.service.RequestScope;
@@ -41,6 +42,11 @@ public final class Exchange {
     /** Passes the body on when all of it has come, and has been expanded if it was compressed. */
     public void receive(Consumer<MemorySegment> onBody) {
         new Upload(this, Compression.named(client.header(HttpHeaders.CONTENT_ENCODING)), onBody).begin();
+    }
+
+    /** Passes on the file whose descriptor comes as the body. {@code onFile} must close it. */
+    public void receiveFile(Consumer<MemoryFile> onFile) {
+        new DescriptorUpload(this, onFile).begin();
     }
 
     /** Runs the job that {@code reader} reads, and passes on its answer. */

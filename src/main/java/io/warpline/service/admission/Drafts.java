@@ -52,7 +52,7 @@ final class Drafts {
                 && !(request.linked().routine() instanceof Operation)
                 && (known == null
                         || (known.plan().hasFusedKernels()
-                                && !engine.isCompiled(known.plan(), keptOf(request, known))));
+                                && !engine.isCompiled(known.plan(), keptOf(request, known), options)));
     }
 
     /** Null if that would take long, unless it {@code mayBlock}. */
@@ -82,7 +82,7 @@ final class Drafts {
         }
         var _ = planners.submit(
                         tenant, () -> planning.run(routine, () -> planner.plan(routine, request.arguments(), inputs)))
-                .thenCompose(fused -> engine.compile(fused.plan(), kept, tenant))
+                .thenCompose(fused -> engine.compile(fused.plan(), kept, tenant, request.options()))
                 .whenComplete((_, failure) -> {
                     replacing.release();
                     if (failure == null) {

@@ -5,6 +5,7 @@ import io.warpline.engine.memory.Reservation;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.engine.schedule.Completion;
 import io.warpline.engine.schedule.Job;
+import io.warpline.job.Destination;
 import io.warpline.job.JobOptions;
 import io.warpline.job.JobRequest;
 import io.warpline.job.JobResult;
@@ -33,6 +34,7 @@ public final class PlannedJob {
     private final Plan plan;
     private final List<SharedTensor> stored;
     private final KeptOutputs kept;
+    private final List<Destination.Place> places;
 
     /** {@code stored} has a tensor for each of the plan's stored inputs. */
     PlannedJob(
@@ -54,6 +56,7 @@ public final class PlannedJob {
         this.plan = bound.plan();
         this.stored = stored;
         this.kept = KeptOutputs.of(request.options(), bound);
+        this.places = SharedOutputs.of(request.destination(), bound, kept);
     }
 
     public JobOptions options() {
@@ -102,7 +105,7 @@ public final class PlannedJob {
 
     /** The same for an event loop. Null, with nothing done, if the engine has yet to work out how the plan runs. */
     public @Nullable CompletableFuture<Completion> submitIfLoaded() {
-        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options());
+        Job job = engine.admitIfLoaded(plan, outputs(), memory, tenant, options());
         return job == null ? null : queue(job);
     }
 
@@ -136,6 +139,7 @@ public final class PlannedJob {
         return new Answer(
                 new JobResult(id, completion.deviceId(), names, completion.outputs()),
                 returnsOthers ? List.of() : entries,
+                places,
                 completion,
                 request.linked().revision(),
                 bound);
@@ -156,10 +160,16 @@ public final class PlannedJob {
     }
 
     private Job admit(JobOptions options) {
-        Job job = engine.admitIfLoaded(plan, kept.positions(), memory, tenant, options);
-        return job != null
-                ? job
-                : workers.call(tenant, () -> engine.admit(plan, kept.positions(), memory, tenant, options));
+        Job job = engine.admitIfLoaded(plan, outputs(), memory, tenant, options);
+        return job != null ? job : workers.call(tenant, () -> engine.admit(plan, outputs(), memory, tenant, options));
+    }
+
+    private Engine.Outputs outputs() {
+        return new Engine.Outputs(
+                kept.positions(),
+                places.isEmpty()
+                        ? List.of()
+                        : places.stream().map(place -> place.range().memory()).toList());
     }
 
     private List<MemorySegment> load() {

@@ -85,6 +85,7 @@ final class StoreRecords {
             case JSON -> Format.JSON;
         };
         JobResult result = new JobResult(id, success.device(), success.outputs(), outputs);
-        return new BackgroundJob.Succeeded(new Answer(result, List.of(), completion, success.revision(), null), format);
+        return new BackgroundJob.Succeeded(
+                new Answer(result, List.of(), List.of(), completion, success.revision(), null), format);
     }
 }

@@ -36,6 +36,7 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
     private final PerTenant<TensorRegistry> tensors;
     private final PerTenant<PipelineRegistry> pipelines;
     private final StreamRegistry streams;
+    private final RegionRegistry regions = new RegionRegistry();
 
     private final ScheduledExecutorService expiry = Executors.newSingleThreadScheduledExecutor(
             Thread.ofPlatform().daemon().name("tensor-expiry").factory());
@@ -72,6 +73,10 @@ public final class Registries implements Tenants.Storage, AutoCloseable {
 
     public PipelineRegistry pipelinesOf(String tenant) {
         return pipelines.of(tenant);
+    }
+
+    public RegionRegistry regions() {
+        return regions;
     }
 
     public StreamRegistry streams() {

@@ -1,4 +1,4 @@
-/** What each tenant's names stand for: stored tensors and saved pipelines. */
+/** What each tenant's names stand for: stored tensors, saved and prepared pipelines, streams and shared regions. */
 @NullMarked
 package io.warpline.service.registry;
 

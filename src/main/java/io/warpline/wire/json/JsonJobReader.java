@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** Reads the two kinds of JSON body: an operation's inputs, and a job document. */
 public final class JsonJobReader {
     private static final List<String> FIELDS = Stream.concat(
-                    Stream.of("op", "params", "inputs", "steps", "outputs"), JobOptions.NAMES.stream())
+                    Stream.of("op", "params", "inputs", "steps", "outputs", "into"), JobOptions.NAMES.stream())
             .toList();
 
     private JsonJobReader() {}
@@ -41,7 +41,8 @@ public final class JsonJobReader {
             case "steps" -> new StepsReader(builder.steps(), UnaryOperator.identity()).readSteps(json);
             case "outputs" -> builder.steps().outputs(StepsReader.readOutputs(json));
             case "params" -> json.forEachParameter(builder::argument);
-            case "inputs" -> inputs(json, "The field 'inputs'", builder);
+            case "inputs" -> readDocumentInputs(json, builder);
+            case "into" -> readDestination(json, builder);
             case "store" -> readStore(json, builder);
             default -> builder.option(field, json.scalar(field));
         }
@@ -66,8 +67,31 @@ public final class JsonJobReader {
         builder.keep(names);
     }
 
+    /** A job that is only planned has no regions. */
+    private static void readDestination(JsonSource json, JobBuilder builder) throws IOException {
+        if (builder.needsData()) {
+            builder.deliverTo(DestinationReader.read(json, builder.regionUses()));
+        } else {
+            json.skip();
+        }
+    }
+
+    /** A list holds only objects, or it could be taken for one tensor's bare numbers. */
+    private static void readDocumentInputs(JsonSource json, JobBuilder builder) throws IOException {
+        if (json.token() != JsonToken.START_ARRAY) {
+            inputs(json, "The field 'inputs'", builder);
+            return;
+        }
+        json.forEachElement("The field 'inputs'", () -> {
+            if (json.token() != JsonToken.START_OBJECT) {
+                throw Problem.invalid(
+                        "The field 'inputs' must be a JSON object with each input under its name, or a list of objects such as {\"data\": [1, 2]}.");
+            }
+            builder.listedInput(() -> JsonTensorReader.describe(json, builder));
+        });
+    }
+
     private static void inputs(JsonSource json, String what, JobBuilder builder) throws IOException {
-        json.forEachField(
-                what, name -> builder.input(name, () -> JsonTensorReader.describe(json, builder.needsData())));
+        json.forEachField(what, name -> builder.input(name, () -> JsonTensorReader.describe(json, builder)));
     }
 }

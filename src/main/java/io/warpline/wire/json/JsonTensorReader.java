@@ -3,7 +3,10 @@ package io.warpline.wire.json;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import io.warpline.job.EncodedTensor;
+import io.warpline.job.JobBuilder;
 import io.warpline.job.JobInput;
+import io.warpline.job.RegionUses;
+import io.warpline.job.Regions;
 import io.warpline.job.TensorReference;
 import io.warpline.problem.NameRule;
 import io.warpline.problem.Problem;
@@ -26,7 +29,7 @@ public final class JsonTensorReader {
     public static final String SEND_TENSORS =
             "Send tensors as JSON, or as .npy or .npz (numpy.save, numpy.savez) with that content type or none.";
 
-    private static final List<String> FIELDS = List.of("dtype", "shape", "data", "tensor");
+    private static final List<String> FIELDS = List.of("dtype", "shape", "data", "tensor", "region", "offset");
     private static final String AS_ARRAYS =
             "Write a JavaScript typed array with Array.from, and pandas data with orient=\"values\".";
     private static final String AS_NUMBERS =
@@ -43,6 +46,8 @@ public final class JsonTensorReader {
     private @Nullable DType declaredDtype;
     private @Nullable String storedName;
     private @Nullable Shape declared;
+    private @Nullable String region;
+    private @Nullable Long offset;
     private JsonSource.@Nullable Place data;
 
     /** Of the numbers so far, if they are bare. */
@@ -52,13 +57,22 @@ public final class JsonTensorReader {
         this.json = json;
     }
 
+    /** For a place where shared memory may not be named. */
     public static JobInput describe(JsonSource json) throws IOException {
-        return describe(json, true);
+        return describe(json, true, new RegionUses(Regions.NONE));
+    }
+
+    /** For one of a job's own inputs. */
+    public static JobInput describe(JsonSource json, JobBuilder job) throws IOException {
+        return describe(json, job.needsData(), job.regionUses());
     }
 
     /** Unless it {@code needsData}, a tensor may have only a dtype and a shape. */
-    public static JobInput describe(JsonSource json, boolean needsData) throws IOException {
+    private static JobInput describe(JsonSource json, boolean needsData, RegionUses uses) throws IOException {
         JsonTensorReader reader = read(json, null);
+        if (reader.region != null && needsData) {
+            return reader.inRegion(reader.region, uses);
+        }
         if (reader.storedName != null) {
             return reader.reference(reader.storedName);
         }
@@ -70,6 +84,9 @@ public final class JsonTensorReader {
         JsonTensorReader reader = read(json, dtype);
         if (reader.storedName != null) {
             throw Problem.invalid("It names a stored tensor, but here the numbers must be written out.");
+        }
+        if (reader.region != null) {
+            throw Problem.invalid("It names a region, but here the numbers must be written out.");
         }
         return reader.finish();
     }
@@ -105,6 +122,22 @@ public final class JsonTensorReader {
                     ? Problem.invalid("It is an object with numbered fields. %s", AS_ARRAYS)
                     : problem;
         }
+        if (region == null && offset != null) {
+            throw Problem.invalid("It has an 'offset', but no 'region'.");
+        }
+        if (region != null && (data != null || storedName != null)) {
+            throw Problem.invalid("It has a 'region', and 'data' or 'tensor' too. Give only one of them.");
+        }
+    }
+
+    private EncodedTensor inRegion(String id, RegionUses uses) {
+        if (declaredDtype == null || declared == null) {
+            throw Problem.invalid("It lies in a region, so it needs the fields 'dtype' and 'shape'.");
+        }
+        TensorType type = new TensorType(declaredDtype, declared);
+        MemorySegment elements = uses.read(id, Objects.requireNonNullElse(offset, 0L), type.sizeBytes())
+                .memory();
+        return new EncodedTensor(type, null, (_, _) -> elements);
     }
 
     private void readField(String name) throws IOException {
@@ -112,6 +145,8 @@ public final class JsonTensorReader {
             case "dtype" -> declaredDtype = DType.named(json.scalar(name));
             case "shape" -> declared = readShape(json);
             case "data" -> measureData();
+            case "region" -> region = json.scalar(name);
+            case "offset" -> offset = DestinationReader.readBytes(json, name);
             default -> storedName = json.scalar(name);
         }
     }

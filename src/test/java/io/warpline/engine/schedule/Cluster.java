@@ -69,6 +69,9 @@ final class Cluster implements AutoCloseable {
     /** Says which launches fail, or null for one that does not. */
     Supplier<Problem> mishaps = () -> null;
 
+    /** Whether jobs are cut as those in shared memory are. */
+    boolean overlapsCopies;
+
     private final Executables executables;
     private final HostMemory host = new HostMemory(new FakeMemory(Long.MAX_VALUE), HOST_BYTES, 1 << 20);
     private final Map<Job, Run> runs = new LinkedHashMap<>();
@@ -107,7 +110,7 @@ final class Cluster implements AutoCloseable {
         Plan plan = PLANNER.plan(example.operation(), Tensors.arguments(example.params()), inputs)
                 .plan();
         JobOptions options = JobOptions.from(Tensors.arguments(optionText));
-        Strategy strategy = executables.of(plan, options.keeping().isPresent() ? Set.of(0) : Set.of());
+        Strategy strategy = executables.of(plan, options.keeping().isPresent() ? Set.of(0) : Set.of(), overlapsCopies);
         Run run = new Run();
         try (Reservation reservation = host.share(100).admit()) {
             Stream.of(stored).forEach(tensor -> {
@@ -125,6 +128,7 @@ final class Cluster implements AutoCloseable {
                     Job.NO_STACK,
                     reservation,
                     kept,
+                    List.of(),
                     tenant,
                     options,
                     job -> dispatcher.submit(job, nowNanos));

@@ -78,11 +78,14 @@ class FairQueueTest {
                     .plan(planner, DType.FLOAT32)
                     .orElseThrow();
             Strategy strategy = new Strategy(
-                    new Executable(plan, List.of(), 1, 0, 1, 1, 1, false, Lane.Kind.SMALL, MAX_MERGED), null, Set.of());
+                    new Executable(plan, List.of(), 1, 0, 1, 1, 1, false, Lane.Kind.SMALL, false, MAX_MERGED),
+                    null,
+                    Set.of());
             Job job = new Job(
                     strategy,
                     Job.NO_STACK,
                     memory.share(100).admit(),
+                    List.of(),
                     List.of(),
                     tenant,
                     JobOptions.from(Tensors.arguments("priority=" + priority)),
@@ -96,7 +99,9 @@ class FairQueueTest {
     private List<String> launches() {
         List<String> launches = new ArrayList<>();
         while (queue.size() > 0) {
-            launches.add(queue.take().stream().map(names::get).collect(Collectors.joining(" ")));
+            launches.add(queue.take(queue.leader().executable.maxMergedJobs()).stream()
+                    .map(names::get)
+                    .collect(Collectors.joining(" ")));
         }
         return launches;
     }

@@ -3,6 +3,7 @@ package io.warpline.engine.schedule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.warpline.engine.Engine;
+import io.warpline.engine.executable.ChosenSplit;
 import io.warpline.engine.memory.SharedTensor;
 import io.warpline.problem.Code;
 import io.warpline.tensor.Shape;
@@ -14,6 +15,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the scheduler promises, each on a simulated machine that shows it. */
@@ -185,6 +187,28 @@ class PolicyTest {
             Cluster.Run run = cluster.submit("cumulative_sum | | 20000000");
             cluster.run();
             assertThat(run.completion.deviceId()).isEqualTo("gpu:1");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "fft | | 8192 1024, 16",
+        "sum | axis=1 | 16384 4096, 64",
+        "abs | | 1024 1024, 1",
+        "sum | | 16384 4096, 1",
+        "'matmul | | 4096 4096, 4096 4096', 1",
+        "eigvalsh | | 64 512 512, 1"
+    })
+    void aJobInSharedMemoryIsCutOnlyIfItWaitsForTheBusAndKeepsItsBits(String line, long parts) {
+        try (Cluster cluster = machine(1)) {
+            Cluster.Run overTcp = cluster.submit(line);
+            cluster.overlapsCopies = true;
+            Cluster.Run shared = cluster.submit(line);
+            cluster.run();
+            ChosenSplit split = shared.job.strategy.overlappedSplit();
+            assertThat(split == null ? 1 : split.parts()).isEqualTo(parts);
+            assertThat(overTcp.job.strategy.split()).isNull();
+            assertThat(List.of(overTcp.turns, shared.turns)).containsOnly(1);
         }
     }
 

@@ -2,7 +2,6 @@ package io.warpline.engine.schedule;
 
 import io.warpline.device.Block;
 import io.warpline.device.Lane;
-import io.warpline.device.Program;
 import io.warpline.engine.Engine;
 import io.warpline.engine.FakeDevice;
 import io.warpline.work.StepWork;
@@ -87,9 +86,14 @@ final class SimulatedDevice extends FakeDevice {
         List<Block> frames = new ArrayList<>();
         return new Lane() {
             @Override
-            public Timings run(Program program, long[] external, List<Buffers> jobs) {
-                if (!jobs.isEmpty() && program.footprintBytes(jobs.size()) > memory().arenaBytes()) {
-                    frames.add(memory().take(program.footprintBytes(jobs.size())));
+            public Timings run(List<Batch> batches) {
+                long footprintBytes =
+                        batches.stream().mapToLong(Batch::footprintBytes).sum();
+                if (footprintBytes > memory().arenaBytes()) {
+                    if (batches.size() > 1) {
+                        throw new AssertionError("Mixed batches outgrow the arena");
+                    }
+                    frames.add(memory().take(footprintBytes));
                 }
                 return new Timings(0, 0, 0);
             }

@@ -236,6 +236,7 @@ public abstract class SplitContract {
                             Job.NO_STACK,
                             reservation,
                             List.of(),
+                            List.of(),
                             "tenant",
                             JobOptions.DEFAULT,
                             scheduler::submit)

@@ -1,0 +1,1 @@
+"""Memory that this process shares with a service on the same machine."""
