@@ -35,7 +35,7 @@ def median_millis(call: Callable[[], object], seconds: float = MIN_SECONDS) -> f
 
 
 def ways_to_run(job: Job, port: int, engine: TorchEngine) -> list[Callable[[], object]]:
-    op = job.op.partition("?")[0]
+    op = job.name
     arrays = [np.ascontiguousarray(array) for array in job.arrays]
     resident = [engine.torch.from_numpy(array).cuda() for array in arrays]
     job.require_right(engine.run(op, arrays))

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Overloads Warpline with mixed traffic and vanishing clients, then sees whether its memory returns.
+"""Overloads Warpline with every kind of client at once, many of which vanish, then sees whether its memory returns.
 
-    soak.py [--jar JAR] [--seconds 300] [--processes 4]
+    soak.py [--jar JAR] [--seconds 600] [--processes 4] [--broker 127.0.0.1:9092] [--classes FOLDER]
 
-The service gets limits that these clients can pass. It fails unless some jobs are refused, every answer is right or a
-429, and each kind of memory returns to its level. For pinned and device memory that is the level at start-up. The heap
-and direct memory hold caches that the first requests fill, so theirs is taken after a short round of the same traffic.
+There are HTTP jobs of all sizes, jobs in shared memory, lazy Python clients, loops that are abandoned and, given a
+broker, a stream. The service gets limits that these clients can pass. It fails unless some jobs are refused, every
+answer is right or a 429, and each kind of memory returns to its level. For pinned, shared and device memory that is the
+level at start-up. The heap and direct memory hold caches that the first requests fill, so theirs is taken after a short
+round of the same traffic.
 """
 
 import argparse
@@ -13,23 +15,39 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from multiprocessing import get_context
+from pathlib import Path
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import warpline as wl
+
+import stream_workloads
 from clients import fetch, save_pipeline, total
+from kafka_programs import Kafka
 from launcher import Server, add_jar_option, launched
+from package_traffic import run_and_kill
+from streams import RUN, Stream, check_written
 from traffic import run_clients
 
-LIMITS = {"WARPLINE_MAX_JOBS": "64", "WARPLINE_HOST_MEMORY": "512M"}
+LIMITS = {"WARPLINE_MAX_JOBS": "64", "WARPLINE_HOST_MEMORY": "1G"}
 CLIENTS_IN_A_PROCESS = {"small": 48, "medium": 16, "large": 4}
-FIRST_ROUND_SHARE = 15
+REQUIRED = ["right", "refused with 429", "right from shared arrays", "right from lazy arrays", "left in a loop"]
+FIRST_ROUND_SHARE = 30
+STREAM_PARTITIONS = 4
+STREAM_KEYS = 1000
+RECORDS_IN_A_BURST = 10_000
+SECONDS_BETWEEN_BURSTS = 3
 MIB = 1 << 20
 
-SETTLE_SECONDS = 130
-"""The pools give back what has been idle for one to two minutes."""
+SETTLE_SECONDS = 150
+"""A killed client's arrays expire, and then the pools give back what has been idle for one to two minutes."""
 
 CACHE_SLACK_BYTES = 16 * MIB
 """Caches of the JVM and of Netty, each with a limit of its own, can fill further after the first round."""
@@ -46,6 +64,8 @@ def holdings(server: Server) -> dict[str, float]:
         "jobs in flight": total(metrics, "warpline_jobs_in_flight"),
         "reserved": total(metrics, "warpline_host_memory_used_bytes"),
         "pinned": total(metrics, "warpline_host_memory_pinned_bytes"),
+        "shared": total(metrics, "warpline_host_memory_shared_bytes"),
+        "mappings": Path(f"/proc/{server.pid}/maps").read_text().count("memfd:warpline"),
         "device": total(metrics, "warpline_device_memory_held_bytes"),
     }
 
@@ -58,11 +78,45 @@ def java_memory(server: Server) -> dict[str, float]:
     return {"heap": heap, "direct": float(direct)}
 
 
-def overload(server: Server, processes: int, seconds: int) -> Counter[str]:
+@contextmanager
+def streaming(server: Server, kafka: Kafka, seconds: int, outcomes: Counter[str]) -> Iterator[None]:
+    """A Kalman filter for each key gets bursts of records. Every record must be answered, and some keys are checked."""
+
+    def feed() -> int:
+        records, until = 0, time.monotonic() + seconds
+        while time.monotonic() < until:
+            kafka.load(f"{name}.in", STREAM_KEYS, load.values, records, records + RECORDS_IN_A_BURST)
+            records += RECORDS_IN_A_BURST
+            time.sleep(SECONDS_BETWEEN_BURSTS)
+        return records
+
+    wl.connect(f"http://127.0.0.1:{server.port}")
+    load, stream = stream_workloads.kalman(), Stream(server, f"soak{seconds}")
+    name = f"{RUN}.{stream.name}"
+    with kafka.topics(name, "in", "out"), ThreadPoolExecutor(1) as feeder:
+        stream.save(load.document(f"{name}.in", f"{name}.out"))
+        stream.await_serving(kafka.partitions)
+        fed = feeder.submit(feed)
+        yield
+        outcomes["records answered during the overload"] += stream.status()["records"]
+        outcomes["records of the stream"] += stream.await_records(fed.result())["records"]
+        check_written(kafka, stream, load, f"{name}.out", STREAM_KEYS, fed.result())
+
+
+def overload(server: Server, socket: str, kafka: Kafka | None, processes: int, seconds: int) -> Counter[str]:
     groups = list(CLIENTS_IN_A_PROCESS.items()) * processes
-    with ProcessPoolExecutor(len(groups)) as pool:
-        running = [pool.submit(run_clients, server.port, kind, count, seconds) for kind, count in groups]
-        return sum((group.result() for group in running), Counter())
+    unix, tcp = f"unix:{socket}", f"http://127.0.0.1:{server.port}"
+    programs = [("shared", unix), ("shared", unix), ("lazy", unix), ("lazy", tcp), ("loops", tcp)]
+    outcomes: Counter[str] = Counter()
+    with (
+        streaming(server, kafka, seconds, outcomes) if kafka else nullcontext(),
+        ProcessPoolExecutor(len(groups) + len(programs), get_context("spawn")) as pool,
+    ):
+        running = [pool.submit(run_and_kill, kind, url, seconds) for kind, url in programs]
+        running += [pool.submit(run_clients, server.port, kind, count, seconds) for kind, count in groups]
+        for group in running:
+            outcomes += group.result()
+    return outcomes
 
 
 def settle(server: Server, levels: dict[str, float]) -> dict[str, float]:
@@ -78,15 +132,25 @@ def settle(server: Server, levels: dict[str, float]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     add_jar_option(parser)
-    parser.add_argument("--seconds", type=int, default=300)
-    parser.add_argument("--processes", type=int, default=4, help="of clients, for each size of job")
+    parser.add_argument("--seconds", type=int, default=600)
+    parser.add_argument("--processes", type=int, default=4, help="of HTTP clients, for each size of job")
+    parser.add_argument("--broker", help="a Kafka broker of its own, for the stream")
+    parser.add_argument("--classes", type=Path, help="the compiled Java programs, for a machine without a compiler")
     args = parser.parse_args()
-    with launched(args.jar, "-XX:NativeMemoryTracking=summary", **LIMITS) as server:
+    kafka = Kafka(args.broker, args.jar, args.classes, STREAM_PARTITIONS) if args.broker else None
+    settings = LIMITS | ({"KAFKA_BOOTSTRAP_SERVERS": args.broker, "KAFKA_GROUP_ID": RUN} if kafka else {})
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        launched(
+            args.jar, "-XX:NativeMemoryTracking=summary", folder=None, WARPLINE_SOCKET=f"{folder}/socket", **settings
+        ) as server,
+    ):
+        socket = f"{folder}/socket"
         save_pipeline(server.port)
         at_start = holdings(server)
-        outcomes = overload(server, args.processes, args.seconds // FIRST_ROUND_SHARE)
+        outcomes = overload(server, socket, kafka, args.processes, args.seconds // FIRST_ROUND_SHARE)
         warm = java_memory(server)
-        outcomes += overload(server, args.processes, args.seconds)
+        outcomes += overload(server, socket, kafka, args.processes, args.seconds)
         print(*(f"{count:12,} {outcome}" for outcome, count in outcomes.most_common()), sep="\n", flush=True)
         loaded = holdings(server) | java_memory(server)
         after = settle(server, at_start) | java_memory(server)
@@ -97,7 +161,7 @@ def main() -> None:
     faults = [outcome for outcome in outcomes if outcome.startswith("FAILED")]
     faults += [f"{name} did not return" for name in at_start if after[name] > at_start[name]]
     faults += [f"{name} did not return" for name in warm if after[name] > warm[name] + CACHE_SLACK_BYTES]
-    faults += [f"no job was {outcome}" for outcome in ("right", "refused with 429") if not outcomes[outcome]]
+    faults += [f"no job was {outcome}" for outcome in REQUIRED if not outcomes[outcome]]
     sys.exit("\n".join(faults) or None)
 
 

@@ -89,19 +89,25 @@ def service(kafka: Kafka, folder: str | None = None) -> Iterator[Server]:
         yield server
 
 
-def stream_rate(
-    kafka: Kafka, stream: Stream, load: Workload, source: str, sink: str, keys: int, records: int
-) -> tuple[float, list[dict[str, Any]]]:
-    """Records a second, and what it wrote to its sink and, if it has one, to its changelog."""
-    document = load.document(source, sink)
-    rate = kafka.rate(stream.prefix, records, lambda: stream.save(document))
+def check_written(
+    kafka: Kafka, stream: Stream, load: Workload, sink: str, keys: int, records: int
+) -> list[dict[str, Any]]:
+    """Deletes a stream that has run, and returns what it wrote to its sink and, if it has one, to its changelog."""
     if (status := stream.status())["dead_letters"]:
         raise RuntimeError(f"records were refused: {status}")
-    written = kafka.written(sink, *([stream.prefix] if "state" in document else []))
+    written = kafka.written(sink, *([stream.prefix] if status["keys"] else []))
     stream.delete()
     for key, results in written[0]["samples"].items():
         load.require_right(key, [base64.b64decode(result) for result in results], keys, records)
-    return rate, written
+    return written
+
+
+def stream_rate(
+    kafka: Kafka, stream: Stream, load: Workload, source: str, sink: str, keys: int, records: int
+) -> tuple[float, list[dict[str, Any]]]:
+    """Records a second, and what it wrote."""
+    rate = kafka.rate(stream.prefix, records, lambda: stream.save(load.document(source, sink)))
+    return rate, check_written(kafka, stream, load, sink, keys, records)
 
 
 def plain_rate(kafka: Kafka, loop: subprocess.Popen[str], task: dict[str, Any]) -> float:

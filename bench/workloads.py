@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from urllib.parse import parse_qsl
 
 import numpy as np
 
@@ -54,6 +55,8 @@ class Job:
 
     def __init__(self, op: str, *arrays: np.ndarray) -> None:
         self.op, self.arrays, self.path = op, arrays, f"/v1/ops/{op}"
+        self.name, _, query = op.partition("?")
+        self.params = dict(parse_qsl(query))
 
     @cached_property
     def expected(self) -> np.ndarray:
