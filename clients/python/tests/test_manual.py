@@ -17,7 +17,8 @@ from service import PATIENCE_SECONDS, URL, request, same
 ROOT = Path(__file__).parents[3]
 NUMPY = "docs/reference/numpy.md"
 PAGES = ["README.md", "clients/python/README.md", "docs/guides/python.md", "docs/guides/programs.md", NUMPY]
-PAGES += ["docs/reference/random.md"]
+SOCKET = os.environ.get("WARPLINE_SOCKET", "")
+PAGES += ["docs/reference/random.md", *(["docs/guides/shared-memory.md"] if SOCKET else [])]
 INPUTS = {"x": np.array([[4.125, -1.5, 2], [0.507, 3, -2.5], [1, 0.25, 6]]), "v": np.array([3.0, 1, 3, 0, 2])}
 
 
@@ -38,6 +39,7 @@ def test_a_page_is_a_program_that_prints_what_it_shows(page):
     examples = re.findall(r"^```python\n(.*?)^```\n(?:```text\n(.*?)^```$)?", (ROOT / page).read_text(), re.M | re.S)
     assert examples
     program = "print(end='\\f')\n".join(code for code, _ in examples).replace("http://localhost:8080", URL)
+    program = program.replace("/tmp/warpline.sock", SOCKET)
     environment = os.environ | {"PYTHONPATH": str(Path(wl.__file__).parents[1])}
     ended = subprocess.run(
         [sys.executable, "-c", program], env=environment, capture_output=True, text=True, timeout=PATIENCE_SECONDS
