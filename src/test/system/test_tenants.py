@@ -163,7 +163,7 @@ def test_one_tenant_reaches_nothing_of_anothers_on_any_route(tmp_path):
         south.ask(404, "GET", "/v1/dead-letters")
         south.ask(404, "POST", "/v1/dead-letters/replay")
 
-        # Likewise without a Unix socket, and test_socket.py.
+        # Memory is shared only over the Unix socket. test_socket.py shows who may reach it.
         south.ask(400, "POST", "/v1/regions")
 
         # A new route fails this until it is tried above. The built-in operations share one.
