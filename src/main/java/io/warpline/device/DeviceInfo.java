@@ -21,7 +21,6 @@ public record DeviceInfo(
         int multiprocessors,
         long memoryBytes,
         Map<String, String> versions) {
-
     /** The id of a device that the settings have named {@code earlier} times before: {@code gpu:0}, {@code gpu:0#2}. */
     public static String idOf(String base, int earlier) {
         return earlier == 0 ? base : base + "#" + (earlier + 1);

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Admits what plans need, and runs them on the devices. */
 public final class Engine implements AutoCloseable {
-
     /** A pooled block goes back to the system after one to two of these without use. */
     private static final Duration TRIM_PERIOD = Duration.ofMinutes(1);
 
@@ -67,7 +66,6 @@ public final class Engine implements AutoCloseable {
             List<Device> devices, HostMemory hostMemory, Lanes lanes, Duration maxJobTime, EngineListener listener) {
         this.hostMemory = hostMemory;
         List<DeviceCapacity> capacities = DeviceCapacity.of(devices, lanes.small());
-
         this.devices = devices;
         this.lanes = lanes;
         this.executables = new Executables(devices, capacities, lanes.large(), maxJobTime);

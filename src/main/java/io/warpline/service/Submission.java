@@ -34,7 +34,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One job's request, which also reports its outcome. */
 public final class Submission extends RequestScope {
-
     private record PlainJob(PlannedJob job, CompletableFuture<Completion> outcome) implements StartedJob {
         @Override
         public Answer answer(String id, Completion completion) {

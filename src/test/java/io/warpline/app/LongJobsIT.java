@@ -22,7 +22,6 @@ import org.junit.jupiter.api.Test;
  * gets an answer has had its turn in between, and a lane that falls idle has really stopped.
  */
 class LongJobsIT {
-
     private static final String[] NORTH = {"Authorization", "Bearer north-key"};
     private static final String[] SOUTH = {"Authorization", "Bearer south-key"};
 

@@ -8,7 +8,6 @@ import io.warpline.testing.FakeMemory;
 import org.junit.jupiter.api.Test;
 
 class DeviceMemoryTest {
-
     private static final long MEBIBYTE = 1 << 20;
 
     private final DeviceMemory memory = new DeviceMemory(new FakeMemory(Long.MAX_VALUE), 64 * MEBIBYTE);

@@ -17,7 +17,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A job that runs in pieces gives the answer of one that runs whole, on every back end. */
 public abstract class PiecesContract extends OnBackend {
-
     /** It divides few lengths, so the cuts fall within rows. */
     private static final int SLICES = 7;
 

@@ -33,7 +33,6 @@ public record Executable(
         Lane.Kind kind,
         boolean canMix,
         int maxMergedJobs) {
-
     /** Past this, merging saves nothing more and the first job waits for the rest to be gathered. */
     public static final int MAX_MERGED_JOBS = 256;
 

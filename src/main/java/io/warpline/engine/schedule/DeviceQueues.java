@@ -147,7 +147,6 @@ final class DeviceQueues {
         if (succeeded) {
             lanes.observe(cost, nowNanos);
         }
-
         findLeader();
     }
 

@@ -25,7 +25,6 @@ record Launch(
         List<Task> tasks,
         List<DeviceCopy> unsaved,
         long startedNanos) {
-
     /** Patience errs far on the long side, since other processes may share the device, and stored tensors may lie on a slow disk. */
     static final Duration MIN_PATIENCE = Duration.ofMinutes(5);
 

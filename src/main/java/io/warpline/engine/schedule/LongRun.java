@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  * runs a piece, and otherwise to the {@link Dispatcher}.
  */
 final class LongRun {
-
     /** A piece longer than this is a library's call that cannot be cut. */
     private static final Duration MAX_QUICK_PIECE = Duration.ofMillis(250);
 

@@ -22,7 +22,6 @@ import java.util.stream.Stream;
  * </ul>
  */
 final class LongTasks {
-
     /** A task is much shorter than one that takes this many times as long. */
     private static final int MUCH_SHORTER = 4;
 

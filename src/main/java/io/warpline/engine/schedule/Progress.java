@@ -34,7 +34,6 @@ final class Progress {
         if (!deviceIds.contains(deviceId)) {
             deviceIds.add(deviceId);
         }
-
         queueNanos = Math.min(queueNanos, launch.startedNanos() - queuedAtNanos);
         batchJobs = Math.max(batchJobs, batch.tasks().size());
         timings = timings == null ? taken : timings.plus(taken);

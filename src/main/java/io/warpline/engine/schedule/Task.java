@@ -51,7 +51,6 @@ final class Task {
     DeviceQueues waitingAt;
 
     private final long index;
-
     private final long sequence;
     private final Object signature;
 

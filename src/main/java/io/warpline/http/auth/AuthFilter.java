@@ -21,7 +21,6 @@ import java.util.regex.Pattern;
 /** Stands before every route. It turns away other sites' pages, and gives each request its tenant. */
 @Singleton
 public final class AuthFilter {
-
     /** After Quarkus's own filters, and before every route. */
     public static final int ORDER = -1;
 

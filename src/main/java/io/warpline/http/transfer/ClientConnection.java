@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The client of one request: its connection, its event loop, and a watch on its progress. Use it on that event loop. */
 public final class ClientConnection {
-
     final ChannelHandlerContext channel;
     final Duration transferTimeout;
 

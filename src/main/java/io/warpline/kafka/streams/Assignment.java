@@ -36,7 +36,6 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
     private final StreamRunner stream;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Source source;
-
     private final Uncommitted uncommitted;
     private final ScheduledThreadPoolExecutor restorers;
 
@@ -51,7 +50,6 @@ final class Assignment implements ConsumerRebalanceListener, AutoCloseable {
         this.stream = stream;
         this.consumer = consumer;
         this.source = source;
-
         this.uncommitted = uncommitted;
         this.restorers = new ScheduledThreadPoolExecutor(
                 MAX_RESTORES,

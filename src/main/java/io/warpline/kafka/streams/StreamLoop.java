@@ -36,7 +36,6 @@ final class StreamLoop implements Uncommitted.Listener {
 
     private final StreamRunner stream;
     private final Source source;
-
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final TransactionWriter writer;
     private final Uncommitted uncommitted;
@@ -51,7 +50,6 @@ final class StreamLoop implements Uncommitted.Listener {
     StreamLoop(StreamRunner stream, Source source, KafkaConsumer<byte[], byte[]> consumer, TransactionWriter writer) {
         this.stream = stream;
         this.source = source;
-
         this.consumer = consumer;
         this.writer = writer;
         this.uncommitted = new Uncommitted(
@@ -164,7 +162,6 @@ final class StreamLoop implements Uncommitted.Listener {
     /** Drops the idle keys of one partition that is due, and says whether one was. */
     private boolean sweep(BoundStream now, List<SourcePartition> partitions) {
         Duration ttl = now.definition().stateTtl();
-
         SourcePartition due = partitions.stream()
                 .filter(partition -> ttl != null && partition.isSweepDue(ttl))
                 .findFirst()
@@ -174,7 +171,6 @@ final class StreamLoop implements Uncommitted.Listener {
         }
         long nowMillis = System.currentTimeMillis();
         Delivery delivery = new Delivery(now, nowMillis);
-
         int expired =
                 delivery.batch.expire(due.table, due.id.partition(), due.expiryClockMillis(nowMillis), MAX_EXPIRIES);
         if (expired < MAX_EXPIRIES) {

@@ -193,7 +193,6 @@ final class TransactionWriter implements AutoCloseable {
     /** It stops at the first failure, since each record for a missing topic would wait for it anew. */
     private void send(ProducerRecord<byte[], byte[]> record) {
         var _ = producer.send(record, onSent);
-
         requireNoSendFailure();
     }
 

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * <p>While no job waits, asking and giving back take no lock. Every small job of a stream passes here twice, on any core.
  */
 final class ByteSemaphore {
-
     /** The reserve is one part in this many of the limit, and a tenant may have one in this many of that. */
     private static final int RESERVE_SHARE = 4;
 

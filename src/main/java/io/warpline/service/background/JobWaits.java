@@ -18,7 +18,6 @@ import java.util.function.Supplier;
 
 /** The clients that wait for asynchronous jobs to end. */
 final class JobWaits {
-
     @GuardedBy("this")
     private final Map<String, Set<CountDownLatch>> byJob = new HashMap<>();
 
@@ -72,13 +71,11 @@ final class JobWaits {
 
     private synchronized CountDownLatch enter(String id) {
         CountDownLatch end = new CountDownLatch(closed ? 0 : 1);
-
         byJob.computeIfAbsent(id, _ -> new HashSet<>()).add(end);
         return end;
     }
 
     private synchronized void leave(String id, CountDownLatch end) {
-
         byJob.computeIfPresent(id, (_, ends) -> ends.remove(end) && ends.isEmpty() ? null : ends);
     }
 }

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 
 /** What long jobs may and may not do to others, on a simulated card with 64 GiB. */
 class LongTasksTest {
-
     private static final long SECOND = 1_000_000_000;
 
     private static final String MEDIUM = "sum | | 4000000";

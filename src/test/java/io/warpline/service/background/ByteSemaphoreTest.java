@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ByteSemaphoreTest {
-
     private final ByteSemaphore semaphore = new ByteSemaphore(1600);
 
     @Test
