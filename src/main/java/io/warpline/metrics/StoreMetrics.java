@@ -7,8 +7,6 @@ import io.warpline.service.Dependencies;
 import io.warpline.service.JobService;
 import io.warpline.service.accounting.Tenants;
 import io.warpline.service.admission.JobLimits;
-import java.util.HashSet;
-import java.util.Set;
 
 /** Measures what the service keeps, and what it depends on. */
 public final class StoreMetrics {
@@ -25,16 +23,11 @@ public final class StoreMetrics {
         all.gauge("warpline.async.waiting.jobs", "Asynchronous jobs that no process has claimed", service::waitingJobs);
         all.gauge("warpline.stored.limit.bytes", "What each tenant's stored tensors may take", limits::maxStoredBytes);
         Tenants tenants = service.tenants();
-        Set<String> labels = new HashSet<>();
-        tenants.watchLabels(label -> {
-            if (labels.add(label)) {
-                all.with("tenant", label)
-                        .gauge(
-                                "warpline.stored.bytes",
-                                "What a tenant's stored tensors take",
-                                () -> tenants.storedBytes(label));
-            }
-        });
+        tenants.watchLabels(label -> all.with("tenant", label)
+                .gauge(
+                        "warpline.stored.bytes",
+                        "What a tenant's stored tensors take",
+                        () -> tenants.storedBytes(label)));
         for (Outage outage : dependencies.outages()) {
             all.with("dependency", outage.dependency())
                     .gauge(

@@ -74,7 +74,7 @@ public final class Tenants {
         return names.mapToLong(storage::storedBytes).sum();
     }
 
-    /** Calls the watcher with each label that a tenant has, now and as more come. */
+    /** Calls the watcher once with each label that a tenant has, now and as more come. */
     public synchronized void watchLabels(Consumer<String> watcher) {
         storage.tenants().forEach(this::labelOf);
         onLabel = onLabel.andThen(watcher);
