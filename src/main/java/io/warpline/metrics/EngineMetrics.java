@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Counts launches and transfers. */
+/** Counts batches and transfers. */
 public final class EngineMetrics implements EngineListener {
     private static final double[] BATCH_BUCKETS = {1, 2, 4, 8, 16, 32, 64, 128, 256};
 
@@ -35,7 +35,7 @@ public final class EngineMetrics implements EngineListener {
     }
 
     @Override
-    public void launchEnded(DeviceInfo device, int jobs) {
+    public void batchEnded(DeviceInfo device, int jobs) {
         batchJobs.record(jobs);
     }
 

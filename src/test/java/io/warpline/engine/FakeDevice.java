@@ -29,7 +29,7 @@ public class FakeDevice implements Device {
 
     public static final EngineListener DEAF = new EngineListener() {
         @Override
-        public void launchEnded(DeviceInfo device, int jobs) {}
+        public void batchEnded(DeviceInfo device, int jobs) {}
 
         @Override
         public void transferred(DeviceInfo device, long uploadedBytes, long downloadedBytes) {}

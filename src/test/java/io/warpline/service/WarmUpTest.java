@@ -33,7 +33,7 @@ class WarmUpTest implements EngineListener {
     }
 
     @Override
-    public void launchEnded(DeviceInfo device, int jobs) {
+    public void batchEnded(DeviceInfo device, int jobs) {
         reports.incrementAndGet();
     }
 

@@ -5,5 +5,5 @@ import io.warpline.engine.memory.TransferListener;
 
 /** Hears what devices do. It is called with no lock of the scheduler held, and must be quick. */
 public interface EngineListener extends TransferListener {
-    void launchEnded(DeviceInfo device, int jobs);
+    void batchEnded(DeviceInfo device, int jobs);
 }

@@ -95,7 +95,7 @@ record Launch(
         Plan plan = first.executable.plan();
         int rows = batch.tasks().size() * first.job.rows;
         if (endsTasks()) {
-            listener.launchEnded(queues.device.info(), batch.tasks().size() * first.job.count);
+            listener.batchEnded(queues.device.info(), batch.tasks().size() * first.job.count);
         }
         listener.transferred(
                 queues.device.info(),

@@ -51,8 +51,8 @@ public final class ModelStatistics {
         private final Map<String, Total> totals = new LinkedHashMap<>();
         private long lastMillis;
 
-        /** Each job has its share of the launch that it ran in. */
-        private double launches;
+        /** Each job has its share of the batch that it ran in. */
+        private double batches;
 
         Counts() {
             Stream.of(
@@ -73,7 +73,7 @@ public final class ModelStatistics {
             Completion completion = report.completion();
             add(completion == null ? "fail" : "success", report.durationNanos());
             if (completion != null) {
-                launches += 1.0 / completion.batchJobs();
+                batches += 1.0 / completion.batchJobs();
                 add("queue", completion.queueNanos());
                 add("compute_input", completion.timings().uploadNanos());
                 add("compute_infer", completion.timings().computeNanos());
@@ -88,7 +88,7 @@ public final class ModelStatistics {
                     ModelResource.VERSION,
                     lastMillis,
                     successes,
-                    Math.round(launches),
+                    Math.round(batches),
                     new LinkedHashMap<>(totals),
                     List.of());
         }
