@@ -18,7 +18,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * Bounds what all connections hold together: their number, and the answers that their clients have not read.
  *
  * <p>Past either bound it closes those whose clients have kept them waiting longest. It never turns a new one away, which might be a
- * probe's. Those that wait for the service are left alone: the limits on jobs bound them.
+ * probe's. Those that wait for the service or hold a region are left alone: the limits on jobs and on regions bound them.
  */
 @Singleton
 @Unremovable

@@ -101,7 +101,7 @@ public record JobOptions(
         return new JobOptions(priority, timeout, keeping, isProfiled, true, overlapsCopies);
     }
 
-    /** For a job in shared memory. Over a socket, the bus is a small part of a job's time. */
+    /** For a job in shared memory. Any other spends far longer on its connection than on the bus. */
     public JobOptions overlappingCopies() {
         return new JobOptions(priority, timeout, keeping, isProfiled, waitsForKernels, true);
     }

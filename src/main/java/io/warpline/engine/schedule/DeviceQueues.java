@@ -182,7 +182,7 @@ final class DeviceQueues {
         return !isIdle() && launches().allMatch(launch -> (double) silence.toNanos() > launch.patienceNanos());
     }
 
-    /** Of all that is queued or running. */
+    /** Of all that is queued or running, for the tests' audit. */
     long backlogCost() {
         return small.backlogCost + large.backlogCost;
     }

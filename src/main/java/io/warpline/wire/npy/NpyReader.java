@@ -17,7 +17,7 @@ public final class NpyReader {
     }
 
     /** Reads one file for each input, back to back. */
-    public static void readInputs(MemorySegment body, InputSink builder) {
+    public static void readInputs(MemorySegment body, InputSink sink) {
         NpyReader reader = new NpyReader(body);
         for (int position = 0; reader.rest.byteSize() > 0; position++) {
             if (position > 0 && !Segments.startsWith(reader.rest, NpyHeader.MAGIC)) {
@@ -25,7 +25,7 @@ public final class NpyReader {
                         "After .npy file %d of the body come %d bytes that are not a .npy file.",
                         position, reader.rest.byteSize());
             }
-            builder.input(builder.inputAt(position), reader::next);
+            sink.input(sink.inputAt(position), reader::next);
         }
     }
 

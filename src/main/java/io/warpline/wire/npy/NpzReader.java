@@ -28,7 +28,7 @@ public final class NpzReader {
 
     private NpzReader() {}
 
-    public static void readInputs(MemorySegment body, InputSink builder) {
+    public static void readInputs(MemorySegment body, InputSink sink) {
         ZipFile archive = open(body);
         for (ZipArchiveEntry entry : Collections.list(archive.getEntries())) {
             String file = entry.getName().substring(entry.getName().lastIndexOf('/') + 1);
@@ -38,8 +38,8 @@ public final class NpzReader {
             }
             String name = file.replaceFirst("\\.npy$", "");
             Matcher positional = POSITIONAL.matcher(name);
-            builder.input(
-                    positional.matches() ? builder.inputAt(Integer.parseInt(positional.group(1))) : name,
+            sink.input(
+                    positional.matches() ? sink.inputAt(Integer.parseInt(positional.group(1))) : name,
                     () -> describe(archive, entry));
         }
     }
