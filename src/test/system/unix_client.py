@@ -81,4 +81,5 @@ class UnixClient:
         file = memory_file(size)
         status, answer = self.offer(file)
         assert (status, answer.get("size")) == (201, size), answer
+        assert file.tell() == 0
         return Region(answer["region"], file)

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.warpline.device.NativeFunction;
 import io.warpline.problem.Problem;
+import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
@@ -17,7 +18,6 @@ public final class MemoryFile implements AutoCloseable {
     private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
     private static final NativeFunction FCNTL = new NativeFunction(LIBC, "fcntl", "i:ii");
     private static final NativeFunction FSTATFS = new NativeFunction(LIBC, "fstatfs", "i:ip");
-    private static final NativeFunction LSEEK = new NativeFunction(LIBC, "lseek", "l:ili");
     private static final NativeFunction MMAP = new NativeFunction(LIBC, "mmap", "l:lliiil");
     private static final NativeFunction MUNMAP = new NativeFunction(LIBC, "munmap", "i:ll");
     private static final NativeFunction CLOSE = new NativeFunction(LIBC, "close", "i:i");
@@ -26,7 +26,6 @@ public final class MemoryFile implements AutoCloseable {
     private static final long F_SEAL_SHRINK_AND_GROW = 0x2 | 0x4;
     private static final long TMPFS_MAGIC = 0x01021994;
     private static final long STATFS_BYTES = 120;
-    private static final int SEEK_END = 2;
     private static final int PROT_READ_AND_WRITE = 0x1 | 0x2;
     private static final int MAP_SHARED = 0x1;
     private static final long MAP_FAILED = -1;
@@ -48,8 +47,9 @@ public final class MemoryFile implements AutoCloseable {
             throw Problem.invalid(
                     "The memory must be sealed at its size. Create it with MFD_ALLOW_SEALING, and add F_SEAL_SHRINK and F_SEAL_GROW.");
         }
-        long sizeBytes = LSEEK.call(descriptor, 0L, SEEK_END);
-        if (sizeBytes <= 0) {
+        // Seeking to its end would move the client's position too.
+ long sizeBytes = new File("/proc/self/fd/" + descriptor).length();
+ if (sizeBytes == 0) {
             throw Problem.invalid("The memory is empty. Give it a size with ftruncate before it is sealed.");
         }
         return sizeBytes;
