@@ -220,10 +220,25 @@ def test_forked_children_use_their_parents_arrays_but_not_its_staging():
     INHERITED.clear()
 
 
+def child_environment():
+    return os.environ | {"PYTHONPATH": os.path.dirname(wl.__path__[0]), "WARPLINE_URL": LOCAL}
+
+
+def test_a_handler_that_runs_at_exit_can_use_shared_memory():
+    program = """
+import atexit, numpy as np, warpline as wl
+atexit.register(lambda: print(wl.run("sum", shared), wl.run("sum", ordinary)))
+shared, ordinary = wl.shared_empty(10), np.ones(200_000)
+shared[...] = 1
+wl.run("sum", ordinary)
+"""
+    ended = subprocess.run([sys.executable, "-c", program], env=child_environment(), capture_output=True, text=True)
+    assert ended.stdout == "10.0 200000.0\n", ended.stderr
+
+
 def test_a_killed_client_leaves_nothing():
     program = "import warpline as wl\nx = wl.shared_empty((64, 500, 500))\nprint()\nwhile True: wl.run('sin', x)"
-    environment = os.environ | {"PYTHONPATH": os.path.dirname(wl.__path__[0]), "WARPLINE_URL": LOCAL}
-    with subprocess.Popen([sys.executable, "-uc", program], env=environment, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen([sys.executable, "-uc", program], env=child_environment(), stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         eventually(lambda: metric("warpline_jobs_in_flight") > 0)
         assert shared_bytes() >= 64 * 500 * 500 * 8

@@ -50,7 +50,8 @@ class Region(mmap.mmap):
         except BaseException:
             os.close(descriptor)
             raise
-        weakref.finalize(region, os.close, descriptor)
+        # It stays open at exit, for the program's own handlers. The stubs lack the property's setter.
+        weakref.finalize(region, os.close, descriptor).atexit = False  # type: ignore[misc]
         region._descriptor, region.address = descriptor, np.frombuffer(region, np.uint8).ctypes.data
         return region
 
