@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 from numpy.typing import NDArray
 
-from warpline._service.bodies import NPY, job_body, json_body, npy_body, read_arrays
-from warpline._service.client import read_json, read_nothing
+from warpline._service.bodies import NPY, job_body, npy_body, read_arrays
+from warpline._service.client import read_nothing
 from warpline._service.connection import Answer
 from warpline._service.current import current_client, current_keeper
 from warpline._service.keeper import Keeper, Kept
@@ -21,45 +21,12 @@ from .lengths import Shape, is_known
 from .nodes import MAX_SMALL_BYTES, Node
 from .origin import Origin
 
-T = TypeVar("T")
-
 # Larger inputs get a request each, whose bytes the service does not have to search for the end of a form's part.
 MAX_FORM_BYTES = 16 << 20
 # Half of what the service sends or takes at once, by default.
 MAX_TRANSFER_BYTES = 1 << 30
 
 _COPY = "builtin:astype"
-
-
-class Prepared:
-    """A pipeline that the service holds in a cache, so that a job only has to name it."""
-
-    def __init__(self, document: bytes, origins: Mapping[str, Origin], outputs: list[str]) -> None:
-        self.origins = origins
-        self.outputs = outputs
-        self._document = document
-        self._name = ""
-
-    def name(self) -> str:
-        if not self._name:
-            self.prepare()
-        return self._name
-
-    def call(self, send: Callable[[], T]) -> T:
-        """Sends a request that names it, and again if the service has forgotten it."""
-        try:
-            return send()
-        except ServiceError as error:
-            if error.missing != self._name:
-                raise
-        self.prepare()
-        return send()
-
-    def prepare(self) -> None:
-        try:
-            self._name = current_client().request("POST", "/v1/prepared", json_body(self._document), read_json)["op"]
-        except ServiceError as error:
-            raise located(error, self.origins) from None
 
 
 class Job:

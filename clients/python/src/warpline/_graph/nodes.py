@@ -20,7 +20,7 @@ from .lengths import Shape, is_known
 from .origin import Origin
 
 if TYPE_CHECKING:
-    from .jobs import Prepared
+    from .prepared import Prepared
 
 DType = np.dtype[Any]
 

@@ -11,9 +11,9 @@ from warpline._api.operands import node_of
 from warpline._graph.building import is_tracing, tracing
 from warpline._graph.documents import MAX_STEPS, MAX_TENSORS, Document
 from warpline._graph.evaluation import compute
-from warpline._graph.jobs import Prepared
 from warpline._graph.lengths import Shape, is_known
 from warpline._graph.nodes import DType, Node, Step, pending_steps
+from warpline._graph.prepared import Prepared
 
 from .trees import flatten, unflatten
 
