@@ -31,7 +31,10 @@ import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Runs launches on one stream: upload, compute, download, with an event between each. Other lanes overlap with it. */
+/**
+ * Runs launches on one stream: upload, compute, download, with an event between each. Other lanes overlap with it. The parts of a job
+ * go to a {@link PartPipeline}, which has streams of its own for their copies.
+ */
 final class CudaLane implements Lane {
     /** For 8,192 regions in each direction. A launch with more is staged. */
     private static final long TABLE_BYTES = 512 << 10;

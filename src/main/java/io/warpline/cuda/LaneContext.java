@@ -20,7 +20,7 @@ import java.util.function.Consumer;
 import jcuda.driver.JCudaDriver;
 import org.jspecify.annotations.Nullable;
 
-/** One batch, or a piece of a long job, on a stream: its device memory, and what its steps need. */
+/** One batch, a piece of a long job or a part of a job, on a stream: its device memory, and what its steps need. */
 final class LaneContext implements LaunchContext, AutoCloseable {
     private final CudaStream stream;
 
@@ -156,7 +156,7 @@ final class LaneContext implements LaunchContext, AutoCloseable {
         Driver.check(JCudaDriver.cuMemsetD8Async(Driver.device(address), (byte) 0, sizeBytes, stream.handle));
     }
 
-    /** The stream must be idle. */
+    /** The device must have finished with it. */
     @Override
     public void close() {
         borrowed.forEach(Block::close);

@@ -22,12 +22,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Moves a launch's tensors between the host and the device.
  *
- * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as
- * on the device, and neighbouring buffers cross in one copy, however many jobs there are. If they are pinned, and many or of several batches, a
- * {@link RegionCopier} moves them instead. When the staging buffer is full, the lane waits for its copies, and fills it again.
+ * <p>A copy costs microseconds whatever its size. So small tensors are gathered in a pinned staging buffer, laid out as on the
+ * device, and neighbouring buffers cross in one copy, however many jobs there are. When the staging buffer is full, the lane waits
+ * for its copies, and fills it again. If the tensors are pinned, and are many or belong to several batches, a {@link RegionCopier}
+ * moves them instead.
  *
  * <p>Large tensors are pinned already and cross from where they lie, in chunks. A copy engine serves one stream until that has
- * nothing queued, so only one chunk is queued at a time, and other streams' copies get between them.
+ * nothing queued, so at most {@code maxQueuedBytes} are queued at a time, and other streams' copies get between them.
  */
 final class Transfers {
     /** The driver's limit for a copy of many runs. */

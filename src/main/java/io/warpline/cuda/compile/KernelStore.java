@@ -55,8 +55,8 @@ final class KernelStore {
                 var in = new DataInputStream(new GZIPInputStream(stored))) {
             Nvrtc.Binary binary = new Nvrtc.Binary(in.readUTF(), ByteBuffer.wrap(in.readAllBytes()));
             lookups.recordHits(1);
-            // So that the kernels in use outlast those that were wanted once. A folder that cannot be written still
-            // serves.
+            // So that the kernels in use outlast those that were wanted once.
+            // A folder that cannot be written still serves.
             var _ = file.toFile().setLastModified(System.currentTimeMillis());
             return Optional.of(binary);
         } catch (IOException absentOrDamaged) {

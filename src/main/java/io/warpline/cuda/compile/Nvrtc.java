@@ -45,8 +45,8 @@ public final class Nvrtc extends Library {
     /** Empty if the release's compiler is not installed. */
     public static Optional<Nvrtc> open(Diagnosis.Release release) {
         Optional<Nvrtc> nvrtc = NativeLibraries.open(release.nvrtc()).map(Nvrtc::new);
-        // NVRTC asks the system's loader for this by name, which knows nothing of CUDA_HOME but finds what is loaded
-        // already.
+        // NVRTC asks the system's loader for this by name.
+        // That loader knows nothing of CUDA_HOME, but finds what is loaded already.
         nvrtc.ifPresent(found -> NativeLibraries.open("libnvrtc-builtins.so." + found.version()));
         return nvrtc;
     }

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 
-/** The host memory that is pinned now. A kernel of any GPU can reach it, and faults on any other. */
+/** The pinned host memory that the driver has allocated. A kernel of any GPU can reach it, and may fault on any other. */
 public final class PinnedRanges {
     public record Range(long start, long end) {
         public static final Range NONE = new Range(0, 0);
