@@ -3,8 +3,8 @@ package io.warpline.cpu.function;
 /** The exponential, logarithmic, circular and hyperbolic operators on real numbers, found by {@link Functions}. */
 public final class Transcendentals {
     static final double LN_2 = 0.6931471805599453;
-    static final double LOG2_E = 1.4426950408889634;
-    static final double LOG10_E = 0.4342944819032518;
+    private static final double LOG2_E = 1.4426950408889634;
+    private static final double LOG10_E = 0.4342944819032518;
 
     /** From here on, 1 is lost beside a number's square. */
     private static final double LARGE = 0x1p28;

@@ -52,7 +52,7 @@ final class Lapack {
         this.geqrf = bind("geqrf", "iilip");
         this.orgqr = bind("orgqr", "iiilip");
         this.syevd = bind("syevd", "iiilil");
-        this.gesdd = bind("gesdd", "iiililli" + "li");
+        this.gesdd = bind("gesdd", "iiilillili");
         // The real routine returns the parts of its eigenvalues in two arrays.
         this.geev = NativeFunction.forEachDtype(dtype -> new NativeFunction(
                 library,
