@@ -3,7 +3,9 @@ package io.warpline.problem;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 
 /** Matches the names that clients send, in any letter case, and refuses an unknown one with what may have been meant. */
 public final class Names {
@@ -61,5 +63,12 @@ public final class Names {
 
     public static String lower(String name) {
         return name.toLowerCase(Locale.ROOT);
+    }
+
+    /** {@code FLOOR_DIVIDE} as {@code FloorDivide}, in any locale. */
+    public static String camel(Enum<?> constant) {
+        return Stream.of(StringUtils.split(lower(constant.name()), '_'))
+                .map(StringUtils::capitalize)
+                .collect(Collectors.joining());
     }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.warpline.ops.catalogue.Catalogue;
 import io.warpline.tensor.DType;
 import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,5 +52,16 @@ class NamesTest {
 
     private static String detail(String given, List<String> known) {
         return Names.unknown(Code.NOT_FOUND, "name", given, known).detail();
+    }
+
+    @Test
+    void aNameInGeneratedCodeIsTheSameWhereTheLetterIHasNoDot() {
+        Locale usual = Locale.getDefault();
+        Locale.setDefault(Locale.of("tr"));
+        try {
+            assertThat(Names.camel(Code.NOT_POSITIVE_DEFINITE)).isEqualTo("NotPositiveDefinite");
+        } finally {
+            Locale.setDefault(usual);
+        }
     }
 }

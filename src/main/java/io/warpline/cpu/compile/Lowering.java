@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.numbers.complex.Complex;
 
 /** Spells a formula's terms as calls of {@link Functions}, with every decoding, rounding and conversion a call of its own. */
@@ -130,7 +129,7 @@ final class Lowering {
                 constant(lookup.constant(), DType.INT64).real(),
                 constant(lookup.constant() + 1, DType.INT64).real());
         String fetch = "fetch"
-                + (dtype.isInexact() && isStoredAsComputed(dtype) ? capitalised(dtype.realPart()) : dtype.sizeBytes());
+                + (dtype.isInexact() && isStoredAsComputed(dtype) ? Names.camel(dtype.realPart()) : dtype.sizeBytes());
         List<Integer> places =
                 dtype.isComplex() ? List.of(call("realPlace", place), call("imaginaryPlace", place)) : List.of(place);
         return decode(
@@ -192,7 +191,7 @@ final class Lowering {
 
     private Typed decode(DType dtype, List<Integer> words) {
         return new Typed(
-                dtype, isStoredAsComputed(dtype) ? words : List.of(call("decode" + capitalised(dtype.kind()), words)));
+                dtype, isStoredAsComputed(dtype) ? words : List.of(call("decode" + Names.camel(dtype.kind()), words)));
     }
 
     private static boolean isStoredAsComputed(DType dtype) {
@@ -207,7 +206,7 @@ final class Lowering {
                 : x.real();
         return target.sizeBytes() == Long.BYTES || x.dtype() == DType.BOOL
                 ? whole
-                : call("to" + capitalised(target), whole);
+                : call("to" + Names.camel(target), whole);
     }
 
     /** An integer goes to single precision directly, because rounding to nearest twice can miss the nearest. */
@@ -215,7 +214,7 @@ final class Lowering {
         if (source == target || (source == DType.FLOAT16 && target == DType.FLOAT32)) {
             return x;
         }
-        String name = "to" + capitalised(target);
+        String name = "to" + Names.camel(target);
         if (source.isInexact()) {
             return call(name, x);
         }
@@ -224,10 +223,6 @@ final class Lowering {
         }
         boolean fitsInt = source.sizeBytes() < Integer.BYTES || source == DType.INT32;
         return call(source == DType.UINT64 ? name + "Unsigned" : name, fitsInt ? call("narrow", x) : x);
-    }
-
-    private static String capitalised(Enum<?> constant) {
-        return StringUtils.capitalize(Names.lower(constant.name()));
     }
 
     private int input(Input input) {

@@ -1,6 +1,5 @@
 package io.warpline.cpu.function;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toUnmodifiableMap;
 
 import io.warpline.plan.Operator;
@@ -49,9 +48,7 @@ public final class Functions {
 
     /** Empty if the operator takes no such numbers. */
     public static Optional<Method> of(Operator operator, List<DType> arguments) {
-        String name = StringUtils.uncapitalize(Stream.of(StringUtils.split(Names.lower(operator.name()), '_'))
-                .map(StringUtils::capitalize)
-                .collect(joining()));
+        String name = StringUtils.uncapitalize(Names.camel(operator));
         String suffix =
                 arguments.contains(DType.COMPLEX64) ? "Single" : arguments.contains(DType.UINT64) ? "Unsigned" : "";
         return find(name + suffix, arguments.stream().map(Functions::typeOf).toList())

@@ -4,13 +4,13 @@ import io.warpline.plan.Formula;
 import io.warpline.plan.Operator;
 import io.warpline.plan.Reducer;
 import io.warpline.plan.Term;
+import io.warpline.problem.Names;
 import io.warpline.tensor.DType;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.text.CaseUtils;
 
 /** Writes formulas as C++, in the terms of {@code formula.cuh}. */
 public final class FormulaCode {
@@ -18,7 +18,7 @@ public final class FormulaCode {
     public static final String TYPE = "Formula";
 
     private static final Map<Operator, String> OPERATORS =
-            Stream.of(Operator.values()).collect(Collectors.toMap(operator -> operator, FormulaCode::typeName));
+            Stream.of(Operator.values()).collect(Collectors.toMap(operator -> operator, Names::camel));
 
     /** How the code of a term names its operand, its constant and its arguments. */
     record Places(Object operand, Object constant, String arguments) {}
@@ -67,7 +67,7 @@ public final class FormulaCode {
     }
 
     public static String spell(Reducer reducer, DType total) {
-        return KernelName.instance("reducer::" + typeName(reducer), total);
+        return KernelName.instance("reducer::" + Names.camel(reducer), total);
     }
 
     /** The function that applies an operator, and rounds to a dtype. */
@@ -111,9 +111,5 @@ public final class FormulaCode {
             case Term.Lookup lookup -> lookup.constant();
             case Term.Load _, Term.Position _, Term.Apply _ -> 0;
         };
-    }
-
-    private static String typeName(Enum<?> constant) {
-        return CaseUtils.toCamelCase(constant.name(), true, '_');
     }
 }

@@ -48,8 +48,8 @@ public final class MemoryFile implements AutoCloseable {
                     "The memory must be sealed at its size. Create it with MFD_ALLOW_SEALING, and add F_SEAL_SHRINK and F_SEAL_GROW.");
         }
         // Seeking to its end would move the client's position too.
- long sizeBytes = new File("/proc/self/fd/" + descriptor).length();
- if (sizeBytes == 0) {
+        long sizeBytes = new File("/proc/self/fd/" + descriptor).length();
+        if (sizeBytes == 0) {
             throw Problem.invalid("The memory is empty. Give it a size with ftruncate before it is sealed.");
         }
         return sizeBytes;
