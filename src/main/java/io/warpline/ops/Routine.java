@@ -16,6 +16,10 @@ public interface Routine {
     /** The options of a job that no parameter may be named after. */
     List<String> OPTION_NAMES = List.of("priority", "timeout", "store", "ttl");
 
+    /** Those, and the options that yield to a pipeline's parameter of their name. */
+    List<String> ALL_OPTION_NAMES = Stream.concat(OPTION_NAMES.stream(), Stream.of("profile", "integers"))
+            .toList();
+
     /** Of the names that a problem lists. */
     int MAX_LISTED_LENGTH = 1000;
 
@@ -81,7 +85,8 @@ public interface Routine {
     default void requireKnown(Set<String> names, boolean ofJob) {
         if (!names.isEmpty()) {
             List<String> known = Stream.concat(
-                            params().stream().map(Param::name), ofJob ? OPTION_NAMES.stream() : Stream.empty())
+                            params().stream().map(Param::name), ofJob ? ALL_OPTION_NAMES.stream() : Stream.empty())
+                    .distinct()
                     .toList();
             names.forEach(given -> Names.match("parameter of " + name(), given, known));
         }

@@ -9,7 +9,7 @@ import org.apache.commons.lang3.StringUtils;
 
 /** Matches the names that clients send, in any letter case, and refuses an unknown one with what may have been meant. */
 public final class Names {
-    private static final int MAX_LISTED = 16;
+    private static final int MAX_LISTED = 20;
 
     private Names() {}
 

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PlannerTest {
@@ -63,6 +64,13 @@ class PlannerTest {
                 () -> JobOptions.from(Tensors.arguments(option)),
                 Code.INVALID_ARGUMENT,
                 option.substring(0, option.indexOf('=')));
+    }
+
+    @ParameterizedTest
+    @FieldSource("io.warpline.job.JobOptions#NAMES")
+    void suggestsEveryOption(String option) {
+        Problems.assertProblem(
+                () -> plan("sum", option + "x=1", "4"), Code.INVALID_ARGUMENT, "Did you mean '" + option + "'");
     }
 
     @Test
