@@ -53,7 +53,7 @@ final class ShortTime {
     private static final Param<Optional<Boundary>> BOUNDARY = Param.choice(
                     "boundary",
                     Boundary.ZEROS,
-                    "How each end is extended by half a segment, so that the first segment is centred on the first sample.")
+                    "How each end is extended by half a segment, so that the first segment is centred on the first sample. With none, neither is.")
             .optional()
             .byDefault("zeros");
     private static final Param<Boolean> PADDED =
