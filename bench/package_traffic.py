@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import warpline as wl
 
+from traffic import PAUSE_AFTER_REFUSAL_SECONDS
 from workloads import Job, real, row_sums, signal_of, solve
 
 LIFE_SECONDS = (2, 10)
@@ -24,7 +25,6 @@ LIFE_SECONDS = (2, 10)
 TTL_SECONDS = 15
 """For so long the service keeps the arrays of a client that has vanished."""
 
-PAUSE_AFTER_REFUSAL_SECONDS = 0.01
 JOBS_IN_A_REGION = 20
 
 
